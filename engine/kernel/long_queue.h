@@ -7,8 +7,8 @@
 // Cancel unlinks a node where that is easy and otherwise marks it. The marked are purged before
 // they outnumber the rest.
 
-#ifndef MANYRUN____WT_LEAD_ENGINE_KERNEL_LONG_QUEUE_H_
-#define MANYRUN____WT_LEAD_ENGINE_KERNEL_LONG_QUEUE_H_
+#ifndef MANYRUN_ENGINE_KERNEL_LONG_QUEUE_H_
+#define MANYRUN_ENGINE_KERNEL_LONG_QUEUE_H_
 
 #include <algorithm>
 #include <cassert>
@@ -269,4 +269,4 @@ class LongQueue {
 
 }  // namespace manyrun::kernel_internal
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_KERNEL_LONG_QUEUE_H_
+#endif  // MANYRUN_ENGINE_KERNEL_LONG_QUEUE_H_

@@ -1,5 +1,5 @@
-#ifndef MANYRUN____WT_LEAD_ENGINE_KERNEL_ORDINAL_H_
-#define MANYRUN____WT_LEAD_ENGINE_KERNEL_ORDINAL_H_
+#ifndef MANYRUN_ENGINE_KERNEL_ORDINAL_H_
+#define MANYRUN_ENGINE_KERNEL_ORDINAL_H_
 
 #include <bit>
 #include <cstdint>
@@ -20,4 +20,4 @@ constexpr bool IsFiniteFromZero(double number) {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_KERNEL_ORDINAL_H_
+#endif  // MANYRUN_ENGINE_KERNEL_ORDINAL_H_

@@ -1,5 +1,5 @@
-#ifndef MANYRUN____WT_LEAD_ENGINE_KERNEL_SHORT_QUEUE_H_
-#define MANYRUN____WT_LEAD_ENGINE_KERNEL_SHORT_QUEUE_H_
+#ifndef MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
+#define MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
 
 #include <array>
 #include <cstddef>
@@ -175,4 +175,4 @@ class ShortQueue {
 
 }  // namespace manyrun::kernel_internal
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_KERNEL_SHORT_QUEUE_H_
+#endif  // MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_

@@ -8,8 +8,8 @@
 // The wheel may refuse any node: one before the present block, past the horizon, or bound for a
 // crowded slot. Its owner keeps those in a heap, so bad tuning costs time but never order.
 
-#ifndef MANYRUN____WT_LEAD_ENGINE_KERNEL_TIMING_WHEEL_H_
-#define MANYRUN____WT_LEAD_ENGINE_KERNEL_TIMING_WHEEL_H_
+#ifndef MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_
+#define MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_
 
 #include <algorithm>
 #include <bit>
@@ -233,4 +233,4 @@ class TimingWheel {
 
 }  // namespace manyrun::kernel_internal
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_KERNEL_TIMING_WHEEL_H_
+#endif  // MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_

@@ -1,5 +1,5 @@
-#ifndef MANYRUN____WT_LEAD_ENGINE_PROCESS_STORE_ITEMS_H_
-#define MANYRUN____WT_LEAD_ENGINE_PROCESS_STORE_ITEMS_H_
+#ifndef MANYRUN_ENGINE_PROCESS_STORE_ITEMS_H_
+#define MANYRUN_ENGINE_PROCESS_STORE_ITEMS_H_
 
 #include <cmath>
 #include <limits>
@@ -65,4 +65,4 @@ class StoreItems {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_PROCESS_STORE_ITEMS_H_
+#endif  // MANYRUN_ENGINE_PROCESS_STORE_ITEMS_H_

@@ -1,5 +1,5 @@
-#ifndef MANYRUN____WT_LEAD_ENGINE_RANDOM_FORMULA_H_
-#define MANYRUN____WT_LEAD_ENGINE_RANDOM_FORMULA_H_
+#ifndef MANYRUN_ENGINE_RANDOM_FORMULA_H_
+#define MANYRUN_ENGINE_RANDOM_FORMULA_H_
 
 #include <span>
 
@@ -29,4 +29,4 @@ class Formula {
 
 }  // namespace manyrun::dist
 
-#endif  // MANYRUN____WT_LEAD_ENGINE_RANDOM_FORMULA_H_
+#endif  // MANYRUN_ENGINE_RANDOM_FORMULA_H_
