@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <span>
 #include <string_view>
+#include <vector>
 
 // Highway compiles this file once for each target, by including it again.
 #undef HWY_TARGET_INCLUDE
@@ -98,8 +99,6 @@ void FillWithVectors(const PhiloxSequence& sequence, uint64_t counter, Variate v
   Fill(hn::CappedTag<double, kGroupCounters>(), sequence, counter, variate, block);
 }
 
-const char* TargetName() { return hwy::TargetName(HWY_TARGET); }
-
 }  // namespace
 }  // namespace manyrun::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -108,29 +107,50 @@ HWY_AFTER_NAMESPACE();
 namespace manyrun {
 namespace {
 
-HWY_EXPORT(FillWithVectors);
-HWY_EXPORT(TargetName);
-
 constexpr HWY_STATIC_DISPATCH(OneLane) kOneLane;
 
-bool VectorsAreOff() {
-  static const bool off = [] {
+void FillOneAtATime(const PhiloxSequence& sequence, uint64_t counter, Variate variate,
+                    std::span<double> block) {
+  HWY_STATIC_DISPATCH(Fill)(kOneLane, sequence, counter, variate, block);
+}
+
+const BlockFiller& ChosenFiller() {
+  static const BlockFiller filler = [] {
     const char* setting = std::getenv("MANYRUN_SIMD");
-    return setting != nullptr && std::string_view(setting) == "off";
+    const bool is_off = setting != nullptr && std::string_view(setting) == "off";
+    return is_off ? BlockFillers().back() : BlockFillers().front();
   }();
-  return off;
+  return filler;
 }
 
 }  // namespace
 
+// Highway's own dispatch needs its shared library, which spends 3 ms of every start on a timer.
+std::vector<BlockFiller> BlockFillers() {
+  std::vector<BlockFiller> fillers;
+#if HWY_ARCH_X86
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+  if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
+    fillers.push_back({"AVX3", HWY_CHOOSE_AVX3(FillWithVectors)});
+  }
+  if (avx2) fillers.push_back({"AVX2", HWY_CHOOSE_AVX2(FillWithVectors)});
+  if (__builtin_cpu_supports("sse4.2")) {
+    fillers.push_back({"SSE4", HWY_CHOOSE_SSE4(FillWithVectors)});
+  }
+  std::erase_if(fillers, [](const BlockFiller& filler) { return filler.fill == nullptr; });
+#endif
+  fillers.push_back({hwy::TargetName(HWY_STATIC_TARGET), HWY_STATIC_DISPATCH(FillWithVectors)});
+  fillers.push_back({"off", FillOneAtATime});
+  return fillers;
+}
+
 void FillBlock(const PhiloxSequence& sequence, uint64_t counter, Variate variate,
                std::span<double> block) {
   assert(block.size() % kGroupSize == 0);
-  if (VectorsAreOff()) {
-    HWY_STATIC_DISPATCH(Fill)(kOneLane, sequence, counter, variate, block);
-  } else {
-    HWY_DYNAMIC_DISPATCH(FillWithVectors)(sequence, counter, variate, block);
-  }
+  ChosenFiller().fill(sequence, counter, variate, block);
 }
 
 std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t counter) {
@@ -144,9 +164,7 @@ double FromUniform(Variate variate, double u) {
   return u;
 }
 
-const char* BlockInstructionSet() {
-  return VectorsAreOff() ? "off" : HWY_DYNAMIC_DISPATCH(TargetName)();
-}
+const char* BlockInstructionSet() { return ChosenFiller().instruction_set; }
 
 }  // namespace manyrun
 #endif  // HWY_ONCE

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace manyrun {
 
@@ -40,6 +41,14 @@ double FromUniform(Variate variate, double u);
 
 // The instruction set that FillBlock uses, such as "AVX2", or "off".
 const char* BlockInstructionSet();
+
+// FillBlock, in one instruction set.
+struct BlockFiller {
+  const char* instruction_set;
+  decltype(&FillBlock) fill;
+};
+// Those that this processor can run, from the widest down to "off".
+std::vector<BlockFiller> BlockFillers();
 
 }  // namespace manyrun
 

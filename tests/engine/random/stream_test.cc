@@ -45,15 +45,10 @@ double Draw(Stream& stream, Variate variate) {
 
 template <typename Check>
 void OnEveryInstructionSet(Check check) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    SCOPED_TRACE(hwy::TargetName(target));
-    if (std::getenv("MANYRUN_SIMD") == nullptr) {
-      EXPECT_STREQ(BlockInstructionSet(), hwy::TargetName(target));
-    }
-    check();
+  for (const auto& [instruction_set, fill] : BlockFillers()) {
+    SCOPED_TRACE(instruction_set);
+    check(fill);
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(Blocks, GiveTheKnownAnswersOfRandom123) {
@@ -69,13 +64,13 @@ TEST(Blocks, GiveTheKnownAnswersOfRandom123) {
        0x85a308d3243f6a88,
        {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}},
   };
-  OnEveryInstructionSet([&] {
+  OnEveryInstructionSet([&](auto fill) {
     for (const auto& [sequence, counter, words] : known_answers) {
       const std::array expected = {UniformOf(words[0], words[1]), UniformOf(words[2], words[3])};
       EXPECT_EQ(UniformPair(sequence, counter), expected);
       for (size_t lane = 0; lane < kGroupCounters; ++lane) {
         std::array<double, kGroupSize> group;
-        FillBlock(sequence, counter - lane, Variate::kUniform, group);
+        fill(sequence, counter - lane, Variate::kUniform, group);
         EXPECT_EQ((std::array{group[lane], group[kGroupCounters + lane]}), expected);
       }
     }
@@ -88,9 +83,13 @@ TEST(Blocks, AreBitIdenticalOnEveryInstructionSet) {
     for (int i = 0; i < 20'000; ++i) {
       expected.push_back(FromUniform(variate, ReferenceUniform(kAddress, i)));
     }
-    OnEveryInstructionSet([&] {
-      Stream stream(kAddress);
-      for (const double value : expected) ASSERT_EQ(Draw(stream, variate), value);
+    Stream stream(kAddress);
+    for (const double value : expected) ASSERT_EQ(Draw(stream, variate), value);
+    const PhiloxSequence sequence = {MixBits(kAddress.seed) ^ kAddress.site, kAddress.replication};
+    OnEveryInstructionSet([&](auto fill) {
+      std::vector<double> block(expected.size());
+      fill(sequence, 0, variate, block);
+      EXPECT_TRUE(block == expected);
     });
   }
 }
@@ -98,11 +97,11 @@ TEST(Blocks, AreBitIdenticalOnEveryInstructionSet) {
 TEST(Blocks, ReachTheFarTailOfTheNormalOnEveryInstructionSet) {
   // Flipping a word by its own bits makes it 0, which gives the smallest uniform.
   const PhiloxSequence sequence = {.flip = 0xe169c58d6627e8d5};
-  OnEveryInstructionSet([&] {
+  OnEveryInstructionSet([&](auto fill) {
     std::array<double, kGroupSize> uniforms;
     std::array<double, kGroupSize> normals;
-    FillBlock(sequence, 0, Variate::kUniform, uniforms);
-    FillBlock(sequence, 0, Variate::kNormal, normals);
+    fill(sequence, 0, Variate::kUniform, uniforms);
+    fill(sequence, 0, Variate::kNormal, normals);
     EXPECT_EQ(uniforms[0], 0x1p-53);
     for (size_t i = 0; i < kGroupSize; ++i) {
       EXPECT_EQ(normals[i], FromUniform(Variate::kNormal, uniforms[i]));
@@ -113,6 +112,18 @@ TEST(Blocks, ReachTheFarTailOfTheNormalOnEveryInstructionSet) {
 TEST(Blocks, UseVectorsUnlessSwitchedOff) {
   const char* setting = std::getenv("MANYRUN_SIMD");
   EXPECT_EQ(BlockInstructionSet() == std::string("off"), setting && setting == std::string("off"));
+}
+
+TEST(Blocks, UseTheInstructionSetsThatHighwayFinds) {
+  std::set<std::string> found;
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    found.insert(hwy::TargetName(target));
+  }
+  std::set<std::string> used;
+  for (const BlockFiller& filler : BlockFillers()) used.insert(filler.instruction_set);
+  for (const char* name : {"AVX3", "AVX2", "SSE4"}) {
+    EXPECT_EQ(used.contains(name), found.contains(name)) << name;
+  }
 }
 
 TEST(Stream, StaysWithinItsStatedBounds) {
