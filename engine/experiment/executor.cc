@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <latch>
 #include <mutex>
 #include <utility>
 
@@ -52,30 +53,13 @@ class ThreadPool final : public Executor {
   std::condition_variable idle_;
 };
 
-// Shared with the helpers, which may start only after the loop has ended.
-struct Loop {
-  // Returns false once no index is left.
-  bool RunOne() {
-    const size_t index = next++;
-    if (index >= count) return false;
-    (*body)(index);
-    if (++done == count) done.notify_all();
-    return true;
-  }
-
-  size_t count = 0;
-  const std::function<void(size_t)>* body = nullptr;
-  std::atomic<size_t> next = 0;
-  std::atomic<size_t> done = 0;
-};
-
-// Unlike tbb::parallel_for, this takes turns with the experiments that are running.
-void Help(Executor& executor, const std::shared_ptr<Loop>& loop) {
-  executor.Submit([&executor, loop] {
+void TakeTurns(Executor& executor, WorkStep& worker, const std::shared_ptr<std::latch>& ended) {
+  executor.Submit([&executor, &worker, ended] {
     const TimeSlice slice(executor);
-    while (loop->RunOne()) {
-      if (slice.IsOver()) return Help(executor, loop);
+    while (worker()) {
+      if (slice.IsOver()) return TakeTurns(executor, worker, ended);
     }
+    ended->count_down();
   });
 }
 
@@ -88,14 +72,13 @@ std::unique_ptr<Executor> NewThreadPool(int threads) {
   return std::make_unique<ThreadPool>(std::min(threads, kMaxThreads));
 }
 
-void ParallelFor(Executor& executor, size_t count, const std::function<void(size_t)>& body) {
-  const auto loop = std::make_shared<Loop>();
-  loop->count = count;
-  loop->body = &body;
-  for (size_t i = 1; i < std::min<size_t>(count, executor.threads()); ++i) Help(executor, loop);
-  while (loop->RunOne()) {
+void WorkInTurns(Executor& executor, std::vector<WorkStep> workers) {
+  for (const TimeSlice slice(executor); !slice.IsUsedUp();) {
+    if (!workers.front()()) return;
   }
-  for (size_t done = loop->done; done < count; done = loop->done) loop->done.wait(done);
+  const auto ended = std::make_shared<std::latch>(workers.size());
+  for (WorkStep& worker : workers) TakeTurns(executor, worker, ended);
+  ended->wait();
 }
 
 }  // namespace manyrun

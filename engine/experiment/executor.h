@@ -2,9 +2,9 @@
 #define MANYRUN_ENGINE_EXPERIMENT_EXECUTOR_H_
 
 #include <chrono>
-#include <cstddef>
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace manyrun {
 
@@ -29,7 +29,8 @@ class TimeSlice {
   explicit TimeSlice(const Executor& executor) : executor_(executor) {}
 
   // Never, while no other task waits.
-  bool IsOver() const { return executor_.contended() && Clock::now() >= end_; }
+  bool IsOver() const { return executor_.contended() && IsUsedUp(); }
+  bool IsUsedUp() const { return Clock::now() >= end_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -47,9 +48,13 @@ int Cores();
 // Cores().
 std::unique_ptr<Executor> NewThreadPool(int threads = 0);
 
-// Calls `body`, which must not throw, for each index below `count`, on the calling thread and on as
-// many of the executor's as make executor.threads().
-void ParallelFor(Executor& executor, size_t count, const std::function<void(size_t)>& body);
+// Does a brief piece of some work, and returns whether there is more. Must not throw.
+using WorkStep = std::function<bool()>;
+
+// Has `workers` share some work, and returns once it is done. The first has one time slice on the
+// calling thread, so that brief work needs no other worker, and never waits for the executor.
+// After that they all take turns with its other tasks, until each has returned false.
+void WorkInTurns(Executor& executor, std::vector<WorkStep> workers);
 
 }  // namespace manyrun
 

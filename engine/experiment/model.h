@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -53,6 +54,13 @@ class Replicator {
   virtual const Diagnostic& error() const = 0;        // After kFailed.
 };
 
+// Sets a model's parameters, for one scenario after another. `values` has an entry for each: empty
+// for the default, else of the right depth. That runs the model's start, which may take long, so it
+// pauses like a Replicator: it then returns null, and its next call, from any thread and with the
+// same values, carries on.
+using Binder = std::function<std::shared_ptr<const BoundModel>(
+    std::span<const std::optional<ParameterValue>> values, const std::atomic<bool>& cancelled)>;
+
 // Thread-safe. Must outlive what it makes.
 class Model {
  public:
@@ -60,12 +68,7 @@ class Model {
 
   virtual std::span<const ParameterInfo> parameters() const = 0;
 
-  // `values` has an entry for each parameter: empty for the default, else of the right depth.
-  // May run the model's start, and so take seconds; returns null if `cancelled` is set meanwhile.
-  virtual std::shared_ptr<const BoundModel> Bind(
-      std::span<const std::optional<ParameterValue>> values, const RunSettings& settings,
-      const std::atomic<bool>& cancelled) const = 0;
-
+  virtual Binder NewBinder(const RunSettings& settings) const = 0;
   virtual std::unique_ptr<Replicator> NewReplicator() const = 0;
 };
 

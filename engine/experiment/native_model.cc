@@ -24,16 +24,16 @@ class NativeModel final : public Model {
 
   std::span<const ParameterInfo> parameters() const override { return infos_; }
 
-  std::shared_ptr<const BoundModel> Bind(std::span<const std::optional<ParameterValue>> values,
-                                         const RunSettings& settings,
-                                         const std::atomic<bool>& cancelled) const override {
-    auto bound = std::make_shared<BoundNativeModel>();
-    for (size_t i = 0; i < defaults_.size(); ++i) {
-      bound->parameters.push_back(values[i].value_or(defaults_[i]));
-    }
-    bound->refusal = refusal_;
-    NativeReplicator(infos_, constructor_).Describe(*bound, settings);
-    return cancelled ? nullptr : bound;
+  Binder NewBinder(const RunSettings& settings) const override {
+    return [this, settings](auto values, const std::atomic<bool>& /*cancelled*/) {
+      auto bound = std::make_shared<BoundNativeModel>();
+      for (size_t i = 0; i < defaults_.size(); ++i) {
+        bound->parameters.push_back(values[i].value_or(defaults_[i]));
+      }
+      bound->refusal = refusal_;
+      NativeReplicator(infos_, constructor_).Describe(*bound, settings);
+      return bound;
+    };
   }
 
   std::unique_ptr<Replicator> NewReplicator() const override {

@@ -36,7 +36,7 @@ class PluginModels {
 };
 
 // Raise this when model.h, or a type that it uses, changes in a way that the sizes below miss.
-inline constexpr uint64_t kPluginInterface = 1;
+inline constexpr uint64_t kPluginInterface = 2;
 
 // What a plugin exports. Its layout never changes, so that any program can read any plugin's.
 struct PluginManifest {

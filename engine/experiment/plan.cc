@@ -29,33 +29,58 @@ absl::Status NameScenarios(const Design& design, Plan& plan) {
   return absl::OkStatus();
 }
 
-std::shared_ptr<const BoundModel> BindOrRefuse(const Plan& plan, const Design& design, size_t index,
-                                               const std::atomic<bool>& cancelled) {
-  try {
-    return plan.model->Bind(design.Values(index), plan.settings, cancelled);
+// What the workers that bind a plan's scenarios share.
+struct BindingWork {
+  const Design& design;
+  const std::atomic<bool>& cancelled;
+  Plan& plan;
+  std::atomic<bool> doomed = false;
+  std::atomic<int64_t> metrics = 0;
+  std::atomic<size_t> next = 0;
+};
+
+// Gives up soon after a refusal or too many metrics. An index is taken only after that check, so
+// every scenario up to the one at fault is bound.
+class BindingWorker {
+ public:
+  explicit BindingWorker(BindingWork& work) : work_(work) {}
+
+  bool operator()() {
+    if (work_.cancelled) return false;
+    if (!paused_ && (work_.doomed || (index_ = work_.next++) >= work_.design.size())) return false;
+    const auto& model = work_.plan.scenarios[index_].model = BindOrRefuse();
+    paused_ = model == nullptr;
+    if (!paused_ && (model->refusal || (work_.metrics += model->metrics->size()) >
+                                           work_.plan.spec.design_limits.metrics)) {
+      work_.doomed = true;
+    }
+    return true;
+  }
+
+ private:
+  std::shared_ptr<const BoundModel> BindOrRefuse() try {
+    if (!binder_) binder_ = work_.plan.model->NewBinder(work_.plan.settings);
+    if (!paused_) values_ = work_.design.Values(index_);
+    return binder_(values_, work_.cancelled);
   } catch (...) {
+    binder_ = nullptr;  // Its memory may be needed.
     auto refused = std::make_shared<BoundModel>();
     refused->refusal = DescribeCurrentException();
     return refused;
   }
-}
 
-// Gives up soon after a refusal or too many metrics. An index is taken only after that check, so
-// every scenario up to the one at fault is bound.
+  BindingWork& work_;
+  Binder binder_;
+  size_t index_ = 0;
+  std::vector<std::optional<ParameterValue>> values_;
+  bool paused_ = false;
+};
+
 void BindScenarios(const Design& design, Executor& executor, const std::atomic<bool>& cancelled,
                    Plan& plan) {
-  std::atomic<bool> doomed = false;
-  std::atomic<int64_t> metrics = 0;
-  std::atomic<size_t> next = 0;
-  ParallelFor(executor, design.size(), [&](size_t) {
-    if (cancelled || doomed) return;
-    const size_t index = next++;
-    const auto& model = plan.scenarios[index].model = BindOrRefuse(plan, design, index, cancelled);
-    if (!model || model->refusal ||
-        (metrics += model->metrics->size()) > plan.spec.design_limits.metrics) {
-      doomed = true;
-    }
-  });
+  BindingWork work{design, cancelled, plan};
+  const size_t workers = std::min<size_t>(design.size(), executor.threads());
+  WorkInTurns(executor, std::vector<WorkStep>(workers, BindingWorker(work)));
 }
 
 absl::Status CheckBoundModels(const Plan& plan, Diagnostic* refusal) {

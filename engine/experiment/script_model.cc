@@ -1,6 +1,7 @@
 #include "engine/experiment/script_model.h"
 
 #include <cstddef>
+#include <functional>
 #include <mutex>
 #include <utility>
 #include <variant>
@@ -75,6 +76,48 @@ class Commons {
   absl::flat_hash_map<size_t, std::shared_ptr<const vm::Layout>> layouts_;  // By size.
 };
 
+class ScriptBinder {
+ public:
+  ScriptBinder(const vm::Executable& executable, Commons& commons, const RunSettings& settings)
+      : machine_(executable), commons_(commons), settings_(settings) {}
+
+  std::shared_ptr<const BoundModel> Advance(std::span<const std::optional<ParameterValue>> values,
+                                            const std::atomic<bool>& cancelled) {
+    if (bound_ == nullptr) Start(values);
+    vm::Binding& binding = bound_->binding;
+    std::optional<vm::Survey> survey = machine_.AdvanceSurvey(binding, settings_, cancelled);
+    if (!survey) return nullptr;
+
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
+      if (parameter && !values[i]) parameter = commons_.Default(i, *parameter);
+      // One that the top level failed before reaching has no value.
+      bound_->parameters.push_back(parameter ? parameter->given : ParameterValue(0.0));
+    }
+    binding.layout = commons_.Layout(std::move(survey->layout));
+    bound_->metrics = {binding.layout, &binding.layout->metrics};
+    bound_->series = {binding.layout, &binding.layout->series};
+    bound_->refusal = std::move(survey->refusal);
+    bound_->startup_error = std::move(survey->failure);
+    return std::exchange(bound_, nullptr);
+  }
+
+ private:
+  void Start(std::span<const std::optional<ParameterValue>> values) {
+    bound_ = std::make_shared<BoundScript>();
+    for (const auto& value : values) {
+      bound_->binding.parameters.push_back(value ? std::optional(commons_.Given(*value))
+                                                 : std::nullopt);
+    }
+    machine_.Start(bound_->binding, settings_, 0, nullptr);
+  }
+
+  std::shared_ptr<BoundScript> bound_;  // While it is under way.
+  vm::Machine machine_;
+  Commons& commons_;
+  const RunSettings settings_;
+};
+
 class ScriptModel final : public Model {
  public:
   explicit ScriptModel(std::shared_ptr<const Program> program) : executable_(std::move(program)) {}
@@ -83,29 +126,9 @@ class ScriptModel final : public Model {
     return executable_.program().parameters;
   }
 
-  std::shared_ptr<const BoundModel> Bind(std::span<const std::optional<ParameterValue>> values,
-                                         const RunSettings& settings,
-                                         const std::atomic<bool>& cancelled) const override {
-    auto bound = std::make_shared<BoundScript>();
-    vm::Binding& binding = bound->binding;
-    for (const auto& value : values) {
-      binding.parameters.push_back(value ? std::optional(commons_.Given(*value)) : std::nullopt);
-    }
-    auto survey = vm::Machine(executable_).TakeSurvey(binding, settings, cancelled);
-    if (!survey) return nullptr;
-
-    for (size_t i = 0; i < values.size(); ++i) {
-      std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
-      if (parameter && !values[i]) parameter = commons_.Default(i, *parameter);
-      // One that the top level failed before reaching has no value.
-      bound->parameters.push_back(parameter ? parameter->given : ParameterValue(0.0));
-    }
-    binding.layout = commons_.Layout(std::move(survey->layout));
-    bound->metrics = {binding.layout, &binding.layout->metrics};
-    bound->series = {binding.layout, &binding.layout->series};
-    bound->refusal = std::move(survey->refusal);
-    bound->startup_error = std::move(survey->failure);
-    return bound;
+  Binder NewBinder(const RunSettings& settings) const override {
+    return std::bind_front(&ScriptBinder::Advance,
+                           std::make_shared<ScriptBinder>(executable_, commons_, settings));
   }
 
   std::unique_ptr<Replicator> NewReplicator() const override {

@@ -98,11 +98,16 @@ bool Machine::Interpret() {
 std::optional<Survey> Machine::TakeSurvey(Binding& binding, const RunSettings& settings,
                                           const std::atomic<bool>& cancelled) {
   Start(binding, settings, 0, nullptr);
-  Progress progress = Progress::kPaused;
-  while (progress == Progress::kPaused) {
-    if (cancelled.load(std::memory_order_relaxed)) return std::nullopt;
-    progress = Advance(cancelled);
+  while (!cancelled.load(std::memory_order_relaxed)) {
+    if (std::optional<Survey> survey = AdvanceSurvey(binding, settings, cancelled)) return survey;
   }
+  return std::nullopt;
+}
+
+std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings& settings,
+                                             const std::atomic<bool>& cancelled) {
+  const Progress progress = Advance(cancelled);
+  if (progress == Progress::kPaused) return std::nullopt;
   for (const auto& [index, value] : vm_->defaults) binding.parameters[index] = value;
   Survey survey{FindLayout()};
   if (progress == Progress::kFailed) {

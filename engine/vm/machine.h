@@ -40,6 +40,9 @@ class Machine {
   // nothing if cancelled.
   std::optional<Survey> TakeSurvey(Binding& binding, const RunSettings& settings,
                                    const std::atomic<bool>& cancelled);
+  // The same a slice at a time, after a Start of replication 0. Returns nothing if it has paused.
+  std::optional<Survey> AdvanceSurvey(Binding& binding, const RunSettings& settings,
+                                      const std::atomic<bool>& cancelled);
 
   // `binding` and `sink`, which may be null, must last as long as the replication.
   void Start(const Binding& binding, const RunSettings& settings, uint64_t replication,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "server/snapshot_pace.h"
@@ -110,6 +111,26 @@ TEST(RunTest, SweepsInTheModelsOrderAndComparesWithTheFirst) {
             R"({"n":30,"mean":11,"half_width":0})");
   EXPECT_EQ(ToJson(result.scenarios(3).parameters().at("xs")), "[[1],[2,3]]");
   EXPECT_EQ(ToJson(result.scenarios(3).parameters().at("patience")), R"("Infinity")");
+}
+
+TEST(RunTest, EachScenarioHasItsOwnObjectsThoughItsTopLevelPauses) {
+  const char* model = R"(desks = param(1)
+total = 0
+for i in range(1000000):
+    total += i % desks
+desk = [Resource(1) for i in range(desks)]
+@output
+def remainders():
+    return total
+)";
+  const v1::Result result =
+      Harness().ResultOf(RequestFor(model, R"("replications": 1, "sweep": {"desks": [1, 2, 4]})"));
+  ASSERT_EQ(result.scenarios_size(), 3);
+  for (const auto& [scenario, last, total] :
+       {std::tuple(0, "desk[0]", 0), {1, "desk[1]", 500'000}, {2, "desk[3]", 1'500'000}}) {
+    EXPECT_EQ(MetricOf(result.scenarios(scenario), last + std::string(".granted")).mean(), 0);
+    EXPECT_EQ(MetricOf(result.scenarios(scenario), "remainders").mean(), total);
+  }
 }
 
 TEST(RunTest, SelectNamesTheWinnerAndTheDropped) {

@@ -37,6 +37,7 @@ struct FakeRun {
 class FakeModel final : public Model {
  public:
   using Advance = std::function<Progress(FakeRun&)>;
+  // Binding pauses for as long as this leaves the model without metrics.
   using Adjust = std::function<void(double a, BoundModel&)>;
 
   explicit FakeModel(Advance advance = nullptr, Adjust adjust = nullptr)
@@ -51,15 +52,15 @@ class FakeModel final : public Model {
 
   std::span<const ParameterInfo> parameters() const override { return parameters_; }
 
-  std::shared_ptr<const BoundModel> Bind(std::span<const std::optional<ParameterValue>> values,
-                                         const RunSettings& /*settings*/,
-                                         const std::atomic<bool>& /*cancelled*/) const override {
-    auto bound = std::make_shared<BoundModel>();
-    for (const auto& value : values) bound->parameters.push_back(value.value_or(0.0));
-    bound->metrics = metrics_;
-    bound->series = series_;
-    if (adjust_) adjust_(std::get<double>(bound->parameters[0]), *bound);
-    return bound;
+  Binder NewBinder(const RunSettings& /*settings*/) const override {
+    return [this](auto values, const std::atomic<bool>& /*cancelled*/) {
+      auto bound = std::make_shared<BoundModel>();
+      for (const auto& value : values) bound->parameters.push_back(value.value_or(0.0));
+      bound->metrics = metrics_;
+      bound->series = series_;
+      if (adjust_) adjust_(std::get<double>(bound->parameters[0]), *bound);
+      return bound->metrics == nullptr ? nullptr : bound;
+    };
   }
 
   std::unique_ptr<Replicator> NewReplicator() const override {

@@ -35,7 +35,7 @@ class Rig {
       std::vector<std::optional<ParameterValue>> values = {})
       : model_(std::move(model)), settings_(settings), replicator_(model_->NewReplicator()) {
     values.resize(model_->parameters().size());
-    bound_ = model_->Bind(values, settings, cancelled);
+    bound_ = model_->NewBinder(settings)(values, cancelled);
   }
 
   const BoundModel& bound() const { return *bound_; }

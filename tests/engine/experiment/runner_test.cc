@@ -188,6 +188,28 @@ TEST_P(Runner, AnswersASmallExperimentBesideEndlessOnes) {
   }
 }
 
+TEST_P(Runner, AnswersASmallExperimentBesideEndlessPlanning) {
+  const auto pool = Pool(2);
+  std::atomic<bool> cancelled = false;
+  std::atomic<bool> second_begun = false;
+  const auto endless = std::make_shared<FakeModel>(nullptr, [&](double a, BoundModel& model) {
+    model.metrics = nullptr;
+    if (a == 1 && !second_begun.exchange(true)) second_begun.notify_all();
+  });
+  std::vector<std::jthread> planners(2);
+  for (std::jthread& planner : planners) {
+    planner = std::jthread([&] {
+      EXPECT_TRUE(
+          absl::IsCancelled(MakePlan({.sweep = Scenarios(4)}, endless, *pool, cancelled).status()));
+    });
+  }
+  second_begun.wait(false);
+  const auto small =
+      RunExperiment({.sweep = Scenarios(4)}, std::make_shared<FakeModel>(Uneven), *pool);
+  cancelled = true;
+  EXPECT_EQ(small->result.scenarios[3].replications, 30);
+}
+
 TEST_P(Runner, RestsForASlowReaderAndHoldsUpNobody) {
   const auto pool = Pool(1);
   const auto instant = [](FakeRun& run) { return run.Report(1); };

@@ -41,7 +41,7 @@ class PluginTest : public testing::Test {
     const RunSettings settings = {.until = 100};
     const std::atomic<bool> cancelled = false;
     const std::vector<std::optional<ParameterValue>> defaults(model.parameters().size());
-    const auto bound = model.Bind(defaults, settings, cancelled);
+    const auto bound = model.NewBinder(settings)(defaults, cancelled);
     const auto replicator = model.NewReplicator();
     replicator->Start(*bound, settings, 0, nullptr);
     Progress progress = Progress::kPaused;
