@@ -15,6 +15,8 @@ namespace {
 
 constexpr auto kPatrolInterval = std::chrono::milliseconds(20);
 constexpr auto kTrimInterval = std::chrono::seconds(1);
+// gRPC frees what a call held, and ends its thread, some time after the call.
+constexpr int kTrimsAfterWork = 3;
 constexpr auto kTimeToLeave = std::chrono::seconds(2);
 
 }  // namespace
@@ -46,7 +48,7 @@ MemoryGuard::Tenancy MemoryGuard::Enter(Tenant tenant) {
             const std::lock_guard leaving_lock(mutex_);
             if (evicted_ == leaving) evicted_ = nullptr;
             tenants_.erase(place);
-            vacated_ = true;
+            trims_owed_ = kTrimsAfterWork;
           }};
 }
 
@@ -55,14 +57,20 @@ MemoryGuard::Tenancy MemoryGuard::Enter(Call& call) {
                 .evict = [&call](const absl::Status& reason) { call.Abandon(reason); }});
 }
 
+void MemoryGuard::TrimSoon() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(trims_owed_, kTrimsAfterWork) == 0) changed_.notify_all();
+}
+
 void MemoryGuard::Patrol(const std::stop_token& stop) {
   auto trim_due = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [this] { return !tenants_.empty() || vacated_; }) &&
+  while (changed_.wait(lock, stop, [this] { return !tenants_.empty() || trims_owed_ > 0; }) &&
          !stop.stop_requested()) {
     changed_.wait_for(lock, stop, kPatrolInterval, [] { return false; });
     const auto now = std::chrono::steady_clock::now();
-    const bool trim = now >= trim_due && std::exchange(vacated_, false);
+    const bool trim = now >= trim_due && trims_owed_ > 0;
+    if (trim) --trims_owed_;
     lock.unlock();
     if (trim) {
       malloc_trim(0);

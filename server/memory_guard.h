@@ -36,6 +36,8 @@ class MemoryGuard {
   Tenancy Enter(Tenant tenant);
   // For a call that runs a model on its own thread. Eviction abandons it.
   Tenancy Enter(Call& call);
+  // Gives free memory back to the system over the next few seconds, as after a tenant leaves.
+  void TrimSoon();
 
  private:
   bool IsOverLimit() const;
@@ -47,7 +49,7 @@ class MemoryGuard {
   std::condition_variable_any changed_;
   std::list<Tenant> tenants_;
   Tenant* evicted_ = nullptr;  // Until it leaves.
-  bool vacated_ = false;       // Since memory was last given back to the system.
+  int trims_owed_ = 0;
   std::jthread thread_;
 };
 

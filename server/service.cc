@@ -37,6 +37,7 @@ grpc::Status Attend(Host& host, const ServerContext& context, Switchboard::Kind 
   } catch (const std::system_error& error) {
     status = absl::ResourceExhaustedError(absl::StrCat("the server has run out: ", error.what()));
   }
+  host.memory.TrimSoon();
   if (call.abandoned()) status = call.reason();
   if (!status.ok() && !absl::IsCancelled(status)) {
     host.log.Info("refused", {{"peer", context.peer()}, {"error", status.ToString()}});
