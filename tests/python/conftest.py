@@ -27,8 +27,8 @@ def folder(tmp_path, monkeypatch):
 def serve():
     servers = []
 
-    def start(*flags):
-        servers.append(Server(*flags))
+    def start(*flags, **options):
+        servers.append(Server(*flags, **options))
         return servers[-1]
 
     yield start

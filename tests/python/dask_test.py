@@ -10,7 +10,7 @@ from pathlib import Path
 import distributed
 import numpy as np
 import pytest
-from support import FAILING, PATIENCE, PLUGIN, QUEUE, assert_identical, wait_until
+from support import FAILING, PATIENCE, PLUGIN, PROGRAM, QUEUE, assert_identical, wait_until
 
 import manyrun
 from manyrun.dask._session import result_of
@@ -92,7 +92,7 @@ def test_cancelling_frees_the_workers(dask, serve):
         wait_until(lambda: is_idle(dask))
 
 
-def test_workers_with_another_build_are_refused(dask, serve):
+def test_workers_with_another_plugin_are_refused(dask, serve):
     spec = {"native": "bank", "until": 100}
     assert_identical(
         manyrun.run(spec, dask=dask, plugins=[PLUGIN]), manyrun.run(spec, plugins=[PLUGIN])
@@ -104,6 +104,20 @@ def test_workers_with_another_build_are_refused(dask, serve):
         manyrun.run(spec, server=address, dask=dask, plugins=[other])
     assert str(caught.value).count(manyrun.__version__) == 2
     assert manyrun.Client(address).list()["state"].tolist() == ["cancelled"]
+
+
+def test_workers_with_another_fingerprint_are_refused(dask, serve):
+    ours = manyrun.run(model=QUEUE, until=1).proto.provenance.fingerprint
+    program, constant = PROGRAM.read_bytes(), ours.to_bytes(8, sys.byteorder)
+    if constant not in program:
+        pytest.skip("this processor's code holds a constant in pieces")
+    other = Path("other").absolute()
+    other.write_bytes(program.replace(constant, (ours ^ 1).to_bytes(8, sys.byteorder)))
+    other.chmod(0o700)
+    address = serve("--no-local-work", program=other).address
+    both = rf"every worker was refused: .*fingerprint {ours}\).*fingerprint {ours ^ 1}\)"
+    with pytest.raises(manyrun.ServerError, match=both):
+        manyrun.run(DAY, server=address, dask=dask)
 
 
 @pytest.mark.parametrize(

@@ -46,13 +46,14 @@ spawn(door)
 class Server:
     """`manyrun serve`, with the default data folder."""
 
-    def __init__(self, *flags):
+    def __init__(self, *flags, program=PROGRAM):
+        self._program = program
         self._flags = ["--threads=1", "--quiet", *flags]
         self.address = "127.0.0.1:0"
         self.start()
 
     def start(self):
-        command = [PROGRAM, "serve", "--listen", self.address, *self._flags]
+        command = [self._program, "serve", "--listen", self.address, *self._flags]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.address = self._process.stdout.readline().split()[-1]
 

@@ -188,6 +188,25 @@ TEST_F(ClusterTest, AWorkerRefusesWhatItShouldNotRun) {
               FailsWith(StatusCode::kInvalidArgument, "spec: "));
 }
 
+TEST_F(ClusterTest, TheFingerprintAloneDecidesWhetherBuildsMatch) {
+  const std::string id = server_.Submit(kJobs);
+  Bridge bridge(server_, R"({"loans": 1, "seconds": 100})");
+  const v1::Loan loan = bridge.NextLoan().value();
+  v1::Loan of_next_build = loan;
+  of_next_build.set_task(Resealed<internal::Task>(loan.task(), [](internal::Task& task) {
+    task.mutable_build()->set_fingerprint(task.build().fingerprint() + 1);
+  }));
+  EXPECT_THAT(bridge.Work(of_next_build),
+              FailsWith(StatusCode::kFailedPrecondition, "would give other outcomes"));
+  bridge.Repay(loan,
+               Resealed<internal::TaskOutcomes>(bridge.Work(loan).value(), [](auto& outcomes) {
+                 outcomes.mutable_build()->set_version("99.0.0");
+               }));
+  bridge.Finish();
+  EXPECT_THAT(bridge.refusals, testing::IsEmpty());
+  ExpectLocalResult(id, kJobs, "");
+}
+
 TEST_F(ClusterTest, SharesLoansBetweenExperimentsAndFollowsCancel) {
   const std::string first = server_.Submit(kJobs);
   // The first snapshot shows that each has started.
