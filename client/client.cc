@@ -9,6 +9,7 @@
 
 #include "client/backoff.h"
 #include "client/connection.h"
+#include "client/reply_reader.h"
 #include "client/source.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
@@ -25,25 +26,6 @@ constexpr std::chrono::minutes kAnswerTime(5);
 constexpr std::chrono::seconds kHealthTime(5);
 // A spec that brings the server down, as a plugin's can, must not do so at every restart.
 constexpr int kMaxSubmissions = 5;
-
-// Undoes the server's cutting of large replies.
-template <typename Response>
-class PartJoiner {
- public:
-  // Whether `response` now holds a whole reply.
-  absl::StatusOr<bool> Join(Response& response) {
-    if (!response.has_part()) return true;
-    bytes_ += response.part().data();
-    if (!response.part().last()) return false;
-    if (!response.ParseFromString(std::exchange(bytes_, {}))) {
-      return absl::DataLossError("the server sent a reply that cannot be read");
-    }
-    return true;
-  }
-
- private:
-  std::string bytes_;
-};
 
 template <typename Reply>
 absl::Status Notify(const Callback<Reply>& callback, const Reply& reply) {
@@ -86,18 +68,19 @@ absl::Status CallStreaming(Connection& connection,
                                grpc::ClientContext*, const Request&),
                            const Request& request, const std::stop_token& stop,
                            const Handler& handle) {
-  PartJoiner<Response> joiner;
-  const auto take = [&](Response& response) -> absl::Status {
-    MANYRUN_LET(is_whole, joiner.Join(response));
-    return is_whole ? handle(response) : absl::OkStatus();
-  };
   absl::Status status;
   const auto rpc = [&](const ChannelPointer& channel, grpc::ClientContext& context) {
     Stub stub(channel);
     const auto reader = (stub.*method)(&context, request);
-    for (Response response; reader->Read(&response);) {
-      if (status.ok()) status = take(response);
-      if (!status.ok()) context.TryCancel();
+    for (ReplyReader<Response> replies(*reader); status.ok();) {
+      const absl::StatusOr<std::shared_ptr<Response>> reply = replies.Next();
+      if (reply.ok() && *reply == nullptr) break;
+      status = reply.ok() ? handle(*reply) : reply.status();
+    }
+    if (!status.ok()) {
+      context.TryCancel();
+      for (Response unwanted; reader->Read(&unwanted);) {
+      }
     }
     const grpc::Status end = reader->Finish();
     return status.ok() ? end : grpc::Status::OK;
@@ -108,26 +91,26 @@ absl::Status CallStreaming(Connection& connection,
 
 // Follows one experiment through the replies of one stream, or of several in turn.
 struct Follower {
-  absl::Status Take(v1::RunResponse& response) {
-    switch (response.reply_case()) {
+  absl::Status Take(const std::shared_ptr<v1::RunResponse>& response) {
+    switch (response->reply_case()) {
       case v1::RunResponse::kHeader:
         if (id) return absl::OkStatus();
-        id = response.header().id();
-        return Notify(callbacks.on_header, response.header());
+        id = response->header().id();
+        return Notify(callbacks.on_header, response->header());
       case v1::RunResponse::kOutcomes:
-        if (response.outcomes().position() != cursor) {
+        if (response->outcomes().position() != cursor) {
           return absl::DataLossError(fmt::format("the server sent outcome {} when {} was due",
-                                                 response.outcomes().position(), cursor));
+                                                 response->outcomes().position(), cursor));
         }
-        cursor += response.outcomes().scenario_size();
-        return Notify(callbacks.on_outcomes, response.outcomes());
+        cursor += response->outcomes().scenario_size();
+        return Notify(callbacks.on_outcomes, response->outcomes());
       case v1::RunResponse::kProgress:
-        return Notify(callbacks.on_progress, response.progress());
+        return Notify(callbacks.on_progress, response->progress());
       case v1::RunResponse::kSnapshot:
-        snapshot = std::move(*response.mutable_snapshot());
+        snapshot = ResultPointer(response, response->mutable_snapshot());
         return Notify(callbacks.on_snapshot, *snapshot);
       case v1::RunResponse::kResult:
-        result = std::move(*response.mutable_result());
+        result = ResultPointer(response, response->mutable_result());
         return absl::OkStatus();
       default:
         return absl::OkStatus();
@@ -137,8 +120,8 @@ struct Follower {
   const RunCallbacks& callbacks;
   uint64_t cursor = 0;
   std::optional<std::string> id;
-  std::optional<v1::Result> snapshot;
-  std::optional<v1::Result> result;
+  ResultPointer snapshot;
+  std::optional<ResultPointer> result;
 };
 
 }  // namespace
@@ -181,22 +164,23 @@ absl::StatusOr<Response> Client::Ask(Method method, const Request& request,
   return response;
 }
 
-absl::StatusOr<v1::Result> Client::Run(const v1::ExperimentSpec& spec,
-                                       const RunCallbacks& callbacks,
-                                       const std::stop_token& stop) const {
+absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
+                                          const RunCallbacks& callbacks,
+                                          const std::stop_token& stop) const {
   v1::RunRequest request;
   *request.mutable_spec() = spec;
   request.set_statistics_only(!callbacks.on_outcomes);
+  request.set_without_spreads(!callbacks.wants_spreads);
   Follower follower{callbacks};
   const absl::Status status =
-      CallStreaming(*connection_, &Stub::Run, request, stop, [&](v1::RunResponse& response) {
-        return response.has_rejection() ? Rejected(spec, response.rejection())
-                                        : follower.Take(response);
+      CallStreaming(*connection_, &Stub::Run, request, stop, [&](const auto& response) {
+        return response->has_rejection() ? Rejected(spec, response->rejection())
+                                         : follower.Take(response);
       });
   if (!follower.result && follower.snapshot && stop.stop_requested()) {
     follower.snapshot->set_state(v1::Result::CANCELLED);
     *follower.snapshot->mutable_provenance()->mutable_spec() = spec;
-    return *std::move(follower.snapshot);
+    return follower.snapshot;
   }
   return LastReply(status, follower.result);
 }
@@ -206,10 +190,10 @@ absl::StatusOr<v1::Validation> Client::Validate(const v1::ExperimentSpec& spec,
   v1::ValidateRequest request;
   *request.mutable_spec() = spec;
   std::optional<v1::Validation> validation;
-  const absl::Status status = CallStreaming(
-      *connection_, &Stub::Validate, request, stop, [&](v1::ValidateResponse& response) {
-        if (response.has_rejection()) return Rejected(spec, response.rejection());
-        if (response.has_validation()) validation = std::move(*response.mutable_validation());
+  const absl::Status status =
+      CallStreaming(*connection_, &Stub::Validate, request, stop, [&](const auto& response) {
+        if (response->has_rejection()) return Rejected(spec, response->rejection());
+        if (response->has_validation()) validation = std::move(*response->mutable_validation());
         return absl::OkStatus();
       });
   return LastReply(status, validation);
@@ -220,10 +204,10 @@ absl::StatusOr<v1::TraceEnd> Client::Trace(const v1::TraceRequest& request,
                                            const std::stop_token& stop) const {
   std::optional<v1::TraceEnd> end;
   const absl::Status status =
-      CallStreaming(*connection_, &Stub::Trace, request, stop, [&](v1::TraceResponse& response) {
-        if (response.has_rejection()) return Rejected(request.spec(), response.rejection());
-        if (response.has_end()) end = std::move(*response.mutable_end());
-        return response.has_batch() ? Notify(on_batch, response.batch()) : absl::OkStatus();
+      CallStreaming(*connection_, &Stub::Trace, request, stop, [&](const auto& response) {
+        if (response->has_rejection()) return Rejected(request.spec(), response->rejection());
+        if (response->has_end()) end = std::move(*response->mutable_end());
+        return response->has_batch() ? Notify(on_batch, response->batch()) : absl::OkStatus();
       });
   return LastReply(status, end);
 }
@@ -251,8 +235,8 @@ absl::StatusOr<v1::ExperimentInfo> Client::Submit(const v1::ExperimentSpec& spec
   return status;
 }
 
-absl::StatusOr<v1::Result> Client::Watch(const std::string& id, const RunCallbacks& callbacks,
-                                         const std::stop_token& stop, uint64_t cursor) const {
+absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCallbacks& callbacks,
+                                            const std::stop_token& stop, uint64_t cursor) const {
   Follower follower{callbacks, cursor};
   absl::Status refusal;  // A callback's, which must not be mistaken for a lost server.
   const auto attempt = [&](Backoff& backoff) {
@@ -260,8 +244,9 @@ absl::StatusOr<v1::Result> Client::Watch(const std::string& id, const RunCallbac
     request.set_id(follower.id.value_or(id));  // A prefix could have become ambiguous.
     request.set_cursor(follower.cursor);
     request.set_statistics_only(!callbacks.on_outcomes);
+    request.set_without_spreads(!callbacks.wants_spreads);
     const absl::Status status =
-        CallStreaming(*connection_, &Stub::Watch, request, stop, [&](v1::RunResponse& response) {
+        CallStreaming(*connection_, &Stub::Watch, request, stop, [&](const auto& response) {
           backoff.Reset();
           return refusal = follower.Take(response);
         });
@@ -282,9 +267,9 @@ absl::StatusOr<StoredExperiment> Client::Get(const std::string& id,
   v1::ExperimentInfo info;
   std::optional<StoredExperiment> stored;
   const auto attempt = [&](Backoff&) {
-    return CallStreaming(*connection_, &Stub::Get, request, stop, [&](v1::GetResponse& response) {
-      if (response.has_info()) info = response.info();
-      if (response.has_result()) stored = {info, std::move(*response.mutable_result())};
+    return CallStreaming(*connection_, &Stub::Get, request, stop, [&](const auto& response) {
+      if (response->has_info()) info = response->info();
+      if (response->has_result()) stored = {info, {response, response->mutable_result()}};
       return absl::OkStatus();
     });
   };

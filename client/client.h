@@ -28,6 +28,9 @@ class Connection;
 template <typename Reply>
 using Callback = std::function<absl::Status(const Reply&)>;
 
+// Never null. A large result lives in an arena, from which a move would be a copy.
+using ResultPointer = std::shared_ptr<v1::Result>;
+
 // Any may be empty.
 struct RunCallbacks {
   Callback<v1::Header> on_header;
@@ -35,11 +38,12 @@ struct RunCallbacks {
   Callback<v1::Progress> on_progress;
   Callback<v1::Result> on_snapshot;
   Callback<absl::Status> on_outage;  // Watch has lost the server, and is trying to get it back.
+  bool wants_spreads = true;         // In the result.
 };
 
 struct StoredExperiment {
   v1::ExperimentInfo info;
-  v1::Result result;  // So far.
+  ResultPointer result;  // So far.
 };
 
 // Thread-safe, and cheap to copy. Each call blocks until it ends, or `stop` is requested, and
@@ -59,8 +63,9 @@ class Client {
 
   // A model that fails while running gives a result in state FAILED. Stopping gives the last
   // snapshot, in state CANCELLED, or the status CANCELLED if there has been none.
-  absl::StatusOr<v1::Result> Run(const v1::ExperimentSpec& spec, const RunCallbacks& callbacks = {},
-                                 const std::stop_token& stop = {}) const;
+  absl::StatusOr<ResultPointer> Run(const v1::ExperimentSpec& spec,
+                                    const RunCallbacks& callbacks = {},
+                                    const std::stop_token& stop = {}) const;
 
   absl::StatusOr<v1::Validation> Validate(const v1::ExperimentSpec& spec,
                                           const std::stop_token& stop = {}) const;
@@ -77,8 +82,8 @@ class Client {
 
   // Gives the header once, and each outcome from `cursor` on once and in order, however often the
   // connection is lost. Stopping gives CANCELLED, and does nothing to the experiment.
-  absl::StatusOr<v1::Result> Watch(const std::string& id, const RunCallbacks& callbacks = {},
-                                   const std::stop_token& stop = {}, uint64_t cursor = 0) const;
+  absl::StatusOr<ResultPointer> Watch(const std::string& id, const RunCallbacks& callbacks = {},
+                                      const std::stop_token& stop = {}, uint64_t cursor = 0) const;
 
   absl::StatusOr<StoredExperiment> Get(const std::string& id,
                                        const std::stop_token& stop = {}) const;

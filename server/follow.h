@@ -1,6 +1,8 @@
 #ifndef MANYRUN_SERVER_FOLLOW_H_
 #define MANYRUN_SERVER_FOLLOW_H_
 
+#include <google/protobuf/arena.h>
+
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -43,11 +45,12 @@ absl::Status Follow(Feed& feed, int64_t cursor, ReplyStream<v1::RunResponse>& re
 template <typename Response>
 FragmentSink SinkInto(ReplyStream<Response>& replies, v1::Result* (Response::*mutable_field)()) {
   return [&replies, mutable_field](v1::Result& fragment, bool last) {
-    Response reply;
-    v1::Result& field = *(reply.*mutable_field)();
-    field.Swap(&fragment);
+    // A swap copies nothing within an arena, or outside any.
+    google::protobuf::Arena* const arena = fragment.GetArena();
+    Response own;
+    Response& reply = arena ? *google::protobuf::Arena::CreateMessage<Response>(arena) : own;
+    (reply.*mutable_field)()->Swap(&fragment);
     replies.Send(reply, last);
-    field.Swap(&fragment);  // The next fragment reuses its memory.
     return replies.reason();
   };
 }

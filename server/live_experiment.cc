@@ -1,5 +1,7 @@
 #include "server/live_experiment.h"
 
+#include <google/protobuf/arena.h>
+
 #include <numeric>
 #include <utility>
 
@@ -10,7 +12,8 @@
 namespace manyrun::server {
 namespace {
 
-constexpr size_t kFiguresPerFragment = 4096;
+constexpr size_t kFiguresPerFragment = 1024;
+constexpr size_t kFragmentBlockBytes = size_t{64} << 10;
 constexpr int64_t kBytesPerMetric = 256;  // Of a plan and its statistics, roughly.
 
 }  // namespace
@@ -37,7 +40,8 @@ LiveExperiment::LiveExperiment(Host& host, Setup setup)
       experiment_(setup_.planned->plan, executor_, setup_.delivery,
                   {.archive = setup_.archive.get(),
                    .warmup = setup_.warmup,
-                   .local_work = host.local_work}),
+                   .local_work = host.local_work,
+                   .spreads = setup_.spreads}),
       tenancy_(host.memory.Enter({.bytes = [this] { return MemoryBytes(); },
                                   .evict = [this](const absl::Status& why) { Fail(why); }})) {}
 
@@ -86,20 +90,25 @@ v1::Progress LiveExperiment::progress() const {
 
 absl::Status LiveExperiment::Describe(const ExperimentResult& result,
                                       const FragmentSink& sink) const {
-  v1::Result fragment = ResultToProto(plan(), result, spec().model());
-  fragment.set_name(spec().name());
-  *fragment.mutable_provenance() = host_.planner.BuildFor(spec());
+  google::protobuf::ArenaOptions options;
+  options.max_block_size = kFragmentBlockBytes;
+  google::protobuf::Arena arena(options);
+  auto* fragment = google::protobuf::Arena::CreateMessage<v1::Result>(&arena);
+  ResultToProto(plan(), result, spec().model(), *fragment);
+  fragment->set_name(spec().name());
+  *fragment->mutable_provenance() = host_.planner.BuildFor(spec());
   size_t figures = 0;
   for (size_t i = 0; i < result.scenarios.size(); ++i) {
     if (figures >= kFiguresPerFragment) {
-      MANYRUN_RETURN_IF_ERROR(sink(fragment, /*last=*/false));
-      fragment.Clear();
+      MANYRUN_RETURN_IF_ERROR(sink(*fragment, /*last=*/false));
+      arena.Reset();
+      fragment = google::protobuf::Arena::CreateMessage<v1::Result>(&arena);
       figures = 0;
     }
-    ScenarioToProto(plan(), result, i, *fragment.add_scenarios());
+    ScenarioToProto(plan(), result, i, *fragment->add_scenarios());
     figures += 1 + result.scenarios[i].metrics.size() + result.scenarios[i].series.size();
   }
-  return sink(fragment, /*last=*/true);
+  return sink(*fragment, /*last=*/true);
 }
 
 int64_t ReplicationsOf(const ExperimentResult& result) {

@@ -17,7 +17,7 @@
 namespace manyrun::server {
 
 // Takes a result a piece at a time, so that a huge one is never in memory whole. The result is the
-// merge of the fragments, which may be consumed.
+// merge of the fragments, which may be consumed, and may be in an arena.
 using FragmentSink = std::function<absl::Status(v1::Result& fragment, bool last)>;
 
 // An experiment that is running in this process, stored or not, in the protocol's terms.
@@ -28,6 +28,7 @@ class LiveExperiment {
     std::string id;
     std::shared_ptr<const PlannedSpec> planned;
     Experiment::Delivery delivery = Experiment::kWithOutcomes;
+    bool spreads = true;
     std::unique_ptr<Archive> archive;
     std::optional<WarmupChoice> warmup;
   };

@@ -18,6 +18,8 @@ template <typename Response>
 class ReplyStream : public Call {
  public:
   static constexpr size_t kMaxMessageBytes = size_t{3} << 20;
+  // Small, so that the reader parses one while the next is being made.
+  static constexpr size_t kPartBytes = size_t{256} << 10;
 
   // `write` returns false if the reader has left.
   explicit ReplyStream(std::function<bool(const Response&)> write) : write_(std::move(write)) {}
@@ -30,8 +32,9 @@ class ReplyStream : public Call {
     }
     std::ignore = fragment.AppendToString(&unsent_);
     size_t sent = 0;
-    for (; unsent_.size() - sent > kMaxMessageBytes; sent += kMaxMessageBytes) {
-      WritePart(unsent_.substr(sent, kMaxMessageBytes), /*last=*/false);
+    for (; unsent_.size() - sent > (in_parts_ ? kPartBytes : kMaxMessageBytes);
+         sent += kPartBytes) {
+      WritePart(unsent_.substr(sent, kPartBytes), /*last=*/false);
     }
     unsent_.erase(0, sent);
     if (last) EndReply();

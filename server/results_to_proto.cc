@@ -284,9 +284,8 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
   }
 }
 
-v1::Result ResultToProto(const Plan& plan, const ExperimentResult& result,
-                         std::string_view source) {
-  v1::Result proto;
+void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
+                   v1::Result& proto) {
   proto.set_state(StateToProto(result.state));
   proto.set_confidence(plan.spec.confidence);
   if (!result.choosing_warmup) proto.set_warmup(result.warmup);
@@ -294,7 +293,6 @@ v1::Result ResultToProto(const Plan& plan, const ExperimentResult& result,
   if (result.failure) *proto.mutable_failure() = FailureToProto(plan, *result.failure, source);
   if (result.selection) SetSelection(plan, result, *proto.mutable_selection());
   for (const Note& note : result.notes) SetNote(plan, note, *proto.add_notes());
-  return proto;
 }
 
 void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,

@@ -27,7 +27,8 @@ v1::Header HeaderToProto(const Plan& plan);
 void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::OutcomeBatch& batch);
 
 // All but the name, the provenance and the scenarios, which may be too large to hold at once.
-v1::Result ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source);
+void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
+                   v1::Result& proto);
 
 // `proto` is empty.
 void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,

@@ -20,13 +20,14 @@ namespace {
 // An experiment that is not stored, and so runs no faster than it is read.
 class DirectFeed final : public Feed {
  public:
-  DirectFeed(Host& host, std::shared_ptr<const PlannedSpec> planned, bool statistics_only)
-      : statistics_only_(statistics_only),
+  DirectFeed(Host& host, std::shared_ptr<const PlannedSpec> planned, const v1::RunRequest& request)
+      : statistics_only_(request.statistics_only()),
         live_(host,
               {.id = NewExperimentId(),
                .planned = std::move(planned),
-               .delivery = statistics_only && !host.counts_outcomes ? Experiment::kStatisticsOnly
-                                                                    : Experiment::kWithOutcomes}) {}
+               .delivery = statistics_only_ && !host.counts_outcomes ? Experiment::kStatisticsOnly
+                                                                     : Experiment::kWithOutcomes,
+               .spreads = !request.without_spreads()}) {}
 
   absl::StatusOr<v1::Header> Header() override {
     v1::Header header = HeaderToProto(live_->plan());
@@ -58,12 +59,19 @@ class DirectFeed final : public Feed {
   int64_t position_ = 0;
 };
 
+void RemoveSpreads(v1::Result& result) {
+  for (v1::ScenarioResult& scenario : *result.mutable_scenarios()) {
+    for (v1::MetricSummary& metric : *scenario.mutable_metrics()) metric.clear_spread();
+  }
+}
+
 // Outcomes come from the store alone, so none is ever streamed and then lost.
 class StoredFeed final : public Feed {
  public:
-  StoredFeed(const Lifecycle& lifecycle, Sighting sighting, int64_t cursor, bool statistics_only)
+  StoredFeed(const Lifecycle& lifecycle, Sighting sighting, const v1::WatchRequest& request)
       : lifecycle_(lifecycle),
-        next_(statistics_only ? std::numeric_limits<int64_t>::max() : cursor) {
+        without_spreads_(request.without_spreads()),
+        next_(request.statistics_only() ? std::numeric_limits<int64_t>::max() : request.cursor()) {
     See(std::move(sighting));
   }
 
@@ -104,7 +112,10 @@ class StoredFeed final : public Feed {
   }
 
   absl::Status Describe(const FragmentSink& sink) override {
-    return DescribeStored(lifecycle_.store(), sighting_, sink);
+    return DescribeStored(lifecycle_.store(), sighting_, [&](v1::Result& fragment, bool last) {
+      if (without_spreads_) RemoveSpreads(fragment);
+      return sink(fragment, last);
+    });
   }
 
  private:
@@ -115,6 +126,7 @@ class StoredFeed final : public Feed {
   }
 
   const Lifecycle& lifecycle_;
+  const bool without_spreads_;
   int64_t next_;  // The position of the first outcome that has not been read.
   Sighting sighting_;
 };
@@ -124,13 +136,14 @@ class StoredFeed final : public Feed {
 absl::Status Handle(Host& host, v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_LET(planned, host.planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   if (host.lifecycle == nullptr) {
-    DirectFeed feed(host, std::move(planned), request.statistics_only());
+    DirectFeed feed(host, std::move(planned), request);
     return Follow(feed, 0, replies);
   }
   MANYRUN_LET(id, host.lifecycle->Submit(std::move(planned)));
   v1::WatchRequest watch;
   watch.set_id(id);
   watch.set_statistics_only(request.statistics_only());
+  watch.set_without_spreads(request.without_spreads());
   absl::Status status = Handle(host, watch, replies);
   if (absl::IsCancelled(replies.reason())) host.lifecycle->Cancel(id).status().IgnoreError();
   return status;
@@ -147,8 +160,7 @@ absl::Status Handle(Host& host, const v1::WatchRequest& request,
     return absl::OutOfRangeError(absl::StrCat("cursor: ", request.cursor(), " is past the ",
                                               sighting.entry.outcomes, " outcomes that there are"));
   }
-  StoredFeed feed(*host.lifecycle, std::move(sighting), request.cursor(),
-                  request.statistics_only());
+  StoredFeed feed(*host.lifecycle, std::move(sighting), request);
   return Follow(feed, request.cursor(), replies);
 }
 

@@ -72,8 +72,8 @@ class Store {
 
   // All or none. `position` is how many outcomes the experiment has so far.
   absl::Status Append(int64_t number, int64_t position, std::span<const OutcomeBlock> blocks);
-  // About a megabyte of blocks, from the one that holds the outcome at `position`, which must be
-  // stored. Moves `position` back to the start of that block.
+  // Up to about a megabyte of blocks, from the one that holds the outcome at `position`, which must
+  // be stored. Moves `position` back to the start of that block.
   absl::StatusOr<std::vector<OutcomeBlock>> ReadOutcomes(int64_t number, int64_t& position) const;
   // The outcomes that it has now. The store must outlive the archive.
   absl::StatusOr<std::unique_ptr<Archive>> OpenArchive(int64_t number) const;

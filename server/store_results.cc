@@ -1,10 +1,11 @@
 // The store's outcomes and statistics.
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "proto/status_macros.h"
-#include "server/limits.h"
+#include "server/packing.h"
 #include "server/records.h"
 #include "server/sql.h"
 #include "server/store.h"
@@ -12,18 +13,24 @@
 namespace manyrun::server {
 namespace {
 
+// Each watcher holds this much, and has the database to itself while it reads it.
+constexpr int64_t kBytesPerRead = int64_t{256} << 10;
+
 absl::Status DamagedOutcomes(const Database& database) {
   return database.Damaged("some of this experiment's outcomes");
 }
 
-absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(const Database& database,
-                                                       const std::vector<std::string>& sealed) {
+// Leaves the rest once it has `most_bytes`.
+absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(
+    const Database& database, const std::vector<std::string>& sealed,
+    int64_t most_bytes = std::numeric_limits<int64_t>::max()) {
   std::vector<OutcomeBlock> blocks;
   internal::Block record;
-  for (const std::string& bytes : sealed) {
+  for (size_t i = 0; i < sealed.size() && most_bytes > 0; ++i) {
     std::optional<OutcomeBlock> block;
-    if (Unseal(bytes, record)) block = BlockFromRecord(record);
+    if (Unseal(sealed[i], record) && Unpack(record)) block = BlockFromRecord(record);
     if (!block) return DamagedOutcomes(database);
+    most_bytes -= sizeof(double) * (block->metrics.size() + block->series.size());
     blocks.push_back(*std::move(block));
   }
   return blocks;
@@ -67,6 +74,7 @@ absl::Status Store::Append(int64_t number, int64_t position, std::span<const Out
   internal::Block record;
   for (const OutcomeBlock& block : blocks) {
     BlockToRecord(block, record);
+    Pack(record);
     bytes += sealed.emplace_back(Seal(record)).size();
   }
   MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(bytes));
@@ -96,7 +104,7 @@ absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadOutcomes(int64_t number,
                 "ORDER BY position",
                 number, wanted);
     int64_t end = 0;
-    for (int64_t bytes = 0; bytes < kMegabyte && query.executeStep();) {
+    for (int64_t bytes = 0; bytes < kBytesPerRead && query.executeStep();) {
       if (sealed.empty()) end = position = query.Number(0);
       if (query.Number(0) != end) break;
       end += query.Number(1);
@@ -104,7 +112,7 @@ absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadOutcomes(int64_t number,
     }
     return end > wanted ? absl::OkStatus() : DamagedOutcomes(*database_);
   }));
-  return UnsealBlocks(*database_, sealed);
+  return UnsealBlocks(*database_, sealed, /*most_bytes=*/4 * kBytesPerRead);
 }
 
 absl::StatusOr<std::unique_ptr<Archive>> Store::OpenArchive(int64_t number) const {

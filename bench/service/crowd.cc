@@ -85,7 +85,7 @@ class Visitor {
 
   void CheckEndings() const {
     for (const auto& [id, state] : accepted_) {
-      const v1::Result result = Must(client_.Watch(id));
+      const v1::Result result = *Must(client_.Watch(id));
       Require(result.state() == state, id + " ended as " + v1::Result::State_Name(result.state()));
       Require(state != v1::Result::DONE ||
                   google::protobuf::util::MessageDifferencer::Equals(result, setting_.small_result),
@@ -169,7 +169,7 @@ class Visitor {
 };
 
 void RunCrowd(Setting setting, int clients, Seconds length) {
-  setting.small_result = Must(Must(Client::Connect(setting.connection)).Run(Spec()));
+  setting.small_result = *Must(Must(Client::Connect(setting.connection)).Run(Spec()));
   std::vector<Visitor> visitors;
   visitors.reserve(clients);
   {

@@ -49,7 +49,10 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
       bar_(context.error_terminal) {}
 
 RunCallbacks Presenter::Callbacks() {
+  const Options& options = context_.options;
   RunCallbacks callbacks;
+  callbacks.wants_spreads =
+      options.spread || report_ != nullptr || options.format == Options::Format::kJson;
   callbacks.on_header = [this](const v1::Header& header) { return Begin(header); };
   callbacks.on_progress = [this](const v1::Progress& progress) {
     bar_.Update(progress.done(), progress.expected(), progress.piloting());
@@ -77,8 +80,10 @@ absl::Status Presenter::Begin(const v1::Header& header) {
   return status;
 }
 
-absl::Status Presenter::Present(v1::Result& result, const std::string& trace_words,
+absl::Status Presenter::Present(const ResultPointer& shown, const std::string& trace_words,
                                 bool replaces_anyway) {
+  static ResultPointer kept;  // Freeing a large one would only delay the exit.
+  v1::Result& result = *(kept = shown);
   bar_.Erase();
   KeepMatching(context_.options.metrics, result);
   // Files first: a reader of standard output may be slow, or may have left.

@@ -52,10 +52,10 @@ void SayItGoesOn(const CommandContext& context, const std::string& id) {
 
 // For an experiment that the command has waited for.
 absl::StatusOr<ExitStatus> Conclude(const CommandContext& context, Presenter& presenter,
-                                    v1::Result& result, const std::string& trace_words) {
+                                    const ResultPointer& result, const std::string& trace_words) {
   MANYRUN_RETURN_IF_ERROR(presenter.Present(result, trace_words));
-  if (result.state() == v1::Result::DONE) return ExitStatus::kDone;
-  if (result.state() == v1::Result::FAILED) return ExitStatus::kModelFailed;
+  if (result->state() == v1::Result::DONE) return ExitStatus::kDone;
+  if (result->state() == v1::Result::FAILED) return ExitStatus::kModelFailed;
   context.Tell(fmt::format("manyrun: {}, so these results are partial\n",
                            context.interrupts.first().stop_requested()
                                ? "interrupted"
@@ -65,10 +65,10 @@ absl::StatusOr<ExitStatus> Conclude(const CommandContext& context, Presenter& pr
 
 // Watches to the end. If interrupted, gives the result so far, after cancelling if `owns` and the
 // interruption came from the keyboard: a machine that shuts down does not mean "stop my work".
-absl::StatusOr<v1::Result> Follow(const CommandContext& context, const Client& client,
-                                  Presenter& presenter, const std::string& id, bool owns) {
+absl::StatusOr<ResultPointer> Follow(const CommandContext& context, const Client& client,
+                                     Presenter& presenter, const std::string& id, bool owns) {
   const std::stop_token interrupt = context.interrupts.first();
-  absl::StatusOr<v1::Result> result = client.Watch(id, presenter.Callbacks(), interrupt);
+  absl::StatusOr<ResultPointer> result = client.Watch(id, presenter.Callbacks(), interrupt);
   presenter.EraseProgress();
   if (!absl::IsCancelled(result.status())) return result;
   const Client hasty = client.WithPatience(kPatienceToLeave);
@@ -79,13 +79,13 @@ absl::StatusOr<v1::Result> Follow(const CommandContext& context, const Client& c
   absl::StatusOr<StoredExperiment> stored = hasty.Get(id);
   if (!stored.ok()) return result;
   // If it has just ended, its last rows have yet to be read.
-  if (!HasEnded(stored->result)) return std::move(stored->result);
+  if (!HasEnded(*stored->result)) return std::move(stored->result);
   return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
 }
 
 absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Client& client,
                                         Presenter& presenter, const std::string& id) {
-  absl::StatusOr<v1::Result> result = Follow(context, client, presenter, id, /*owns=*/true);
+  absl::StatusOr<ResultPointer> result = Follow(context, client, presenter, id, /*owns=*/true);
   if (presenter.has_refused_header()) {
     client.Delete(id).IgnoreError();  // Like any other bad command line, it leaves nothing.
     return result.status();
@@ -95,8 +95,8 @@ absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Cli
     return result.status();
   }
   absl::StatusOr<ExitStatus> status =
-      Conclude(context, presenter, *result, TraceOfFile(context.options, *result));
-  if (!HasEnded(*result)) SayItGoesOn(context, id);
+      Conclude(context, presenter, *result, TraceOfFile(context.options, **result));
+  if (!HasEnded(**result)) SayItGoesOn(context, id);
   return status;
 }
 
@@ -114,7 +114,7 @@ absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
       if (!absl::IsFailedPrecondition(info.status())) return info.status();
     }
     MANYRUN_LET(result, client.Run(file.spec, presenter->Callbacks(), interrupt));
-    return Conclude(context, *presenter, result, TraceOfFile(context.options, result));
+    return Conclude(context, *presenter, result, TraceOfFile(context.options, *result));
   });
 }
 
@@ -124,7 +124,7 @@ absl::StatusOr<ExitStatus> WatchCommand(const CommandContext& context) {
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(result, Follow(context, client, *presenter, id, /*owns=*/false));
   absl::StatusOr<ExitStatus> status = Conclude(context, *presenter, result, TraceOfId(id));
-  if (!HasEnded(result)) SayItGoesOn(context, id);
+  if (!HasEnded(*result)) SayItGoesOn(context, id);
   return status;
 }
 
@@ -134,9 +134,9 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(stored, client.Get(context.options.id, interrupt));
   auto& [info, result] = stored;
-  MANYRUN_RETURN_IF_ERROR(CheckPatterns(context.options.metrics, result));
+  MANYRUN_RETURN_IF_ERROR(CheckPatterns(context.options.metrics, *result));
   if (context.options.runs) {
-    if (!HasEnded(result)) {
+    if (!HasEnded(*result)) {
       return absl::InvalidArgumentError(
           fmt::format("--runs: {}; 'manyrun watch' waits for the rest", DescribeExperiment(info)));
     }
@@ -144,11 +144,11 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
     MANYRUN_LET(of_rows, client.Watch(info.id(), presenter->Callbacks(), interrupt));
     result = std::move(of_rows);
   }
-  const bool has_failed = result.state() == v1::Result::FAILED;
+  const bool has_failed = result->state() == v1::Result::FAILED;
   MANYRUN_RETURN_IF_ERROR(
       presenter->Present(result, TraceOfId(info.id()), /*replaces_anyway=*/!has_failed));
   if (has_failed) return ExitStatus::kModelFailed;
-  if (result.state() != v1::Result::DONE) {
+  if (result->state() != v1::Result::DONE) {
     context.Note("these results are partial: " + DescribeExperiment(info) + ".");
   }
   return ExitStatus::kDone;

@@ -111,7 +111,7 @@ absl::StatusOr<ExitStatus> TraceCommand(const CommandContext& context) {
   }
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(stored, client.Get(options.id, context.interrupts.first()));
-  return Replay(context, client, stored.result.provenance().spec());
+  return Replay(context, client, stored.result->provenance().spec());
 }
 
 }  // namespace manyrun::client

@@ -1,1 +1,4 @@
-manyrun_library(format PUBLIC manyrun::client PRIVATE absl::strings fmt::fmt ${MANYRUN_UTF8PROC})
+find_package(TBB CONFIG REQUIRED)
+
+manyrun_library(format PUBLIC manyrun::client
+                PRIVATE absl::strings fmt::fmt TBB::tbb ${MANYRUN_UTF8PROC})

@@ -7,7 +7,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "client/format/in_pieces.h"
 #include "client/format/labels.h"
 #include "client/format/numbers.h"
 #include "client/format/text.h"
@@ -54,17 +56,35 @@ std::string FirstCells(const std::string& name, const ParameterMap& values, cons
   return cells;
 }
 
-void AddCell(bool is_defined, double value, std::string& row) {
-  char digits[kMaxExactBytes];
-  row += ',';
-  if (is_defined) row.append(digits, WriteExact(value, digits) - digits);
+char* WriteCell(bool is_defined, double value, char* out) {
+  *out++ = ',';
+  return is_defined ? WriteExact(value, out) : out;
 }
 
 char* Copy(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
 
+void AddSummaryRows(const v1::ScenarioResult& scenario, const Names& varied, std::string& rows) {
+  const std::string first_cells = FirstCells(scenario.name(), scenario.parameters(), varied);
+  for (const v1::MetricSummary& metric : scenario.metrics()) {
+    char figures[8 * (kMaxExactBytes + 1) + kEndOfRow.size()];
+    char* out = WriteCell(true, metric.n(), figures);
+    out = WriteCell(metric.has_mean(), metric.mean(), out);
+    out = WriteCell(metric.has_sd(), metric.sd(), out);
+    out = WriteCell(metric.has_half_width(), metric.half_width(), out);
+    out = WriteCell(metric.has_min(), metric.min(), out);
+    out = WriteCell(metric.has_max(), metric.max(), out);
+    out = WriteCell(metric.difference().has_mean(), metric.difference().mean(), out);
+    out = WriteCell(metric.difference().has_half_width(), metric.difference().half_width(), out);
+    out = Copy(kEndOfRow, out);
+    rows.append(first_cells).append(CsvText(metric.name())).append(figures, out - figures);
+  }
+}
+
 }  // namespace
 
 std::string CsvText(std::string_view text) {
+  const auto is_of_a_name = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '_'; };
+  if (std::ranges::all_of(text, is_of_a_name)) return std::string(text);
   // Quotes keep a line break safe in a cell, but the file may well be shown on a terminal.
   const std::string plain = absl::StrReplaceAll(std::string(text), {{"\n", ""}, {"\t", ""}});
   std::string cell = Printable(plain) == plain ? std::string(text) : Printable(text);
@@ -79,23 +99,13 @@ void WriteSummaryCsv(const v1::Result& result, const std::function<void(std::str
   write(Headings({"scenario", "metric", "n", "mean", "sd", "half_width", "min", "max", "difference",
                   "difference_half_width"})
             .Row(result.varied_parameters(), {}));
-  std::string row;
-  for (const v1::ScenarioResult& scenario : result.scenarios()) {
-    const std::string first_cells =
-        FirstCells(scenario.name(), scenario.parameters(), result.varied_parameters());
-    for (const v1::MetricSummary& metric : scenario.metrics()) {
-      row.assign(first_cells).append(CsvText(metric.name()));
-      AddCell(true, metric.n(), row);
-      AddCell(metric.has_mean(), metric.mean(), row);
-      AddCell(metric.has_sd(), metric.sd(), row);
-      AddCell(metric.has_half_width(), metric.half_width(), row);
-      AddCell(metric.has_min(), metric.min(), row);
-      AddCell(metric.has_max(), metric.max(), row);
-      AddCell(metric.difference().has_mean(), metric.difference().mean(), row);
-      AddCell(metric.difference().has_half_width(), metric.difference().half_width(), row);
-      write(row.append(kEndOfRow));
-    }
-  }
+  const auto format = [&](int begin, int end) {
+    std::string rows;
+    for (int i = begin; i < end; ++i)
+      AddSummaryRows(result.scenarios(i), result.varied_parameters(), rows);
+    return rows;
+  };
+  WriteInPieces(result.scenarios_size(), format, write);
 }
 
 RunsWriter::RunsWriter(const v1::Header& header, std::function<void(std::string_view)> write)

@@ -1,15 +1,13 @@
 #include "client/format/json.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cassert>
-#include <cmath>
-#include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "client/format/numbers.h"
+#include "client/format/in_pieces.h"
+#include "client/format/json_text.h"
+#include "client/format/metric_json.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/time_util.h"
 
@@ -23,48 +21,33 @@ using google::protobuf::Reflection;
 using google::protobuf::Timestamp;
 using google::protobuf::Value;
 
-constexpr size_t kJsonPieceBytes = size_t{256} << 10;
 constexpr int kIndentedLevels = 4;
-
-void AppendString(std::string_view text, std::string& out) {
-  out += '"';
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    if (byte == '"' || byte == '\\' || byte == '\n') {
-      out += {'\\', byte == '\n' ? 'n' : text[i]};
-    } else if (byte < 0x20 || byte == 0x7F) {
-      out += fmt::format("\\u{:04x}", byte);
-    } else if (byte == 0xC2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xA0) {
-      out += fmt::format("\\u{:04x}", static_cast<uint8_t>(text[++i]));
-    } else {
-      out += text[i];
-    }
-  }
-  out += '"';
-}
 
 class Printer {
  public:
-  // With `write`, long output goes there and only its end is left for Take.
+  // With `write`, all but the end of the output goes there.
   explicit Printer(const std::function<void(std::string_view)>* write) : write_(write) {}
 
-  std::string Take() { return std::move(text_); }
+  std::string Take() { return text_.Take(); }
 
   // `levels` is how many levels of nesting, from here in, put each member on a line.
   void PrintMessage(const Message& message, int levels) {
     const auto [type, reflection] = std::pair(message.GetDescriptor(), message.GetReflection());
     if (type == value_type_) return PrintValue(static_cast<const Value&>(message));
-    if (type == time_type_) {
-      return AppendString(
-          google::protobuf::util::TimeUtil::ToString(static_cast<const Timestamp&>(message)),
-          text_);
+    if (type == metric_type_ && levels <= 0) {
+      return AddMetricJson(static_cast<const v1::MetricSummary&>(message), text_);
     }
-    Members members(*this, '{', levels > 0);
+    if (type == time_type_) {
+      return text_.AddString(
+          google::protobuf::util::TimeUtil::ToString(static_cast<const Timestamp&>(message)));
+    }
+    Members members(*this, "{", levels > 0);
     for (int i = 0; i < type->field_count(); ++i) {
       const FieldDescriptor& field = *type->field(i);
       if (!field.is_repeated() && !reflection->HasField(message, &field)) continue;
       members.Next();
-      text_.append(1, '"').append(field.name()).append("\": ");
+      text_.AddString(field.name());
+      text_.Add(": ");
       if (field.is_map()) {
         PrintMap(message, field);
       } else if (field.is_repeated()) {
@@ -73,27 +56,27 @@ class Printer {
         PrintField(message, *reflection, field, -1, levels - 1);
       }
     }
-    members.Close('}');
+    members.Close("}");
   }
 
  private:
   // The punctuation of one object or array.
   class Members {
    public:
-    Members(Printer& printer, char opening, bool on_lines)
+    Members(Printer& printer, std::string_view opening, bool on_lines)
         : printer_(printer), on_lines_(on_lines) {
-      printer_.text_ += opening;
-      printer_.indent_ += 2;
+      printer_.text_.Add(opening);
+      ++printer_.depth_;
     }
     void Next() {
-      if (!empty_) printer_.text_ += on_lines_ ? "," : ", ";
+      if (!empty_) printer_.text_.Add(on_lines_ ? "," : ", ");
       if (on_lines_) printer_.StartLine();
       empty_ = false;
     }
-    void Close(char closing) {
-      printer_.indent_ -= 2;
+    void Close(std::string_view closing) {
+      --printer_.depth_;
       if (on_lines_ && !empty_) printer_.StartLine();
-      printer_.text_ += closing;
+      printer_.text_.Add(closing);
     }
 
    private:
@@ -105,21 +88,40 @@ class Printer {
   using Entries = std::vector<std::pair<std::string, const Value*>>;
 
   void StartLine() {
-    if (write_ != nullptr && text_.size() > kJsonPieceBytes) {
-      (*write_)(text_);
-      text_.clear();
-    }
-    text_.append(1, '\n').append(indent_, ' ');
+    text_.Add("\n");
+    for (int i = 0; i < depth_; ++i) text_.Add("  ");
   }
 
   void PrintList(const Message& message, const Reflection& reflection, const FieldDescriptor& field,
                  int levels) {
-    Members members(*this, '[', levels > 0 && field.message_type() != nullptr);
-    for (int i = 0, size = reflection.FieldSize(message, &field); i < size; ++i) {
+    const int size = reflection.FieldSize(message, &field);
+    const bool on_lines = levels > 0 && field.message_type() != nullptr;
+    if (on_lines && size > 0 && write_ != nullptr) {
+      return WriteLongList(message, field, size, levels);
+    }
+    Members members(*this, "[", on_lines);
+    for (int i = 0; i < size; ++i) {
       members.Next();
       PrintField(message, reflection, field, i, levels - 1);
     }
-    members.Close(']');
+    members.Close("]");
+  }
+
+  void WriteLongList(const Message& message, const FieldDescriptor& field, int size, int levels) {
+    const auto format = [&](int begin, int end) {
+      Printer piece(nullptr);
+      piece.depth_ = depth_ + 1;
+      for (int i = begin; i < end; ++i) {
+        piece.text_.Add(i == 0 ? "[" : ",");
+        piece.StartLine();
+        piece.PrintField(message, *message.GetReflection(), field, i, levels - 1);
+      }
+      return piece.Take();
+    };
+    (*write_)(Take());
+    WriteInPieces(size, format, *write_);
+    StartLine();
+    text_.Add("]");
   }
 
   // Prints an element of a repeated field, or with a negative index a singular field.
@@ -132,23 +134,23 @@ class Printer {
       case FieldDescriptor::CPPTYPE_MESSAGE:
         return PrintMessage(MANYRUN_GET(Message), levels);
       case FieldDescriptor::CPPTYPE_STRING:
-        return AppendString(MANYRUN_GET(String), text_);
+        return text_.AddString(MANYRUN_GET(String));
       case FieldDescriptor::CPPTYPE_ENUM:
-        return AppendString(MANYRUN_GET(Enum)->name(), text_);
+        return text_.AddString(MANYRUN_GET(Enum)->name());
       case FieldDescriptor::CPPTYPE_DOUBLE:
-        return PrintNumber(MANYRUN_GET(Double));
+        return text_.AddNumber(MANYRUN_GET(Double));
       case FieldDescriptor::CPPTYPE_FLOAT:
-        return PrintNumber(MANYRUN_GET(Float));
+        return text_.AddNumber(MANYRUN_GET(Float));
       case FieldDescriptor::CPPTYPE_INT32:
-        return PrintNumber(MANYRUN_GET(Int32));
+        return text_.AddNumber(MANYRUN_GET(Int32));
       case FieldDescriptor::CPPTYPE_UINT32:
-        return PrintNumber(MANYRUN_GET(UInt32));
+        return text_.AddNumber(MANYRUN_GET(UInt32));
       case FieldDescriptor::CPPTYPE_INT64:
-        return AppendString(std::to_string(MANYRUN_GET(Int64)), text_);
+        return text_.AddString(std::to_string(MANYRUN_GET(Int64)));
       case FieldDescriptor::CPPTYPE_UINT64:
-        return AppendString(std::to_string(MANYRUN_GET(UInt64)), text_);
+        return text_.AddString(std::to_string(MANYRUN_GET(UInt64)));
       case FieldDescriptor::CPPTYPE_BOOL:
-        text_ += MANYRUN_GET(Bool) ? "true" : "false";
+        text_.Add(MANYRUN_GET(Bool) ? "true" : "false");
     }
 #undef MANYRUN_GET
   }
@@ -168,28 +170,28 @@ class Printer {
 
   void PrintEntries(Entries& entries) {
     std::ranges::sort(entries);
-    Members members(*this, '{', false);
+    Members members(*this, "{", false);
     for (const auto& [key, value] : entries) {
       members.Next();
-      AppendString(key, text_);
-      text_ += ": ";
+      text_.AddString(key);
+      text_.Add(": ");
       PrintValue(*value);
     }
-    members.Close('}');
+    members.Close("}");
   }
 
   void PrintValue(const Value& value) {
     if (value.has_number_value()) {
-      PrintNumber(value.number_value());
+      text_.AddNumber(value.number_value());
     } else if (value.has_string_value()) {
-      AppendString(value.string_value(), text_);
+      text_.AddString(value.string_value());
     } else if (value.has_list_value()) {
-      Members members(*this, '[', false);
+      Members members(*this, "[", false);
       for (const Value& element : value.list_value().values()) {
         members.Next();
         PrintValue(element);
       }
-      members.Close(']');
+      members.Close("]");
     } else if (value.has_struct_value()) {
       Entries entries;
       for (const auto& entry : value.struct_value().fields()) {
@@ -197,24 +199,16 @@ class Printer {
       }
       PrintEntries(entries);
     } else {
-      text_ += !value.has_bool_value() ? "null" : value.bool_value() ? "true" : "false";
-    }
-  }
-
-  void PrintNumber(double number) {
-    if (std::isfinite(number)) {
-      char digits[kMaxExactBytes];
-      text_.append(digits, WriteExact(number, digits) - digits);
-    } else {
-      AppendString(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity", text_);
+      text_.Add(!value.has_bool_value() ? "null" : value.bool_value() ? "true" : "false");
     }
   }
 
   const std::function<void(std::string_view)>* write_;
   const Descriptor* value_type_ = Value::descriptor();
+  const Descriptor* metric_type_ = v1::MetricSummary::descriptor();
   const Descriptor* time_type_ = Timestamp::descriptor();
-  std::string text_;
-  int indent_ = 0;
+  JsonText text_;
+  int depth_ = 0;
 };
 
 }  // namespace
@@ -232,9 +226,9 @@ std::string JsonLine(const Message& message) {
 }
 
 std::string JsonString(std::string_view text) {
-  std::string literal;
-  AppendString(text, literal);
-  return literal;
+  JsonText literal;
+  literal.AddString(text);
+  return literal.Take();
 }
 
 }  // namespace manyrun::client

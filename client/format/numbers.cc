@@ -21,7 +21,8 @@ bool IsWhole(double value) { return std::abs(value) < 1e15 && value == std::trun
 
 char* WriteExact(double value, char* out) {
   // Many metrics are counts, and whole numbers are far quicker to write.
-  if (value >= 1 && value < 1e15 && static_cast<double>(static_cast<int64_t>(value)) == value) {
+  if (!std::signbit(value) && value < 1e15 &&
+      static_cast<double>(static_cast<int64_t>(value)) == value) {
     return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int64_t>(value));
   }
   return fmt::format_to(out, FMT_COMPILE("{}"), value);

@@ -28,12 +28,12 @@ PrecisionRule PrecisionRuleOf(const ExperimentSpec& spec) {
           spec.confidence};
 }
 
-Aggregator::Aggregator(const Plan& plan, const Archive* archive)
+Aggregator::Aggregator(const Plan& plan, const Archive* archive, bool with_spreads)
     : plan_(plan),
       archive_(archive),
       spread_buckets_(SpreadBuckets(plan)),
       standings_(plan.scenarios.size(), {.totals = std::make_shared<Totals>()}),
-      spreads_(plan.scenarios.size()) {
+      spreads_(with_spreads ? plan.scenarios.size() : 0) {
   const ExperimentSpec& spec = plan.spec;
   if (spec.precision) precision_ = PrecisionRuleOf(spec);
   if (spec.select)
@@ -113,6 +113,7 @@ bool Aggregator::IsPrecise(int scenario) {
 }
 
 void Aggregator::Absorb(const Batch& batch, int rows) {
+  if (spreads_.empty()) return;
   Spreads& spreads = spreads_[batch.scenario()];
   const size_t count = batch.metric_count();
   std::call_once(spreads.made, [&] { spreads.metrics.assign(count, Spread(spread_buckets_)); });
@@ -121,6 +122,10 @@ void Aggregator::Absorb(const Batch& batch, int rows) {
         spread_locks_[(batch.scenario() * count + i) % spread_locks_.size()]);
     spreads.metrics[i].Add(batch.metric(i, rows));
   }
+}
+
+std::vector<Spread> Aggregator::TakeSpreads(int scenario) {
+  return spreads_.empty() ? std::vector<Spread>() : std::move(spreads_[scenario].metrics);
 }
 
 std::vector<Standing> Aggregator::Standings() const {

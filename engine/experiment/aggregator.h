@@ -35,7 +35,7 @@ struct Standing {
 class Aggregator final : public Reducer {
  public:
   // `archive` may be null. Both must outlive it.
-  Aggregator(const Plan& plan, const Archive* archive);
+  Aggregator(const Plan& plan, const Archive* archive, bool with_spreads);
 
   Round NextRound(Round previous) const override;
   std::optional<int> RequiredMetric(int scenario) const override;
@@ -49,7 +49,7 @@ class Aggregator final : public Reducer {
   std::vector<Standing> Standings() const;
   int64_t ExpectedReplications() const;
   // Once nothing more will be absorbed.
-  std::vector<Spread> TakeSpreads(int scenario) { return std::move(spreads_[scenario].metrics); }
+  std::vector<Spread> TakeSpreads(int scenario);
 
  private:
   struct Spreads {
@@ -70,7 +70,7 @@ class Aggregator final : public Reducer {
   std::optional<PrecisionRule> precision_;
   std::optional<Selector> selector_;
 
-  std::vector<Spreads> spreads_;
+  std::vector<Spreads> spreads_;              // By scenario, if they are wanted.
   std::array<std::mutex, 251> spread_locks_;  // Each guards a share of the spreads.
 };
 

@@ -37,7 +37,7 @@ class Experiment::Run {
       const ExperimentOptions& options)
       : plan_(std::move(plan)),
         archive_(options.archive),
-        aggregator_(*plan_, archive_),
+        aggregator_(*plan_, archive_, options.spreads),
         scheduler_(*plan_, executor, aggregator_,
                    {.outbox = delivery == kWithOutcomes ? &outbox_ : nullptr,
                     .archive = archive_,

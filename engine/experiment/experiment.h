@@ -37,6 +37,8 @@ struct ExperimentOptions {
   std::optional<WarmupChoice> warmup;
   // If false, only replications that are lent are run.
   bool local_work = true;
+  // If false, the result has none. In a large design they cost more than all its other statistics.
+  bool spreads = true;
 };
 
 // A running experiment, which shares the executor's threads with the others in time slices.

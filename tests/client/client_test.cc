@@ -147,9 +147,29 @@ TEST_F(ScriptedServer, WatchResumesFromItsCursorEvenInTheMiddleOfAReply) {
                                               std::to_string(batch.replication(1)));
                                  },
                              .on_outage = [&](const absl::Status&) { return see("lost"); }});
-  EXPECT_EQ(result.value().state(), v1::Result::DONE);
+  EXPECT_EQ(result.value()->state(), v1::Result::DONE);
   EXPECT_THAT(seen, ElementsAre("header", "01", "lost", "23", "lost", "45"));
   EXPECT_THAT(received(), ElementsAre("ab", "abcdef", "abcdef"));
+}
+
+TEST_F(ScriptedServer, JoinsPartsOfAnySizeAndRefusesThoseThatDoNotParse) {
+  v1::RunResponse whole;
+  whole.mutable_result()->set_name(std::string(20'000, 'n'));
+  std::string bytes = whole.SerializeAsString();
+  watch_ = [&](uint64_t, RunWriter& writer) {
+    v1::RunResponse reply;
+    size_t sent = 0;
+    for (const size_t size : {1, 0, 2, 19'000, 2'000, 0}) {
+      reply.mutable_part()->set_last(sent == bytes.size());
+      reply.mutable_part()->set_data(bytes.substr(sent, size));
+      sent += reply.part().data().size();
+      writer.Write(reply);
+    }
+    return grpc::Status::OK;
+  };
+  EXPECT_EQ(Connect().Watch("ab").value()->name(), whole.result().name());
+  bytes.pop_back();
+  EXPECT_THAT(Connect().Watch("ab").status().ToString(), HasSubstr("cannot be read"));
 }
 
 TEST_F(ScriptedServer, WatchRefusesAGapOrARepeat) {

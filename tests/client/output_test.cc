@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -142,6 +143,60 @@ TEST(JsonTest, ProtobufReadsItBack) {
   EXPECT_PRED_FORMAT2(IsSubstring, R"("parameters": {"b": [0.5], "x": -1})", json);
   EXPECT_PRED_FORMAT2(IsSubstring, "\n        {\"name\": \"u\", \"n\": 0}\n", json);
   EXPECT_PRED_FORMAT2(IsSubstring, R"("fingerprint": "18446744073709551615")", json);
+}
+
+// Gives every field a value of its own.
+void FillIn(google::protobuf::Message& message, int& next) {
+  using Field = google::protobuf::FieldDescriptor;
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    const Field* field = message.GetDescriptor()->field(i);
+    if (field->type() == Field::TYPE_MESSAGE) {
+      FillIn(*reflection.MutableMessage(&message, field), next);
+      continue;
+    }
+    std::string value = std::to_string(++next);
+    if (field->type() == Field::TYPE_STRING) value = '"' + value + '"';
+    if (field->type() == Field::TYPE_ENUM) value = "1";
+    for (int count = field->is_repeated() ? 2 : 1; count > 0; --count) {
+      ASSERT_TRUE(google::protobuf::TextFormat::ParseFieldValueFromString(value, field, &message));
+    }
+  }
+}
+
+// Only a metric that stands alone is written by reflection.
+TEST(JsonTest, AMetricHasEveryFieldThatReflectionFinds) {
+  v1::MetricSummary full;
+  int next = 0;
+  FillIn(full, next);
+  for (const v1::MetricSummary& metric :
+       {full, v1::MetricSummary(), Parse<v1::MetricSummary>("spread { histogram {} }")}) {
+    std::string reflected;
+    WriteJson(metric, [&](std::string_view text) { reflected += text; });
+    std::string line = JsonLine(metric);
+    for (std::string* json : {&reflected, &line}) std::erase_if(*json, isspace);
+    EXPECT_EQ(line, reflected);
+  }
+}
+
+TEST(JsonTest, ManyScenariosStayInOrderThereAndInCsv) {
+  for (const int count : {12, 13, 1000}) {
+    v1::Result result;
+    std::string rows;
+    for (int i = 0; i < count; ++i) {
+      result.add_scenarios()->set_name(std::to_string(i));
+      result.mutable_scenarios(i)->add_metrics()->set_mean(i + 0.5);
+      rows += std::to_string(i) + ",,0," + std::to_string(i) + ".5,,,,,,\r\n";
+    }
+    std::string json;
+    WriteJson(result, [&](std::string_view text) { json += text; });
+    v1::Result read;
+    ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(json, &read).ok());
+    EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(read, result));
+    std::string csv;
+    WriteSummaryCsv(result, [&](std::string_view text) { csv += text; });
+    EXPECT_EQ(csv.substr(csv.find('\n') + 1), rows);
+  }
 }
 
 TEST(JsonTest, EscapesControlCharacters) {

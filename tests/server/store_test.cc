@@ -161,14 +161,14 @@ TEST_F(FolderTest, AnotherPluginDoesNotResume) {
 
 TEST_F(FolderTest, AFullDiskHaltsAnExperimentAndLosesNothing) {
   const std::string earlier = Finished();
-  const char* settings = R"("replications": 40000)";
+  const char* settings = R"("until": 10, "replications": 40000)";
   Harness server = Serve();
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{.rlim_cur = 2'000'000, .rlim_max = usual.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  const std::string id = server.Submit(kJobs, settings);
+  const std::string id = server.Submit(kQueue, settings);
   const Watched halted = server.Watch(id);
   const Watched spared = server.Watch(earlier);
   setrlimit(RLIMIT_FSIZE, &usual);
@@ -178,7 +178,7 @@ TEST_F(FolderTest, AFullDiskHaltsAnExperimentAndLosesNothing) {
   ASSERT_EQ(server.Ask(About<v1::ExtendRequest>(id)).status(), absl::OkStatus());
   const Watched rest = server.Watch(id, halted.outcomes.size());
   EXPECT_EQ(halted.outcomes.size() + rest.outcomes.size(), 40000);
-  EXPECT_EQ(Differences(rest.result, Harness().ResultOf(RequestFor(kJobs, settings))), "");
+  EXPECT_EQ(Differences(rest.result, Harness().ResultOf(RequestFor(kQueue, settings))), "");
 }
 
 }  // namespace

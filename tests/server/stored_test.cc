@@ -55,6 +55,22 @@ TEST_F(StoredTest, WatchGivesWhatRunWouldFromAnyCursor) {
   EXPECT_EQ(Differences(got.replies.at(1).result(), expected.result), "");
 }
 
+TEST_F(StoredTest, LeavesOutSpreadsOnRequestAndNothingElse) {
+  const std::string settings = kThreeQueues + R"("replications": 5)";
+  v1::Result expected = Uninterrupted(settings).result;
+  for (v1::ScenarioResult& scenario : *expected.mutable_scenarios()) {
+    ASSERT_TRUE(scenario.metrics(0).has_spread());
+    for (v1::MetricSummary& metric : *scenario.mutable_metrics()) metric.clear_spread();
+  }
+  v1::RunRequest request = RequestFor(kQueue, settings);
+  request.set_without_spreads(true);
+  EXPECT_EQ(Differences(Harness().ResultOf(request), expected), "");
+  const auto stored = server_->Call(request);
+  EXPECT_EQ(Differences(Watched(stored).result, expected), "");
+  const v1::Result again = server_->Watch(stored.replies.at(0).header().id()).result;
+  EXPECT_TRUE(again.scenarios(0).metrics(0).has_spread());
+}
+
 TEST_F(StoredTest, KeepsAResultThatIsTooLargeForOneMessage) {
   const std::string settings =
       R"("until": 2, "replications": 2, "sweep": {"service": {"from": 1, "to": 1500}})";
@@ -178,8 +194,8 @@ TEST_F(StoredTest, KeepsAFailureWithItsPlace) {
 
 TEST_F(StoredTest, DeleteEndsWatchersAndGivesTheSpaceBack) {
   const std::string other = server_->Submit(kJobs);
-  const std::string id = server_->Submit(kJobs, R"("replications": 90000000)");
-  server_->AwaitOutcomes(id, 100'000);
+  const std::string id = server_->Submit(kQueue, R"("until": 5, "replications": 90000000)");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::file_size(folder_ / "store.db") > 2e6; }));
   const auto watcher = server_->Open(About<v1::WatchRequest>(id, R"("statistics_only": true)"));
   watcher->Next();
   EXPECT_EQ(server_->Ask(About<v1::DeleteRequest>(id.substr(0, 12)))->id(), id);

@@ -1,0 +1,67 @@
+#ifndef MANYRUN_CLIENT_REPLY_READER_H_
+#define MANYRUN_CLIENT_REPLY_READER_H_
+
+#include <google/protobuf/arena.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "absl/status/statusor.h"
+
+namespace manyrun::client {
+
+// Reads the replies of a stream whole, undoing the server's cutting of large ones into parts.
+template <typename Response>
+class ReplyReader : private google::protobuf::io::CopyingInputStream {
+ public:
+  explicit ReplyReader(grpc::ClientReader<Response>& stream) : stream_(stream) {}
+
+  // Null once the stream has ended, even if that is in the middle of a reply.
+  absl::StatusOr<std::shared_ptr<Response>> Next() {
+    if (!ReadMessage()) return nullptr;
+    if (!message_.has_part()) return std::make_shared<Response>(std::move(message_));
+
+    // On the heap, most of its cost would be that of allocating and freeing its pieces.
+    google::protobuf::ArenaOptions options;
+    options.max_block_size = size_t{1} << 20;
+    const auto arena = std::make_shared<google::protobuf::Arena>(options);
+    Response* const whole = google::protobuf::Arena::CreateMessage<Response>(arena.get());
+    google::protobuf::io::CopyingInputStreamAdaptor parts(this);
+    const bool has_parsed = whole->ParseFromZeroCopyStream(&parts);
+    if (has_ended_) return nullptr;
+    if (!has_parsed || !message_.part().last()) {
+      return absl::DataLossError("the server sent a reply that cannot be read");
+    }
+    return std::shared_ptr<Response>(arena, whole);
+  }
+
+ private:
+  bool ReadMessage() {
+    taken_ = 0;
+    has_ended_ = !stream_.Read(&message_);
+    return !has_ended_;
+  }
+
+  // Gives the parser the parts as they come, so they are never in memory together.
+  int Read(void* buffer, int size) override {
+    while (taken_ == message_.part().data().size()) {
+      if (message_.part().last()) return 0;
+      if (!ReadMessage() || !message_.has_part()) return -1;
+    }
+    const size_t copied = message_.part().data().copy(static_cast<char*>(buffer), size, taken_);
+    taken_ += copied;
+    return copied;
+  }
+
+  grpc::ClientReader<Response>& stream_;
+  Response message_;
+  size_t taken_ = 0;  // Of its part's data.
+  bool has_ended_ = false;
+};
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_REPLY_READER_H_
