@@ -2,8 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 
 manyrun_library(cli EXCLUDE main.cc PUBLIC manyrun::terminal
                 PRIVATE manyrun::report absl::cord absl::strings CLI11::CLI11 fmt::fmt)
-# Parsing flags takes no time to run and a long time to optimise.
-set_source_files_properties(options.cc PROPERTIES COMPILE_OPTIONS -O0
+# Parsing flags takes a long time to optimise fully, and is a twentieth of a start if not at all.
+set_source_files_properties(options.cc PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O1,-O0>
                             COMPILE_DEFINITIONS MANYRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(manyrun main.cc)
