@@ -17,14 +17,18 @@ constexpr auto kPatrolInterval = std::chrono::milliseconds(20);
 constexpr auto kTrimInterval = std::chrono::seconds(1);
 // gRPC frees what a call held, and ends its thread, some time after the call.
 constexpr int kTrimsAfterWork = 3;
+constexpr int kArenaSlackBytes = 2 << 20;
 constexpr auto kTimeToLeave = std::chrono::seconds(2);
 
 }  // namespace
 
 MemoryGuard::MemoryGuard(const ServerLimits& limits) : limits_(limits) {
-  if (limits.max_memory_mb > 0) {
-    thread_ = std::jthread([this](const std::stop_token& stop) { Patrol(stop); });
-  }
+  if (limits.max_memory_mb == 0) return;
+  // malloc_trim leaves alone the free end of each thread's arena, and after one large request
+  // glibc would let that reach 64 MB.
+  mallopt(M_TRIM_THRESHOLD, kArenaSlackBytes);
+  mallopt(M_MMAP_THRESHOLD, kArenaSlackBytes);
+  thread_ = std::jthread([this](const std::stop_token& stop) { Patrol(stop); });
 }
 
 bool MemoryGuard::IsOverLimit() const {

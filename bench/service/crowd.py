@@ -34,6 +34,17 @@ def vanish_while(crowd: subprocess.Popen[bytes], site: Site, long: str) -> int:
     return count
 
 
+def bring_large_requests(site: Site, count: int) -> None:
+    """Several at once, so that they reach several of the server's threads."""
+    (site.folder / "large.csv").write_text("x\n" + "0.5\n" * 900_000)
+    (site.folder / "large.sim").write_text("x = param([0.0])\n")
+    (site.folder / "large.yaml").write_text(
+        "model: large.sim\nparameters: {x: {csv: large.csv, column: x}}\n"
+    )
+    for client in [site.start("submit", "large.yaml") for _ in range(count)]:
+        require(client.wait(PATIENCE) == 0, "a large request was refused")
+
+
 def main() -> None:
     parser = new_parser(__doc__)
     parser.add_argument("--crowd", type=Path, default=ROOT / "build/bench/service/crowd")
@@ -56,12 +67,14 @@ def main() -> None:
         require(server.poll() is None, "the server has crashed")
         require(crowd.returncode == 0, "the crowd found a fault")
         print(f"{vanished} watchers were frozen and killed")
+        print(f"server's memory: at most {megabytes(server, 'VmHWM'):.0f} MB under the crowd")
+        bring_large_requests(site, args.clients // 20)
 
         deadline = time.monotonic() + SETTLING_SECONDS
         while megabytes(server, "VmRSS") > before + args.kept_mb and time.monotonic() < deadline:
             time.sleep(1)
-        peak, after = megabytes(server, "VmHWM"), megabytes(server, "VmRSS")
-        print(f"server's memory: {before:.0f} MB before, {peak:.0f} at most, {after:.0f} after")
+        after = megabytes(server, "VmRSS")
+        print(f"server's memory: {before:.0f} MB before, {after:.0f} after")
         require(after <= before + args.kept_mb, "memory did not come back down")
         server.terminate()
         require(server.wait(PATIENCE) == 0, "the server did not stop cleanly")
