@@ -1,7 +1,6 @@
 #ifndef MANYRUN_CLIENT_REPLY_READER_H_
 #define MANYRUN_CLIENT_REPLY_READER_H_
 
-#include <google/protobuf/arena.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <grpcpp/support/sync_stream.h>
 
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "proto/in_arena.h"
 
 namespace manyrun::client {
 
@@ -24,18 +24,14 @@ class ReplyReader : private google::protobuf::io::CopyingInputStream {
     if (!ReadMessage()) return nullptr;
     if (!message_.has_part()) return std::make_shared<Response>(std::move(message_));
 
-    // On the heap, most of its cost would be that of allocating and freeing its pieces.
-    google::protobuf::ArenaOptions options;
-    options.max_block_size = size_t{1} << 20;
-    const auto arena = std::make_shared<google::protobuf::Arena>(options);
-    Response* const whole = google::protobuf::Arena::CreateMessage<Response>(arena.get());
+    std::shared_ptr<Response> whole = NewInArena<Response>();
     google::protobuf::io::CopyingInputStreamAdaptor parts(this);
     const bool has_parsed = whole->ParseFromZeroCopyStream(&parts);
     if (has_ended_) return nullptr;
     if (!has_parsed || !message_.part().last()) {
       return absl::DataLossError("the server sent a reply that cannot be read");
     }
-    return std::shared_ptr<Response>(arena, whole);
+    return whole;
   }
 
  private:

@@ -1,10 +1,9 @@
 #include "server/live_experiment.h"
 
-#include <google/protobuf/arena.h>
-
 #include <numeric>
 #include <utility>
 
+#include "proto/in_arena.h"
 #include "proto/status_macros.h"
 #include "server/digest.h"
 #include "server/results_to_proto.h"
@@ -13,7 +12,6 @@ namespace manyrun::server {
 namespace {
 
 constexpr size_t kFiguresPerFragment = 1024;
-constexpr size_t kFragmentBlockBytes = size_t{64} << 10;
 constexpr int64_t kBytesPerMetric = 256;  // Of a plan and its statistics, roughly.
 
 }  // namespace
@@ -90,10 +88,7 @@ v1::Progress LiveExperiment::progress() const {
 
 absl::Status LiveExperiment::Describe(const ExperimentResult& result,
                                       const FragmentSink& sink) const {
-  google::protobuf::ArenaOptions options;
-  options.max_block_size = kFragmentBlockBytes;
-  google::protobuf::Arena arena(options);
-  auto* fragment = google::protobuf::Arena::CreateMessage<v1::Result>(&arena);
+  std::shared_ptr<v1::Result> fragment = NewInArena<v1::Result>();
   ResultToProto(plan(), result, spec().model(), *fragment);
   fragment->set_name(spec().name());
   *fragment->mutable_provenance() = host_.planner.BuildFor(spec());
@@ -101,8 +96,7 @@ absl::Status LiveExperiment::Describe(const ExperimentResult& result,
   for (size_t i = 0; i < result.scenarios.size(); ++i) {
     if (figures >= kFiguresPerFragment) {
       MANYRUN_RETURN_IF_ERROR(sink(*fragment, /*last=*/false));
-      arena.Reset();
-      fragment = google::protobuf::Arena::CreateMessage<v1::Result>(&arena);
+      fragment = NewInArena<v1::Result>();
       figures = 0;
     }
     ScenarioToProto(plan(), result, i, *fragment->add_scenarios());

@@ -82,9 +82,9 @@ class Store {
   // once it is published. That removes the one before.
   absl::Status WritePart(int64_t number, int64_t edition, int index, const v1::Result& part);
   absl::Status Publish(int64_t number, int64_t edition);
-  // Nothing after the last. UNAVAILABLE once the edition is replaced.
-  absl::StatusOr<std::optional<v1::Result>> ReadPart(int64_t number, int64_t edition,
-                                                     int index) const;
+  // Null after the last. UNAVAILABLE once the edition is replaced.
+  absl::StatusOr<std::shared_ptr<v1::Result>> ReadPart(int64_t number, int64_t edition,
+                                                       int index) const;
 
  private:
   explicit Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}

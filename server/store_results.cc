@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "proto/in_arena.h"
 #include "proto/status_macros.h"
 #include "server/packing.h"
 #include "server/records.h"
@@ -154,8 +155,8 @@ absl::Status Store::Publish(int64_t number, int64_t edition) {
   });
 }
 
-absl::StatusOr<std::optional<v1::Result>> Store::ReadPart(int64_t number, int64_t edition,
-                                                          int index) const {
+absl::StatusOr<std::shared_ptr<v1::Result>> Store::ReadPart(int64_t number, int64_t edition,
+                                                            int index) const {
   std::optional<std::string> sealed;
   MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
     Query entry(connection, "SELECT edition FROM experiments WHERE number = ?", number);
@@ -169,8 +170,8 @@ absl::StatusOr<std::optional<v1::Result>> Store::ReadPart(int64_t number, int64_
     if (query.executeStep()) sealed = query.Bytes(0);
     return absl::OkStatus();
   }));
-  if (!sealed && index > 0) return std::nullopt;
-  if (v1::Result part; sealed && Unseal(*sealed, part)) return part;
+  if (!sealed && index > 0) return nullptr;
+  if (auto part = NewInArena<v1::Result>(); sealed && Unseal(*sealed, *part)) return part;
   return database_->Damaged("this experiment's result");
 }
 

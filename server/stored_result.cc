@@ -1,6 +1,6 @@
 #include "server/stored_result.h"
 
-#include <optional>
+#include <memory>
 #include <utility>
 
 #include "proto/status_macros.h"
@@ -34,7 +34,7 @@ absl::Status DescribeUnrun(const Store& store, const Entry& entry, const v1::Exp
 }
 
 absl::Status DescribeEdition(const Store& store, const Entry& entry, const FragmentSink& sink) {
-  std::optional<v1::Result> previous;
+  std::shared_ptr<v1::Result> previous;
   for (int index = 0;; ++index) {
     MANYRUN_LET(part, store.ReadPart(entry.number, entry.edition, index));
     if (previous) MANYRUN_RETURN_IF_ERROR(sink(*previous, /*last=*/!part));
