@@ -11,7 +11,7 @@ namespace manyrun::server {
 namespace {
 
 constexpr auto kProgressInterval = std::chrono::milliseconds(100);
-constexpr size_t kNumbersPerBatch = 64 * 1024;
+constexpr size_t kNumbersPerBatch = 16 * 1024;  // So that it stays in the cache.
 
 // Unlike the wall clock, this leaves out waiting for a slow reader.
 std::chrono::nanoseconds ThreadCpuTime() {
