@@ -8,7 +8,7 @@ namespace manyrun {
 // Changes whenever a build would give other outcomes, statistics or stopping points. It is the
 // hash of the results of some reference experiments: result_test.cc checks it, and prints
 // the new value.
-inline constexpr uint64_t kFingerprint = 0x0fb37ff0f5df8836;
+inline constexpr uint64_t kFingerprint = 0xb85473336869924a;
 
 }  // namespace manyrun
 

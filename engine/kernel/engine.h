@@ -83,7 +83,7 @@ class Engine {
   // Events exactly at the limit still run. Infinity is no limit.
   absl::Status SetTimeLimit(double limit) {
     if (!(limit >= Now())) return BadTime("the time limit", limit);
-    time_limit_ = std::min(limit, kLastTime) + 0.0;  // Never -0.
+    time_limit_ = std::min(limit, kLastTime);
     return absl::OkStatus();
   }
 
@@ -115,6 +115,12 @@ class Engine {
     return saved_.queue_.Push(time, std::move(payload), priority);
   }
 
+  // As ScheduleValid. See EventQueue::PushRecurring.
+  [[gnu::always_inline]] EventId ScheduleRecurring(double time, Payload payload, int priority = 0) {
+    assert(IsReachable(time));
+    return saved_.queue_.PushRecurring(time, std::move(payload), priority);
+  }
+
   // Returns whether the event was pending.
   [[gnu::always_inline]] bool Cancel(EventId id) { return saved_.queue_.Cancel(id); }
 
@@ -144,7 +150,7 @@ class Engine {
   template <typename Handler>
   absl::StatusOr<RunOutcome> RunUntil(double time, Handler&& handler) {
     if (!IsReachable(time)) return BadTime("the time to run until", time);
-    return RunTo(time + 0.0, handler, /*move_clock=*/true);
+    return RunTo(time, handler, /*move_clock=*/true);
   }
 
   // Runs one event. Returns false if a run would have stopped instead.
@@ -160,7 +166,7 @@ class Engine {
   }
 
   // For callers with a loop of their own: moves the clock to the next event and passes it to
-  // `take`, with no hooks. `limit` is finite and not -0, and stands in for the time limit. If it
+  // `take`, with no hooks. `limit` is finite, and stands in for the time limit. If it
   // returns false, TakeStopReason with the same `limit` says why.
   template <typename Take>
   [[gnu::always_inline]] bool Next(double limit, Take&& take) {

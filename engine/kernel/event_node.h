@@ -6,6 +6,11 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "engine/kernel/event.h"
 
 namespace manyrun::kernel_internal {
 
@@ -14,6 +19,41 @@ inline constexpr NodeIndex kNoNode = std::numeric_limits<NodeIndex>::max();
 
 // As !=, for times, which are never NaN. It spares the processor a test.
 inline bool Differ(double left, double right) { return std::islessgreater(left, right); }
+
+template <typename Left, typename Right>
+bool Precedes(const Event<Left>& left, const Event<Right>& right) {
+  if (Differ(left.time, right.time)) [[likely]] {
+    return left.time < right.time;
+  }
+  return left.priority != right.priority ? left.priority < right.priority
+                                         : left.id.serial < right.id.serial;
+}
+
+// Holds a payload or is unused, and then holds a default one if there is such a thing.
+template <typename Payload>
+struct Room {
+  Room& operator=(Payload&& payload) {
+    held = std::move(payload);
+    return *this;
+  }
+
+  std::conditional_t<std::is_default_constructible_v<Payload>, Payload, std::optional<Payload>>
+      held;
+};
+
+template <typename Payload>
+Payload& In(Room<Payload>& room) {
+  if constexpr (std::is_default_constructible_v<Payload>) {
+    return room.held;
+  } else {
+    return *room.held;
+  }
+}
+
+template <typename Payload>
+const Payload& In(const Room<Payload>& room) {
+  return In(const_cast<Room<Payload>&>(room));
+}
 
 template <typename Payload>
 struct EventNode {

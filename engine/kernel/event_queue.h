@@ -1,11 +1,12 @@
 // The pending events, in order of time, then priority (smaller first), then scheduling.
 //
 //   pending      kept in                                             push, pop, cancel
-//   a few        a sorted array (short_queue.h)                      O(1): at most 8 steps
+//   up to 16     unsorted slots (short_queue.h)                      O(1)
 //   more         a timing wheel (long_queue.h)                       O(1), amortised
 //                and a heap, for events that the wheel cannot place  O(log n)
 //
-// Memory follows the peak number of pending events, however many are scheduled or cancelled.
+// Beside those is a lane for one event, which is cheaper than either. Memory follows the peak
+// number of pending events, however many are scheduled or cancelled.
 
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_QUEUE_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_QUEUE_H_
@@ -15,6 +16,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -29,61 +31,91 @@ namespace manyrun {
 template <typename Payload>
 class EventQueue {
  public:
-  size_t size() const { return short_.size() + long_.size(); }
+  size_t size() const {
+    return (is_long() ? long_.size() : short_.size()) + (lane_.empty() ? 0 : 1);
+  }
   bool empty() const { return size() == 0; }
 
   // The number of events that there is memory for.
-  size_t capacity() const { return std::max(long_.capacity(), Short::kCapacity); }
+  size_t capacity() const { return std::max<size_t>(long_.capacity(), Short::kCapacity); }
   void Reserve(size_t events) { long_.Reserve(events); }
 
   // `time` must be finite.
   [[gnu::always_inline]] EventId Push(double time, Payload payload, int priority = 0) {
     assert(std::isfinite(time));
     const uint64_t serial = ++last_serial_;
-    if (short_.HasRoomFor(time)) {
-      short_.Push(time, serial, priority, std::move(payload));
-      return {serial, kernel_internal::kNoNode};
+    if (short_.has_free_slot() && Short::Takes(time)) {
+      return {serial, short_.Push(time, serial, priority, std::move(payload))};
     }
     if (!is_long()) [[unlikely]] {
-      return {serial, Lengthen(time, serial, priority, std::move(payload))};
+      return {serial, PushAndGrow(time, serial, priority, std::move(payload))};
     }
     return {serial, long_.Push(time, serial, priority, std::move(payload))};
+  }
+
+  // As Push, but quicker for a stream of events that each schedule the next, such as arrivals. It
+  // is so for one such stream at a time.
+  [[gnu::always_inline]] EventId PushRecurring(double time, Payload payload, int priority = 0) {
+    if (!lane_.empty() || !Short::Takes(time)) [[unlikely]] {
+      return Push(time, std::move(payload), priority);
+    }
+    lane_.key = Short::LastKeyAt(time);
+    lane_.time = time;
+    lane_.serial = ++last_serial_;
+    lane_.priority = priority;
+    lane_.payload = std::move(payload);
+    return {last_serial_, kernel_internal::kNoNode};
   }
 
   // Removes the first event, unless it is later than `limit` or there is none.
   std::optional<Event<Payload>> Pop(double limit = kLastTime) {
     std::optional<Event<Payload>> first;
-    PopInto(std::min(limit, kLastTime) + 0.0,
+    PopInto(std::min(limit, kLastTime),
             [&first](Event<Payload>&& event) { first.emplace(std::move(event)); });
     return first;
   }
 
-  // As Pop, with a finite limit other than -0, but passes the event to `take`, which may change the
-  // queue. So it can stay in registers.
+  // As Pop, with a finite limit, but passes the event to `take`, which may change the queue. So it
+  // can stay in registers.
   template <typename Take>
   [[gnu::always_inline]] bool PopInto(double limit, Take&& take) {
-    if (!is_long()) return short_.PopInto(limit, take);
-    Node* node = long_.PopQuickly(limit);
-    if (node == nullptr) [[unlikely]] {
-      node = PopSlowly(limit);
-      if (node == nullptr) return false;
+    if (lane_.key >= short_.first_key()) {
+      if (!is_long()) return short_.PopQuickly(limit, lane_.key, take) || PopSlowly(limit, take);
+      Node* const node = long_.QuickFront();
+      if (node == nullptr) [[unlikely]] {
+        return PopSlowly(limit, take);
+      }
+      if (lane_.empty() || node->time <= lane_.time) {
+        if (node->time > limit || node->time == lane_.time) [[unlikely]] {
+          return PopSlowly(limit, take);
+        }
+        long_.PopQuickFront(*node);
+        take(TakeOut(*node));
+        return true;
+      }
     }
-    take(Event<Payload>{long_.IdOf(*node), node->time, node->priority, std::move(node->payload)});
+    if (lane_.time > limit) [[unlikely]] {
+      return false;
+    }
+    take(lane_.TakeOut());
     return true;
   }
 
   // The first event. Its payload lasts until the queue next changes.
   std::optional<Event<const Payload&>> Peek() {
-    if (empty()) return std::nullopt;
-    if (!is_long()) return short_.Peek();
-    const Node& node = long_.front();
-    return Event<const Payload&>{long_.IdOf(node), node.time, node.priority, node.payload};
+    const auto other = PeekBesideLane();
+    if (lane_.empty() || (other && kernel_internal::Precedes(*other, lane_.event()))) return other;
+    return lane_.event();
   }
 
   // A quick test, for a time other than -0 that no event is before. If it is false, there is surely
   // none.
   [[gnu::always_inline]] bool MayHaveEventAt(double time) const {
-    return is_long() ? long_.MayHaveEventAt(time) : short_.HasEventBy(time);
+    const int64_t key = Short::LastKeyAt(time);
+    if (lane_.key <= key) [[unlikely]] {
+      return true;
+    }
+    return short_.first_key() <= key && (!is_long() || long_.MayHaveEventAt(time));
   }
 
   bool Contains(EventId id) const { return FindTime(id).has_value(); }
@@ -93,7 +125,7 @@ class EventQueue {
 
   // Returns whether the event was pending. Destroys its payload at once.
   [[gnu::always_inline]] bool Cancel(EventId id) {
-    if (!is_long()) return short_.Cancel(id.serial);
+    if (!is_long() || lane_.Holds(id)) return CancelBesideLong(id);
     const Node* const node = FindInLong(id);
     if (node != nullptr) long_.Cancel(long_.IdOf(*node).node);
     return node != nullptr;
@@ -106,9 +138,9 @@ class EventQueue {
 
   // Drops every event, and keeps the memory. Later ids differ from all earlier ones.
   void Clear() {
+    if (!lane_.empty()) lane_.TakeOut();
     short_.Clear();
     long_.Clear();
-    short_.SetOpen(true);
   }
 
  private:
@@ -116,14 +148,57 @@ class EventQueue {
   using Node = kernel_internal::EventNode<Payload>;
   using NodeIndex = kernel_internal::NodeIndex;
 
+  struct Lane {
+    static constexpr int64_t kEmpty = std::numeric_limits<int64_t>::max();
+
+    bool empty() const { return key == kEmpty; }
+    bool Holds(EventId id) const { return serial == id.serial && !empty(); }
+
+    Event<const Payload&> event() const {
+      return {{serial, kernel_internal::kNoNode}, time, priority, kernel_internal::In(payload)};
+    }
+
+    [[gnu::always_inline]] Event<Payload> TakeOut() {
+      key = kEmpty;
+      return {{serial, kernel_internal::kNoNode},
+              time,
+              priority,
+              std::move(kernel_internal::In(payload))};
+    }
+
+    int64_t key = kEmpty;  // No less than that of any event at its time in the short queue.
+    double time = 0;
+    uint64_t serial = 0;
+    int priority = 0;
+    kernel_internal::Room<Payload> payload = {};
+  };
+
   // The long queue gives back fewer events than this, once it has repaid the cost of starting.
-  static constexpr size_t kFewest = 3;
+  static constexpr size_t kFewest = 6;
   static constexpr uint64_t kShortestStay = 256;
 
   bool is_long() const { return !short_.is_open(); }
 
+  Event<Payload> TakeOut(Node& node) {
+    return {long_.IdOf(node), node.time, node.priority, std::move(node.payload)};
+  }
+
+  std::optional<Event<const Payload&>> PeekBesideLane() {
+    if (!is_long()) {
+      const auto slot = short_.First();
+      return slot != Short::kNoSlot ? std::optional(short_.At(slot)) : std::nullopt;
+    }
+    if (long_.size() == 0) return std::nullopt;
+    const Node& node = long_.front();
+    return Event<const Payload&>{long_.IdOf(node), node.time, node.priority, node.payload};
+  }
+
   std::optional<double> FindTime(EventId id) const {
-    if (!is_long()) return short_.FindTime(id.serial);
+    if (lane_.Holds(id)) return lane_.time;
+    if (!is_long()) {
+      const auto slot = short_.Find(id);
+      return slot != Short::kNoSlot ? std::optional(short_.At(slot).time) : std::nullopt;
+    }
     const Node* const node = FindInLong(id);
     return node != nullptr ? std::optional(node->time) : std::nullopt;
   }
@@ -139,32 +214,62 @@ class EventQueue {
     return nullptr;
   }
 
-  [[gnu::noinline]] NodeIndex Lengthen(double time, uint64_t serial, int priority,
-                                       Payload payload) {
-    short_.SetOpen(false);
-    last_moved_serial_ = serial - 1;
-    long_.Start(short_.size() > 0 ? std::min(time, short_.Peek().time) : time);
-    const auto move = [this](Event<Payload>&& event) {
-      long_.Push(event.time, event.id.serial, event.priority, std::move(event.payload));
-    };
-    while (short_.PopInto(kLastTime, move)) {
+  [[gnu::noinline]] bool CancelBesideLong(EventId id) {
+    if (lane_.Holds(id)) {
+      lane_.TakeOut();
+      return true;
     }
+    const auto slot = short_.Find(id);
+    if (slot != Short::kNoSlot) short_.Remove(slot);
+    return slot != Short::kNoSlot;
+  }
+
+  [[gnu::noinline]] NodeIndex PushAndGrow(double time, uint64_t serial, int priority,
+                                          Payload payload) {
+    if (Short::Takes(time) && short_.Widen()) {
+      return short_.Push(time, serial, priority, std::move(payload));
+    }
+    last_moved_serial_ = serial - 1;
+    const auto first = Peek();
+    long_.Start(first ? std::min(time, first->time) : time);
+    while (const auto slot = short_.First()) {
+      Event<Payload> event = short_.Remove(slot);
+      long_.Push(event.time, event.id.serial, event.priority, std::move(event.payload));
+    }
+    short_.Close();
     return long_.Push(time, serial, priority, std::move(payload));
   }
 
-  [[gnu::noinline]] Node* PopSlowly(double limit) {
-    Node* const first = long_.Pop(limit);
-    if (long_.size() < kFewest && long_.popped() >= kShortestStay &&
-        (long_.size() == 0 || long_.front().time > 0)) {
-      while (Node* const node = long_.Pop(kLastTime)) {
-        short_.Push(node->time, node->stamp / 2, node->priority, std::move(node->payload));
-      }
-      short_.SetOpen(true);
+  template <typename Take>
+  [[gnu::always_inline]] bool PopSlowly(double limit, Take& take) {
+    std::optional<Event<Payload>> first = PopWithCare(limit);
+    if (first) take(*std::move(first));
+    return first.has_value();
+  }
+
+  [[gnu::noinline]] std::optional<Event<Payload>> PopWithCare(double limit) {
+    if (is_long() && long_.size() < kFewest && long_.popped() >= kShortestStay) Shorten();
+    if (!lane_.empty() && lane_.time <= limit && lane_.Holds(Peek()->id)) return lane_.TakeOut();
+    if (is_long()) {
+      Node* const node = long_.Pop(limit);
+      return node != nullptr ? std::optional(TakeOut(*node)) : std::nullopt;
     }
-    return first;
+    const auto slot = short_.First();
+    if (slot == Short::kNoSlot || short_.At(slot).time > limit) return std::nullopt;
+    return short_.Remove(slot);
+  }
+
+  void Shorten() {
+    if (long_.size() > 0 && !(long_.front().time > 0)) return;
+    short_.Clear();
+    while (Node* const node = long_.Pop(kLastTime)) {
+      if (!short_.has_free_slot()) short_.Widen();
+      short_.Push(node->time, node->stamp / 2, node->priority, std::move(node->payload));
+    }
   }
 
   uint64_t last_serial_ = 0;
+  Lane lane_;
   Short short_;
   uint64_t last_moved_serial_ = 0;
   kernel_internal::LongQueue<Payload> long_;

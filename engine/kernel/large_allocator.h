@@ -3,8 +3,8 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <new>
 
 namespace manyrun {
@@ -23,21 +23,21 @@ struct LargeAllocator {
   bool operator==(const LargeAllocator&) const = default;
 
   T* allocate(size_t count) {
-    void* const memory = ::operator new(count * sizeof(T), AlignmentOf(count));
+    if (!IsLarge(count)) return std::allocator<T>().allocate(count);
+    void* const memory = ::operator new(count * sizeof(T), std::align_val_t{kHugePage});
 #ifdef MADV_HUGEPAGE
-    if (count * sizeof(T) >= kHugePage) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
+    madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
 #endif
     return static_cast<T*>(memory);
   }
 
-  void deallocate(T* memory, size_t count) { ::operator delete(memory, AlignmentOf(count)); }
+  void deallocate(T* memory, size_t count) {
+    if (!IsLarge(count)) return std::allocator<T>().deallocate(memory, count);
+    ::operator delete(memory, std::align_val_t{kHugePage});
+  }
 
  private:
-  static std::align_val_t AlignmentOf(size_t count) {
-    return std::align_val_t{count * sizeof(T) >= kHugePage
-                                ? kHugePage
-                                : std::max(alignof(T), alignof(std::max_align_t))};
-  }
+  static bool IsLarge(size_t count) { return count * sizeof(T) >= kHugePage; }
 };
 
 }  // namespace manyrun

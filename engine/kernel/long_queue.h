@@ -58,16 +58,12 @@ class LongQueue {
 
   [[gnu::always_inline]] NodeIndex Push(double time, uint64_t serial, int priority,
                                         Payload payload) {
-    const NodeIndex index = Allocate(std::move(payload));
-    Node& node = nodes_[index];
-    node.time = time;
-    node.stamp = 2 * serial;
-    node.priority = priority;
-    ++pushed_;
-    if (!wheel_.InsertAlone(node, index, time)) [[unlikely]] {
-      Place(index);
+    if (free_ == kNoNode) [[unlikely]] {
+      return AddNode(time, serial, priority, std::move(payload));
     }
-    return index;
+    const NodeIndex index = std::exchange(free_, nodes_[free_].next);
+    nodes_[index].payload = std::move(payload);
+    return Fill(index, time, serial, priority);
   }
 
   bool MayHaveEventAt(double time) const {
@@ -90,20 +86,23 @@ class LongQueue {
     return &node;
   }
 
-  // The usual case of Pop. Returns null, and does nothing, in any other.
-  [[gnu::always_inline]] Node* PopQuickly(double limit) {
+  // The front, in the usual case that it has a slot to itself; else null.
+  [[gnu::always_inline]] Node* QuickFront() {
     if (!wheel_.has_front()) [[unlikely]] {
       return nullptr;
     }
     const NodeIndex index = wheel_.last_of_front();
     Node& node = nodes_[index];
-    if (node.next != index || node.dead() || node.time >= heap_.first_time() || node.time > limit)
-        [[unlikely]] {
+    if (node.next != index || node.dead() || node.time >= heap_.first_time()) [[unlikely]] {
       return nullptr;
     }
-    wheel_.PopSlot();
-    CountPop(node, index);
     return &node;
+  }
+
+  // As Pop, for what QuickFront gave.
+  [[gnu::always_inline]] void PopQuickFront(Node& node) {
+    wheel_.PopSlot();
+    CountPop(node, node.next);
   }
 
   // The node, if it holds that event still pending; else null.
@@ -140,20 +139,23 @@ class LongQueue {
   static constexpr int64_t kLeastPatience = 512;
   static constexpr int64_t kCostOfBlock = 8;
 
-  [[gnu::always_inline]] NodeIndex Allocate(Payload payload) {
-    const NodeIndex index = free_;
-    if (index == kNoNode) [[unlikely]] {
-      return AddNode(std::move(payload));
-    }
-    free_ = nodes_[index].next;
-    nodes_[index].payload = std::move(payload);
-    return index;
-  }
-
-  [[gnu::noinline]] NodeIndex AddNode(Payload payload) {
+  [[gnu::noinline]] NodeIndex AddNode(double time, uint64_t serial, int priority, Payload payload) {
     assert(nodes_.size() < kNoNode);
     nodes_.push_back({.payload = std::move(payload)});
-    return static_cast<NodeIndex>(nodes_.size() - 1);
+    return Fill(static_cast<NodeIndex>(nodes_.size() - 1), time, serial, priority);
+  }
+
+  [[gnu::always_inline]] NodeIndex Fill(NodeIndex index, double time, uint64_t serial,
+                                        int priority) {
+    Node& node = nodes_[index];
+    node.time = time;
+    node.stamp = 2 * serial;
+    node.priority = priority;
+    ++pushed_;
+    if (!wheel_.InsertAlone(node, index, time)) [[unlikely]] {
+      Place(index);
+    }
+    return index;
   }
 
   void Free(Node& node, NodeIndex index) {

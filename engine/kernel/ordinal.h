@@ -12,7 +12,11 @@ namespace manyrun {
 constexpr int64_t Ordinal(double number) { return std::bit_cast<int64_t>(number); }
 constexpr double FromOrdinal(int64_t ordinal) { return std::bit_cast<double>(ordinal); }
 
-// False for -0, too.
+// These are false for -0, too.
+constexpr bool IsFromZero(double number) {
+  return std::bit_cast<uint64_t>(number) <=
+         std::bit_cast<uint64_t>(std::numeric_limits<double>::infinity());
+}
 constexpr bool IsFiniteFromZero(double number) {
   return std::bit_cast<uint64_t>(number) <
          std::bit_cast<uint64_t>(std::numeric_limits<double>::infinity());

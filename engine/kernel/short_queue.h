@@ -1,12 +1,19 @@
+// A few events, each in a slot of its own and in no order.
+//
+// Where a new event belongs among the others is a coin toss for the branch predictor, so nothing
+// here branches on that. A slot's key is its event's time, with the slot's number in place of the
+// last few bits, and the least key is found anew at each pop. Only when two keys are too close to
+// tell apart are the events themselves compared.
+
 #ifndef MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
 #define MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include "engine/kernel/event.h"
@@ -15,162 +22,213 @@
 
 namespace manyrun::kernel_internal {
 
-// A few events in a stack, sorted so that the first is on top, all but the one pushed last.
-//
-// Where that one belongs is a coin toss for the branch predictor. So it is left on top until the
-// next push or pop, by when its time is known and a wrong guess throws away the least work.
 template <typename Payload>
 class ShortQueue {
  public:
-  static constexpr size_t kCapacity = 8;
+  using Slot = uint32_t;
+  static constexpr Slot kNoSlot = 0;
+  static constexpr Slot kCapacity = 16;
 
-  size_t size() const { return top_ - kFloor; }
+  // Keys are in the order of their ordinals, and have none for other times.
+  static bool Takes(double time) { return IsFiniteFromZero(time); }
+  static int64_t LastKeyAt(double time) { return Ordinal(time) | kSlotBits; }
 
-  // It takes no negative times, so that it can compare their ordinals.
-  [[gnu::always_inline]] bool HasRoomFor(double time) const {
-    return top_ < last_place_ && IsFiniteFromZero(time);
+  ShortQueue() { Clear(); }
+
+  size_t size() const {
+    return std::count_if(&keys_[1], &keys_[1] + reach_, [](double key) { return key != kNoKey; });
   }
 
-  // While it is closed, it has no room.
-  bool is_open() const { return last_place_ != 0; }
-  void SetOpen(bool open) { last_place_ = open ? kFloor + kCapacity : 0; }
+  // The least key, or an infinite one. While it is closed, one below all others.
+  int64_t first_key() const { return first_key_; }
 
-  // There must be room.
-  [[gnu::always_inline]] void Push(double time, uint64_t serial, int priority, Payload payload) {
-    const size_t top = top_;
-    if (times_[top] >= times_[top - 1]) Sink(top, top);
-    top_ = top + 1;
-    Put(top + 1, Ordinal(time), serial, priority, std::move(payload));
+  bool is_open() const { return first_key_ >= 0; }
+
+  // It must be empty. It then has no room until it is cleared.
+  void Close() {
+    first_key_ = std::numeric_limits<int64_t>::min();
+    free_ = kNoSlot;
   }
 
-  // As EventQueue::PopInto.
+  bool has_free_slot() const { return free_ != kNoSlot; }
+
+  // For when it has no free slot. Returns false if it has no more.
+  bool Widen() {
+    if (reach_ == kCapacity) return false;
+    FreeSlots(reach_ + 1, 2 * reach_);
+    return true;
+  }
+
+  // It must have a free slot, and take the time.
+  [[gnu::always_inline]] Slot Push(double time, uint64_t serial, int priority, Payload payload) {
+    if (reach_ == 1) return Put</*kAlone=*/true>(time, serial, priority, std::move(payload));
+    return Put</*kAlone=*/false>(time, serial, priority, std::move(payload));
+  }
+
+  // Passes the first event to `take` if it is no later than `limit`, and clearly before the rest
+  // and before `rival_key`. Otherwise returns false, and does nothing.
   template <typename Take>
-  [[gnu::always_inline]] bool PopInto(double limit, Take&& take) {
-    const size_t top = top_;
-    if (times_[top] >= times_[top - 1]) {
-      if (times_[top] > times_[top - 1] && times_[top - 1] <= Ordinal(limit)) [[likely]] {
-        const int64_t time = times_[top - 1];
-        const uint64_t serial = serials_[top - 1];
-        const int priority = priorities_[top - 1];
-        Payload payload = std::move(In(payloads_[top - 1]));
-        Sink(top, top - 1);
-        top_ = top - 1;
-        take(Event<Payload>{{serial, kNoNode}, FromOrdinal(time), priority, std::move(payload)});
-        return true;
-      }
-      Sort();
-    }
-    if (times_[top] > Ordinal(limit)) [[unlikely]] {
+  [[gnu::always_inline]] bool PopQuickly(double limit, int64_t rival_key, Take&& take) {
+    const int64_t close = first_key_ | kSlotBits;
+    if (rival_key <= close) [[unlikely]] {
       return false;
     }
-    top_ = top - 1;
-    take(TakeOut(top));
+    if (reach_ == 1) {
+      if (first_key_ == Ordinal(kNoKey) || slots_[1].time > limit) [[unlikely]] {
+        return false;
+      }
+      first_key_ = Ordinal(keys_[1] = kNoKey);
+      free_ = 1;
+      take(Extract(1));
+      return true;
+    }
+    const size_t slot = first_key_ & kSlotBits;
+    keys_[slot] = kNoKey;
+    const int64_t second = LeastKey();
+    if (second <= close || slots_[slot].time > limit) [[unlikely]] {
+      keys_[slot] = FromOrdinal(first_key_);
+      return false;
+    }
+    first_key_ = second;
+    take(TakeOut(slot));
     return true;
   }
 
-  bool HasEventBy(double time) const {
-    return times_[top_] <= Ordinal(time) || times_[top_ - 1] <= Ordinal(time);
+  // That of the first event, or kNoSlot.
+  Slot First() const {
+    const int64_t close = first_key_ | kSlotBits;
+    Slot first = kNoSlot;
+    for (Slot slot = 1; slot <= reach_; ++slot) {
+      if (Ordinal(keys_[slot]) > close || keys_[slot] == kNoKey) continue;
+      if (first == kNoSlot || Precedes(At(slot), At(first))) first = slot;
+    }
+    return first;
   }
 
-  // There must be an event.
-  Event<const Payload&> Peek() {
-    Sort();
-    return {{serials_[top_], kNoNode},
-            FromOrdinal(times_[top_]),
-            priorities_[top_],
-            In(payloads_[top_])};
+  // That of the event, if it is pending; else kNoSlot.
+  [[gnu::always_inline]] Slot Find(EventId id) const {
+    if (id.node <= kCapacity && Holds(id.node, id.serial)) [[likely]] {
+      return id.node;
+    }
+    Slot slot = reach_;
+    while (slot != kNoSlot && !Holds(slot, id.serial)) --slot;
+    return slot;
   }
 
-  std::optional<double> FindTime(uint64_t serial) const {
-    const size_t place = PlaceOf(serial);
-    return place != kFloor ? std::optional(FromOrdinal(times_[place])) : std::nullopt;
+  Event<const Payload&> At(Slot slot) const {
+    return {{slots_[slot].serial, slot},
+            slots_[slot].time,
+            slots_[slot].priority,
+            In(slots_[slot].payload)};
   }
 
-  bool Cancel(uint64_t serial) {
-    size_t hole = PlaceOf(serial);
-    if (hole == kFloor) return false;
-    [[maybe_unused]] const Payload discarded = std::move(In(payloads_[hole]));
-    for (--top_; hole <= top_; ++hole) Move(hole + 1, hole);
-    return true;
+  Event<Payload> Remove(Slot slot) {
+    keys_[slot] = kNoKey;
+    first_key_ = LeastKey();
+    return TakeOut(slot);
   }
 
+  // Also opens it.
   void Clear() {
-    while (size() > 0) TakeOut(top_--);
+    for (Slot slot = 1; slot <= reach_; ++slot) {
+      if (std::exchange(keys_[slot], kNoKey) != kNoKey) TakeOut(slot);
+    }
+    first_key_ = Ordinal(kNoKey);
+    FreeSlots(1, 1);
   }
 
  private:
-  // The floor is later than any event, and what is below it later still. So nothing has to test for
-  // an end.
-  static constexpr size_t kFloor = 1;
+  static constexpr int64_t kSlotBits = 2 * kCapacity - 1;
+  static constexpr double kNoKey = std::numeric_limits<double>::infinity();
+
+  struct Contents {
+    double time = kNoKey;
+    uint64_t serial = 0;
+    int priority = 0;
+    Slot next_free = kNoSlot;
+    Room<Payload> payload = {};
+  };
 
   template <typename T>
-  using Column = std::array<T, kFloor + kCapacity + 1>;
+  using Column = std::array<T, 1 + kCapacity>;
 
-  // An unused place holds a default payload, if there is such a thing.
-  using Cell =
-      std::conditional_t<std::is_default_constructible_v<Payload>, Payload, std::optional<Payload>>;
-  static auto& In(auto& cell) {
-    if constexpr (std::is_same_v<Cell, Payload>) {
-      return cell;
+  static constexpr Column<double> Endless() {
+    Column<double> column = {};
+    column.fill(kNoKey);
+    return column;
+  }
+
+  bool Holds(Slot slot, uint64_t serial) const {
+    return slots_[slot].serial == serial && keys_[slot] < kNoKey && slot != kNoSlot;
+  }
+
+  void FreeSlots(Slot first, Slot last) {
+    for (Slot slot = first; slot < last; ++slot) slots_[slot].next_free = slot + 1;
+    slots_[last].next_free = kNoSlot;
+    free_ = first;
+    reach_ = last;
+  }
+
+  template <size_t kFirst, size_t kCount>
+  [[gnu::always_inline]] double LeastOf() const {
+    if constexpr (kCount == 1) {
+      return keys_[kFirst];
     } else {
-      return *cell;
+      const double left = LeastOf<kFirst, kCount / 2>();
+      const double right = LeastOf<kFirst + kCount / 2, kCount / 2>();
+      return left < right ? left : right;
     }
   }
 
-  [[gnu::noinline]] void Sort() { Sink(top_, top_); }
-
-  // Moves an event to where it belongs, at `hole` or below.
-  [[gnu::always_inline]] void Sink(size_t from, size_t hole) {
-    const int64_t time = times_[from];
-    const uint64_t serial = serials_[from];
-    const int priority = priorities_[from];
-    Payload payload = std::move(In(payloads_[from]));
-    for (; Precedes(hole - 1, time, serial, priority); --hole) Move(hole - 1, hole);
-    Put(hole, time, serial, priority, std::move(payload));
-  }
-
-  [[gnu::always_inline]] bool Precedes(size_t place, int64_t time, uint64_t serial,
-                                       int priority) const {
-    if (times_[place] > time) return false;
-    if (times_[place] < time) [[likely]] {
-      return true;
+  template <size_t kDone = 2>
+  [[gnu::always_inline]] double LeastFrom(double least) const {
+    if constexpr (kDone < kCapacity) {
+      if (reach_ > kDone) {
+        const double more = LeastOf<1 + kDone, kDone>();
+        return LeastFrom<2 * kDone>(least < more ? least : more);
+      }
     }
-    return priorities_[place] != priority ? priorities_[place] < priority
-                                          : serials_[place] < serial;
+    return least;
   }
 
-  [[gnu::always_inline]] Event<Payload> TakeOut(size_t at) {
-    return {{serials_[at], kNoNode},
-            FromOrdinal(times_[at]),
-            priorities_[at],
-            std::move(In(payloads_[at]))};
+  [[gnu::always_inline]] int64_t LeastKey() const { return Ordinal(LeastFrom(LeastOf<1, 2>())); }
+
+  // With one slot, nothing has to wait for its number to be worked out.
+  template <bool kAlone>
+  [[gnu::always_inline]] Slot Put(double time, uint64_t serial, int priority, Payload payload) {
+    const size_t slot = kAlone ? 1 : free_;
+    Contents& contents = slots_[slot];
+    const auto key = static_cast<int64_t>((Ordinal(time) & ~kSlotBits) | slot);
+    free_ = kAlone ? kNoSlot : contents.next_free;
+    first_key_ = kAlone ? key : std::min(first_key_, key);
+    keys_[slot] = FromOrdinal(key);
+    contents.time = time;
+    contents.serial = serial;
+    contents.priority = priority;
+    contents.payload = std::move(payload);
+    return slot;
   }
 
-  [[gnu::always_inline]] void Put(size_t at, int64_t time, uint64_t serial, int priority,
-                                  Payload payload) {
-    times_[at] = time;
-    serials_[at] = serial;
-    priorities_[at] = priority;
-    payloads_[at] = std::move(payload);
+  [[gnu::always_inline]] Event<Payload> Extract(size_t slot) {
+    Contents& contents = slots_[slot];
+    return {{contents.serial, static_cast<Slot>(slot)},
+            contents.time,
+            contents.priority,
+            std::move(In(contents.payload))};
   }
 
-  [[gnu::always_inline]] void Move(size_t from, size_t to) {
-    Put(to, times_[from], serials_[from], priorities_[from], std::move(In(payloads_[from])));
+  [[gnu::always_inline]] Event<Payload> TakeOut(size_t slot) {
+    slots_[slot].next_free = std::exchange(free_, slot);
+    return Extract(slot);
   }
 
-  size_t PlaceOf(uint64_t serial) const {
-    size_t place = top_;
-    while (place > kFloor && serials_[place] != serial) --place;
-    return place;
-  }
-
-  size_t top_ = kFloor;
-  size_t last_place_ = kFloor + kCapacity;
-  Column<int64_t> times_ = {std::numeric_limits<int64_t>::max(),
-                            std::numeric_limits<int64_t>::max() - 1};
-  Column<Cell> payloads_ = {};
-  Column<uint64_t> serials_ = {};
-  Column<int> priorities_ = {};
+  int64_t first_key_;
+  Slot free_;
+  Slot reach_ = 0;  // The last slot that has been needed, rounded up to a power of two.
+  Column<double> keys_ = Endless();
+  // Slot 0 is too late for any limit. So a processor that is set to read the keys of time 0, which
+  // are subnormal, as 0 merely misses the quick way.
+  alignas(64) Column<Contents> slots_ = {};
 };
 
 }  // namespace manyrun::kernel_internal

@@ -166,7 +166,7 @@ class TimingWheel {
 
   static void PrefetchPayload(const Node& node) {
     if constexpr (std::is_pointer_v<decltype(Node::payload)>) {
-      for (const int offset : {0, 40, 80}) {
+      for (const int offset : {0, 63}) {
         __builtin_prefetch(reinterpret_cast<const char*>(node.payload) + offset);
       }
     }

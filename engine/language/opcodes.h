@@ -187,23 +187,44 @@
   X(SignalWait, "wvv")      /* signal a, timeout b */                                              \
   X(Join, "-vv")            /* process a, timeout b */                                             \
   X(JoinAny, "wvv")         /* list a, timeout b */                                                \
-  X(WaitUntil, "-jv")       /* fragment a, timeout b */                                            \
-  X(SeizePlain, "wv")       /* the VM puts these in place of calls that leave all options alone */ \
-  X(UsePlain, "wv---v")                                                                            \
-  X(StorePutPlain, "-v-v")                                                                         \
-  X(StoreGetPlain, "wv")
+  X(WaitUntil, "-jv")       /* fragment a, timeout b */
 
 // What a fragment, and any function that it calls, is made of.
 #define MANYRUN_FRAGMENT_OPCODES(X)                                                                \
   MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X)                     \
   MANYRUN_QUERY_OPCODES(X)
 
+// The VM puts these in place of calls that leave options alone, and leaves the operands.
+#define MANYRUN_QUICK_EFFECT_OPCODES(X)                                                            \
+  X(ReleaseOne, "-v")                                                                              \
+  X(LeaveWithOne, "-v")
+#define MANYRUN_QUICK_BLOCKING_OPCODES(X)                                                          \
+  X(DelayInSource, "-v")    /* in a loop that makes work for others */                             \
+  X(SeizeOne, "wv")                                                                                \
+  X(SeizeOneOrGiveUp, "wvv")                                                                       \
+  X(SeizeOneRanked, "wvv-v")                                                                       \
+  X(UseOneRanked, "wvv-vv")                                                                        \
+  X(UseOne, "wv---v")                                                                              \
+  X(UseOneOrGiveUp, "wvv--v")                                                                      \
+  X(ContainerPutPlain, "-v-v")                                                                     \
+  X(ContainerGetPlain, "-v-v")                                                                     \
+  X(StorePutPlain, "-v-v")                                                                         \
+  X(StoreGetPlain, "wv")                                                                           \
+  X(End, "")                /* a Return in a function that is spawned, and never called */
+
+// And these in place of a draw that is made ahead, if the next instruction takes it as a duration.
+#define MANYRUN_FUSED_OPCODES(X)                                                                   \
+  X(DrawAndDelay, "wi")                                                                            \
+  X(DrawAndDelayInSource, "wi")                                                                    \
+  X(DrawAndUseOne, "wi")
+
 // The VM puts this in place of an opcode, and leaves the operands. Field f locates machine code.
 #define MANYRUN_JIT_OPCODES(X) X(EnterJit, "")
 
 #define MANYRUN_OPCODES(X)                                                                         \
   MANYRUN_FRAGMENT_OPCODES(X) MANYRUN_DRAW_OPCODES(X) MANYRUN_EFFECT_OPCODES(X)                    \
-  MANYRUN_BLOCKING_OPCODES(X) MANYRUN_JIT_OPCODES(X)
+  MANYRUN_BLOCKING_OPCODES(X) MANYRUN_QUICK_EFFECT_OPCODES(X) MANYRUN_QUICK_BLOCKING_OPCODES(X)    \
+  MANYRUN_FUSED_OPCODES(X) MANYRUN_JIT_OPCODES(X)
 
 // clang-format on
 

@@ -44,7 +44,13 @@ constexpr std::string_view SignatureOf(Opcode opcode) {
 constexpr bool FallsThrough(Opcode opcode) {
   using enum Opcode;
   return opcode != kJump && opcode != kLoop && opcode != kReturn && opcode != kEndFragment &&
-         opcode != kFail && opcode != kReraise;
+         opcode != kFail && opcode != kReraise && opcode != kEnd;
+}
+
+constexpr bool IsDraw(Opcode opcode) {
+#define MANYRUN_MATCHES(name, signature) || opcode == Opcode::k##name
+  return false MANYRUN_DRAW_OPCODES(MANYRUN_MATCHES);
+#undef MANYRUN_MATCHES
 }
 
 // The steps that Loop, ForRange and ForList count when they jump: the instructions repeated.
@@ -63,6 +69,7 @@ struct Instruction {
   int32_t d = 0;
   int32_t e = 0;
   int32_t f = 0;
+  const void* code = nullptr;  // For the VM: where the interpreter runs this opcode.
 };
 
 // In the order of a signature.

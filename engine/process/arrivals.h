@@ -45,7 +45,7 @@ class ArrivalSource : public Actor {
     if (!(time < until_)) [[unlikely]] {
       return false;
     }
-    scheduler.engine().ScheduleValid(time, this, kOrdinaryPhase);
+    scheduler.engine().ScheduleRecurring(time, this, kOrdinaryPhase);
     return true;
   }
 

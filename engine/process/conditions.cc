@@ -14,7 +14,7 @@ void Conditions::Reset() {
 
 bool Conditions::Wait(Process& process, double timeout) {
   if (Holds(process)) return true;
-  Claim& claim = scheduler_.NewClaim(process, *this, Claim::Purpose::kPlain);
+  auto& claim = scheduler_.NewClaim<FullClaim>(process, *this, Claim::Purpose::kPlain);
   claim.state = State::kQueued;
   claim.priority = 0;
   claim.serial = scheduler_.NextSerial();
@@ -42,7 +42,7 @@ void Conditions::Changed(uint8_t watchers, const void* address, int64_t first, i
   while (true) {
     const auto found = subscriptions_.lower_bound({{address, first}, 0, nullptr});
     if (found == subscriptions_.end() || found->thing > Thing{address, last}) break;
-    Claim& claim = *found->claim;
+    FullClaim& claim = *found->claim;
     Unsubscribe(claim);
     stale_.Insert(claim);
   }
@@ -57,18 +57,17 @@ Process* Conditions::Check() {
     if (Holds(process)) {
       scheduler_.CancelEvent(process);
       scheduler_.FreeClaim(process.claims);
-      process.state = State::kRunning;
       CheckLater();
       return &process;
     }
-    Subscribe(*claim);
+    Subscribe(claim->full());
   }
   return nullptr;
 }
 
 void Conditions::Withdraw(Claim& claim) {
   if (things_of_.contains(&claim)) {
-    Unsubscribe(claim);
+    Unsubscribe(claim.full());
   } else {
     stale_.Remove(claim);
   }
@@ -79,7 +78,7 @@ bool Conditions::Holds(Process& process) {
   return scheduler_.evaluator().ConditionHolds(process);
 }
 
-void Conditions::Subscribe(Claim& claim) {
+void Conditions::Subscribe(FullClaim& claim) {
   auto& things = things_of_[&claim];
   for (const Thing& thing : read_) {
     if (subscriptions_.insert({thing, claim.serial, &claim}).second) {
@@ -89,7 +88,7 @@ void Conditions::Subscribe(Claim& claim) {
   }
 }
 
-void Conditions::Unsubscribe(Claim& claim) {
+void Conditions::Unsubscribe(FullClaim& claim) {
   const auto entry = things_of_.extract(&claim);
   for (const Thing& thing : entry.mapped()) {
     subscriptions_.erase({thing, claim.serial, &claim});

@@ -21,7 +21,9 @@ enum Watcher : uint8_t {
   kWatchedByCondition = 1,
   kWatchedByFilter = 2,
   kWatchedByTrace = 4,
-  kWatchedByEviction = 8,  // A resource that evicts follows its own grants and releases.
+  // A resource follows its own requests once they differ, and its grants too if it evicts.
+  kWatchedByRanking = 8,
+  kWatchedByEviction = 16,
 };
 
 // The processes in a wait_until. A condition that does not hold is subscribed to all that it read,
@@ -66,7 +68,7 @@ class Conditions final : public Waitable, public Actor {
   struct Subscription {
     Thing thing;
     uint64_t serial;
-    Claim* claim;
+    FullClaim* claim;
     auto operator<=>(const Subscription&) const = default;
   };
 
@@ -74,8 +76,8 @@ class Conditions final : public Waitable, public Actor {
   static constexpr size_t kFewReads = 4096;
 
   bool Holds(Process& process);
-  void Subscribe(Claim& claim);
-  void Unsubscribe(Claim& claim);
+  void Subscribe(FullClaim& claim);
+  void Unsubscribe(FullClaim& claim);
   void CheckLater();
 
   ProcessScheduler& scheduler_;

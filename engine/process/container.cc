@@ -16,22 +16,24 @@ Container::Container(ProcessScheduler& scheduler, Conditions& conditions, double
 
 void Container::Serve() {
   while (true) {
-    if (Claim* get = gets_.front(); get && TryGet(scheduler_, *get->process, get->amount)) {
-      waits_.Add(scheduler_.now() - get->since);
-      Wake(scheduler_, *get);
-    } else if (Claim* put = puts_.front(); put && TryPut(scheduler_, *put->process, put->amount)) {
-      Wake(scheduler_, *put);
+    if (Claim* get = gets_.front(); get && TryGet(scheduler_, *get->process, get->quantity)) {
+      WakeGet(scheduler_, *get);
+    } else if (Claim* put = puts_.front();
+               put && TryPut(scheduler_, *put->process, put->quantity)) {
+      Wake(scheduler_, *put, /*is_full=*/false);
     } else {
       return;
     }
   }
 }
 
-void Container::RefuseAmount(double amount) const {
+void Container::CheckOddAmount(double amount) const {
   if (!(amount >= 0 && amount < kInfinity)) {
     Fail("an amount must be finite and 0 or more, but is {}", amount);
   }
-  Fail("the amount {} is more than `{}` can hold, which is {}", amount, name, capacity_);
+  if (amount * kEnough > capacity_) {
+    Fail("the amount {} is more than `{}` can hold, which is {}", amount, name, capacity_);
+  }
 }
 
 }  // namespace manyrun

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "engine/kernel/ordinal.h"
 #include "engine/process/stock.h"
 
 namespace manyrun {
@@ -20,7 +21,7 @@ class Container final : public Stock {
       if (!gets_.empty()) Serve();
       return true;
     }
-    Enqueue(scheduler, process, Claim::Purpose::kPut, timeout).amount = amount;
+    Enqueue(scheduler, process, Claim::Purpose::kPut, timeout).quantity = amount;
     return false;
   }
 
@@ -32,7 +33,7 @@ class Container final : public Stock {
       if (!puts_.empty()) Serve();
       return true;
     }
-    Enqueue(scheduler, process, Claim::Purpose::kPlain, timeout).amount = amount;
+    Enqueue(scheduler, process, Claim::Purpose::kPlain, timeout).quantity = amount;
     return false;
   }
 
@@ -44,11 +45,11 @@ class Container final : public Stock {
   static constexpr double kEnough = 1 - 1e-9;
 
   [[gnu::always_inline]] void CheckAmount(double amount) const {
-    if (!(amount >= 0 && amount < kInfinity && amount * kEnough <= capacity_)) [[unlikely]] {
-      RefuseAmount(amount);
+    if (!IsFiniteFromZero(amount) || amount > capacity_) [[unlikely]] {
+      CheckOddAmount(amount);
     }
   }
-  [[noreturn]] void RefuseAmount(double amount) const;
+  void CheckOddAmount(double amount) const;
 
   [[gnu::always_inline]] bool TryPut(const ProcessScheduler& scheduler, const Process& process,
                                      double amount) {

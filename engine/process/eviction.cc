@@ -9,28 +9,31 @@ namespace manyrun {
 template <typename Visit>
 void Resource::ForEachHeld(const Process& process, Visit visit) const {
   for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
-    if (claim->target == this && claim->state == State::kHeld) visit(*claim);
-    if (claim->older != nullptr) scheduler_.work().SpendWithoutPause(1);
+    if (claim->target == this && claim->state == State::kHeld) visit(claim->full());
+    if (claim->older == nullptr) [[likely]] {
+      return;
+    }
+    scheduler_.work().SpendWithoutPause(1);
   }
 }
 
 // A holder is listed under a rank that its claims decide, so it is unlisted while they change.
 void Resource::ListHolder(Process& process) {
   HolderRanking::Holder holder = {.process = &process, .priority = kInfinity};
-  ForEachHeld(process, [&holder](const Claim& claim) {
+  ForEachHeld(process, [&holder](const FullClaim& claim) {
     holder.priority = std::min(holder.priority, claim.priority);
     holder.granted = std::max(holder.granted, claim.holding.granted);
   });
   if (holder.granted == 0) return;
   const HolderRanking::Place place = holders_.Add(holder);
-  ForEachHeld(process, [place](Claim& claim) { claim.heap_place = place; });
+  ForEachHeld(process, [place](FullClaim& claim) { claim.heap_place = place; });
 }
 
 // Returns the units that it holds.
 double Resource::UnlistHolder(const Process& process) {
   HolderRanking::Place place = HolderRanking::kNoPlace;
   double units = 0;
-  ForEachHeld(process, [&](Claim& claim) {
+  ForEachHeld(process, [&](FullClaim& claim) {
     place = std::exchange(claim.heap_place, HolderRanking::kNoPlace);
     units += claim.amount;
   });
@@ -54,7 +57,8 @@ void Resource::ServeAndEvict() {
     FindVictims(busy_ - capacity_, std::nullopt);
     for (Process* victim : victims_) Evict(*victim, Preemption::kResume);
   }
-  while (Claim* const claim = queue_.front()) {
+  while (!queue_.empty()) {
+    FullClaim* const claim = &queue_.first().full();
     if (!Fits(claim->amount)) {
       if (preemption_ == Preemption::kNever || claim->amount > capacity_ ||
           holders_.first().priority <= claim->priority) {
@@ -99,11 +103,11 @@ void Resource::Evict(Process& victim, Preemption how) {
   scheduler_.Trace(TraceKind::kEvict, &victim, name, units);
 
   // Its most urgent claim queues for all the units, in its original place.
-  Claim* lead = nullptr;
+  FullClaim* lead = nullptr;
   for (Claim* claim = victim.claims; claim != nullptr; claim = claim->older) {
     if (claim->target != this) continue;
     claim->state = State::kSuspended;
-    if (lead == nullptr || WaitQueue::Precedes(*claim, *lead)) lead = claim;
+    if (lead == nullptr || WaitQueue::Precedes(claim->full(), *lead)) lead = &claim->full();
   }
   lead->state = State::kRequeued;
   lead->holding.own_amount = std::exchange(lead->amount, units);
@@ -112,15 +116,15 @@ void Resource::Evict(Process& victim, Preemption how) {
                                 : scheduler_.EndOfWork(victim) - scheduler_.now();
   Enqueue(*lead);
   scheduler_.CancelEvent(victim);
-  victim.event = {};
+  victim.event_serial = 0;
   victim.state = State::kPaused;
   if (how == Preemption::kDrop) scheduler_.Raise(victim, Raised::kPreempted);
   Changed();
 }
 
-void Resource::Regrant(Claim& lead) {
+void Resource::Regrant(FullClaim& lead) {
   Process& process = *lead.process;
-  Dequeue(scheduler_, lead);
+  Dequeue(lead);
   busy_ += lead.amount;
   scheduler_.Trace(TraceKind::kGrant, &process, name, lead.amount);
   lead.amount = lead.holding.own_amount;
@@ -128,12 +132,15 @@ void Resource::Regrant(Claim& lead) {
   for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     if (claim->target != this) continue;
     claim->state = State::kHeld;
-    claim->holding.granted = granted;
+    claim->full().holding.granted = granted;
   }
   ListHolder(process);
   Changed();
-  const bool in_use = process.claims->purpose == Claim::Purpose::kUse;
-  scheduler_.StartWork(process, in_use ? State::kUsing : State::kDelaying, lead.holding.work_left);
+  if (process.claims->purpose == Claim::Purpose::kUse) {
+    scheduler_.StartUse(process, *process.claims, lead.holding.work_left);
+  } else {
+    scheduler_.StartDelay(process, lead.holding.work_left);
+  }
 }
 
 }  // namespace manyrun

@@ -27,8 +27,9 @@ class Durations {
 
   void AddZero() { ++count_; }
 
-  double count() const { return static_cast<double>(count_); }
-  double mean() const { return sum_ / count(); }
+  int64_t count() const { return count_; }
+  double sum() const { return sum_; }
+  double mean() const { return sum_ / static_cast<double>(count_); }
   double max() const { return count_ > 0 ? longest_ : kUndefined; }
 
  private:
@@ -44,7 +45,7 @@ class TimeAverage {
 
   double value() const { return value_; }
 
-  void Set(double now, double value) {
+  [[gnu::always_inline]] void Set(double now, double value) {
     if (now > since_) {
       area_ += value_ * (now - since_);
       min_ = std::min(min_, value_);

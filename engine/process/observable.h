@@ -26,9 +26,10 @@ class Observable {
   ~Observable() = default;
 
   bool watched() const { return watchers_ != 0; }
+  uint8_t watchers() const { return watchers_; }
 
   void Changed() {
-    if ((watchers_ & ~kWatchedByEviction) != 0) [[unlikely]] {
+    if ((watchers_ & ~(kWatchedByRanking | kWatchedByEviction)) != 0) [[unlikely]] {
       Announce();
     }
   }

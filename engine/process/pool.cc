@@ -1,6 +1,7 @@
 #include "engine/process/pool.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/kernel/large_allocator.h"
 #include "engine/process/model_error.h"
@@ -20,6 +21,12 @@ size_t Pool::BytesIn(size_t chunk) const {
 
 void Pool::FreeChunk::operator()(std::byte* chunk) const {
   LargeAllocator<std::byte>().deallocate(chunk, bytes);
+}
+
+void* Pool::Extend() {
+  if (next_ == end_) EnterNextChunk();
+  ++records_;
+  return std::exchange(next_, next_ + record_size_);
 }
 
 void Pool::EnterNextChunk() {

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <utility>
 #include <vector>
 
 namespace manyrun {
@@ -42,23 +41,24 @@ class Pool {
   Pool(size_t record_size, MemoryBudget& budget, size_t overhead = 0)
       : record_size_(record_size), overhead_(overhead), budget_(&budget) {}
 
+  bool has_freed() const { return free_ != nullptr; }
+
   // A freed record, or null if there is none.
-  void* Reuse() {
+  [[gnu::always_inline]] void* Reuse() {
     std::byte* const record = free_;
     if (record != nullptr) std::memcpy(static_cast<void*>(&free_), record + kLink, sizeof free_);
     return record;
   }
 
   // A record not used since Reset. It holds rubbish.
-  void* Extend() {
-    if (next_ == end_) EnterNextChunk();
-    ++records_;
-    return std::exchange(next_, next_ + record_size_);
-  }
+  void* Extend();
 
-  void* Allocate() {
+  [[gnu::always_inline]] void* Allocate() {
     void* const record = Reuse();
-    return record != nullptr ? record : Extend();
+    if (record == nullptr) [[unlikely]] {
+      return Extend();
+    }
+    return record;
   }
 
   void Free(void* record) {

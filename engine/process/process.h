@@ -8,6 +8,8 @@
 #ifndef MANYRUN_ENGINE_PROCESS_PROCESS_H_
 #define MANYRUN_ENGINE_PROCESS_PROCESS_H_
 
+#include <cassert>
+#include <cstddef>
 #include <cstdint>
 
 #include "engine/kernel/event.h"
@@ -16,6 +18,7 @@
 namespace manyrun {
 
 struct Claim;
+struct FullClaim;
 class ProcessHandle;
 class ProcessType;
 
@@ -28,7 +31,7 @@ struct Actor {
     kReady,     // Spawned or woken.
     kRaising,   // Woken by an exception.
     kDelaying,  // Its work ends at its event.
-    kUsing,     // So too, and then it releases its newest claim.
+    kUsing,     // So too, but that is for its newest claim, which it then releases.
     kWaiting,   // Its event, if any, is a timeout.
     kPaused,    // Evicted in the middle of its work.
     // A claim.
@@ -48,10 +51,10 @@ struct Actor {
   State state;
 };
 
-// The exceptions that a blocking call can raise.
-enum class Raised : uint8_t { kNothing = 0, kTimeout = 1, kInterrupt = 2, kPreempted = 4 };
+// The exceptions that a blocking call can raise, as the top bits of a process's flags.
+enum class Raised : uint8_t { kTimeout = 64, kInterrupt = 128, kPreempted = 192 };
 
-// A pooled record. Its registers follow it in memory.
+// A pooled record. Its registers follow it in memory, and with one of them it fills a cache line.
 struct Process : Actor {
   enum Flag : uint8_t {
     kScript = 1,            // The top level or an output, which are run as processes.
@@ -60,24 +63,43 @@ struct Process : Actor {
     kPassedOver = 8,        // A resource that looked for victims found it not at work.
     kHasHandle = 16,
     kTraced = 32,
+    kRaised = 192,  // Either or both: see Raised.
   };
+
+  // A register, counted in values from the start of the record. 0 is none.
+  using Place = uint16_t;
 
   Value* registers() { return reinterpret_cast<Value*>(this + 1); }
+  Value* At(size_t place) { return reinterpret_cast<Value*>(this) + place; }
+  Place PlaceOf(const Value* value) const {
+    return static_cast<Place>(value - reinterpret_cast<const Value*>(this));
+  }
+
+  EventId event() const { return {event_serial, event_node}; }
+
+  void Raise(Raised raised, double remaining) {
+    flags |= static_cast<uint8_t>(raised);
+    duration = remaining;
+  }
 
   uint8_t flags;
-  Raised raised;
-  uint32_t frame_offset;  // For the interpreter: in bytes, to the present call's registers.
-  const void* resume;     // For the interpreter: the instruction after the latest that it ran.
-  ProcessType* type;
+  Place frame;  // For the interpreter: the first register of the present call.
+  uint32_t event_node;
+  const void* resume;  // For the interpreter: the instruction after the latest that it ran.
+  union {
+    ProcessType* type;      // Null for a script.
+    ProcessHandle* handle;  // Once the model has asked for one. That then knows the type.
+  };
   double born;
   union {
-    EventId event = {};
-    Process* next_ready;  // For ProcessScheduler.
+    uint64_t event_serial;  // 0 if it has no event.
+    Process* next_ready;    // For ProcessScheduler.
   };
   Claim* claims;  // Newest first, so those that it waits on come before those that it holds.
-  // Of its latest work, or of the work that it waits to start. With an exception, what remained.
-  double duration;
-  ProcessHandle* handle;  // Null unless the model has asked for one.
+  union {
+    double since;     // While it waits: the time of its request.
+    double duration;  // While it works: the whole length. With an exception, what remained.
+  };
 };
 
 // Something that a process can wait for.
@@ -103,22 +125,39 @@ class Waitable {
   bool to_serve_ = false;
 };
 
+// All that most waits need. One with a priority, or for several units, has a FullClaim.
 struct Claim : Actor {
   // What the claimant is after, where a Waitable serves more than one kind.
   enum class Purpose : uint8_t { kPlain, kUse, kAny, kPut, kSelect };
 
+  Claim() {}  // Sets nothing: each kind of wait sets what it uses.
+
+  FullClaim& full();
+  const FullClaim& full() const;
+  Value& result() const { return *process->At(result_place); }
+
   Purpose purpose;
-  uint32_t heap_place;  // In a WaitQueue; or while held, its holder's in a HolderRanking.
-  Claim* previous;      // For ClaimList.
+  bool is_full;
+  Process::Place result_place;
+  Claim* previous;  // For ClaimList.
   Claim* next;
   Claim* older;  // In Process::claims.
   Process* process;
   Waitable* target;
+  union {
+    double duration;  // Of a use that has not begun.
+    double quantity;  // To put into a container, or get from it.
+    Value item;       // To put into a store.
+  };
+};
+
+struct FullClaim : Claim {
+  FullClaim() {}
+
+  uint32_t heap_place;  // In a WaitQueue; or while held, its holder's in a HolderRanking.
   double priority;
   uint64_t serial;  // Order of request.
   double amount;
-  double since;   // Time of request.
-  Value* result;  // A register of the process.
   union {
     struct {
       uint64_t granted;   // Order of grant, where that decides eviction.
@@ -126,11 +165,17 @@ struct Claim : Actor {
       double work_left;   // So too.
     } holding;
     EventId joining;  // While late.
-    Value item;       // Of a put into a store.
   };
-
-  Claim() {}  // Sets nothing: each kind of wait sets what it uses.
 };
+
+inline FullClaim& Claim::full() {
+  assert(is_full);
+  return static_cast<FullClaim&>(*this);
+}
+inline const FullClaim& Claim::full() const { return const_cast<Claim*>(this)->full(); }
+
+inline double PriorityOf(const Claim& claim) { return claim.is_full ? claim.full().priority : 0; }
+inline double AmountOf(const Claim& claim) { return claim.is_full ? claim.full().amount : 1; }
 
 }  // namespace manyrun
 

@@ -10,7 +10,7 @@ constexpr int64_t kBytesPerInterrupt = 4 * sizeof(double);  // With the vector's
 }  // namespace
 
 ProcessHandle::ProcessHandle(ProcessScheduler& scheduler, Conditions& conditions, Process& process)
-    : Broadcast(scheduler, conditions), process_(&process) {
+    : Broadcast(scheduler, conditions), process_(&process), type_(process.type) {
   process.handle = this;
   process.flags |= Process::kHasHandle;
 }
@@ -39,13 +39,13 @@ void ProcessHandle::RaisePendingInterrupt(double unspent) {
     first_pending_ = 0;
   }
   if (pending_.empty()) process_->flags &= ~Process::kInterruptPending;
-  process_->raised = Raised::kInterrupt;
-  process_->duration = unspent;
+  process_->Raise(Raised::kInterrupt, unspent);
   scheduler_.Trace(TraceKind::kInterrupt, process_, {}, cause_);
 }
 
 void ProcessHandle::Detach() {
-  process_->handle = nullptr;
+  process_->type = type_;
+  process_->flags &= ~Process::kHasHandle;
   process_ = nullptr;
   const auto unraised = static_cast<int64_t>(pending_.size() - first_pending_);
   scheduler_.budget().Refund(unraised * kBytesPerInterrupt);

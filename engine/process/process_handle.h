@@ -16,6 +16,7 @@ class ProcessHandle final : public Broadcast {
   ProcessHandle(ProcessScheduler& scheduler, Conditions& conditions, Process& process);
 
   Process* process() const { return process_; }  // Null once it has ended.
+  ProcessType* type() const { return type_; }
   Value AsValue() const { return {Value::Kind::kProcess, this}; }
 
   // Raises in a blocked process. Otherwise the interrupt is left for its next blocking call.
@@ -34,10 +35,16 @@ class ProcessHandle final : public Broadcast {
 
  private:
   Process* process_;
+  ProcessType* type_;
   double cause_ = 0;
   std::vector<double> pending_;  // Causes, from `first_pending_` on.
   size_t first_pending_ = 0;
 };
+
+// Null for a script.
+inline ProcessType* TypeOf(const Process& process) {
+  return (process.flags & Process::kHasHandle) != 0 ? process.handle->type() : process.type;
+}
 
 }  // namespace manyrun
 

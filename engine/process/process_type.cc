@@ -18,23 +18,26 @@ MetricInfo ProcessType::Identity() const {
 }
 
 void ProcessType::Restart(double now) {
-  counts_ = {.alive = counts_.alive,
-             .since = now,
-             .alive_at_restart = counts_.alive,
-             .area_in_warmup = counts_.area_in_warmup + AreaAt(now)};
+  counts_ = {.entered = alive(),
+             .births = counts_.births,
+             .alive_at_restart = alive(),
+             .ages_at_restart = AgesAt(now),
+             .lives_in_warmup = counts_.lives.sum()};
 }
 
 void ProcessType::Report(const ReportWindow& window, MetricWriter& writer) const {
-  writer.Add("started", counts_.lives.count() + counts_.alive - counts_.alive_at_restart);
-  writer.Add("finished", counts_.lives.count());
-  writer.Add("unfinished", counts_.alive);
+  writer.Add("started", static_cast<double>(counts_.entered - counts_.alive_at_restart));
+  writer.Add("finished", static_cast<double>(counts_.lives.count()));
+  writer.Add("unfinished", static_cast<double>(alive()));
   writer.Add("time.mean", counts_.lives.mean());
   writer.Add("time.max", counts_.lives.max());
-  writer.Add("population.mean", AreaAt(window.end) / window.length);
+  const double area = counts_.lives.sum() + AgesAt(window.end) - counts_.ages_at_restart;
+  writer.Add("population.mean",
+             window.length > 0 ? std::max(0.0, area) / window.length : kUndefined);
 }
 
 void ProcessType::Sample(double now, MetricWriter& writer) const {
-  writer.AddSeries("population", counts_.area_in_warmup + AreaAt(now), now);
+  writer.AddSeries("population", counts_.lives_in_warmup + counts_.lives.sum() + AgesAt(now), now);
 }
 
 }  // namespace manyrun

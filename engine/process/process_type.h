@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_PROCESS_PROCESS_TYPE_H_
 #define MANYRUN_ENGINE_PROCESS_PROCESS_TYPE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,7 +27,7 @@ class ProcessType final : public Meter {
   const Shape& shape() const { return shape_; }
   Pool& pool() { return pool_; }
   const Pool& pool() const { return pool_; }
-  int64_t alive() const { return static_cast<int64_t>(counts_.alive); }
+  int64_t alive() const { return counts_.entered - counts_.lives.count(); }
 
   // Drops every process, for a new replication.
   void Reset() {
@@ -35,13 +36,12 @@ class ProcessType final : public Meter {
   }
 
   void CountStart(double now) {
-    Accumulate(now);
-    counts_.alive += 1;
+    ++counts_.entered;
+    counts_.births += now;
   }
 
   void CountEnd(double now, double born) {
-    Accumulate(now);
-    counts_.alive -= 1;
+    counts_.births -= born;
     counts_.lives.Add(now - born);
   }
 
@@ -52,19 +52,17 @@ class ProcessType final : public Meter {
 
  private:
   struct Counts {
-    double alive = 0;
-    double since = 0;
-    double area = 0;
-    Durations lives;
-    double alive_at_restart = 0;
-    double area_in_warmup = 0;
+    int64_t entered = 0;  // The window: started in it, or alive at its start.
+    double births = 0;    // The sum of the times at which those alive were born.
+    Durations lives;      // That ended in the window.
+    int64_t alive_at_restart = 0;
+    double ages_at_restart = 0;
+    double lives_in_warmup = 0;
   };
 
-  double AreaAt(double now) const { return counts_.area + counts_.alive * (now - counts_.since); }
-
-  void Accumulate(double now) {
-    counts_.area = AreaAt(now);
-    counts_.since = now;
+  // The integral of the population is the sum of all lives so far: those that ended, and these.
+  double AgesAt(double now) const {
+    return alive() > 0 ? std::max(0.0, static_cast<double>(alive()) * now - counts_.births) : 0;
   }
 
   Counts counts_;

@@ -60,7 +60,7 @@ void Recorder::PassHorizon() {
 }
 
 void Recorder::FindHorizon() {
-  horizon_ = std::min({settings_.until, warmup_, NextSampleTime(), kLastTime}) + 0.0;  // Never -0.
+  horizon_ = std::min({settings_.until, warmup_, NextSampleTime(), kLastTime});
 }
 
 void Recorder::EndWarmup(double now) {

@@ -28,11 +28,12 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
     }
     options.schedule->Drive(*this);
   }
+  if (options.may_grow) most_units_ = kInfinity;
   if (evicts_) {
     AddWatcher(kWatchedByEviction);
     holders_.Grow();
   }
-  if (options.may_grow) most_units_ = kInfinity;
+  if (evicts_ || most_units_ < 1) AddWatcher(kWatchedByRanking);
 }
 
 void Resource::CheckCapacity(double capacity) {
@@ -63,23 +64,35 @@ void Resource::FollowSchedule(double capacity) {
   scheduler_.ServeLater(*this);
 }
 
-bool Resource::AskWatched(Process& process, double amount, double priority, double timeout,
-                          Value* result, Claim::Purpose purpose) {
-  return Ask</*kWatched=*/true>(scheduler_, process, {amount, priority, timeout, result}, purpose);
+bool Resource::AskWithCare(Process& process, double amount, double priority, double timeout,
+                           Value* result, Claim::Purpose purpose, double duration) {
+  return Ask<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
+                         duration);
 }
 
-void Resource::Enqueue(Claim& claim) {
+void Resource::Enqueue(FullClaim& claim) {
   meter_.AccumulateQueue(scheduler_.now(), queue_.size());
   queue_.Insert(claim);
 }
 
+void Resource::Dequeue(Claim& claim) {
+  meter_.AccumulateQueue(scheduler_.now(), queue_.size());
+  queue_.Remove(claim);
+}
+
+void Resource::ReleaseWatched(Process& process) {
+  if (watchers() != kWatchedByRanking) return ReleaseAndServe(process);
+  ReleaseIn<Mode::kRanked>(scheduler_, process, *process.claims);
+}
+
 void Resource::ReleaseAndServe(Process& process) {
   Claim& claim = *process.claims;
+  const double amount = AmountOf(claim);
   // Watching must not change the steps in which a sum grows, as that would change its rounding.
-  if (evicts_ || queue_.empty() || !HandsOver(claim.amount, queue_.first())) {
+  if (evicts_ || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
     AccumulateUse(scheduler_);
   }
-  GiveBack(claim, claim.amount);
+  GiveBack(claim, amount);
   scheduler_.FreeClaim(process.claims);
   ServeQueue();
   scheduler_.ServePending();
@@ -87,7 +100,7 @@ void Resource::ReleaseAndServe(Process& process) {
 
 void Resource::ServeQueue() {
   if (evicts_) return ServeAndEvict();
-  while (!queue_.empty() && Fits(queue_.first().amount)) Grant(scheduler_, queue_.first());
+  while (!queue_.empty() && Fits(AmountOf(queue_.first()))) Grant(scheduler_, queue_.first());
 }
 
 void Resource::ApplyCapacity() {
@@ -124,7 +137,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   ProcessScheduler& scheduler = options.front().resource->scheduler_;
   for (const auto [resource, after] : options) {
     const Claim* const first = resource->queue_.front();
-    if (after == 0 && resource->Fits(1) && (!first || request.priority < first->priority)) {
+    if (after == 0 && resource->Fits(1) && (!first || request.priority < PriorityOf(*first))) {
       resource->Seize(scheduler, process, request);
       *request.result = Value(Value::Kind::kObject, static_cast<Meter*>(resource));
       return true;
@@ -137,24 +150,25 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   // Made last to first, so that the process has them first to last.
   const uint64_t serial = scheduler.NextSerial();
   for (size_t i = options.size(); i-- > 0;) {
-    Claim& claim = scheduler.NewClaim(process, *options[i].resource, Claim::Purpose::kAny);
-    Describe(claim, request, serial);
-    claim.amount = request.amount;
-    claim.since = scheduler.now();
+    Resource& resource = *options[i].resource;
+    resource.AddWatcher(kWatchedByRanking);
+    Claim& claim = resource.NewFullClaim(scheduler, process, request, Claim::Purpose::kAny, serial);
+    claim.result_place = process.PlaceOf(request.result);
   }
+  process.since = scheduler.now();
   Claim* claim = process.claims;
   for (const auto [resource, after] : options) {
     if (after == 0) {
       claim->state = State::kQueued;
-      resource->Enqueue(*claim);
+      resource->Enqueue(claim->full());
       resource->Changed();
       scheduler.ServeLater(*resource);
     } else {
       const double time = scheduler.now() + after;
       claim->state = State::kLate;
-      claim->joining = time < kInfinity
-                           ? scheduler.engine().ScheduleValid(time, claim, kOrdinaryPhase)
-                           : EventId();
+      claim->full().joining = time < kInfinity
+                                  ? scheduler.engine().ScheduleValid(time, claim, kOrdinaryPhase)
+                                  : EventId();
     }
     claim = claim->older;
   }
@@ -164,7 +178,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   return false;
 }
 
-void Resource::JoinLate(Claim& claim) {
+void Resource::JoinLate(FullClaim& claim) {
   claim.state = State::kQueued;
   Enqueue(claim);
   Changed();
@@ -174,7 +188,7 @@ void Resource::JoinLate(Claim& claim) {
 
 void Resource::LeaveOtherQueues(Claim& granted) {
   Process& process = *granted.process;
-  *granted.result = Value(Value::Kind::kObject, static_cast<Meter*>(this));
+  granted.result() = Value(Value::Kind::kObject, static_cast<Meter*>(this));
   // Take the granted claim out, so that all those to be withdrawn come first.
   Claim** link = &process.claims;
   while (*link != &granted) link = &(*link)->older;
@@ -193,12 +207,15 @@ void Resource::ReleasePieces(Process& process, double amount, bool allow_for_los
       link = &claim.older;
       continue;
     }
-    const double piece = std::min(left, claim.amount);
-    const double kept = claim.amount - piece;
+    const double piece = std::min(left, AmountOf(claim));
+    const double kept = AmountOf(claim) - piece;
     left -= piece;
     GiveBack(claim, piece);
-    claim.amount = kept;
-    if (kept == 0) scheduler_.FreeClaim(*link);
+    if (kept == 0) {
+      scheduler_.FreeClaim(*link);
+    } else {
+      claim.full().amount = kept;
+    }
   }
   if (left > 0 && !(allow_for_loss && (process.flags & Process::kLostUnits) != 0)) {
     FailWithHint(
@@ -213,11 +230,11 @@ void Resource::ReleasePieces(Process& process, double amount, bool allow_for_los
 void Resource::Withdraw(Claim& claim) {
   switch (claim.state) {
     case State::kLate:
-      scheduler_.engine().Cancel(claim.joining);
+      scheduler_.engine().Cancel(claim.full().joining);
       break;
     case State::kHeld:
       AccumulateUse(scheduler_);
-      GiveBack(claim, claim.amount);
+      GiveBack(claim, AmountOf(claim));
       break;
     case State::kSuspended:
       claim.process->flags |= Process::kLostUnits;
@@ -226,7 +243,7 @@ void Resource::Withdraw(Claim& claim) {
       claim.process->flags |= Process::kLostUnits;
       [[fallthrough]];
     default:
-      Dequeue(scheduler_, claim);
+      Dequeue(claim);
       Changed();
   }
 }
@@ -236,17 +253,17 @@ void Resource::HoldWatched(Claim& claim) {
     claim.state = State::kQueued;
     if (!IsOnlyClaim(claim)) UnlistHolder(*claim.process);
     claim.state = State::kHeld;
-    claim.holding.granted = scheduler_.NextSerial();
+    claim.full().holding.granted = scheduler_.NextSerial();
     ListHolder(*claim.process);
   }
-  scheduler_.Trace(TraceKind::kGrant, claim.process, name, claim.amount);
+  scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
   Changed();
 }
 
 // Frees `amount` of a claim that is held. If that is all of it, the caller then frees the claim.
 void Resource::GiveBack(Claim& claim, double amount) {
   busy_ -= amount;
-  if (evicts_ && amount == claim.amount) {
+  if (evicts_ && amount == claim.full().amount) {
     UnlistHolder(*claim.process);
     claim.state = State::kWithdrawn;
     if (!IsOnlyClaim(claim)) ListHolder(*claim.process);

@@ -61,51 +61,44 @@ class Resource final : public Meter, public Observable, public Waitable {
   double queue_length() const { return static_cast<double>(queue_.size()); }
   double busy_time(double now) const { return meter_.BusyTime(now, load()); }
 
-  // Returns true if served at once; else the process is blocked.
+  // Returns true if served at once; else the process is blocked. With kPlain, the caller promises
+  // one unit at priority 0.
+  template <bool kPlain = false>
   [[gnu::always_inline]] bool Seize(ProcessScheduler& scheduler, Process& process,
                                     const Request& request) {
-    return Ask(scheduler, process, request, Claim::Purpose::kPlain);
+    return AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kPlain, 0);
   }
 
   // Blocks the process until it has had the units for `duration`.
+  template <bool kPlain = false>
   [[gnu::always_inline]] void Use(ProcessScheduler& scheduler, Process& process,
                                   const Request& request, double duration) {
-    process.duration = duration;
-    Ask(scheduler, process, request, Claim::Purpose::kUse);
+    AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kUse, duration);
   }
 
   // As Seize, of one unit. The result is the resource that serves. No resource is listed twice.
   static bool SeizeAny(Process& process, std::span<const Option> options, const Request& request);
 
   // At the event of a claim that is late.
-  void JoinLate(Claim& claim);
+  void JoinLate(FullClaim& claim);
 
   // Gives back the newest units. With `allow_for_loss`, fewer if eviction has taken some for good.
-  void ReleasePieces(Process& process, double amount, bool allow_for_loss);
-
-  // Whether the process's newest claim is for this amount of this resource.
-  bool IsNewest(const Process& process, double amount) const {
-    const Claim* const newest = process.claims;
-    return newest != nullptr && newest->target == this &&
-           Ordinal(newest->amount) == Ordinal(amount);
+  [[gnu::always_inline]] void Release(ProcessScheduler& scheduler, Process& process, double amount,
+                                      bool allow_for_loss) {
+    Claim* const newest = process.claims;
+    if (newest == nullptr || newest->target != this || AmountOf(*newest) != amount) [[unlikely]] {
+      return ReleasePieces(process, amount, allow_for_loss);
+    }
+    ReleaseNewest(scheduler, process, *newest);
   }
 
   // Gives back the process's newest claim, which is on this resource.
-  [[gnu::always_inline]] void ReleaseNewest(ProcessScheduler& scheduler, Process& process) {
-    const double amount = process.claims->amount;
-    if (!watched()) [[likely]] {
-      if (queue_.empty()) {
-        AccumulateUse(scheduler);
-        busy_ -= amount;
-        return scheduler.FreeClaim(process.claims);
-      }
-      if (Claim& next = queue_.first(); HandsOver(amount, next)) [[likely]] {
-        scheduler.FreeClaim(process.claims);
-        if (Grant</*kHandover=*/true>(scheduler, next)) scheduler.ServePending();
-        return;
-      }
+  [[gnu::always_inline]] void ReleaseNewest(ProcessScheduler& scheduler, Process& process,
+                                            Claim& claim) {
+    if (watched()) [[unlikely]] {
+      return ReleaseWatched(process);
     }
-    ReleaseAndServe(process);
+    ReleaseIn<Mode::kPlain>(scheduler, process, claim);
   }
 
   // These serve the queue, and evict, at once.
@@ -135,6 +128,13 @@ class Resource final : public Meter, public Observable, public Waitable {
   friend struct FieldsForMachineCode;
   using State = Actor::State;
 
+  // What is known of the resource. The same code runs in each case, and the rest folds away.
+  enum class Mode {
+    kPlain,   // Every request has been plain, and no one watches it.
+    kRanked,  // Some request was not, so its new claims are full. No one watches it.
+    kAny,
+  };
+
   ResourceMeter::Load load() const { return {capacity_, busy_, queue_.size()}; }
   [[gnu::always_inline]] bool Fits(double amount) const {
     return Ordinal(amount) == Ordinal(1) ? Ordinal(busy_) < Ordinal(capacity_)
@@ -147,86 +147,122 @@ class Resource final : public Meter, public Observable, public Waitable {
   }
 
   // Whether units that are given back go straight to `next`, so that the resource stays full.
-  bool HandsOver(double amount, const Claim& next) const {
-    return Ordinal(busy_) == Ordinal(capacity_) && Ordinal(amount) == Ordinal(next.amount);
+  template <Mode kMode>
+  [[gnu::always_inline]] bool HandsOver(double amount, const Claim& next) const {
+    return Ordinal(busy_) == Ordinal(capacity_) &&
+           (kMode == Mode::kPlain || Ordinal(amount) == Ordinal(AmountOf(next)));
   }
 
-  // The same code runs for a resource that is watched, but out of line and with more to tell.
-  template <bool kWatched = false>
-  [[gnu::always_inline]] bool Ask(ProcessScheduler& scheduler, Process& process,
-                                  const Request& request, Claim::Purpose purpose) {
-    if (!kWatched && watched()) [[unlikely]] {
-      return AskWatched(process, request.amount, request.priority, request.timeout, request.result,
-                        purpose);
+  template <bool kPlain>
+  [[gnu::always_inline]] bool AskQuickly(ProcessScheduler& scheduler, Process& process,
+                                         const Request& request, Claim::Purpose purpose,
+                                         double duration) {
+    const bool is_quick = kPlain
+                              ? !watched() && scheduler.has_spare<Claim>()
+                              : watchers() == kWatchedByRanking && scheduler.has_spare<FullClaim>();
+    if (!is_quick) [[unlikely]] {
+      if (!kPlain) AddWatcher(kWatchedByRanking);
+      return AskWithCare(process, request.amount, request.priority, request.timeout, request.result,
+                         purpose, duration);
     }
-    Claim& claim = scheduler.NewClaim(process, *this, purpose);
-    claim.amount = request.amount;
+    return Ask<kPlain ? Mode::kPlain : Mode::kRanked>(scheduler, process, request, purpose,
+                                                      duration);
+  }
+
+  template <Mode kMode>
+  [[gnu::always_inline]] bool Ask(ProcessScheduler& scheduler, Process& process,
+                                  const Request& request, Claim::Purpose purpose, double duration) {
+    constexpr bool kAny = kMode == Mode::kAny;
+    const bool is_full = kAny ? (watchers() & kWatchedByRanking) != 0 : kMode == Mode::kRanked;
+    const bool is_use = purpose == Claim::Purpose::kUse;
+    Claim& claim = is_full
+                       ? NewFullClaim(scheduler, process, request, purpose, scheduler.NextSerial())
+                       : scheduler.NewClaim(process, *this, purpose);
     const bool fits = Fits(request.amount);
     if (fits && queue_.empty()) {
       AccumulateUse(scheduler);
       busy_ += request.amount;
       meter_.CountGrantAtOnce();
       *request.result = Value(0.0);
-      if (kWatched) {
-        Describe(claim, request, scheduler.NextSerial());
-        HoldWatched(claim);
-      }
+      if (kAny) HoldWatched(claim);
       claim.state = State::kHeld;
-      if (purpose == Claim::Purpose::kUse && StartUse(scheduler, process)) scheduler.ServePending();
+      if (is_use && StartUse(scheduler, process, claim, duration)) scheduler.ServePending();
       return true;
     }
-    if (Ordinal(request.amount) > Ordinal(most_units_)) [[unlikely]] {
+    if (is_full && request.amount > most_units_) [[unlikely]] {
       FailNeverGranted(request.amount);
     }
-    Describe(claim, request, scheduler.NextSerial());
     claim.state = State::kQueued;
-    claim.since = scheduler.now();
-    meter_.AccumulateQueue(claim.since, queue_.size());
-    queue_.InsertLatest(claim);
-    if (kWatched) Changed();
+    claim.result_place = process.PlaceOf(request.result);
+    if (is_use) claim.duration = duration;
+    process.since = scheduler.now();
+    meter_.AccumulateQueue(process.since, queue_.size());
+    is_full ? queue_.InsertLatest(claim.full()) : queue_.Append(claim);
+    if (kAny) Changed();
     // It may have gone to the front, and fit there or evict.
-    if (fits || (kWatched && evicts_)) [[unlikely]] {
+    if (is_full && (fits || (kAny && evicts_)) && &queue_.first() == &claim) [[unlikely]] {
       if (ServeNewClaim(claim)) return true;
     }
     scheduler.BlockUntraced(process, request.timeout);
-    if (kWatched) scheduler.Trace(TraceKind::kWait, &process, name);
+    if (kAny) scheduler.Trace(TraceKind::kWait, &process, name);
     return false;
   }
 
-  // What only a claim that may queue needs.
-  [[gnu::always_inline]] static void Describe(Claim& claim, const Request& request,
-                                              uint64_t serial) {
+  [[gnu::always_inline]] FullClaim& NewFullClaim(ProcessScheduler& scheduler, Process& process,
+                                                 const Request& request, Claim::Purpose purpose,
+                                                 uint64_t serial) {
+    auto& claim = scheduler.NewClaim<FullClaim>(process, *this, purpose);
     claim.priority = request.priority;
     claim.serial = serial;
-    claim.result = request.result;
+    claim.amount = request.amount;
+    return claim;
   }
 
-  [[gnu::always_inline]] static bool StartUse(ProcessScheduler& scheduler, Process& process) {
-    return scheduler.StartWork(process, State::kUsing, process.duration);
+  [[gnu::always_inline]] static bool StartUse(ProcessScheduler& scheduler, Process& process,
+                                              Claim& claim, double duration) {
+    process.duration = duration;
+    return scheduler.StartUse(process, claim, duration);
   }
 
-  [[gnu::always_inline]] void Dequeue(const ProcessScheduler& scheduler, Claim& claim) {
-    meter_.AccumulateQueue(scheduler.now(), queue_.size());
-    queue_.Remove(claim);
+  template <Mode kMode>
+  [[gnu::always_inline]] void ReleaseIn(ProcessScheduler& scheduler, Process& process,
+                                        Claim& claim) {
+    const bool is_full = kMode != Mode::kPlain && claim.is_full;
+    const double amount = is_full ? claim.full().amount : 1;
+    if (queue_.empty()) {
+      AccumulateUse(scheduler);
+      busy_ -= amount;
+      return scheduler.FreeClaim(process.claims, claim, is_full);
+    }
+    Claim& next = kMode == Mode::kPlain ? queue_.first_in_list() : queue_.first();
+    if (!HandsOver<kMode>(amount, next)) [[unlikely]] {
+      return ReleaseAndServe(process);
+    }
+    scheduler.FreeClaim(process.claims, claim, is_full);
+    if (Grant<kMode>(scheduler, next)) scheduler.ServePending();
   }
 
-  // Makes the first grant to a claim in the queue. Returns as ProcessScheduler::StartWork does.
-  template <bool kHandover = false>
+  // Makes the first grant to a claim in the queue. Returns as ProcessScheduler::StartUse does. Any
+  // mode but kAny is for a handover.
+  template <Mode kMode = Mode::kAny>
   [[gnu::always_inline]] bool Grant(ProcessScheduler& scheduler, Claim& claim) {
     Process& process = *claim.process;
-    const double waited = scheduler.now() - claim.since;
-    Dequeue(scheduler, claim);
+    const double waited = scheduler.now() - process.since;
+    meter_.AccumulateQueue(scheduler.now(), queue_.size());
+    kMode == Mode::kPlain ? queue_.RemoveFromList(claim) : queue_.Remove(claim);
     meter_.CountGrant(waited);
-    *claim.result = Value(waited);
-    if (!kHandover) {
-      busy_ += claim.amount;
-      if (watched()) HoldWatched(claim);
+    claim.result() = Value(waited);
+    if (kMode == Mode::kAny) {
+      busy_ += AmountOf(claim);
+      HoldWatched(claim);
     }
     claim.state = State::kHeld;
-    const bool is_blocked = kHandover || process.state == State::kWaiting;
+    const bool is_blocked = kMode != Mode::kAny || process.state == State::kWaiting;
     if (is_blocked) scheduler.CancelEvent(process);
-    if (claim.purpose == Claim::Purpose::kUse) return StartUse(scheduler, process);
-    const bool had_options = claim.purpose == Claim::Purpose::kAny;
+    if (claim.purpose == Claim::Purpose::kUse) {
+      return StartUse(scheduler, process, claim, claim.duration);
+    }
+    const bool had_options = kMode != Mode::kPlain && claim.purpose == Claim::Purpose::kAny;
     if (had_options) [[unlikely]] {
       LeaveOtherQueues(claim);
     }
@@ -236,11 +272,14 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   // resource.cc
   static void CheckCapacity(double capacity);
-  bool AskWatched(Process& process, double amount, double priority, double timeout, Value* result,
-                  Claim::Purpose purpose);
-  void Enqueue(Claim& claim);
+  bool AskWithCare(Process& process, double amount, double priority, double timeout, Value* result,
+                   Claim::Purpose purpose, double duration);
+  void Enqueue(FullClaim& claim);
+  void Dequeue(Claim& claim);
   void GiveBack(Claim& claim, double amount);
+  void ReleaseWatched(Process& process);
   void ReleaseAndServe(Process& process);
+  void ReleasePieces(Process& process, double amount, bool allow_for_loss);
   void ServeQueue();
   void ApplyCapacity();
   void ServeNow();
@@ -258,7 +297,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   void ServeAndEvict();
   bool FindVictims(double units, std::optional<double> less_urgent_than);
   void Evict(Process& victim, Preemption how);
-  void Regrant(Claim& lead);
+  void Regrant(FullClaim& lead);
 
   bool evicts_;
   double capacity_ = 0;

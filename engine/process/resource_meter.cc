@@ -33,7 +33,7 @@ void ResourceMeter::Report(const ReportWindow& window, const Load& load,
   writer.Add("queue.mean", end.queue_ / window.length);
   writer.Add("queue.max", end.longest_queue_ < 0 ? kUndefined : end.longest_queue_);
   writer.Add("queue.final", load.queue);
-  writer.Add("granted", waits_.count());
+  writer.Add("granted", static_cast<double>(waits_.count()));
   writer.Add("timed_out", static_cast<double>(timed_out_));
   writer.Add("preempted", static_cast<double>(preempted_));
 }

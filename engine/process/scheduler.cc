@@ -19,23 +19,33 @@ void ProcessScheduler::Reset(const RunSettings& settings, const TraceSink* sink)
   first_ready_ = nullptr;
   end_of_ready_ = &first_ready_;
   serial_ = 0;
-  room_for_processes_ = process_limit_ = settings.limits.live_processes;
+  process_limit_ = settings.limits.live_processes;
+  records_ = 0;
+  types_.clear();
   budget_.Reset(settings.limits.memory_bytes);
   claims_.Reset();
+  full_claims_.Reset();
   items_.Reset();
   to_serve_.clear();
 }
 
 // Sets the fields that every process leaves as it found them, so that reuse need not.
 Process* ProcessScheduler::ExtendPool(ProcessType& type) {
+  if (type.pool().records() == 0) types_.push_back(&type);
+  if (++records_ > process_limit_) CheckProcessLimit(type);
   auto* const process = new (type.pool().Extend()) Process{};
-  process->frame_offset = sizeof(Process);
+  process->frame = process->PlaceOf(process->registers());
   process->type = &type;
   std::fill_n(process->registers(), type.shape().registers, Value(0.0));
   return process;
 }
 
-void ProcessScheduler::TooManyProcesses(const ProcessType& type) const {
+// The limit guards memory, so a process that takes over the record of another is not checked.
+void ProcessScheduler::CheckProcessLimit(const ProcessType& type) {
+  int64_t alive = 0;
+  for (const ProcessType* other : types_) alive += other->alive();
+  work_.Spend(std::ssize(types_));
+  if (alive < process_limit_) return;
   FailWithHint("processes start faster than they end: look for an overloaded resource",
                "more than the limit of {} processes are alive, {} of them in `{}`",
                static_cast<double>(process_limit_), static_cast<double>(type.alive()), type.name);
@@ -45,7 +55,8 @@ void ProcessScheduler::QueueReady(Process& process) {
   engine_.ScheduleValid(now(), &process, kOrdinaryPhase);
 }
 
-void ProcessScheduler::AnnounceWork(Process& process, double length) {
+void ProcessScheduler::StartAndAnnounceWork(Process& process, Actor& actor, double length) {
+  SetEvent(process, actor, length, kOrdinaryPhase);
   Trace(TraceKind::kWork, &process, kNoObject, length);
   if ((process.flags & Process::kPassedOver) == 0) return;
   // A holder can be evicted only while it works, so those who wait must look again.
@@ -55,15 +66,6 @@ void ProcessScheduler::AnnounceWork(Process& process, double length) {
     ServeLater(*claim->target);
   }
   process.flags &= ~Process::kPassedOver;
-}
-
-void ProcessScheduler::Satisfy(Process& process) {
-  CancelEvent(process);
-  while (process.claims != nullptr && process.claims->state == State::kQueued) {
-    process.claims->target->Withdraw(*process.claims);
-    FreeClaim(process.claims);
-  }
-  MakeReady(process);
 }
 
 void ProcessScheduler::WithdrawClaims(Process& process) {
@@ -84,17 +86,16 @@ void ProcessScheduler::WithdrawClaims(Process& process) {
 
 double ProcessScheduler::UnspentWork(const Process& process) const {
   if (process.state == State::kWaiting) {
-    return process.claims->purpose == Claim::Purpose::kUse ? process.duration : 0;
+    return process.claims->purpose == Claim::Purpose::kUse ? process.claims->duration : 0;
   }
   if (process.state != State::kPaused) return EndOfWork(process) - now();
   const Claim* claim = process.claims;
   while (claim->state != State::kRequeued) claim = claim->older;
-  return claim->holding.work_left;
+  return claim->full().holding.work_left;
 }
 
 void ProcessScheduler::Raise(Process& process, Raised raised) {
-  process.duration = UnspentWork(process);
-  process.raised = raised;
+  process.Raise(raised, UnspentWork(process));
   CancelEvent(process);
   WithdrawClaims(process);
   MakeReady(process, State::kRaising);
@@ -103,8 +104,7 @@ void ProcessScheduler::Raise(Process& process, Raised raised) {
 void ProcessScheduler::TimeOut(Process& process) {
   Trace(TraceKind::kTimeout, &process);
   process.claims->target->CountTimeout();
-  process.duration = UnspentWork(process);
-  process.raised = Raised::kTimeout;
+  process.Raise(Raised::kTimeout, UnspentWork(process));
   WithdrawClaims(process);
   process.state = State::kRunning;
   ServePending();

@@ -7,6 +7,7 @@
 #include <new>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "engine/kernel/engine.h"
@@ -37,6 +38,7 @@ class ProcessScheduler {
   Engine<Actor*>& engine() { return engine_; }
   const Engine<Actor*>& engine() const { return engine_; }
   double now() const { return engine_.Now(); }
+  double previous_time() const { return previous_time_; }  // Before the queue's latest event.
   WorkMeter& work() { return work_; }
   MemoryBudget& budget() { return budget_; }
   Pool& item_pool() { return items_; }
@@ -48,25 +50,23 @@ class ProcessScheduler {
     if (process == nullptr) [[unlikely]] {
       process = ExtendPool(type);
     }
-    if (--room_for_processes_ < 0) [[unlikely]] {
-      TooManyProcesses(type);
-    }
     const double time = now();
     type.CountStart(time);
-    process->born = time;
-    process->resume = type.shape().entry;
+    const void* const entry = type.shape().entry;
+    const uint8_t flags = first_flags_;
     process->state = Actor::State::kRunning;
-    process->flags = first_flags_;
+    process->flags = flags;
+    process->resume = entry;
+    process->born = time;
     TraceStep(TraceKind::kSpawn, *process);
     return *process;
   }
 
   // The process has come to its end, and holds nothing.
   [[gnu::always_inline]] void End(Process& process) {
-    assert(process.claims == nullptr && process.handle == nullptr);
+    assert(process.claims == nullptr && (process.flags & Process::kHasHandle) == 0);
     TraceStep(TraceKind::kEnd, process);
     ProcessType& type = *process.type;
-    ++room_for_processes_;
     type.CountEnd(now(), process.born);
     process.state = Actor::State::kFree;
     type.pool().Free(&process);
@@ -96,6 +96,7 @@ class ProcessScheduler {
       return ready;
     }
     Actor* actor = nullptr;
+    previous_time_ = now();
     engine_.Next(horizon, [&actor](const Event<Actor*>& event) __attribute__((always_inline)) {
       if (event.payload == nullptr) __builtin_unreachable();  // Spares the caller a second test.
       actor = event.payload;
@@ -103,33 +104,40 @@ class ProcessScheduler {
     return actor;
   }
 
-  // Starts or resumes a delay or use; `state` says which. The caller has set process.duration.
-  // Returns whether it may have left something for ServePending.
-  [[gnu::always_inline]] bool StartWork(Process& process, Actor::State state, double length) {
-    process.state = state;
-    SetEvent(process, length, kOrdinaryPhase);
-    if ((process.flags & (Process::kPassedOver | Process::kTraced)) != 0) [[unlikely]] {
-      AnnounceWork(process, length);
-      return true;
-    }
-    return false;
+  // These start or resume work. They return whether they may have left something for ServePending.
+  // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
+  [[gnu::always_inline]] bool StartDelay(Process& process, double length, bool recurs = false) {
+    return StartWork(process, process, Actor::State::kDelaying, length, recurs);
+  }
+  [[gnu::always_inline]] bool StartUse(Process& process, Claim& claim, double length) {
+    return StartWork(process, claim, Actor::State::kUsing, length, /*recurs=*/false);
   }
 
-  [[gnu::always_inline]] void Delay(Process& process, double length) {
+  [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs) {
     process.duration = length;
-    if (StartWork(process, Actor::State::kDelaying, length)) ServePending();
+    if (StartDelay(process, length, recurs)) ServePending();
   }
 
   // When the process's work ends. It must be working.
   double EndOfWork(const Process& process) const {
-    return process.event ? engine_.queue().TimeOf(process.event) : kInfinity;
+    return process.event() ? engine_.queue().TimeOf(process.event()) : kInfinity;
   }
 
-  // Adds a claim to the process's own. The caller sets its state and what it needs of the rest.
-  [[gnu::always_inline]] Claim& NewClaim(Process& process, Waitable& target,
-                                         Claim::Purpose purpose) {
-    Claim& claim = *new (claims_.Allocate()) Claim;
+  // Whether NewClaim will need no call, across which its caller would have to save its values.
+  template <typename Kind>
+  bool has_spare() const {
+    return (std::is_same_v<Kind, FullClaim> ? full_claims_ : claims_).has_freed();
+  }
+
+  // Adds a Claim or a FullClaim to the process's own. The caller sets its state, and what it needs
+  // of the rest.
+  template <typename Kind = Claim>
+  [[gnu::always_inline]] Kind& NewClaim(Process& process, Waitable& target,
+                                        Claim::Purpose purpose) {
+    constexpr bool kIsFull = std::is_same_v<Kind, FullClaim>;
+    Kind& claim = *new ((kIsFull ? full_claims_ : claims_).Allocate()) Kind;
     claim.purpose = purpose;
+    claim.is_full = kIsFull;
     claim.older = process.claims;
     claim.process = &process;
     claim.target = &target;
@@ -138,10 +146,13 @@ class ProcessScheduler {
   }
 
   // `link` is the pointer to the claim in its process's list.
-  void FreeClaim(Claim*& link) {
-    Claim* const claim = link;
-    link = claim->older;
-    claims_.Free(claim);
+  void FreeClaim(Claim*& link) { FreeClaim(link, *link, link->is_full); }
+
+  // For a caller that has more at hand.
+  [[gnu::always_inline]] void FreeClaim(Claim*& link, Claim& claim, bool is_full) {
+    assert(link == &claim && claim.is_full == is_full);
+    link = claim.older;
+    (is_full ? full_claims_ : claims_).Free(&claim);
   }
 
   uint64_t NextSerial() { return ++serial_; }
@@ -156,25 +167,20 @@ class ProcessScheduler {
     process.state = Actor::State::kWaiting;
     // Tested here too, so that it folds away for a call that has no timeout.
     if (timeout == kInfinity) {
-      process.event.serial = 0;
+      process.event_serial = 0;
     } else {
-      SetEvent(process, timeout, kTimeoutPhase);
+      SetEvent(process, process, timeout, kTimeoutPhase);
     }
   }
 
   // Cancels the timeout or the end of work, if there is one.
   [[gnu::always_inline]] void CancelEvent(Process& process) {
-    if (process.event) engine_.Cancel(process.event);
+    if (process.event_serial != 0) engine_.Cancel(process.event());
   }
 
-  // Ends a wait: the process got what one of its claims asked for, and keeps none of them. Their
-  // targets still have them queued.
-  void Satisfy(Process& process);
-
-  // As Satisfy, for a process that waits on one claim, which has left its queue.
-  [[gnu::always_inline]] void SatisfyOne(Process& process) {
+  // Ends the wait of a process whose claims have been served or withdrawn.
+  [[gnu::always_inline]] void Wake(Process& process) {
     CancelEvent(process);
-    FreeClaim(process.claims);
     MakeReady(process);
   }
 
@@ -221,19 +227,34 @@ class ProcessScheduler {
  private:
   static constexpr std::string_view kNoObject{};
 
-  [[gnu::always_inline]] void SetEvent(Process& process, double delay, Phase phase) {
+  [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase,
+                                       bool recurs = false) {
     const double time = now() + delay;
     if (IsFiniteFromZero(time)) [[likely]] {
-      process.event = engine_.ScheduleValid(time, &process, phase);
+      const EventId event = recurs ? engine_.ScheduleRecurring(time, &actor, phase)
+                                   : engine_.ScheduleValid(time, &actor, phase);
+      process.event_serial = event.serial;
+      process.event_node = event.node;
     } else {
-      process.event.serial = 0;
+      process.event_serial = 0;
     }
   }
 
-  static Process* ExtendPool(ProcessType& type);
-  [[noreturn]] void TooManyProcesses(const ProcessType& type) const;
+  [[gnu::always_inline]] bool StartWork(Process& process, Actor& actor, Actor::State state,
+                                        double length, bool recurs) {
+    process.state = state;
+    if ((process.flags & (Process::kPassedOver | Process::kTraced)) != 0) [[unlikely]] {
+      StartAndAnnounceWork(process, actor, length);
+      return true;
+    }
+    SetEvent(process, actor, length, kOrdinaryPhase, recurs);
+    return false;
+  }
+
+  Process* ExtendPool(ProcessType& type);
+  void CheckProcessLimit(const ProcessType& type);
   void QueueReady(Process& process);
-  void AnnounceWork(Process& process, double length);
+  void StartAndAnnounceWork(Process& process, Actor& actor, double length);
   double UnspentWork(const Process& process) const;
   void ServeAllPending();
 
@@ -242,14 +263,17 @@ class ProcessScheduler {
   Process* first_ready_ = nullptr;
   Process** end_of_ready_ = &first_ready_;
   uint64_t serial_ = 0;
-  int64_t room_for_processes_ = 0;
   MemoryBudget budget_;
   Pool claims_{sizeof(Claim), budget_};
+  Pool full_claims_{sizeof(FullClaim), budget_};
   Pool items_{sizeof(StoreItems::Item), budget_};
   std::vector<Waitable*> to_serve_;
+  double previous_time_ = 0;
   Engine<Actor*> engine_;
   WorkMeter work_{engine_};
   int64_t process_limit_ = 0;
+  int64_t records_ = 0;                    // Of processes, the ended included.
+  std::vector<const ProcessType*> types_;  // Those that have any.
   Evaluator& evaluator_;
 };
 

@@ -5,7 +5,7 @@ namespace manyrun {
 void Broadcast::Enqueue(Process& process, Value* result) {
   Claim& claim = scheduler_.NewClaim(process, *this, Claim::Purpose::kPlain);
   claim.state = Actor::State::kQueued;
-  claim.result = result;
+  claim.result_place = result != nullptr ? process.PlaceOf(result) : 0;
   claims_.Append(claim);
   ++waiting_;
   Changed();
@@ -13,8 +13,14 @@ void Broadcast::Enqueue(Process& process, Value* result) {
 
 void Broadcast::WakeAll(Value value) {
   while (Claim* const claim = claims_.front()) {
-    if (claim->result != nullptr) *claim->result = value;
-    scheduler_.Satisfy(*claim->process);
+    Process& process = *claim->process;
+    if (claim->result_place != 0) claim->result() = value;
+    // A join_any has claims on others too.
+    while (process.claims != nullptr && process.claims->state == Actor::State::kQueued) {
+      process.claims->target->Withdraw(*process.claims);
+      scheduler_.FreeClaim(process.claims);
+    }
+    scheduler_.Wake(process);
   }
 }
 

@@ -26,20 +26,28 @@ class Stock : public Meter, public Observable, public Waitable {
       : Observable(scheduler, conditions), capacity_(capacity), level_(initial) {}
 
   // Blocks the process at the back of its line.
-  [[gnu::always_inline]] Claim& Enqueue(ProcessScheduler& scheduler, Process& process,
-                                        Claim::Purpose purpose, double timeout) {
-    Claim& claim = scheduler.NewClaim(process, *this, purpose);
+  template <typename Kind = Claim>
+  [[gnu::always_inline]] Kind& Enqueue(ProcessScheduler& scheduler, Process& process,
+                                       Claim::Purpose purpose, double timeout) {
+    Kind& claim = scheduler.NewClaim<Kind>(process, *this, purpose);
     claim.state = Actor::State::kQueued;
-    claim.since = scheduler.now();
+    process.since = scheduler.now();
     (purpose == Claim::Purpose::kPut ? puts_ : gets_).Append(claim);
     scheduler.Block(process, timeout, name);
     return claim;
   }
 
   // Wakes the process of a claim that has been served.
-  [[gnu::always_inline]] static void Wake(ProcessScheduler& scheduler, Claim& claim) {
+  [[gnu::always_inline]] static void Wake(ProcessScheduler& scheduler, Claim& claim, bool is_full) {
+    Process& process = *claim.process;
     ClaimList::Remove(claim);
-    scheduler.SatisfyOne(*claim.process);
+    scheduler.FreeClaim(process.claims, claim, is_full);
+    scheduler.Wake(process);
+  }
+
+  [[gnu::always_inline]] void WakeGet(ProcessScheduler& scheduler, Claim& get) {
+    waits_.Add(scheduler.now() - get.process->since);
+    Wake(scheduler, get, /*is_full=*/false);
   }
 
   // Records a put or get that is done, and that leaves the stock at `level`.

@@ -14,6 +14,14 @@ Store::Store(ProcessScheduler& scheduler, Conditions& conditions, double capacit
   }
 }
 
+// There is room, and a put that waits for it.
+void Store::AdmitPuts(ProcessScheduler& scheduler) {
+  do {
+    Claim& put = puts_.first();
+    Enter(scheduler, *put.process, put.item, PriorityOf(put), &put);
+  } while (level() < capacity_ && !puts_.empty());
+}
+
 // A waiting get has refused every older item, and would again unless something that it read has
 // changed.
 void Store::OfferToGets(Value item, double priority) {
@@ -34,9 +42,8 @@ void Store::OfferToGets(Value item, double priority) {
       if (chosen == nullptr) continue;
     }
     if (chosen == newest) newest = nullptr;
-    Take(scheduler_, *get->process, *chosen, get->result);
-    waits_.Add(scheduler_.now() - get->since);
-    Wake(scheduler_, *get);
+    Take(scheduler_, *get->process, *chosen, &get->result());
+    WakeGet(scheduler_, *get);
   }
 }
 

@@ -21,9 +21,13 @@ class Store final : public Stock {
       Enter(scheduler, process, item, priority);
       return true;
     }
-    Claim& claim = Enqueue(scheduler, process, Claim::Purpose::kPut, timeout);
-    claim.item = item;
-    claim.priority = priority;
+    if (priority == 0) {
+      Enqueue(scheduler, process, Claim::Purpose::kPut, timeout).item = item;
+    } else {
+      auto& claim = Enqueue<FullClaim>(scheduler, process, Claim::Purpose::kPut, timeout);
+      claim.item = item;
+      claim.priority = priority;
+    }
     return false;
   }
 
@@ -34,16 +38,12 @@ class Store final : public Stock {
                              : items_.begin();
     if (selective ? chosen == nullptr : items_.empty()) {
       const auto purpose = selective ? Claim::Purpose::kSelect : Claim::Purpose::kPlain;
-      Enqueue(scheduler, process, purpose, timeout).result = result;
+      Enqueue(scheduler, process, purpose, timeout).result_place = process.PlaceOf(result);
       return false;
     }
     Take(scheduler, process, *chosen, result);
     waits_.AddZero();
-    while (!puts_.empty()) {
-      Claim& put = puts_.first();
-      Enter(scheduler, *put.process, put.item, put.priority, &put);
-      if (level() >= capacity_) break;
-    }
+    if (!puts_.empty()) AdmitPuts(scheduler);
     return true;
   }
 
@@ -72,15 +72,14 @@ class Store final : public Stock {
   [[gnu::always_inline]] void Enter(ProcessScheduler& scheduler, const Process& process, Value item,
                                     double priority, Claim* claim = nullptr) {
     Count(scheduler, TraceKind::kPut, process, 1, level() + 1);
-    if (claim != nullptr) Wake(scheduler, *claim);
+    if (claim != nullptr) Wake(scheduler, *claim, claim->is_full);
     if (gets_.empty()) {
       items_.Insert(priority, item);
     } else if (Claim& get = gets_.first(); get.purpose == Claim::Purpose::kPlain) [[likely]] {
       // A get that takes anything waits only at an empty store, so the item goes straight to it.
-      *get.result = item;
+      get.result() = item;
       Count(scheduler, TraceKind::kGet, *get.process, 1, 0);
-      waits_.Add(scheduler.now() - get.since);
-      Wake(scheduler, get);
+      WakeGet(scheduler, get);
     } else {
       OfferToGets(item, priority);
     }
@@ -93,6 +92,7 @@ class Store final : public Stock {
     Count(scheduler, TraceKind::kGet, process, 1, level() - 1);
   }
 
+  void AdmitPuts(ProcessScheduler& scheduler);
   void OfferToGets(Value item, double priority);
 
   StoreItems items_;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "engine/process/process_handle.h"
 #include "engine/process/process_type.h"
 
 namespace manyrun {
@@ -50,7 +51,7 @@ void Tracer::Tell(double now, TraceKind kind, const Process* process, std::strin
   if (process != nullptr && (process->flags & Process::kScript) == 0) {
     if (kind == TraceKind::kSpawn) numbers_[process] = ++spawned_;
     event.process = numbers_.at(process);
-    event.function = process->type->name;
+    event.function = TypeOf(*process)->name;
   }
   sink_(std::move(event));
 }
@@ -58,7 +59,7 @@ void Tracer::Tell(double now, TraceKind kind, const Process* process, std::strin
 std::string Tracer::NameOf(const Process& process) const {
   const auto found = numbers_.find(&process);
   if (found == numbers_.end()) return "the top level";
-  return fmt::format("{}#{}", process.type->name, found->second);
+  return fmt::format("{}#{}", TypeOf(process)->name, found->second);
 }
 
 }  // namespace manyrun

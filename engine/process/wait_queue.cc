@@ -2,19 +2,21 @@
 
 namespace manyrun {
 
-void WaitQueue::InsertInHeap(Claim& claim) {
+void WaitQueue::InsertInHeap(FullClaim& claim) {
+  ++size_;
   heap_.push_back(&claim);
   Settle(claim, heap_.size() - 1);
 }
 
-void WaitQueue::RemoveFromHeap(Claim& claim) {
-  Claim& last = *heap_.back();
+void WaitQueue::RemoveFromHeap(FullClaim& claim) {
+  --size_;
+  FullClaim& last = *heap_.back();
   heap_.pop_back();
   if (&last != &claim) Settle(last, claim.heap_place);
 }
 
 // Moves the hole up or down to where the claim belongs, and puts it there.
-void WaitQueue::Settle(Claim& claim, size_t hole) {
+void WaitQueue::Settle(FullClaim& claim, size_t hole) {
   const auto fill_from = [&](size_t place) {
     heap_[hole] = heap_[place];
     heap_[hole]->heap_place = static_cast<uint32_t>(hole);

@@ -16,6 +16,7 @@ namespace manyrun {
 class ClaimList {
  public:
   ClaimList() {
+    anchor_.is_full = true;
     anchor_.priority = -std::numeric_limits<double>::infinity();
     anchor_.serial = 0;
     Clear();
@@ -48,16 +49,21 @@ class ClaimList {
   void Clear() { anchor_.previous = anchor_.next = &anchor_; }
 
  private:
-  Claim anchor_;
+  FullClaim anchor_;
 };
 
 // Claims in order of priority, then serial. One that belongs at the back joins a list, in O(1).
 // The others go to a heap, in O(log n).
+//
+// Claims that are not full have priority 0, and must all have joined before any that is.
 class WaitQueue {
  public:
-  static bool Precedes(const Claim& left, const Claim& right) {
+  static bool Precedes(const FullClaim& left, const FullClaim& right) {
     if (std::islessgreater(left.priority, right.priority)) return left.priority < right.priority;
     return left.serial < right.serial;
+  }
+  static bool Precedes(const Claim& left, const FullClaim& right) {
+    return left.is_full ? Precedes(left.full(), right) : right.priority >= 0;
   }
 
   int64_t size() const { return size_; }
@@ -74,20 +80,30 @@ class WaitQueue {
     return *heap_.front();
   }
 
-  void Insert(Claim& claim) { InsertIf(Precedes(list_.back(), claim), claim); }
+  void Insert(FullClaim& claim) { InsertIf(Precedes(list_.back(), claim), claim); }
 
   // For a claim whose serial is the latest.
-  [[gnu::always_inline]] void InsertLatest(Claim& claim) {
-    InsertIf(list_.back().priority <= claim.priority, claim);
+  [[gnu::always_inline]] void InsertLatest(FullClaim& claim) {
+    InsertIf(PriorityOf(list_.back()) <= claim.priority, claim);
   }
 
   void Remove(Claim& claim) {
-    --size_;
-    if (claim.heap_place == kInList) [[likely]] {
-      ClaimList::Remove(claim);
+    if (!claim.is_full || claim.full().heap_place == kInList) [[likely]] {
+      RemoveFromList(claim);
     } else {
-      RemoveFromHeap(claim);
+      RemoveFromHeap(claim.full());
     }
+  }
+
+  // These are all that it takes while no claim is full.
+  Claim& first_in_list() const { return list_.first(); }
+  void Append(Claim& claim) {
+    ++size_;
+    list_.Append(claim);
+  }
+  void RemoveFromList(Claim& claim) {
+    --size_;
+    ClaimList::Remove(claim);
   }
 
   void Clear() {
@@ -100,23 +116,22 @@ class WaitQueue {
   friend struct FieldsForMachineCode;
   static constexpr uint32_t kInList = std::numeric_limits<uint32_t>::max();
 
-  [[gnu::always_inline]] void InsertIf(bool belongs_at_back, Claim& claim) {
-    ++size_;
+  [[gnu::always_inline]] void InsertIf(bool belongs_at_back, FullClaim& claim) {
     if (belongs_at_back) [[likely]] {
       claim.heap_place = kInList;
-      list_.Append(claim);
+      Append(claim);
     } else {
       InsertInHeap(claim);
     }
   }
 
-  void InsertInHeap(Claim& claim);
-  void RemoveFromHeap(Claim& claim);
-  void Settle(Claim& claim, size_t hole);
+  void InsertInHeap(FullClaim& claim);
+  void RemoveFromHeap(FullClaim& claim);
+  void Settle(FullClaim& claim, size_t hole);
 
   ClaimList list_;
   int64_t size_ = 0;
-  std::vector<Claim*> heap_;
+  std::vector<FullClaim*> heap_;
 };
 
 }  // namespace manyrun

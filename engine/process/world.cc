@@ -80,9 +80,10 @@ Process* World::DispatchOther(Actor& actor) {
       scheduler_.TimeOut(static_cast<Process&>(actor));
       return static_cast<Process*>(&actor);
     case Actor::State::kCheckConditions:
-      return conditions_.Check();
+      if (Process* const process = conditions_.Check()) return &Start(*process);
+      return nullptr;
     case Actor::State::kLate: {
-      auto& claim = static_cast<Claim&>(actor);
+      auto& claim = static_cast<FullClaim&>(actor);
       static_cast<Resource*>(claim.target)->JoinLate(claim);
       return nullptr;
     }
@@ -101,7 +102,7 @@ void World::StepSchedule(Schedule& schedule) {
   --pending_steps_;
   scheduler_.work().Spend(std::ssize(schedule.driven()));
   if (ends_when_idle_ && IsIdle()) {
-    idle_since_ = before_event_;
+    idle_since_ = scheduler_.previous_time();
     scheduler_.engine().Clear();
     return;
   }

@@ -54,33 +54,34 @@ class World {
   // The `origin` of a source that will never stop, or null.
   const void* FindEndlessArrivals() const;
 
-  // The actor of the next event, or null if the engine stops first: then call Continue.
-  [[gnu::always_inline]] Actor* NextActor() {
-    before_event_ = now();
-    return scheduler_.NextActor(recorder_.horizon());
-  }
+  // The process that is running, or the actor whose event is being dispatched.
+  Actor& current() const { return *current_; }
+  void SetCurrent(Process& process) { current_ = &process; }
 
-  // Does what the event is for. Returns the process to run, or null.
+  // The actor of the next event, or null if the engine stops first: then call Continue.
+  [[gnu::always_inline]] Actor* NextActor() { return scheduler_.NextActor(recorder_.horizon()); }
+
+  // Does what the event is for. Returns the process to run, or null. The caller traces that it
+  // runs.
   [[gnu::always_inline]] Process* Dispatch(Actor& actor) {
-    Process* process = nullptr;
-    if (actor.state == Actor::State::kUsing) {
-      process = static_cast<Process*>(&actor);
-      actor.state = Actor::State::kRunning;
-      static_cast<Resource&>(*process->claims->target).ReleaseNewest(scheduler_, *process);
-    } else if (actor.state <= Actor::State::kDelaying) {
-      process = static_cast<Process*>(&actor);
-      actor.state = Actor::State::kRunning;
-    } else if (actor.state == Actor::State::kArrivalSource) [[likely]] {
+    if (actor.state == Actor::State::kHeld) {
+      auto& use = static_cast<Claim&>(actor);
+      Process& process = Start(*use.process);
+      static_cast<Resource&>(*use.target).ReleaseNewest(scheduler_, process, use);
+      return &process;
+    }
+    if (actor.state <= Actor::State::kDelaying) return &Start(static_cast<Process&>(actor));
+    current_ = &actor;
+    if (actor.state == Actor::State::kArrivalSource) [[likely]] {
       auto& source = static_cast<ArrivalSource&>(actor);
-      process = &source.Spawn(scheduler_);
+      Process& process = source.Spawn(scheduler_);
       if (!source.ScheduleNext(scheduler_)) [[unlikely]] {
         Retire(source);
       }
-    } else if (process = DispatchOther(actor); process == nullptr) {
-      return nullptr;
+      current_ = &process;
+      return &process;
     }
-    scheduler_.TraceStep(TraceKind::kRun, *process);
-    return process;
+    return DispatchOther(actor);
   }
 
   // After NextActor has given null. Returns false if the replication is over; its outcome is then
@@ -100,6 +101,12 @@ class World {
   }
 
  private:
+  [[gnu::always_inline]] Process& Start(Process& process) {
+    current_ = &process;
+    process.state = Actor::State::kRunning;
+    return process;
+  }
+
   void CountObject(size_t bytes);
   void Register(Meter& /*object*/) {}
   void Register(Resource& resource) { resources_.push_back(&resource); }
@@ -112,7 +119,7 @@ class World {
   void StepSchedule(Schedule& schedule);
   bool IsIdle();
 
-  double before_event_ = 0;  // The time of the event before this one.
+  Actor* current_ = nullptr;
   ProcessScheduler scheduler_;
   Recorder recorder_;
   Conditions conditions_;

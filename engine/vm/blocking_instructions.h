@@ -23,7 +23,7 @@ namespace manyrun::vm::instructions {
 }
 
 [[gnu::always_inline]] inline double Duration(const char* what, double time) {
-  if (!IsFiniteFromZero(time)) [[unlikely]] {
+  if (!IsFromZero(time)) [[unlikely]] {
     if (!(time >= 0)) FailBadNumber(what, "0 or more", time);
   }
   return time;
@@ -54,37 +54,66 @@ namespace manyrun::vm::instructions {
   return {Units(amount), NotNan("a priority", at.Number(at->d)), Timeout(at), at.Result()};
 }
 
-[[gnu::always_inline]] inline Resource::Request PlainRequest(const Cursor& at) {
-  return {.amount = 1, .priority = 0, .timeout = kInfinity, .result = at.Result()};
-}
-
-MANYRUN_INSTRUCTION(Delay) {
-  const double length = Duration("a delay", at.Number(at->a));
-  if (!MayAsk(*at.process, length, "wait")) return Flow::kRaised;
-  vm.scheduler().Delay(*at.process, length);
+[[gnu::always_inline]] inline Flow DelayFor(const Cursor& at, Runtime& vm, double length,
+                                            bool recurs) {
+  if (!MayAsk(*at.process, Duration("a delay", length), "wait")) return Flow::kRaised;
+  vm.scheduler().Delay(*at.process, length, recurs);
   return Flow::kBlocked;
 }
 
+MANYRUN_INSTRUCTION(Delay) { return DelayFor(at, vm, at.Number(at->a), false); }
+MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, at.Number(at->a), true); }
+
+[[gnu::always_inline]] inline Resource::Request PlainRequest(const Cursor& at,
+                                                             double timeout = kInfinity) {
+  return {.amount = 1, .priority = 0, .timeout = timeout, .result = at.Result()};
+}
+
+template <bool kPlain>
 [[gnu::always_inline]] inline Flow SeizeUnits(const Cursor& at, Runtime& vm,
                                               Resource::Request request) {
   auto& resource = As<Resource>(at.In(at->a));
   if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;
-  return GoOnIf(resource.Seize(vm.scheduler(), *at.process, request));
+  return GoOnIf(resource.Seize<kPlain>(vm.scheduler(), *at.process, request));
 }
 
+template <bool kPlain>
 [[gnu::always_inline]] inline Flow UseUnits(const Cursor& at, Runtime& vm,
-                                            Resource::Request request) {
+                                            Resource::Request request, double length) {
   auto& resource = As<Resource>(at.In(at->a));
-  const double length = Duration("the duration of a use", at.Number(at->e));
-  if (!MayAsk(*at.process, length, "hold a resource")) return Flow::kRaised;
-  resource.Use(vm.scheduler(), *at.process, request, length);
+  if (!MayAsk(*at.process, Duration("the duration of a use", length), "hold a resource")) {
+    return Flow::kRaised;
+  }
+  resource.Use<kPlain>(vm.scheduler(), *at.process, request, length);
   return Flow::kBlocked;
 }
 
-MANYRUN_INSTRUCTION(Seize) { return SeizeUnits(at, vm, RequestOf(at, at.Number(at->c))); }
-MANYRUN_INSTRUCTION(SeizePlain) { return SeizeUnits(at, vm, PlainRequest(at)); }
-MANYRUN_INSTRUCTION(Use) { return UseUnits(at, vm, RequestOf(at, at.Number(at->c))); }
-MANYRUN_INSTRUCTION(UsePlain) { return UseUnits(at, vm, PlainRequest(at)); }
+#define MANYRUN_SEIZE_AND_USE(form, is_plain, request)                               \
+  MANYRUN_INSTRUCTION(Seize##form) { return SeizeUnits<is_plain>(at, vm, request); } \
+  MANYRUN_INSTRUCTION(Use##form) { return UseUnits<is_plain>(at, vm, request, at.Number(at->e)); }
+MANYRUN_SEIZE_AND_USE(, false, RequestOf(at, at.Number(at->c)))
+MANYRUN_SEIZE_AND_USE(OneRanked, false, RequestOf(at, 1))
+MANYRUN_SEIZE_AND_USE(OneOrGiveUp, true, PlainRequest(at, Timeout(at)))
+MANYRUN_SEIZE_AND_USE(One, true, PlainRequest(at))
+#undef MANYRUN_SEIZE_AND_USE
+
+// Does a draw and the next instruction, `then`, which may use `length`.
+#define MANYRUN_DRAW_AND(name, then)                       \
+  MANYRUN_INSTRUCTION(DrawAnd##name) {                     \
+    const double* const ready = vm.draws.TakeReady(at->a); \
+    if (ready == nullptr) [[unlikely]] {                   \
+      return Flow::kAsWritten;                             \
+    }                                                      \
+    const double length = *ready;                          \
+    at.Out(length);                                        \
+    ++at.pc;                                               \
+    at.SavePlace();                                        \
+    return then;                                           \
+  }
+MANYRUN_DRAW_AND(Delay, DelayFor(at, vm, length, false))
+MANYRUN_DRAW_AND(DelayInSource, DelayFor(at, vm, length, true))
+MANYRUN_DRAW_AND(UseOne, UseUnits<true>(at, vm, PlainRequest(at), length))
+#undef MANYRUN_DRAW_AND
 
 MANYRUN_INSTRUCTION(SeizeAny) {
   Resource::Request request = RequestOf(at, 1);
@@ -114,6 +143,8 @@ MANYRUN_WAIT(ContainerGet, MANYRUN_ASK(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT(StorePut,
              MANYRUN_ASK(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
 MANYRUN_WAIT(StoreGet, MANYRUN_ASK(Store, Get, at->c != 0 || at->d != 0, at.Result()))
+MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_ASK(Container, Put, at.Number(at->c)))
+MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_ASK(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_ASK(Store, Put, at.In(at->c), 0))
 MANYRUN_WAIT_FOR(StoreGetPlain, kInfinity, MANYRUN_ASK(Store, Get, false, at.Result()))
 MANYRUN_WAIT(SignalWait, As<Signal>(at.In(at->a)).Wait(process, at.Result(), timeout))

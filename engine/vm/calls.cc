@@ -155,11 +155,12 @@ bool JoinAny(Runtime& vm, Process& process, std::span<const Value> handles, doub
 
 void PrepareToEnd(Process& process) {
   if (const Claim* const claim = process.claims) {
-    throw ModelError{fmt::format("`{}` ends while it still holds {} of `{}`", process.type->name,
-                                 Show(claim->amount), static_cast<Resource*>(claim->target)->name),
-                     "release it on every path, or seize it in a `with`", ModelError::kOfFunction};
+    throw ModelError{
+        fmt::format("`{}` ends while it still holds {} of `{}`", TypeOf(process)->name,
+                    Show(AmountOf(*claim)), static_cast<Resource*>(claim->target)->name),
+        "release it on every path, or seize it in a `with`", ModelError::kOfFunction};
   }
-  if (process.handle != nullptr) process.handle->Detach();
+  if ((process.flags & Process::kHasHandle) != 0) process.handle->Detach();
 }
 
 void TraceCall(Runtime& vm, const Process& process, const Meter& object, const char* method,

@@ -100,6 +100,8 @@ MANYRUN_INSTRUCTION(Return) {
   return at.Out(result);
 }
 
+MANYRUN_INSTRUCTION(End) { return Flow::kProcessEnded; }
+
 MANYRUN_INSTRUCTION(EnterJit) {
   at.pc = std::bit_cast<JitEntry>(vm.jit.code + at->f)(&vm.jit, at.frame);
   if (at.pc != nullptr) [[likely]] {

@@ -28,6 +28,7 @@ enum class Flow {
   kRaised,  // The process says what.
   kProcessEnded,
   kFragmentEnded,
+  kAsWritten,  // Nothing was done. Run the instruction that this one stands in for.
 };
 
 // The interpreter's place. It lives in machine registers, so its address must never leave the loop.
@@ -74,10 +75,8 @@ struct Cursor {
     return work.Spend(WorkOfRepeat(distance)) ? Flow::kJumpedAndTired : Flow::kJumped;
   }
 
-  [[gnu::always_inline]] void SaveFrame() const {
-    process->frame_offset = static_cast<uint32_t>(reinterpret_cast<std::byte*>(frame) -
-                                                  reinterpret_cast<std::byte*>(process));
-  }
+  [[gnu::always_inline]] void SavePlace() const { process->resume = pc + 1; }
+  [[gnu::always_inline]] void SaveFrame() const { process->frame = process->PlaceOf(frame); }
 
   const Instruction* pc;
   Value* frame;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/process/meter.h"
+#include "engine/process/model_error.h"
 #include "engine/random/site_key.h"
 
 namespace manyrun::vm {
@@ -13,9 +13,8 @@ Draws::Draws(const Executable& executable)
       arrivals_made_(program_.stream_keys.size()) {
   sites_.reserve(program_.sites.size());
   for (const DrawSite& site : program_.sites) {
-    sites_.push_back({.is_steady = executable.IsSteady(sites_.size()),
-                      .stream = &streams_[site.stream],
-                      .arguments = {kUndefined}});
+    sites_.push_back(
+        {.is_steady = executable.IsSteady(sites_.size()), .stream = &streams_[site.stream]});
   }
 }
 
@@ -45,7 +44,7 @@ void Draws::SetUpWeights(Site& site, const Cell& values, const Cell* given, Work
   if (!std::ranges::equal(site.weights, weights.span(), {}, {}, &Value::number)) {
     site.weights.resize(weights.size);
     std::ranges::transform(weights.span(), site.weights.begin(), &Value::number);
-    if (!std::get<dist::Categorical>(site.distribution).Assign(site.weights)) {
+    if (!site.categorical.Assign(site.weights)) {
       site.weights.clear();
       Fail("choice needs weights that are finite and 0 or more, and not all 0");
     }

@@ -1,21 +1,18 @@
 #ifndef MANYRUN_ENGINE_VM_DRAWS_H_
 #define MANYRUN_ENGINE_VM_DRAWS_H_
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <variant>
 #include <vector>
 
-#include "engine/language/opcodes.h"
 #include "engine/language/program.h"
-#include "engine/process/model_error.h"
 #include "engine/process/work_meter.h"
 #include "engine/random/distributions.h"
 #include "engine/random/draws_ahead.h"
 #include "engine/random/stream.h"
 #include "engine/vm/cell.h"
 #include "engine/vm/executable.h"
+#include "engine/vm/setups.h"
 
 namespace manyrun {
 struct FieldsForMachineCode;
@@ -41,17 +38,9 @@ class Draws {
   [[gnu::always_inline]] double Draw(int32_t site_index, Numbers... arguments) {
     Site& site = sites_[site_index];
     if constexpr (D::kCostlySetup) {
-      // Most sites always have the same arguments.
-      size_t i = 0;
-      if (!((site.arguments[i++] == arguments) && ...)) [[unlikely]] {
-        SetUp<D>(site, arguments...);
-      }
-      return DrawFrom(site, Kept<D>(site));
+      return DrawFrom(site, setups_.Of<D>(arguments...));
     } else {
-      if (!D::Accepts(arguments...)) [[unlikely]] {
-        Refuse<D>(arguments...);
-      }
-      return DrawFrom(site, D(arguments...));
+      return DrawFrom(site, Checked<D>(arguments...));
     }
   }
 
@@ -65,7 +54,7 @@ class Draws {
     if (weights == nullptr || weights != site.frozen_weights || weights->size != values.size) {
       SetUpWeights(site, values, weights, work);
     }
-    return values.items[Kept<dist::Categorical>(site)(*site.stream)];
+    return values.items[site.categorical(*site.stream)];
   }
 
   // A stream that no other `arrivals` call has.
@@ -75,17 +64,13 @@ class Draws {
 
  private:
   friend struct manyrun::FieldsForMachineCode;
-#define MANYRUN_ALTERNATIVE(name, signature) , dist::name
-  using Distribution = std::variant<dist::Categorical MANYRUN_DRAW_OPCODES(MANYRUN_ALTERNATIVE)>;
-#undef MANYRUN_ALTERNATIVE
 
   struct Site {
     DrawsAhead ahead;
     bool is_steady;
     Stream* stream;
-    std::array<double, 4> arguments;  // Those of `distribution`. NaN until there is one.
-    Distribution distribution;
-    std::vector<double> weights;           // Those of a categorical.
+    dist::Categorical categorical;
+    std::vector<double> weights;           // Those of `categorical`.
     const Cell* frozen_weights = nullptr;  // Where they came from, if that cannot change.
   };
 
@@ -103,25 +88,6 @@ class Draws {
     return site.ahead.Take();
   }
 
-  template <typename D>
-  static const D& Kept(const Site& site) {
-    const D* const kept = std::get_if<D>(&site.distribution);
-    if (kept == nullptr) __builtin_unreachable();
-    return *kept;
-  }
-
-  template <typename D, typename... Numbers>
-  [[gnu::noinline]] static void SetUp(Site& site, Numbers... arguments) {
-    if (!D::Accepts(arguments...)) Refuse<D>(arguments...);
-    site.distribution.emplace<D>(arguments...);
-    site.arguments = {arguments...};
-  }
-
-  template <typename D, typename... Numbers>
-  [[noreturn, gnu::cold, gnu::noinline]] static void Refuse(Numbers... arguments) {
-    throw ModelError{dist::Refusal<D>(std::array<double, D::kArity>{arguments...})};
-  }
-
   static void SetUpWeights(Site& site, const Cell& values, const Cell* given, WorkMeter& work);
 
   const Program& program_;
@@ -129,6 +95,7 @@ class Draws {
   std::vector<Stream> streams_;
   std::vector<uint64_t> arrivals_made_;  // By stream.
   std::vector<Site> sites_;
+  Setups setups_;
 };
 
 }  // namespace manyrun::vm

@@ -111,20 +111,16 @@ MANYRUN_INSTRUCTION(Stop) {
   return Flow::kNext;
 }
 
-[[gnu::always_inline]] inline Flow ReleaseUnits(const Cursor& at, Runtime& vm,
+[[gnu::always_inline]] inline Flow ReleaseUnits(const Cursor& at, Runtime& vm, double amount,
                                                 bool allow_for_loss) {
-  auto& resource = As<Resource>(at.In(at->a));
-  const double amount = at.Number(at->b);
-  if (resource.IsNewest(*at.process, amount)) [[likely]] {
-    resource.ReleaseNewest(vm.scheduler(), *at.process);
-  } else {
-    resource.ReleasePieces(*at.process, Units(amount), allow_for_loss);
-  }
+  As<Resource>(at.In(at->a)).Release(vm.scheduler(), *at.process, Units(amount), allow_for_loss);
   return Flow::kNext;
 }
 
-MANYRUN_INSTRUCTION(Release) { return ReleaseUnits(at, vm, false); }
-MANYRUN_INSTRUCTION(LeaveWith) { return ReleaseUnits(at, vm, true); }
+MANYRUN_INSTRUCTION(Release) { return ReleaseUnits(at, vm, at.Number(at->b), false); }
+MANYRUN_INSTRUCTION(LeaveWith) { return ReleaseUnits(at, vm, at.Number(at->b), true); }
+MANYRUN_INSTRUCTION(ReleaseOne) { return ReleaseUnits(at, vm, 1, false); }
+MANYRUN_INSTRUCTION(LeaveWithOne) { return ReleaseUnits(at, vm, 1, true); }
 
 MANYRUN_INSTRUCTION(SetCapacity) {
   const double capacity = at.Number(at->b);

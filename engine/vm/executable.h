@@ -31,6 +31,9 @@ class Executable {
   // Whether a site has a stream to itself, and the same arguments throughout a replication.
   bool IsSteady(size_t site) const { return steady_sites_[site]; }
 
+  // Whether it is a draw, at such a site, of a distribution that can be drawn ahead.
+  bool DrawsAhead(const Instruction& instruction) const;
+
   std::span<const Instruction> code() const { return code_; }
   const Instruction* At(int32_t index) const { return &code_[index]; }
   const Instruction* EntryOf(const Function& function) const { return At(function.entry); }
@@ -38,11 +41,9 @@ class Executable {
     return program_->info[instruction - code_.data()];
   }
 
-  // That of the instruction, or the one that an EnterJit stands in for.
+  // As the compiler wrote it, whatever now stands in for it.
   Opcode OpcodeOf(const Instruction* instruction) const {
-    return instruction->opcode == Opcode::kEnterJit
-               ? program_->code[instruction - code_.data()].opcode
-               : instruction->opcode;
+    return program_->code[instruction - code_.data()].opcode;
   }
   const std::byte* jit_code() const { return jit_code_.get(); }
 

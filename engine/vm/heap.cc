@@ -5,6 +5,9 @@
 #include <memory>
 #include <utility>
 
+#include "engine/kernel/large_allocator.h"
+#include "engine/language/program.h"
+
 namespace manyrun::vm {
 namespace {
 
@@ -34,7 +37,7 @@ void Heap::FreeAll() {
 }
 
 ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
-  if (process.handle == nullptr) {
+  if ((process.flags & Process::kHasHandle) == 0) {
     if ((allowance_ -= sizeof(ProcessHandle)) < 0) Collect();
     handles_.push_back(new (handle_pool_.Allocate())
                            ProcessHandle(scheduler_, conditions, process));
@@ -53,7 +56,7 @@ void Heap::Grow(Cell& cell, size_t size) {
   }
   budget.Charge(BytesOf(room));
   scheduler_.work().SpendWithoutPause(static_cast<int64_t>(room));
-  auto* const buffer = new Value[room];
+  auto* const buffer = LargeAllocator<Value>().allocate(room);
   buffer_bytes_ += BytesOf(room);
   std::ranges::copy(cell.span(), buffer);
   FreeBuffer(cell);
@@ -64,10 +67,11 @@ void Heap::Grow(Cell& cell, size_t size) {
 
 void Heap::FreeBuffer(const Cell& cell) {
   if (!cell.has_buffer()) return;
-  const int64_t bytes = BytesOf(size_t{cell.room} + cell.skipped);
+  const size_t items = size_t{cell.room} + cell.skipped;
+  const int64_t bytes = BytesOf(items);
   buffer_bytes_ -= bytes;
   scheduler_.budget().Refund(bytes);
-  delete[] cell.storage();
+  LargeAllocator<Value>().deallocate(cell.storage(), items);
 }
 
 void Heap::Mark(Value value) {
@@ -88,6 +92,8 @@ void Heap::Collect() {
   while (!to_scan_.empty()) {
     const Cell& cell = *to_scan_.back();
     to_scan_.pop_back();
+    // A list is of one type, so one number shows that it holds nothing else.
+    if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) continue;
     for (const Value item : cell.span()) Mark(item);
   }
   Sweep();

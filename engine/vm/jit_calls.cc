@@ -24,8 +24,8 @@ JitContext* CallInstruction(JitContext* context, Value* frame, const Instruction
   Cursor at{.pc = pc,
             .frame = frame,
             .statics = context->statics,
-            .process = static_cast<Process*>(vm.current)};
-  at.process->resume = pc + 1;
+            .process = static_cast<Process*>(&vm.world.current())};
+  at.SavePlace();
   try {
     kInstruction(at, vm);
     return context;
@@ -56,6 +56,7 @@ JitCall JitCallFor(Opcode opcode) {
     MANYRUN_FRAGMENT_OPCODES(MANYRUN_CASE)
     MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
     MANYRUN_EFFECT_OPCODES(MANYRUN_CASE)
+    MANYRUN_QUICK_EFFECT_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
     default:
       return nullptr;

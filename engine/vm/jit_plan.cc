@@ -5,10 +5,9 @@
 #include <span>
 #include <utility>
 
-#include "engine/random/distributions.h"
-#include "engine/random/draws_ahead.h"
 #include "engine/vm/cell.h"
 #include "engine/vm/jit_calls.h"
+#include "engine/vm/quick_forms.h"
 
 // clang-format off
 #define MANYRUN_INLINE_OPCODES(X)                                                                  \
@@ -33,17 +32,12 @@ constexpr float kCostOfCall = 1.25;
 constexpr int64_t kMostInstructions = 200'000;
 
 JitStep::Form FormOf(const Executable& executable, const Instruction& instruction) {
+  if (executable.DrawsAhead(instruction)) return JitStep::kInline;
   switch (instruction.opcode) {
 #define MANYRUN_CASE(name) case Opcode::k##name:
     MANYRUN_INLINE_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
     return JitStep::kInline;
-#define MANYRUN_CASE(name, signature)                                                              \
-  case Opcode::k##name:                                                                            \
-    return DrawsAhead::kSuits<dist::name> && executable.IsSteady(instruction.a) ? JitStep::kInline \
-                                                                                : JitStep::kCall;
-    MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
-#undef MANYRUN_CASE
     case Opcode::kPower: {
       const std::optional<double> exponent = ConstantOf(executable.program(), instruction.b);
       return exponent == 2 || exponent == 0.5 ? JitStep::kInline : JitStep::kCall;
@@ -63,6 +57,15 @@ bool Jumps(const Instruction& instruction) {
 // The fragment after a Print is not run in its turn.
 bool GoesOn(Opcode opcode) { return FallsThrough(opcode) && opcode != Opcode::kPrint; }
 
+// From doing the first of these instructions in machine code.
+float GainOf(std::span<const Instruction> code) {
+  using enum Opcode;
+  const Opcode opcode = code.front().opcode;
+  if (FusedForm(code) != opcode) return 0;
+  if (opcode == kJump || opcode == kLoop || opcode == kNow || opcode == kMove) return 0.5;
+  return opcode == kGetItem || opcode == kSetItem ? 1.5 : 1;
+}
+
 // What is likely to be gained from each instruction of a function on, before the next exit. Each
 // pass follows loops one round further.
 std::vector<float> EstimateGains(std::span<const Instruction> code,
@@ -75,9 +78,10 @@ std::vector<float> EstimateGains(std::span<const Instruction> code,
       if (steps[i].form == JitStep::kExit) continue;
       const float jumping = gains[Jumps(code[i]) ? i + code[i].to : i + 1];
       const float going_on = GoesOn(code[i].opcode) ? gains[i + 1] : jumping;
-      const float gain = (steps[i].form == JitStep::kInline ? 1 : -kCostOfCall) +
-                         kChanceOfLongerWay * std::max(jumping, going_on) +
-                         (1 - kChanceOfLongerWay) * std::min(jumping, going_on);
+      const float gain =
+          (steps[i].form == JitStep::kInline ? GainOf(code.subspan(i)) : -kCostOfCall) +
+          kChanceOfLongerWay * std::max(jumping, going_on) +
+          (1 - kChanceOfLongerWay) * std::min(jumping, going_on);
       gains[i] = std::max(gain, 0.0F);
     }
   }

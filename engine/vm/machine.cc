@@ -89,7 +89,8 @@ bool Machine::Interpret() {
     vm_->world.NextSlice();
     return false;
   } catch (ModelError& error) {
-    if (unfinished_ == nullptr) throw Locate(vm_->executable, *vm_->current, std::move(error));
+    if (unfinished_ == nullptr)
+      throw Locate(vm_->executable, vm_->world.current(), std::move(error));
     const Activation next = {ResumePoint(*unfinished_), FrameOf(*unfinished_)};
     throw Locate(vm_->executable, *unfinished_, next, std::move(error));
   }

@@ -56,7 +56,6 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
     static_watchers()[global] = 0;
   }
   std::fill_n(script().registers(), script_registers_, Value(0.0));
-  script().handle = nullptr;
   best_key_ = Value(0.0);
   in_output = false;
   jit.now = &scheduler().engine().Now();
@@ -68,7 +67,7 @@ Process& Runtime::StartScript(const Function& function) {
   Process& process = *new (script_record_.get()) Process{};
   process.state = Actor::State::kRunning;
   process.flags = Process::kScript;
-  process.frame_offset = sizeof(Process);
+  process.frame = process.PlaceOf(process.registers());
   process.resume = executable.EntryOf(function);
   return process;
 }

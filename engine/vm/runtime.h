@@ -58,7 +58,6 @@ class Runtime final : public Evaluator {
   int LineOf(const Process& process) const override;
 
   World world;
-  Actor* current = nullptr;  // That is running, or whose event is being dispatched.
   const Executable& executable;
   const Binding* binding = nullptr;
   Heap heap;
@@ -88,9 +87,7 @@ inline const Instruction* ResumePoint(const Process& process) {
   return static_cast<const Instruction*>(process.resume);
 }
 
-inline Value* FrameOf(Process& process) {
-  return reinterpret_cast<Value*>(reinterpret_cast<std::byte*>(&process) + process.frame_offset);
-}
+inline Value* FrameOf(Process& process) { return process.At(process.frame); }
 
 }  // namespace manyrun::vm
 

@@ -117,7 +117,8 @@ Failure Locate(const Executable& executable, Actor& actor, ModelError error) {
 
 SourceSpan SpanOf(const Executable& executable, const Process& process) {
   const Instruction* const resume = ResumePoint(process);
-  const bool is_new = process.type != nullptr && resume == process.type->shape().entry;
+  const ProcessType* const type = TypeOf(process);
+  const bool is_new = type != nullptr && resume == type->shape().entry;
   return is_new ? FunctionOf(executable, resume).span : executable.InfoOf(resume - 1).span;
 }
 

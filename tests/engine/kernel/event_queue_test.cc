@@ -11,8 +11,13 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <string>
 #include <tuple>
 #include <vector>
+
+#ifdef __SSE2__
+#include <pmmintrin.h>
+#endif
 
 namespace manyrun {
 namespace {
@@ -51,11 +56,12 @@ TEST(EventQueue, LetsGoOfPayloadsAtOnce) {
   EventQueue<std::shared_ptr<int>> queue;
   const EventId id = queue.Push(1, shared);
   queue.Push(2, shared);
-  queue.Push(3, shared);
+  queue.PushRecurring(3, shared);
+  queue.Push(4, shared);
   queue.Cancel(id);
-  EXPECT_EQ(shared.use_count(), 3);
+  EXPECT_EQ(shared.use_count(), 4);
   queue.Pop();
-  EXPECT_EQ(shared.use_count(), 2);
+  EXPECT_EQ(shared.use_count(), 3);
   queue.Clear();
   EXPECT_EQ(shared.use_count(), 1);
 }
@@ -69,6 +75,23 @@ TEST(EventQueue, TakesPayloadsThatHaveNoDefault) {
   for (int i = 20; i > 0; --i) queue.Push(i, Token(i));
   for (int i = 1; i <= 20; ++i) EXPECT_EQ(queue.Pop()->payload.number, i);
 }
+
+#ifdef __SSE2__
+// As in a program that is linked with -ffast-math.
+TEST(EventQueue, KeepsItsOrderWhereSubnormalsReadAsZero) {
+  const unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | _MM_DENORMALS_ZERO_ON);
+  EventQueue<char> queue;
+  queue.Push(1, 'c');
+  queue.Push(0, 'a');
+  queue.Push(0, 'b');
+  queue.Push(2, 'd');
+  std::string order;
+  while (const auto event = queue.Pop()) order += event->payload;
+  _mm_setcsr(mode);
+  EXPECT_EQ(order, "abcd");
+}
+#endif
 
 TEST(EventQueue, ReserveAndPurgeMakeRoom) {
   EventQueue<std::unique_ptr<int>> queue;
@@ -127,6 +150,7 @@ constexpr NamedPattern kPatterns[] = {
     {"ChangingPace", 0,
      [](double now, double u, int step) { return now + u * std::pow(1e3, step / 3000 % 3); }},
     {"FewDigitsLeft", 1e15, [](double now, double u, int) { return now + 50 * u; }},
+    {"LastBitsDiffer", 1, [](double now, double u, int) { return now + 3e-14 * u; }},
     {"Denormal", 0, [](double now, double u, int) { return now + 1e-318 * u; }},
     {"Enormous", -1.7e308, [](double now, double u, int) { return now + 1e303 * u; }},
     {"IntoThePast", 0, [](double now, double u, int) { return now + (u < 0.02 ? -1e3 * u : u); }},
@@ -146,9 +170,10 @@ class Twins {
     naive_.clear();
   }
 
-  void Push(double time, int priority) {
+  void Push(double time, int priority, bool recurs) {
     const Key key = {time, priority, pushed_.size()};
-    const EventId id = queue_.Push(time, pushed_.size(), priority);
+    const EventId id = recurs ? queue_.PushRecurring(time, pushed_.size(), priority)
+                              : queue_.Push(time, pushed_.size(), priority);
     naive_.emplace(key, id);
     pushed_.emplace_back(key, id);
   }
@@ -157,6 +182,7 @@ class Twins {
   void Cancel(size_t age) {
     if (age >= pushed_.size()) return;
     const auto [key, id] = pushed_[pushed_.size() - 1 - age];
+    ASSERT_EQ(queue_.Contains(id), naive_.contains(key));
     ASSERT_EQ(queue_.Cancel(id), naive_.erase(key) == 1);
     ASSERT_EQ(queue_.size(), naive_.size());
   }
@@ -206,10 +232,11 @@ void Exercise(const NamedPattern& pattern, size_t size, int steps) {
   std::optional<Twins> snapshot;
   for (int step = 0; step < steps && !testing::Test::HasFatalFailure(); ++step) {
     // Now and then the queue runs low, so that the wheel stops and starts again.
-    const size_t wanted = size <= 1000 && step / 4000 % 4 == 2 ? 2 : size;
+    const size_t wanted = size <= 1000 && step / 4000 % 4 == 2 ? std::min<size_t>(size, 2) : size;
     while (twins.size() < wanted) {
       const int priority = random() % 4 == 0 ? static_cast<int>(random() % 5) - 2 : 0;
-      twins.Push(random() % 16 == 0 ? twins.now() : next_time(twins.now(), step), priority);
+      twins.Push(random() % 16 == 0 ? twins.now() : next_time(twins.now(), step), priority,
+                 random() % 4 == 0);
     }
     const uint64_t choice = random() % 20;
     if (choice < 4) {
@@ -232,7 +259,7 @@ void Exercise(const NamedPattern& pattern, size_t size, int steps) {
 
 TEST(EventQueue, AgreesWithANaiveTwin) {
   for (const NamedPattern& pattern : kPatterns) {
-    for (const size_t size : {1, 6, 9}) Exercise(pattern, size, 1000);
+    for (const size_t size : {1, 2, 3, 6, 16, 18}) Exercise(pattern, size, 1000);
     for (const size_t size : {30, 1000}) Exercise(pattern, size, 16'000);
   }
 }

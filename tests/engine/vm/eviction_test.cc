@@ -180,6 +180,25 @@ spawn(job, 2, 5, 1, 0)
       .ExpectLog("6 2 | 16 1");
 }
 
+TEST_P(Eviction, ARestartRepeatsAUseOfAnotherResourceThatHadToQueue) {
+  Run(R"(
+r = Resource(1, preempt="restart")
+tool = Resource(1)
+def borrower():
+    tool.use(1)
+    tool.use(2)
+def holder():
+    delay(1.5)
+    with r.seize(priority=1):
+        tool.use(10)
+    print("done")
+spawn(borrower)
+spawn(holder)
+spawn(job, 2, 5, 1, 0)
+)")
+      .ExpectLog("6 2 | 16 done");
+}
+
 TEST_P(Eviction, WithoutOvertimeTakesOnlyTheExcess) {
   Run(R"(
 r = Resource(Schedule([(0, 3), (2, 2), (5, 0), (7, 3)]), overtime=False, preempt="drop")

@@ -23,6 +23,26 @@ def job(n, at, work, priority=0, amount=1, patience=inf):
                   settings);
 }
 
+TEST(Resource, RanksThePlainRequestsThatCameBeforeAnyOther) {
+  RunJobs(R"(
+r = Resource(1)
+def plain(n, at):
+    delay(at)
+    with r.seize():
+        delay(10)
+    print(n)
+spawn(plain, 1, 0)
+spawn(plain, 2, 1)
+spawn(plain, 3, 2)
+spawn(job, 4, 3, 1, 1)
+spawn(job, 5, 4, 1, 0)
+spawn(job, 6, 5, 1, -1)
+spawn(plain, 7, 6)
+)")
+      .ExpectLog("10 1 | 11 6 5 | 21 2 | 31 3 | 32 5 27 | 42 7 | 43 4 39")
+      .ExpectMetrics({{"r.wait.mean", (10.0 + 19 + 39 + 27 + 5 + 26) / 7}, {"r.queue.max", 6}});
+}
+
 TEST(Resource, ServesByPriorityThenTimeOfRequest) {
   RunJobs(R"(
 r = Resource(1)

@@ -1,0 +1,89 @@
+#include "engine/vm/quick_forms.h"
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/process/meter.h"
+
+namespace manyrun::vm {
+namespace {
+
+struct Role {
+  bool is_called = false;
+  bool loops = false;
+  bool spawns = false;
+  bool puts = false;
+  bool gets = false;
+
+  bool is_source() const { return loops && (spawns || (puts && !gets)); }
+};
+
+std::vector<Role> RolesOfFunctions(const Program& program) {
+  using enum Opcode;
+  std::vector<Role> roles(program.functions.size());
+  for (size_t i = 0; i < program.code.size(); ++i) {
+    const Opcode opcode = program.code[i].opcode;
+    Role& role = roles[program.info[i].function];
+    role.spawns |= opcode == kSpawn || opcode == kSpawnWithHandle;
+    role.puts |= opcode == kStorePut || opcode == kContainerPut;
+    role.gets |= opcode == kStoreGet || opcode == kContainerGet;
+    role.loops |= opcode == kLoop || opcode == kForRange || opcode == kForList;
+    if (opcode == kCall) roles[program.code[i].a].is_called = true;
+  }
+  return roles;
+}
+
+Opcode QuickestForm(const Program& program, const Instruction& instruction, const Role& role) {
+  using enum Opcode;
+  const auto is = [&](Operand operand, double number) {
+    return ConstantOf(program, operand) == number;
+  };
+  const auto is_patient = [&] { return is(instruction.b, kInfinity); };
+  switch (const Opcode opcode = instruction.opcode) {
+    case kDelay:
+      return role.is_source() ? kDelayInSource : opcode;
+    case kSeize:
+    case kUse:
+      if (!is(instruction.c, 1)) return opcode;
+      if (!is(instruction.d, 0)) return opcode == kSeize ? kSeizeOneRanked : kUseOneRanked;
+      if (opcode == kSeize) return is_patient() ? kSeizeOne : kSeizeOneOrGiveUp;
+      return is_patient() ? kUseOne : kUseOneOrGiveUp;
+    case kRelease:
+      return is(instruction.b, 1) ? kReleaseOne : opcode;
+    case kLeaveWith:
+      return is(instruction.b, 1) ? kLeaveWithOne : opcode;
+    case kContainerPut:
+      return is_patient() ? kContainerPutPlain : opcode;
+    case kContainerGet:
+      return is_patient() ? kContainerGetPlain : opcode;
+    case kStorePut:
+      return is_patient() && is(instruction.d, 0) ? kStorePutPlain : opcode;
+    case kStoreGet:
+      return is_patient() && instruction.c == 0 && instruction.d == 0 ? kStoreGetPlain : opcode;
+    case kReturn:
+      return role.is_called ? opcode : kEnd;
+    default:
+      return opcode;
+  }
+}
+
+}  // namespace
+
+void UseQuickForms(const Program& program, std::span<Instruction> code) {
+  const std::vector<Role> roles = RolesOfFunctions(program);
+  for (size_t i = 0; i < code.size(); ++i) {
+    code[i].opcode = QuickestForm(program, code[i], roles[program.info[i].function]);
+  }
+}
+
+Opcode FusedForm(std::span<const Instruction> code) {
+  using enum Opcode;
+  const Instruction& first = code.front();
+  if (!IsDraw(first.opcode)) return first.opcode;
+  const Instruction& next = code[1];
+  if (next.opcode == kDelay && next.a == first.to) return kDrawAndDelay;
+  if (next.opcode == kDelayInSource && next.a == first.to) return kDrawAndDelayInSource;
+  return next.opcode == kUseOne && next.e == first.to ? kDrawAndUseOne : first.opcode;
+}
+
+}  // namespace manyrun::vm

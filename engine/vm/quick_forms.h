@@ -1,0 +1,23 @@
+// Puts quicker instructions in place of some that the compiler wrote. Each keeps its place and its
+// operands, and does just what the original would.
+
+#ifndef MANYRUN_ENGINE_VM_QUICK_FORMS_H_
+#define MANYRUN_ENGINE_VM_QUICK_FORMS_H_
+
+#include <span>
+
+#include "engine/language/program.h"
+
+namespace manyrun::vm {
+
+// Most calls leave their options alone, and need not read and check them each time. `code` is a
+// copy of the program's.
+void UseQuickForms(const Program& program, std::span<Instruction> code);
+
+// If the first of these is a draw, and the next takes it as a duration: the opcode that does both,
+// for a site that draws ahead. Otherwise that of the first.
+Opcode FusedForm(std::span<const Instruction> code);
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_QUICK_FORMS_H_
