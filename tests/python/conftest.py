@@ -14,7 +14,7 @@ os.environ["PYTHONPATH"] = str(BUILD / "python")
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     """A working folder with the clinic in it, and none of the user's settings."""
-    for name in [name for name in os.environ if name.startswith("MANYRUN_")]:
+    for name in [name for name in os.environ if name.startswith(("MANYRUN_", "GRPC_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
     monkeypatch.chdir(tmp_path)

@@ -33,6 +33,15 @@ def test_the_server_ends_with_the_interpreter_though_a_fork_lives_on(is_killed):
             os.kill(fork, signal.SIGKILL)
 
 
+def test_a_call_leaves_no_epoll_set_for_forks_to_share():
+    code = """
+        import pathlib
+        manyrun.run(model=QUEUE, until=100)
+        files = [path.resolve().name for path in pathlib.Path("/proc/self/fd").iterdir()]
+        print(len(files) >= 3, any("eventpoll" in name for name in files))"""
+    assert script(code).communicate(timeout=PATIENCE)[0] == "True False\n"
+
+
 def test_forked_workers_have_servers_of_their_own():
     code = """
         import multiprocessing

@@ -14,6 +14,10 @@ import grpc
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 
+# gRPC reads this when it makes its first channel. By default it would keep one epoll set for good,
+# which forked processes would share, and so take each other's events.
+os.environ.setdefault("GRPC_POLL_STRATEGY", "poll")
+
 _CHANNEL_OPTIONS = {
     "grpc.enable_http_proxy": 0,
     "grpc.max_send_message_length": -1,

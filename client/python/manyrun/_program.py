@@ -18,6 +18,8 @@ PROGRAM = Path(__file__).parent / "bin" / "manyrun"
 
 StrPath = str | os.PathLike[str]
 
+_NOT_FOR_SERVER = ("MANYRUN_", "GRPC_POLL_STRATEGY")
+
 
 def call(*arguments: StrPath, stdin: bytes = b"") -> bytes:
     """Runs a command to its end, and returns its output."""
@@ -40,7 +42,7 @@ class PrivateServer:
 
     def __init__(self, flags: Sequence[str]) -> None:
         self.token = secrets.token_hex(32)
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("MANYRUN_")}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_FOR_SERVER)}
         log = tempfile.TemporaryFile()
         with _starting:
             self._process = subprocess.Popen(
