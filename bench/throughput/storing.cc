@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/throughput/child_server.h"
@@ -19,9 +20,20 @@ struct Variant {
   ChildServer& server;
   v1::ExperimentSpec spec;
   bool statistics_only = true;
-  double wall = std::numeric_limits<double>::infinity();
-  double cpu = std::numeric_limits<double>::infinity();
+  std::vector<double> wall;  // Seconds, in each round.
+  std::vector<double> cpu;
 };
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// Round by round, since a shared machine's speed drifts by more than most of the overheads.
+double MedianRatio(std::vector<double> times, const std::vector<double>& base) {
+  std::ranges::transform(times, base, times.begin(), std::divides());
+  return Median(std::move(times));
+}
 
 v1::ExperimentSpec AsSweep(v1::ExperimentSpec spec) {
   spec.set_model("unused = param(0)\n" + spec.model());
@@ -45,22 +57,23 @@ void MeasureOverheads(double scale) {
                                    {"storing and streaming", storing, spec, false},
                                    {"series every 30", plain, with_series},
                                    {"a sweep, 10 replications each", plain, AsSweep(spec)}};
-  const int rounds = std::ceil(9 * scale);
+  const int rounds = std::ceil(15 * scale);
   for (int round = 0; round < rounds; ++round) {
     for (Variant& variant : variants) {
       const double cpu_before = variant.server.cpu_seconds();
       const Stopwatch stopwatch;
       const int64_t outcomes = variant.server.Run(variant.spec, variant.statistics_only);
-      variant.wall = std::min(variant.wall, stopwatch.seconds());
-      variant.cpu = std::min(variant.cpu, variant.server.cpu_seconds() - cpu_before);
+      variant.wall.push_back(stopwatch.seconds());
+      variant.cpu.push_back(variant.server.cpu_seconds() - cpu_before);
       Require(variant.statistics_only || outcomes == spec.replications(), "outcomes are missing");
     }
   }
-  fmt::print("{} replications of short, best of {}: seconds, and the server's CPU seconds\n",
+  fmt::print("{} replications of short, medians of {}: seconds, and the server's CPU seconds\n",
              spec.replications(), rounds);
   for (const Variant& variant : variants) {
-    fmt::print("  {:32}{:7.3f} ({:.2f}x){:8.3f} ({:.2f}x)\n", variant.name, variant.wall,
-               variant.wall / variants[0].wall, variant.cpu, variant.cpu / variants[0].cpu);
+    fmt::print("  {:32}{:7.3f} ({:.2f}x){:8.3f} ({:.2f}x)\n", variant.name, Median(variant.wall),
+               MedianRatio(variant.wall, variants[0].wall), Median(variant.cpu),
+               MedianRatio(variant.cpu, variants[0].cpu));
   }
 }
 
