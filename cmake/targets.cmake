@@ -47,6 +47,18 @@ function(manyrun_library name)
   target_link_libraries(manyrun_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# manyrun_gcc_options(FILE option...)
+#
+# Compiles a file by itself, with options that only GCC knows. They are listed in gcc_options.txt,
+# for tools that must leave them out.
+file(WRITE ${PROJECT_BINARY_DIR}/gcc_options.txt "")
+function(manyrun_gcc_options source)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
+                              "$<$<CXX_COMPILER_ID:GNU>:${ARGN}>")
+  list(TRANSFORM ARGN APPEND "\n" OUTPUT_VARIABLE lines)
+  file(APPEND ${PROJECT_BINARY_DIR}/gcc_options.txt ${lines})
+endfunction()
+
 # manyrun_test(NAME library...)
 #
 # Builds the current folder as the GoogleTest program NAME_test.

@@ -235,7 +235,7 @@ def main() -> None:
         results = {name: in_python(name, program) for name, program in programs.items()}
         expected = {name: result for name, result in results.items() if result is not None}
         model = PRELUDE + "".join(programs[name] for name in expected)
-        for jit in ["off", "everywhere"]:
+        for jit in ["off", "on"]:
             found = in_manyrun(sys.argv[1], model, jit)
             for name, result in expected.items():
                 if found[name] != result:

@@ -2,7 +2,7 @@
 // disassembler.
 //
 // An entry is X(Name, "signature"). The signature has a letter for each field of an Instruction,
-// in the order to, a, b, c, d, e, f; fields past its end are unused.
+// in the order to, a, b, c, d, e; fields past its end are unused.
 //
 //   w  a register that the instruction writes, after it has read all its inputs
 //   v  a value that it reads: a register or a static (see Operand)
@@ -195,7 +195,8 @@
   MANYRUN_QUERY_OPCODES(X)
 
 // The VM puts these in place of calls that leave options alone, and leaves the operands.
-#define MANYRUN_QUICK_EFFECT_OPCODES(X)                                                            \
+#define MANYRUN_QUICK_OPCODES(X)                                                                   \
+  X(End, "")                /* a Return in a function that is never called */                      \
   X(ReleaseOne, "-v")                                                                              \
   X(LeaveWithOne, "-v")
 #define MANYRUN_QUICK_BLOCKING_OPCODES(X)                                                          \
@@ -209,22 +210,11 @@
   X(ContainerPutPlain, "-v-v")                                                                     \
   X(ContainerGetPlain, "-v-v")                                                                     \
   X(StorePutPlain, "-v-v")                                                                         \
-  X(StoreGetPlain, "wv")                                                                           \
-  X(End, "")                /* a Return in a function that is spawned, and never called */
-
-// And these in place of a draw that is made ahead, if the next instruction takes it as a duration.
-#define MANYRUN_FUSED_OPCODES(X)                                                                   \
-  X(DrawAndDelay, "wi")                                                                            \
-  X(DrawAndDelayInSource, "wi")                                                                    \
-  X(DrawAndUseOne, "wi")
-
-// The VM puts this in place of an opcode, and leaves the operands. Field f locates machine code.
-#define MANYRUN_JIT_OPCODES(X) X(EnterJit, "")
+  X(StoreGetPlain, "wv")
 
 #define MANYRUN_OPCODES(X)                                                                         \
   MANYRUN_FRAGMENT_OPCODES(X) MANYRUN_DRAW_OPCODES(X) MANYRUN_EFFECT_OPCODES(X)                    \
-  MANYRUN_BLOCKING_OPCODES(X) MANYRUN_QUICK_EFFECT_OPCODES(X) MANYRUN_QUICK_BLOCKING_OPCODES(X)    \
-  MANYRUN_FUSED_OPCODES(X) MANYRUN_JIT_OPCODES(X)
+  MANYRUN_BLOCKING_OPCODES(X) MANYRUN_QUICK_OPCODES(X) MANYRUN_QUICK_BLOCKING_OPCODES(X)
 
 // clang-format on
 

@@ -47,9 +47,10 @@ constexpr bool FallsThrough(Opcode opcode) {
          opcode != kFail && opcode != kReraise && opcode != kEnd;
 }
 
-constexpr bool IsDraw(Opcode opcode) {
+constexpr bool MayBlock(Opcode opcode) {
 #define MANYRUN_MATCHES(name, signature) || opcode == Opcode::k##name
-  return false MANYRUN_DRAW_OPCODES(MANYRUN_MATCHES);
+  return false MANYRUN_BLOCKING_OPCODES(MANYRUN_MATCHES)
+      MANYRUN_QUICK_BLOCKING_OPCODES(MANYRUN_MATCHES);
 #undef MANYRUN_MATCHES
 }
 
@@ -68,14 +69,13 @@ struct Instruction {
   int32_t c = 0;
   int32_t d = 0;
   int32_t e = 0;
-  int32_t f = 0;
-  const void* code = nullptr;  // For the VM: where the interpreter runs this opcode.
+  const void* code = nullptr;  // For the VM: where to jump to run it.
 };
 
 // In the order of a signature.
-inline constexpr int32_t Instruction::* kInstructionFields[] = {
-    &Instruction::to, &Instruction::a, &Instruction::b, &Instruction::c,
-    &Instruction::d,  &Instruction::e, &Instruction::f};
+inline constexpr int32_t Instruction::* kInstructionFields[] = {&Instruction::to, &Instruction::a,
+                                                                &Instruction::b,  &Instruction::c,
+                                                                &Instruction::d,  &Instruction::e};
 
 // NewCell's shape. Record type i has shape kFirstRecordShape + i.
 enum Shape : int32_t { kListShape, kTupleShape, kFirstRecordShape };

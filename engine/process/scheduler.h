@@ -87,14 +87,19 @@ class ProcessScheduler {
 
   bool has_ready() const { return first_ready_ != nullptr; }
 
-  // The actor of the next event, or null if the engine stops first.
-  [[gnu::always_inline]] Actor* NextActor(double horizon) {
-    if (Process* const ready = first_ready_) {
-      if (!engine_.CountEvent()) return nullptr;
-      first_ready_ = ready->next_ready;
-      if (first_ready_ == nullptr) end_of_ready_ = &first_ready_;
-      return ready;
+  // There must be one. Null if the engine stops first.
+  [[gnu::always_inline]] Process* TakeReady() {
+    if (!engine_.CountEvent()) return nullptr;
+    Process& ready = *first_ready_;
+    first_ready_ = ready.next_ready;
+    if (first_ready_ == nullptr) [[likely]] {
+      end_of_ready_ = &first_ready_;
     }
+    return &ready;
+  }
+
+  // When none is ready: the actor of the next event, or null if the engine stops first.
+  [[gnu::always_inline]] Actor* TakeActor(double horizon) {
     Actor* actor = nullptr;
     previous_time_ = now();
     engine_.Next(horizon, [&actor](const Event<Actor*>& event) __attribute__((always_inline)) {
@@ -225,6 +230,7 @@ class ProcessScheduler {
   void TellAt(double time, std::string text);
 
  private:
+  friend struct FieldsForMachineCode;
   static constexpr std::string_view kNoObject{};
 
   [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase,

@@ -35,9 +35,6 @@ class WorkMeter {
     }
   }
 
-  // For machine code, which does as Spend does.
-  int64_t* left() { return &left_; }
-
   // Fails the model if it is past a limit.
   void NextSlice() { Settle(kSlice); }
 
@@ -45,6 +42,7 @@ class WorkMeter {
   void Rewind(const WorkMeter& earlier);
 
  private:
+  friend struct FieldsForMachineCode;  // Which does as Spend does.
   static constexpr int64_t kSlice = int64_t{1} << 20;
 
   void Settle(int64_t grant);

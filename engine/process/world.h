@@ -58,10 +58,38 @@ class World {
   Actor& current() const { return *current_; }
   void SetCurrent(Process& process) { current_ = &process; }
 
-  // The actor of the next event, or null if the engine stops first: then call Continue.
-  [[gnu::always_inline]] Actor* NextActor() { return scheduler_.NextActor(recorder_.horizon()); }
+  // Takes the next event, does what it is for, and sets the process to run, which may be null. The
+  // caller traces that it runs. Returns false if the engine stops first.
+  [[gnu::always_inline]] bool TakeEvent(Process*& process) {
+    if (scheduler_.has_ready()) {
+      process = scheduler_.TakeReady();
+      if (process != nullptr) Start(*process);
+      return process != nullptr;
+    }
+    Actor* const actor = scheduler_.TakeActor(recorder_.horizon());
+    if (actor != nullptr) process = Dispatch(*actor);
+    return actor != nullptr;
+  }
 
-  // Does what the event is for. Returns the process to run, or null. The caller traces that it
+  // After the engine has stopped. Returns false if the replication is over; its outcome is then
+  // in the recorder.
+  bool Continue();
+
+  // When the work meter has asked for a pause. Fails the model if it is past a limit.
+  void NextSlice();
+
+  // Visits the values that objects hold, for the collector.
+  template <typename Visit>
+  void ForEachValue(Visit visit) const {
+    for (const Store* store : stores_) store->ForEachValue(visit);
+    for (size_t i = 0; i < sources_made_; ++i) {
+      for (const Value argument : sources_[i]->arguments()) visit(argument);
+    }
+  }
+
+ private:
+  friend struct FieldsForMachineCode;
+
   // runs.
   [[gnu::always_inline]] Process* Dispatch(Actor& actor) {
     if (actor.state == Actor::State::kHeld) {
@@ -84,23 +112,6 @@ class World {
     return DispatchOther(actor);
   }
 
-  // After NextActor has given null. Returns false if the replication is over; its outcome is then
-  // in the recorder.
-  bool Continue();
-
-  // When the work meter has asked for a pause. Fails the model if it is past a limit.
-  void NextSlice();
-
-  // Visits the values that objects hold, for the collector.
-  template <typename Visit>
-  void ForEachValue(Visit visit) const {
-    for (const Store* store : stores_) store->ForEachValue(visit);
-    for (size_t i = 0; i < sources_made_; ++i) {
-      for (const Value argument : sources_[i]->arguments()) visit(argument);
-    }
-  }
-
- private:
   [[gnu::always_inline]] Process& Start(Process& process) {
     current_ = &process;
     process.state = Actor::State::kRunning;

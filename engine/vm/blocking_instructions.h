@@ -97,24 +97,6 @@ MANYRUN_SEIZE_AND_USE(OneOrGiveUp, true, PlainRequest(at, Timeout(at)))
 MANYRUN_SEIZE_AND_USE(One, true, PlainRequest(at))
 #undef MANYRUN_SEIZE_AND_USE
 
-// Does a draw and the next instruction, `then`, which may use `length`.
-#define MANYRUN_DRAW_AND(name, then)                       \
-  MANYRUN_INSTRUCTION(DrawAnd##name) {                     \
-    const double* const ready = vm.draws.TakeReady(at->a); \
-    if (ready == nullptr) [[unlikely]] {                   \
-      return Flow::kAsWritten;                             \
-    }                                                      \
-    const double length = *ready;                          \
-    at.Out(length);                                        \
-    ++at.pc;                                               \
-    at.SavePlace();                                        \
-    return then;                                           \
-  }
-MANYRUN_DRAW_AND(Delay, DelayFor(at, vm, length, false))
-MANYRUN_DRAW_AND(DelayInSource, DelayFor(at, vm, length, true))
-MANYRUN_DRAW_AND(UseOne, UseUnits<true>(at, vm, PlainRequest(at), length))
-#undef MANYRUN_DRAW_AND
-
 MANYRUN_INSTRUCTION(SeizeAny) {
   Resource::Request request = RequestOf(at, 1);
   if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;

@@ -12,7 +12,6 @@
 #include "engine/vm/cursor.h"
 #include "engine/vm/formatting.h"
 #include "engine/vm/fragment.h"
-#include "engine/vm/jit_calls.h"
 #include "engine/vm/numbers.h"
 #include "engine/vm/unwinding.h"
 
@@ -97,19 +96,12 @@ MANYRUN_INSTRUCTION(Return) {
   const Activation caller = CallerOf(at.frame);
   at.pc = caller.pc;
   at.frame = caller.frame;
-  return at.Out(result);
+  at.Out(result);
+  ++at.pc;
+  return Flow::kJumped;
 }
 
 MANYRUN_INSTRUCTION(End) { return Flow::kProcessEnded; }
-
-MANYRUN_INSTRUCTION(EnterJit) {
-  at.pc = std::bit_cast<JitEntry>(vm.jit.code + at->f)(&vm.jit, at.frame);
-  if (at.pc != nullptr) [[likely]] {
-    return Flow::kJumped;
-  }
-  at.pc = PausePoint(vm.jit);
-  return Flow::kJumpedAndTired;
-}
 
 MANYRUN_INSTRUCTION(EndFragment) { return Flow::kFragmentEnded; }
 

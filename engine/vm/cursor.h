@@ -1,5 +1,6 @@
 // What every instruction is written against. Each is a function of (Cursor&, Runtime&) in one of
-// the *_instructions.h files, named after its opcode, and is inlined into the interpreter's loop.
+// the *_instructions.h files, named after its opcode, and is inlined into the interpreter's loop
+// and into a stub for machine code.
 
 #ifndef MANYRUN_ENGINE_VM_CURSOR_H_
 #define MANYRUN_ENGINE_VM_CURSOR_H_
@@ -19,7 +20,7 @@
 
 namespace manyrun::vm {
 
-// What the interpreter does after an instruction.
+// What follows an instruction.
 enum class Flow {
   kNext,
   kJumped,
@@ -28,10 +29,9 @@ enum class Flow {
   kRaised,  // The process says what.
   kProcessEnded,
   kFragmentEnded,
-  kAsWritten,  // Nothing was done. Run the instruction that this one stands in for.
 };
 
-// The interpreter's place. It lives in machine registers, so its address must never leave the loop.
+// A place in a process. It lives in machine registers, so its address must never reach a call.
 struct Cursor {
   [[gnu::always_inline]] const Instruction* operator->() const { return pc; }
 
@@ -75,8 +75,17 @@ struct Cursor {
     return work.Spend(WorkOfRepeat(distance)) ? Flow::kJumpedAndTired : Flow::kJumped;
   }
 
+  // Keeps the process's record up to date, for blocking, traces and errors.
   [[gnu::always_inline]] void SavePlace() const { process->resume = pc + 1; }
-  [[gnu::always_inline]] void SaveFrame() const { process->frame = process->PlaceOf(frame); }
+
+  // Likewise, after a jump that changes the frame.
+  template <Opcode kOpcode>
+  [[gnu::always_inline]] void SaveFrameAfter(Flow flow) const {
+    if constexpr (kOpcode == Opcode::kCall || kOpcode == Opcode::kReturn ||
+                  kOpcode == Opcode::kReraise) {
+      if (flow != Flow::kProcessEnded) process->frame = process->PlaceOf(frame);
+    }
+  }
 
   const Instruction* pc;
   Value* frame;

@@ -3,8 +3,6 @@
 #include <utility>
 #include <variant>
 
-#include "engine/random/distributions.h"
-#include "engine/random/draws_ahead.h"
 #include "engine/vm/interpreter.h"
 #include "engine/vm/quick_forms.h"
 #include "engine/vm/steady_sites.h"
@@ -17,16 +15,8 @@ Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
       steady_sites_(FindSteadySites(*program_)) {
   for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
   UseQuickForms(*program_, code_);
-  JitCode translation = MakeJitCode(*this, jit);
-  jit_code_ = std::move(translation.memory);
-  for (const auto& [position, offset] : translation.entries) {
-    code_[position].opcode = Opcode::kEnterJit;
-    code_[position].f = offset;
-  }
-  for (size_t i = 0; i < code_.size(); ++i) {
-    if (DrawsAhead(code_[i])) code_[i].opcode = FusedForm(code().subspan(i));
-  }
-  Link(code_);
+  if (jit == JitUse::kOn) jit_code_ = MakeJitCode(*this, code_);
+  if (!jit_code_) LinkToInterpreter(code_);
   for (auto index = static_cast<Operand>(program_->statics.size()); index-- > 0;) {
     const auto& [value, is_global] = program_->statics[index];
     if (is_global) globals_.push_back(~index);
@@ -38,18 +28,6 @@ Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
       statics_.push_back(std::holds_alternative<NoneConstant>(value) ? Value::None()
                                                                      : Value::Unassigned());
     }
-  }
-}
-
-bool Executable::DrawsAhead(const Instruction& instruction) const {
-  switch (instruction.opcode) {
-#define MANYRUN_CASE(name, signature) \
-  case Opcode::k##name:               \
-    return manyrun::DrawsAhead::kSuits<dist::name> && IsSteady(instruction.a);
-    MANYRUN_DRAW_OPCODES(MANYRUN_CASE)  // NOLINT(bugprone-branch-clone)
-#undef MANYRUN_CASE
-    default:
-      return false;
   }
 }
 

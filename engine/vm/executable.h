@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/language/program.h"
 #include "engine/process/value.h"
 #include "engine/vm/frozen_list.h"
-#include "engine/vm/jit_code.h"
+#include "engine/vm/jit.h"
 
 namespace manyrun::vm {
 
@@ -31,9 +32,6 @@ class Executable {
   // Whether a site has a stream to itself, and the same arguments throughout a replication.
   bool IsSteady(size_t site) const { return steady_sites_[site]; }
 
-  // Whether it is a draw, at such a site, of a distribution that can be drawn ahead.
-  bool DrawsAhead(const Instruction& instruction) const;
-
   std::span<const Instruction> code() const { return code_; }
   const Instruction* At(int32_t index) const { return &code_[index]; }
   const Instruction* EntryOf(const Function& function) const { return At(function.entry); }
@@ -45,7 +43,9 @@ class Executable {
   Opcode OpcodeOf(const Instruction* instruction) const {
     return program_->code[instruction - code_.data()].opcode;
   }
-  const std::byte* jit_code() const { return jit_code_.get(); }
+
+  // If there is none, the program is interpreted.
+  const std::optional<JitCode>& jit_code() const { return jit_code_; }
 
  private:
   std::shared_ptr<const Program> program_;
@@ -55,7 +55,7 @@ class Executable {
   std::vector<Operand> globals_;
   std::bitset<256> used_;
   std::vector<bool> steady_sites_;
-  std::shared_ptr<const std::byte> jit_code_;
+  std::optional<JitCode> jit_code_;
 };
 
 }  // namespace manyrun::vm

@@ -5,23 +5,16 @@
 
 #include "engine/language/program.h"
 #include "engine/process/process.h"
-#include "engine/vm/runtime.h"
 
 namespace manyrun::vm {
 
-struct Exit {
-  enum Reason { kSliceUsedUp, kEngineStopped, kScriptEnded };
+class Runtime;
 
-  Reason reason;
-  Process* unfinished = nullptr;  // The process that was running, if any. Pass it back in.
-};
+// Sets the `code` of each instruction to the interpreter's for its opcode.
+void LinkToInterpreter(std::span<Instruction> code);
 
-// Sets the `code` of each instruction, from its opcode.
-void Link(std::span<Instruction> code);
-
-// Carries on with `process`, which may be null, and then takes events and runs their processes. A
-// script is run alone. Throws Failure, Cancelled, or a ModelError that concerns World::current.
-Exit Interpret(Runtime& vm, Process* process);
+// Runs `first`, and whatever follows it, until vm.exit is set.
+void Interpret(Runtime& vm, Process& first);
 
 }  // namespace manyrun::vm
 

@@ -2,12 +2,30 @@
 
 #include <utility>
 
+#include "engine/vm/flow.h"
 #include "engine/vm/interpreter.h"
 #include "engine/vm/refusal.h"
 #include "engine/vm/runtime.h"
 #include "engine/vm/unwinding.h"
 
 namespace manyrun::vm {
+
+namespace {
+
+// Carries on with `process`, which may be null, and then takes events and runs their processes. A
+// script is run alone. Throws Failure, Cancelled, or a ModelError that concerns World::current.
+Exit RunFrom(Runtime& vm, Process* process) {
+  if (process != nullptr) vm.world.SetCurrent(*process);
+  Process* const first = process != nullptr ? CatchRaised(vm, *process)
+                                            : NextProcessWithCare(vm, nullptr, /*is_tired=*/false);
+  if (first != nullptr) {
+    const std::optional<JitCode>& code = vm.executable.jit_code();
+    code ? RunJitCode(*code, vm, *first) : Interpret(vm, *first);
+  }
+  return vm.exit;
+}
+
+}  // namespace
 
 Machine::Machine(const Executable& executable) : vm_(std::make_unique<Runtime>(executable)) {}
 Machine::~Machine() = default;
@@ -45,13 +63,13 @@ Progress Machine::Advance(const std::atomic<bool>& cancelled) {
 
 Progress Machine::RunSlice() {
   if (stage_ == Stage::kTopLevel) {
-    if (!Interpret()) return Progress::kPaused;
+    if (!Run()) return Progress::kPaused;
     if (vm_->binding->layout == nullptr) return Progress::kFinished;  // Only a survey.
     vm_->objects.CheckComplete();
     stage_ = Stage::kEvents;
   }
   while (stage_ == Stage::kEvents) {
-    if (!Interpret()) return Progress::kPaused;
+    if (!Run()) return Progress::kPaused;
     if (!vm_->world.Continue()) stage_ = Stage::kOutputs;
   }
   if (stage_ == Stage::kAbandoned) return Progress::kPaused;
@@ -69,7 +87,7 @@ bool Machine::RunOutput() {
     unfinished_ = &vm_->StartScript(program.functions[program.outputs[outputs_done_]]);
   }
   try {
-    if (!Interpret()) return false;
+    if (!Run()) return false;
   } catch (const Failure& failure) {
     if (failure.kind != ModelError::kUndefined) throw;
     vm_->script_result = Value(kUndefined);
@@ -81,9 +99,9 @@ bool Machine::RunOutput() {
 }
 
 // Returns false if it paused.
-bool Machine::Interpret() {
+bool Machine::Run() {
   try {
-    const Exit exit = vm::Interpret(*vm_, std::exchange(unfinished_, nullptr));
+    const Exit exit = RunFrom(*vm_, std::exchange(unfinished_, nullptr));
     unfinished_ = exit.unfinished;
     if (exit.reason != Exit::kSliceUsedUp) return true;
     vm_->world.NextSlice();

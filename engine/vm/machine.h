@@ -61,7 +61,7 @@ class Machine {
 
   Progress RunSlice();
   bool RunOutput();
-  bool Interpret();
+  bool Run();
   Layout FindLayout() const;
 
   std::unique_ptr<Runtime> vm_;

@@ -76,14 +76,4 @@ void UseQuickForms(const Program& program, std::span<Instruction> code) {
   }
 }
 
-Opcode FusedForm(std::span<const Instruction> code) {
-  using enum Opcode;
-  const Instruction& first = code.front();
-  if (!IsDraw(first.opcode)) return first.opcode;
-  const Instruction& next = code[1];
-  if (next.opcode == kDelay && next.a == first.to) return kDrawAndDelay;
-  if (next.opcode == kDelayInSource && next.a == first.to) return kDrawAndDelayInSource;
-  return next.opcode == kUseOne && next.e == first.to ? kDrawAndUseOne : first.opcode;
-}
-
 }  // namespace manyrun::vm

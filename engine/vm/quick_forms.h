@@ -14,10 +14,6 @@ namespace manyrun::vm {
 // copy of the program's.
 void UseQuickForms(const Program& program, std::span<Instruction> code);
 
-// If the first of these is a draw, and the next takes it as a duration: the opcode that does both,
-// for a site that draws ahead. Otherwise that of the first.
-Opcode FusedForm(std::span<const Instruction> code);
-
 }  // namespace manyrun::vm
 
 #endif  // MANYRUN_ENGINE_VM_QUICK_FORMS_H_

@@ -27,14 +27,7 @@ Runtime::Runtime(const Executable& executable)
     type = &types_.emplace_back(shape, scheduler().budget());
     type->name = function.name;
   }
-  jit = {.vm = this,
-         .code = executable.jit_code(),
-         .statics = statics(),
-         .static_watchers = static_watchers(),
-         .work_left = work().left(),
-         .now = &scheduler().engine().Now(),
-         .draw_sites = draws.sites(),
-         .heap = &heap};
+  jit = {.statics = statics(), .static_watchers = static_watchers(), .draw_sites = draws.sites()};
   script_record_ =
       std::make_unique<std::byte[]>(sizeof(Process) + script_registers_ * sizeof(Value));
 }
@@ -58,7 +51,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   std::fill_n(script().registers(), script_registers_, Value(0.0));
   best_key_ = Value(0.0);
   in_output = false;
-  jit.now = &scheduler().engine().Now();
+  now_ = &scheduler().engine().Now();
   jit.is_tracing = scheduler().tracing();
   if (!defaults.empty()) defaults.clear();
 }

@@ -19,10 +19,18 @@
 #include "engine/vm/draws.h"
 #include "engine/vm/executable.h"
 #include "engine/vm/heap.h"
-#include "engine/vm/jit_calls.h"
+#include "engine/vm/jit.h"
 #include "engine/vm/objects.h"
 
 namespace manyrun::vm {
+
+// Why instructions have stopped running.
+struct Exit {
+  enum Reason { kSliceUsedUp, kEngineStopped, kScriptEnded };
+
+  Reason reason;
+  Process* unfinished = nullptr;  // The process that was running, if any.
+};
 
 // All the mutable state of a replication, which the instructions work on. Machine owns one.
 class Runtime final : public Evaluator {
@@ -40,12 +48,12 @@ class Runtime final : public Evaluator {
   WorkMeter& work() { return world.scheduler().work(); }
   const Program& program() const { return executable.program(); }
 
-  double Now() const { return *jit.now; }
+  double Now() const { return *now_; }
 
   // Outputs see the end of the window, which may be later than the last event.
   void StartOutputs() {
     in_output = true;
-    jit.now = &world.recorder().window().end;
+    now_ = &world.recorder().window().end;
   }
 
   // Indexed by an operand, which is negative.
@@ -66,15 +74,19 @@ class Runtime final : public Evaluator {
   Objects objects;
   std::vector<ProcessType*> type_of_function;  // Null for one that is never spawned.
   JitContext jit;
+  Exit exit = {};
   bool in_output = false;
   Value script_result;
   std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that have been worked out.
   std::vector<Resource::Option> seize_options;              // Scratch.
 
  private:
+  friend struct manyrun::FieldsForMachineCode;
+
   Process& script() { return *reinterpret_cast<Process*>(script_record_.get()); }
   void MarkRoots();
 
+  const double* now_ = nullptr;
   std::vector<Value> statics_;
   std::vector<uint8_t> static_watchers_;
   std::deque<ProcessType> types_;

@@ -33,6 +33,7 @@ std::vector<bool> FindFixedStatics(const Program& program) {
 }
 
 #define MANYRUN_MATCHES(name, signature) || opcode == Opcode::k##name
+bool IsDraw(Opcode opcode) { return false MANYRUN_DRAW_OPCODES(MANYRUN_MATCHES); }
 bool IsArithmetic(Opcode opcode) { return false MANYRUN_NUMBER_OPCODES(MANYRUN_MATCHES); }
 #undef MANYRUN_MATCHES
 

@@ -77,7 +77,7 @@ void RunProgram(const std::shared_ptr<const Program>& program, RunSettings setti
   const Outcome plain = machine.outcome();
   if (finished) CheckMetrics(*binding.layout, plain);
 
-  const vm::Executable translated(program, vm::JitUse::kEverywhere);
+  const vm::Executable translated(program, vm::JitUse::kOn);
   vm::Machine jit(translated);
   jit.Start(binding, settings, 1, nullptr);
   Require(Run(jit, cancelled) == progress && jit.now() == machine.now() &&

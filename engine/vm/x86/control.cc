@@ -1,13 +1,13 @@
-// The translator's flow of control: entries, exits, calls, loops and branches.
+// The translator's flow of control: entries, calls, loops and branches.
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <ranges>
+#include <string_view>
 #include <utility>
 
-#include "engine/vm/jit_plan.h"
 #include "engine/vm/x86/operand_uses.h"
+#include "engine/vm/x86/stubs.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -32,16 +32,19 @@ bool IsHarmless(const Instruction& instruction) {
 
 }  // namespace
 
-Translator::Translator(const Program& program, std::span<const Instruction> code,
-                       std::span<const JitStep> steps, Emitter& as)
-    : program_(program),
-      code_(code),
-      steps_(steps),
-      loops_(code, steps),
-      as_(as),
-      cache_(as, loops_.any_is_tight) {}
+void SwitchProcess(Emitter& as) {
+  as.mov(kProcess, rax);
+  as.movzx(edx, word_ptr(rax, Fields::kFrame));
+  as.lea(kFrame, ptr(rax, rdx, 3));
+  as.mov(rax, qword_ptr(rax, Fields::kResume));
+  as.jmp(qword_ptr(rax, offsetof(Instruction, code)));
+}
 
-std::vector<JitCode::Entry> Translator::Run() {
+Translator::Translator(const Program& program, std::span<const Instruction> code,
+                       std::span<const Step> steps, Emitter& as)
+    : program_(program), code_(code), steps_(steps), loops_(code), as_(as), cache_(as) {}
+
+std::vector<Translator::Entry> Translator::Run() {
   for (int32_t position = 0; position < std::ssize(code_); ++position) {
     // A `for` is tested at its top, so that its head knows nothing of the item.
     if (const auto loop = loops_.fors.find(position); loop != loops_.fors.end()) {
@@ -52,9 +55,8 @@ std::vector<JitCode::Entry> Translator::Run() {
     if (is_reachable_) EmitInstruction(position);
     if (position == end_of_loop_) cache_.Reserve({});
   }
-  as_.bind(return_null_);
-  as_.xor_(eax, eax);
-  Return();
+  as_.bind(switch_);
+  SwitchProcess(as_);
   as_.EmitCold();
   return std::move(entries_);
 }
@@ -112,49 +114,59 @@ void Translator::AddEntry(int32_t position, const Place& place) {
   });
 }
 
-// Starts a JitEntry.
 void Translator::Enter(int32_t position) {
   StartAfresh();
   entries_.push_back({position, static_cast<int32_t>(as_.offset())});
   as_.endbr64();
-  if (loops_.any_is_tight) {
-    for (const Gp& preserved : kPreserved) as_.push(preserved);
-  }
   TakeOver();
 }
 
 // After other code has run.
 void Translator::TakeOver() {
-  as_.mov(kStatics, MANYRUN_IN_CONTEXT(statics));
   as_.vxorpd(kZero, kZero, kZero);
   cache_.Assume({});
 }
 
-void Translator::Exit(int32_t position) {
-  as_.mov(rax, &code_[position]);
-  Return();
-}
-
-void Translator::Return() {
-  if (loops_.any_is_tight) {
-    for (const Gp& preserved : std::views::reverse(kPreserved)) as_.pop(preserved);
-  }
-  as_.ret();
-  is_reachable_ = false;
-}
-
-// kContext and kFrame are the first two arguments.
 void Translator::Call(int32_t position) {
-  static_assert(kPreserved.size() % 2 == 0, "one more push must align the stack");
-  as_.push(kFrame);
-  as_.mov(rdx, &code_[position]);
-  as_.mov(rax, reinterpret_cast<uintptr_t>(JitCallFor(code_[position].opcode)));
+  const Opcode opcode = code_[position].opcode;
+  if (GetsOperands(opcode)) PassOperands(code_[position]);
+  as_.mov(rdi, kRuntime);
+  as_.mov(rsi, kProcess);
+  as_.mov(rdx, kFrame);
+  as_.mov(rcx, &code_[position]);
+  as_.mov(rax, reinterpret_cast<uintptr_t>(StubFor(opcode)));
   as_.call(rax);
-  as_.pop(kFrame);
-  as_.test(rax, rax);
-  as_.jz(return_null_);
-  as_.mov(kContext, rax);
-  TakeOver();
+  if (FallsThrough(opcode) && !Suspends(opcode)) {
+    as_.test(rax, rax);
+    as_.jnz(switch_);
+    return TakeOver();
+  }
+  // Each of these has a jump of its own, which helps the processor to predict it.
+  const Label next = as_.newLabel();
+  if (MayBlock(opcode) && !AlwaysBlocks(opcode)) {
+    as_.test(rax, rax);
+    as_.short_().jz(next);
+  }
+  SwitchProcess(as_);
+  as_.bind(next);
+  is_reachable_ = false;
+  if (Suspends(opcode)) Enter(position + 1);
+}
+
+void Translator::PassOperands(const Instruction& instruction) {
+  const std::string_view signature = SignatureOf(instruction.opcode);
+  uint32_t numbers = 0;
+  for (size_t field = 0; field < signature.size(); ++field) {
+    if (signature[field] != 'v') continue;
+    const Operand operand = instruction.*kInstructionFields[field];
+    if (IsObject(instruction.opcode, field)) {
+      as_.mov(r8, SlotOf(operand));
+    } else if (numbers < 3) {  // The last one's register is the cache's.
+      as_.vmovapd(xmm(numbers++), cache_.Number(operand));
+    } else {
+      as_.vmovsd(xmm(numbers++), SlotOf(operand));
+    }
+  }
 }
 
 Label Translator::Unusual() {
@@ -165,8 +177,7 @@ Label Translator::Unusual() {
 void Translator::EmitInstruction(int32_t position) {
   const Instruction& instruction = code_[position];
   const int32_t target = position + instruction.to;
-  if (steps_[position].form == JitStep::kExit) return Exit(position);
-  if (steps_[position].form == JitStep::kCall) return Call(position);
+  if (!steps_[position].is_inline) return Call(position);
   if (IsBranch(instruction.opcode)) return EmitBranch(position);
   if (ClosesFor(instruction)) return GoBack(position);
   switch (instruction.opcode) {
@@ -206,13 +217,17 @@ void Translator::EmitFor(int32_t position) {
 }
 
 void Translator::Repeat(int32_t position) {
-  as_.mov(rax, MANYRUN_IN_CONTEXT(work_left));
-  as_.sub(qword_ptr(rax), WorkOfRepeat(code_[position].to));
-  as_.js(as_.Cold([this, position] {
-    as_.mov(rax, &code_[position + code_[position].to]);
-    as_.mov(MANYRUN_IN_CONTEXT(paused_at), rax);
-    as_.jmp(return_null_);
+  const int32_t target = position + code_[position].to;
+  as_.sub(qword_ptr(kRuntime, Fields::kWorkLeft), WorkOfRepeat(code_[position].to));
+  as_.js(as_.Cold([this, target] {
+    as_.mov(rax, &code_[target]);
+    as_.mov(qword_ptr(kProcess, Fields::kResume), rax);
+    as_.mov(dword_ptr(kRuntime, Fields::kExitReason), static_cast<int>(Exit::kSliceUsedUp));
+    as_.mov(qword_ptr(kRuntime, Fields::kUnfinished), kProcess);
+    as_.lea(rax, ptr(kRuntime, Fields::kHalt));
+    as_.jmp(switch_);
   }));
+  AddEntry(target, Here());
 }
 
 void Translator::GoBack(int32_t head) {

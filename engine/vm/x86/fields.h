@@ -1,4 +1,4 @@
-// Where machine code finds the properties of objects, draws and free cells. A change of a field's
+// Where machine code finds what it reads and writes. A change of a field's
 // type or place is followed here, or does not compile.
 
 #ifndef MANYRUN_ENGINE_VM_X86_FIELDS_H_
@@ -15,6 +15,7 @@
 #include "engine/process/store.h"
 #include "engine/vm/draws.h"
 #include "engine/vm/heap.h"
+#include "engine/vm/runtime.h"
 
 namespace manyrun {
 
@@ -51,11 +52,28 @@ struct FieldsForMachineCode {
   static constexpr size_t kEndOfDraws = offsetof(Site, ahead.draws_) + sizeof(DrawsAhead::draws_);
   static_assert(std::is_same_v<decltype(DrawsAhead::next_), int64_t>);
 
-  // From the heap.
-  static constexpr size_t kAllowance = offsetof(vm::Heap, allowance_);
-  static constexpr size_t kFreeCell = offsetof(vm::Heap, cells_.free_);
+  // From the runtime.
+  static constexpr size_t kStatics = offsetof(vm::Runtime, jit.statics);
+  static constexpr size_t kStaticWatchers = offsetof(vm::Runtime, jit.static_watchers);
+  static constexpr size_t kDrawSites = offsetof(vm::Runtime, jit.draw_sites);
+  static constexpr size_t kIsTracing = offsetof(vm::Runtime, jit.is_tracing);
+  static constexpr size_t kHalt = offsetof(vm::Runtime, jit.halt);
+  static constexpr size_t kNow = offsetof(vm::Runtime, now_);
+  static constexpr size_t kExitReason = offsetof(vm::Runtime, exit.reason);
+  static constexpr size_t kUnfinished = offsetof(vm::Runtime, exit.unfinished);
+  static constexpr size_t kWorkLeft = offsetof(vm::Runtime, world.scheduler_.work_.left_);
+  static constexpr size_t kAllowance = offsetof(vm::Runtime, heap.allowance_);
+  static constexpr size_t kFreeCell = offsetof(vm::Runtime, heap.cells_.free_);
   static constexpr size_t kNextFreeCell = Pool::kLink;  // From that cell.
+  static_assert(std::is_same_v<decltype(WorkMeter::left_), int64_t>);
   static_assert(std::is_same_v<decltype(vm::Heap::allowance_), int64_t>);
+  static_assert(sizeof(vm::Exit::Reason) == 4);
+
+  // From a process.
+  static constexpr size_t kFrame = offsetof(Process, frame);
+  static constexpr size_t kResume = offsetof(Process, resume);
+  static constexpr size_t kBorn = offsetof(Process, born);
+  static_assert(sizeof(Process::frame) == 2);
 #pragma GCC diagnostic pop
 };
 

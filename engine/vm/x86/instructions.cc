@@ -15,8 +15,6 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-using Fields = FieldsForMachineCode;
-
 static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::room) == 4 && sizeof(Cell::watchers) == 1);
 
 static_assert(Fields::kSiteSize * language::kMaxTokens / 2 < INT32_MAX,
@@ -60,7 +58,7 @@ void Translator::Compute(int32_t position) {
       as_.je(Unusual());
       return;
     case kSetGlobal:
-      as_.mov(rax, MANYRUN_IN_CONTEXT(static_watchers));
+      as_.mov(rax, qword_ptr(kRuntime, Fields::kStaticWatchers));
       as_.cmp(byte_ptr(rax, instruction.to), 0);
       as_.jne(Unusual());
       return Copy(instruction.to, a);
@@ -72,7 +70,7 @@ void Translator::Compute(int32_t position) {
       as_.mov(SlotOf(a + 1), 0);
       return;
     case kPrint:
-      as_.cmp(byte_ptr(kContext, offsetof(JitContext, is_tracing)), 0);
+      as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
       as_.jne(Unusual());
       return;
     case kGetField:
@@ -95,8 +93,8 @@ void Translator::Compute(int32_t position) {
     case kAppend:
       return Append(instruction);
     case kNow:
-      as_.mov(rax, MANYRUN_IN_CONTEXT(now));
-      return Load(instruction.to, qword_ptr(rax), position + 1);
+    case kAge:
+      return ReadClock(instruction);
     case kResourceCapacity:
       return Property(instruction, Fields::ResourceCapacity());
     case kResourceBusy:
@@ -185,7 +183,7 @@ void Translator::NextOfList(int32_t position, int32_t exhausted) {
 void Translator::TakeDraw(const Instruction& instruction) {
   const auto site = static_cast<int32_t>(instruction.a * Fields::kSiteSize);
   const Mem next = qword_ptr(rax, site + Fields::kNextDraw);
-  as_.mov(rax, MANYRUN_IN_CONTEXT(draw_sites));
+  as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
   as_.mov(rdx, next);
   as_.add(rdx, 1);
   as_.jg(Unusual());
@@ -197,9 +195,8 @@ void Translator::TakeDraw(const Instruction& instruction) {
 
 // From a freed cell, with no collection due.
 void Translator::NewCell(const Instruction& instruction) {
-  const Mem allowance = qword_ptr(rax, Fields::kAllowance);
-  const Mem free = qword_ptr(rax, Fields::kFreeCell);
-  as_.mov(rax, MANYRUN_IN_CONTEXT(heap));
+  const Mem allowance = qword_ptr(kRuntime, Fields::kAllowance);
+  const Mem free = qword_ptr(kRuntime, Fields::kFreeCell);
   as_.mov(rdx, free);
   as_.test(rdx, rdx);
   as_.jz(Unusual());
@@ -237,6 +234,14 @@ void Translator::Append(const Instruction& instruction) {
   Store(qword_ptr(rax, rdx, 3), instruction.b);
   as_.add(edx, 1);
   as_.mov(SizeOf(list), edx);
+}
+
+void Translator::ReadClock(const Instruction& instruction) {
+  const Xmm to = cache_.NewNumber(instruction.to);
+  as_.mov(rax, qword_ptr(kRuntime, Fields::kNow));
+  as_.vmovsd(to, qword_ptr(rax));
+  if (instruction.opcode == Opcode::kAge) as_.vsubsd(to, to, qword_ptr(kProcess, Fields::kBorn));
+  as_.vmovsd(SlotOf(instruction.to), to);
 }
 
 void Translator::Free(const Instruction& instruction) {

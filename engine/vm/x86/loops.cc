@@ -2,13 +2,13 @@
 
 namespace manyrun::vm::x86 {
 
-Loops::Loops(std::span<const Instruction> code, std::span<const JitStep> steps) {
-  int32_t latest_exit = -1;
+Loops::Loops(std::span<const Instruction> code) {
+  int32_t latest_suspension = -1;
   int32_t latest_end = -1;
   int32_t latest_head = -1;
   for (int32_t position = 0; position < std::ssize(code); ++position) {
     const Instruction& end = code[position];
-    if (steps[position].form == JitStep::kExit && FallsThrough(end.opcode)) latest_exit = position;
+    if (Suspends(end.opcode)) latest_suspension = position;
     if (end.opcode != Opcode::kLoop && !ClosesFor(end)) continue;
     const int32_t first = position + end.to;
     const int32_t head = ClosesFor(end) ? position : first;
@@ -17,12 +17,10 @@ Loops::Loops(std::span<const Instruction> code, std::span<const JitStep> steps) 
                      .try_emplace(first, Loop{first, position, true})
                      .first->second;
     loop.last = position;
-    if (latest_exit >= first || (latest_end >= first && latest_head != head)) loop.is_tight = false;
+    if (latest_suspension >= first || (latest_end >= first && latest_head != head))
+      loop.is_tight = false;
     latest_end = position;
     latest_head = head;
-  }
-  for (const auto* loops : {&whiles, &fors}) {
-    for (const auto& [first, loop] : *loops) any_is_tight |= loop.is_tight;
   }
 }
 

@@ -6,23 +6,22 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/language/program.h"
-#include "engine/vm/jit_plan.h"
+#include "engine/vm/x86/plan.h"
 
 namespace manyrun::vm::x86 {
 
 struct Loop {
   int32_t first;
   int32_t last;
-  bool is_tight;  // It holds no other loop, and no exit that control comes back from.
+  bool is_tight;  // It holds no other loop, and nothing that suspends it.
 };
 
 // The loops of a function, by their first instruction.
 struct Loops {
-  Loops(std::span<const Instruction> code, std::span<const JitStep> steps);
+  explicit Loops(std::span<const Instruction> code);
 
   absl::flat_hash_map<int32_t, Loop> whiles;
   absl::flat_hash_map<int32_t, Loop> fors;
-  bool any_is_tight = false;
 };
 
 }  // namespace manyrun::vm::x86

@@ -6,7 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
-#include "engine/vm/jit_plan.h"
+#include "engine/vm/x86/plan.h"
+#include "engine/vm/x86/stubs.h"
 
 namespace manyrun::vm::x86 {
 namespace {
@@ -47,6 +48,9 @@ absl::InlinedVector<Content, 3> ReadsOf(const Instruction& instruction) {
     default:
       const std::string_view signature = SignatureOf(instruction.opcode);
       if (signature.empty()) return {};
+      if (GetsOperands(instruction.opcode) && IsObject(instruction.opcode, 1)) {
+        return {{a, kPointer}};
+      }
       if (signature.substr(1) == "v") return {{a, kNumber}};
       if (signature.substr(1) == "vv") return {{a, kNumber}, {b, kNumber}};
       return {};

@@ -36,8 +36,7 @@ void Emitter::EmitCold() {
 }
 
 Gp RegisterCache::GeneralAt(int place) {
-  return place < kNeverReserved ? std::array{rcx, r9, r10, r11}[place]
-                                : kPreserved[place - kNeverReserved];
+  return std::array{rcx, rsi, rdi, r8, r9, r10, r11, r12, r13}[place];
 }
 
 Xmm RegisterCache::VectorAt(int place) { return xmm(place - kGeneralRegisters + 3); }
@@ -111,8 +110,7 @@ int RegisterCache::Choose(Content content) const {
     const bool is_free = contents_[place] == Content{} && last_use_[place] + kNeverReserved < uses_;
     return is_free ? 0 : last_use_[place];
   };
-  auto [first, end] = PlacesFor(content.view);
-  if (content.view != View::kNumber && !may_use_preserved_) end = kNeverReserved;
+  const auto [first, end] = PlacesFor(content.view);
   int best = first;
   for (int place = first; place < end; ++place) {
     if (reserved_[place] == Content{} && worth(place) < worth(best)) best = place;

@@ -21,13 +21,11 @@ using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): registers
 using asmjit::Label;
 
 // These have one use each. rax, rdx, xmm0 and xmm1 are scratch, and the cache has the rest.
-inline constexpr Gpq kContext = rdi;
-inline constexpr Gpq kFrame = rsi;
-inline constexpr Gpq kStatics = r8;
-inline constexpr Xmm kZero = xmm2;
-
-// A function must save these before it uses them, so only one with a tight loop does.
-inline constexpr std::array kPreserved = {rbx, rbp, r12, r13, r14, r15};
+inline constexpr Gpq kProcess = rbx;
+inline constexpr Gpq kFrame = rbp;
+inline constexpr Gpq kRuntime = r14;
+inline constexpr Gpq kStatics = r15;
+inline constexpr Xmm kZero = xmm2;  // Unlike the others, a call does not preserve it.
 
 inline Mem SlotOf(Operand operand) {
   return qword_ptr(operand < 0 ? kStatics : kFrame, operand * 8);
@@ -73,12 +71,11 @@ struct Content {
 
 class RegisterCache {
  public:
-  static constexpr int kGeneralRegisters = 10;
+  static constexpr int kGeneralRegisters = 9;
   static constexpr int kVectorRegisters = 13;
   using Contents = std::array<Content, kGeneralRegisters + kVectorRegisters>;
 
-  RegisterCache(Emitter& as, bool may_use_preserved)
-      : as_(as), may_use_preserved_(may_use_preserved) {}
+  explicit RegisterCache(Emitter& as) : as_(as) {}
 
   // These load the operand if need be, which may change xmm0 and the flags. The register is
   // not to be written, and lasts until the instruction has asked for three more of its kind.
@@ -115,7 +112,6 @@ class RegisterCache {
   void Load(int place, Content content);
 
   Emitter& as_;
-  const bool may_use_preserved_;
   Contents contents_;
   Contents reserved_;
   std::array<int64_t, std::tuple_size_v<Contents>> last_use_ = {};

@@ -2,10 +2,12 @@
 
 #include <asmjit/x86.h>
 
-#include <algorithm>
+#include <array>
+#include <bit>
 #include <cassert>
 #include <cstddef>
 #include <memory>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -41,29 +43,52 @@ std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
   return is_installed ? memory : nullptr;
 }
 
+// JitCode::enter, and then what leaves it, whose offset is returned.
+size_t EmitEnterAndLeave(Emitter& as) {
+  constexpr std::array kPreserved = {rbx, rbp, r12, r13, r14, r15};
+  as.endbr64();
+  for (const Gp& preserved : kPreserved) as.push(preserved);
+  as.push(rax);  // Aligns the stack for calls.
+  as.mov(kRuntime, rdi);
+  as.mov(kStatics, qword_ptr(kRuntime, Fields::kStatics));
+  as.mov(rax, rsi);
+  SwitchProcess(as);
+
+  const size_t leave = as.offset();
+  as.endbr64();
+  as.pop(rax);
+  for (const Gp& preserved : std::views::reverse(kPreserved)) as.pop(preserved);
+  as.ret();
+  return leave;
+}
+
 }  // namespace
 
-JitCode Translate(const Executable& executable, std::span<const JitStep> plan) {
-  if (!__builtin_cpu_supports("avx")) return {};
+std::optional<JitCode> Translate(const Executable& executable, std::span<Instruction> code) {
+  if (!__builtin_cpu_supports("avx")) return std::nullopt;
   FirstError handler;
   asmjit::CodeHolder holder;
-  if (holder.init(asmjit::Environment::host()) != asmjit::kErrorOk) return {};
+  if (holder.init(asmjit::Environment::host()) != asmjit::kErrorOk) return std::nullopt;
   holder.setErrorHandler(&handler);
   Emitter as(&holder);
-  std::vector<JitCode::Entry> entries;
+  const size_t leave = EmitEnterAndLeave(as);
+  const std::vector<Step> steps = PlanSteps(executable);
+  std::vector<Translator::Entry> entries;
   for (const Function& function : executable.program().functions) {
-    const std::span steps = plan.subspan(function.entry, function.length);
-    if (std::ranges::none_of(steps, &JitStep::is_entry)) continue;
-    const std::span code = executable.code().subspan(function.entry, function.length);
-    for (const auto& [position, offset] : Translator(executable.program(), code, steps, as).Run()) {
+    Translator translator(executable.program(), code.subspan(function.entry, function.length),
+                          std::span(steps).subspan(function.entry, function.length), as);
+    for (const auto [position, offset] : translator.Run()) {
       entries.push_back({function.entry + position, offset});
     }
   }
-  if (handler.error != asmjit::kErrorOk) return {};
+  if (handler.error != asmjit::kErrorOk) return std::nullopt;
   assert(!holder.hasUnresolvedLinks() && !holder.hasRelocEntries());
-  std::shared_ptr<const std::byte> memory = Install(holder);
-  if (memory == nullptr) return {};
-  return {std::move(memory), std::move(entries)};
+  const std::shared_ptr<const std::byte> memory = Install(holder);
+  if (memory == nullptr) return std::nullopt;
+  for (const auto [position, offset] : entries) code[position].code = memory.get() + offset;
+  return JitCode{.memory = memory,
+                 .enter = std::bit_cast<decltype(JitCode::enter)>(memory.get()),
+                 .leave = {.code = memory.get() + leave}};
 }
 
 }  // namespace manyrun::vm::x86

@@ -3,11 +3,11 @@
 #ifndef MANYRUN_ENGINE_VM_X86_TRANSLATE_H_
 #define MANYRUN_ENGINE_VM_X86_TRANSLATE_H_
 
+#include <optional>
 #include <span>
 
 #include "engine/vm/executable.h"
-#include "engine/vm/jit_code.h"
-#include "engine/vm/jit_plan.h"
+#include "engine/vm/jit.h"
 
 namespace manyrun::vm::x86 {
 
@@ -17,8 +17,8 @@ inline constexpr bool kIsBuilt = true;
 inline constexpr bool kIsBuilt = false;
 #endif
 
-// Translates all that can be reached from the entries. Gives nothing if it could not be run here.
-JitCode Translate(const Executable& executable, std::span<const JitStep> plan);
+// As MakeJitCode.
+std::optional<JitCode> Translate(const Executable& executable, std::span<Instruction> code);
 
 }  // namespace manyrun::vm::x86
 

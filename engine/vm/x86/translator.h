@@ -11,25 +11,33 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/language/program.h"
-#include "engine/vm/jit_calls.h"
-#include "engine/vm/jit_code.h"
-#include "engine/vm/jit_plan.h"
+#include "engine/vm/jit.h"
 #include "engine/vm/x86/fields.h"
 #include "engine/vm/x86/loops.h"
+#include "engine/vm/x86/plan.h"
 #include "engine/vm/x86/register_cache.h"
 
-#define MANYRUN_IN_CONTEXT(field) ptr(kContext, offsetof(JitContext, field))
-
 namespace manyrun::vm::x86 {
+
+using Fields = FieldsForMachineCode;
+
+// Jumps to where the process in rax resumes.
+void SwitchProcess(Emitter& as);
 
 // Translates a function in one pass, in the order of the bytecode. Where paths meet, the cache
 // keeps what they agree on. At the head of a tight loop it holds what the loop uses most.
 class Translator {
  public:
-  Translator(const Program& program, std::span<const Instruction> code,
-             std::span<const JitStep> steps, Emitter& as);
+  // A place where a process can resume.
+  struct Entry {
+    int32_t position;  // In the bytecode.
+    int32_t offset;    // In the machine code.
+  };
 
-  std::vector<JitCode::Entry> Run();
+  Translator(const Program& program, std::span<const Instruction> code, std::span<const Step> steps,
+             Emitter& as);
+
+  std::vector<Entry> Run();
 
  private:
   using Contents = RegisterCache::Contents;
@@ -56,9 +64,8 @@ class Translator {
   Label EdgeTo(int32_t target);
   void Enter(int32_t position);
   void TakeOver();
-  void Exit(int32_t position);
-  void Return();
   void Call(int32_t position);
+  void PassOperands(const Instruction& instruction);
   // Where to go for any but the usual case, before the instruction has stored anything.
   Label Unusual();
 
@@ -77,9 +84,10 @@ class Translator {
   void TakeDraw(const Instruction& instruction);
   void NewCell(const Instruction& instruction);
   void Append(const Instruction& instruction);
+  void ReadClock(const Instruction& instruction);
   void Free(const Instruction& instruction);
-  void Property(const Instruction& instruction, FieldsForMachineCode::Field field);
-  void ReadField(const Xmm& to, const Gp& object, FieldsForMachineCode::Field field);
+  void Property(const Instruction& instruction, Fields::Field field);
+  void ReadField(const Xmm& to, const Gp& object, Fields::Field field);
   Gp Unwatched(const Gp& cell);
   Gp NotNone(Operand operand);
   Mem FieldOf(const Gp& cell, int32_t index);
@@ -92,11 +100,11 @@ class Translator {
 
   const Program& program_;
   const std::span<const Instruction> code_;
-  const std::span<const JitStep> steps_;
+  const std::span<const Step> steps_;
   const Loops loops_;
   Emitter& as_;
   RegisterCache cache_;
-  const Label return_null_ = as_.newLabel();
+  const Label switch_ = as_.newLabel();  // For what seldom needs SwitchProcess.
 
   absl::flat_hash_map<int32_t, Place> heads_;  // Of the loops that have been opened.
   absl::flat_hash_map<int32_t, Place> ahead_;  // What is jumped to, and not yet emitted.
@@ -104,7 +112,7 @@ class Translator {
   bool is_reachable_ = false;
   std::optional<Label> jump_;  // Not yet emitted, as its target may come next.
   std::optional<Label> unusual_;
-  std::vector<JitCode::Entry> entries_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace manyrun::vm::x86

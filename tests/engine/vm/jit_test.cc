@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <memory>
 #include <random>
 #include <string>
 #include <string_view>
@@ -214,28 +215,20 @@ spawn(count))",
   EXPECT_GT(run.pauses.size(), 10);
 }
 
-int CountEntries(std::string_view model, vm::JitUse use) {
-  const auto program = Compile(model).program;
-  const vm::Executable executable(program, use);
-  int entries = 0;
-  for (int32_t i = 0; i < std::ssize(program->code); ++i) {
-    entries += static_cast<int>(executable.At(i)->opcode == Opcode::kEnterJit);
-  }
-  return entries;
-}
-
-TEST(Jit, IsEnteredWhereItPays) {
+TEST(Jit, IsUsedUnlessItIsOffOrTheProgramIsHuge) {
 #ifdef __x86_64__
   if (!vm::x86::kIsBuilt || !__builtin_cpu_supports("avx")) GTEST_SKIP();
 #else
   GTEST_SKIP();
 #endif
-  const char* const queue = "def f(): delay(random())\nspawn(f)";
-  EXPECT_EQ(CountEntries(queue, vm::JitUse::kWhereItPays), 0);
-  EXPECT_GT(CountEntries(queue, vm::JitUse::kEverywhere), 0);
-  const char* const loop = "def f(n): delay(sum(i * i for i in range(n)))\nspawn(f, 9)";
-  EXPECT_GT(CountEntries(loop, vm::JitUse::kWhereItPays), 0);
-  EXPECT_EQ(CountEntries(loop, vm::JitUse::kOff), 0);
+  const auto program = Compile("def f(): delay(random())\nspawn(f)").program;
+  EXPECT_TRUE(vm::Executable(program, vm::JitUse::kOn).jit_code());
+  EXPECT_FALSE(vm::Executable(program, vm::JitUse::kOff).jit_code());
+
+  Program huge = *program;
+  huge.code.resize(200'001, {.opcode = Opcode::kMove});
+  huge.info.resize(huge.code.size());
+  EXPECT_FALSE(vm::Executable(std::make_shared<Program>(huge), vm::JitUse::kOn).jit_code());
 }
 
 }  // namespace

@@ -139,9 +139,7 @@ ModelRun RunModel(std::string_view text, const RunSettings& settings, uint64_t r
   const Compilation compiled = Compile(text.substr(text.starts_with('\n') ? 1 : 0));
   if (compiled.program == nullptr) return {.error = compiled.errors.front()};
   ModelRun run = RunProgram(compiled.program, vm::JitUse::kOff, settings, replication);
-  for (const vm::JitUse use : {vm::JitUse::kWhereItPays, vm::JitUse::kEverywhere}) {
-    ExpectSame(RunProgram(compiled.program, use, settings, replication), run);
-  }
+  ExpectSame(RunProgram(compiled.program, vm::JitUse::kOn, settings, replication), run);
   return run;
 }
 

@@ -1,0 +1,77 @@
+// What happens between instructions: events, exceptions, pauses and the end of a process. The
+// interpreter and machine code share it.
+//
+// Each function gives the process to run next, from its ResumePoint. If that is null, vm.exit says
+// why there is none.
+
+#ifndef MANYRUN_ENGINE_VM_FLOW_H_
+#define MANYRUN_ENGINE_VM_FLOW_H_
+
+#include "engine/process/process.h"
+#include "engine/vm/calls.h"
+#include "engine/vm/cursor.h"
+#include "engine/vm/runtime.h"
+
+namespace manyrun::vm {
+
+inline Process* Leave(Runtime& vm, Exit exit) {
+  vm.exit = exit;
+  return nullptr;
+}
+
+// Moves the process to the handler of what it has raised, if anything.
+Process* CatchRaised(Runtime& vm, Process& process);
+
+// The rest of NextProcess, after an event that has no process or one that needs a second look.
+Process* NextProcessWithCare(Runtime& vm, Process* process, bool is_tired);
+
+[[gnu::always_inline]] inline Process* NextProcess(Runtime& vm) {
+  Process* process = nullptr;
+  if (!vm.world.TakeEvent(process)) [[unlikely]] {
+    return Leave(vm, {Exit::kEngineStopped});
+  }
+  if (vm.work().Spend(WorkMeter::kStepsPerEvent)) [[unlikely]] {
+    return NextProcessWithCare(vm, process, /*is_tired=*/true);
+  }
+  if (process == nullptr || (process->flags & (Process::kTraced | Process::kRaised)) != 0)
+      [[unlikely]] {
+    return NextProcessWithCare(vm, process, /*is_tired=*/false);
+  }
+  return process;
+}
+
+// Returns false for a script, after which no event is taken.
+[[gnu::always_inline]] inline bool EndProcess(const Cursor& at, Runtime& vm) {
+  if (at.process->claims != nullptr || at.process->flags != 0) [[unlikely]] {
+    PrepareToEnd(*at.process);
+    if ((at.process->flags & Process::kScript) != 0) {
+      vm.script_result = at.In(at->a);
+      return false;
+    }
+  }
+  vm.scheduler().End(*at.process);
+  return true;
+}
+
+// After any flow but kNext.
+[[gnu::always_inline]] inline Process* Follow(Flow flow, const Cursor& at, Runtime& vm) {
+  switch (flow) {
+    case Flow::kJumped:
+    case Flow::kJumpedAndTired:
+      at.process->resume = at.pc;
+      return flow == Flow::kJumped ? at.process : Leave(vm, {Exit::kSliceUsedUp, at.process});
+    case Flow::kRaised:
+      return CatchRaised(vm, *at.process);
+    case Flow::kProcessEnded:
+      if (!EndProcess(at, vm)) return Leave(vm, {Exit::kScriptEnded});
+      [[fallthrough]];
+    case Flow::kBlocked:
+      return NextProcess(vm);
+    default:
+      __builtin_unreachable();
+  }
+}
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_FLOW_H_

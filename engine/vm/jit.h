@@ -1,0 +1,58 @@
+// Machine code for a whole program, in place of the interpreter.
+//
+// It holds only the usual case of the commonest instructions. For any other case or instruction
+// it calls the same C++ that the interpreter runs, so each rule and message is written once. After
+// every instruction, the registers, the statics and the count of work are what the interpreter
+// would have left, so nothing can tell which of the two ran.
+
+#ifndef MANYRUN_ENGINE_VM_JIT_H_
+#define MANYRUN_ENGINE_VM_JIT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "engine/language/program.h"
+#include "engine/process/process.h"
+#include "engine/process/value.h"
+
+namespace manyrun::vm {
+
+class Executable;
+class Runtime;
+
+enum class JitUse { kOff, kOn };
+
+// It is off with MANYRUN_JIT=off.
+JitUse JitUseFromEnvironment();
+
+struct JitCode {
+  std::shared_ptr<const std::byte> memory;
+  void (*enter)(Runtime* vm, Process* first);
+  Instruction leave;  // Its `code` returns from `enter`.
+};
+
+// The part of a Runtime that is there for machine code.
+struct JitContext {
+  Value* statics;
+  const uint8_t* static_watchers;
+  void* draw_sites;
+  bool is_tracing;
+  Process halt;              // Running this leaves the machine code.
+  std::exception_ptr error;  // No exception can pass through machine code.
+};
+
+// Translates `code`, which is the executable's, and sets the `code` of each instruction at which a
+// process can resume. Gives nothing if the build, the processor, the system or the program's size
+// does not allow that.
+std::optional<JitCode> MakeJitCode(const Executable& executable, std::span<Instruction> code);
+
+// As Interpret.
+void RunJitCode(const JitCode& code, Runtime& vm, Process& first);
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_JIT_H_

@@ -1,0 +1,66 @@
+#include "engine/vm/x86/plan.h"
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "engine/random/distributions.h"
+#include "engine/random/draws_ahead.h"
+#include "engine/vm/cell.h"
+
+// clang-format off
+#define MANYRUN_INLINE_OPCODES(X)                                                                  \
+  X(Add) X(Subtract) X(Multiply) X(Divide) X(FloorDivide) X(Modulo) X(Negate) X(Min)               \
+  X(Max) X(Abs) X(Floor) X(Ceil) X(Truncate) X(Round) X(Sqrt)                                      \
+  X(Move) X(CheckAssigned) X(SetGlobal) X(Jump) X(JumpIfTrue) X(JumpUnlessTrue) X(JumpIfLess)      \
+  X(JumpUnlessLess) X(JumpIfAtMost) X(JumpUnlessAtMost) X(JumpIfEqual) X(JumpUnlessEqual)          \
+  X(JumpIfSame) X(JumpUnlessSame) X(Loop) X(StartRange) X(ForRange) X(StartList) X(ForList)        \
+  X(Print) X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)        \
+  X(Now) X(Age) X(ResourceCapacity) X(ResourceBusy) X(ResourceFree) X(ResourceQueueLength)         \
+  X(ContainerLevel) X(StoreSize) X(LevelValue)
+// clang-format on
+
+namespace manyrun::vm::x86 {
+namespace {
+
+bool IsInline(const Executable& executable, const Instruction& instruction) {
+  switch (instruction.opcode) {
+#define MANYRUN_CASE(name) case Opcode::k##name:
+    MANYRUN_INLINE_OPCODES(MANYRUN_CASE)
+#undef MANYRUN_CASE
+    return true;
+#define MANYRUN_CASE(name, signature) \
+  case Opcode::k##name:               \
+    return DrawsAhead::kSuits<dist::name> && executable.IsSteady(instruction.a);
+    MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
+#undef MANYRUN_CASE
+    case Opcode::kPower: {
+      const std::optional<double> exponent = ConstantOf(executable.program(), instruction.b);
+      return exponent == 2 || exponent == 0.5;
+    }
+    case Opcode::kNewCell:
+      return std::cmp_less_equal(instruction.b, Cell::kLocalItems);
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+std::vector<Step> PlanSteps(const Executable& executable) {
+  std::vector<Step> steps(executable.code().size());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Instruction& instruction = executable.code()[i];
+    steps[i].is_inline = IsInline(executable, instruction);
+    if (instruction.opcode == Opcode::kParameter || instruction.opcode == Opcode::kPrint) {
+      steps[i + instruction.to].is_entry = true;
+    }
+  }
+  for (const Handler& handler : executable.program().handlers) steps[handler.entry].is_entry = true;
+  for (const Function& function : executable.program().functions) {
+    if (function.length > 0) steps[function.entry].is_entry = true;
+  }
+  return steps;
+}
+
+}  // namespace manyrun::vm::x86

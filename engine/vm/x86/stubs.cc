@@ -1,0 +1,85 @@
+// Where a simulation spends its time. Events, the queue, resources and instructions are all
+// compiled into each stub that needs them.
+
+#include "engine/vm/x86/stubs.h"
+
+#include <array>
+#include <bit>
+#include <cassert>
+#include <cstddef>
+#include <exception>
+#include <iterator>
+#include <utility>
+
+#include "engine/vm/flow.h"
+#include "engine/vm/instructions.h"
+
+namespace manyrun::vm::x86 {
+namespace {
+
+// A call that may be served at once is quicker if it need not save the registers that this takes.
+[[gnu::noinline]] Process* NextProcessApart(Runtime& vm) { return NextProcess(vm); }
+
+// Runs a copy of the instruction whose operands are statics made for the purpose. The compiler sees
+// through that, and leaves the values in their registers.
+template <Opcode kOpcode, auto kInstruction>
+[[gnu::always_inline]] inline Flow RunWith(const Cursor& at, Runtime& vm, Value object,
+                                           const std::array<double, 4>& numbers) {
+  constexpr int kFields = std::size(kInstructionFields);
+  std::array<Value, kFields> values = {};
+  size_t taken = 0;
+  const auto pass = [&]<size_t kField>() __attribute__((always_inline)) {
+    if constexpr (IsValue(kOpcode, kField)) {
+      constexpr bool kIsObject = IsObject(kOpcode, kField);
+      values[kField] = kIsObject ? object : std::bit_cast<Value>(numbers[taken++]);
+      return static_cast<Operand>(kField) - kFields;
+    } else {
+      return at.pc->*kInstructionFields[kField];
+    }
+  };
+  const Instruction copy =
+      [&]<size_t... kField>(std::index_sequence<kField...>) __attribute__((always_inline)) {
+        return Instruction { kOpcode, pass.template operator()<kField>()... };
+      }(std::make_index_sequence<kFields>());
+  Cursor at_copy = {&copy, at.frame, values.data() + kFields, at.process};
+  return kInstruction(at_copy, vm);
+}
+
+template <Opcode kOpcode, auto kInstruction>
+Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
+                        Value object, double first, double second, double third,
+                        double fourth) noexcept {
+  Cursor at = {pc, frame, vm->jit.statics, process};
+  at.SavePlace();
+  try {
+    Flow flow = Flow::kNext;
+    if constexpr (GetsOperands(kOpcode)) {
+      flow = RunWith<kOpcode, kInstruction>(at, *vm, object, {first, second, third, fourth});
+    } else {
+      flow = kInstruction(at, *vm);
+    }
+    at.SaveFrameAfter<kOpcode>(flow);
+    assert(flow != Flow::kNext || at.pc == pc);
+    if (flow == Flow::kNext) return nullptr;
+    constexpr bool kIsApart = MayBlock(kOpcode) && !AlwaysBlocks(kOpcode);
+    Process* const next =
+        kIsApart && flow == Flow::kBlocked ? NextProcessApart(*vm) : Follow(flow, at, *vm);
+    if (next != nullptr) [[likely]] {
+      return next;
+    }
+  } catch (...) {
+    vm->jit.error = std::current_exception();
+  }
+  return &vm->jit.halt;
+}
+
+}  // namespace
+
+Stub StubFor(Opcode opcode) {
+#define MANYRUN_STUB(name, signature) RunInstruction<Opcode::k##name, instructions::name>,
+  static constexpr Stub kStubs[] = {MANYRUN_OPCODES(MANYRUN_STUB)};
+#undef MANYRUN_STUB
+  return kStubs[static_cast<size_t>(opcode)];
+}
+
+}  // namespace manyrun::vm::x86

@@ -1,0 +1,50 @@
+// How machine code runs an instruction that it does not do itself: it calls a stub, which is the
+// instruction's C++ and whatever follows from it.
+
+#ifndef MANYRUN_ENGINE_VM_X86_STUBS_H_
+#define MANYRUN_ENGINE_VM_X86_STUBS_H_
+
+#include "engine/language/program.h"
+#include "engine/process/process.h"
+#include "engine/process/value.h"
+
+namespace manyrun::vm {
+class Runtime;
+}  // namespace manyrun::vm
+
+namespace manyrun::vm::x86 {
+
+// Returns null to go on with the next instruction. Otherwise it gives the process to run next, from
+// its ResumePoint, which may be vm.jit.halt.
+//
+// Where GetsOperands, it is passed the values that the instruction reads: operand a as `object`, if
+// it is one, and the rest in order.
+using Stub = Process* (*)(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
+                          Value object, double, double, double, double);
+
+Stub StubFor(Opcode opcode);
+
+constexpr bool AlwaysBlocks(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kDelay || opcode == kDelayInSource || opcode == kUse || opcode == kUseOne ||
+         opcode == kUseOneOrGiveUp || opcode == kUseOneRanked;
+}
+
+constexpr bool GetsOperands(Opcode opcode) {
+  using enum Opcode;
+  return MayBlock(opcode) || opcode == kReleaseOne || opcode == kLeaveWithOne ||
+         opcode == kObserve || opcode == kCounterAdd || opcode == kLevelSet || opcode == kLevelAdd;
+}
+
+constexpr bool IsValue(Opcode opcode, size_t field) {
+  return field < SignatureOf(opcode).size() && SignatureOf(opcode)[field] == 'v';
+}
+
+constexpr bool IsObject(Opcode opcode, size_t field) {
+  return field == 1 && IsValue(opcode, field) && opcode != Opcode::kDelay &&
+         opcode != Opcode::kDelayInSource;
+}
+
+}  // namespace manyrun::vm::x86
+
+#endif  // MANYRUN_ENGINE_VM_X86_STUBS_H_
