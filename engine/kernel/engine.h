@@ -197,10 +197,10 @@ class Engine {
       SetStopRequest(false);
       return StopReason::kRequested;
     }
-    const auto next = saved_.queue_.Peek();
-    if (!next) return StopReason::kQueueEmpty;
-    return next->time > std::min(limit, time_limit_) ? StopReason::kTimeLimit
-                                                     : StopReason::kEventLimit;
+    if (queue().empty()) return StopReason::kQueueEmpty;
+    if (saved_.events_to_go_ > 0) return StopReason::kTimeLimit;
+    return saved_.queue_.Peek()->time > std::min(limit, time_limit_) ? StopReason::kTimeLimit
+                                                                     : StopReason::kEventLimit;
   }
 
   SavedState Snapshot() const { return saved_; }

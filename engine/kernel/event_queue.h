@@ -34,7 +34,7 @@ class EventQueue {
   size_t size() const {
     return (is_long() ? long_.size() : short_.size()) + (lane_.empty() ? 0 : 1);
   }
-  bool empty() const { return size() == 0; }
+  bool empty() const { return lane_.empty() && (is_long() ? long_.size() == 0 : short_.empty()); }
 
   // The number of events that there is memory for.
   size_t capacity() const { return std::max<size_t>(long_.capacity(), Short::kCapacity); }

@@ -35,6 +35,7 @@ class ShortQueue {
 
   ShortQueue() { Clear(); }
 
+  bool empty() const { return first_key_ == Ordinal(kNoKey); }
   size_t size() const {
     return std::count_if(&keys_[1], &keys_[1] + reach_, [](double key) { return key != kNoKey; });
   }
@@ -74,7 +75,7 @@ class ShortQueue {
       return false;
     }
     if (reach_ == 1) {
-      if (first_key_ == Ordinal(kNoKey) || slots_[1].time > limit) [[unlikely]] {
+      if (empty() || slots_[1].time > limit) [[unlikely]] {
         return false;
       }
       first_key_ = Ordinal(keys_[1] = kNoKey);

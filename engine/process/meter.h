@@ -32,7 +32,7 @@ class MetricWriter {
   bool wants_names() const { return infos_ != nullptr; }
 
   // An empty suffix gives the metric its owner's name.
-  void Add(std::string_view suffix, double value) {
+  [[gnu::always_inline]] void Add(std::string_view suffix, double value) {
     if (wants_names()) [[unlikely]] {
       AddName(suffix);
     } else {
@@ -41,9 +41,13 @@ class MetricWriter {
   }
 
   // A series is the growth of one running total over the growth of another.
-  void AddSeries(std::string_view suffix, double numerator, double denominator) {
-    Add(suffix, numerator);
-    if (!wants_names()) Add(suffix, denominator);
+  [[gnu::always_inline]] void AddSeries(std::string_view suffix, double numerator,
+                                        double denominator) {
+    if (wants_names()) [[unlikely]] {
+      return AddName(suffix);
+    }
+    values_->push_back(numerator);
+    values_->push_back(denominator);
   }
 
  private:

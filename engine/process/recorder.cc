@@ -38,7 +38,7 @@ bool Recorder::Continue(StopReason reason, double now) {
   const double end = cut_short || settings_.until == kInfinity ? now : settings_.until;
   while (std::min(warmup_, NextSampleTime()) <= end) PassHorizon();
   if (warming_up()) EndWarmup(end);
-  while (samples_ < settings_.series_points) TakeSample(kUndefined);
+  if (settings_.series_points > 0) WorkOutSeries();
 
   window_ = {end, std::max(0.0, end - settings_.warmup)};
   MetricWriter writer(outcome_.metrics);
@@ -68,18 +68,25 @@ void Recorder::EndWarmup(double now) {
   warmup_ = kInfinity;
 }
 
-// At an undefined time, every series is undefined.
 void Recorder::TakeSample(double now) {
   ++samples_;
-  totals_.swap(earlier_totals_);
-  totals_.clear();
   MetricWriter writer(totals_);
   for (const Meter* meter : meters_) meter->Sample(now, writer);
-  earlier_totals_.resize(totals_.size());
-  for (size_t i = 0; i < totals_.size(); i += 2) {
-    const double ratio =
-        (totals_[i] - earlier_totals_[i]) / (totals_[i + 1] - earlier_totals_[i + 1]);
-    outcome_.series.push_back(std::isfinite(ratio) && !std::isnan(now) ? ratio : kUndefined);
+}
+
+// Intervals that the replication did not complete are undefined.
+void Recorder::WorkOutSeries() {
+  const int taken = samples_;
+  if (taken == 0) TakeSample(0);  // Only to count the series.
+  const size_t width = totals_.size() / samples_;
+  outcome_.series.assign(width / 2 * settings_.series_points, kUndefined);
+  for (size_t i = 0; i < width * taken; i += 2) {
+    const auto growth = [&](size_t at) {
+      return totals_[at] - (at < width ? 0 : totals_[at - width]);
+    };
+    const double ratio = growth(i) / growth(i + 1);
+    // An infinite capacity has no utilisation.
+    if (std::isfinite(ratio + growth(i + 1))) outcome_.series[i / 2] = ratio;
   }
 }
 

@@ -41,14 +41,14 @@ class Recorder {
   void FindHorizon();
   void EndWarmup(double now);
   void TakeSample(double now);
+  void WorkOutSeries();
 
   RunSettings settings_;
   std::vector<Meter*> meters_;
   double horizon_ = 0;
   double warmup_ = kInfinity;  // Until it has ended.
   int samples_ = 0;
-  std::vector<double> totals_;  // Numerator and denominator of each series, at the last sample.
-  std::vector<double> earlier_totals_;
+  std::vector<double> totals_;  // Numerator and denominator of each series, at each sample.
   ReportWindow window_;
   Outcome outcome_;
 };

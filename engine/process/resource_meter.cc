@@ -38,7 +38,8 @@ void ResourceMeter::Report(const ReportWindow& window, const Load& load,
   writer.Add("preempted", static_cast<double>(preempted_));
 }
 
-void ResourceMeter::Sample(double now, const Load& load, MetricWriter& writer) const {
+[[gnu::flatten]] void ResourceMeter::Sample(double now, const Load& load,
+                                            MetricWriter& writer) const {
   const ResourceMeter end = At(now, load);
   writer.AddSeries("utilization", in_warmup_.used + end.used_, in_warmup_.capacity + end.capacity_);
   writer.AddSeries("queue", in_warmup_.queue + end.queue_, now);

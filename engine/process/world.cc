@@ -123,7 +123,7 @@ bool World::IsIdle() {
          });
 }
 
-bool World::Continue() {
+[[gnu::flatten]] bool World::Continue() {
   StopReason reason = scheduler_.engine().TakeStopReason(recorder_.horizon());
   if (reason != StopReason::kRequested && scheduler_.has_ready()) reason = StopReason::kEventLimit;
   const bool was_warming_up = recorder_.warming_up();

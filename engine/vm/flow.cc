@@ -23,13 +23,18 @@ Process* CatchRaised(Runtime& vm, Process& process) {
   return &process;
 }
 
-Process* NextProcessWithCare(Runtime& vm, Process* process, bool is_tired) {
-  while (process == nullptr && !is_tired) {
-    if (!vm.world.TakeEvent(process)) return Leave(vm, {Exit::kEngineStopped});
-    is_tired = vm.work().Spend(WorkMeter::kStepsPerEvent);
+Process* NextProcessWithCare(Runtime& vm, Taken taken, Process* process) {
+  while (process == nullptr && taken != Taken::kLastOfSlice) {
+    if (taken == Taken::kNothing && !vm.world.Continue()) return Leave(vm, {Exit::kEventsEnded});
+    if (!vm.world.TakeEvent(process)) {
+      taken = Taken::kNothing;
+    } else {
+      taken = vm.work().Spend(WorkMeter::kStepsPerEvent) ? Taken::kLastOfSlice : Taken::kEvent;
+    }
   }
   if (process != nullptr) vm.scheduler().TraceStep(TraceKind::kRun, *process);
-  return is_tired ? Leave(vm, {Exit::kSliceUsedUp, process}) : CatchRaised(vm, *process);
+  if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceUsedUp, process});
+  return CatchRaised(vm, *process);
 }
 
 }  // namespace manyrun::vm

@@ -22,20 +22,21 @@ inline Process* Leave(Runtime& vm, Exit exit) {
 // Moves the process to the handler of what it has raised, if anything.
 Process* CatchRaised(Runtime& vm, Process& process);
 
-// The rest of NextProcess, after an event that has no process or one that needs a second look.
-Process* NextProcessWithCare(Runtime& vm, Process* process, bool is_tired);
+// The rest of NextProcess, for anything unusual.
+enum class Taken { kNothing, kEvent, kLastOfSlice };
+Process* NextProcessWithCare(Runtime& vm, Taken taken, Process* process);
 
 [[gnu::always_inline]] inline Process* NextProcess(Runtime& vm) {
   Process* process = nullptr;
   if (!vm.world.TakeEvent(process)) [[unlikely]] {
-    return Leave(vm, {Exit::kEngineStopped});
+    return NextProcessWithCare(vm, Taken::kNothing, nullptr);
   }
   if (vm.work().Spend(WorkMeter::kStepsPerEvent)) [[unlikely]] {
-    return NextProcessWithCare(vm, process, /*is_tired=*/true);
+    return NextProcessWithCare(vm, Taken::kLastOfSlice, process);
   }
   if (process == nullptr || (process->flags & (Process::kTraced | Process::kRaised)) != 0)
       [[unlikely]] {
-    return NextProcessWithCare(vm, process, /*is_tired=*/false);
+    return NextProcessWithCare(vm, Taken::kEvent, process);
   }
   return process;
 }

@@ -17,7 +17,7 @@ namespace {
 Exit RunFrom(Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
   Process* const first = process != nullptr ? CatchRaised(vm, *process)
-                                            : NextProcessWithCare(vm, nullptr, /*is_tired=*/false);
+                                            : NextProcessWithCare(vm, Taken::kEvent, nullptr);
   if (first != nullptr) {
     const std::optional<JitCode>& code = vm.executable.jit_code();
     code ? RunJitCode(*code, vm, *first) : Interpret(vm, *first);
@@ -68,9 +68,9 @@ Progress Machine::RunSlice() {
     vm_->objects.CheckComplete();
     stage_ = Stage::kEvents;
   }
-  while (stage_ == Stage::kEvents) {
+  if (stage_ == Stage::kEvents) {
     if (!Run()) return Progress::kPaused;
-    if (!vm_->world.Continue()) stage_ = Stage::kOutputs;
+    stage_ = Stage::kOutputs;
   }
   if (stage_ == Stage::kAbandoned) return Progress::kPaused;
   vm_->StartOutputs();
