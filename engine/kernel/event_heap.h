@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_HEAP_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_HEAP_H_
 
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <vector>
@@ -80,7 +81,7 @@ class EventHeap {
   }
 
   static bool Precedes(const Node* nodes, double time, NodeIndex index, const Entry& other) {
-    if (Differ(time, other.time)) [[likely]] {
+    if (std::islessgreater(time, other.time)) [[likely]] {
       return time < other.time;
     }
     return nodes[index].Precedes(nodes[other.index]);

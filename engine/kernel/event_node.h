@@ -17,16 +17,25 @@ namespace manyrun::kernel_internal {
 using NodeIndex = uint32_t;
 inline constexpr NodeIndex kNoNode = std::numeric_limits<NodeIndex>::max();
 
-// As !=, for times, which are never NaN. It spares the processor a test.
-inline bool Differ(double left, double right) { return std::islessgreater(left, right); }
+// Where an event stands in the order.
+struct Standing {
+  double time;
+  int priority;
+  uint64_t sequence;  // Grows with the order of scheduling.
 
-template <typename Left, typename Right>
-bool Precedes(const Event<Left>& left, const Event<Right>& right) {
-  if (Differ(left.time, right.time)) [[likely]] {
-    return left.time < right.time;
+  [[gnu::always_inline]] bool operator<(const Standing& other) const {
+    // As !=, since times are never NaN. It spares the processor a test.
+    if (std::islessgreater(time, other.time)) [[likely]] {
+      return time < other.time;
+    }
+    return priority != other.priority ? priority < other.priority : sequence < other.sequence;
   }
-  return left.priority != right.priority ? left.priority < right.priority
-                                         : left.id.serial < right.id.serial;
+};
+
+template <typename Payload>
+bool Precedes(const Event<Payload>& left, const Event<Payload>& right) {
+  return Standing{left.time, left.priority, left.id.serial} <
+         Standing{right.time, right.priority, right.id.serial};
 }
 
 // Holds a payload or is unused, and then holds a default one if there is such a thing.
@@ -68,10 +77,7 @@ struct EventNode {
   bool dead() const { return (stamp & 1) != 0; }
 
   bool Precedes(const EventNode& other) const {
-    if (Differ(time, other.time)) [[likely]] {
-      return time < other.time;
-    }
-    return priority != other.priority ? priority < other.priority : stamp < other.stamp;
+    return Standing{time, priority, stamp} < Standing{other.time, other.priority, other.stamp};
   }
 };
 

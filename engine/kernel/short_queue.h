@@ -29,7 +29,7 @@ class ShortQueue {
   static constexpr Slot kNoSlot = 0;
   static constexpr Slot kCapacity = 16;
 
-  // Keys are in the order of their ordinals, and have none for other times.
+  // Keys are compared as integers, which works only for these times.
   static bool Takes(double time) { return IsFiniteFromZero(time); }
   static int64_t LastKeyAt(double time) { return Ordinal(time) | kSlotBits; }
 
@@ -74,7 +74,7 @@ class ShortQueue {
     if (rival_key <= close) [[unlikely]] {
       return false;
     }
-    if (reach_ == 1) {
+    if (reach_ == 1) {  // As in Put.
       if (empty() || slots_[1].time > limit) [[unlikely]] {
         return false;
       }
@@ -181,6 +181,7 @@ class ShortQueue {
     }
   }
 
+  // `least` is that of the first kDone slots. Those out of reach need not be looked at.
   template <size_t kDone = 2>
   [[gnu::always_inline]] double LeastFrom(double least) const {
     if constexpr (kDone < kCapacity) {

@@ -1,5 +1,5 @@
-// The instruction set. These lists generate the enum, the interpreter's dispatch and the
-// disassembler.
+// The instruction set. These lists generate the enum, the interpreter's dispatch, the stubs that
+// machine code calls, and the disassembler.
 //
 // An entry is X(Name, "signature"). The signature has a letter for each field of an Instruction,
 // in the order to, a, b, c, d, e; fields past its end are unused.

@@ -24,7 +24,7 @@ class ArrivalSource : public Actor {
     const Schedule* schedule;  // May be null.
     double until;
     StreamAddress stream;
-    const void* origin;  // For the interpreter: the call that asks.
+    const void* origin;  // For the VM: the call that asks.
   };
 
   ArrivalSource() : Actor{State::kArrivalSource} {}

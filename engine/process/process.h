@@ -83,9 +83,9 @@ struct Process : Actor {
   }
 
   uint8_t flags;
-  Place frame;  // For the interpreter: the first register of the present call.
+  Place frame;  // For the VM: the first register of the present call.
   uint32_t event_node;
-  const void* resume;  // For the interpreter: the instruction after the latest that it ran.
+  const void* resume;  // For the VM: the instruction after the latest that it ran.
   union {
     ProcessType* type;      // Null for a script.
     ProcessHandle* handle;  // Once the model has asked for one. That then knows the type.

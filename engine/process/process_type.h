@@ -16,7 +16,7 @@ namespace manyrun {
 class ProcessType final : public Meter {
  public:
   struct Shape {
-    const void* entry = nullptr;  // For the interpreter.
+    const void* entry = nullptr;  // For the VM.
     int arity = 0;
     int registers = 0;
     bool endless = false;

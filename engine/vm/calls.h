@@ -1,4 +1,4 @@
-// The bodies of instructions that are too rare or too long to belong in the interpreter's loop.
+// The bodies of instructions that are too rare or too long to be inlined.
 
 #ifndef MANYRUN_ENGINE_VM_CALLS_H_
 #define MANYRUN_ENGINE_VM_CALLS_H_

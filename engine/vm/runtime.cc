@@ -1,13 +1,18 @@
 #include "engine/vm/runtime.h"
 
 #include <algorithm>
+#include <limits>
 #include <new>
 #include <span>
 
+#include "engine/language/limits.h"
 #include "engine/vm/fragment.h"
 #include "engine/vm/unwinding.h"
 
 namespace manyrun::vm {
+
+static_assert(language::kMaxStackSize + sizeof(Process) / sizeof(Value) <=
+              std::numeric_limits<Process::Place>::max());
 
 Runtime::Runtime(const Executable& executable)
     : world(*this),

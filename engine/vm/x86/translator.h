@@ -53,7 +53,6 @@ class Translator {
   void StartAfresh();
   Place Here();
   void OpenLoop(int32_t head, const Loop& loop);
-  void AddEntry(int32_t position, const Place& place);
   void EmitInstruction(int32_t position);
   void EmitFor(int32_t position);
   void EmitBranch(int32_t position);
@@ -62,12 +61,15 @@ class Translator {
   void GoBack(int32_t head);
   void GoTo(int32_t target);
   Label EdgeTo(int32_t target);
+  // Where to go for any but the usual case, before the instruction has stored anything.
+  Label Unusual();
+
+  // transfers.cc
+  void AddEntry(int32_t position, const Place& place);
   void Enter(int32_t position);
   void TakeOver();
   void Call(int32_t position);
   void PassOperands(const Instruction& instruction);
-  // Where to go for any but the usual case, before the instruction has stored anything.
-  Label Unusual();
 
   // arithmetic.cc
   void Arithmetic(const Instruction& instruction, const Xmm& to, const Xmm& a, const Xmm& b);

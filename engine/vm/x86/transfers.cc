@@ -1,0 +1,84 @@
+// How control leaves a function's machine code, for a stub or another process, and comes back.
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "engine/vm/x86/stubs.h"
+#include "engine/vm/x86/translator.h"
+
+namespace manyrun::vm::x86 {
+
+void SwitchProcess(Emitter& as) {
+  as.mov(kProcess, rax);
+  as.movzx(edx, word_ptr(rax, Fields::kFrame));
+  as.lea(kFrame, ptr(rax, rdx, 3));
+  as.mov(rax, qword_ptr(rax, Fields::kResume));
+  as.jmp(qword_ptr(rax, offsetof(Instruction, code)));
+}
+
+// An entry to a place that machine code also reaches by itself.
+void Translator::AddEntry(int32_t position, const Place& place) {
+  as_.Cold([this, position, place] {
+    Enter(position);
+    cache_.Restore(place.contents);
+    as_.jmp(place.label);
+  });
+}
+
+void Translator::Enter(int32_t position) {
+  StartAfresh();
+  entries_.push_back({position, static_cast<int32_t>(as_.offset())});
+  as_.endbr64();
+  TakeOver();
+}
+
+// After other code has run.
+void Translator::TakeOver() {
+  as_.vxorpd(kZero, kZero, kZero);
+  cache_.Assume({});
+}
+
+void Translator::Call(int32_t position) {
+  const Opcode opcode = code_[position].opcode;
+  if (GetsOperands(opcode)) PassOperands(code_[position]);
+  as_.mov(rdi, kRuntime);
+  as_.mov(rsi, kProcess);
+  as_.mov(rdx, kFrame);
+  as_.mov(rcx, &code_[position]);
+  as_.mov(rax, reinterpret_cast<uintptr_t>(StubFor(opcode)));
+  as_.call(rax);
+  if (FallsThrough(opcode) && !Suspends(opcode)) {
+    as_.test(rax, rax);
+    as_.jnz(switch_);
+    return TakeOver();
+  }
+  // Each of these has a jump of its own, which helps the processor to predict it.
+  const Label next = as_.newLabel();
+  if (MayBlock(opcode) && !AlwaysBlocks(opcode)) {
+    as_.test(rax, rax);
+    as_.short_().jz(next);
+  }
+  SwitchProcess(as_);
+  as_.bind(next);
+  is_reachable_ = false;
+  if (Suspends(opcode)) Enter(position + 1);
+}
+
+void Translator::PassOperands(const Instruction& instruction) {
+  const std::string_view signature = SignatureOf(instruction.opcode);
+  uint32_t numbers = 0;
+  for (size_t field = 0; field < signature.size(); ++field) {
+    if (signature[field] != 'v') continue;
+    const Operand operand = instruction.*kInstructionFields[field];
+    if (IsObject(instruction.opcode, field)) {
+      as_.mov(r8, SlotOf(operand));
+    } else if (numbers < 3) {  // The last one's register is the cache's.
+      as_.vmovapd(xmm(numbers++), cache_.Number(operand));
+    } else {
+      as_.vmovsd(xmm(numbers++), SlotOf(operand));
+    }
+  }
+}
+
+}  // namespace manyrun::vm::x86
