@@ -120,7 +120,8 @@ size_t Spread::CountUntilFull(std::span<const double> values) {
 
 // Bisects for the fewest bits to drop, which is much quicker than dropping them one by one.
 void Spread::MakeTable() {
-  const std::vector<double> values = std::exchange(values_, {});
+  const std::vector<double> values(values_.begin(), values_.end());
+  values_.clear();  // Which frees them.
   int too_few = -1;
   int enough = 63;
   while (too_few + 1 < enough) {

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
+
 namespace manyrun {
 
 // The shares at which a Spread reports quantiles.
@@ -60,8 +62,10 @@ class Spread {
   void Coarsen();
   bool overfull() const { return used_buckets_ > max_buckets_; }
 
-  std::vector<double> values_;  // Until there is a table.
-  std::vector<Bucket> table_;   // Open addressing, at most half full.
+  // Until there is a table. A large design has many spreads of few values, each of which would
+  // cost more to allocate and free than to summarize.
+  absl::InlinedVector<double, 10> values_;
+  std::vector<Bucket> table_;  // Open addressing, at most half full.
   int max_buckets_;
   int used_buckets_ = 0;
   int dropped_bits_ = 0;
