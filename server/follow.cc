@@ -87,7 +87,8 @@ class Follower {
 
   void SendSnapshot(const Feed::News& news) {
     const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
-    if (news.live != nullptr) {
+    // One that has ended is being stored, and a snapshot would only hold up its result.
+    if (news.live != nullptr && !news.live->experiment().Await({})) {
       const ExperimentResult snapshot = news.live->experiment().Snapshot();
       if (const int64_t replications = ReplicationsOf(snapshot); replications > shown_) {
         shown_ = replications;
