@@ -111,7 +111,12 @@ struct Follower {
         return Notify(callbacks.on_snapshot, *snapshot);
       case v1::RunResponse::kResult:
         result = ResultPointer(response, response->mutable_result());
+        if (head) (*result)->MergeFrom(*head);
         return absl::OkStatus();
+      case v1::RunResponse::kFragment:
+        if (!head) head.emplace(response->fragment()).clear_scenarios();
+        snapshot = nullptr;
+        return Notify(callbacks.on_fragment, ResultPointer(response, response->mutable_fragment()));
       default:
         return absl::OkStatus();
     }
@@ -121,6 +126,7 @@ struct Follower {
   uint64_t cursor = 0;
   std::optional<std::string> id;
   ResultPointer snapshot;
+  std::optional<v1::Result> head;  // The first fragment, without its scenarios.
   std::optional<ResultPointer> result;
 };
 
@@ -171,11 +177,20 @@ absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
   *request.mutable_spec() = spec;
   request.set_statistics_only(!callbacks.on_outcomes);
   request.set_without_spreads(!callbacks.wants_spreads);
+  request.set_in_fragments(callbacks.on_fragment != nullptr);
   Follower follower{callbacks};
+  // Half a result is of no use, so `stop` reaches the call only until the first fragment.
+  std::stop_source call;
+  std::optional<std::stop_callback<std::function<void()>>> relay;
+  relay.emplace(stop, [&call] { call.request_stop(); });
   const absl::Status status =
-      CallStreaming(*connection_, &Stub::Run, request, stop, [&](const auto& response) {
-        return response->has_rejection() ? Rejected(spec, response->rejection())
-                                         : follower.Take(response);
+      CallStreaming(*connection_, &Stub::Run, request, call.get_token(), [&](const auto& response) {
+        if (response->has_rejection()) return Rejected(spec, response->rejection());
+        if (response->has_fragment()) {
+          relay.reset();
+          if (call.stop_requested()) return absl::CancelledError();
+        }
+        return follower.Take(response);
       });
   if (!follower.result && follower.snapshot && stop.stop_requested()) {
     follower.snapshot->set_state(v1::Result::CANCELLED);

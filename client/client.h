@@ -39,6 +39,10 @@ struct RunCallbacks {
   Callback<v1::Result> on_snapshot;
   Callback<absl::Status> on_outage;  // Watch has lost the server, and is trying to get it back.
   bool wants_spreads = true;         // In the result.
+  // Run may give this the scenarios of a large result as they come, and leave them out of what it
+  // returns. The first fragment has all the fields before them too. From then on, Run cannot be
+  // stopped. Watch, which may have to start its result again, never calls this.
+  Callback<ResultPointer> on_fragment;
 };
 
 struct StoredExperiment {

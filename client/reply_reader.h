@@ -22,13 +22,13 @@ class ReplyReader : private google::protobuf::io::CopyingInputStream {
   // Null once the stream has ended, even if that is in the middle of a reply.
   absl::StatusOr<std::shared_ptr<Response>> Next() {
     if (!ReadMessage()) return nullptr;
-    if (!message_.has_part()) return std::make_shared<Response>(std::move(message_));
+    if (!message_->has_part()) return std::move(message_);
 
     std::shared_ptr<Response> whole = NewInArena<Response>();
     google::protobuf::io::CopyingInputStreamAdaptor parts(this);
     const bool has_parsed = whole->ParseFromZeroCopyStream(&parts);
     if (has_ended_) return nullptr;
-    if (!has_parsed || !message_.part().last()) {
+    if (!has_parsed || !message_->part().last()) {
       return absl::DataLossError("the server sent a reply that cannot be read");
     }
     return whole;
@@ -37,23 +37,24 @@ class ReplyReader : private google::protobuf::io::CopyingInputStream {
  private:
   bool ReadMessage() {
     taken_ = 0;
-    has_ended_ = !stream_.Read(&message_);
+    message_ = NewInArena<Response>();
+    has_ended_ = !stream_.Read(message_.get());
     return !has_ended_;
   }
 
   // Gives the parser the parts as they come, so they are never in memory together.
   int Read(void* buffer, int size) override {
-    while (taken_ == message_.part().data().size()) {
-      if (message_.part().last()) return 0;
-      if (!ReadMessage() || !message_.has_part()) return -1;
+    while (taken_ == message_->part().data().size()) {
+      if (message_->part().last()) return 0;
+      if (!ReadMessage() || !message_->has_part()) return -1;
     }
-    const size_t copied = message_.part().data().copy(static_cast<char*>(buffer), size, taken_);
+    const size_t copied = message_->part().data().copy(static_cast<char*>(buffer), size, taken_);
     taken_ += copied;
     return copied;
   }
 
   grpc::ClientReader<Response>& stream_;
-  Response message_;
+  std::shared_ptr<Response> message_;
   size_t taken_ = 0;  // Of its part's data.
   bool has_ended_ = false;
 };

@@ -25,12 +25,12 @@ class Follower {
   Follower(Feed& feed, int64_t cursor, ReplyStream<v1::RunResponse>& replies)
       : feed_(feed), cursor_(cursor), replies_(replies) {}
 
-  absl::Status Stream() {
+  absl::Status Stream(bool in_fragments) {
     MANYRUN_RETURN_IF_ERROR(SendHeader());
     while (!replies_.abandoned()) {
       MANYRUN_LET(news, feed_.Await(std::min(progress_due_, snapshot_due_) - Clock::now()));
       SendOutcomes(news);
-      if (news.ended) return feed_.Describe(SinkInto(replies_, &v1::RunResponse::mutable_result));
+      if (news.ended) return SendResult(in_fragments);
       if (Clock::now() >= progress_due_) SendProgress();
       if (Clock::now() >= snapshot_due_) SendSnapshot(news);
     }
@@ -101,6 +101,14 @@ class Follower {
         now + TimeToNextSnapshot(now - start_, news.watchers * (ThreadCpuTime() - cpu_before));
   }
 
+  absl::Status SendResult(bool in_fragments) {
+    const FragmentSink result = SinkInto(replies_, &v1::RunResponse::mutable_result);
+    const FragmentSink apart = SinkInto(replies_, &v1::RunResponse::mutable_fragment);
+    return feed_.Describe([&](v1::Result& fragment, bool last) {
+      return in_fragments && !last ? apart(fragment, /*last=*/true) : result(fragment, last);
+    });
+  }
+
   Feed& feed_;
   int64_t cursor_;
   ReplyStream<v1::RunResponse>& replies_;
@@ -114,8 +122,9 @@ class Follower {
 
 }  // namespace
 
-absl::Status Follow(Feed& feed, int64_t cursor, ReplyStream<v1::RunResponse>& replies) {
-  return Follower(feed, cursor, replies).Stream();
+absl::Status Follow(Feed& feed, int64_t cursor, bool in_fragments,
+                    ReplyStream<v1::RunResponse>& replies) {
+  return Follower(feed, cursor, replies).Stream(in_fragments);
 }
 
 }  // namespace manyrun::server

@@ -39,7 +39,8 @@ class Feed {
 };
 
 // Streams the header, the outcomes from `cursor` on, progress, snapshots and the result.
-absl::Status Follow(Feed& feed, int64_t cursor, ReplyStream<v1::RunResponse>& replies);
+absl::Status Follow(Feed& feed, int64_t cursor, bool in_fragments,
+                    ReplyStream<v1::RunResponse>& replies);
 
 // Sends a result as the reply whose field `mutable_field` gives.
 template <typename Response>

@@ -131,26 +131,8 @@ class StoredFeed final : public Feed {
   Sighting sighting_;
 };
 
-}  // namespace
-
-absl::Status Handle(Host& host, v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
-  MANYRUN_LET(planned, host.planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
-  if (host.lifecycle == nullptr) {
-    DirectFeed feed(host, std::move(planned), request);
-    return Follow(feed, 0, replies);
-  }
-  MANYRUN_LET(id, host.lifecycle->Submit(std::move(planned)));
-  v1::WatchRequest watch;
-  watch.set_id(id);
-  watch.set_statistics_only(request.statistics_only());
-  watch.set_without_spreads(request.without_spreads());
-  absl::Status status = Handle(host, watch, replies);
-  if (absl::IsCancelled(replies.reason())) host.lifecycle->Cancel(id).status().IgnoreError();
-  return status;
-}
-
-absl::Status Handle(Host& host, const v1::WatchRequest& request,
-                    ReplyStream<v1::RunResponse>& replies) {
+absl::Status FollowStored(Host& host, const v1::WatchRequest& request, bool in_fragments,
+                          ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
   MANYRUN_LET(sighting, host.lifecycle->Look(request.id()));
   // One that has not ended may be making up outcomes that a power cut took.
@@ -161,7 +143,30 @@ absl::Status Handle(Host& host, const v1::WatchRequest& request,
                                               sighting.entry.outcomes, " outcomes that there are"));
   }
   StoredFeed feed(*host.lifecycle, std::move(sighting), request);
-  return Follow(feed, request.cursor(), replies);
+  return Follow(feed, request.cursor(), in_fragments, replies);
+}
+
+}  // namespace
+
+absl::Status Handle(Host& host, v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
+  MANYRUN_LET(planned, host.planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
+  if (host.lifecycle == nullptr) {
+    DirectFeed feed(host, std::move(planned), request);
+    return Follow(feed, 0, request.in_fragments(), replies);
+  }
+  MANYRUN_LET(id, host.lifecycle->Submit(std::move(planned)));
+  v1::WatchRequest watch;
+  watch.set_id(id);
+  watch.set_statistics_only(request.statistics_only());
+  watch.set_without_spreads(request.without_spreads());
+  absl::Status status = FollowStored(host, watch, request.in_fragments(), replies);
+  if (absl::IsCancelled(replies.reason())) host.lifecycle->Cancel(id).status().IgnoreError();
+  return status;
+}
+
+absl::Status Handle(Host& host, const v1::WatchRequest& request,
+                    ReplyStream<v1::RunResponse>& replies) {
+  return FollowStored(host, request, /*in_fragments=*/false, replies);
 }
 
 }  // namespace manyrun::server

@@ -50,6 +50,8 @@ def main() -> None:
         sweeps = [["--format=table"], ["--format=csv"], ["--format=json"], [server]]
         others = [one + each for each in flags] + [["run", "sweep.yaml", *each] for each in sweeps]
         compare(site, args.rounds, [one, *others])
+        pair = [one, ["run", "sweep.yaml", "--format=json"]]
+        compare(site, args.rounds, [[*each, "--threads=1"] for each in pair])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "client/format/json.h"
 #include "client/format/metric_patterns.h"
 #include "client/format/text.h"
 #include "client/report/report.h"
@@ -46,7 +45,8 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
                   if (runs_) runs_->Discard();
                   if (report_) report_->Discard();
                 }),
-      bar_(context.error_terminal) {}
+      bar_(context.error_terminal),
+      json_(context.out.writer()) {}
 
 RunCallbacks Presenter::Callbacks() {
   const Options& options = context_.options;
@@ -63,6 +63,15 @@ RunCallbacks Presenter::Callbacks() {
     context_.Note(std::string(cause.message()) + "; reconnecting.");
     return absl::OkStatus();
   };
+  // Files are finished before anything is printed.
+  if (options.format == Options::Format::kJson && runs_ == nullptr && report_ == nullptr) {
+    callbacks.on_fragment = [this](const ResultPointer& fragment) {
+      bar_.Erase();
+      KeepMatching(context_.options.metrics, *fragment);
+      json_.Add(*fragment);
+      return absl::OkStatus();
+    };
+  }
   if (runs_ == nullptr) return callbacks;
   callbacks.on_outcomes = [this](const v1::OutcomeBatch& batch) {
     if (runs_->in_place()) bar_.Erase();
@@ -115,10 +124,10 @@ absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_whole) {
   return status;
 }
 
-void Presenter::Print(const v1::Result& result) const {
+void Presenter::Print(const v1::Result& result) {
   const Options& options = context_.options;
   if (options.format == Options::Format::kJson) {
-    WriteJson(result, context_.out.writer());
+    json_.End(result);
   } else if (result.state() == v1::Result::FAILED) {
     return;
   } else if (options.format == Options::Format::kCsv) {

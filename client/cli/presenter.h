@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/context.h"
 #include "client/format/csv.h"
+#include "client/format/json.h"
 #include "client/terminal/progress_bar.h"
 
 namespace manyrun::client {
@@ -37,7 +38,7 @@ class Presenter {
             std::unique_ptr<Output> report);
 
   absl::Status Begin(const v1::Header& header);
-  void Print(const v1::Result& result) const;
+  void Print(const v1::Result& result);
   absl::Status SaveFiles(const v1::Result& result, bool is_whole);
 
   const CommandContext& context_;
@@ -46,6 +47,7 @@ class Presenter {
   const std::stop_callback<std::function<void()>> clean_up_;
   ProgressBar bar_;
   std::optional<RunsWriter> writer_;
+  ResultJsonWriter json_;
   uint64_t cursor_ = 0;
   bool has_refused_header_ = false;
 };

@@ -22,6 +22,11 @@ using google::protobuf::Timestamp;
 using google::protobuf::Value;
 
 constexpr int kIndentedLevels = 4;
+constexpr size_t kBytesPerWrite = size_t{64} << 10;
+
+const FieldDescriptor& ScenariosField() {
+  return *v1::Result::descriptor()->FindFieldByNumber(v1::Result::kScenariosFieldNumber);
+}
 
 class Printer {
  public:
@@ -32,7 +37,7 @@ class Printer {
 
   // `levels` is how many levels of nesting, from here in, put each member on a line.
   void PrintMessage(const Message& message, int levels) {
-    const auto [type, reflection] = std::pair(message.GetDescriptor(), message.GetReflection());
+    const Descriptor* const type = message.GetDescriptor();
     if (type == value_type_) return PrintValue(static_cast<const Value&>(message));
     if (type == metric_type_ && levels <= 0) {
       return AddMetricJson(static_cast<const v1::MetricSummary&>(message), text_);
@@ -42,20 +47,35 @@ class Printer {
           google::protobuf::util::TimeUtil::ToString(static_cast<const Timestamp&>(message)));
     }
     Members members(*this, "{", levels > 0);
-    for (int i = 0; i < type->field_count(); ++i) {
-      const FieldDescriptor& field = *type->field(i);
-      if (!field.is_repeated() && !reflection->HasField(message, &field)) continue;
-      members.Next();
-      text_.AddString(field.name());
-      text_.Add(": ");
-      if (field.is_map()) {
-        PrintMap(message, field);
-      } else if (field.is_repeated()) {
-        PrintList(message, *reflection, field, levels - 1);
-      } else {
-        PrintField(message, *reflection, field, -1, levels - 1);
-      }
+    PrintFields(message, 0, type->field_count(), members, levels);
+    members.Close("}");
+  }
+
+  // A result in three steps, which different printers may take: up to its scenarios, some of
+  // those, and the rest.
+  void PrintStart(const v1::Result& result) {
+    Members members(*this, "{", true);
+    PrintFields(result, 0, ScenariosField().index(), members, kIndentedLevels);
+    members.Next();
+    text_.Add("\"scenarios\": [");
+  }
+  void PrintScenarios(const v1::Result& result, int earlier) {
+    depth_ = 2;
+    for (const v1::ScenarioResult& scenario : result.scenarios()) {
+      if (earlier++ > 0) text_.Add(",");
+      StartLine();
+      PrintMessage(scenario, kIndentedLevels - 2);
+      if (text_.view().size() < kBytesPerWrite) continue;
+      (*write_)(text_.view());
+      text_.Clear();
     }
+  }
+  void PrintEnd(const v1::Result& result) {
+    Members members(*this, "", true);
+    members.Next();
+    text_.Add("]");
+    PrintFields(result, ScenariosField().index() + 1, v1::Result::descriptor()->field_count(),
+                members, kIndentedLevels);
     members.Close("}");
   }
 
@@ -92,11 +112,29 @@ class Printer {
     for (int i = 0; i < depth_; ++i) text_.Add("  ");
   }
 
+  void PrintFields(const Message& message, int begin, int end, Members& members, int levels) {
+    const Reflection& reflection = *message.GetReflection();
+    for (int i = begin; i < end; ++i) {
+      const FieldDescriptor& field = *message.GetDescriptor()->field(i);
+      if (!field.is_repeated() && !reflection.HasField(message, &field)) continue;
+      members.Next();
+      text_.AddString(field.name());
+      text_.Add(": ");
+      if (field.is_map()) {
+        PrintMap(message, field);
+      } else if (field.is_repeated()) {
+        PrintList(message, reflection, field, levels - 1);
+      } else {
+        PrintField(message, reflection, field, -1, levels - 1);
+      }
+    }
+  }
+
   void PrintList(const Message& message, const Reflection& reflection, const FieldDescriptor& field,
                  int levels) {
     const int size = reflection.FieldSize(message, &field);
     const bool on_lines = levels > 0 && field.message_type() != nullptr;
-    if (on_lines && size > 0 && write_ != nullptr) {
+    if (on_lines && size > 0 && write_ != nullptr && depth_ == 1) {
       return WriteLongList(message, field, size, levels);
     }
     Members members(*this, "[", on_lines);
@@ -217,6 +255,22 @@ void WriteJson(const Message& message, const std::function<void(std::string_view
   Printer printer(&write);
   printer.PrintMessage(message, kIndentedLevels);
   write(printer.Take() + "\n");
+}
+
+void ResultJsonWriter::Add(const v1::Result& fragment) {
+  Printer printer(&write_);
+  if (!std::exchange(has_begun_, true)) printer.PrintStart(fragment);
+  printer.PrintScenarios(fragment, added_);
+  added_ += fragment.scenarios_size();
+  write_(printer.Take());
+}
+
+void ResultJsonWriter::End(const v1::Result& rest) {
+  if (!has_begun_) return WriteJson(rest, write_);
+  Add(rest);
+  Printer printer(&write_);
+  printer.PrintEnd(rest);
+  write_(printer.Take() + "\n");
 }
 
 std::string JsonLine(const Message& message) {

@@ -7,8 +7,10 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "google/protobuf/message.h"
+#include "manyrun/v1/results.pb.h"
 
 namespace manyrun::client {
 
@@ -17,7 +19,24 @@ namespace manyrun::client {
 void WriteJson(const google::protobuf::Message& message,
                const std::function<void(std::string_view)>& write);
 
-// The same on one line, with no ending.
+// Writes the same text for a result whose scenarios come a few at a time.
+class ResultJsonWriter {
+ public:
+  explicit ResultJsonWriter(std::function<void(std::string_view)> write)
+      : write_(std::move(write)) {}
+
+  // The first fragment also has the fields that come before the scenarios.
+  void Add(const v1::Result& fragment);
+  // `rest` has everything but the scenarios that were added.
+  void End(const v1::Result& rest);
+
+ private:
+  std::function<void(std::string_view)> write_;
+  bool has_begun_ = false;
+  int added_ = 0;  // Scenarios.
+};
+
+// A message on one line, with no ending.
 std::string JsonLine(const google::protobuf::Message& message);
 
 // A string literal with no raw control character.

@@ -7,6 +7,18 @@
 #include <utility>
 
 namespace manyrun::client {
+namespace {
+
+// Whether a byte never needs an escape. 0xC2 starts the C1 controls.
+constexpr std::array<bool, 256> kIsPlainJson = [] {
+  std::array<bool, 256> is_plain{};
+  for (int byte = 0x20; byte < 256; ++byte) {
+    is_plain[byte] = byte != '"' && byte != '\\' && byte != 0x7F && byte != 0xC2;
+  }
+  return is_plain;
+}();
+
+}  // namespace
 
 std::string JsonText::Take() {
   buffer_.resize(std::exchange(size_, 0));
@@ -20,9 +32,9 @@ void JsonText::AddString(std::string_view text) {
   size_t added = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     auto byte = static_cast<uint8_t>(text[i]);
-    const bool is_c1 =
-        byte == 0xC2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xA0;
-    if (byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7F && !is_c1) continue;
+    if (kIsPlainJson[byte]) continue;
+    const bool is_c1 = byte == 0xC2;
+    if (is_c1 && (i + 1 == text.size() || static_cast<uint8_t>(text[i + 1]) >= 0xA0)) continue;
     Add(text.substr(added, i - added));
     if (is_c1) byte = text[++i];
     Add(byte == '"'    ? "\\\""

@@ -24,6 +24,8 @@ class JsonText {
   // One that is not finite becomes a string, as in protobuf's mapping.
   void AddNumber(double number);
 
+  std::string_view view() const { return {buffer_.data(), size_}; }
+  void Clear() { size_ = 0; }
   // Leaves it empty.
   std::string Take();
 

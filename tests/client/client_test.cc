@@ -11,6 +11,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <latch>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -60,6 +61,9 @@ class ScriptedServer : public testing::Test, public v1::ExperimentService::Servi
   }
   void TearDown() override { server_->Shutdown(); }
 
+  grpc::Status Run(grpc::ServerContext*, const v1::RunRequest*, RunWriter* writer) override {
+    return run_(*writer);
+  }
   grpc::Status Watch(grpc::ServerContext*, const v1::WatchRequest* request,
                      RunWriter* writer) override {
     Record(request->id());
@@ -100,6 +104,7 @@ class ScriptedServer : public testing::Test, public v1::ExperimentService::Servi
     return received_;
   }
 
+  std::function<grpc::Status(RunWriter&)> run_;
   std::function<grpc::Status(uint64_t cursor, RunWriter&)> watch_;
   size_t submissions_to_lose_ = 0;
   std::string port_;
@@ -118,6 +123,34 @@ class ScriptedServer : public testing::Test, public v1::ExperimentService::Servi
   std::mutex mutex_;
   std::vector<std::string> received_;
 };
+
+TEST_F(ScriptedServer, RunCannotBeStoppedOnceItHasGivenAFragment) {
+  std::latch stopped(1);
+  run_ = [&](RunWriter& writer) {
+    v1::RunResponse reply;
+    reply.mutable_snapshot();
+    writer.Write(reply);
+    reply.mutable_fragment()->set_state(v1::Result::DONE);
+    reply.mutable_fragment()->add_scenarios()->set_name("early");
+    writer.Write(reply);
+    stopped.wait();
+    reply.mutable_result()->add_scenarios()->set_name("late");
+    writer.Write(reply);
+    return grpc::Status::OK;
+  };
+  std::stop_source stop;
+  const auto on_fragment = [&](const ResultPointer& fragment) {
+    EXPECT_EQ(fragment->scenarios(0).name(), "early");
+    stop.request_stop();
+    stopped.count_down();
+    return absl::OkStatus();
+  };
+  const ResultPointer rest =
+      Connect().Run({}, {.on_fragment = on_fragment}, stop.get_token()).value();
+  EXPECT_EQ(rest->state(), v1::Result::DONE);
+  ASSERT_EQ(rest->scenarios_size(), 1);
+  EXPECT_EQ(rest->scenarios(0).name(), "late");
+}
 
 TEST_F(ScriptedServer, WatchResumesFromItsCursorEvenInTheMiddleOfAReply) {
   watch_ = [](uint64_t cursor, RunWriter& writer) {

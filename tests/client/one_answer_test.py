@@ -28,6 +28,13 @@ class OneAnswerTest(ProgramTest):
             settings = {"MANYRUN_SERVER": address, "http_proxy": f"http://{address}"}
             self.assertTrue(self.output(flags, env=settings) == first)
 
+    def test_json_that_is_printed_as_it_comes(self):
+        for metrics in ("*", "desk.wait"):
+            flags = f"queue.sim --until 20 -n 3 --sweep servers=1:400 --metrics {metrics}"
+            out, _ = self.call("run", *flags.split(), "--format", "json")
+            self.assertEqual(len(json.loads(out)["scenarios"]), 400)
+            self.assertTrue(out == self.output(flags)[0])
+
     def test_precision(self):
         flags = "queue.sim --until 100 --sweep servers=2,3 --precision customer.time.mean=4%"
         scenarios = json.loads(self.same_on_any_threads(flags)[0])["scenarios"]

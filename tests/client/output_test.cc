@@ -199,6 +199,29 @@ TEST(JsonTest, ManyScenariosStayInOrderThereAndInCsv) {
   }
 }
 
+TEST(JsonTest, FragmentsGiveTheTextOfTheWhole) {
+  for (const std::vector<int>& sizes : {std::vector<int>{}, {0}, {2}, {0, 1, 0, 3, 1, 1, 1, 1}}) {
+    std::string text;
+    ResultJsonWriter writer([&](std::string_view piece) { text += piece; });
+    v1::Result whole = SmallResult();
+    whole.clear_scenarios();
+    for (const int size : sizes) {
+      v1::Result fragment = SmallResult();
+      fragment.clear_scenarios();
+      for (int i = 0; i < size; ++i) {
+        fragment.add_scenarios()->set_events(whole.scenarios_size());
+        *whole.add_scenarios() = fragment.scenarios(i);
+      }
+      writer.Add(fragment);
+    }
+    writer.End(SmallResult());
+    *whole.add_scenarios() = SmallResult().scenarios(0);
+    std::string expected;
+    WriteJson(whole, [&](std::string_view piece) { expected += piece; });
+    EXPECT_EQ(text, expected);
+  }
+}
+
 TEST(JsonTest, EscapesControlCharacters) {
   EXPECT_EQ(JsonString("\x1b\x7f\xC2\x9B£\\"), R"("\u001b\u007f\u009b£\\")");
 }

@@ -206,6 +206,23 @@ TEST(SizeTest, TenThousandScenarios) {
   for (int i = 0; i < 10'000; ++i) ASSERT_EQ(result.scenarios(i).metrics(0).mean(), i + 1);
 }
 
+TEST(SizeTest, FragmentsMergeIntoTheResultWithOrWithoutAStore) {
+  const TemporaryFolder folder;
+  for (const std::string& data : {std::string(), folder.path()}) {
+    Harness server(ServerOptions{.data = data});
+    v1::RunRequest request = RequestFor(
+        kJobs, R"("replications": 2, "sweep": {"work": {"from": 1, "to": 200, "step": 1}})");
+    const v1::Result whole = server.ResultOf(request);
+    request.set_in_fragments(true);
+    const Transcript<v1::RunResponse> run = server.Call(request);
+    v1::Result merged;
+    for (const v1::RunResponse& reply : run.replies) merged.MergeFrom(reply.fragment());
+    EXPECT_GT(merged.scenarios_size(), 100);
+    merged.MergeFrom(run.replies.back().result());
+    EXPECT_EQ(Differences(merged, whole), "");
+  }
+}
+
 TEST(SizeTest, AHundredThousandMetricsInOneScenario) {
   v1::RunRequest request = RequestFor(
       "c = [Counter() for i in range(100000)]\nfor i in range(100000):\n    c[i].add(i)\n",
