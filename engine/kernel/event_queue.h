@@ -243,8 +243,9 @@ class EventQueue {
   template <typename Take>
   [[gnu::always_inline]] bool PopSlowly(double limit, Take& take) {
     std::optional<Event<Payload>> first = PopWithCare(limit);
-    if (first) take(*std::move(first));
-    return first.has_value();
+    if (!first) return false;
+    take(*std::move(first));
+    return true;
   }
 
   [[gnu::noinline]] std::optional<Event<Payload>> PopWithCare(double limit) {
