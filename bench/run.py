@@ -20,9 +20,15 @@ WORKLOADS = {  # name: (until, replications)
     "line": (200_000, 20),
     "dispatcher": (5_000, 20),
 }
-# The same systems, written in other ways: rewrites/mm1_seize is mm1.
+
+
+def original_of(workload: str) -> str:
+    """A rewrite is the same system written in another way: rewrites/mm1_seize is mm1."""
+    return Path(workload).name.split("_")[0]
+
+
 WORKLOADS |= {
-    f"rewrites/{path.stem}": WORKLOADS[path.stem.split("_")[0]]
+    f"rewrites/{path.stem}": WORKLOADS[original_of(path.stem)]
     for path in sorted(FOLDER.glob("rewrites/*.sim"))
 }
 
@@ -52,11 +58,20 @@ def main() -> None:
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    print(f"{'workload':26}{'seconds':>9}{'events':>14}{'events a second':>18}")
-    for name in args.workloads or WORKLOADS:
-        rounds = [run_once(args.program, name, args.threads) for _ in range(args.rounds)]
-        seconds, events = statistics.median_low(rounds)
-        print(f"{name:26}{seconds:9.3f}{events:14,}{events / seconds:18,.0f}", flush=True)
+    # They take turns, so that a slow spell of the machine falls on all alike.
+    rounds = [
+        {name: run_once(args.program, name, args.threads) for name in args.workloads or WORKLOADS}
+        for _ in range(args.rounds)
+    ]
+    print(f"{'workload':26}{'seconds':>9}{'events':>14}{'events a second':>18}{'extra time':>12}")
+    for name in rounds[0]:
+        seconds, events = statistics.median_low(each[name] for each in rounds)
+        line = f"{name:26}{seconds:9.3f}{events:14,}{events / seconds:18,.0f}"
+        original = original_of(name)
+        if original != name and original in rounds[0]:
+            ratio = statistics.median(each[name][0] / each[original][0] for each in rounds)
+            line += f"{ratio - 1:12.0%}"
+        print(line)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ def main() -> None:
         starts = [["run", f"{clinic}.sim", "--until=600"], ["run", f"{clinic}.yaml"]]
         compare(site, 10 * args.rounds, [["health", server], *starts])
         one = ["run", "short.sim", "--until=480", "--replications=100000"]
-        flags = [["--runs=runs.csv"], [server], [server, "--runs=runs.csv"]]
+        flags = [["--series=60"], ["--series=30"], ["--runs=runs.csv"]]
+        flags += [[server], [server, "--runs=runs.csv"]]
         sweeps = [["--format=table"], ["--format=csv"], ["--format=json"], [server]]
         others = [one + each for each in flags] + [["run", "sweep.yaml", *each] for each in sweeps]
         compare(site, args.rounds, [one, *others])
