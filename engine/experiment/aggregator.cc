@@ -17,8 +17,8 @@ constexpr size_t kSpreadBytes = size_t{512} << 20;  // For all the metrics of al
 int SpreadBuckets(const Plan& plan) {
   size_t metrics = 1;
   for (const Scenario& scenario : plan.scenarios) metrics += scenario.model->metrics->size();
-  return std::bit_floor(
-      std::clamp<size_t>(kSpreadBytes / Spread::kBytesPerBucket / metrics, 16, 512));
+  return std::bit_floor(std::clamp<size_t>(kSpreadBytes / Spread::kBytesPerBucket / metrics,
+                                           Spread::kFewestBuckets, 512));
 }
 
 }  // namespace

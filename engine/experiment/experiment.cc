@@ -36,6 +36,7 @@ class Experiment::Run {
   Run(std::shared_ptr<const Plan> plan, Executor& executor, Delivery delivery,
       const ExperimentOptions& options)
       : plan_(std::move(plan)),
+        executor_(executor),
         archive_(options.archive),
         aggregator_(*plan_, archive_, options.spreads),
         scheduler_(*plan_, executor, aggregator_,
@@ -105,7 +106,7 @@ class Experiment::Run {
   ExperimentResult Snapshot() const {
     const std::optional<WarmupChoice> choice = warmup();
     const std::vector<Standing> standings = Look().standings;
-    ExperimentResult result = Report(*plan_, standings, /*with_series=*/false);
+    ExperimentResult result = ReportSoFar(*plan_, standings);
     result.choosing_warmup = !choice;
     if (choice) {
       result.warmup = choice->length;
@@ -122,7 +123,7 @@ class Experiment::Run {
       view.failure = {.diagnostic = {.message = std::string(status.message())}};
     }
 
-    ExperimentResult result = Report(*plan_, standings, /*with_series=*/true);
+    ExperimentResult result = ReportInFull(*plan_, standings, executor_);
     result.warmup = settings_.warmup;
     result.choosing_warmup = !warmup_;
     result.failure = pilots_ ? pilots_->scheduler.Inspect().failure : std::nullopt;
@@ -205,6 +206,7 @@ class Experiment::Run {
   }
 
   std::shared_ptr<const Plan> plan_;
+  Executor& executor_;
   const Archive* archive_;
   Outbox outbox_;
   Aggregator aggregator_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <random>
 #include <utility>
 
@@ -14,8 +15,10 @@ namespace {
 constexpr size_t kLongestListName = 40;
 
 double RoundToDecimals(double x, int decimals) {
-  const std::string text = fmt::format("{:.{}f}", x, decimals);
-  std::from_chars(text.data(), text.data() + text.size(), x);
+  char text[700];  // A double has at most 309 digits before its point, and needs 340 after.
+  const char* const end =
+      std::to_chars(text, std::end(text), x, std::chars_format::fixed, decimals).ptr;
+  std::from_chars(text, end, x);
   return x + 0.0;  // Not -0.
 }
 

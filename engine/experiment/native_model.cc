@@ -25,14 +25,19 @@ class NativeModel final : public Model {
   std::span<const ParameterInfo> parameters() const override { return infos_; }
 
   Binder NewBinder(const RunSettings& settings) const override {
-    return [this, settings](auto values, const std::atomic<bool>& /*cancelled*/) {
+    return [this, settings, last = std::shared_ptr<const BoundModel>()](
+               auto values, const std::atomic<bool>& /*cancelled*/) mutable {
       auto bound = std::make_shared<BoundNativeModel>();
       for (size_t i = 0; i < defaults_.size(); ++i) {
         bound->parameters.push_back(values[i].value_or(defaults_[i]));
       }
       bound->refusal = refusal_;
       NativeReplicator(infos_, constructor_).Describe(*bound, settings);
-      return bound;
+      if (last != nullptr && *last->metrics == *bound->metrics && *last->series == *bound->series) {
+        bound->metrics = last->metrics;
+        bound->series = last->series;
+      }
+      return last = bound;
     };
   }
 

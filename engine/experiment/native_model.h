@@ -5,8 +5,8 @@
 //     static std::vector<native::Parameter> Parameters() {  // May be left out.
 //       return {native::NumberParameter("gap", 4)};
 //     }
-//     explicit Shop(native::Simulation& sim);  // Makes the metrics, and schedules the first
-//     events.
+//     // Makes the metrics, and schedules the first events.
+//     explicit Shop(native::Simulation& sim);
 //   };
 //
 //   std::shared_ptr<const Model> model = native::MakeModel<Shop>();

@@ -1,6 +1,10 @@
 #include "engine/experiment/report.h"
 
 #include <algorithm>
+#include <atomic>
+#include <new>
+#include <optional>
+#include <vector>
 
 #include "engine/experiment/wording.h"
 #include "engine/stats/student_t.h"
@@ -8,16 +12,52 @@
 namespace manyrun {
 namespace {
 
-std::vector<Estimate> Estimates(const Samples& samples, size_t count, StudentT& t) {
-  std::vector<Estimate> estimates(count);
-  for (size_t i = 0; i < samples.size(); ++i) {
-    estimates[i] = samples.Get(i);
-    estimates[i].half_width = t.HalfWidth(estimates[i]);
-  }
-  return estimates;
-}
+// Works out the figures of one scenario after another. Not thread-safe.
+class Reporter {
+ public:
+  Reporter(const Plan& plan, bool with_series)
+      : plan_(plan),
+        with_series_(with_series),
+        single_(1 - plan.spec.confidence),
+        joint_((1 - plan.spec.confidence) / std::max<size_t>(plan.scenarios.size() - 1, 1)) {}
 
-Selection SelectionOf(const Plan& plan, std::span<const Standing> standings) {
+  ScenarioResult Figures(size_t index, const Standing& standing) {
+    const Totals& totals = *standing.totals;
+    const BoundModel& model = *plan_.scenarios[index].model;
+    ScenarioResult result{.replications = totals.replications,
+                          .events = totals.events,
+                          .dropped_by = standing.dropped_by};
+    result.metrics.resize(model.metrics->size());
+    for (size_t i = 0; i < totals.metrics.size(); ++i) {
+      Estimate& estimate = result.metrics[i] = totals.metrics.Get(i);
+      estimate.half_width = single_.HalfWidth(estimate);
+    }
+    if (index > 0) {
+      result.differences.resize(model.metrics->size());
+      for (size_t i = 0; i < totals.differences.size(); ++i) {
+        const Estimate estimate = totals.differences.Get(i);
+        result.differences[i] = {estimate.n, estimate.mean, joint_.HalfWidth(estimate)};
+      }
+    }
+    if (with_series_) {
+      result.series.resize(model.series->size() * plan_.settings.series_points);
+      for (size_t i = 0; i < totals.series.size(); ++i) {
+        const Estimate estimate = totals.series.Get(i);
+        result.series[i] = {estimate.mean, single_.HalfWidth(estimate)};
+      }
+    }
+    return result;
+  }
+
+ private:
+  const Plan& plan_;
+  bool with_series_;
+  StudentT single_;
+  StudentT joint_;  // Bonferroni.
+};
+
+std::optional<Selection> SelectionOf(const Plan& plan, std::span<const Standing> standings) {
+  if (!plan.spec.select) return std::nullopt;
   Selection selection;
   for (size_t i = 0; i < standings.size(); ++i) {
     if (!standings[i].dropped_by) selection.contenders.push_back(i);
@@ -36,35 +76,35 @@ Selection SelectionOf(const Plan& plan, std::span<const Standing> standings) {
 
 }  // namespace
 
-ExperimentResult Report(const Plan& plan, std::span<const Standing> standings, bool with_series) {
-  const double risk = 1 - plan.spec.confidence;
-  StudentT single(risk);
-  StudentT joint(risk / std::max<size_t>(standings.size() - 1, 1));  // Bonferroni.
-
-  ExperimentResult result;
-  result.scenarios.resize(standings.size());
+ExperimentResult ReportSoFar(const Plan& plan, std::span<const Standing> standings) {
+  ExperimentResult result{.selection = SelectionOf(plan, standings)};
+  result.scenarios.reserve(standings.size());
+  Reporter reporter(plan, /*with_series=*/false);
   for (size_t i = 0; i < standings.size(); ++i) {
-    const Totals& totals = *standings[i].totals;
-    const BoundModel& model = *plan.scenarios[i].model;
-    ScenarioResult& scenario = result.scenarios[i];
-    scenario.replications = totals.replications;
-    scenario.events = totals.events;
-    scenario.dropped_by = standings[i].dropped_by;
-    scenario.metrics = Estimates(totals.metrics, model.metrics->size(), single);
-    if (i > 0) {
-      scenario.differences.reserve(model.metrics->size());
-      for (const Estimate& estimate : Estimates(totals.differences, model.metrics->size(), joint)) {
-        scenario.differences.push_back({estimate.n, estimate.mean, estimate.half_width});
-      }
-    }
-    if (with_series) {
-      const size_t count = model.series->size() * plan.settings.series_points;
-      for (const Estimate& estimate : Estimates(totals.series, count, single)) {
-        scenario.series.push_back({estimate.mean, estimate.half_width});
-      }
-    }
+    result.scenarios.push_back(reporter.Figures(i, standings[i]));
   }
-  if (plan.spec.select) result.selection = SelectionOf(plan, standings);
+  return result;
+}
+
+ExperimentResult ReportInFull(const Plan& plan, std::span<const Standing> standings,
+                              Executor& executor) {
+  constexpr size_t kScenariosPerStep = 16;
+  ExperimentResult result{.selection = SelectionOf(plan, standings)};
+  result.scenarios.resize(standings.size());
+  std::atomic<size_t> next = 0;
+  std::atomic<bool> out_of_memory = false;
+  const WorkStep step = [&, reporter = Reporter(plan, /*with_series=*/true)]() mutable {
+    const size_t begin = next.fetch_add(kScenariosPerStep);
+    const size_t end = std::min(begin + kScenariosPerStep, standings.size());
+    try {
+      for (size_t i = begin; i < end; ++i) result.scenarios[i] = reporter.Figures(i, standings[i]);
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+    }
+    return end < standings.size() && !out_of_memory;
+  };
+  WorkInTurns(executor, std::vector(executor.threads(), step));
+  if (out_of_memory) throw std::bad_alloc();
   return result;
 }
 

@@ -6,13 +6,20 @@
 #include <span>
 
 #include "engine/experiment/aggregator.h"
+#include "engine/experiment/executor.h"
 #include "engine/experiment/plan.h"
 #include "engine/experiment/result.h"
 
 namespace manyrun {
 
-// Fills in the scenarios, but for their spreads, and the selection.
-ExperimentResult Report(const Plan& plan, std::span<const Standing> standings, bool with_series);
+// These fill in the scenarios, but for their spreads, and the selection.
+
+// Without series. It holds up no worker.
+ExperimentResult ReportSoFar(const Plan& plan, std::span<const Standing> standings);
+
+// A large design takes turns on the executor's threads.
+ExperimentResult ReportInFull(const Plan& plan, std::span<const Standing> standings,
+                              Executor& executor);
 
 }  // namespace manyrun
 

@@ -60,11 +60,11 @@ class Commons {
     return latest;
   }
 
-  std::shared_ptr<const vm::Layout> Layout(vm::Layout found) {
+  std::shared_ptr<const vm::Layout> Layout(std::shared_ptr<const vm::Layout> found) {
     const std::scoped_lock lock(mutex_);
-    std::shared_ptr<const vm::Layout>& latest = layouts_[found.metrics.size()];
-    if (latest == nullptr || latest->objects != found.objects || latest->metrics != found.metrics) {
-      latest = std::make_shared<const vm::Layout>(std::move(found));
+    std::shared_ptr<const vm::Layout>& latest = layouts_[found->metrics.size()];
+    if (latest == nullptr || (latest != found && !vm::AreAlike(*latest, *found))) {
+      latest = std::move(found);
     }
     return latest;
   }

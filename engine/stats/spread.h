@@ -33,9 +33,12 @@ struct SpreadSummary {
 class Spread {
  public:
   static constexpr size_t kBytesPerBucket = 48;
+  static constexpr int kFewestBuckets = 16;
+  // Of up to this many values, the summary does not depend on `max_buckets`.
+  static constexpr int kAlwaysKept = kFewestBuckets * kBytesPerBucket / sizeof(double);
 
-  // `max_buckets` is a power of two, at least 16.
-  explicit Spread(int max_buckets = 16) : max_buckets_(max_buckets) {}
+  // `max_buckets` is a power of two, at least kFewestBuckets.
+  explicit Spread(int max_buckets = kFewestBuckets) : max_buckets_(max_buckets) {}
 
   // Skips NaN. The others must be finite.
   void Add(std::span<const double> values);

@@ -27,6 +27,10 @@ Exit RunFrom(Runtime& vm, Process* process) {
 
 }  // namespace
 
+bool AreAlike(const Layout& a, const Layout& b) {
+  return a.objects == b.objects && a.metrics == b.metrics && a.series == b.series;
+}
+
 Machine::Machine(const Executable& executable) : vm_(std::make_unique<Runtime>(executable)) {}
 Machine::~Machine() = default;
 
@@ -128,27 +132,34 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
   const Progress progress = Advance(cancelled);
   if (progress == Progress::kPaused) return std::nullopt;
   for (const auto& [index, value] : vm_->defaults) binding.parameters[index] = value;
-  Survey survey{FindLayout()};
+  FindLayout();
+  Survey survey{layout_};
   if (progress == Progress::kFailed) {
     survey.failure = error_;
   } else {
-    survey.refusal = FindRefusal(*vm_, survey.layout, settings);
+    survey.refusal = FindRefusal(*vm_, *layout_, settings);
   }
   return survey;
 }
 
-Layout Machine::FindLayout() const {
+void Machine::FindLayout() {
   Layout layout{vm_->objects.Found()};
+  if (layout_ != nullptr) {
+    layout.metrics.reserve(layout_->metrics.size());
+    layout.series.reserve(layout_->series.size());
+  }
   vm_->world.recorder().Describe(layout.metrics, layout.series);
   for (const int32_t output : vm_->program().outputs) {
     const std::string& name = vm_->program().functions[output].name;
     layout.metrics.push_back({name, name, MetricSource::kOutput});
   }
+  if (layout_ != nullptr && AreAlike(*layout_, layout)) return;
+
   layout.place_of_metric.reserve(layout.metrics.size());
   for (size_t i = 0; i < layout.metrics.size(); ++i) {
     layout.place_of_metric.emplace(layout.metrics[i].name, i);
   }
-  return layout;
+  layout_ = std::make_shared<const Layout>(std::move(layout));
 }
 
 }  // namespace manyrun::vm

@@ -23,10 +23,12 @@ class Runtime;
 
 // What a run of the top level shows of a scenario.
 struct Survey {
-  Layout layout;
-  std::optional<Diagnostic> failure;  // The layout is then only as much as was made.
-  std::optional<Diagnostic> refusal;  // Why the scenario must not be run.
+  std::shared_ptr<const Layout> layout;  // That of the last survey, if they are alike.
+  std::optional<Diagnostic> failure;     // The layout is then only as much as was made.
+  std::optional<Diagnostic> refusal;     // Why the scenario must not be run.
 };
+
+bool AreAlike(const Layout& a, const Layout& b);
 
 // Runs replications of one program, one at a time: the top level, the events, then the outputs.
 // Not thread-safe, but it may move between threads whenever it has paused.
@@ -62,13 +64,14 @@ class Machine {
   Progress RunSlice();
   bool RunOutput();
   bool Run();
-  Layout FindLayout() const;
+  void FindLayout();
 
   std::unique_ptr<Runtime> vm_;
   Stage stage_ = Stage::kAbandoned;
   Process* unfinished_ = nullptr;
   size_t outputs_done_ = 0;
   Diagnostic error_;
+  std::shared_ptr<const Layout> layout_;  // Of the last survey.
 };
 
 }  // namespace manyrun::vm

@@ -69,7 +69,7 @@ void RunProgram(const std::shared_ptr<const Program>& program, RunSettings setti
   std::atomic<bool> cancelled = false;
   vm::Survey survey = *machine.TakeSurvey(binding, settings, cancelled);
   if (survey.refusal || survey.failure) return;
-  binding.layout = std::make_shared<const vm::Layout>(std::move(survey.layout));
+  binding.layout = std::move(survey.layout);
 
   machine.Start(binding, settings, 1, nullptr);
   const Progress progress = Run(machine, cancelled);

@@ -168,6 +168,22 @@ TEST(NativeModel, ReadsParametersOrTheirDefaults) {
   EXPECT_EQ(Rig(twice, {}).bound().refusal.value().message, "two parameters are called `n`");
 }
 
+TEST(NativeModel, ScenariosShareTheirListOfMetricsIfItIsTheSame) {
+  const auto model = ModelOf(
+      [](Simulation& sim) {
+        sim.NewOutput(sim.Number("x") < 2 ? "low" : "high", [] { return 0; });
+      },
+      {NumberParameter("x", 0)});
+  const Binder binder = model->NewBinder({});
+  const auto metrics_for = [&](double x) {
+    const std::optional<ParameterValue> values[] = {x};
+    return binder(values, /*cancelled=*/false)->metrics;
+  };
+  const auto first = metrics_for(0);
+  EXPECT_EQ(metrics_for(1), first);
+  EXPECT_EQ(metrics_for(2)->at(0).name, "high");
+}
+
 TEST(NativeModel, DrawsFromNamedStreamsThatAntitheticPairsMirror) {
   const auto model = ModelOf([](Simulation& sim) {
     sim.NewCounter("first").Add(sim.NewSampler<dist::Random>("u")());

@@ -32,8 +32,7 @@ struct Rig {
     vm::Binding fresh;
     fresh.parameters.resize(executable.program().parameters.size());
     if (parameter) fresh.parameters.front().emplace(*parameter);
-    fresh.layout =
-        std::make_shared<const vm::Layout>(machine.TakeSurvey(fresh, settings, false)->layout);
+    fresh.layout = machine.TakeSurvey(fresh, settings, false)->layout;
     binding = std::move(fresh);
     machine.Start(binding, settings, 0, sink);
     slices = 0;

@@ -39,7 +39,7 @@ ModelRun RunProgram(const std::shared_ptr<const Program>& program, vm::JitUse ji
     run.error = survey.refusal;
     return run;
   }
-  binding.layout = std::make_shared<const vm::Layout>(std::move(survey.layout));
+  binding.layout = std::move(survey.layout);
   run.started = true;
 
   machine.Start(binding, settings, replication, nullptr);
