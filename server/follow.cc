@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "proto/in_arena.h"
 #include "proto/status_macros.h"
 #include "server/results_to_proto.h"
 #include "server/snapshot_pace.h"
@@ -41,15 +42,15 @@ class Follower {
   using Clock = std::chrono::steady_clock;
 
   absl::Status SendHeader() {
-    MANYRUN_LET(header, feed_.Header());
+    const auto reply = NewInArena<v1::RunResponse>();
+    v1::Header& header = *reply->mutable_header();
+    MANYRUN_RETURN_IF_ERROR(feed_.FillHeader(header));
     int64_t metrics = 0;
     for (const v1::ScenarioHeader& scenario : header.scenarios()) {
       metrics += header.metric_lists(scenario.metric_list()).names_size();
     }
     snapshot_due_ = start_ + TimeToFirstSnapshot(metrics);
-    v1::RunResponse reply;
-    *reply.mutable_header() = std::move(header);
-    replies_.Send(reply);
+    replies_.Send(*reply);
     return absl::OkStatus();
   }
 

@@ -30,7 +30,7 @@ class Feed {
 
   virtual ~Feed() = default;
 
-  virtual absl::StatusOr<v1::Header> Header() = 0;
+  virtual absl::Status FillHeader(v1::Header& header) = 0;
   // Waits for outcomes, the end, or about `timeout`.
   virtual absl::StatusOr<News> Await(std::chrono::nanoseconds timeout) = 0;
   virtual v1::Progress Progress() = 0;

@@ -21,6 +21,9 @@ std::chrono::nanoseconds CommitInterval(std::chrono::nanoseconds age) {
 // A stored snapshot is what there is to show of an experiment that cannot be resumed.
 constexpr auto kStoredSnapshotInterval = std::chrono::seconds(5);
 
+// The result of this many takes long enough to store that watchers should not wait to start on it.
+constexpr size_t kManyScenarios = 500;
+
 }  // namespace
 
 Job::Job(Host& host, Store& store, Entry entry)
@@ -53,8 +56,10 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
   MANYRUN_LET(archive, store_.OpenArchive(entry_.number));
   MANYRUN_LET(warmup, store_.ReadWarmup(entry_.number));
   has_warmup_ = warmup || !planned->plan->spec.auto_warmup;
+  const bool spreads = planned->plan->max_replications > Store::kFewReplications;
   const LiveExperiment::Owner live(host_, {.id = entry_.id,
                                            .planned = std::move(planned),
+                                           .spreads = spreads,
                                            .archive = std::move(archive),
                                            .warmup = std::move(warmup)});
   Attach(live.share());
@@ -64,19 +69,21 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
   Clock::time_point snapshot_due = began + kStoredSnapshotInterval;
   for (bool ended = false; !ended;) {
     ended = live->experiment().Await(CommitInterval(Clock::now() - began));
-    MANYRUN_RETURN_IF_ERROR(StoreOutcomes(*live.share()));
+    MANYRUN_RETURN_IF_ERROR(StoreOutcomes(*live));
     if (const Clock::time_point start = Clock::now(); !ended && start >= snapshot_due) {
-      MANYRUN_RETURN_IF_ERROR(StoreSnapshot(*live.share()));
+      MANYRUN_RETURN_IF_ERROR(StoreSnapshot(*live));
       snapshot_due = start + kStoredSnapshotInterval + 100 * (Clock::now() - start);
     }
   }
-  return work_.abandoned() ? StoreSnapshot(*live.share()) : StoreEnd(*live.share());
+  return work_.abandoned() ? StoreSnapshot(*live) : StoreEnd(*live);
 }
 
 void Job::Attach(std::shared_ptr<LiveExperiment> live) {
+  std::shared_ptr<const ExperimentResult> result;  // Like `live`, it is freed after the lock is.
   const std::lock_guard lock(mutex_);
   if (live != nullptr && (cancelled_ || work_.abandoned())) live->experiment().Cancel();
   view_.live.swap(live);
+  view_.result.swap(result);
 }
 
 absl::Status Job::StoreOutcomes(LiveExperiment& live) {
@@ -123,10 +130,16 @@ absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentRe
 }
 
 absl::Status Job::StoreEnd(LiveExperiment& live) {
-  const ExperimentResult result = live.Finish();
+  const auto shared = std::make_shared<const ExperimentResult>(live.Finish());
+  const ExperimentResult& result = *shared;
   const std::string error = result.failure ? result.failure->diagnostic.message : "";
   if (result.failure && !result.failure->replication && !live.was_failed()) {
     return absl::InternalError(error);
+  }
+  if (result.state == ExperimentState::kDone && result.scenarios.size() >= kManyScenarios) {
+    const std::lock_guard lock(mutex_);
+    view_.result = shared;
+    changed_.notify_all();
   }
   MANYRUN_RETURN_IF_ERROR(StoreStatistics(live, result));
   const v1::Result::State state = StateToProto(result.state);
@@ -158,9 +171,19 @@ void Job::Abort() {
 
 Job::View Job::Await(int64_t outcomes, std::chrono::nanoseconds timeout) const {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, timeout,
-                    [&] { return view_.outcomes > outcomes || view_.phase == Phase::kOver; });
+  changed_.wait_for(lock, timeout, [&] {
+    return view_.outcomes > outcomes || view_.result != nullptr || view_.phase == Phase::kOver;
+  });
   return view_;
+}
+
+absl::Status Job::AwaitEnd(const Call& call) const {
+  std::unique_lock lock(mutex_);
+  while (!changed_.wait_for(lock, std::chrono::milliseconds(100),
+                            [&] { return view_.phase == Phase::kOver; })) {
+    MANYRUN_RETURN_IF_ERROR(call.reason());
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace manyrun::server

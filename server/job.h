@@ -26,6 +26,8 @@ class Job {
     Phase phase = Phase::kQueued;
     int64_t outcomes = 0;                  // Stored.
     std::shared_ptr<LiveExperiment> live;  // While it runs, once it is planned.
+    // That of a large design that is done, while it is being stored. `live` is then set too.
+    std::shared_ptr<const ExperimentResult> result;
     // Why the server could not go on, as when the disk is full. The store still has the experiment
     // as queued, so the next start tries again.
     absl::Status halt;
@@ -44,8 +46,11 @@ class Job {
   // Stops work on the experiment, without ending it.
   void Abort();
 
-  // Waits until it has more than `outcomes` stored or is over, or for `timeout`.
+  // Waits until it has more than `outcomes` stored, has a result or is over, or for `timeout`.
   View Await(int64_t outcomes = -1, std::chrono::nanoseconds timeout = {}) const;
+
+  // Waits until it is over. Fails only if `call` is abandoned first.
+  absl::Status AwaitEnd(const Call& call) const;
 
   int64_t number() const { return entry_.number; }
   const std::string& id() const { return entry_.id; }

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "proto/in_arena.h"
 #include "proto/status_macros.h"
 #include "server/limits.h"
 #include "server/results_to_proto.h"
@@ -117,18 +118,19 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
               .build = host_.planner.BuildFor(spec),
               .submit_micros = absl::ToUnixMicros(absl::Now()),
               .expected = OutcomesExpectedOf(*plan)};
-  v1::Header header = HeaderToProto(*plan);
-  header.set_id(entry.id);
+  const auto header = NewInArena<v1::Header>();
+  HeaderToProto(*plan, *header);
+  header->set_id(entry.id);
 
   const std::lock_guard lock(mutex_);
   MANYRUN_LET(earlier, FindRequest(request_id, spec_digest));
   if (earlier) return earlier->id;
   MANYRUN_RETURN_IF_ERROR(CheckRoom(*plan));
-  MANYRUN_RETURN_IF_ERROR(store_.Add(entry, spec, header));
+  MANYRUN_RETURN_IF_ERROR(store_.Add(entry, spec, *header));
   host_.log.Info("submitted",
-                 {{"id", entry.id}, {"name", entry.name}, {"scenarios", header.scenarios_size()}});
+                 {{"id", entry.id}, {"name", entry.name}, {"scenarios", header->scenarios_size()}});
   Enqueue(std::move(entry), std::move(planned));
-  return header.id();
+  return header->id();
 }
 
 absl::Status Lifecycle::Extend(const Sighting& seen, std::shared_ptr<const PlannedSpec> planned) {

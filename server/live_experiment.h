@@ -43,6 +43,7 @@ class LiveExperiment {
     Owner(const Owner&) = delete;
     Owner& operator=(const Owner&) = delete;
 
+    LiveExperiment& operator*() const { return *live_; }
     LiveExperiment* operator->() const { return live_.get(); }
     const std::shared_ptr<LiveExperiment>& share() const { return live_; }
 

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/experiment/native_plugin.h"
+#include "proto/status_macros.h"
 #include "server/digest.h"
 #include "server/files.h"
 
@@ -62,20 +63,17 @@ absl::StatusOr<native::PluginModels> ListModels(const PluginManifest& manifest) 
 }
 
 absl::StatusOr<std::vector<PluginModel>> Load(const std::filesystem::path& path) {
-  const absl::StatusOr<std::string> hash = HashFile(path);
-  if (!hash.ok()) return hash.status();
-  const absl::StatusOr<const PluginManifest*> manifest = OpenManifest(path);
-  if (!manifest.ok()) return manifest.status();
-  const absl::StatusOr<native::PluginModels> listed = ListModels(**manifest);
-  if (!listed.ok()) return listed.status();
+  MANYRUN_LET(hash, HashFile(path));
+  MANYRUN_LET(manifest, OpenManifest(path));
+  MANYRUN_LET(listed, ListModels(*manifest));
 
   std::vector<PluginModel> models;
-  for (const auto& [name, model] : listed->entries()) {
+  for (const auto& [name, model] : listed.entries()) {
     if (name.empty()) return absl::InvalidArgumentError("it adds a model with no name");
     if (std::ranges::count(models, name, &PluginModel::name) > 0) {
       return absl::InvalidArgumentError(absl::StrCat("it adds two models called `", name, "`"));
     }
-    models.push_back({name, model, *hash});
+    models.push_back({name, model, hash});
   }
   return models;
 }

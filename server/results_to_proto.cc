@@ -135,24 +135,6 @@ void SetSummary(const MetricInfo& info, const Estimate& estimate, v1::MetricSumm
   }
 }
 
-void SetSpread(const SpreadSummary& spread, v1::Spread& proto) {
-  static_assert(kSpreadShares == std::array{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99});
-  const auto [p1, p5, p10, p25, p50, p75, p90, p95, p99] = spread.quantiles;
-  proto.set_p1(p1);
-  proto.set_p5(p5);
-  proto.set_p10(p10);
-  proto.set_p25(p25);
-  proto.set_p50(p50);
-  proto.set_p75(p75);
-  proto.set_p90(p90);
-  proto.set_p95(p95);
-  proto.set_p99(p99);
-  v1::Histogram& histogram = *proto.mutable_histogram();
-  histogram.set_low(spread.low);
-  histogram.set_width(spread.width);
-  histogram.mutable_counts()->Add(spread.counts.begin(), spread.counts.end());
-}
-
 void SetSeries(const RunSettings& settings, const std::vector<MetricInfo>& infos,
                const std::vector<SeriesPoint>& points, v1::ScenarioResult& proto) {
   for (size_t index = 0; index < infos.size(); ++index) {
@@ -245,8 +227,7 @@ v1::Result::State StateToProto(ExperimentState state) {
   std::abort();
 }
 
-v1::Header HeaderToProto(const Plan& plan) {
-  v1::Header header;
+void HeaderToProto(const Plan& plan, v1::Header& header) {
   SetVariedParameters(plan, header);
   std::unordered_map<const std::vector<MetricInfo>*, int> list_indices;
   for (size_t index = 0; index < plan.scenarios.size(); ++index) {
@@ -260,7 +241,6 @@ v1::Header HeaderToProto(const Plan& plan) {
     SetNameAndParameters(plan, index, scenario);
     scenario.set_metric_list(entry->second);
   }
-  return header;
 }
 
 void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::OutcomeBatch& batch) {
@@ -295,6 +275,27 @@ void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string
   for (const Note& note : result.notes) SetNote(plan, note, *proto.add_notes());
 }
 
+void SetSpread(const Spread& values, v1::MetricSummary& metric) {
+  if (values.empty()) return;
+  const SpreadSummary spread = values.Summarize();
+  v1::Spread& proto = *metric.mutable_spread();
+  static_assert(kSpreadShares == std::array{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99});
+  const auto [p1, p5, p10, p25, p50, p75, p90, p95, p99] = spread.quantiles;
+  proto.set_p1(p1);
+  proto.set_p5(p5);
+  proto.set_p10(p10);
+  proto.set_p25(p25);
+  proto.set_p50(p50);
+  proto.set_p75(p75);
+  proto.set_p90(p90);
+  proto.set_p95(p95);
+  proto.set_p99(p99);
+  v1::Histogram& histogram = *proto.mutable_histogram();
+  histogram.set_low(spread.low);
+  histogram.set_width(spread.width);
+  histogram.mutable_counts()->Add(spread.counts.begin(), spread.counts.end());
+}
+
 void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,
                      v1::ScenarioResult& proto) {
   const BoundModel& model = *plan.scenarios[scenario].model;
@@ -305,9 +306,7 @@ void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t sc
   for (size_t i = 0; i < figures.metrics.size(); ++i) {
     v1::MetricSummary& summary = *proto.add_metrics();
     SetSummary((*model.metrics)[i], figures.metrics[i], summary);
-    if (!figures.spreads.empty() && !figures.spreads[i].empty()) {
-      SetSpread(figures.spreads[i].Summarize(), *summary.mutable_spread());
-    }
+    if (!figures.spreads.empty()) SetSpread(figures.spreads[i], summary);
     if (!figures.differences.empty() && figures.differences[i].n > 0) {
       SetInterval(figures.differences[i], *summary.mutable_difference());
     }

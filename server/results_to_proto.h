@@ -21,7 +21,7 @@ v1::StopReason StopReasonToProto(StopReason reason);
 v1::Result::State StateToProto(ExperimentState state);
 
 // All but the id.
-v1::Header HeaderToProto(const Plan& plan);
+void HeaderToProto(const Plan& plan, v1::Header& header);
 
 // The rows from `begin` up to `end`, of which there is at least one.
 void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::OutcomeBatch& batch);
@@ -29,6 +29,9 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
 // All but the name, the provenance and the scenarios, which may be too large to hold at once.
 void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
                    v1::Result& proto);
+
+// Unless there are no values.
+void SetSpread(const Spread& values, v1::MetricSummary& metric);
 
 // `proto` is empty.
 void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,

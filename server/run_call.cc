@@ -29,10 +29,10 @@ class DirectFeed final : public Feed {
                                                                      : Experiment::kWithOutcomes,
                .spreads = !request.without_spreads()}) {}
 
-  absl::StatusOr<v1::Header> Header() override {
-    v1::Header header = HeaderToProto(live_->plan());
+  absl::Status FillHeader(v1::Header& header) override {
+    HeaderToProto(live_->plan(), header);
     header.set_id(live_->id());
-    return header;
+    return absl::OkStatus();
   }
 
   absl::StatusOr<News> Await(std::chrono::nanoseconds timeout) override {
@@ -59,17 +59,13 @@ class DirectFeed final : public Feed {
   int64_t position_ = 0;
 };
 
-void RemoveSpreads(v1::Result& result) {
-  for (v1::ScenarioResult& scenario : *result.mutable_scenarios()) {
-    for (v1::MetricSummary& metric : *scenario.mutable_metrics()) metric.clear_spread();
-  }
-}
-
 // Outcomes come from the store alone, so none is ever streamed and then lost.
 class StoredFeed final : public Feed {
  public:
-  StoredFeed(const Lifecycle& lifecycle, Sighting sighting, const v1::WatchRequest& request)
+  StoredFeed(const Lifecycle& lifecycle, Sighting sighting, const v1::WatchRequest& request,
+             const Call& call)
       : lifecycle_(lifecycle),
+        call_(call),
         without_spreads_(request.without_spreads()),
         next_(request.statistics_only() ? std::numeric_limits<int64_t>::max() : request.cursor()) {
     See(std::move(sighting));
@@ -77,8 +73,8 @@ class StoredFeed final : public Feed {
 
   ~StoredFeed() override { See({}); }
 
-  absl::StatusOr<v1::Header> Header() override {
-    return lifecycle_.store().ReadHeader(sighting_.entry.number);
+  absl::Status FillHeader(v1::Header& header) override {
+    return lifecycle_.store().ReadHeader(sighting_.entry.number, header);
   }
 
   absl::StatusOr<News> Await(std::chrono::nanoseconds timeout) override {
@@ -92,10 +88,18 @@ class StoredFeed final : public Feed {
       MANYRUN_LET(sighting, lifecycle_.Look(sighting_.entry.id));
       See(std::move(sighting));
     }
+    const bool ended = sighting_.view.result != nullptr
+                           ? next_ >= sighting_.view.outcomes
+                           : sighting_.is_over() && next_ >= sighting_.entry.outcomes;
     News news{.position = next_,
-              .ended = sighting_.is_over() && next_ >= sighting_.entry.outcomes,
-              .live = std::move(sighting_.view.live),
+              .ended = ended,
+              .live = sighting_.view.live,
               .watchers = sighting_.job != nullptr ? sighting_.job->watchers().load() : 1};
+    // A slow reader must not keep an experiment in memory, unless it is reading that.
+    if (!ended) {
+      sighting_.view.live = nullptr;
+      sighting_.view.result = nullptr;
+    }
     if (next_ < sighting_.entry.outcomes) {
       MANYRUN_LET(blocks, lifecycle_.store().ReadOutcomes(sighting_.entry.number, news.position));
       news.blocks = std::move(blocks);
@@ -112,10 +116,10 @@ class StoredFeed final : public Feed {
   }
 
   absl::Status Describe(const FragmentSink& sink) override {
-    return DescribeStored(lifecycle_.store(), sighting_, [&](v1::Result& fragment, bool last) {
-      if (without_spreads_) RemoveSpreads(fragment);
-      return sink(fragment, last);
-    });
+    const Store& store = lifecycle_.store();
+    return sighting_.view.result != nullptr
+               ? DescribeWhileStoring(store, sighting_, !without_spreads_, call_, sink)
+               : DescribeStored(store, sighting_, !without_spreads_, sink);
   }
 
  private:
@@ -126,6 +130,7 @@ class StoredFeed final : public Feed {
   }
 
   const Lifecycle& lifecycle_;
+  const Call& call_;
   const bool without_spreads_;
   int64_t next_;  // The position of the first outcome that has not been read.
   Sighting sighting_;
@@ -142,7 +147,7 @@ absl::Status FollowStored(Host& host, const v1::WatchRequest& request, bool in_f
     return absl::OutOfRangeError(absl::StrCat("cursor: ", request.cursor(), " is past the ",
                                               sighting.entry.outcomes, " outcomes that there are"));
   }
-  StoredFeed feed(*host.lifecycle, std::move(sighting), request);
+  StoredFeed feed(*host.lifecycle, std::move(sighting), request, replies);
   return Follow(feed, request.cursor(), in_fragments, replies);
 }
 
@@ -160,7 +165,9 @@ absl::Status Handle(Host& host, v1::RunRequest request, ReplyStream<v1::RunRespo
   watch.set_statistics_only(request.statistics_only());
   watch.set_without_spreads(request.without_spreads());
   absl::Status status = FollowStored(host, watch, request.in_fragments(), replies);
-  if (absl::IsCancelled(replies.reason())) host.lifecycle->Cancel(id).status().IgnoreError();
+  // One who leaves with the result in hand may already have extended the experiment.
+  if (!status.ok() && absl::IsCancelled(replies.reason()))
+    host.lifecycle->Cancel(id).status().IgnoreError();
   return status;
 }
 

@@ -43,9 +43,8 @@ constexpr std::pair<const char*, int> kListeningArguments[] = {
 absl::StatusOr<std::vector<PluginModel>> LoadPlugins(const std::vector<std::string>& paths) {
   std::vector<PluginModel> models;
   for (const std::string& path : paths) {
-    absl::StatusOr<std::vector<PluginModel>> loaded = LoadPlugin(path);
-    if (!loaded.ok()) return loaded.status();
-    for (PluginModel& model : *loaded) {
+    MANYRUN_LET(loaded, LoadPlugin(path));
+    for (PluginModel& model : loaded) {
       if (std::ranges::count(models, model.name, &PluginModel::name) > 0) {
         return absl::InvalidArgumentError(
             absl::StrCat(path, ": a model called '", model.name, "' is already loaded"));

@@ -108,10 +108,9 @@ void WriteDocument(SQLite::Database& connection, int64_t number, const std::stri
   Query(connection, "REPLACE INTO documents VALUES (?, ?, ?)", number, kind, Blob{sealed}).exec();
 }
 
-// Nothing if it has none of that kind.
-template <typename Message>
-absl::StatusOr<std::optional<Message>> FindDocument(Database& database, int64_t number,
-                                                    const std::string& kind) {
+// Returns false if it has none of that kind.
+absl::StatusOr<bool> FindDocument(Database& database, int64_t number, const std::string& kind,
+                                  google::protobuf::MessageLite& message) {
   std::optional<std::string> sealed;
   MANYRUN_RETURN_IF_ERROR(database.Read([&](SQLite::Database& connection) {
     Query query(connection, "SELECT data FROM documents WHERE experiment = ? AND kind = ?", number,
@@ -119,16 +118,14 @@ absl::StatusOr<std::optional<Message>> FindDocument(Database& database, int64_t 
     if (query.executeStep()) sealed = query.Bytes(0);
     return CheckExists(connection, number);
   }));
-  if (!sealed) return std::nullopt;
-  if (Message message; Unseal(*sealed, message)) return message;
-  return database.Damaged("this experiment's " + kind);
+  if (sealed && !Unseal(*sealed, message)) return database.Damaged("this experiment's " + kind);
+  return sealed.has_value();
 }
 
-template <typename Message>
-absl::StatusOr<Message> ReadDocument(Database& database, int64_t number, const std::string& kind) {
-  MANYRUN_LET(message, FindDocument<Message>(database, number, kind));
-  if (!message) return database.Damaged("this experiment has no " + kind);
-  return *std::move(message);
+absl::Status ReadDocument(Database& database, int64_t number, const std::string& kind,
+                          google::protobuf::MessageLite& message) {
+  MANYRUN_LET(is_found, FindDocument(database, number, kind, message));
+  return is_found ? absl::OkStatus() : database.Damaged("this experiment has no " + kind);
 }
 
 // Deletes a few rows of what is in the trash. Returns false once it is empty.
@@ -253,17 +250,20 @@ absl::StatusOr<std::vector<Entry>> Store::ListUnended() const {
 }
 
 absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number) const {
-  return ReadDocument<v1::ExperimentSpec>(*database_, number, "spec");
+  v1::ExperimentSpec spec;
+  MANYRUN_RETURN_IF_ERROR(ReadDocument(*database_, number, "spec", spec));
+  return spec;
 }
 
-absl::StatusOr<v1::Header> Store::ReadHeader(int64_t number) const {
-  return ReadDocument<v1::Header>(*database_, number, "header");
+absl::Status Store::ReadHeader(int64_t number, v1::Header& header) const {
+  return ReadDocument(*database_, number, "header", header);
 }
 
 absl::StatusOr<std::optional<WarmupChoice>> Store::ReadWarmup(int64_t number) const {
-  MANYRUN_LET(record, FindDocument<internal::Warmup>(*database_, number, "warmup"));
-  if (!record) return std::nullopt;
-  return WarmupFromRecord(*record);
+  internal::Warmup record;
+  MANYRUN_LET(is_found, FindDocument(*database_, number, "warmup", record));
+  if (!is_found) return std::nullopt;
+  return WarmupFromRecord(record);
 }
 
 absl::Status Store::WriteWarmup(int64_t number, const WarmupChoice& warmup) {

@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "engine/experiment/archive.h"
 #include "engine/experiment/warmup.h"
+#include "engine/stats/spread.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/database.h"
 
@@ -46,6 +47,10 @@ struct Entry {
 // asks for is synced to the disk. An experiment that is gone gives NOT_FOUND. Thread-safe.
 class Store {
  public:
+  // The spread of so few takes about as much room as their outcomes. If no scenario can have more,
+  // the statistics have no spreads, and a reader who wants them works them out.
+  static constexpr int kFewReplications = Spread::kAlwaysKept;
+
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& path);
 
   // Sets the entry's number.
@@ -66,7 +71,7 @@ class Store {
   absl::StatusOr<std::vector<Entry>> ListUnended() const;
 
   absl::StatusOr<v1::ExperimentSpec> ReadSpec(int64_t number) const;
-  absl::StatusOr<v1::Header> ReadHeader(int64_t number) const;
+  absl::Status ReadHeader(int64_t number, v1::Header& header) const;
   absl::StatusOr<std::optional<WarmupChoice>> ReadWarmup(int64_t number) const;
   absl::Status WriteWarmup(int64_t number, const WarmupChoice& warmup);
 
@@ -75,6 +80,10 @@ class Store {
   // Up to about a megabyte of blocks, from the one that holds the outcome at `position`, which must
   // be stored. Moves `position` back to the start of that block.
   absl::StatusOr<std::vector<OutcomeBlock>> ReadOutcomes(int64_t number, int64_t& position) const;
+  // The first kFewReplications, or more, of each scenario from `begin` up to `end`, in order.
+  absl::StatusOr<std::vector<OutcomeBlock>> ReadFirstOutcomes(int64_t number, int begin,
+                                                              int end) const;
+
   // The outcomes that it has now. The store must outlive the archive.
   absl::StatusOr<std::unique_ptr<Archive>> OpenArchive(int64_t number) const;
 

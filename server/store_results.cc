@@ -37,6 +37,23 @@ absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(
   return blocks;
 }
 
+// `condition` has a question mark for each of `values`.
+template <typename... Values>
+absl::StatusOr<std::vector<OutcomeBlock>> SelectBlocks(Database& database, int64_t number,
+                                                       const std::string& condition,
+                                                       const Values&... values) {
+  std::vector<std::string> sealed;
+  MANYRUN_RETURN_IF_ERROR(database.Read([&](SQLite::Database& connection) {
+    Query query(connection,
+                "SELECT data FROM blocks WHERE experiment = ? AND " + condition +
+                    " ORDER BY scenario, first_replication",
+                number, values...);
+    while (query.executeStep()) sealed.push_back(query.Bytes(0));
+    return absl::OkStatus();
+  }));
+  return UnsealBlocks(database, sealed);
+}
+
 class StoredArchive final : public Archive {
  public:
   StoredArchive(Database& database, int64_t number, std::map<int, int64_t> sizes)
@@ -49,16 +66,9 @@ class StoredArchive final : public Archive {
 
   absl::StatusOr<std::vector<OutcomeBlock>> Read(int scenario, int64_t begin,
                                                  int64_t end) const override {
-    std::vector<std::string> sealed;
-    MANYRUN_RETURN_IF_ERROR(database_.Read([&](SQLite::Database& connection) {
-      Query query(connection,
-                  "SELECT data FROM blocks WHERE experiment = ? AND scenario = ? AND "
-                  "first_replication >= ? AND first_replication < ? ORDER BY first_replication",
-                  number_, scenario, begin, end);
-      while (query.executeStep()) sealed.push_back(query.Bytes(0));
-      return absl::OkStatus();
-    }));
-    return UnsealBlocks(database_, sealed);
+    return SelectBlocks(database_, number_,
+                        "scenario = ? AND first_replication >= ? AND first_replication < ?",
+                        scenario, begin, end);
   }
 
  private:
@@ -72,11 +82,11 @@ class StoredArchive final : public Archive {
 absl::Status Store::Append(int64_t number, int64_t position, std::span<const OutcomeBlock> blocks) {
   std::vector<std::string> sealed;
   int64_t bytes = 0;
-  internal::Block record;
+  const auto record = NewInArena<internal::Block>();
   for (const OutcomeBlock& block : blocks) {
-    BlockToRecord(block, record);
-    Pack(record);
-    bytes += sealed.emplace_back(Seal(record)).size();
+    BlockToRecord(block, *record);
+    Pack(*record);
+    bytes += sealed.emplace_back(Seal(*record)).size();
   }
   MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(bytes));
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
@@ -114,6 +124,16 @@ absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadOutcomes(int64_t number,
     return end > wanted ? absl::OkStatus() : DamagedOutcomes(*database_);
   }));
   return UnsealBlocks(*database_, sealed, /*most_bytes=*/4 * kBytesPerRead);
+}
+
+absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadFirstOutcomes(int64_t number, int begin,
+                                                                   int end) const {
+  auto blocks =
+      SelectBlocks(*database_, number, "scenario >= ? AND scenario < ? AND first_replication < ?",
+                   begin, end, kFewReplications);
+  MANYRUN_RETURN_IF_ERROR(database_->Read(
+      [&](SQLite::Database& connection) { return CheckExists(connection, number); }));
+  return blocks;
 }
 
 absl::StatusOr<std::unique_ptr<Archive>> Store::OpenArchive(int64_t number) const {

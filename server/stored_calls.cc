@@ -73,7 +73,7 @@ absl::Status Handle(Host& host, const v1::GetRequest& request,
   v1::GetResponse reply;
   *reply.mutable_info() = sighting.Info();
   replies.Send(reply);
-  return DescribeStored(host.lifecycle->store(), sighting,
+  return DescribeStored(host.lifecycle->store(), sighting, !request.without_spreads(),
                         SinkInto(replies, &v1::GetResponse::mutable_result));
 }
 
@@ -99,10 +99,7 @@ absl::Status Handle(Host& host, const v1::CancelRequest& request,
   MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
   MANYRUN_LET(job, host.lifecycle->Cancel(request.id()));
   if (job == nullptr) return ReplyWithInfo(host, request.id(), reply);
-  while (job->Await(std::numeric_limits<int64_t>::max(), std::chrono::milliseconds(100)).phase !=
-         Job::Phase::kOver) {
-    MANYRUN_RETURN_IF_ERROR(reply.reason());
-  }
+  MANYRUN_RETURN_IF_ERROR(job->AwaitEnd(reply));
   // If it halted on the way, this ends it.
   if (!job->Await().halt.ok()) MANYRUN_RETURN_IF_ERROR(host.lifecycle->Cancel(job->id()).status());
   return ReplyWithInfo(host, job->id(), reply);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "proto/status_macros.h"
+#include "server/stored_spreads.h"
 #include "server/text.h"
 
 namespace manyrun::server {
@@ -11,7 +12,8 @@ namespace {
 
 absl::Status DescribeUnrun(const Store& store, const Entry& entry, const v1::ExperimentSpec& spec,
                            const FragmentSink& sink) {
-  MANYRUN_LET(header, store.ReadHeader(entry.number));
+  v1::Header header;
+  MANYRUN_RETURN_IF_ERROR(store.ReadHeader(entry.number, header));
   v1::Result fragment;
   fragment.set_name(spec.name());
   fragment.set_confidence(spec.has_confidence() ? spec.confidence() : ExperimentSpec().confidence);
@@ -53,18 +55,35 @@ void SetState(const Sighting& sighting, v1::Result& head) {
   head.mutable_failure()->mutable_diagnostic()->set_message(ValidUtf8(error));
 }
 
+// Gives the fragments of some statistics their spec, and spreads or none, on their way to `sink`.
+FragmentSink Completing(const Store& store, const Entry& entry, v1::ExperimentSpec& spec,
+                        bool with_spreads, FragmentSink sink) {
+  return [&, with_spreads, sink = std::move(sink), is_snapshot = false, scenarios = 0](
+             v1::Result& fragment, bool last) mutable {
+    is_snapshot |= fragment.state() == v1::Result::RUNNING;
+    if (!with_spreads) {
+      RemoveSpreads(fragment);
+    } else if (!is_snapshot) {
+      MANYRUN_RETURN_IF_ERROR(AddUnstoredSpreads(store, entry.number, scenarios, fragment));
+    }
+    scenarios += fragment.scenarios_size();
+    if (last) *fragment.mutable_provenance()->mutable_spec() = std::move(spec);
+    return sink(fragment, last);
+  };
+}
+
 }  // namespace
 
-absl::Status DescribeStored(const Store& store, const Sighting& sighting,
+absl::Status DescribeStored(const Store& store, const Sighting& sighting, bool with_spreads,
                             const FragmentSink& sink) {
   const Entry& entry = sighting.entry;
   MANYRUN_LET(spec, store.ReadSpec(entry.number));
   bool first = true;
-  const FragmentSink complete = [&](v1::Result& fragment, bool last) {
-    if (std::exchange(first, false)) SetState(sighting, fragment);
-    if (last) *fragment.mutable_provenance()->mutable_spec() = std::move(spec);
-    return sink(fragment, last);
-  };
+  const FragmentSink complete =
+      Completing(store, entry, spec, with_spreads, [&](v1::Result& fragment, bool last) {
+        if (std::exchange(first, false)) SetState(sighting, fragment);
+        return sink(fragment, last);
+      });
   if (const std::shared_ptr<LiveExperiment>& live = sighting.view.live) {
     const ExperimentResult snapshot = live->experiment().Snapshot();
     if (entry.edition == 0 || ReplicationsOf(snapshot) >= entry.outcomes) {
@@ -73,6 +92,24 @@ absl::Status DescribeStored(const Store& store, const Sighting& sighting,
   }
   return entry.edition == 0 ? DescribeUnrun(store, entry, spec, complete)
                             : DescribeEdition(store, entry, complete);
+}
+
+absl::Status DescribeWhileStoring(const Store& store, const Sighting& sighting, bool with_spreads,
+                                  const Call& call, const FragmentSink& sink) {
+  const auto once_stored = [&](v1::Result& fragment, bool last) {
+    if (last) {
+      MANYRUN_RETURN_IF_ERROR(sighting.job->AwaitEnd(call));
+      MANYRUN_RETURN_IF_ERROR(store.Find(sighting.entry.id).status());
+      if (!sighting.job->Await().halt.ok()) {
+        return absl::UnavailableError("the result could not be stored; ask again to see why");
+      }
+    }
+    return sink(fragment, last);
+  };
+  const LiveExperiment& live = *sighting.view.live;
+  v1::ExperimentSpec spec = live.spec();
+  return live.Describe(*sighting.view.result,
+                       Completing(store, sighting.entry, spec, with_spreads, once_stored));
 }
 
 }  // namespace manyrun::server

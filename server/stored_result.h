@@ -2,6 +2,7 @@
 #define MANYRUN_SERVER_STORED_RESULT_H_
 
 #include "absl/status/status.h"
+#include "server/call.h"
 #include "server/lifecycle.h"
 #include "server/live_experiment.h"
 #include "server/store.h"
@@ -10,7 +11,13 @@ namespace manyrun::server {
 
 // Gives the latest result of a stored experiment, with its spec and in its present state: a
 // snapshot if it is running, else the stored statistics, else its scenarios with no figures.
-absl::Status DescribeStored(const Store& store, const Sighting& sighting, const FragmentSink& sink);
+absl::Status DescribeStored(const Store& store, const Sighting& sighting, bool with_spreads,
+                            const FragmentSink& sink);
+
+// Gives the result of the sighting's view, but for its last fragment, which waits until the result
+// is stored. So none is ever seen whole and then lost.
+absl::Status DescribeWhileStoring(const Store& store, const Sighting& sighting, bool with_spreads,
+                                  const Call& call, const FragmentSink& sink);
 
 }  // namespace manyrun::server
 

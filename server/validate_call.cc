@@ -26,7 +26,7 @@ void Describe(const Plan& plan, v1::Validation& validation) {
     parameter.set_name(ValidUtf8(info.name));
     parameter.set_depth(info.depth);
   }
-  *validation.mutable_header() = HeaderToProto(plan);
+  HeaderToProto(plan, *validation.mutable_header());
 }
 
 }  // namespace

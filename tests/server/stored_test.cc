@@ -71,12 +71,35 @@ TEST_F(StoredTest, LeavesOutSpreadsOnRequestAndNothingElse) {
   EXPECT_TRUE(again.scenarios(0).metrics(0).has_spread());
 }
 
+// Those of up to 96 replications are worked out from the outcomes, and others are stored.
+TEST_F(StoredTest, GivesTheSpreadsOfADirectRunHoweverTheyAreKept) {
+  const std::string id = server_->Submit(kQueue, kThreeQueues + R"("replications": 1)");
+  server_->Watch(id);
+  for (const int count : {1, 25, 96, 97}) {
+    const std::string goal = R"("replications": )" + std::to_string(count);
+    ASSERT_EQ(server_->Ask(About<v1::ExtendRequest>(id, goal)).status(), absl::OkStatus());
+    const v1::Result expected = Uninterrupted(kThreeQueues + goal).result;
+    ASSERT_TRUE(expected.scenarios(2).metrics(0).has_spread());
+    EXPECT_EQ(Differences(server_->Watch(id).result, expected), "") << count;
+    const auto get = [&](const char* fields) {
+      return server_->Call(About<v1::GetRequest>(id, fields)).replies.back().result();
+    };
+    EXPECT_EQ(Differences(get(""), expected), "") << count;
+    EXPECT_FALSE(get(R"("without_spreads": true)").scenarios(2).metrics(0).has_spread());
+  }
+}
+
+// The first watcher gets it while it is being stored, and the second from the store.
 TEST_F(StoredTest, KeepsAResultThatIsTooLargeForOneMessage) {
   const std::string settings =
       R"("until": 2, "replications": 2, "sweep": {"service": {"from": 1, "to": 1500}})";
-  const v1::Result result = server_->Watch(server_->Submit(kQueue, settings)).result;
+  const std::string id = server_->Submit(kQueue, settings);
+  const v1::Result result =
+      Watched(server_->Call(About<v1::WatchRequest>(id, R"("statistics_only": true)"))).result;
+  EXPECT_EQ(server_->Info(id).state(), v1::Result::DONE);
   EXPECT_GT(result.ByteSizeLong(), 4'000'000);
   EXPECT_EQ(Differences(result, Uninterrupted(settings).result), "");
+  EXPECT_EQ(Differences(server_->Watch(id).result, result), "");
 }
 
 TEST_F(StoredTest, ResumesAfterRestartsWithTheSameResult) {
