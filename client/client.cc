@@ -72,18 +72,24 @@ absl::Status CallStreaming(Connection& connection,
   const auto rpc = [&](const ChannelPointer& channel, grpc::ClientContext& context) {
     Stub stub(channel);
     const auto reader = (stub.*method)(&context, request);
-    for (ReplyReader<Response> replies(*reader); status.ok();) {
+    bool has_result = false;
+    for (ReplyReader<Response> replies(*reader); status.ok() && !has_result;) {
       const absl::StatusOr<std::shared_ptr<Response>> reply = replies.Next();
       if (reply.ok() && *reply == nullptr) break;
       status = reply.ok() ? handle(*reply) : reply.status();
+      if constexpr (requires { (*reply)->has_result(); }) {
+        has_result = reply.ok() && (*reply)->has_result();
+      }
     }
-    if (!status.ok()) {
+    // Nothing follows a result, but the server takes a while to free a large one.
+    const bool leaves = !status.ok() || has_result;
+    if (leaves) {
       context.TryCancel();
       for (Response unwanted; reader->Read(&unwanted);) {
       }
     }
     const grpc::Status end = reader->Finish();
-    return status.ok() ? end : grpc::Status::OK;
+    return leaves ? grpc::Status::OK : end;
   };
   status.Update(connection.Call(rpc, stop).status);
   return status;
@@ -275,10 +281,11 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
   return LastReply(refusal.ok() ? status : refusal, follower.result);
 }
 
-absl::StatusOr<StoredExperiment> Client::Get(const std::string& id,
-                                             const std::stop_token& stop) const {
+absl::StatusOr<StoredExperiment> Client::Get(const std::string& id, const std::stop_token& stop,
+                                             bool wants_spreads) const {
   v1::GetRequest request;
   request.set_id(id);
+  request.set_without_spreads(!wants_spreads);
   v1::ExperimentInfo info;
   std::optional<StoredExperiment> stored;
   const auto attempt = [&](Backoff&) {

@@ -89,8 +89,8 @@ class Client {
   absl::StatusOr<ResultPointer> Watch(const std::string& id, const RunCallbacks& callbacks = {},
                                       const std::stop_token& stop = {}, uint64_t cursor = 0) const;
 
-  absl::StatusOr<StoredExperiment> Get(const std::string& id,
-                                       const std::stop_token& stop = {}) const;
+  absl::StatusOr<StoredExperiment> Get(const std::string& id, const std::stop_token& stop = {},
+                                       bool wants_spreads = true) const;
   absl::StatusOr<v1::ListResponse> List(const v1::ListRequest& request = {},
                                         const std::stop_token& stop = {}) const;
   absl::StatusOr<v1::ExperimentInfo> Cancel(const std::string& id,

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "client/cli/commands.h"
+#include "client/cli/process_limits.h"
 #include "client/terminal/diagnostics.h"
 #include "proto/status_macros.h"
 
@@ -27,6 +28,15 @@ ExitStatus ExitStatusOf(const absl::Status& error, bool is_embedded) {
   }
 }
 
+ExitStatus Complain(const absl::Status& error, bool is_embedded) {
+  if (IsClosedPipe(error)) return ExitStatus::kClosedPipe;
+  const std::string message = absl::IsCancelled(error)
+                                  ? "manyrun: interrupted\n"
+                                  : FormatError(error, Terminal::Of(STDERR_FILENO));
+  std::fputs(message.c_str(), stderr);
+  return ExitStatusOf(error, is_embedded);
+}
+
 absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
                                    const StartService& start, const Interrupts& interrupts,
                                    Output& out) {
@@ -44,6 +54,9 @@ absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
 }  // namespace
 
 ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start) {
+  if (const absl::Status status = AdaptToProcessLimits(); !status.ok()) {
+    return Complain(status, /*is_embedded=*/false);
+  }
   const Interrupts interrupts;
   const std::unique_ptr<Output> out = Output::Standard();
   bool is_embedded = false;
@@ -54,13 +67,7 @@ ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartSer
   const absl::StatusOr<ExitStatus> status = Execute(arguments, embed, interrupts, *out);
   absl::Status error = status.status();
   error.Update(out->Commit());
-  if (error.ok()) return *status;
-  if (IsClosedPipe(error)) return ExitStatus::kClosedPipe;
-  const std::string message = absl::IsCancelled(error)
-                                  ? "manyrun: interrupted\n"
-                                  : FormatError(error, Terminal::Of(STDERR_FILENO));
-  std::fputs(message.c_str(), stderr);
-  return ExitStatusOf(error, is_embedded);
+  return error.ok() ? *status : Complain(error, is_embedded);
 }
 
 }  // namespace manyrun::client

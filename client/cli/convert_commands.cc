@@ -5,6 +5,7 @@
 #include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -45,6 +46,13 @@ absl::StatusOr<v1::Result> ReadSavedResult(const Options& options) {
       "'{}' is not a whole result, such as 'manyrun run --format json' prints", options.file));
 }
 
+bool LacksSpreads(const v1::Result& result) {
+  return result.state() == v1::Result::DONE && !result.scenarios().empty() &&
+         std::ranges::any_of(result.scenarios(0).metrics(), [](const v1::MetricSummary& metric) {
+           return metric.n() > 0 && !metric.has_spread();
+         });
+}
+
 }  // namespace
 
 absl::StatusOr<ExitStatus> SpecCommand(const CommandContext& context) {
@@ -60,6 +68,9 @@ absl::StatusOr<ExitStatus> SpecCommand(const CommandContext& context) {
 
 absl::StatusOr<ExitStatus> ReportCommand(const CommandContext& context) {
   MANYRUN_LET(result, ReadSavedResult(context.options));
+  if (LacksSpreads(result)) {
+    context.Note("the page has no histograms, as the result was saved without --spread.");
+  }
   if (!context.options.report) {
     WriteReport(result, context.out.writer());
     return ExitStatus::kDone;

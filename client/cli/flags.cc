@@ -180,7 +180,7 @@ FlagSet ResultFlags(Options& options) {
        {"--report", "FILE.html", "Also write a page with charts", StoresText(options.report)},
        {"--metrics", "PATTERN,...", "Show only these, as in stay.mean,doctor,*.max",
         Appends(options.metrics), Flag::Repeats::kEachCountsWithCommas},
-       {"--spread", "", "Show quantiles and histograms across replications", Sets(options.spread)},
+       {"--spread", "", "Add quantiles and histograms across replications", Sets(options.spread)},
        {"--all", "", "Leave nothing out of the table", Sets(options.all)}}};
 }
 

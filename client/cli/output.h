@@ -54,6 +54,7 @@ class Output {
   const std::string target_;  // With links followed.
   const std::string temporary_;
   std::string buffer_;
+  bool is_large_ = false;  // It has outgrown the buffer.
   absl::Status status_;
 };
 

@@ -46,13 +46,13 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
                   if (report_) report_->Discard();
                 }),
       bar_(context.error_terminal),
-      json_(context.out.writer()) {}
+      json_(context.out.writer()),
+      summary_(context.out.writer()) {}
 
 RunCallbacks Presenter::Callbacks() {
   const Options& options = context_.options;
   RunCallbacks callbacks;
-  callbacks.wants_spreads =
-      options.spread || report_ != nullptr || options.format == Options::Format::kJson;
+  callbacks.wants_spreads = wants_spreads();
   callbacks.on_header = [this](const v1::Header& header) { return Begin(header); };
   callbacks.on_progress = [this](const v1::Progress& progress) {
     bar_.Update(progress.done(), progress.expected(), progress.piloting());
@@ -64,11 +64,9 @@ RunCallbacks Presenter::Callbacks() {
     return absl::OkStatus();
   };
   // Files are finished before anything is printed.
-  if (options.format == Options::Format::kJson && runs_ == nullptr && report_ == nullptr) {
+  if (options.format != Options::Format::kTable && runs_ == nullptr && report_ == nullptr) {
     callbacks.on_fragment = [this](const ResultPointer& fragment) {
-      bar_.Erase();
-      KeepMatching(context_.options.metrics, *fragment);
-      json_.Add(*fragment);
+      PrintFragment(*fragment);
       return absl::OkStatus();
     };
   }
@@ -124,6 +122,17 @@ absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_whole) {
   return status;
 }
 
+void Presenter::PrintFragment(v1::Result& fragment) {
+  bar_.Erase();
+  KeepMatching(context_.options.metrics, fragment);
+  has_failed_ |= fragment.state() == v1::Result::FAILED;
+  if (context_.options.format == Options::Format::kJson) {
+    json_.Add(fragment);
+  } else if (!has_failed_) {
+    summary_.Add(fragment);
+  }
+}
+
 void Presenter::Print(const v1::Result& result) {
   const Options& options = context_.options;
   if (options.format == Options::Format::kJson) {
@@ -131,8 +140,8 @@ void Presenter::Print(const v1::Result& result) {
   } else if (result.state() == v1::Result::FAILED) {
     return;
   } else if (options.format == Options::Format::kCsv) {
-    WriteSummaryCsv(result, context_.out.writer());
-    context_.Tell(FormatNotes(result, options.all, context_.error_terminal));
+    summary_.Add(result);
+    context_.Tell(FormatNotes(result, context_.error_terminal));
     if (result.provenance().spec().has_series() && !options.report) {
       context_.Note("series have no place in CSV; --format json and --report have them.");
     }

@@ -24,6 +24,7 @@ class Presenter {
 
   // For one stream, or for several that each start at cursor().
   RunCallbacks Callbacks();
+  bool wants_spreads() const { return context_.options.spread || report_ != nullptr; }
   uint64_t cursor() const { return cursor_; }
   bool has_refused_header() const { return has_refused_header_; }
   void EraseProgress() { bar_.Erase(); }
@@ -38,6 +39,7 @@ class Presenter {
             std::unique_ptr<Output> report);
 
   absl::Status Begin(const v1::Header& header);
+  void PrintFragment(v1::Result& fragment);
   void Print(const v1::Result& result);
   absl::Status SaveFiles(const v1::Result& result, bool is_whole);
 
@@ -48,6 +50,8 @@ class Presenter {
   ProgressBar bar_;
   std::optional<RunsWriter> writer_;
   ResultJsonWriter json_;
+  SummaryWriter summary_;
+  bool has_failed_ = false;  // As the first fragment says.
   uint64_t cursor_ = 0;
   bool has_refused_header_ = false;
 };

@@ -95,17 +95,19 @@ std::string CsvText(std::string_view text) {
   return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
 }
 
-void WriteSummaryCsv(const v1::Result& result, const std::function<void(std::string_view)>& write) {
-  write(Headings({"scenario", "metric", "n", "mean", "sd", "half_width", "min", "max", "difference",
-                  "difference_half_width"})
-            .Row(result.varied_parameters(), {}));
+void SummaryWriter::Add(const v1::Result& fragment) {
+  if (!varied_) {
+    varied_ = fragment.varied_parameters();
+    write_(Headings({"scenario", "metric", "n", "mean", "sd", "half_width", "min", "max",
+                     "difference", "difference_half_width"})
+               .Row(*varied_, {}));
+  }
   const auto format = [&](int begin, int end) {
     std::string rows;
-    for (int i = begin; i < end; ++i)
-      AddSummaryRows(result.scenarios(i), result.varied_parameters(), rows);
+    for (int i = begin; i < end; ++i) AddSummaryRows(fragment.scenarios(i), *varied_, rows);
     return rows;
   };
-  WriteInPieces(result.scenarios_size(), format, write);
+  WriteInPieces(fragment.scenarios_size(), format, write_);
 }
 
 RunsWriter::RunsWriter(const v1::Header& header, std::function<void(std::string_view)> write)

@@ -5,8 +5,10 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "manyrun/v1/results.pb.h"
@@ -17,7 +19,17 @@ namespace manyrun::client {
 std::string CsvText(std::string_view text);
 
 // Writes a row for each metric of each scenario.
-void WriteSummaryCsv(const v1::Result& result, const std::function<void(std::string_view)>& write);
+class SummaryWriter {
+ public:
+  explicit SummaryWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  // A result, or one of its fragments after another.
+  void Add(const v1::Result& fragment);
+
+ private:
+  std::function<void(std::string_view)> write_;
+  std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;  // From the first.
+};
 
 // Writes a row for each replication. Its memory does not grow with their number.
 class RunsWriter {

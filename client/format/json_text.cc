@@ -21,7 +21,8 @@ constexpr std::array<bool, 256> kIsPlainJson = [] {
 }  // namespace
 
 std::string JsonText::Take() {
-  buffer_.resize(std::exchange(size_, 0));
+  buffer_.resize(size_);
+  Clear();
   return std::exchange(buffer_, {});
 }
 
@@ -51,13 +52,14 @@ void JsonText::AddNumber(double number) {
   if (!std::isfinite(number)) {
     return AddString(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
   }
+  char* const out = Room(kMaxExactBytes);
   const auto bits = std::bit_cast<uint64_t>(number);
   Digits& digits = recent_[bits * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
-  if (digits.bits != bits) {
-    digits.bits = bits;
-    digits.size = WriteExact(number, digits.text.data()) - digits.text.data();
+  if (digits.bits == bits && digits.size > 0) {
+    std::memmove(out, &buffer_[digits.start], kMaxExactBytes);
+  } else {
+    digits = {bits, size_, static_cast<size_t>(WriteExact(number, out) - out)};
   }
-  std::memcpy(Room(kMaxExactBytes), digits.text.data(), kMaxExactBytes);
   size_ += digits.size;
 }
 

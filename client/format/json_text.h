@@ -25,15 +25,18 @@ class JsonText {
   void AddNumber(double number);
 
   std::string_view view() const { return {buffer_.data(), size_}; }
-  void Clear() { size_ = 0; }
+  void Clear() {
+    size_ = 0;
+    recent_ = {};
+  }
   // Leaves it empty.
   std::string Take();
 
  private:
   struct Digits {
     uint64_t bits = 0;
-    size_t size = 1;
-    std::array<char, kMaxExactBytes> text = {'0'};
+    size_t start = 0;  // In the buffer.
+    size_t size = 0;
   };
   static constexpr int kRecentBits = 6;
 

@@ -10,7 +10,8 @@
 
 namespace manyrun::client {
 
-inline constexpr size_t kMaxExactBytes = 32;
+// The room that WriteExact needs. It may scribble on all of it.
+inline constexpr size_t kMaxExactBytes = 40;
 
 // The fewest digits that read back as `value`. WriteExact returns the end of what it wrote.
 char* WriteExact(double value, char* out);

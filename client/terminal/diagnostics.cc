@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <string_view>
 
 #include "absl/strings/str_replace.h"
@@ -15,7 +14,6 @@ namespace manyrun::client {
 namespace {
 
 constexpr int kMaxMessageWidth = 1000;
-constexpr int kNotesOfOneKind = 3;
 
 std::string Shown(std::string_view text) { return Abridge(Printable(text), kMaxMessageWidth); }
 
@@ -101,20 +99,10 @@ std::string FormatNote(const std::string& text, const Terminal& terminal) {
   return terminal.Paragraph(Shown(text), Style::kPlain, "note: ", Style::kWarning);
 }
 
-std::string FormatNotes(const v1::Result& result, bool all, const Terminal& terminal) {
+std::string FormatNotes(const v1::Result& result, const Terminal& terminal) {
   std::string text;
-  std::map<std::string_view, int> counts;
-  int left_out = 0;
-  for (const v1::Note& note : result.notes()) {
-    if (++counts[note.kind()] > kNotesOfOneKind && !all) {
-      ++left_out;
-      continue;
-    }
-    text += FormatNote(note.text(), terminal);
-  }
-  if (left_out == 0) return text;
-  return text +
-         FormatNote(Counted(left_out, "more note") + " like these; --all shows them.", terminal);
+  for (const v1::Note& note : result.notes()) text += FormatNote(note.text(), terminal);
+  return text;
 }
 
 }  // namespace manyrun::client

@@ -19,8 +19,7 @@ std::string FormatFailure(const v1::Failure& failure, const std::string& model_n
                           const std::string& replay, const Terminal& terminal);
 
 std::string FormatNote(const std::string& text, const Terminal& terminal);
-// Every kind of note in the result, but only the first few of each unless `all`.
-std::string FormatNotes(const v1::Result& result, bool all, const Terminal& terminal);
+std::string FormatNotes(const v1::Result& result, const Terminal& terminal);
 
 }  // namespace manyrun::client
 

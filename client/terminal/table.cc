@@ -82,7 +82,7 @@ std::string FormatLeftOut(const v1::Result& result, const TableView& view,
 
 std::string FormatTable(const v1::Result& result, const TableOptions& options) {
   const Terminal& terminal = options.terminal;
-  if (result.scenarios().empty()) return FormatNotes(result, options.all_scenarios, terminal);
+  if (result.scenarios().empty()) return FormatNotes(result, terminal);
   std::vector<std::string> sections = {FormatHeading(result, terminal)};
   if (result.has_selection()) sections.push_back(FormatSelection(result, options));
 
@@ -98,7 +98,7 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
   }
   if (options.spread) sections.push_back(FormatSpread(view, options));
   sections.push_back(FormatSeries(view, options));
-  sections.push_back(FormatNotes(result, options.all_scenarios, terminal));
+  sections.push_back(FormatNotes(result, terminal));
   std::erase(sections, "");
   return absl::StrJoin(sections, "\n");
 }

@@ -11,8 +11,8 @@
 namespace manyrun::client {
 
 struct TableOptions {
-  bool all_scenarios = false;  // And all notes.
-  bool all_metrics = false;    // And all series.
+  bool all_scenarios = false;
+  bool all_metrics = false;  // And all series.
   bool spread = false;
   Terminal terminal;
 };

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import resource
 import signal
 import statistics
 import subprocess
@@ -58,6 +59,34 @@ class RunTest(ProgramTest):
         flags = ["--until", 5, "-n", 2, "--sweep", "servers=1:3000"]
         scenarios = self.result("queue.sim", *flags)["scenarios"]
         self.assertEqual([s["parameters"]["servers"] for s in scenarios], list(range(1, 3001)))
+
+    def test_json_has_spreads_on_request(self):
+        flags = ["queue.sim", "--until", 50, "--metrics", "desk.capacity.mean"]
+        self.assertNotIn("spread", self.result(*flags)["scenarios"][0]["metrics"][0])
+        (metric,) = self.result(*flags, "--spread")["scenarios"][0]["metrics"]
+        self.assertEqual(metric["spread"]["histogram"], {"low": 2, "width": 0, "counts": [30]})
+        self.write("saved.json", json.dumps(self.result(*flags)))
+        self.assertIn("without --spread", self.call("report", "saved.json")[1])
+
+    def test_a_large_sweep_that_fails_prints_no_csv(self):
+        self.write("failing.sim", FAILING)
+        flags = ["--until", 50, "--sweep", "limit=0.001:0.9:0.001", "--format", "csv"]
+        self.assertEqual(self.call("run", "failing.sim", *flags, status=1)[0], "")
+
+    def test_a_limit_on_memory_is_met_or_named(self):
+        if b"__asan_init" in Path(MANYRUN).read_bytes():
+            self.skipTest("the sanitizer reserves terabytes")
+
+        def run(megabytes, threads, replications, status):
+            def limit():
+                resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+
+            flags = ["--until", 100, "-n", replications, "--threads", threads]
+            return self.call("run", "queue.sim", *flags, status=status, preexec_fn=limit)[1]
+
+        self.assertIn("at least 200", run(150, 1, 10, status=2))
+        self.assertIn("lower --threads", run(400, 1000, 10**9, status=2))
+        run(1000, 32, 20_000, status=0)
 
     def test_runs_to_standard_output(self):
         with open(self.folder / "out", "w") as file:

@@ -18,7 +18,7 @@ class OneAnswerTest(ProgramTest):
         return first
 
     def test_fixed_count(self):
-        flags = "clinic.sim --until 300 -n 150 --sweep doctors=4,5 --series 100"
+        flags = "clinic.sim --until 300 -n 150 --sweep doctors=4,5 --series 100 --spread"
         first = self.same_on_any_threads(flags)
         self.assertEqual(len(self.rows("runs.csv")), 300)
         self.assertTrue(self.output(flags, env={"MANYRUN_SIMD": "off"}) == first)
@@ -34,6 +34,14 @@ class OneAnswerTest(ProgramTest):
             out, _ = self.call("run", *flags.split(), "--format", "json")
             self.assertEqual(len(json.loads(out)["scenarios"]), 400)
             self.assertTrue(out == self.output(flags)[0])
+
+    def test_csv_that_is_printed_as_it_comes(self):
+        flags = (
+            "queue.sim --until 20 -n 3 --sweep servers=1:400 --metrics desk --format csv".split()
+        )
+        out, _ = self.call("run", *flags)
+        self.assertIn("servers=400,400,desk.granted,3,", out)
+        self.assertTrue(out == self.call("run", *flags, "--runs", "runs.csv")[0])
 
     def test_precision(self):
         flags = "queue.sim --until 100 --sweep servers=2,3 --precision customer.time.mean=4%"

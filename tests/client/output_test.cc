@@ -1,5 +1,6 @@
 // Text, numbers, JSON, CSV, diagnostics and traces.
 
+#include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <gtest/gtest.h>
@@ -60,6 +61,19 @@ TEST(NumbersTest, ExactDigitsReadBack) {
     if (std::isnan(value)) continue;
     ASSERT_EQ(std::strtod(Exact(value).c_str(), nullptr), value);
   }
+}
+
+TEST(NumbersTest, ExactDigitsAreThoseOfFmt) {
+  std::vector<double> values = {0, -0.0, 0.5, 1e15, 1e15 - 0.125};
+  for (double power = 1e-6; power < 1e17; power *= 10) {
+    values.insert(values.end(), {power, std::nextafter(power, 0), std::nextafter(power, 1e20)});
+  }
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 30'000; ++i) {
+    const double value = std::pow(10, std::uniform_real_distribution(-4.0, 17.0)(random));
+    values.insert(values.end(), {value, -value, std::round(value * 1000) / 1000});
+  }
+  for (const double value : values) ASSERT_EQ(Exact(value), fmt::format("{}", value));
 }
 
 TEST(NumbersTest, ExactMeanOfValuesThatVaryKeepsTheirDigits) {
@@ -194,7 +208,7 @@ TEST(JsonTest, ManyScenariosStayInOrderThereAndInCsv) {
     ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(json, &read).ok());
     EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(read, result));
     std::string csv;
-    WriteSummaryCsv(result, [&](std::string_view text) { csv += text; });
+    SummaryWriter([&](std::string_view text) { csv += text; }).Add(result);
     EXPECT_EQ(csv.substr(csv.find('\n') + 1), rows);
   }
 }
@@ -236,7 +250,7 @@ TEST(CsvTest, TextStaysText) {
 
 TEST(CsvTest, SummaryHasARowForEachMetric) {
   std::string csv;
-  WriteSummaryCsv(SmallResult(), [&](std::string_view text) { csv += text; });
+  SummaryWriter([&](std::string_view text) { csv += text; }).Add(SmallResult());
   EXPECT_EQ(csv,
             "scenario,x,metric,n,mean,sd,half_width,min,max,difference,difference_half_width\r\n"
             "\"'=a \"\"b\"\"\n\",-1,m,2,0,1e-300,3,-1,1,4,\r\n"

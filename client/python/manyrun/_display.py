@@ -43,17 +43,6 @@ class Page:
         return f"<iframe {frame}></iframe>"
 
 
-def notes(result: results_pb2.Result) -> list[str]:
-    """The first note of each kind."""
-    kinds: dict[str, list[str]] = {}
-    for note in result.notes:
-        kinds.setdefault(note.kind, []).append(note.text)
-    return [
-        f"{first} (result.notes has {len(rest)} more like this.)" if rest else first
-        for first, *rest in kinds.values()
-    ]
-
-
 def _heading(result: results_pb2.Result) -> list[str]:
     count = len(result.scenarios)
     lines = [result.name] if result.name else []
@@ -70,7 +59,7 @@ def _heading(result: results_pb2.Result) -> list[str]:
 
 
 def _footing(result: results_pb2.Result) -> list[str]:
-    lines = [f"note: {text}" for text in notes(result)]
+    lines = [f"note: {note.text}" for note in result.notes]
     return [*lines, "result.summary has every scenario and metric."]
 
 

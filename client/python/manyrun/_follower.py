@@ -9,7 +9,6 @@ from concurrent.futures import Future
 
 from google.protobuf.message import Message
 
-from manyrun import _display
 from manyrun._access import Endpoint
 from manyrun._calls import Call, Patience
 from manyrun._errors import CompileError, NoteWarning, RunError, ServerError, is_ours, printable
@@ -95,7 +94,7 @@ def deliver(result: Result) -> Result:
         raise RunError(failure, result.spec.model_name, result)
     if result.state == "failed":
         raise ServerError(failure.diagnostic.message, "ABORTED")
-    notes = _display.notes(result.proto)
+    notes = result.notes
     if result.state != "done":
         notes.insert(0, f"The experiment is {result.state}, so its statistics are partial.")
     for note in notes:
