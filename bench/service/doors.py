@@ -48,7 +48,8 @@ def main() -> None:
         one = ["run", "short.sim", "--until=480", "--replications=100000"]
         flags = [["--series=60"], ["--series=30"], ["--runs=runs.csv"]]
         flags += [[server], [server, "--runs=runs.csv"]]
-        sweeps = [["--format=table"], ["--format=csv"], ["--format=json"], [server]]
+        sweeps = [["--format=table"], ["--format=csv"], ["--format=json"]]
+        sweeps += [["--format=json", "--spread"], [server], [server, "--format=json"]]
         others = [one + each for each in flags] + [["run", "sweep.yaml", *each] for each in sweeps]
         compare(site, args.rounds, [one, *others])
         pair = [one, ["run", "sweep.yaml", "--format=json"]]

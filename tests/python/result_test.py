@@ -15,6 +15,7 @@ from support import ECHO, EXAMPLES, FAILING, PLUGIN, QUEUE, command_line
 import manyrun
 from manyrun._outcomes import Outcomes
 from manyrun.v1.results_pb2 import OutcomeBatch
+from manyrun.v1.service_pb2 import RunResponse
 
 # Its metrics depend on the scenario, and its names are those of the frames' own columns.
 AWKWARD = """\
@@ -55,9 +56,17 @@ def test_frames_hold_what_the_command_line_writes(sweep):
 def test_integers_of_every_length_are_decoded():
     numbers = [0, *(2**bits + step for bits in range(63) for step in (-1, 0, 1))]
     outcomes = Outcomes()
-    outcomes.add(OutcomeBatch(events=numbers[:100]))
-    outcomes.add(OutcomeBatch(position=100, events=numbers[100:]))
+    for start, events in ((0, numbers[:100]), (100, numbers[100:])):
+        batch = OutcomeBatch(position=start, events=events, scenario=[127] * len(events))
+        outcomes.add(RunResponse(outcomes=batch).SerializeToString())
     assert outcomes.integers("events").tolist() == numbers
+    assert outcomes.integers("scenario").tolist() == [127] * len(numbers)
+
+
+def test_a_lone_long_integer_is_decoded():
+    outcomes = Outcomes()
+    outcomes.add(RunResponse(outcomes=OutcomeBatch(events=[2**40 + 5])).SerializeToString())
+    assert outcomes.integers("events").tolist() == [2**40 + 5]
 
 
 def test_differences_and_percentiles():

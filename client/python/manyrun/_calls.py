@@ -15,6 +15,7 @@ from manyrun._errors import Error, NotFoundError, ServerError, SpecError
 Reply = TypeVar("Reply", bound=Message)
 
 _MOST_REQUEST_BYTES = 64 << 20
+_LENGTH_DELIMITED = 2  # The wire type of a message.
 _CUTS = ("Stream removed", "Received RST_STREAM")
 
 
@@ -53,19 +54,22 @@ class Call(Generic[Reply]):
         self._stream.cancel()
 
     def __iter__(self) -> Iterator[Reply]:
-        may_have_parts = "part" in self._reply_type.DESCRIPTOR.fields_by_name
+        return map(self._reply_type.FromString, self.serialised())
+
+    def serialised(self) -> Iterator[bytes]:
+        """Whole replies that have yet to be parsed."""
         parts: list[bytes] = []
         try:
             for data in self._stream:
                 self._has_replied = True
-                reply: Any = self._reply_type.FromString(data)
-                if not (may_have_parts and reply.HasField("part")):
-                    yield reply
+                if not holds(data, self._reply_type, "part"):
+                    yield data
                     continue
+                reply: Any = self._reply_type.FromString(data)
                 parts.append(reply.part.data)
                 if reply.part.last:
                     whole, parts = b"".join(parts), []
-                    yield self._reply_type.FromString(whole)
+                    yield whole
         except grpc.RpcError as error:
             raise self._translate(error.code().name, error.details() or "") from None
 
@@ -84,6 +88,12 @@ class Call(Generic[Reply]):
         if code == "UNIMPLEMENTED":
             text = f"{server} does not offer this manyrun call"
         return ServerError(text or code, code)
+
+
+def holds(data: bytes, reply_type: type[Message], name: str) -> bool:
+    """Whether that is the field of a serialised reply's `oneof`, whose tag is its first byte."""
+    field = reply_type.DESCRIPTOR.fields_by_name.get(name)
+    return field is not None and data[:1] == bytes([field.number << 3 | _LENGTH_DELIMITED])
 
 
 def ask(endpoint: Endpoint, method: str, request: Message, reply_type: type[Reply]) -> Reply:

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from google.protobuf.message import Message
 
 from manyrun._access import Endpoint
-from manyrun._calls import Call, Patience
+from manyrun._calls import Call, Patience, holds
 from manyrun._errors import CompileError, NoteWarning, RunError, ServerError, is_ours, printable
 from manyrun._outcomes import Outcomes
 from manyrun._progress import Listener
@@ -64,8 +64,12 @@ class Follower:
         with Call(self._endpoint, f"ExperimentService/{method}", request, RunResponse) as call:
             self.trouble.add_done_callback(lambda _: call.cancel())
             try:
-                for reply in call:
+                for data in call.serialised():
                     self._patience.answered()
+                    if self._outcomes and holds(data, RunResponse, "outcomes"):
+                        self._outcomes.add(data)
+                        continue
+                    reply = RunResponse.FromString(data)
                     if reply.HasField("result"):
                         return Result(reply.result, self._header, self._outcomes)
                     self._take(reply, model_name)
@@ -79,8 +83,6 @@ class Follower:
                 raise CompileError(reply.rejection.diagnostics, model_name)
             case "header":
                 self._header = reply.header
-            case "outcomes" if self._outcomes:
-                self._outcomes.add(reply.outcomes)
             case "progress":
                 self._on_progress(reply.progress)
             case "snapshot":

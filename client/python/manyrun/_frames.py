@@ -124,7 +124,7 @@ def runs(header: results_pb2.Header, outcomes: Outcomes) -> pd.DataFrame:
         {
             "replication": outcomes.integers("replication"),
             "stop_reason": reasons.array.take(outcomes.integers("stop_reason")),
-            "end_time": outcomes.doubles("end_time").copy(),
+            "end_time": outcomes.doubles("end_time"),
             "events": outcomes.integers("events"),
         },
     )

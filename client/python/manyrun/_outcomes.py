@@ -19,16 +19,19 @@ class Outcomes:
     def __init__(self) -> None:
         self._columns: defaultdict[int, bytearray] = defaultdict(bytearray)
         self._sizes: dict[int, int] = {}  # Of whole batches: Ctrl-C may cut one short.
-        self.cursor = 0
 
-    def add(self, batch: OutcomeBatch) -> None:
-        # To a message that does not know them, packed columns are plain bytes.
-        fields: Any = UnknownFieldSet(Empty.FromString(batch.SerializeToString()))
-        for field in fields:
+    @property
+    def cursor(self) -> int:
+        """How many outcomes there are."""
+        return len(self._column("end_time")) // 8
+
+    def add(self, reply: bytes) -> None:
+        """Takes a serialised RunResponse that holds the next batch."""
+        (batch,) = _fields(reply)
+        for field in _fields(batch.data):
             if isinstance(data := field.data, bytes):
                 self._columns[field.field_number] += data
         self._sizes = {number: len(column) for number, column in self._columns.items()}
-        self.cursor = batch.position + len(batch.scenario)
 
     def doubles(self, name: str) -> NDArray[np.float64]:
         return np.frombuffer(self._column(name), dtype="<f8")
@@ -36,14 +39,25 @@ class Outcomes:
     def integers(self, name: str) -> NDArray[np.int64]:
         """Decodes varints: seven bits a byte, low bits first, and a high bit if more follow."""
         data = np.frombuffer(self._column(name), dtype=np.uint8)
-        ends = np.flatnonzero(data < 0x80)
-        lengths = np.diff(ends, prepend=-1)
-        numbers = data[ends].astype(np.int64)
-        for back in range(1, lengths.max(initial=0)):
-            longer = lengths > back
-            numbers[longer] = numbers[longer] << 7 | data[ends[longer] - back] & 0x7F
-        return numbers
+        if data.max(initial=0) < 0x80:
+            return data.astype(np.int64)
+        places = np.flatnonzero(data < 0x80)
+        numbers = data[places].astype(np.int64)
+        is_longer = np.ones(len(numbers), dtype=bool)
+        while True:
+            places -= 1  # Before the first number comes the end of the last.
+            earlier = data[places]
+            is_longer &= earlier >= 0x80
+            if not is_longer.any():
+                return numbers
+            np.left_shift(numbers, 7, out=numbers, where=is_longer)
+            np.bitwise_or(numbers, earlier & 0x7F, out=numbers, where=is_longer)
 
     def _column(self, name: str) -> memoryview:
         number = OutcomeBatch.DESCRIPTOR.fields_by_name[name].number
         return memoryview(self._columns[number])[: self._sizes.get(number, 0)]
+
+
+def _fields(message: bytes) -> Any:
+    """To a message that does not know them, inner messages and packed columns are plain bytes."""
+    return UnknownFieldSet(Empty.FromString(message))
