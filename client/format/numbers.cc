@@ -23,7 +23,7 @@ bool IsWhole(double value) { return std::abs(value) < 1e15 && value == std::trun
 char* WriteSixDigits(uint32_t number, char* out) {
   static constexpr auto kPairs = [] {
     std::array<std::array<char, 2>, 100> pairs{};
-    for (char i = 0; i < 100; ++i) pairs[i] = {char('0' + i / 10), char('0' + i % 10)};
+    for (int i = 0; i < 100; ++i) pairs[i] = {"0123456789"[i / 10], "0123456789"[i % 10]};
     return pairs;
   }();
   for (const uint32_t pair : {number / 10'000, number / 100 % 100, number % 100}) {
