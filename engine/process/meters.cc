@@ -31,13 +31,9 @@ void TimeAverage::Sample(double now, MetricWriter& writer) const {
   writer.AddSeries("", area_in_warmup_ + At(now).area_, now);
 }
 
-Tally::Tally(std::vector<double> quantiles) : quantiles_(std::move(quantiles)) {
-  if (!quantiles_.empty()) sketch_ = std::make_unique<QuantileSketch>();
-}
-
 void Tally::Restart(double /*now*/) {
   moments_.Clear();
-  if (sketch_ != nullptr) sketch_->Clear();
+  sketch_.Clear();
 }
 
 void Tally::Report(const ReportWindow& /*window*/, MetricWriter& writer) const {
@@ -48,7 +44,7 @@ void Tally::Report(const ReportWindow& /*window*/, MetricWriter& writer) const {
   writer.Add("max", moments_.max());
   for (const double share : quantiles_) {
     writer.Add(writer.wants_names() ? fmt::format("p{:.12g}", 100 * share) : "",
-               sketch_->Quantile(share));
+               sketch_.Quantile(share));
   }
 }
 

@@ -4,9 +4,7 @@
 #define MANYRUN_ENGINE_PROCESS_METERS_H_
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -74,22 +72,26 @@ class TimeAverage {
 class Tally final : public Meter {
  public:
   // Each quantile is a share from 0 to 1.
-  explicit Tally(std::vector<double> quantiles = {});
+  explicit Tally(std::vector<double> quantiles = {})
+      : has_quantiles_(!quantiles.empty()), quantiles_(std::move(quantiles)) {}
 
   void Observe(double value) {
     moments_.Add(value);
-    if (sketch_ != nullptr) sketch_->Add(value);
+    if (has_quantiles_) sketch_.Add(value);
   }
 
-  size_t sketch_bytes() const { return sketch_ != nullptr ? sketch_->memory_bytes() : 0; }
+  // Null if no quantile is wanted. Its owner may swap it with an empty one, to reuse the memory.
+  QuantileSketch* sketch() { return has_quantiles_ ? &sketch_ : nullptr; }
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kTally); }
   void Restart(double now) override;
   void Report(const ReportWindow& window, MetricWriter& writer) const override;
 
  private:
+  friend struct FieldsForMachineCode;
   Moments moments_;
-  std::unique_ptr<QuantileSketch> sketch_;
+  bool has_quantiles_;
+  QuantileSketch sketch_;
   std::vector<double> quantiles_;
 };
 
@@ -104,6 +106,7 @@ class Counter final : public Meter {
   }
 
  private:
+  friend struct FieldsForMachineCode;
   double total_ = 0;
 };
 

@@ -99,6 +99,10 @@ void FillWithVectors(const PhiloxSequence& sequence, uint64_t counter, Variate v
   Fill(hn::CappedTag<double, kGroupCounters>(), sequence, counter, variate, block);
 }
 
+void InvertWithVectors(Variate variate, std::span<double> block) {
+  Invert(hn::CappedTag<double, kGroupCounters>(), variate, block);
+}
+
 }  // namespace
 }  // namespace manyrun::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -112,6 +116,10 @@ constexpr HWY_STATIC_DISPATCH(OneLane) kOneLane;
 void FillOneAtATime(const PhiloxSequence& sequence, uint64_t counter, Variate variate,
                     std::span<double> block) {
   HWY_STATIC_DISPATCH(Fill)(kOneLane, sequence, counter, variate, block);
+}
+
+void InvertOneAtATime(Variate variate, std::span<double> block) {
+  HWY_STATIC_DISPATCH(Invert)(kOneLane, variate, block);
 }
 
 const BlockFiller& ChosenFiller() {
@@ -134,16 +142,21 @@ std::vector<BlockFiller> BlockFillers() {
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
   if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) {
-    fillers.push_back({"AVX3", HWY_CHOOSE_AVX3(FillWithVectors)});
+    fillers.push_back(
+        {"AVX3", HWY_CHOOSE_AVX3(FillWithVectors), HWY_CHOOSE_AVX3(InvertWithVectors)});
   }
-  if (avx2) fillers.push_back({"AVX2", HWY_CHOOSE_AVX2(FillWithVectors)});
+  if (avx2)
+    fillers.push_back(
+        {"AVX2", HWY_CHOOSE_AVX2(FillWithVectors), HWY_CHOOSE_AVX2(InvertWithVectors)});
   if (__builtin_cpu_supports("sse4.2")) {
-    fillers.push_back({"SSE4", HWY_CHOOSE_SSE4(FillWithVectors)});
+    fillers.push_back(
+        {"SSE4", HWY_CHOOSE_SSE4(FillWithVectors), HWY_CHOOSE_SSE4(InvertWithVectors)});
   }
   std::erase_if(fillers, [](const BlockFiller& filler) { return filler.fill == nullptr; });
 #endif
-  fillers.push_back({hwy::TargetName(HWY_STATIC_TARGET), HWY_STATIC_DISPATCH(FillWithVectors)});
-  fillers.push_back({"off", FillOneAtATime});
+  fillers.push_back({hwy::TargetName(HWY_STATIC_TARGET), HWY_STATIC_DISPATCH(FillWithVectors),
+                     HWY_STATIC_DISPATCH(InvertWithVectors)});
+  fillers.push_back({"off", FillOneAtATime, InvertOneAtATime});
   return fillers;
 }
 
@@ -160,8 +173,13 @@ std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t count
 }
 
 double FromUniform(Variate variate, double u) {
-  HWY_STATIC_DISPATCH(Invert)(kOneLane, variate, {&u, 1});
+  InvertOneAtATime(variate, {&u, 1});
   return u;
+}
+
+void InvertBlock(Variate variate, std::span<double> block) {
+  assert(block.size() % kGroupSize == 0);
+  ChosenFiller().invert(variate, block);
 }
 
 const char* BlockInstructionSet() { return ChosenFiller().instruction_set; }

@@ -39,13 +39,17 @@ std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t count
 // What FillBlock makes of the uniform `u`.
 double FromUniform(Variate variate, double u);
 
+// The same for a whole number of groups, in place.
+void InvertBlock(Variate variate, std::span<double> block);
+
 // The instruction set that FillBlock uses, such as "AVX2", or "off".
 const char* BlockInstructionSet();
 
-// FillBlock, in one instruction set.
+// FillBlock and InvertBlock, in one instruction set.
 struct BlockFiller {
   const char* instruction_set;
   decltype(&FillBlock) fill;
+  decltype(&InvertBlock) invert;
 };
 // Those that this processor can run, from the widest down to "off".
 std::vector<BlockFiller> BlockFillers();

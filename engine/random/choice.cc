@@ -1,14 +1,11 @@
 #include "engine/random/choice.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 
 #include "absl/numeric/int128.h"
-#include "engine/random/ranges.h"
 #include "engine/random/stream.h"
 
 namespace manyrun::dist {
@@ -25,26 +22,9 @@ size_t internal::WideUniformIndex(Stream& stream, size_t n) {
   return absl::Uint128Low64((high + (low >> 52)) >> 52);
 }
 
-bool Categorical::Assign(std::span<const double> weights) {
-  cumulative_.clear();
-  guide_.clear();
-  double largest = 0;
-  for (const double weight : weights) {
-    if (!internal::Within(weight, 0, std::numeric_limits<double>::max())) return false;
-    largest = std::max(largest, weight);
-  }
-  if (largest == 0) return false;
-  double total = 0;
-  for (const double weight : weights) {
-    total += weight / largest;  // So the total neither overflows nor loses digits by being tiny.
-    cumulative_.push_back(total);
-  }
-  total_ = total;
-  for (size_t i = 0; i < first_sums_.size(); ++i) {
-    first_sums_[i] = cumulative_[std::min(i, weights.size() - 1)];
-  }
-  if (weights.size() > first_sums_.size() + 1) BuildGuide();
-  return true;
+void Categorical::Fill(Stream& stream, std::span<double> draws) const {
+  stream.Fill(Variate::kUniform, draws);
+  for (double& draw : draws) draw = static_cast<double>(static_cast<int64_t>(Of(draw)));
 }
 
 // Chen and Asau's guide table. With a power of two of slices, their edges are exact.

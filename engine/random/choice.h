@@ -3,12 +3,15 @@
 #ifndef MANYRUN_ENGINE_RANDOM_CHOICE_H_
 #define MANYRUN_ENGINE_RANDOM_CHOICE_H_
 
-#include <array>
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
+#include "engine/random/ranges.h"
 #include "engine/random/stream.h"
 
 namespace manyrun::dist {
@@ -37,29 +40,55 @@ inline size_t UniformIndex(Stream& stream, size_t n) {
 // one.
 class Categorical {
  public:
+  // With no more weights than this, Assign is as quick as a look at whether they have changed.
+  static constexpr size_t kFewWeights = 16;
+
   // Takes linear time, and reuses its memory. False if a weight is negative, NaN or infinite, or
   // none is above 0; nothing may then be drawn until an Assign succeeds.
-  bool Assign(std::span<const double> weights);
+  template <typename Weights = std::span<const double>>
+  bool Assign(const Weights& weights) {
+    cumulative_.resize(std::size(weights));
+    double total = Accumulate(weights, 1);
+    // The total must neither overflow, nor lose digits by being tiny.
+    if (!internal::Within(total, internal::kTiny, internal::kHuge)) [[unlikely]] {
+      total = Accumulate(weights, total > 1 ? 0x1p-64 : 0x1p600);
+    }
+    if (!(total > 0 && std::isfinite(total))) return false;
+    if (cumulative_.size() > kFewWeights) BuildGuide();
+    return true;
+  }
+
+  size_t operator()(Stream& stream) const { return Of(stream.Uniform()); }
+  void Fill(Stream& stream, std::span<double> draws) const;
+
+ private:
+  // Returns the total, or NaN if a weight is negative.
+  template <typename Weights>
+  double Accumulate(const Weights& weights, double scale) {
+    double total = 0;
+    double least = 0;
+    double* sum = cumulative_.data();
+    for (const double weight : weights) {
+      least = std::min(least, weight);
+      *sum++ = total += weight * scale;
+    }
+    return least < 0 ? std::numeric_limits<double>::quiet_NaN() : total;
+  }
 
   // The first index whose cumulative weight is above the target, which no zero weight can be.
-  size_t operator()(Stream& stream) const {
-    const double u = stream.Uniform();
-    const double target = u * total_;
-    if (!guide_.empty()) return Search(u, target);
+  size_t Of(double u) const {
+    const double target = u * cumulative_.back();
+    if (cumulative_.size() > kFewWeights) return Search(u, target);
     size_t index = 0;
-    for (const double sum : first_sums_) index += sum <= target ? 1 : 0;
+    for (const double sum : cumulative_) index += sum <= target ? 1 : 0;
     return index;
   }
 
- private:
   size_t Search(double u, double target) const;
   void BuildGuide();
 
-  double total_ = 0;
-  std::array<double, 4> first_sums_ = {};  // All that a few weights need.
   std::vector<double> cumulative_;
-  // Where to start looking, for each equal slice of the uniform's range. Empty for a few weights.
-  std::vector<size_t> guide_;
+  std::vector<size_t> guide_;  // Where to start looking, for each equal slice of the uniforms.
 };
 
 }  // namespace manyrun::dist

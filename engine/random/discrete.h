@@ -79,7 +79,7 @@ class Bernoulli : public Formula<Bernoulli, Variate::kUniform> {
 };
 
 // The number of trials up to and including the first success.
-class Geometric {
+class Geometric : public Formula<Geometric, Variate::kExponential> {
  public:
   static constexpr int kArity = 1;
   static constexpr bool kCostlySetup = true;
@@ -89,7 +89,7 @@ class Geometric {
   static bool Accepts(double p) { return internal::Within(p, internal::kTiny, 1); }
 
   explicit Geometric(double p) : scale_(-1 / portable::Log1p(-p)) {}
-  double operator()(Stream& stream) const { return 1 + std::floor(scale_ * stream.Exponential()); }
+  double Of(double e) const { return 1 + std::floor(scale_ * e); }
 
  private:
   double scale_;

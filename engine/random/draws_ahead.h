@@ -30,7 +30,7 @@ class DrawsAhead {
   bool empty() const { return next_ == 0; }
   const double& Take() { return draws_.data()[kMost + next_++]; }
 
-  // It must be empty, and nothing else may draw from the stream.
+  // It must be empty, and nothing else may have drawn from the stream.
   template <typename D>
   void Refill(const D& distribution, Stream& stream) {
     const int64_t wanted = std::max(expected_ + expected_ / 8 - made_, made_ / 4);
@@ -38,6 +38,12 @@ class DrawsAhead {
     distribution.Fill(stream, std::span(draws_).last(count));
     made_ += count;
     next_ = -count;
+  }
+
+  // Leaves the stream as if the draws that have not been taken had never been made. There are some.
+  void GiveBack(Stream& stream) {
+    stream.MoveTo(stream.position() / made_ * (made_ + next_));
+    made_ = next_ = 0;
   }
 
  private:

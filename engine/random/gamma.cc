@@ -1,7 +1,7 @@
 #include "engine/random/gamma.h"
 
 #include <cmath>
-#include <optional>
+#include <cstddef>
 
 #include "engine/random/portable_math.h"
 #include "engine/random/rejection.h"
@@ -26,34 +26,79 @@ StandardGamma::StandardGamma(double shape)
       centre_((shape < 1 ? shape + 1 : shape) - 1.0 / 3),
       spread_(1 / std::sqrt(9 * centre_)) {}
 
-StandardGamma::Parts StandardGamma::operator()(Stream& stream) const {
-  const auto propose = [this](double u, double v) -> std::optional<double> {
-    const double z = portable::NormalQuantile(u);
-    const double root = 1 + spread_ * z;
-    if (root <= 0) return std::nullopt;
-    const double value = centre_ * (root * root * root);
-    const double z2 = z * z;
-    if (v < 1 - 0.0331 * (z2 * z2)) return value;
-    if (portable::Log(v) < z2 / 2 - Deviance(centre_, value)) return value;
-    return std::nullopt;
-  };
-  const double base = FirstAccepted({stream.Uniform(), stream.Uniform()}, stream, propose);
-  const double u = stream.Uniform();
-  return {base, shape_ < 1 ? portable::Log(u) / shape_ : 0};
+StandardGamma::Input StandardGamma::InputFrom(Stream& stream) {
+  return {portable::NormalQuantile(stream.Uniform()), stream.Uniform(), stream.position(),
+          stream.Uniform()};
+}
+
+std::array<StandardGamma::Input, kGroupSize> StandardGamma::InputsFrom(Stream& stream) {
+  const uint64_t start = stream.position();
+  std::array<double, 3 * kGroupSize> uniforms;
+  stream.Fill(Variate::kUniform, uniforms);
+  std::array<double, kGroupSize> normals;
+  for (size_t i = 0; i < kGroupSize; ++i) normals[i] = uniforms[3 * i];
+  InvertBlock(Variate::kNormal, normals);
+  std::array<Input, kGroupSize> inputs;
+  for (size_t i = 0; i < kGroupSize; ++i) {
+    inputs[i] = {normals[i], uniforms[3 * i + 1], start + 3 * i + 2, uniforms[3 * i + 2]};
+  }
+  return inputs;
+}
+
+inline double StandardGamma::Propose(double normal, double test) const {
+  const double root = 1 + spread_ * normal;
+  if (root <= 0) return 0;
+  const double value = centre_ * (root * root * root);
+  const double square = normal * normal;
+  if (test < 1 - 0.0331 * (square * square)) return value;
+  return portable::Log(test) < square / 2 - Deviance(centre_, value) ? value : 0;
+}
+
+inline StandardGamma::Parts StandardGamma::Of(const Input& input, const Stream& stream) const {
+  double base = Propose(input.normal, input.test);
+  for (uint64_t attempt = 0; base == 0; ++attempt) {
+    const auto [uniform, test] = stream.SidePairAt(input.position, attempt);
+    base = Propose(portable::NormalQuantile(uniform), test);
+  }
+  return {base, shape_ < 1 ? portable::Log(input.power) / shape_ : 0};
 }
 
 }  // namespace internal
 
-double Gamma::operator()(Stream& stream) const {
-  const auto [base, exponent] = standard_(stream);
+using internal::StandardGamma;
+
+inline double Gamma::Of(const StandardGamma::Input& input, const Stream& stream) const {
+  const auto [base, exponent] = standard_.Of(input, stream);
   return TimesExp(scale_ * base, exponent);
 }
 
+double Gamma::operator()(Stream& stream) const {
+  return Of(StandardGamma::InputFrom(stream), stream);
+}
+
+[[gnu::flatten]] void Gamma::Fill(Stream& stream, std::span<double> draws) const {
+  for (auto draw = draws.begin(); draw != draws.end();) {
+    for (const auto& input : StandardGamma::InputsFrom(stream)) *draw++ = Of(input, stream);
+  }
+}
+
 // x / (x + y), from their ratio, since both may be too small for a double.
-double Beta::operator()(Stream& stream) const {
-  const auto x = a_(stream);
-  const auto y = b_(stream);
+inline double Beta::Of(const StandardGamma::Input* pair, const Stream& stream) const {
+  const auto x = a_.Of(pair[0], stream);
+  const auto y = b_.Of(pair[1], stream);
   return x.base / (x.base + TimesExp(y.base, y.exponent - x.exponent));
+}
+
+double Beta::operator()(Stream& stream) const {
+  const std::array pair = {StandardGamma::InputFrom(stream), StandardGamma::InputFrom(stream)};
+  return Of(pair.data(), stream);
+}
+
+[[gnu::flatten]] void Beta::Fill(Stream& stream, std::span<double> draws) const {
+  for (auto draw = draws.begin(); draw != draws.end();) {
+    const auto inputs = StandardGamma::InputsFrom(stream);
+    for (size_t i = 0; i < inputs.size(); i += 2) *draw++ = Of(&inputs[i], stream);
+  }
 }
 
 Pert::Pert(double low, double mode, double high)

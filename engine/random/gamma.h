@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <span>
 
+#include "engine/random/blocks.h"
 #include "engine/random/continuous.h"
 #include "engine/random/ranges.h"
 #include "engine/random/stream.h"
@@ -22,10 +25,23 @@ class StandardGamma {
     double exponent;
   };
 
+  // What one variate takes from a stream.
+  struct Input {
+    double normal;
+    double test;        // Whether to accept what the normal proposes.
+    uint64_t position;  // After those two, for their side pairs.
+    double power;       // For a shape below 1.
+  };
+
+  static Input InputFrom(Stream& stream);
+  static std::array<Input, kGroupSize> InputsFrom(Stream& stream);  // As Stream::Fill.
+
   explicit StandardGamma(double shape);
-  Parts operator()(Stream& stream) const;
+  Parts Of(const Input& input, const Stream& stream) const;
 
  private:
+  double Propose(double normal, double test) const;  // 0 if it is rejected.
+
   double shape_;
   double centre_;  // The paper's d.
   double spread_;  // The paper's c.
@@ -48,8 +64,11 @@ class Gamma {
 
   Gamma(double shape, double scale) : standard_(shape), scale_(scale) {}
   double operator()(Stream& stream) const;
+  void Fill(Stream& stream, std::span<double> draws) const;
 
  private:
+  double Of(const internal::StandardGamma::Input& input, const Stream& stream) const;
+
   internal::StandardGamma standard_;
   double scale_;
 };
@@ -80,8 +99,11 @@ class Beta {
 
   Beta(double a, double b) : a_(a), b_(b) {}
   double operator()(Stream& stream) const;
+  void Fill(Stream& stream, std::span<double> draws) const;
 
  private:
+  double Of(const internal::StandardGamma::Input* pair, const Stream& stream) const;
+
   internal::StandardGamma a_;
   internal::StandardGamma b_;
 };
@@ -99,11 +121,15 @@ class Pert {
   }
 
   Pert(double low, double mode, double high);
-  double operator()(Stream& stream) const {
-    return std::min(low_ + (high_ - low_) * share_(stream), high_);
+  double operator()(Stream& stream) const { return Of(share_(stream)); }
+  void Fill(Stream& stream, std::span<double> draws) const {
+    share_.Fill(stream, draws);
+    for (double& draw : draws) draw = Of(draw);
   }
 
  private:
+  double Of(double share) const { return std::min(low_ + (high_ - low_) * share, high_); }
+
   double low_;
   double high_;
   Beta share_;

@@ -1,10 +1,13 @@
 #include "engine/random/normal.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
+#include "engine/random/blocks.h"
 #include "engine/random/portable_math.h"
 #include "engine/random/rejection.h"
 #include "engine/random/stream.h"
@@ -45,16 +48,34 @@ TruncatedNormal::TruncatedNormal(double mean, double sd, double low, double high
 double TruncatedNormal::operator()(Stream& stream) const {
   const double u = stream.Uniform();
   double value = mean_;
-  if (method_ == Method::kInversion) value = Invert(u);
+  if (method_ == Method::kInversion) value = FromTail(u, portable::NormalQuantile(TailOf(u)));
   if (method_ == Method::kFromEdge) value = DrawFromEdge(u, stream);
   return std::clamp(value, low_, high_);  // Rounding can step over a bound.
 }
 
-double TruncatedNormal::Invert(double u) const {
-  const double lower = below_ + u * between_;
-  const double upper = above_ + (1 - u) * between_;
-  const double z = portable::NormalQuantile(std::min(lower, upper));
-  return mean_ + sd_ * std::copysign(z, lower - upper);
+void TruncatedNormal::Fill(Stream& stream, std::span<double> draws) const {
+  if (method_ != Method::kInversion) {
+    for (double& draw : draws) draw = (*this)(stream);
+    return;
+  }
+  stream.Fill(Variate::kUniform, draws);
+  for (; !draws.empty(); draws = draws.subspan(kGroupSize)) {
+    std::array<double, kGroupSize> tails;
+    for (size_t i = 0; i < kGroupSize; ++i) tails[i] = TailOf(draws[i]);
+    InvertBlock(Variate::kNormal, tails);
+    for (size_t i = 0; i < kGroupSize; ++i) {
+      draws[i] = std::clamp(FromTail(draws[i], tails[i]), low_, high_);
+    }
+  }
+}
+
+double TruncatedNormal::TailOf(double u) const {
+  return std::min(below_ + u * between_, above_ + (1 - u) * between_);
+}
+
+double TruncatedNormal::FromTail(double u, double quantile) const {
+  const double excess = (below_ + u * between_) - (above_ + (1 - u) * between_);
+  return mean_ + sd_ * std::copysign(quantile, excess);
 }
 
 // At t sds from the bound nearer the mean, the density goes as exp(-rate t) exp(-t²/2). The first

@@ -50,11 +50,14 @@ class TruncatedNormal {
 
   TruncatedNormal(double mean, double sd, double low, double high);
   double operator()(Stream& stream) const;
+  void Fill(Stream& stream, std::span<double> draws) const;
 
  private:
   enum class Method { kConstant, kInversion, kFromEdge };
 
-  double Invert(double u) const;
+  // The normal's probability on the smaller side of the draw, and the draw from its quantile.
+  double TailOf(double u) const;
+  double FromTail(double u, double quantile) const;
   double DrawFromEdge(double u, const Stream& stream) const;
 
   double mean_;

@@ -10,12 +10,12 @@
 
 namespace manyrun {
 
-std::array<double, 2> Stream::SidePair(uint64_t attempt) const {
+std::array<double, 2> Stream::SidePairAt(uint64_t position, uint64_t attempt) const {
   PhiloxSequence side = sequence_;
   // Without MixBits, attempt a of seed s would be attempt s of seed a.
   side.key = SubsiteKey(MixBits(side.key), attempt);
   // No main sequence counts this far, so none overlaps this one, whatever its key.
-  return UniformPair(side, position_ | uint64_t{1} << 63);
+  return UniformPair(side, position | uint64_t{1} << 63);
 }
 
 double Stream::DrawUnready(Variate variate) {

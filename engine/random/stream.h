@@ -42,8 +42,7 @@ class Stream {
     sequence_ = {.key = MixBits(address.seed) ^ address.site,
                  .counter_high = address.replication,
                  .flip = address.mirrored ? ~uint64_t{0} : 0};
-    position_ = 0;
-    ready_until_ = {};
+    MoveTo(0);
   }
 
   double Draw(Variate variate) {
@@ -56,16 +55,23 @@ class Stream {
   double Exponential() { return Draw(Variate::kExponential); }  // Of mean 1. Never 0.
   double Normal() { return Draw(Variate::kNormal); }            // Of mean 0 and sd 1.
 
-  // As so many draws, but faster. The count is a multiple of kGroupSize, and the stream is used in
-  // no other way.
+  // As so many draws, but faster. Their count and the position are multiples of kGroupSize.
   void Fill(Variate variate, std::span<double> draws) {
     FillBlock(sequence_, position_ / 2, variate, draws);
-    position_ += draws.size();
+    MoveTo(position_ + draws.size());
+    held_ = variate;
+  }
+
+  uint64_t position() const { return position_; }  // The number of uniforms taken.
+  void MoveTo(uint64_t position) {
+    position_ = position;
+    ready_until_ = {};
   }
 
   // Further uniforms that belong to the latest draw, for a sampler that has rejected it. Taking
   // them does not move the stream, which so stays in step with its twin in another scenario.
-  std::array<double, 2> SidePair(uint64_t attempt) const;
+  std::array<double, 2> SidePair(uint64_t attempt) const { return SidePairAt(position_, attempt); }
+  std::array<double, 2> SidePairAt(uint64_t position, uint64_t attempt) const;
 
  private:
   static constexpr size_t kBlockSize = 4 * kGroupSize;

@@ -80,6 +80,7 @@ class BasicMoments {
   }
 
  private:
+  friend struct FieldsForMachineCode;
   static constexpr uint64_t kOriginLife = 4096;
 
   void MoveOrigin(double origin) {

@@ -14,6 +14,7 @@ void QuantileSketch::AddPage(size_t octave) {
 }
 
 void QuantileSketch::Clear() {
+  pages_in_use_ = 0;
   for (Page& page : pages_) {
     page.count = 0;
     page.used = {};

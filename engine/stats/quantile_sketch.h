@@ -30,7 +30,7 @@ class QuantileSketch {
     const auto was_used = static_cast<int64_t>(used >> (index % 64) & 1);
     page.buckets[index] = {.count = (page.buckets[index].count & -was_used) + 1, .latest = x};
     used |= uint64_t{1} << (index % 64);
-    ++page.count;
+    pages_in_use_ += page.count++ == 0 ? 1 : 0;
   }
 
   // Keeps the memory.
@@ -40,9 +40,11 @@ class QuantileSketch {
   // it. So whole numbers up to 512 are exact. NaN if there are none.
   double Quantile(double share) const;
 
-  size_t memory_bytes() const {
-    return pages_.capacity() * sizeof(Page) + page_of_.capacity() * sizeof(uint16_t);
+  // What it needs for its numbers, whatever it has kept from before it was cleared.
+  size_t bytes_in_use() const {
+    return pages_in_use_ == 0 ? 0 : pages_in_use_ * sizeof(Page) + kOctaves * sizeof(uint16_t);
   }
+  size_t bytes_kept() const { return pages_.capacity() * sizeof(Page); }
 
  private:
   static constexpr int kDroppedBits = 44;
@@ -62,6 +64,7 @@ class QuantileSketch {
 
   void AddPage(size_t octave);
 
+  uint32_t pages_in_use_ = 0;
   std::vector<Page> pages_;
   std::vector<uint16_t> page_of_;  // By octave.
   std::vector<uint16_t> octaves_;  // Those that have a page, ascending.

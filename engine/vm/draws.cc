@@ -1,20 +1,23 @@
 #include "engine/vm/draws.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/process/model_error.h"
 #include "engine/random/site_key.h"
 
 namespace manyrun::vm {
 
-Draws::Draws(const Executable& executable)
-    : program_(executable.program()),
-      streams_(program_.stream_keys.size()),
-      arrivals_made_(program_.stream_keys.size()) {
-  sites_.reserve(program_.sites.size());
-  for (const DrawSite& site : program_.sites) {
+Draws::Draws(const Program& program)
+    : program_(program),
+      streams_(program.stream_keys.size()),
+      arrivals_made_(program.stream_keys.size()) {
+  std::vector<int> sites_of_stream(streams_.size());
+  for (const DrawSite& site : program.sites) ++sites_of_stream[site.stream];
+  sites_.reserve(program.sites.size());
+  for (const DrawSite& site : program.sites) {
     sites_.push_back(
-        {.is_steady = executable.IsSteady(sites_.size()), .stream = &streams_[site.stream]});
+        {.is_steady = sites_of_stream[site.stream] == 1, .stream = &streams_[site.stream]});
   }
 }
 
@@ -32,22 +35,35 @@ void Draws::Reset(const StreamAddress& replication) {
   }
 }
 
-void Draws::SetUpWeights(Site& site, const Cell& values, const Cell* given, WorkMeter& work) {
-  if (values.size == 0) Fail("choice needs at least one value");
-  const Cell& weights = *given;
-  if (weights.size != values.size) {
-    Fail("choice has {} values but {} weights", static_cast<double>(values.size),
-         static_cast<double>(weights.size));
+size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkMeter& work) {
+  const auto draw = [&](const auto& distribution) {
+    return static_cast<int64_t>(site.DrawAnew(distribution, weights, count));
+  };
+  if (count == 0) Fail("choice needs at least one value");
+  const Cell* const list = weights.pointer<Cell>();
+  if (list == nullptr) return draw(dist::RandInt(0, static_cast<uint32_t>(count - 1)));
+  if (list->size != count) {
+    Fail("choice has {} values but {} weights", static_cast<double>(count),
+         static_cast<double>(list->size));
   }
-  work.Spend(weights.size);
+  if (list != site.frozen_weights) {
+    work.Spend(list->size);
+    SetUpWeights(site, *list);
+  }
+  if (site.frozen_weights == nullptr) site.StopDrawingAhead();
+  return draw(site.categorical);
+}
+
+void Draws::SetUpWeights(Site& site, const Cell& weights) {
+  const auto numbers = weights.span() | std::views::transform([](Value v) { return v.number(); });
+  const bool are_many = weights.size > dist::Categorical::kFewWeights;
   site.frozen_weights = nullptr;
-  if (!std::ranges::equal(site.weights, weights.span(), {}, {}, &Value::number)) {
-    site.weights.resize(weights.size);
-    std::ranges::transform(weights.span(), site.weights.begin(), &Value::number);
-    if (!site.categorical.Assign(site.weights)) {
-      site.weights.clear();
+  if (!are_many || !std::ranges::equal(site.weights, numbers)) {
+    site.weights.clear();
+    if (!site.categorical.Assign(numbers)) {
       Fail("choice needs weights that are finite and 0 or more, and not all 0");
     }
+    if (are_many) site.weights.assign(numbers.begin(), numbers.end());
   }
   if ((weights.watchers & Cell::kFrozen) != 0) site.frozen_weights = &weights;
 }

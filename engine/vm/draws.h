@@ -1,6 +1,8 @@
 #ifndef MANYRUN_ENGINE_VM_DRAWS_H_
 #define MANYRUN_ENGINE_VM_DRAWS_H_
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -11,7 +13,6 @@
 #include "engine/random/draws_ahead.h"
 #include "engine/random/stream.h"
 #include "engine/vm/cell.h"
-#include "engine/vm/executable.h"
 #include "engine/vm/setups.h"
 
 namespace manyrun {
@@ -21,74 +22,94 @@ struct FieldsForMachineCode;
 namespace manyrun::vm {
 
 // The random streams of a model's call sites.
+//
+// Most sites are given the same arguments each time, so their draws are made ahead, many at once. A
+// site that is then given others hands the rest back to its stream, and draws one by one from then
+// on. The draws are the same either way.
 class Draws {
  public:
-  explicit Draws(const Executable& executable);
+  explicit Draws(const Program& program);
 
   void Reset(const StreamAddress& replication);
-
-  // Gives a draw that was made ahead of time, if there is one. Else call Draw.
-  [[gnu::always_inline]] const double* TakeReady(int32_t site_index) {
-    DrawsAhead& ahead = sites_[site_index].ahead;
-    return ahead.empty() ? nullptr : &ahead.Take();
-  }
 
   // Fails the model if D does not accept the arguments.
   template <typename D, typename... Numbers>
   [[gnu::always_inline]] double Draw(int32_t site_index, Numbers... arguments) {
     Site& site = sites_[site_index];
-    if constexpr (D::kCostlySetup) {
-      return DrawFrom(site, setups_.Of<D>(arguments...));
-    } else {
-      return DrawFrom(site, Checked<D>(arguments...));
+    if constexpr (DrawsAhead::kSuits<D>) {
+      if (site.HasReady(arguments...)) return site.ahead.Take();
+      if (site.is_steady) [[unlikely]] {
+        return DrawAhead<D>(site, arguments...);
+      }
     }
+    return SetUp<D>(arguments...)(*site.stream);
   }
 
-  // `weights` may be null.
-  [[gnu::always_inline]] Value Choose(int32_t site_index, const Cell& values, const Cell* weights,
+  // `weights` may be None.
+  [[gnu::always_inline]] Value Choose(int32_t site_index, const Cell& values, Value weights,
                                       WorkMeter& work) {
     Site& site = sites_[site_index];
-    if (weights == nullptr && values.size > 0) {
-      return values.items[dist::UniformIndex(*site.stream, values.size)];
-    }
-    if (weights == nullptr || weights != site.frozen_weights || weights->size != values.size) {
-      SetUpWeights(site, values, weights, work);
-    }
-    return values.items[site.categorical(*site.stream)];
+    const size_t index = site.HasReady(weights, uint64_t{values.size})
+                             ? static_cast<int64_t>(site.ahead.Take())
+                             : ChooseIndex(site, values.size, weights, work);
+    return values.items[index];
   }
 
   // A stream that no other `arrivals` call has.
   StreamAddress NewArrivalStream(int32_t site_index);
 
-  void* sites() { return sites_.data(); }  // For machine code, which does as TakeReady does.
+  void* sites() { return sites_.data(); }  // For machine code, which takes the ready draws.
 
  private:
   friend struct manyrun::FieldsForMachineCode;
 
   struct Site {
-    DrawsAhead ahead;
+    template <typename... Arguments>
+    [[gnu::always_inline]] bool HasReady(Arguments... given) const {
+      [[maybe_unused]] size_t i = 0;
+      return !ahead.empty() && ((arguments[i++] == std::bit_cast<uint64_t>(given)) && ...);
+    }
+
+    // When none is ready for these arguments.
+    template <typename D, typename... Arguments>
+    double DrawAnew(const D& distribution, Arguments... given) {
+      if (!ahead.empty()) StopDrawingAhead();
+      if (!is_steady) return static_cast<double>(distribution(*stream));
+      arguments = {std::bit_cast<uint64_t>(given)...};
+      ahead.Refill(distribution, *stream);
+      return ahead.Take();
+    }
+
+    void StopDrawingAhead() {
+      if (!ahead.empty()) ahead.GiveBack(*stream);
+      is_steady = false;
+    }
+
     bool is_steady;
     Stream* stream;
+    std::array<uint64_t, 4> arguments = {};  // The bits of those that `ahead` was made with.
+    DrawsAhead ahead;
     dist::Categorical categorical;
-    std::vector<double> weights;           // Those of `categorical`.
+    std::vector<double> weights;           // Those of `categorical`, if they are many.
     const Cell* frozen_weights = nullptr;  // Where they came from, if that cannot change.
   };
 
-  template <typename D>
-  [[gnu::always_inline]] static double DrawFrom(Site& site, const D& distribution) {
-    if constexpr (DrawsAhead::kSuits<D>) {
-      if (site.is_steady) return DrawAhead(site, distribution);
+  template <typename D, typename... Numbers>
+  [[gnu::always_inline]] decltype(auto) SetUp(Numbers... arguments) {
+    if constexpr (D::kCostlySetup) {
+      return setups_.Of<D>(arguments...);
+    } else {
+      return Checked<D>(arguments...);
     }
-    return distribution(*site.stream);
   }
 
-  template <typename D>
-  [[gnu::noinline]] static double DrawAhead(Site& site, const D distribution) {
-    site.ahead.Refill(distribution, *site.stream);
-    return site.ahead.Take();
+  template <typename D, typename... Numbers>
+  [[gnu::noinline]] double DrawAhead(Site& site, Numbers... arguments) {
+    return site.DrawAnew(SetUp<D>(arguments...), arguments...);
   }
 
-  static void SetUpWeights(Site& site, const Cell& values, const Cell* given, WorkMeter& work);
+  static size_t ChooseIndex(Site& site, uint64_t count, Value weights, WorkMeter& work);
+  static void SetUpWeights(Site& site, const Cell& weights);
 
   const Program& program_;
   StreamAddress replication_;

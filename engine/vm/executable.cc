@@ -5,14 +5,11 @@
 
 #include "engine/vm/interpreter.h"
 #include "engine/vm/quick_forms.h"
-#include "engine/vm/steady_sites.h"
 
 namespace manyrun::vm {
 
 Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
-    : program_(std::move(program)),
-      code_(program_->code),
-      steady_sites_(FindSteadySites(*program_)) {
+    : program_(std::move(program)), code_(program_->code) {
   for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
   UseQuickForms(*program_, code_);
   if (jit == JitUse::kOn) jit_code_ = MakeJitCode(*this, code_);

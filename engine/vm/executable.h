@@ -29,9 +29,6 @@ class Executable {
 
   bool Uses(Opcode opcode) const { return used_[static_cast<size_t>(opcode)]; }
 
-  // Whether a site has a stream to itself, and the same arguments throughout a replication.
-  bool IsSteady(size_t site) const { return steady_sites_[site]; }
-
   std::span<const Instruction> code() const { return code_; }
   const Instruction* At(int32_t index) const { return &code_[index]; }
   const Instruction* EntryOf(const Function& function) const { return At(function.entry); }
@@ -54,7 +51,6 @@ class Executable {
   std::vector<Value> statics_;
   std::vector<Operand> globals_;
   std::bitset<256> used_;
-  std::vector<bool> steady_sites_;
   std::optional<JitCode> jit_code_;
 };
 

@@ -58,7 +58,6 @@ MANYRUN_BINARY(RoundToDigits)
 template <typename D, size_t... kPlaces>
 [[gnu::always_inline]] inline Flow Draw(const Cursor& at, Runtime& vm,
                                         std::index_sequence<kPlaces...> /*arguments*/) {
-  if (const double* const ready = vm.draws.TakeReady(at->a)) return at.Out(*ready);
   return at.Out(vm.draws.Draw<D>(at->a, at.Number(at.pc->*kInstructionFields[2 + kPlaces])...));
 }
 
@@ -70,7 +69,7 @@ MANYRUN_DRAW_OPCODES(MANYRUN_DRAW)
 #undef MANYRUN_DRAW
 
 MANYRUN_INSTRUCTION(Choice) {
-  return at.Out(vm.draws.Choose(at->a, at.List(at->b), at.In(at->c).pointer<Cell>(), vm.work()));
+  return at.Out(vm.draws.Choose(at->a, at.List(at->b), at.In(at->c), vm.work()));
 }
 
 }  // namespace manyrun::vm::instructions

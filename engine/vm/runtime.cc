@@ -19,7 +19,7 @@ Runtime::Runtime(const Executable& executable)
       executable(executable),
       heap(scheduler(), [this] { MarkRoots(); }),
       cells(heap, world.conditions(), work()),
-      draws(executable),
+      draws(executable.program()),
       objects(executable, world),
       statics_(executable.statics()),
       static_watchers_(statics_.size()) {

@@ -44,10 +44,21 @@ struct FieldsForMachineCode {
   MANYRUN_FIELD(StoreSize, Store, level_.value_)
   MANYRUN_FIELD(LevelValue, ObservableLevel, level_.value_)
 #undef MANYRUN_FIELD
+  static constexpr size_t kTotal = offsetof(Counter, total_);
+  static_assert(std::is_same_v<decltype(Counter::total_), double>);
+  static constexpr size_t kHasQuantiles = offsetof(Tally, has_quantiles_);
+  static constexpr size_t kCount = offsetof(Tally, moments_.count_);
+  static constexpr size_t kOrigin = offsetof(Tally, moments_.origin_);
+  static constexpr size_t kSum = offsetof(Tally, moments_.sum_);
+  static constexpr size_t kSquares = offsetof(Tally, moments_.squares_);
+  static constexpr size_t kMin = offsetof(Tally, moments_.min_);
+  static constexpr size_t kMax = offsetof(Tally, moments_.max_);
+  static constexpr uint64_t kOriginLife = Moments::kOriginLife;
 
   // From the first site. The count of draws made ahead rises to 0, which stands for their end.
   using Site = vm::Draws::Site;
   static constexpr size_t kSiteSize = sizeof(Site);
+  static constexpr size_t kArguments = offsetof(Site, arguments);
   static constexpr size_t kNextDraw = offsetof(Site, ahead.next_);
   static constexpr size_t kEndOfDraws = offsetof(Site, ahead.draws_) + sizeof(DrawsAhead::draws_);
   static_assert(std::is_same_v<decltype(DrawsAhead::next_), int64_t>);

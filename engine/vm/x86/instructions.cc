@@ -23,6 +23,11 @@ static_assert(Fields::kSiteSize * language::kMaxTokens / 2 < INT32_MAX,
 Mem SizeOf(const Gp& cell) { return dword_ptr(cell, offsetof(Cell, size)); }
 Mem ItemsOf(const Gp& cell) { return qword_ptr(cell, offsetof(Cell, items)); }
 
+Mem FieldOfSite(int32_t site, size_t offset) {
+  return qword_ptr(rax, static_cast<int32_t>(site * Fields::kSiteSize + offset));
+}
+Mem ArgumentOfSite(int32_t site, size_t i) { return FieldOfSite(site, Fields::kArguments + i * 8); }
+
 }  // namespace
 
 void Translator::Compute(int32_t position) {
@@ -70,9 +75,11 @@ void Translator::Compute(int32_t position) {
       as_.mov(SlotOf(a + 1), 0);
       return;
     case kPrint:
-      as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
-      as_.jne(Unusual());
-      return;
+      return RequireNoTrace();
+    case kObserve:
+      return Observe(instruction);
+    case kCounterAdd:
+      return AddToCounter(instruction);
     case kGetField:
       return Load(instruction.to, FieldOf(NotNone(a), b), position + 1);
     case kGetItem:
@@ -112,7 +119,9 @@ void Translator::Compute(int32_t position) {
 #define MANYRUN_CASE(name, signature) case k##name:
       MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
-      return TakeDraw(instruction);
+      return Draw(instruction);
+    case kChoice:
+      return Choose(position);
     default:
       return Call(position);
   }
@@ -179,18 +188,42 @@ void Translator::NextOfList(int32_t position, int32_t exhausted) {
   as_.mov(SlotOf(instruction.a + 1), advanced);
 }
 
-// One that was made ahead of time.
-void Translator::TakeDraw(const Instruction& instruction) {
-  const auto site = static_cast<int32_t>(instruction.a * Fields::kSiteSize);
-  const Mem next = qword_ptr(rax, site + Fields::kNextDraw);
+void Translator::Draw(const Instruction& instruction) {
+  const std::array arguments = {instruction.b, instruction.c, instruction.d, instruction.e};
+  const size_t arity = SignatureOf(instruction.opcode).size() - 2;
   as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
+  const Mem draw = TakeDraw(instruction.a, std::span(arguments).first(arity));
+  const Xmm to = cache_.NewNumber(instruction.to);
+  as_.vmovsd(to, draw);
+  as_.vmovsd(SlotOf(instruction.to), to);
+}
+
+void Translator::Choose(int32_t position) {
+  const Instruction& choice = code_[position];
+  const Gp values = cache_.Pointer(choice.b);
+  as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
+  as_.mov(edx, SizeOf(values));
+  as_.cmp(rdx, ArgumentOfSite(choice.a, 1));
+  as_.jne(Unusual());
+  as_.vcvttsd2si(rdx, TakeDraw(choice.a, {&choice.c, 1}));
+  as_.mov(rax, ItemsOf(values));
+  Load(choice.to, qword_ptr(rax, rdx, 3), position + 1);
+}
+
+// One that was made ahead of time, with the same arguments. The sites are at rax.
+Mem Translator::TakeDraw(int32_t site, std::span<const Operand> arguments) {
+  const Mem next = FieldOfSite(site, Fields::kNextDraw);
   as_.mov(rdx, next);
   as_.add(rdx, 1);
   as_.jg(Unusual());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    as_.cmp(cache_.Bits(arguments[i]), ArgumentOfSite(site, i));
+    as_.jne(Unusual());
+  }
   as_.mov(next, rdx);
-  const Xmm to = cache_.NewNumber(instruction.to);
-  as_.vmovsd(to, qword_ptr(rax, rdx, 3, site + Fields::kEndOfDraws - sizeof(double)));
-  as_.vmovsd(SlotOf(instruction.to), to);
+  Mem draw = FieldOfSite(site, Fields::kEndOfDraws - sizeof(double));
+  draw.setIndex(rdx, 3);
+  return draw;
 }
 
 // From a freed cell, with no collection due.
@@ -236,6 +269,35 @@ void Translator::Append(const Instruction& instruction) {
   as_.mov(SizeOf(list), edx);
 }
 
+void Translator::Observe(const Instruction& instruction) {
+  const Gp tally = NotNone(instruction.a);
+  const Xmm value = NotNan(instruction.b);
+  RequireNoTrace();
+  as_.cmp(byte_ptr(tally, Fields::kHasQuantiles), 0);
+  as_.jne(Unusual());
+  as_.test(dword_ptr(tally, Fields::kCount), Fields::kOriginLife - 1);
+  as_.jz(Unusual());
+  as_.add(qword_ptr(tally, Fields::kCount), 1);
+  const auto update = [&](asmjit::InstId operation, size_t field, const Xmm& with) {
+    as_.emit(operation, xmm1, with, qword_ptr(tally, field));
+    as_.vmovsd(qword_ptr(tally, field), xmm1);
+  };
+  as_.vsubsd(xmm0, value, qword_ptr(tally, Fields::kOrigin));
+  update(Inst::kIdVaddsd, Fields::kSum, xmm0);
+  as_.vmulsd(xmm0, xmm0, xmm0);
+  update(Inst::kIdVaddsd, Fields::kSquares, xmm0);
+  update(Inst::kIdVminsd, Fields::kMin, value);
+  update(Inst::kIdVmaxsd, Fields::kMax, value);
+}
+
+void Translator::AddToCounter(const Instruction& instruction) {
+  const Mem total = qword_ptr(NotNone(instruction.a), Fields::kTotal);
+  const Xmm amount = NotNan(instruction.b);
+  RequireNoTrace();
+  as_.vaddsd(xmm0, amount, total);
+  as_.vmovsd(total, xmm0);
+}
+
 void Translator::ReadClock(const Instruction& instruction) {
   const Xmm to = cache_.NewNumber(instruction.to);
   as_.mov(rax, qword_ptr(kRuntime, Fields::kNow));
@@ -264,6 +326,18 @@ void Translator::Property(const Instruction& instruction, Fields::Field field) {
 void Translator::ReadField(const Xmm& to, const Gp& object, Fields::Field field) {
   const Mem from = qword_ptr(object, field.offset);
   field.is_integer ? as_.vcvtsi2sd(to, kZero, from) : as_.vmovsd(to, from);
+}
+
+void Translator::RequireNoTrace() {
+  as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
+  as_.jne(Unusual());
+}
+
+Xmm Translator::NotNan(Operand operand) {
+  const Xmm number = cache_.Number(operand);
+  as_.vucomisd(number, number);
+  as_.jp(Unusual());
+  return number;
 }
 
 Gp Translator::Unwatched(const Gp& cell) {

@@ -24,6 +24,9 @@ absl::InlinedVector<Content, 3> ReadsOf(const Instruction& instruction) {
     case kFloorDivide:
     case kModulo:
       return {{a, kIndex}, {b, kIndex}};
+    case kObserve:
+    case kCounterAdd:
+      return {{a, kPointer}, {b, kNumber}};
     case kForRange:
       return {{a, kBits}};
     case kForList:

@@ -17,7 +17,7 @@
   X(JumpIfSame) X(JumpUnlessSame) X(Loop) X(StartRange) X(ForRange) X(StartList) X(ForList)        \
   X(Print) X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)        \
   X(Now) X(Age) X(ResourceCapacity) X(ResourceBusy) X(ResourceFree) X(ResourceQueueLength)         \
-  X(ContainerLevel) X(StoreSize) X(LevelValue)
+  X(ContainerLevel) X(StoreSize) X(LevelValue) X(Choice) X(Observe) X(CounterAdd)
 // clang-format on
 
 namespace manyrun::vm::x86 {
@@ -31,7 +31,7 @@ bool IsInline(const Executable& executable, const Instruction& instruction) {
     return true;
 #define MANYRUN_CASE(name, signature) \
   case Opcode::k##name:               \
-    return DrawsAhead::kSuits<dist::name> && executable.IsSteady(instruction.a);
+    return DrawsAhead::kSuits<dist::name>;
     MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
     case Opcode::kPower: {

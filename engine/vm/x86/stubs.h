@@ -33,7 +33,7 @@ constexpr bool AlwaysBlocks(Opcode opcode) {
 constexpr bool GetsOperands(Opcode opcode) {
   using enum Opcode;
   return MayBlock(opcode) || opcode == kReleaseOne || opcode == kLeaveWithOne ||
-         opcode == kObserve || opcode == kCounterAdd || opcode == kLevelSet || opcode == kLevelAdd;
+         opcode == kLevelSet || opcode == kLevelAdd;
 }
 
 constexpr bool IsValue(Opcode opcode, size_t field) {

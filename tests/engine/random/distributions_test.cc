@@ -63,6 +63,8 @@ TEST(DrawsAhead, GivesTheDrawsThatWouldBeMadeOneByOne) {
         if (ahead.empty()) ahead.Refill(distribution, stream);
         ASSERT_EQ(ahead.Take(), distribution(twin)) << D::kName << ", draw " << i;
       }
+      if (!ahead.empty()) ahead.GiveBack(stream);
+      for (int i = 0; i < 100; ++i) ASSERT_EQ(distribution(stream), distribution(twin)) << D::kName;
     }
   });
   EXPECT_GT(runs, 50);
@@ -196,7 +198,7 @@ TEST(Choice, RefusesBadWeights) {
 TEST(Choice, NeverPicksAZeroWeightAtAnyScale) {
   Categorical choice;
   Stream stream;
-  for (const size_t count : {1000, 5, 9, 8, 64}) {
+  for (const size_t count : {1000, 5, 17, 16, 64}) {
     for (const double weight : {5e-324, 1.0, Limits::max()}) {
       std::vector<double> weights(count);
       weights[1] = weights[count - 2] = weight;

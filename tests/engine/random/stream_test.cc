@@ -45,9 +45,21 @@ double Draw(Stream& stream, Variate variate) {
 
 template <typename Check>
 void OnEveryInstructionSet(Check check) {
-  for (const auto& [instruction_set, fill] : BlockFillers()) {
-    SCOPED_TRACE(instruction_set);
-    check(fill);
+  for (const BlockFiller& filler : BlockFillers()) {
+    SCOPED_TRACE(filler.instruction_set);
+    check(filler.fill);
+  }
+}
+
+TEST(Blocks, AreInvertedAsSingleUniformsAre) {
+  for (const BlockFiller& filler : BlockFillers()) {
+    std::array<double, 2 * kGroupSize> uniforms = {};
+    for (size_t i = 0; i < uniforms.size(); ++i) uniforms[i] = std::pow(0.9, 1 + i * i);
+    std::array normals = uniforms;
+    filler.invert(Variate::kNormal, normals);
+    for (size_t i = 0; i < uniforms.size(); ++i) {
+      EXPECT_EQ(normals[i], FromUniform(Variate::kNormal, uniforms[i])) << filler.instruction_set;
+    }
   }
 }
 

@@ -105,6 +105,20 @@ TEST(QuantileSketch, IsWithinHalfAPercentAndCanBeReused) {
   }
 }
 
+TEST(QuantileSketch, CountsNoMemoryThatItKeptFromBefore) {
+  QuantileSketch reused;
+  for (const double x : {1e-9, 1.0, 1e9}) reused.Add(x);
+  reused.Clear();
+  EXPECT_EQ(reused.bytes_in_use(), 0);
+  QuantileSketch fresh;
+  for (const double x : {1.0, 1.5, 7.0}) {
+    reused.Add(x);
+    fresh.Add(x);
+  }
+  EXPECT_EQ(reused.bytes_in_use(), fresh.bytes_in_use());
+  EXPECT_GT(fresh.bytes_in_use(), 2 * 4096);
+}
+
 TEST(QuantileSketch, KeepsWholeNumbersZeroAndInfinities) {
   QuantileSketch sketch;
   for (int i = 1; i <= 500; ++i) sketch.Add(i);
