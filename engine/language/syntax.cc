@@ -74,6 +74,17 @@ const Expr& RootOf(const Expr& expr) {
   return is_part ? RootOf(*expr.operands[0]) : expr;
 }
 
+const Expr* NamedOwnerOf(const Expr& expr) {
+  const bool is_field = expr.kind == ExprKind::kAttribute && expr.field >= 0;
+  return is_field && expr.operands[0]->symbol != nullptr ? expr.operands[0] : nullptr;
+}
+
+const Expr* AssignedName(const Stmt& stmt) {
+  const bool is_plain =
+      stmt.kind == StmtKind::kAssign && stmt.value != nullptr && stmt.targets.size() == 1;
+  return is_plain && stmt.targets[0]->kind == ExprKind::kName ? stmt.targets[0] : nullptr;
+}
+
 void ForEachBoundName(const Expr& target, absl::FunctionRef<void(const Expr&)> visit) {
   if (target.kind == ExprKind::kName) visit(target);
   if (!IsDisplay(target)) return;

@@ -286,6 +286,12 @@ Expr* BuiltinArgument(const Expr& call, std::string_view parameter);
 // The `a` of `a[i].b[j]`.
 const Expr& RootOf(const Expr& expr);
 
+// The `a` of `a.b`, if that is a variable and one of its fields; else null.
+const Expr* NamedOwnerOf(const Expr& expr);
+
+// The `a` of the statement `a = ...`; else null.
+const Expr* AssignedName(const Stmt& stmt);
+
 // Visits the names that assigning to `target` binds.
 void ForEachBoundName(const Expr& target, absl::FunctionRef<void(const Expr&)> visit);
 
