@@ -5,6 +5,9 @@
 // finds the next full slot. Later blocks are unsorted arrays, spread into slots as they come near.
 // So the part that is touched at random stays in the cache however many events are pending.
 //
+// What a payload points to is fetched as its block comes near. A function PrefetchRelated(payload),
+// in the payload's namespace, may go further.
+//
 // The wheel may refuse any node: one before the present block, past the horizon, or bound for a
 // crowded slot. Its owner keeps those in a heap, so bad tuning costs time but never order.
 
@@ -120,6 +123,11 @@ class TimingWheel {
     for (const NodeIndex index : block) {
       PrefetchPayload(nodes[index]);
       if (!Insert(nodes, index)) refuse(index);
+    }
+    if constexpr (requires { PrefetchRelated(nodes->payload); }) {
+      for (const NodeIndex index : block) {
+        if (!nodes[index].dead()) PrefetchRelated(nodes[index].payload);
+      }
     }
     Empty(block);
     return true;

@@ -50,10 +50,7 @@ class ArrivalSource : public Actor {
   }
 
   [[gnu::always_inline]] Process& Spawn(ProcessScheduler& scheduler) const {
-    const int arity = type_->shape().arity;
-    Process& process = scheduler.NewProcess(*type_);
-    for (int i = 0; i < arity; ++i) process.registers()[i] = arguments_[i];
-    return process;
+    return scheduler.NewProcess(*type_, arguments_.data());
   }
 
   bool endless() const;

@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_PROCESS_SCHEDULER_H_
 #define MANYRUN_ENGINE_PROCESS_SCHEDULER_H_
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 #include <memory>
@@ -27,6 +28,24 @@ namespace manyrun {
 // The order of what happens within one instant, as the kernel's priorities.
 enum Phase : int { kStepPhase, kAfterStepsPhase, kOrdinaryPhase, kConditionPhase, kTimeoutPhase };
 
+// Fetches the rest of what the actor's event will touch. The kernel calls it when many are pending.
+[[gnu::always_inline]] inline void PrefetchRelated(Actor* actor) {
+  constexpr int kRegistersToFollow = 4;
+  if (actor->state == Actor::State::kHeld) {
+    const Process* const process = static_cast<Claim*>(actor)->process;
+    __builtin_prefetch(process);
+    __builtin_prefetch(process + 1);
+  } else if (actor->state == Actor::State::kDelaying) {
+    auto& process = *static_cast<Process*>(actor);
+    if (process.claims != nullptr) __builtin_prefetch(process.claims);
+    if ((process.flags & Process::kHasHandle) != 0) return __builtin_prefetch(process.handle);
+    for (int i = std::min(process.type->shape().registers, kRegistersToFollow); i-- > 0;) {
+      const Value value = process.registers()[i];
+      if (value.Is(Value::Kind::kCell)) __builtin_prefetch(value.pointer<void>());
+    }
+  }
+}
+
 // The life of a process: spawning, working, waiting, giving up and ending.
 class ProcessScheduler {
  public:
@@ -44,8 +63,8 @@ class ProcessScheduler {
   Pool& item_pool() { return items_; }
   Evaluator& evaluator() { return evaluator_; }
 
-  // Makes a process that has no event yet. The caller fills in its arguments.
-  [[gnu::always_inline]] Process& NewProcess(ProcessType& type) {
+  // Makes a process that has no event yet.
+  [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
     auto* process = static_cast<Process*>(type.pool().Reuse());
     if (process == nullptr) [[unlikely]] {
       process = ExtendPool(type);
@@ -53,11 +72,13 @@ class ProcessScheduler {
     const double time = now();
     type.CountStart(time);
     const void* const entry = type.shape().entry;
+    const int arity = type.shape().arity;
     const uint8_t flags = first_flags_;
     process->state = Actor::State::kRunning;
     process->flags = flags;
     process->resume = entry;
     process->born = time;
+    for (int i = 0; i < arity; ++i) process->registers()[i] = arguments[i];
     TraceStep(TraceKind::kSpawn, *process);
     return *process;
   }

@@ -80,9 +80,7 @@ MANYRUN_INSTRUCTION(NameObjects) {
 }
 
 [[gnu::always_inline]] inline Process& SpawnProcess(const Cursor& at, Runtime& vm) {
-  ProcessType& type = *vm.type_of_function[at->a];
-  Process& process = vm.scheduler().NewProcess(type);
-  for (int i = 0; i < type.shape().arity; ++i) process.registers()[i] = at.frame[at->b + i];
+  Process& process = vm.scheduler().NewProcess(*vm.type_of_function[at->a], at.frame + at->b);
   vm.scheduler().MakeReady(process);
   return process;
 }

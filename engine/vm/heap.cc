@@ -74,28 +74,17 @@ void Heap::FreeBuffer(const Cell& cell) {
   LargeAllocator<Value>().deallocate(cell.storage(), items);
 }
 
-void Heap::Mark(Value value) {
-  ++values_marked_;
-  if (value.Is(Value::Kind::kCell)) {
-    Cell& cell = *value.pointer<Cell>();
-    if (cell.color == Cell::Color::kUnreached) {
-      cell.color = Cell::Color::kReached;
-      to_scan_.push_back(&cell);
-    }
-  } else if (value.Is(Value::Kind::kProcess)) {
-    value.pointer<ProcessHandle>()->marked = true;
-  }
+// No type contains itself, and the compiler limits their nesting, so this recursion is shallow.
+void Heap::MarkCell(Cell& cell) {
+  if (cell.color != Cell::Color::kUnreached) return;
+  cell.color = Cell::Color::kReached;
+  // A list is of one type, so one number shows that it holds nothing else.
+  if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) return;
+  for (const Value item : cell.span()) Mark(item);
 }
 
 void Heap::Collect() {
   mark_roots_();
-  while (!to_scan_.empty()) {
-    const Cell& cell = *to_scan_.back();
-    to_scan_.pop_back();
-    // A list is of one type, so one number shows that it holds nothing else.
-    if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) continue;
-    for (const Value item : cell.span()) Mark(item);
-  }
   Sweep();
 
   // Allow garbage in proportion to the work just done, but less as the limit nears.

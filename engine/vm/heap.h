@@ -61,7 +61,11 @@ class Heap {
 
   ProcessHandle& HandleOf(Process& process, Conditions& conditions);
 
-  void Mark(Value value);
+  void Mark(Value value) {
+    ++values_marked_;
+    if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
+    if (value.Is(Value::Kind::kProcess)) value.pointer<ProcessHandle>()->marked = true;
+  }
 
  private:
   friend FieldsForMachineCode;
@@ -71,6 +75,7 @@ class Heap {
   void FreeBuffer(const Cell& cell);
   void FreeAll();
   void Collect();
+  void MarkCell(Cell& cell);
   void Sweep();
 
   int64_t allowance_ = kLeastAllowance;  // Bytes to allocate before the next collection.
@@ -78,7 +83,6 @@ class Heap {
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;
   int64_t buffer_bytes_ = 0;
-  std::vector<const Cell*> to_scan_;
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   std::function<void()> mark_roots_;

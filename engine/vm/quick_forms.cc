@@ -10,25 +10,29 @@ namespace {
 
 struct Role {
   bool is_called = false;
-  bool loops = false;
+  bool repeats = false;  // By a loop, or by spawning itself.
   bool spawns = false;
-  bool puts = false;
-  bool gets = false;
+  bool supplies = false;
+  bool waits_for_supply = false;
 
-  bool is_source() const { return loops && (spawns || (puts && !gets)); }
+  bool is_source() const { return repeats && (spawns || (supplies && !waits_for_supply)); }
 };
 
 std::vector<Role> RolesOfFunctions(const Program& program) {
   using enum Opcode;
   std::vector<Role> roles(program.functions.size());
   for (size_t i = 0; i < program.code.size(); ++i) {
-    const Opcode opcode = program.code[i].opcode;
-    Role& role = roles[program.info[i].function];
-    role.spawns |= opcode == kSpawn || opcode == kSpawnWithHandle;
-    role.puts |= opcode == kStorePut || opcode == kContainerPut;
-    role.gets |= opcode == kStoreGet || opcode == kContainerGet;
-    role.loops |= opcode == kLoop || opcode == kForRange || opcode == kForList;
-    if (opcode == kCall) roles[program.code[i].a].is_called = true;
+    const Instruction& instruction = program.code[i];
+    const auto is = [&](auto... opcodes) { return ((instruction.opcode == opcodes) || ...); };
+    const int32_t function = program.info[i].function;
+    const bool spawns = is(kSpawn, kSpawnWithHandle);
+    Role& role = roles[function];
+    role.repeats |= is(kLoop, kForRange, kForList) || (spawns && instruction.a == function);
+    role.spawns |= spawns;
+    role.supplies |= is(kStorePut, kContainerPut, kAppend, kFire);
+    role.waits_for_supply |=
+        is(kStoreGet, kContainerGet, kSignalWait, kWaitUntil, kSeize, kUse, kSeizeAny);
+    if (is(kCall)) roles[instruction.a].is_called = true;
   }
   return roles;
 }
