@@ -31,9 +31,13 @@ void TimeAverage::Sample(double now, MetricWriter& writer) const {
   writer.AddSeries("", area_in_warmup_ + At(now).area_, now);
 }
 
+Tally::Tally(std::vector<double> quantiles) : quantiles_(std::move(quantiles)) {
+  if (!quantiles_.empty()) sketch_ = std::make_unique<QuantileSketch>();
+}
+
 void Tally::Restart(double /*now*/) {
   moments_.Clear();
-  sketch_.Clear();
+  if (sketch_ != nullptr) sketch_->Clear();
 }
 
 void Tally::Report(const ReportWindow& /*window*/, MetricWriter& writer) const {
@@ -42,10 +46,10 @@ void Tally::Report(const ReportWindow& /*window*/, MetricWriter& writer) const {
   writer.Add("sd", moments_.sd());
   writer.Add("min", moments_.min());
   writer.Add("max", moments_.max());
-  for (const double share : quantiles_) {
-    writer.Add(writer.wants_names() ? fmt::format("p{:.12g}", 100 * share) : "",
-               sketch_.Quantile(share));
-  }
+  if (sketch_ == nullptr) return;
+  sketch_->ForEachQuantile(quantiles_, [&writer](double share, double quantile) {
+    writer.Add(writer.wants_names() ? fmt::format("p{:.12g}", 100 * share) : "", quantile);
+  });
 }
 
 }  // namespace manyrun

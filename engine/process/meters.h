@@ -4,7 +4,9 @@
 #define MANYRUN_ENGINE_PROCESS_METERS_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -72,16 +74,14 @@ class TimeAverage {
 class Tally final : public Meter {
  public:
   // Each quantile is a share from 0 to 1.
-  explicit Tally(std::vector<double> quantiles = {})
-      : has_quantiles_(!quantiles.empty()), quantiles_(std::move(quantiles)) {}
+  explicit Tally(std::vector<double> quantiles = {});
 
   void Observe(double value) {
     moments_.Add(value);
-    if (has_quantiles_) sketch_.Add(value);
+    if (sketch_ != nullptr) sketch_->Add(value);
   }
 
-  // Null if no quantile is wanted. Its owner may swap it with an empty one, to reuse the memory.
-  QuantileSketch* sketch() { return has_quantiles_ ? &sketch_ : nullptr; }
+  size_t sketch_bytes() const { return sketch_ != nullptr ? sketch_->memory_bytes() : 0; }
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kTally); }
   void Restart(double now) override;
@@ -90,8 +90,7 @@ class Tally final : public Meter {
  private:
   friend struct FieldsForMachineCode;
   Moments moments_;
-  bool has_quantiles_;
-  QuantileSketch sketch_;
+  std::unique_ptr<QuantileSketch> sketch_;
   std::vector<double> quantiles_;
 };
 

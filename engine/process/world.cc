@@ -1,15 +1,12 @@
 #include "engine/process/world.h"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 
 #include "engine/process/model_error.h"
 
 namespace manyrun {
 namespace {
-
-constexpr size_t kMostKeptInSketches = 16 << 20;  // Bytes.
 
 bool AnyWaiting(std::span<Resource* const> resources) {
   return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });
@@ -21,11 +18,12 @@ void World::Reset(const RunSettings& settings, const TraceSink* sink) {
   scheduler_.Reset(settings, sink);
   recorder_.Start(settings);
   conditions_.Reset();
-  KeepSketches();
   objects_.clear();
   object_limit_ = settings.limits.objects;
   resources_.clear();
   stores_.clear();
+  tallies_.clear();
+  bytes_in_tallies_ = 0;
   schedules_.clear();
   pending_steps_ = 0;
   ends_when_idle_ = settings.until == kInfinity;
@@ -33,27 +31,6 @@ void World::Reset(const RunSettings& settings, const TraceSink* sink) {
   after_steps_due_ = false;
   sources_made_ = 0;
   idle_sources_.clear();
-}
-
-// Setting one up takes as long as a short replication does.
-void World::KeepSketches() {
-  size_t bytes = 0;
-  spare_sketches_.clear();
-  for (QuantileSketch* sketch : std::views::reverse(sketches_)) {
-    if ((bytes += sketch->bytes_kept()) > kMostKeptInSketches) break;
-    sketch->Clear();
-    spare_sketches_.push_back(std::move(*sketch));
-  }
-  sketches_.clear();
-  bytes_in_sketches_ = 0;
-}
-
-void World::Register(Tally& tally) {
-  if (tally.sketch() == nullptr) return;
-  sketches_.push_back(tally.sketch());
-  if (spare_sketches_.empty()) return;
-  *tally.sketch() = std::move(spare_sketches_.back());
-  spare_sketches_.pop_back();
 }
 
 void World::CountObject(size_t bytes) {
@@ -71,10 +48,8 @@ void World::Register(Schedule& schedule) {
 void World::NextSlice() {
   scheduler_.work().NextSlice();
   int64_t bytes = 0;
-  for (const QuantileSketch* sketch : sketches_) {
-    bytes += static_cast<int64_t>(sketch->bytes_in_use());
-  }
-  scheduler_.budget().Charge(bytes - std::exchange(bytes_in_sketches_, bytes));
+  for (const Tally* tally : tallies_) bytes += static_cast<int64_t>(tally->sketch_bytes());
+  scheduler_.budget().Charge(bytes - std::exchange(bytes_in_tallies_, bytes));
 }
 
 void World::StartArrivals(const ArrivalSource::Request& request) {

@@ -19,7 +19,6 @@
 #include "engine/process/schedule.h"
 #include "engine/process/scheduler.h"
 #include "engine/process/store.h"
-#include "engine/stats/quantile_sketch.h"
 
 namespace manyrun {
 
@@ -118,12 +117,11 @@ class World {
     return process;
   }
 
-  void KeepSketches();
   void CountObject(size_t bytes);
   void Register(Meter& /*object*/) {}
   void Register(Resource& resource) { resources_.push_back(&resource); }
   void Register(Store& store) { stores_.push_back(&store); }
-  void Register(Tally& tally);
+  void Register(Tally& tally) { tallies_.push_back(&tally); }
   void Register(Schedule& schedule);
 
   void Retire(ArrivalSource& source);
@@ -140,9 +138,8 @@ class World {
   int64_t object_limit_ = 0;
   std::vector<Resource*> resources_;
   std::vector<Store*> stores_;
-  std::vector<QuantileSketch*> sketches_;
-  int64_t bytes_in_sketches_ = 0;
-  std::vector<QuantileSketch> spare_sketches_;  // Empty ones, from the last replication.
+  std::vector<Tally*> tallies_;
+  int64_t bytes_in_tallies_ = 0;
 
   std::vector<Schedule*> schedules_;
   size_t pending_steps_ = 0;

@@ -4,52 +4,50 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "engine/stats/order.h"
+#include "absl/functional/function_ref.h"
 
 namespace manyrun {
 
-// Quantiles of a stream of numbers, within 0.4%. A plain value, with no locking.
+// Quantiles of a stream of numbers: exact for fewer than kBatchSize, and within 0.4% for more. A
+// plain value, with no locking.
 //
-// Each power of two that occurs gets a page of 256 buckets (4 kB), so memory follows the range of
-// the numbers and not their count. A bitmap says which buckets are in use, so that neither Clear
-// nor Quantile visits the others.
+// Numbers wait in a batch, which is all that a short replication needs. From there they go to
+// buckets. Each power of two that occurs gets a page of 256 (4 kB), so memory follows the range of
+// the numbers and not their count.
 class QuantileSketch {
  public:
+  static constexpr size_t kBatchSize = 1024;
+
+  QuantileSketch() {}  // NOLINT(modernize-use-equals-default): that would zero the batch.
+
   // `x` may be infinite, but not NaN.
   void Add(double x) {
-    const uint64_t key = OrderedBits(x) >> kDroppedBits;
-    const size_t octave = key / kBuckets;
-    if (page_of_.empty() || page_of_[octave] == kNoPage) [[unlikely]] {
-      AddPage(octave);
-    }
-    Page& page = pages_[page_of_[octave]];
-    const size_t index = key % kBuckets;
-    uint64_t& used = page.used[index / 64];
-    const auto was_used = static_cast<int64_t>(used >> (index % 64) & 1);
-    page.buckets[index] = {.count = (page.buckets[index].count & -was_used) + 1, .latest = x};
-    used |= uint64_t{1} << (index % 64);
-    pages_in_use_ += page.count++ == 0 ? 1 : 0;
+    batch_[batched_++] = x;
+    if (batched_ == kBatchSize) MoveBatchToBuckets();
   }
 
-  // Keeps the memory.
   void Clear();
 
-  // One of the numbers added, within 0.4% of the smallest that has `share` of them at or below
-  // it. So whole numbers up to 512 are exact. NaN if there are none.
-  double Quantile(double share) const;
+  // Visits each share with the smallest number that has that share of them at or below it, or with
+  // another that was added and is within 0.4% of that. So whole numbers up to 512 are exact. The
+  // quantile is NaN if there are no numbers.
+  void ForEachQuantile(std::span<const double> shares,
+                       absl::FunctionRef<void(double share, double quantile)> visit);
 
-  // What it needs for its numbers, whatever it has kept from before it was cleared.
-  size_t bytes_in_use() const {
-    return pages_in_use_ == 0 ? 0 : pages_in_use_ * sizeof(Page) + kOctaves * sizeof(uint16_t);
+  size_t memory_bytes() const {
+    return sizeof(*this) + pages_.capacity() * sizeof(Page) +
+           page_of_.capacity() * sizeof(uint16_t);
   }
-  size_t bytes_kept() const { return pages_.capacity() * sizeof(Page); }
 
  private:
+  friend struct FieldsForMachineCode;
   static constexpr int kDroppedBits = 44;
   static constexpr size_t kBuckets = size_t{1} << (52 - kDroppedBits);
   static constexpr size_t kOctaves = 4096;  // Of both signs.
+  static constexpr size_t kUsualPages = 16;
   static constexpr uint16_t kNoPage = kOctaves;
 
   struct Bucket {
@@ -58,16 +56,19 @@ class QuantileSketch {
   };
   struct Page {
     int64_t count;
-    std::array<uint64_t, kBuckets / 64> used;
     std::array<Bucket, kBuckets> buckets;
   };
 
+  void MoveBatchToBuckets();
   void AddPage(size_t octave);
+  double FromBuckets(int64_t rank) const;
 
-  uint32_t pages_in_use_ = 0;
+  uint64_t batched_ = 0;
+  int64_t in_buckets_ = 0;
   std::vector<Page> pages_;
   std::vector<uint16_t> page_of_;  // By octave.
   std::vector<uint16_t> octaves_;  // Those that have a page, ascending.
+  std::array<double, kBatchSize> batch_;
 };
 
 }  // namespace manyrun

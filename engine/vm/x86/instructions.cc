@@ -273,10 +273,21 @@ void Translator::Observe(const Instruction& instruction) {
   const Gp tally = NotNone(instruction.a);
   const Xmm value = NotNan(instruction.b);
   RequireNoTrace();
-  as_.cmp(byte_ptr(tally, Fields::kHasQuantiles), 0);
-  as_.jne(Unusual());
   as_.test(dword_ptr(tally, Fields::kCount), Fields::kOriginLife - 1);
   as_.jz(Unusual());
+
+  const Label sketched = as_.newLabel();
+  as_.mov(rax, qword_ptr(tally, Fields::kSketch));
+  as_.test(rax, rax);
+  as_.short_().jz(sketched);
+  as_.mov(rdx, qword_ptr(rax, Fields::kBatched));
+  as_.cmp(rdx, QuantileSketch::kBatchSize - 1);
+  as_.jae(Unusual());
+  as_.vmovsd(qword_ptr(rax, rdx, 3, Fields::kBatch), value);
+  as_.add(rdx, 1);
+  as_.mov(qword_ptr(rax, Fields::kBatched), rdx);
+  as_.bind(sketched);
+
   as_.add(qword_ptr(tally, Fields::kCount), 1);
   const auto update = [&](asmjit::InstId operation, size_t field, const Xmm& with) {
     as_.emit(operation, xmm1, with, qword_ptr(tally, field));

@@ -88,49 +88,49 @@ TEST(Moments, MatchTwoPassesWhetherAddedOrMerged) {
   }
 }
 
-TEST(QuantileSketch, IsWithinHalfAPercentAndCanBeReused) {
+double QuantileOf(QuantileSketch& sketch, double share) {
+  double found = 0;
+  sketch.ForEachQuantile({&share, 1}, [&found](double, double quantile) { found = quantile; });
+  return found;
+}
+
+TEST(QuantileSketch, IsExactForFewAndWithinHalfAPercentForMany) {
   QuantileSketch sketch;
-  for (const size_t count : {1, 7, 100, 5000}) {
+  for (const size_t count : {1, 7, 5000, 100, 1023, 1024, 1025}) {
+    const double tolerance = count < 1024 ? 0 : 0.004;
     for (const auto& shape : kShapes) {
       sketch.Clear();
-      EXPECT_TRUE(std::isnan(sketch.Quantile(0.5)));
+      EXPECT_TRUE(std::isnan(QuantileOf(sketch, 0.5)));
       std::vector<double> values = Draw(count, shape);
       for (const double x : values) sketch.Add(x);
       std::ranges::sort(values);
       for (size_t percent = 1; percent <= 100; ++percent) {
         const double exact = ExactPercentile(values, percent);
-        ASSERT_NEAR(sketch.Quantile(percent / 100.0), exact, 0.004 * std::abs(exact));
+        ASSERT_NEAR(QuantileOf(sketch, percent / 100.0), exact, tolerance * std::abs(exact));
       }
     }
   }
 }
 
-TEST(QuantileSketch, CountsNoMemoryThatItKeptFromBefore) {
-  QuantileSketch reused;
-  for (const double x : {1e-9, 1.0, 1e9}) reused.Add(x);
-  reused.Clear();
-  EXPECT_EQ(reused.bytes_in_use(), 0);
-  QuantileSketch fresh;
-  for (const double x : {1.0, 1.5, 7.0}) {
-    reused.Add(x);
-    fresh.Add(x);
-  }
-  EXPECT_EQ(reused.bytes_in_use(), fresh.bytes_in_use());
-  EXPECT_GT(fresh.bytes_in_use(), 2 * 4096);
-}
-
 TEST(QuantileSketch, KeepsWholeNumbersZeroAndInfinities) {
-  QuantileSketch sketch;
-  for (int i = 1; i <= 500; ++i) sketch.Add(i);
-  for (int percent = 1; percent <= 100; ++percent) {
-    EXPECT_EQ(sketch.Quantile(percent / 100.0), 5 * percent);
+  for (const int copies : {1, 300}) {
+    QuantileSketch sketch;
+    const auto add = [&](double x) {
+      for (int i = 0; i < copies; ++i) sketch.Add(x);
+    };
+    for (int i = 1; i <= 500; ++i) add(i);
+    for (int percent = 1; percent <= 100; ++percent) {
+      EXPECT_EQ(QuantileOf(sketch, percent / 100.0), 5 * percent);
+    }
+    for (const double extreme : {kInf, 1e308, 1e-310}) {
+      sketch.Clear();
+      for (const double x : {extreme, -0.0, -extreme, -1e-312}) add(x);
+      EXPECT_EQ(QuantileOf(sketch, 0), -extreme);
+      EXPECT_EQ(QuantileOf(sketch, 0.5), -1e-312);
+      EXPECT_EQ(QuantileOf(sketch, 0.75), 0);
+      EXPECT_EQ(QuantileOf(sketch, 1), extreme);
+    }
   }
-  sketch.Clear();
-  for (const double x : {kInf, -0.0, -kInf, -1e-300}) sketch.Add(x);
-  EXPECT_EQ(sketch.Quantile(0), -kInf);
-  EXPECT_EQ(sketch.Quantile(0.5), -1e-300);
-  EXPECT_EQ(sketch.Quantile(0.75), 0);
-  EXPECT_EQ(sketch.Quantile(1), kInf);
 }
 
 SpreadSummary Summarize(std::span<const double> values, int buckets, size_t chunk) {
