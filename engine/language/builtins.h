@@ -17,7 +17,7 @@
 namespace manyrun::language {
 
 // What may be passed. "Item" is the type that a call's items share: those of its receiver, of its
-// iterable, of its lambda's parameter and of its result.
+// iterable, of its lambda's parameter and of its result. The generator relies on their order.
 enum class Accepts {
   kNumber,
   kNumberOrSchedule,

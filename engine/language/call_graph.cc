@@ -1,6 +1,7 @@
 #include "engine/language/call_graph.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <string>
 
@@ -64,6 +65,19 @@ std::vector<Definition*> OrderByCalls(SyntaxTree& tree, Reporter& reporter) {
     }
   }
   return order;
+}
+
+std::vector<bool> ReachedFrom(std::span<Definition* const> functions,
+                              absl::FunctionRef<bool(const Definition&)> is_root) {
+  std::vector<bool> is_reached(functions.size());
+  for (const Definition* function : std::views::reverse(functions)) {
+    if (!is_reached[function->index] && !is_root(*function)) continue;
+    is_reached[function->index] = true;
+    for (const Expr* call : function->calls) {
+      if (const Definition* callee = CalledFunction(*call)) is_reached[callee->index] = true;
+    }
+  }
+  return is_reached;
 }
 
 }  // namespace manyrun::language

@@ -1,8 +1,10 @@
 #ifndef MANYRUN_ENGINE_LANGUAGE_CALL_GRAPH_H_
 #define MANYRUN_ENGINE_LANGUAGE_CALL_GRAPH_H_
 
+#include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/language/reporter.h"
 #include "engine/language/syntax.h"
 
@@ -10,6 +12,10 @@ namespace manyrun::language {
 
 // Every function, each after those that it calls. Reports recursion, and calls nested too deeply.
 std::vector<Definition*> OrderByCalls(SyntaxTree& tree, Reporter& reporter);
+
+// By index, whether a function is a root or may be called by one. `functions` is from OrderByCalls.
+std::vector<bool> ReachedFrom(std::span<Definition* const> functions,
+                              absl::FunctionRef<bool(const Definition&)> is_root);
 
 }  // namespace manyrun::language
 

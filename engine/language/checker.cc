@@ -239,7 +239,7 @@ void Checker::Unpack(Expr& target, const std::vector<TypeId>& parts) {
 }
 
 void Checker::RequireChangeable(Expr& target) {
-  if (target.kind != ExprKind::kIndex && target.kind != ExprKind::kAttribute) return;
+  if (!IsPart(target)) return;
   Expr& owner = *target.operands[0];
   if (owner.symbol != nullptr && owner.symbol->kind == SymbolKind::kException) {
     Refuse(target.span, "an exception cannot be changed");

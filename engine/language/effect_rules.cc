@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/language/builtins.h"
+#include "engine/language/call_graph.h"
 #include "engine/language/effects.h"
 
 namespace manyrun::language {
@@ -104,15 +105,10 @@ class EffectRules {
 void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
                   Reporter& reporter) {
   EffectRules rules(types, reporter);
-  std::vector<bool> is_called_in_replication(functions.size());
+  const std::vector<bool> runs_in_replication = ReachedFrom(
+      functions, [](const Definition& root) { return root.index == 0 || root.is_process; });
   for (const Definition* function : std::views::reverse(functions)) {
-    const bool runs =
-        function->index == 0 || function->is_process || is_called_in_replication[function->index];
-    rules.Check(*function, runs);
-    for (const Expr* call : function->calls) {
-      if (runs && CalledFunction(*call) != nullptr)
-        is_called_in_replication[call->definition->index] = true;
-    }
+    rules.Check(*function, runs_in_replication[function->index]);
   }
 }
 

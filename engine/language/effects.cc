@@ -44,10 +44,11 @@ class EffectInference {
   }
 
   Effects Assigning(const Expr& target) {
-    if (target.kind == ExprKind::kIndex || target.kind == ExprKind::kAttribute)
-      return Changing(*target.operands[0]);
-    Effects effects = IsGlobal(target) ? Effects{kSetsGlobal} : 0;
-    for (const Expr* part : target.operands) effects |= Assigning(*part);
+    Effects effects = 0;
+    ForEachPlace(target, [&](const Expr& place) {
+      if (IsGlobal(place)) effects |= kSetsGlobal;
+      if (IsPart(place)) effects |= Changing(*place.operands[0]);
+    });
     return effects;
   }
 

@@ -80,13 +80,11 @@ Expr* ExpressionParser::Annotation() {
 }
 
 void ExpressionParser::RequireTarget(const Expr& target) {
-  if (IsDisplay(target)) {
-    for (const Expr* part : target.operands) RequireTarget(*part);
-  } else if (target.kind != ExprKind::kName && target.kind != ExprKind::kIndex &&
-             target.kind != ExprKind::kAttribute) {
-    cursor_.Fail(target.span, "this cannot be assigned to",
+  ForEachPlace(target, [this](const Expr& place) {
+    if (place.kind == ExprKind::kName || IsPart(place)) return;
+    cursor_.Fail(place.span, "this cannot be assigned to",
                  "assign to a name, an item or a field; to compare, write `==`");
-  }
+  });
 }
 
 std::optional<Operator> ExpressionParser::AcceptUpdate() {

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/language/call_graph.h"
 #include "engine/language/limits.h"
 
 namespace manyrun::language {
@@ -35,11 +36,8 @@ void Generator::Run(std::span<Definition* const> functions, Reporter& reporter) 
                                   .is_endless = definition.is_endless});
     if (definition.is_output) program_.outputs.push_back(definition.index);
   }
-  for (const Definition* definition : std::views::reverse(functions)) {
-    if (definition->is_output) run_by_outputs_.insert(definition);
-    if (!run_by_outputs_.contains(definition)) continue;
-    for (const Expr* call : definition->calls) run_by_outputs_.insert(CalledFunction(*call));
-  }
+  is_run_by_outputs_ =
+      ReachedFrom(functions, [](const Definition& root) { return root.is_output; });
   ChooseInlined(functions);
   for (const Definition* definition : functions) {
     if (inlined_.contains(definition) && !definition->is_process && !definition->is_output)

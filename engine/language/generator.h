@@ -202,7 +202,7 @@ class Generator {
   std::vector<Operand> homes_;           // By symbol.
   absl::flat_hash_set<Operand> shared_;  // Globals that functions assign.
   absl::flat_hash_set<const Definition*> inlined_;
-  absl::flat_hash_set<const Definition*> run_by_outputs_;
+  std::vector<bool> is_run_by_outputs_;  // By function.
   const Definition* function_ = nullptr;
   ReturnPoint return_point_;
   std::vector<Scope> scopes_;

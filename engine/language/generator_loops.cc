@@ -302,7 +302,7 @@ std::array<Operand, 2> Generator::Rivals(const Expr& call, TypeId type, Operand 
     rivals = {Produce(Opcode::kOrder, call.span, code_.top(), kAnywhere, {rivals[0], rivals[1]}),
               code_.Number(0)};
   }
-  if (run_by_outputs_.contains(function_)) code_.Emit(Opcode::kCheckOrdered, call.span, rivals);
+  if (is_run_by_outputs_[function_->index]) code_.Emit(Opcode::kCheckOrdered, call.span, rivals);
   return rivals;
 }
 

@@ -78,16 +78,6 @@ class RecordFlow {
     if (expr.symbol != nullptr) ++HolderOf(expr).uses;
     if (const Definition* callee = CalledFunction(expr)) ++ResultOf(*callee).uses;
     if (const Expr* owner = NamedOwnerOf(expr)) ++HolderOf(*owner).splittable_uses;
-    // The generator counts on no variable changing in the middle of an expression.
-    if (expr.kind == ExprKind::kForClause) {
-      ForEachChanged(*expr.operands[1], [](Holder& holder) { holder.record = nullptr; });
-    }
-  }
-
-  void ForEachChanged(const Expr& target, absl::FunctionRef<void(Holder&)> visit) {
-    if (const Expr* owner = NamedOwnerOf(target)) visit(HolderOf(*owner));
-    if (!IsDisplay(target)) return;
-    for (const Expr* part : target.operands) ForEachChanged(*part, visit);
   }
 
   void Follow(const Definition& function, const Block& block) {
@@ -100,7 +90,9 @@ class RecordFlow {
         });
       });
       for (const Expr* target : stmt->targets) {
-        ForEachChanged(*target, [](Holder& holder) { holder.is_changed = true; });
+        ForEachPlace(*target, [&](const Expr& place) {
+          if (const Expr* owner = NamedOwnerOf(place)) HolderOf(*owner).is_changed = true;
+        });
       }
       if (stmt->kind == StmtKind::kReturn &&
           (stmt->value == nullptr || !MakesRecordInOrder(*stmt->value))) {

@@ -79,7 +79,11 @@ class RecordSplitter {
   }
 
   void Rewrite(const Definition& function, Stmt& stmt) {
-    for (const Expr* target : stmt.targets) CountAssignments(*target);
+    for (const Expr* target : stmt.targets) {
+      ForEachPlace(*target, [&](const Expr& place) {
+        if (Symbol* const part = PartNamedBy(place)) ++part->assignments;
+      });
+    }
     ForEachExpr(stmt, [&](Expr& root) { VisitAll(root, [&](Expr& expr) { Rewrite(expr); }); });
     const Expr* const name = AssignedName(stmt);
     if (name != nullptr && !PartsOf(name->symbol).empty()) {
@@ -88,12 +92,6 @@ class RecordSplitter {
     } else if (stmt.kind == StmtKind::kReturn && splittable_.by_function[function.index]) {
       stmt.value = TupleOf(*stmt.value);
     }
-  }
-
-  void CountAssignments(const Expr& target) {
-    if (Symbol* const part = PartNamedBy(target)) ++part->assignments;
-    if (!IsDisplay(target)) return;
-    for (const Expr* item : target.operands) CountAssignments(*item);
   }
 
   Symbol* PartNamedBy(const Expr& expr) const {

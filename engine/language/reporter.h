@@ -10,7 +10,7 @@
 
 namespace manyrun::language {
 
-// Joins strings and integers.
+// Joins strings and integers. Some builds of absl::StrCat take no std::string_view.
 template <typename... Parts>
 std::string Text(const Parts&... parts) {
   std::string text;

@@ -69,10 +69,7 @@ Expr* BuiltinArgument(const Expr& call, std::string_view parameter) {
   return found == parameters.end() ? nullptr : FindArgument(call, found - parameters.begin(), true);
 }
 
-const Expr& RootOf(const Expr& expr) {
-  const bool is_part = expr.kind == ExprKind::kIndex || expr.kind == ExprKind::kAttribute;
-  return is_part ? RootOf(*expr.operands[0]) : expr;
-}
+const Expr& RootOf(const Expr& expr) { return IsPart(expr) ? RootOf(*expr.operands[0]) : expr; }
 
 const Expr* NamedOwnerOf(const Expr& expr) {
   const bool is_field = expr.kind == ExprKind::kAttribute && expr.field >= 0;
@@ -85,10 +82,15 @@ const Expr* AssignedName(const Stmt& stmt) {
   return is_plain && stmt.targets[0]->kind == ExprKind::kName ? stmt.targets[0] : nullptr;
 }
 
+void ForEachPlace(const Expr& target, absl::FunctionRef<void(const Expr&)> visit) {
+  if (!IsDisplay(target)) return visit(target);
+  for (const Expr* part : target.operands) ForEachPlace(*part, visit);
+}
+
 void ForEachBoundName(const Expr& target, absl::FunctionRef<void(const Expr&)> visit) {
-  if (target.kind == ExprKind::kName) visit(target);
-  if (!IsDisplay(target)) return;
-  for (Expr* part : target.operands) ForEachBoundName(*part, visit);
+  ForEachPlace(target, [visit](const Expr& place) {
+    if (place.kind == ExprKind::kName) visit(place);
+  });
 }
 
 void ForEachExpr(const Stmt& stmt, absl::FunctionRef<void(Expr&)> visit) {

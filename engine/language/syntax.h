@@ -259,6 +259,11 @@ inline bool IsDisplay(const Expr& expr) {
   return expr.kind == ExprKind::kTuple || expr.kind == ExprKind::kList;
 }
 
+// An item or an attribute.
+inline bool IsPart(const Expr& expr) {
+  return expr.kind == ExprKind::kIndex || expr.kind == ExprKind::kAttribute;
+}
+
 inline bool IsGlobal(const Expr& expr) {
   return expr.symbol != nullptr && expr.symbol->kind == SymbolKind::kGlobal;
 }
@@ -292,7 +297,8 @@ const Expr* NamedOwnerOf(const Expr& expr);
 // The `a` of the statement `a = ...`; else null.
 const Expr* AssignedName(const Stmt& stmt);
 
-// Visits the names that assigning to `target` binds.
+// Visit the names, items and fields that assigning to `target` sets; or only the names.
+void ForEachPlace(const Expr& target, absl::FunctionRef<void(const Expr&)> visit);
 void ForEachBoundName(const Expr& target, absl::FunctionRef<void(const Expr&)> visit);
 
 // Visit what lies directly within a statement. Annotations and exception names are left out.
