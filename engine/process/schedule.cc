@@ -87,12 +87,16 @@ double Schedule::Advance(Mass& mass, double amount) const {
     mass = {mass.periods + std::round((mass.rest - rest) / integral_of_period_), rest};
   }
   // Steps of value 0 add nothing to the integral, so the search passes over them.
-  const auto step = std::ranges::upper_bound(steps_, mass.rest, {}, &Step::integral) - 1;
+  auto step = steps_.begin() + mass.step;
+  if (step + 1 != steps_.end() && step[1].integral <= mass.rest) {
+    step = std::ranges::upper_bound(step, steps_.end(), mass.rest, {}, &Step::integral) - 1;
+    mass.step = step - steps_.begin();
+  }
   if (!(step->value > 0)) return kInfinity;
   const double time =
       StartOf(mass.periods) + step->time + (mass.rest - step->integral) / step->value;
   // Rounding must not carry it into the next step, whose value may be 0.
-  const double end = EndOf(mass.periods, step - steps_.begin());
+  const double end = EndOf(mass.periods, mass.step);
   return time < end || end == kInfinity ? time : std::nextafter(end, 0.0);
 }
 

@@ -26,6 +26,7 @@ class Schedule final : public Meter, public Observable, public Actor {
   struct Mass {
     double periods = 0;
     double rest = 0;
+    std::ptrdiff_t step = 0;  // Its own, or an earlier one.
   };
 
   // `period` is infinite if it does not repeat. Fails the model if the steps are not in order.

@@ -151,8 +151,8 @@ class ProcessScheduler {
 
   // Whether NewClaim will need no call, across which its caller would have to save its values.
   template <typename Kind>
-  bool has_spare() const {
-    return (std::is_same_v<Kind, FullClaim> ? full_claims_ : claims_).has_freed();
+  bool has_spare() {
+    return ClaimPool(std::is_same_v<Kind, FullClaim>).has_freed();
   }
 
   // Adds a Claim or a FullClaim to the process's own. The caller sets its state, and what it needs
@@ -161,7 +161,7 @@ class ProcessScheduler {
   [[gnu::always_inline]] Kind& NewClaim(Process& process, Waitable& target,
                                         Claim::Purpose purpose) {
     constexpr bool kIsFull = std::is_same_v<Kind, FullClaim>;
-    Kind& claim = *new ((kIsFull ? full_claims_ : claims_).Allocate()) Kind;
+    Kind& claim = *new (ClaimPool(kIsFull).Allocate()) Kind;
     claim.purpose = purpose;
     claim.is_full = kIsFull;
     claim.older = process.claims;
@@ -178,7 +178,7 @@ class ProcessScheduler {
   [[gnu::always_inline]] void FreeClaim(Claim*& link, Claim& claim, bool is_full) {
     assert(link == &claim && claim.is_full == is_full);
     link = claim.older;
-    (is_full ? full_claims_ : claims_).Free(&claim);
+    ClaimPool(is_full).Free(&claim);
   }
 
   uint64_t NextSerial() { return ++serial_; }
@@ -277,6 +277,8 @@ class ProcessScheduler {
     SetEvent(process, actor, length, kOrdinaryPhase, recurs);
     return false;
   }
+
+  Pool& ClaimPool(bool is_full) { return is_full ? full_claims_ : claims_; }
 
   Process* ExtendPool(ProcessType& type);
   void CheckProcessLimit(const ProcessType& type);

@@ -23,10 +23,11 @@ class DrawsAhead {
 
   // For when the stream is reset.
   void Reset() {
-    expected_ = made_ + next_;
+    expected_ = taken();
     made_ = next_ = 0;
   }
 
+  int64_t taken() const { return made_ + next_; }
   bool empty() const { return next_ == 0; }
   const double& Take() { return draws_.data()[kMost + next_++]; }
 
@@ -42,7 +43,7 @@ class DrawsAhead {
 
   // Leaves the stream as if the draws that have not been taken had never been made. There are some.
   void GiveBack(Stream& stream) {
-    stream.MoveTo(stream.position() / made_ * (made_ + next_));
+    stream.MoveTo(stream.position() / made_ * taken());
     made_ = next_ = 0;
   }
 

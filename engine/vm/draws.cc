@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "engine/process/model_error.h"
 #include "engine/random/site_key.h"
@@ -30,6 +31,8 @@ void Draws::Reset(const StreamAddress& replication) {
     arrivals_made_[i] = 0;
   }
   for (Site& site : sites_) {
+    const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
+    site.draws_ahead = site.is_steady && drawn >= kFewDraws;
     site.ahead.Reset();
     site.frozen_weights = nullptr;  // Another scenario's list may now lie at that address.
   }

@@ -25,7 +25,7 @@ namespace manyrun::vm {
 //
 // Most sites are given the same arguments each time, so their draws are made ahead, many at once. A
 // site that is then given others hands the rest back to its stream, and draws one by one from then
-// on. The draws are the same either way.
+// on. So does one that drew little in the last replication. The draws are the same either way.
 class Draws {
  public:
   explicit Draws(const Program& program);
@@ -38,11 +38,11 @@ class Draws {
     Site& site = sites_[site_index];
     if constexpr (DrawsAhead::kSuits<D>) {
       if (site.HasReady(arguments...)) return site.ahead.Take();
-      if (site.is_steady) [[unlikely]] {
+      if (site.draws_ahead) [[unlikely]] {
         return DrawAhead<D>(site, arguments...);
       }
     }
-    return SetUp<D>(arguments...)(*site.stream);
+    return site.DrawOne(SetUp<D>(arguments...));
   }
 
   // `weights` may be None.
@@ -63,6 +63,8 @@ class Draws {
  private:
   friend struct manyrun::FieldsForMachineCode;
 
+  static constexpr int64_t kFewDraws = 6;  // Fewer do not repay the rest of a group.
+
   struct Site {
     template <typename... Arguments>
     [[gnu::always_inline]] bool HasReady(Arguments... given) const {
@@ -70,11 +72,17 @@ class Draws {
       return !ahead.empty() && ((arguments[i++] == std::bit_cast<uint64_t>(given)) && ...);
     }
 
+    template <typename D>
+    [[gnu::always_inline]] double DrawOne(const D& distribution) {
+      ++drawn_singly;
+      return static_cast<double>(distribution(*stream));
+    }
+
     // When none is ready for these arguments.
     template <typename D, typename... Arguments>
     double DrawAnew(const D& distribution, Arguments... given) {
       if (!ahead.empty()) StopDrawingAhead();
-      if (!is_steady) return static_cast<double>(distribution(*stream));
+      if (!draws_ahead) return DrawOne(distribution);
       arguments = {std::bit_cast<uint64_t>(given)...};
       ahead.Refill(distribution, *stream);
       return ahead.Take();
@@ -82,11 +90,13 @@ class Draws {
 
     void StopDrawingAhead() {
       if (!ahead.empty()) ahead.GiveBack(*stream);
-      is_steady = false;
+      is_steady = draws_ahead = false;
     }
 
-    bool is_steady;
+    bool is_steady;            // It has its stream to itself, and its arguments have never changed.
+    bool draws_ahead = false;  // In this replication.
     Stream* stream;
+    int64_t drawn_singly = kFewDraws;
     std::array<uint64_t, 4> arguments = {};  // The bits of those that `ahead` was made with.
     DrawsAhead ahead;
     dist::Categorical categorical;

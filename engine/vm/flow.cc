@@ -26,11 +26,7 @@ Process* CatchRaised(Runtime& vm, Process& process) {
 Process* NextProcessWithCare(Runtime& vm, Taken taken, Process* process) {
   while (process == nullptr && taken != Taken::kLastOfSlice) {
     if (taken == Taken::kNothing && !vm.world.Continue()) return Leave(vm, {Exit::kEventsEnded});
-    if (!vm.world.TakeEvent(process)) {
-      taken = Taken::kNothing;
-    } else {
-      taken = vm.work().Spend(WorkMeter::kStepsPerEvent) ? Taken::kLastOfSlice : Taken::kEvent;
-    }
+    taken = TakeEvent(vm, process);
   }
   if (process != nullptr) vm.scheduler().TraceStep(TraceKind::kRun, *process);
   if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceUsedUp, process});

@@ -22,17 +22,26 @@ inline Process* Leave(Runtime& vm, Exit exit) {
 // Moves the process to the handler of what it has raised, if anything.
 Process* CatchRaised(Runtime& vm, Process& process);
 
-// The rest of NextProcess, for anything unusual.
 enum class Taken { kNothing, kEvent, kLastOfSlice };
+
+// Sets `process` to the one that the event gives, if any.
+[[gnu::always_inline]] inline Taken TakeEvent(Runtime& vm, Process*& process) {
+  if (!vm.world.TakeEvent(process)) [[unlikely]] {
+    return Taken::kNothing;
+  }
+  if (vm.work().Spend(WorkMeter::kStepsPerEvent)) [[unlikely]] {
+    return Taken::kLastOfSlice;
+  }
+  return Taken::kEvent;
+}
+
+// The rest of NextProcess, for anything unusual.
 Process* NextProcessWithCare(Runtime& vm, Taken taken, Process* process);
 
 [[gnu::always_inline]] inline Process* NextProcess(Runtime& vm) {
   Process* process = nullptr;
-  if (!vm.world.TakeEvent(process)) [[unlikely]] {
-    return NextProcessWithCare(vm, Taken::kNothing, nullptr);
-  }
-  if (vm.work().Spend(WorkMeter::kStepsPerEvent)) [[unlikely]] {
-    return NextProcessWithCare(vm, Taken::kLastOfSlice, process);
+  if (const Taken taken = TakeEvent(vm, process); taken != Taken::kEvent) [[unlikely]] {
+    return NextProcessWithCare(vm, taken, process);
   }
   if (process == nullptr || (process->flags & (Process::kTraced | Process::kRaised)) != 0)
       [[unlikely]] {
