@@ -99,7 +99,9 @@ BRANCHES = {
         min(<I>, key=lambda <V>: <V> % 3, default=<N>); sum(<I>); sum(<I>, <N>)
         sum(<N> + <V> for <V> in <I> if <C>); any(<C> and <V> for <V> in <I>); all(<I>)
         all(note(<V>) < <N> for <V> in <I>); (<L> + [a]).index(a)
-        sum(<V> * 2 - <W> for <V>, <W> in <Q>)""",
+        sum(<V> * 2 - <W> for <V>, <W> in <Q>); min(<L>); max(<L> + <L>); max(<P>)
+        sum([<V> - <N> for <V> in <I>]); min([<V> * <N> for <V> in <L>])
+        max([(<V> % 3, <N>) for <V> in <L>])[1]""",
     "L": """[<N>, <N>]; [<N>] * 2; 2 * [<N>]; <L> + <L>; list(<I>) + [1]
         sorted(<L>, reverse=<N> > 0)
         sorted(<L>, key=lambda <V>: (<V> % 2, -<V>)); [<V> + <N> for <V> in <I>] or <L>

@@ -49,6 +49,15 @@ Generator::Source Generator::Open(const Expr& iterable) {
           {std::move(inner)}};
 }
 
+// Of a call with nothing else to evaluate, which takes every item. A comprehension that does
+// nothing but read need not then be built.
+Generator::Source Generator::OpenToReduce(const Expr& call, const Expr& iterable) {
+  constexpr Effects kReads = kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess;
+  const bool is_streamed = iterable.kind == ExprKind::kComprehension && call.operands.size() == 2 &&
+                           (iterable.effects & ~kReads) == 0;
+  return is_streamed ? OpenClauses(iterable) : Open(iterable);
+}
+
 Generator::Source Generator::OpenCell(const Expr& expr, Operand cell, Operand mark) {
   code_.SetTop(mark + 2);
   code_.Emit(Opcode::kStartList, expr.span, {mark, cell});
@@ -166,7 +175,7 @@ Operand Generator::Key(const Expr* lambda, Operand item) {
 
 Operand Generator::Sum(const Expr& call) {
   const Operand total = code_.Allocate();
-  const Source source = Open(*BuiltinArgument(call, "iterable"));
+  const Source source = OpenToReduce(call, *BuiltinArgument(call, "iterable"));
   const Expr* start = BuiltinArgument(call, "start");
   start != nullptr ? Into(*start, total) : code_.Move(total, code_.Number(0), call.span);
   Walk(source, nullptr, [&](const Item& item, Label) {
@@ -216,12 +225,15 @@ Operand Generator::Best(const Expr& call) {
   const Expr* fallback = BuiltinArgument(call, "default");
   const Operand best = Copy(code_.unassigned(), span);
   const Source source =
-      values.size() == 1 ? Open(*values[0])
+      values.size() == 1 ? OpenToReduce(call, *values[0])
                          : OpenCell(call, NewCell(values, kTupleShape, span, kAnywhere), best + 1);
   const Operand if_empty = fallback != nullptr ? Held(*fallback, call.effects) : kAnywhere;
   const TypeId key_type = key != nullptr ? key->operands[1]->type : call.type;
   if (types_.kind(key_type) == TypeKind::kTuple) {
     KeepBestByParts(call, source, best, key_type);
+  } else if (key == nullptr && KindOf(call) == TypeKind::kNumber && source.kind == Source::kCell) {
+    const bool is_min = call.builtin->opcode == Opcode::kMin;
+    code_.Emit(is_min ? Opcode::kLeast : Opcode::kGreatest, span, {best, source.state});
   } else {
     KeepBest(call, source, best, key_type);
   }

@@ -90,6 +90,8 @@
   X(Clear, "-v")                                                                                   \
   X(IndexOf, "wvv")         /* a.index(b) */                                                       \
   X(Contains, "wvv")        /* b in a */                                                           \
+  X(Least, "wv")            /* of a list or tuple of numbers, as Min; Unassigned if it is empty */ \
+  X(Greatest, "wv")                                                                                \
   X(Concatenate, "wvv")     /* a new cell of a's shape */                                          \
   X(Repeat, "wvv")          /* a new cell of a's shape: a * b; with b = 1, a copy */               \
   X(RepeatInPlace, "-vv")   /* a *= b */                                                           \

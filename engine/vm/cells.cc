@@ -1,6 +1,7 @@
 #include "engine/vm/cells.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -27,6 +28,24 @@ size_t RepeatedSize(const Cell& cell, double times) {
 // Repeats the first `period` items to the cell's end.
 void FillWithRepeats(Cell& cell, size_t period) {
   for (size_t i = period; i < cell.size; ++i) cell.items[i] = cell.items[i - period];
+}
+
+// Two at a time, so that each comparison need not wait for the last.
+template <typename Beats>
+Value Extreme(std::span<const Value> items, Beats beats) {
+  if (items.empty()) return Value::Unassigned();
+  const auto better = [beats](double a, double b) { return beats(a, b) ? a : b; };
+  double best = items[0].number();
+  if (std::isnan(best)) return items[0];
+  for (size_t i = items.size() % 2; i < items.size(); i += 2) {
+    const double a = items[i].number();
+    const double b = items[i + 1].number();
+    if (std::isunordered(a, b)) [[unlikely]] {
+      return Value(a + b);
+    }
+    best = better(better(b, a), best);
+  }
+  return Value(best);
 }
 
 }  // namespace
@@ -142,11 +161,22 @@ Value Cells::Sort(const Cell& items, const Cell& keys, bool falling) {
   return sorted.AsValue();
 }
 
+Value Cells::Least(const Cell& numbers) {
+  Spend(numbers.size);
+  return Extreme(numbers.span(), std::less());
+}
+
+Value Cells::Greatest(const Cell& numbers) {
+  Spend(numbers.size);
+  return Extreme(numbers.span(), std::greater());
+}
+
 size_t Cells::Find(const Cell& cell, Value item) {
   const std::span<const Value> items = cell.span();
-  const auto found = item.is_number() ? std::ranges::find(items, item.number(), &Value::number)
-                                      : std::ranges::find_if(
-                                            items, [&](Value other) { return Equal(other, item); });
+  const auto found =
+      item.is_number()
+          ? std::ranges::find(items, item.number(), [](Value other) { return other.number(); })
+          : std::ranges::find_if(items, [&](Value other) { return Equal(other, item); });
   const size_t place = found - items.begin();
   Spend(place);
   return place;

@@ -60,6 +60,10 @@ class Cells {
   Value Repeat(const Cell& cell, double times);
   Value Sort(const Cell& items, const Cell& keys, bool falling);
 
+  // Of numbers: NaN if any is, and Unassigned if there are none.
+  Value Least(const Cell& numbers);
+  Value Greatest(const Cell& numbers);
+
   size_t Find(const Cell& cell, Value item);  // The size, if it is not there.
   size_t IndexOf(const Cell& list, Value item);
   bool Equal(Value left, Value right);

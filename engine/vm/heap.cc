@@ -11,14 +11,14 @@
 namespace manyrun::vm {
 namespace {
 
-constexpr uint32_t kShortList = 32;
-
 int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value)); }
 
 }  // namespace
 
 Heap::Heap(ProcessScheduler& scheduler, std::function<void()> mark_roots)
     : cells_(sizeof(Cell), scheduler.budget()),
+      short_buffers_{Pool(BytesOf(kShortRooms[0]), scheduler.budget()),
+                     Pool(BytesOf(kShortRooms[1]), scheduler.budget())},
       handle_pool_(sizeof(ProcessHandle), scheduler.budget(), sizeof(ProcessHandle*)),
       scheduler_(scheduler),
       mark_roots_(std::move(mark_roots)) {}
@@ -32,6 +32,7 @@ void Heap::FreeAll() {
   for (ProcessHandle* handle : handles_) std::destroy_at(handle);
   handles_.clear();
   cells_.Reset();
+  for (Pool& pool : short_buffers_) pool.Reset();
   handle_pool_.Reset();
   allowance_ = kLeastAllowance;
 }
@@ -47,17 +48,15 @@ ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
 
 void Heap::Grow(Cell& cell, size_t size) {
   MemoryBudget& budget = scheduler_.budget();
-  // Short lists are often built again and again, and each growth is an allocation.
-  const size_t room = std::max<size_t>(size, (cell.size < kShortList ? 4 : 2) * size_t{cell.size});
+  size_t room = std::max(size, 2 * size_t{cell.size});
+  if (cell.size > 0 && room <= kShortRooms[1]) room = kShortRooms[room <= kShortRooms[0] ? 0 : 1];
   if (room > std::numeric_limits<uint32_t>::max()) budget.Exceeded();
   if ((allowance_ -= BytesOf(room)) < 0 || BytesOf(room) > budget.left()) {
     Mark(cell.AsValue());  // It may be new, and in no register yet.
     Collect();
   }
-  budget.Charge(BytesOf(room));
   scheduler_.work().SpendWithoutPause(static_cast<int64_t>(room));
-  auto* const buffer = LargeAllocator<Value>().allocate(room);
-  buffer_bytes_ += BytesOf(room);
+  Value* const buffer = NewBuffer(room);
   std::ranges::copy(cell.span(), buffer);
   FreeBuffer(cell);
   cell.items = buffer;
@@ -65,13 +64,25 @@ void Heap::Grow(Cell& cell, size_t size) {
   cell.skipped = 0;
 }
 
+Pool* Heap::PoolOfRoom(size_t room) {
+  if (room == kShortRooms[0]) return short_buffers_.data();
+  return room == kShortRooms[1] ? &short_buffers_[1] : nullptr;
+}
+
+Value* Heap::NewBuffer(size_t room) {
+  if (Pool* const pool = PoolOfRoom(room)) return static_cast<Value*>(pool->Allocate());
+  scheduler_.budget().Charge(BytesOf(room));
+  buffer_bytes_ += BytesOf(room);
+  return LargeAllocator<Value>().allocate(room);
+}
+
 void Heap::FreeBuffer(const Cell& cell) {
   if (!cell.has_buffer()) return;
-  const size_t items = size_t{cell.room} + cell.skipped;
-  const int64_t bytes = BytesOf(items);
-  buffer_bytes_ -= bytes;
-  scheduler_.budget().Refund(bytes);
-  LargeAllocator<Value>().deallocate(cell.storage(), items);
+  const size_t room = size_t{cell.room} + cell.skipped;
+  if (Pool* const pool = PoolOfRoom(room)) return pool->Free(cell.storage());
+  buffer_bytes_ -= BytesOf(room);
+  scheduler_.budget().Refund(BytesOf(room));
+  LargeAllocator<Value>().deallocate(cell.storage(), room);
 }
 
 // No type contains itself, and the compiler limits their nesting, so this recursion is shallow.

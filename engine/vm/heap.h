@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_VM_HEAP_H_
 #define MANYRUN_ENGINE_VM_HEAP_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -71,7 +72,14 @@ class Heap {
   friend FieldsForMachineCode;
   static constexpr int64_t kLeastAllowance = 128 << 10;  // Garbage that stays in the cache.
 
+  // The rooms that a list passes through as it grows, until it is no longer short. Such lists are
+  // often built again and again, so these buffers are pooled.
+  static constexpr std::array<size_t, 2> kShortRooms = {4 * Cell::kLocalItems,
+                                                        16 * Cell::kLocalItems};
+
   void Grow(Cell& cell, size_t size);
+  Pool* PoolOfRoom(size_t room);
+  Value* NewBuffer(size_t room);
   void FreeBuffer(const Cell& cell);
   void FreeAll();
   void Collect();
@@ -80,9 +88,10 @@ class Heap {
 
   int64_t allowance_ = kLeastAllowance;  // Bytes to allocate before the next collection.
   Pool cells_;
+  std::array<Pool, 2> short_buffers_;
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;
-  int64_t buffer_bytes_ = 0;
+  int64_t buffer_bytes_ = 0;  // Of those that are not pooled.
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   std::function<void()> mark_roots_;

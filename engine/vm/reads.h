@@ -80,6 +80,8 @@ template <Opcode kOpcode>
     case Opcode::kExtend:
       return reads.Items(at.List(at->b));
     case Opcode::kRepeat:
+    case Opcode::kLeast:
+    case Opcode::kGreatest:
       return reads.Items(at.List(at->a));
     case Opcode::kConcatenate:
     case Opcode::kSort:

@@ -34,6 +34,22 @@ TEST(Python, Numbers) {
   });
 }
 
+TEST(Python, TheLeastAndGreatestOfAListMayStandAnywhere) {
+  RunModel(R"(
+for size in range(1, 7):
+    for place in range(size):
+        items = [5] * size
+        items[place] = 4
+        assert min(items) == 4
+        items[place] = 6
+        assert max(items) == 6
+        items[place] = inf - inf
+        assert min(items) != min(items) and max(items) != max(items)
+print(max(items + [1]) < 2, min([3, 2, 7]), max([x for x in range(0)], default=-1)))")
+      .ExpectLog("0 0 2 -1");
+  RunModel("items = [1]\nitems.pop()\nx = min(items)").ExpectError(3, "has no items");
+}
+
 TEST(Python, RangesAreExactOrRefused) {
   ExpectPrinted({
       {"any(i > 2 for i in range(10 ** 30)), 5 in range(10 ** 30)", "1 1"},
