@@ -123,7 +123,8 @@ BRANCHES = {
 }
 SIMPLE = """a = <N>; b = <N>; c = a = <N>; g = <N>; a += <N>; b -= <N>; g += <N>; c //= 2; a %= 5
     a, b = b, <N>; a, g, c = <N>, a, g; (a, b), c = <P>, <N>; b, c = <P>; a, b = [<N>, <N>]
-    xs = <L>; ys = <L>; xs, ys = ys, <L>; pair = <P>; job = <R>; maybe = <R>; maybe = None
+    if len(xs + ys) < 40: xs = <L>; if len(xs + ys) < 40: ys = <L>
+    if len(xs + ys) < 40: xs, ys = ys, <L>; pair = <P>; job = <R>; maybe = <R>; maybe = None
     xs[0] = <N>; ys[int(<N>) % len(ys)] += <N>; shared[0] -= <N>; xs[0], xs[-1] = xs[-1], xs[0]
     job.size = <N>; job.size *= 1.5; job.span = <P>; note(<N>); note(<N>); a, shared[0] = <P>
     if len(xs) < 9: xs.append(<N>); if len(ys) < 9: ys += [<N>]; if len(xs) > 1: b = xs.pop(0)
