@@ -8,7 +8,7 @@ namespace manyrun {
 // Changes whenever a build would give other outcomes, statistics or stopping points. It is the
 // hash of the results of some reference experiments: result_test.cc checks it, and prints
 // the new value.
-inline constexpr uint64_t kFingerprint = 0xb85473336869924a;
+inline constexpr uint64_t kFingerprint = 0xa0c9889471d51637;
 
 }  // namespace manyrun
 

@@ -251,6 +251,8 @@ TEST(Fingerprint, PinsTheResultsOfReferenceExperiments) {
       {"realistic/microservice", {.until = 20, .replications = 2}},
       {"realistic/oven", {.until = 500, .replications = 2}},
       {"theory/distributions", {.until = 10, .antithetic = true, .replications = 2}},
+      {"theory/mm1", {.until = 1200, .replications = 5}},
+      {"theory/mm1", {.until = 5000, .replications = 2}},
       {"theory/preemptive_priority", {.until = 500, .replications = 2}},
       {"theory/varying_rate", {.until = 50, .replications = 2}},
   };
