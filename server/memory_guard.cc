@@ -18,12 +18,17 @@ constexpr auto kTrimInterval = std::chrono::seconds(1);
 // gRPC frees what a call held, and ends its thread, some time after the call.
 constexpr int kTrimsAfterWork = 3;
 constexpr int kArenaSlackBytes = 2 << 20;
+constexpr int kArenaStepBytes = 32 << 20;
 constexpr auto kTimeToLeave = std::chrono::seconds(2);
 
 }  // namespace
 
 MemoryGuard::MemoryGuard(const ServerLimits& limits) : limits_(limits) {
-  if (limits.max_memory_mb == 0) return;
+  if (limits.max_memory_mb == 0) {
+    // Or glibc would grow each thread's arena by a system call for every page.
+    mallopt(M_TOP_PAD, kArenaStepBytes);
+    return;
+  }
   // malloc_trim leaves alone the free end of each thread's arena, and after one large request
   // glibc would let that reach 64 MB.
   mallopt(M_TRIM_THRESHOLD, kArenaSlackBytes);
