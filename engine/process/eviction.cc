@@ -5,6 +5,11 @@
 #include "engine/process/resource.h"
 
 namespace manyrun {
+namespace {
+
+bool IsOnlyClaim(const Claim& claim) { return claim.process->claims->older == nullptr; }
+
+}  // namespace
 
 template <typename Visit>
 void Resource::ForEachHeld(const Process& process, Visit visit) const {
@@ -18,26 +23,43 @@ void Resource::ForEachHeld(const Process& process, Visit visit) const {
 }
 
 // A holder is listed under a rank that its claims decide, so it is unlisted while they change.
-void Resource::ListHolder(Process& process) {
-  HolderRanking::Holder holder = {.process = &process, .priority = kInfinity};
-  ForEachHeld(process, [&holder](const FullClaim& claim) {
-    holder.priority = std::min(holder.priority, claim.priority);
-    holder.granted = std::max(holder.granted, claim.holding.granted);
+void Resource::ListHolder(const Process& process) {
+  FullClaim* lead = nullptr;
+  uint64_t latest_grant = 0;
+  ForEachHeld(process, [&](FullClaim& claim) {
+    if (lead == nullptr || claim.priority < lead->priority) lead = &claim;
+    latest_grant = std::max(latest_grant, claim.holding.granted);
   });
-  if (holder.granted == 0) return;
-  const HolderRanking::Place place = holders_.Add(holder);
-  ForEachHeld(process, [place](FullClaim& claim) { claim.heap_place = place; });
+  if (lead == nullptr) return;
+  lead->holding.latest_grant = latest_grant;
+  holders_->Insert(*lead);
+}
+
+// At a grant, or a regrant, of the claim.
+void Resource::ListNewHolding(FullClaim& claim) {
+  claim.state = State::kHeld;
+  claim.holding.granted = claim.holding.latest_grant = scheduler_.NextSerial();
+  if (IsOnlyClaim(claim)) [[likely]] {
+    return holders_->InsertLatest(claim);
+  }
+  claim.place = HolderRanking::kNowhere;
+  Reconsider(*claim.process);
+}
+
+// As the claim is given back.
+void Resource::UnlistHolding(FullClaim& claim) {
+  if (claim.place != HolderRanking::kNowhere) holders_->Remove(claim);
+  claim.state = State::kWithdrawn;
+  if (!IsOnlyClaim(claim)) Reconsider(*claim.process);
 }
 
 // Returns the units that it holds.
 double Resource::UnlistHolder(const Process& process) {
-  HolderRanking::Place place = HolderRanking::kNoPlace;
   double units = 0;
   ForEachHeld(process, [&](FullClaim& claim) {
-    place = std::exchange(claim.heap_place, HolderRanking::kNoPlace);
+    if (claim.place != HolderRanking::kNowhere) holders_->Remove(claim);
     units += claim.amount;
   });
-  if (place != HolderRanking::kNoPlace) holders_.Remove(place);
   return units;
 }
 
@@ -60,8 +82,8 @@ void Resource::ServeAndEvict() {
   while (!queue_.empty()) {
     FullClaim* const claim = &queue_.first().full();
     if (!Fits(claim->amount)) {
-      if (preemption_ == Preemption::kNever || claim->amount > capacity_ ||
-          holders_.first().priority <= claim->priority) {
+      if (preemption_ == Preemption::kNever || claim->amount > capacity_ || holders_->empty() ||
+          holders_->first().full().priority <= claim->priority) {
         return;
       }
       if (!FindVictims(busy_ + claim->amount - capacity_, claim->priority)) {
@@ -81,8 +103,9 @@ void Resource::ServeAndEvict() {
 // Moves holders to the victims until they hold `units`, and returns whether they do.
 bool Resource::FindVictims(double units, std::optional<double> less_urgent_than) {
   victims_.clear();
-  while (Process* const holder = holders_.first().process) {
-    if (less_urgent_than && holders_.first().priority <= *less_urgent_than) break;
+  while (const Claim* const lead = holders_->front()) {
+    if (less_urgent_than && lead->full().priority <= *less_urgent_than) break;
+    Process* const holder = lead->process;
     scheduler_.work().SpendWithoutPause(4);
     const double held = UnlistHolder(*holder);
     if (!IsEvictable(*holder)) {
@@ -128,13 +151,12 @@ void Resource::Regrant(FullClaim& lead) {
   busy_ += lead.amount;
   scheduler_.Trace(TraceKind::kGrant, &process, name, lead.amount);
   lead.amount = lead.holding.own_amount;
-  const uint64_t granted = scheduler_.NextSerial();
   for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     if (claim->target != this) continue;
     claim->state = State::kHeld;
-    claim->full().holding.granted = granted;
+    claim->full().holding.granted = scheduler_.NextSerial();
   }
-  ListHolder(process);
+  ListNewHolding(lead);
   Changed();
   if (process.claims->purpose == Claim::Purpose::kUse) {
     scheduler_.StartUse(process, *process.claims, lead.holding.work_left);

@@ -125,22 +125,28 @@ class Waitable {
   bool to_serve_ = false;
 };
 
-// All that most waits need. One with a priority, or for several units, has a FullClaim.
-struct Claim : Actor {
+// The start of a claim, which is all that a ClaimList needs.
+struct ClaimLink : Actor {
   // What the claimant is after, where a Waitable serves more than one kind.
   enum class Purpose : uint8_t { kPlain, kUse, kAny, kPut, kSelect };
 
+  // These three are here only because they fit.
+  Purpose purpose;
+  bool is_full;
+  Process::Place result_place;
+
+  ClaimLink* previous;
+  ClaimLink* next;
+};
+
+// All that most waits need. One with a priority, or for several units, has a FullClaim.
+struct Claim : ClaimLink {
   Claim() {}  // Sets nothing: each kind of wait sets what it uses.
 
   FullClaim& full();
   const FullClaim& full() const;
   Value& result() const { return *process->At(result_place); }
 
-  Purpose purpose;
-  bool is_full;
-  Process::Place result_place;
-  Claim* previous;  // For ClaimList.
-  Claim* next;
   Claim* older;  // In Process::claims.
   Process* process;
   Waitable* target;
@@ -154,15 +160,18 @@ struct Claim : Actor {
 struct FullClaim : Claim {
   FullClaim() {}
 
-  uint32_t heap_place;  // In a WaitQueue; or while held, its holder's in a HolderRanking.
+  uint32_t place;  // For RankedClaims.
   double priority;
   uint64_t serial;  // Order of request.
   double amount;
   union {
     struct {
-      uint64_t granted;   // Order of grant, where that decides eviction.
-      double own_amount;  // While requeued.
-      double work_left;   // So too.
+      uint64_t granted;  // Order of grant, where that decides eviction.
+      union {
+        uint64_t latest_grant;  // While it stands for its holder: of all that one's claims.
+        double own_amount;      // While requeued.
+      };
+      double work_left;  // So too.
     } holding;
     EventId joining;  // While late.
   };

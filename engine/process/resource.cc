@@ -3,11 +3,6 @@
 #include <cstddef>
 
 namespace manyrun {
-namespace {
-
-bool IsOnlyClaim(const Claim& claim) { return claim.process->claims->older == nullptr; }
-
-}  // namespace
 
 Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Options& options)
     : Observable(scheduler, conditions),
@@ -31,7 +26,7 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
   if (options.may_grow) most_units_ = kInfinity;
   if (evicts_) {
     AddWatcher(kWatchedByEviction);
-    holders_.Grow();
+    holders_ = std::make_unique<HolderRanking>();
   }
   if (evicts_ || most_units_ < 1) AddWatcher(kWatchedByRanking);
 }
@@ -249,13 +244,7 @@ void Resource::Withdraw(Claim& claim) {
 }
 
 void Resource::HoldWatched(Claim& claim) {
-  if (evicts_) {
-    claim.state = State::kQueued;
-    if (!IsOnlyClaim(claim)) UnlistHolder(*claim.process);
-    claim.state = State::kHeld;
-    claim.full().holding.granted = scheduler_.NextSerial();
-    ListHolder(*claim.process);
-  }
+  if (evicts_) ListNewHolding(claim.full());
   scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
   Changed();
 }
@@ -263,11 +252,7 @@ void Resource::HoldWatched(Claim& claim) {
 // Frees `amount` of a claim that is held. If that is all of it, the caller then frees the claim.
 void Resource::GiveBack(Claim& claim, double amount) {
   busy_ -= amount;
-  if (evicts_ && amount == claim.full().amount) {
-    UnlistHolder(*claim.process);
-    claim.state = State::kWithdrawn;
-    if (!IsOnlyClaim(claim)) ListHolder(*claim.process);
-  }
+  if (evicts_ && amount == claim.full().amount) UnlistHolding(claim.full());
   scheduler_.Trace(TraceKind::kRelease, claim.process, name, amount);
   Changed();
 }

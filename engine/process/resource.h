@@ -9,21 +9,21 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/kernel/ordinal.h"
-#include "engine/process/holder_ranking.h"
 #include "engine/process/meter.h"
 #include "engine/process/model_error.h"
 #include "engine/process/observable.h"
 #include "engine/process/process.h"
+#include "engine/process/ranked_claims.h"
 #include "engine/process/resource_meter.h"
 #include "engine/process/schedule.h"
 #include "engine/process/scheduler.h"
-#include "engine/process/wait_queue.h"
 
 namespace manyrun {
 
@@ -197,7 +197,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     if (is_use) claim.duration = duration;
     process.since = scheduler.now();
     meter_.AccumulateQueue(process.since, queue_.size());
-    is_full ? queue_.InsertLatest(claim.full()) : queue_.Append(claim);
+    is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
     if (kAny) Changed();
     // It may have gone to the front, and fit there or evict.
     if (is_full && (fits || (kAny && evicts_)) && &queue_.first() == &claim) [[unlikely]] {
@@ -234,7 +234,7 @@ class Resource final : public Meter, public Observable, public Waitable {
       busy_ -= amount;
       return scheduler.FreeClaim(process.claims, claim, is_full);
     }
-    Claim& next = kMode == Mode::kPlain ? queue_.first_in_list() : queue_.first();
+    Claim& next = kMode == Mode::kPlain ? queue_.first_plain() : queue_.first();
     if (!HandsOver<kMode>(amount, next)) [[unlikely]] {
       return ReleaseAndServe(process);
     }
@@ -249,7 +249,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     Process& process = *claim.process;
     const double waited = scheduler.now() - process.since;
     meter_.AccumulateQueue(scheduler.now(), queue_.size());
-    kMode == Mode::kPlain ? queue_.RemoveFromList(claim) : queue_.Remove(claim);
+    kMode == Mode::kPlain ? queue_.RemovePlain(claim) : queue_.Remove(claim);
     meter_.CountGrant(waited);
     claim.result() = Value(waited);
     if (kMode == Mode::kAny) {
@@ -291,7 +291,9 @@ class Resource final : public Meter, public Observable, public Waitable {
   // eviction.cc
   template <typename Visit>
   void ForEachHeld(const Process& process, Visit visit) const;
-  void ListHolder(Process& process);
+  void ListHolder(const Process& process);
+  void ListNewHolding(FullClaim& claim);
+  void UnlistHolding(FullClaim& claim);
   double UnlistHolder(const Process& process);
   bool IsEvictable(const Process& process) const;
   void ServeAndEvict();
@@ -303,15 +305,16 @@ class Resource final : public Meter, public Observable, public Waitable {
   double capacity_ = 0;
   double busy_ = 0;
   double most_units_ = 0;  // That it can ever give.
-  WaitQueue queue_;
   ResourceMeter meter_;
+  WaitQueue queue_;
 
   double nominal_capacity_;  // When it is not down.
   int64_t downs_ = 0;        // Less the ups.
   Preemption preemption_;
   bool overtime_;
-  // Only if it evicts. Those that were passed over are left out until they next start work.
-  HolderRanking holders_;
+  // Only if it evicts: the most urgent claim of each holder. Those that were passed over are left
+  // out until they next start work.
+  std::unique_ptr<HolderRanking> holders_;
   std::vector<Process*> victims_;
   ResourceMeter::Load traced_{-1, -1, -1};
 };

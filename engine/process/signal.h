@@ -5,11 +5,11 @@
 
 #include <cstddef>
 
+#include "engine/process/claim_list.h"
 #include "engine/process/meter.h"
 #include "engine/process/observable.h"
 #include "engine/process/process.h"
 #include "engine/process/scheduler.h"
-#include "engine/process/wait_queue.h"
 
 namespace manyrun {
 

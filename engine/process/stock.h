@@ -1,11 +1,11 @@
 #ifndef MANYRUN_ENGINE_PROCESS_STOCK_H_
 #define MANYRUN_ENGINE_PROCESS_STOCK_H_
 
+#include "engine/process/claim_list.h"
 #include "engine/process/meter.h"
 #include "engine/process/meters.h"
 #include "engine/process/observable.h"
 #include "engine/process/process.h"
-#include "engine/process/wait_queue.h"
 
 namespace manyrun {
 

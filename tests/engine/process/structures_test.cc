@@ -3,13 +3,14 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <map>
 #include <random>
 #include <utility>
 
-#include "engine/process/holder_ranking.h"
 #include "engine/process/pool.h"
+#include "engine/process/ranked_claims.h"
 #include "engine/process/store_items.h"
 #include "tests/infinity.h"
 
@@ -17,7 +18,8 @@ namespace manyrun {
 namespace {
 
 double AnyPriority(std::mt19937_64& random, size_t kinds) {
-  constexpr double kPriorities[] = {0, 1, -2.5, kInf, -kInf, -0.0, 7};
+  constexpr double kPriorities[] = {0,      1,   -2.5, kInf, -kInf, -0.0, 7,
+                                    -1e-20, 0.5, 0.7,  -3,   11,    100};
   return kPriorities[random() % kinds];
 }
 
@@ -49,27 +51,44 @@ TEST(StoreItems, AgreesWithAMultimap) {
   }
 }
 
-TEST(HolderRanking, AgreesWithAMap) {
-  std::mt19937_64 random(1);
-  Process process{};
-  HolderRanking ranking;
-  ranking.Grow();
-  std::map<std::pair<double, uint64_t>, HolderRanking::Place> naive;
-  for (uint64_t step = 1; step < 5000; ++step) {
-    const size_t most = step / 500 % 2 == 0 ? 3 : 70;
+template <Ranking kRanking>
+void CompareWithAMap(size_t kinds) {
+  std::mt19937_64 random(kinds);
+  RankedClaims<kRanking> ranked;
+  std::deque<FullClaim> claims;
+  std::map<std::pair<double, uint64_t>, Claim*> naive;
+  for (uint64_t turn = 0; kRanking == Ranking::kWaiting && turn < 3; ++turn) {
+    Claim& plain = *(naive[{0, turn}] = &claims.emplace_back());
+    plain.is_full = false;
+    ranked.AppendPlain(plain);
+  }
+  for (uint64_t step = 1; step < 3000; ++step) {
+    const size_t most = step / 500 % 2 == 0 ? 6 : 70;
     if (random() % most >= naive.size()) {
-      const HolderRanking::Holder holder = {&process, AnyPriority(random, 7), random() | 1};
-      naive[{holder.priority, holder.granted}] = ranking.Add(holder);
+      const bool is_latest = random() % 3 != 0;
+      const uint64_t turn = (is_latest ? step : random() % step + 1) << 12 | step;
+      FullClaim& claim = claims.emplace_back();
+      claim.is_full = true;
+      claim.priority = AnyPriority(random, kinds);
+      (kRanking == Ranking::kWaiting ? claim.serial : claim.holding.latest_grant) = turn;
+      naive[{claim.priority, turn}] = &claim;
+      is_latest ? ranked.InsertLatest(claim) : ranked.Insert(claim);
     } else {
       const auto chosen = std::next(naive.begin(), random() % naive.size());
-      ranking.Remove(chosen->second);
+      ranked.Remove(*chosen->second);
       naive.erase(chosen);
     }
-    const HolderRanking::Holder& first = ranking.first();
-    ASSERT_EQ(first.process == nullptr, naive.empty());
-    if (!naive.empty()) {
-      ASSERT_EQ(std::pair(first.priority, first.granted), naive.rbegin()->first);
-    }
+    ASSERT_EQ(ranked.size(), naive.size());
+    if (naive.empty()) continue;
+    const auto first = kRanking == Ranking::kWaiting ? naive.begin() : std::prev(naive.end());
+    ASSERT_EQ(&ranked.first(), first->second) << kinds << " priorities, step " << step;
+  }
+}
+
+TEST(RankedClaims, AgreeWithAMap) {
+  for (size_t kinds = 1; kinds <= 13; ++kinds) {
+    CompareWithAMap<Ranking::kWaiting>(kinds);
+    CompareWithAMap<Ranking::kHolding>(kinds);
   }
 }
 

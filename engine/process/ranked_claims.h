@@ -1,0 +1,148 @@
+#ifndef MANYRUN_ENGINE_PROCESS_RANKED_CLAIMS_H_
+#define MANYRUN_ENGINE_PROCESS_RANKED_CLAIMS_H_
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "engine/kernel/ordinal.h"
+#include "engine/process/claim_list.h"
+#include "engine/process/process.h"
+
+namespace manyrun {
+
+// Who comes first.
+enum class Ranking {
+  kWaiting,  // The most urgent, and among those the earliest to ask.
+  kHolding,  // The least urgent, and among those the latest to be granted.
+};
+
+// Claims by rank. Each small whole priority has a list, which it shares with those near it. A claim
+// that belongs at an end of its list joins it, in O(1). The others go to a heap, in O(log n).
+//
+// Claims that are not full have priority 0, and must all have joined before any that is.
+template <Ranking kRanking>
+class RankedClaims {
+ public:
+  // The FullClaim::place of one that has been removed, or never inserted.
+  static constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
+
+  template <typename Left>
+  static bool Precedes(const Left& left, const FullClaim& right) {
+    return kIsFalling ? !IsBelow(left, right) : IsBelow(left, right);
+  }
+
+  int64_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  // Null if empty.
+  Claim* front() const { return empty() ? nullptr : &first(); }
+
+  // There must be one.
+  [[gnu::always_inline]] Claim& first() const {
+    const uint32_t lists = occupied_ | uint32_t{!lists_[kListOfZero].empty()} << kListOfZero;
+    if (!heap_.empty() && (lists == 0 || !Precedes(FirstIn(lists), *heap_.front()))) [[unlikely]] {
+      return *heap_.front();
+    }
+    return FirstIn(lists);
+  }
+
+  void Insert(FullClaim& claim);
+
+  // For a claim that asked, or was granted, after all the others.
+  [[gnu::always_inline]] void InsertLatest(FullClaim& claim) {
+    const uint32_t list = ListOf(claim.priority);
+    if (claim.priority < ceilings_[list]) [[unlikely]] {
+      return Insert(claim);
+    }
+    AppendTo(list, claim);
+  }
+
+  [[gnu::always_inline]] void Remove(Claim& claim) {
+    const uint32_t place =
+        claim.is_full ? std::exchange(claim.full().place, kNowhere) : kListOfZero;
+    if (place >= kLists) [[unlikely]] {
+      return RemoveFromHeap(place - kLists);
+    }
+    RemovePlain(claim);
+    occupied_ &= ~(uint32_t{claim.previous == claim.next} << place);
+  }
+
+  // These are all that it takes while no claim is full.
+  Claim& first_plain() const { return lists_[kListOfZero].first(); }
+  void AppendPlain(Claim& claim) {
+    ++size_;
+    lists_[kListOfZero].Append(claim);
+  }
+  void RemovePlain(Claim& claim) {
+    --size_;
+    ClaimList::Remove(claim);
+  }
+
+  void Clear();
+
+ private:
+  friend struct FieldsForMachineCode;
+  static constexpr bool kIsFalling = kRanking == Ranking::kHolding;
+  static constexpr uint32_t kLists = 16;
+  static constexpr uint32_t kListOfZero = 4;
+
+  static uint64_t TurnOf(const FullClaim& claim) {
+    return kIsFalling ? claim.holding.latest_grant : claim.serial;
+  }
+
+  // The order within a list.
+  static bool IsBelow(const FullClaim& left, const FullClaim& right) {
+    if (std::islessgreater(left.priority, right.priority)) return left.priority < right.priority;
+    return TurnOf(left) < TurnOf(right);
+  }
+  static bool IsBelow(const Claim& left, const FullClaim& right) {
+    return left.is_full ? IsBelow(left.full(), right) : right.priority >= 0;
+  }
+
+  static uint32_t ListOf(double priority) {
+    constexpr double kRounder = 0x1.8p52;  // The sum leaves the nearest integer in its low bits.
+    constexpr int64_t kFirst = Ordinal(kRounder) - kListOfZero;
+    return std::clamp(Ordinal(priority + kRounder), kFirst, kFirst + kLists - 1) - kFirst;
+  }
+
+  Claim& FirstIn(uint32_t lists) const {
+    if (lists == 0) __builtin_unreachable();  // Spares a test.
+    return kIsFalling ? lists_[std::bit_width(lists) - 1].last()
+                      : lists_[std::countr_zero(lists)].first();
+  }
+
+  [[gnu::always_inline]] void AppendTo(uint32_t list, FullClaim& claim) {
+    ceilings_[list] = claim.priority;
+    lists_[list].Append(claim);
+    CountIn(list, claim);
+  }
+
+  [[gnu::always_inline]] void CountIn(uint32_t list, FullClaim& claim) {
+    ++size_;
+    occupied_ |= 1U << list;
+    claim.place = list;
+  }
+
+  void RemoveFromHeap(size_t hole);
+  void Settle(FullClaim& claim, size_t hole);
+
+  int64_t size_ = 0;
+  uint32_t occupied_ = 0;  // A bit for each list that has a claim. Plain ones do not set it.
+  std::vector<FullClaim*> heap_;
+  std::array<ClaimList, kLists> lists_;
+  std::array<double, kLists> ceilings_ = {};  // No priority in the list is above this.
+};
+
+using WaitQueue = RankedClaims<Ranking::kWaiting>;
+using HolderRanking = RankedClaims<Ranking::kHolding>;
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_PROCESS_RANKED_CLAIMS_H_
