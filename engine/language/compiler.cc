@@ -14,6 +14,7 @@
 #include "engine/language/generator.h"
 #include "engine/language/lexer.h"
 #include "engine/language/parser.h"
+#include "engine/language/record_arguments.h"
 #include "engine/language/record_flow.h"
 #include "engine/language/record_splitting.h"
 #include "engine/language/reporter.h"
@@ -47,6 +48,7 @@ void RunStages(std::string_view source, Program& program, Reporter& reporter) {
   MarkEndless(functions);
   program.perpetual_loop = FindPerpetualLoop(tree, features);
   NumberDrawSites(tree, program);
+  NameRecordArguments(tree, types);
   SplitRecords(tree, FindSplittableRecords(tree, types));
   Generator(tree, types, features, program).Run(functions, reporter);
 }

@@ -52,7 +52,6 @@ Generator::Source Generator::Open(const Expr& iterable) {
 // Of a call with nothing else to evaluate, which takes every item. A comprehension that does
 // nothing but read need not then be built.
 Generator::Source Generator::OpenToReduce(const Expr& call, const Expr& iterable) {
-  constexpr Effects kReads = kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess;
   const bool is_streamed = iterable.kind == ExprKind::kComprehension && call.operands.size() == 2 &&
                            (iterable.effects & ~kReads) == 0;
   return is_streamed ? OpenClauses(iterable) : Open(iterable);

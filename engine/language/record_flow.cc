@@ -9,10 +9,13 @@ namespace {
 
 constexpr size_t kMostFields = 12;  // Each is copied whenever the record is passed on.
 
-// Splitting evaluates the arguments in the order of the fields.
-bool MakesRecordInOrder(const Expr& expr) {
-  return expr.kind == ExprKind::kCall && expr.definition != nullptr && expr.definition->is_record &&
-         std::ranges::is_sorted(std::span(expr.operands).subspan(1), {}, &Expr::slot);
+// Whether it makes a record, from arguments that may be worked out in the order of the fields.
+bool MakesRecord(const Expr& expr) {
+  if (expr.definition == nullptr || !expr.definition->is_record) return false;
+  const std::span arguments = std::span(expr.operands).subspan(1);
+  const auto draws = [](const Expr* argument) { return (argument->effects & kDraws) != 0; };
+  return std::ranges::is_sorted(arguments, {}, &Expr::slot) ||
+         ((expr.effects & ~(kReads | kDraws)) == 0 && std::ranges::count_if(arguments, draws) <= 1);
 }
 
 class RecordFlow {
@@ -95,7 +98,7 @@ class RecordFlow {
         });
       }
       if (stmt->kind == StmtKind::kReturn &&
-          (stmt->value == nullptr || !MakesRecordInOrder(*stmt->value))) {
+          (stmt->value == nullptr || !MakesRecord(*stmt->value))) {
         ResultOf(function).record = nullptr;
       }
       const Expr* const name = AssignedName(*stmt);
@@ -108,7 +111,7 @@ class RecordFlow {
   void FollowAssignment(Holder& variable, const Expr& value) {
     const Definition* const callee = CalledFunction(value);
     if (callee != nullptr) Pass(ResultOf(*callee), variable);
-    if (callee != nullptr || MakesRecordInOrder(value)) ++variable.splittable_uses;
+    if (callee != nullptr || MakesRecord(value)) ++variable.splittable_uses;
   }
 
   // `just_assigned` is the variable that the statement before this call set, if any.
@@ -121,7 +124,7 @@ class RecordFlow {
       if (argument->symbol != nullptr) {
         Pass(HolderOf(*argument), parameter);
         is_shared |= argument->symbol != just_assigned || HolderOf(*argument).uses > 2;
-      } else if (!MakesRecordInOrder(*argument)) {
+      } else if (!MakesRecord(*argument)) {
         parameter.record = nullptr;
       }
       parameter.is_borrowed |= is_shared;

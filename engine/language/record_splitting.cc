@@ -58,11 +58,7 @@ class RecordSplitter {
   // Of a variable that is split, or a call that makes a record.
   std::vector<Expr*> FieldsOf(const Expr& whole) {
     std::vector<Expr*> fields;
-    for (Symbol* part : PartsOf(whole.symbol)) {
-      fields.push_back(tree_.NewName(part->name, whole.span));
-      fields.back()->symbol = part;
-      fields.back()->type = part->type;
-    }
+    for (Symbol* part : PartsOf(whole.symbol)) fields.push_back(tree_.NewName(*part, whole.span));
     if (whole.kind == ExprKind::kName) return fields;
     for (const Field& field : whole.definition->fields) {
       Expr* const given = DefinitionArgument(whole, std::ssize(fields));

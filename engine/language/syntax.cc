@@ -32,6 +32,13 @@ Expr* SyntaxTree::NewName(std::string name, SourceSpan span) {
   return expr;
 }
 
+Expr* SyntaxTree::NewName(Symbol& variable, SourceSpan span) {
+  Expr* expr = NewName(variable.name, span);
+  expr->symbol = &variable;
+  expr->type = variable.type;
+  return expr;
+}
+
 Stmt* SyntaxTree::NewStmt(StmtKind kind, SourceSpan span) {
   Stmt& stmt = statements.emplace_back();
   stmt.kind = kind;

@@ -43,6 +43,9 @@ enum Effect : Effects {
   kLeavesLoop = 1 << 13,  // By `break` or `continue`; does not reach beyond the loop.
 };
 
+// Code with no other effects changes nothing.
+inline constexpr Effects kReads = kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess;
+
 enum class Operator {
   kAdd,
   kSubtract,
@@ -252,6 +255,7 @@ struct SyntaxTree {
 
   Expr* NewExpr(ExprKind kind, SourceSpan span, std::vector<Expr*> operands = {});
   Expr* NewName(std::string name, SourceSpan span);
+  Expr* NewName(Symbol& variable, SourceSpan span);  // One that is resolved and checked.
   Stmt* NewStmt(StmtKind kind, SourceSpan span);
 };
 

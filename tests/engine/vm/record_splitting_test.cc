@@ -54,8 +54,27 @@ def serve(job):
 def main():
     job = make(2)
     spawn(serve, job)
-    spawn(serve, Job(5)))",
-                "0 115 | 0 123");
+    spawn(serve, Job(y=uniform(1, 1), x=5))
+    spawn(serve, make(1)))",
+                "0 115 | 0 117 | 0 117");
+}
+
+TEST(RecordSplitting, KeepsTheOrderOfArguments) {
+  RunModel(absl::StrCat(kJobType, R"(
+n = 0
+def tick():
+    global n
+    n += 1
+    return n
+def make():
+    return Job(y=tick(), x=tick())
+def show(before, job, after):
+    print(before, job.x, job.y, after)
+def main():
+    show(n, make(), n)
+    show(job=make(), after=n, before=n)
+spawn(main))"))
+      .ExpectLog("0 0 2 1 2 | 0 4 4 3 4");
 }
 
 TEST(RecordSplitting, LeavesThoseWhoseCopiesWouldDiffer) {
@@ -104,6 +123,9 @@ std::string ModelThatPassesRecords(std::mt19937& random) {
       "total = add(a, tick(), p)\n    print(total)",
       "spawn(F, a)",
       "spawn(F, p)",
+      "spawn(F, make(a.x))",
+      "if a.x % 2: show(ticks, make(0), ticks)",
+      "show(3, n=ticks, job=make(0))",
       "spawn(F, Job(a.y))",
       "b = Job(tick())\n    spawn(F, b)",
       "b = make(2)\n    for i in range(2): spawn(F, b)",
@@ -122,6 +144,8 @@ def make(x):
     return Job(x + tick())
 def add(one, n, other):
     return one.x + n * other.y
+def show(m, job, n):
+    print(m, job.x, n)
 def f3(p: Job):
     print(p.x, p.y)
     KEEP(p)
