@@ -196,13 +196,14 @@
   MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X)                     \
   MANYRUN_QUERY_OPCODES(X)
 
-// The VM puts these in place of calls that leave options alone, and leaves the operands.
+// The VM puts these in place of calls that leave options alone. Operands keep their fields.
 #define MANYRUN_QUICK_OPCODES(X)                                                                   \
   X(End, "")                /* a Return in a function that is never called */                      \
   X(ReleaseOne, "-v")                                                                              \
   X(LeaveWithOne, "-v")
 #define MANYRUN_QUICK_BLOCKING_OPCODES(X)                                                          \
   X(DelayInSource, "-v")    /* in a loop that makes work for others */                             \
+  X(DelayAndRelease, "-vv") /* before a release of one unit of b, which it may do and skip */      \
   X(SeizeOne, "wv")                                                                                \
   X(SeizeOneOrGiveUp, "wvv")                                                                       \
   X(SeizeOneRanked, "wvv-v")                                                                       \

@@ -30,8 +30,8 @@ struct Actor {
     kRunning,
     kReady,     // Spawned or woken.
     kRaising,   // Woken by an exception.
-    kDelaying,  // Its work ends at its event.
-    kUsing,     // So too, but that is for its newest claim, which it then releases.
+    kDelaying,  // Its work ends at its event. If that is for its newest claim, it releases that.
+    kUsing,     // So too, and the event is always for the claim.
     kWaiting,   // Its event, if any, is a timeout.
     kPaused,    // Evicted in the middle of its work.
     // A claim.
@@ -151,9 +151,10 @@ struct Claim : ClaimLink {
   Process* process;
   Waitable* target;
   union {
-    double duration;  // Of a use that has not begun.
-    double quantity;  // To put into a container, or get from it.
-    Value item;       // To put into a store.
+    double duration;     // Of a use that has not begun.
+    double quantity;     // To put into a container, or get from it.
+    Value item;          // To put into a store.
+    const void* sequel;  // For the VM: where to resume, if this is released at the end of a delay.
   };
 };
 

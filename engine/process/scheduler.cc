@@ -8,12 +8,14 @@ namespace manyrun {
 
 using State = Actor::State;
 
-void ProcessScheduler::Reset(const RunSettings& settings, const TraceSink* sink) {
+void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
+                             const TraceSink* sink) {
+  evaluator_ = &evaluator;
   engine_.Reset();
   const uint64_t most_events = std::numeric_limits<int64_t>::max();
   engine_.SetEventLimit(static_cast<int64_t>(std::min(settings.max_events, most_events)))
       .IgnoreError();
-  tracer_ = sink != nullptr ? std::make_unique<Tracer>(*sink, evaluator_) : nullptr;
+  tracer_ = sink != nullptr ? std::make_unique<Tracer>(*sink, evaluator) : nullptr;
   work_.Reset(settings);
   first_flags_ = tracing() ? Process::kTraced : 0;
   first_ready_ = nullptr;
@@ -27,6 +29,12 @@ void ProcessScheduler::Reset(const RunSettings& settings, const TraceSink* sink)
   full_claims_.Reset();
   items_.Reset();
   to_serve_.clear();
+}
+
+Process& ProcessScheduler::SpawnWithCare(ProcessType& type, const Value* arguments) {
+  Process& process = NewProcess(type, arguments);
+  MakeReady(process);
+  return process;
 }
 
 // Sets the fields that every process leaves as it found them, so that reuse need not.

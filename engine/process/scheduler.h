@@ -49,10 +49,8 @@ enum Phase : int { kStepPhase, kAfterStepsPhase, kOrdinaryPhase, kConditionPhase
 // The life of a process: spawning, working, waiting, giving up and ending.
 class ProcessScheduler {
  public:
-  explicit ProcessScheduler(Evaluator& evaluator) : evaluator_(evaluator) {}
-
   // For a new replication. Each ProcessType must be reset too. `sink` may be null.
-  void Reset(const RunSettings& settings, const TraceSink* sink);
+  void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
 
   Engine<Actor*>& engine() { return engine_; }
   const Engine<Actor*>& engine() const { return engine_; }
@@ -61,7 +59,7 @@ class ProcessScheduler {
   WorkMeter& work() { return work_; }
   MemoryBudget& budget() { return budget_; }
   Pool& item_pool() { return items_; }
-  Evaluator& evaluator() { return evaluator_; }
+  Evaluator& evaluator() { return *evaluator_; }
 
   // Makes a process that has no event yet.
   [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
@@ -69,18 +67,23 @@ class ProcessScheduler {
     if (process == nullptr) [[unlikely]] {
       process = ExtendPool(type);
     }
-    const double time = now();
-    type.CountStart(time);
-    const void* const entry = type.shape().entry;
-    const int arity = type.shape().arity;
-    const uint8_t flags = first_flags_;
-    process->state = Actor::State::kRunning;
-    process->flags = flags;
-    process->resume = entry;
-    process->born = time;
-    for (int i = 0; i < arity; ++i) process->registers()[i] = arguments[i];
+    Begin(*process, type, arguments, first_flags_);
     TraceStep(TraceKind::kSpawn, *process);
     return *process;
+  }
+
+  // Makes a process that is ready.
+  [[gnu::always_inline]] Process& Spawn(ProcessType& type, const Value* arguments) {
+    // The usual case then makes no call, across which it would have to save its values.
+    if (!type.pool().has_freed() || tracing() || engine_.queue().MayHaveEventAt(now()))
+        [[unlikely]] {
+      return SpawnWithCare(type, arguments);
+    }
+    Process& process = *static_cast<Process*>(type.pool().Reuse());
+    Begin(process, type, arguments, 0);
+    process.state = Actor::State::kReady;
+    AppendReady(process);
+    return process;
   }
 
   // The process has come to its end, and holds nothing.
@@ -101,9 +104,7 @@ class ProcessScheduler {
     if (engine_.queue().MayHaveEventAt(now())) [[unlikely]] {
       return QueueReady(process);
     }
-    process.next_ready = nullptr;
-    *end_of_ready_ = &process;
-    end_of_ready_ = &process.next_ready;
+    AppendReady(process);
   }
 
   bool has_ready() const { return first_ready_ != nullptr; }
@@ -131,17 +132,20 @@ class ProcessScheduler {
   }
 
   // These start or resume work. They return whether they may have left something for ServePending.
-  // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
-  [[gnu::always_inline]] bool StartDelay(Process& process, double length, bool recurs = false) {
-    return StartWork(process, process, Actor::State::kDelaying, length, recurs);
+  bool StartDelay(Process& process, double length) {
+    return StartWork(process, process, Actor::State::kDelaying, length, /*recurs=*/false);
   }
   [[gnu::always_inline]] bool StartUse(Process& process, Claim& claim, double length) {
     return StartWork(process, claim, Actor::State::kUsing, length, /*recurs=*/false);
   }
 
-  [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs) {
+  // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
+  // `to_release` is null or its newest claim, which then has a sequel.
+  [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs,
+                                    Claim* to_release = nullptr) {
     process.duration = length;
-    if (StartDelay(process, length, recurs)) ServePending();
+    Actor& actor = to_release != nullptr ? static_cast<Actor&>(*to_release) : process;
+    if (StartWork(process, actor, Actor::State::kDelaying, length, recurs)) ServePending();
   }
 
   // When the process's work ends. It must be working.
@@ -254,6 +258,25 @@ class ProcessScheduler {
   friend struct FieldsForMachineCode;
   static constexpr std::string_view kNoObject{};
 
+  [[gnu::always_inline]] void Begin(Process& process, ProcessType& type, const Value* arguments,
+                                    uint8_t flags) const {
+    const double time = now();
+    type.CountStart(time);
+    const void* const entry = type.shape().entry;
+    const int arity = type.shape().arity;
+    process.state = Actor::State::kRunning;
+    process.flags = flags;
+    process.resume = entry;
+    process.born = time;
+    for (int i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
+  }
+
+  [[gnu::always_inline]] void AppendReady(Process& process) {
+    process.next_ready = nullptr;
+    *end_of_ready_ = &process;
+    end_of_ready_ = &process.next_ready;
+  }
+
   [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase,
                                        bool recurs = false) {
     const double time = now() + delay;
@@ -280,6 +303,7 @@ class ProcessScheduler {
 
   Pool& ClaimPool(bool is_full) { return is_full ? full_claims_ : claims_; }
 
+  Process& SpawnWithCare(ProcessType& type, const Value* arguments);
   Process* ExtendPool(ProcessType& type);
   void CheckProcessLimit(const ProcessType& type);
   void QueueReady(Process& process);
@@ -303,7 +327,7 @@ class ProcessScheduler {
   int64_t process_limit_ = 0;
   int64_t records_ = 0;                    // Of processes, the ended included.
   std::vector<const ProcessType*> types_;  // Those that have any.
-  Evaluator& evaluator_;
+  Evaluator* evaluator_ = nullptr;
 };
 
 }  // namespace manyrun

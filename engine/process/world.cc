@@ -14,8 +14,8 @@ bool AnyWaiting(std::span<Resource* const> resources) {
 
 }  // namespace
 
-void World::Reset(const RunSettings& settings, const TraceSink* sink) {
-  scheduler_.Reset(settings, sink);
+void World::Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink) {
+  scheduler_.Reset(settings, evaluator, sink);
   recorder_.Start(settings);
   conditions_.Reset();
   objects_.clear();

@@ -26,10 +26,8 @@ namespace manyrun {
 // event into the process that runs next, if any. Not thread-safe.
 class World {
  public:
-  explicit World(Evaluator& evaluator) : scheduler_(evaluator), conditions_(scheduler_) {}
-
   // Drops the last replication. `sink` may be null.
-  void Reset(const RunSettings& settings, const TraceSink* sink);
+  void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
 
   ProcessScheduler& scheduler() { return scheduler_; }
   const ProcessScheduler& scheduler() const { return scheduler_; }
@@ -92,9 +90,10 @@ class World {
 
   [[gnu::always_inline]] Process* Dispatch(Actor& actor) {
     if (actor.state == Actor::State::kHeld) {
-      auto& use = static_cast<Claim&>(actor);
-      Process& process = Start(*use.process);
-      static_cast<Resource&>(*use.target).ReleaseNewest(scheduler_, process, use);
+      auto& held = static_cast<Claim&>(actor);
+      Process& process = Start(*held.process);
+      if (held.purpose != Claim::Purpose::kUse) process.resume = held.sequel;
+      static_cast<Resource&>(*held.target).ReleaseNewest(scheduler_, process, held);
       return &process;
     }
     if (actor.state <= Actor::State::kDelaying) return &Start(static_cast<Process&>(actor));
@@ -129,10 +128,10 @@ class World {
   void StepSchedule(Schedule& schedule);
   bool IsIdle();
 
+  ProcessScheduler scheduler_;  // First, so that one register finds both.
   Actor* current_ = nullptr;
-  ProcessScheduler scheduler_;
   Recorder recorder_;
-  Conditions conditions_;
+  Conditions conditions_{scheduler_};
 
   std::vector<std::unique_ptr<Meter>> objects_;
   int64_t object_limit_ = 0;

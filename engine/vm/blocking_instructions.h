@@ -64,6 +64,23 @@ namespace manyrun::vm::instructions {
 MANYRUN_INSTRUCTION(Delay) { return DelayFor(at, vm, at.Number(at->a), false); }
 MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, at.Number(at->a), true); }
 
+MANYRUN_INSTRUCTION(DelayAndRelease) {
+  Process& process = *at.process;
+  const double length = Duration("a delay", at.Number(at->a));
+  if (!MayAsk(process, length, "wait")) return Flow::kRaised;
+  Claim* held = process.claims;
+  // A trace shows that the process runs, and then that it releases.
+  if (held != nullptr && (process.flags & Process::kTraced) == 0 &&
+      static_cast<Resource*>(held->target) == at.In(at->b).pointer<Meter>() && AmountOf(*held) == 1)
+      [[likely]] {
+    held->sequel = ResumePoint(process) + 1;
+  } else {
+    held = nullptr;
+  }
+  vm.scheduler().Delay(process, length, /*recurs=*/false, held);
+  return Flow::kBlocked;
+}
+
 [[gnu::always_inline]] inline Resource::Request PlainRequest(const Cursor& at,
                                                              double timeout = kInfinity) {
   return {.amount = 1, .priority = 0, .timeout = timeout, .result = at.Result()};

@@ -80,9 +80,7 @@ MANYRUN_INSTRUCTION(NameObjects) {
 }
 
 [[gnu::always_inline]] inline Process& SpawnProcess(const Cursor& at, Runtime& vm) {
-  Process& process = vm.scheduler().NewProcess(*vm.type_of_function[at->a], at.frame + at->b);
-  vm.scheduler().MakeReady(process);
-  return process;
+  return vm.scheduler().Spawn(*vm.type_of_function[at->a], at.frame + at->b);
 }
 
 MANYRUN_INSTRUCTION(Spawn) {

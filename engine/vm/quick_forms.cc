@@ -71,6 +71,31 @@ Opcode QuickestForm(const Program& program, const Instruction& instruction, cons
   }
 }
 
+// By static.
+std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program) {
+  std::vector<bool> is_set(program.statics.size());
+  for (size_t i = 0; i < program.code.size(); ++i) {
+    if (program.code[i].opcode == Opcode::kSetGlobal && program.info[i].function != 0) {
+      is_set[~program.code[i].to] = true;
+    }
+  }
+  return is_set;
+}
+
+// The event that ends a delay can release a unit too, as that of a `use` does.
+void JoinDelaysToReleases(const Program& program, std::span<Instruction> code) {
+  using enum Opcode;
+  const std::vector<bool> may_change = FindGlobalsThatFunctionsSet(program);
+  for (size_t i = 0; i + 1 < code.size(); ++i) {
+    const Instruction& next = code[i + 1];
+    if (program.code[i].opcode != kDelay) continue;
+    if (next.opcode != kReleaseOne && next.opcode != kLeaveWithOne) continue;
+    if (next.a < 0 && may_change[~next.a]) continue;
+    code[i].opcode = kDelayAndRelease;
+    code[i].b = next.a;
+  }
+}
+
 }  // namespace
 
 void UseQuickForms(const Program& program, std::span<Instruction> code) {
@@ -78,6 +103,7 @@ void UseQuickForms(const Program& program, std::span<Instruction> code) {
   for (size_t i = 0; i < code.size(); ++i) {
     code[i].opcode = QuickestForm(program, code[i], roles[program.info[i].function]);
   }
+  JoinDelaysToReleases(program, code);
 }
 
 }  // namespace manyrun::vm

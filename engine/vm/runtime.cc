@@ -6,8 +6,6 @@
 #include <span>
 
 #include "engine/language/limits.h"
-#include "engine/vm/fragment.h"
-#include "engine/vm/unwinding.h"
 
 namespace manyrun::vm {
 
@@ -15,8 +13,7 @@ static_assert(language::kMaxStackSize + sizeof(Process) / sizeof(Value) <=
               std::numeric_limits<Process::Place>::max());
 
 Runtime::Runtime(const Executable& executable)
-    : world(*this),
-      executable(executable),
+    : executable(executable),
       heap(scheduler(), [this] { MarkRoots(); }),
       cells(heap, world.conditions(), work()),
       draws(executable.program()),
@@ -41,7 +38,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
                     const TraceSink* sink) {
   this->binding = &binding;
   heap.Reset();
-  world.Reset(settings, sink);
+  world.Reset(settings, evaluator_, sink);
   objects.Reset(binding.layout.get());
   draws.Reset(ReplicationAddress(settings.seed, replication, settings.antithetic));
   for (ProcessType& type : types_) {
@@ -54,7 +51,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
     static_watchers()[global] = 0;
   }
   std::fill_n(script().registers(), script_registers_, Value(0.0));
-  best_key_ = Value(0.0);
+  evaluator_.Reset();
   in_output = false;
   now_ = &scheduler().engine().Now();
   jit.is_tracing = scheduler().tracing();
@@ -84,36 +81,7 @@ void Runtime::MarkRoots() {
     });
   }
   world.ForEachValue(mark);
-  mark(best_key_);
+  mark(evaluator_.best_key());
 }
-
-bool Runtime::ConditionHolds(Process& process) {
-  const Instruction* const wait = ResumePoint(process) - 1;
-  return RunFragment(*this, process, FrameOf(process), wait + wait->a, kWatchedByCondition)
-             .number() != 0;
-}
-
-StoreItems::Item* Runtime::Select(Process& process, StoreItems::Item* first,
-                                  const StoreItems::Item* end) {
-  const Instruction* const get = ResumePoint(process) - 1;
-  Value* const frame = FrameOf(process);
-  const auto apply = [&](int32_t fragment, Value item, uint8_t watcher) {
-    frame[get->e] = item;
-    return RunFragment(*this, process, frame, get + fragment, watcher);
-  };
-  StoreItems::Item* best = nullptr;
-  for (StoreItems::Item* item = first; item != end; item = item->next) {
-    if (get->c != 0 && apply(get->c, item->value, kWatchedByFilter).number() == 0) continue;
-    if (get->d == 0) return item;
-    const Value key = apply(get->d, item->value, 0);
-    if (best == nullptr || cells.Less(key, best_key_)) {
-      best = item;
-      best_key_ = key;
-    }
-  }
-  return best;
-}
-
-int Runtime::LineOf(const Process& process) const { return SpanOf(executable, process).line; }
 
 }  // namespace manyrun::vm

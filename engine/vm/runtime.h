@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "engine/language/program.h"
-#include "engine/process/evaluator.h"
 #include "engine/process/process.h"
 #include "engine/process/process_type.h"
 #include "engine/process/resource.h"
@@ -20,6 +19,7 @@
 #include "engine/vm/executable.h"
 #include "engine/vm/heap.h"
 #include "engine/vm/jit.h"
+#include "engine/vm/lambda_evaluator.h"
 #include "engine/vm/objects.h"
 
 namespace manyrun::vm {
@@ -33,7 +33,7 @@ struct Exit {
 };
 
 // All the mutable state of a replication, which the instructions work on. Machine owns one.
-class Runtime final : public Evaluator {
+class Runtime {
  public:
   explicit Runtime(const Executable& executable);
 
@@ -60,12 +60,7 @@ class Runtime final : public Evaluator {
   Value* statics() { return statics_.data() + statics_.size(); }
   uint8_t* static_watchers() { return static_watchers_.data() + static_watchers_.size(); }
 
-  bool ConditionHolds(Process& process) override;
-  StoreItems::Item* Select(Process& process, StoreItems::Item* first,
-                           const StoreItems::Item* end) override;
-  int LineOf(const Process& process) const override;
-
-  World world;
+  World world;  // First, so that one register finds both.
   const Executable& executable;
   const Binding* binding = nullptr;
   Heap heap;
@@ -92,7 +87,7 @@ class Runtime final : public Evaluator {
   std::deque<ProcessType> types_;
   int script_registers_ = 0;
   std::unique_ptr<std::byte[]> script_record_;
-  Value best_key_{0.0};  // Of a selection in progress. It is a root.
+  LambdaEvaluator evaluator_{*this};
 };
 
 inline const Instruction* ResumePoint(const Process& process) {

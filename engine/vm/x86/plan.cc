@@ -55,6 +55,7 @@ std::vector<Step> PlanSteps(const Executable& executable) {
     if (instruction.opcode == Opcode::kParameter || instruction.opcode == Opcode::kPrint) {
       steps[i + instruction.to].is_entry = true;
     }
+    if (instruction.opcode == Opcode::kDelayAndRelease) steps[i + 2].is_entry = true;
   }
   for (const Handler& handler : executable.program().handlers) steps[handler.entry].is_entry = true;
   for (const Function& function : executable.program().functions) {

@@ -17,7 +17,7 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-// A call that may be served at once is quicker if it need not save the registers that this takes.
+// A call that is often served at once is quicker if it need not save the registers that this takes.
 [[gnu::noinline]] Process* NextProcessApart(Runtime& vm) { return NextProcess(vm); }
 
 // Runs a copy of the instruction whose operands are statics made for the purpose. The compiler sees
@@ -61,7 +61,8 @@ Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instr
     at.SaveFrameAfter<kOpcode>(flow);
     assert(flow != Flow::kNext || at.pc == pc);
     if (flow == Flow::kNext) return nullptr;
-    constexpr bool kIsApart = MayBlock(kOpcode) && !AlwaysBlocks(kOpcode);
+    constexpr bool kIsApart =
+        MayBlock(kOpcode) && !AlwaysBlocks(kOpcode) && kOpcode != Opcode::kSeizeOne;
     Process* const next =
         kIsApart && flow == Flow::kBlocked ? NextProcessApart(*vm) : Follow(flow, at, *vm);
     if (next != nullptr) [[likely]] {

@@ -17,8 +17,8 @@ namespace manyrun::vm::x86 {
 // Returns null to go on with the next instruction. Otherwise it gives the process to run next, from
 // its ResumePoint, which may be vm.jit.halt.
 //
-// Where GetsOperands, it is passed the values that the instruction reads: operand a as `object`, if
-// it is one, and the rest in order.
+// Where GetsOperands, it is passed the values that the instruction reads: any object as `object`,
+// and the rest in order.
 using Stub = Process* (*)(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
                           Value object, double, double, double, double);
 
@@ -26,8 +26,9 @@ Stub StubFor(Opcode opcode);
 
 constexpr bool AlwaysBlocks(Opcode opcode) {
   using enum Opcode;
-  return opcode == kDelay || opcode == kDelayInSource || opcode == kUse || opcode == kUseOne ||
-         opcode == kUseOneOrGiveUp || opcode == kUseOneRanked;
+  return opcode == kDelay || opcode == kDelayInSource || opcode == kDelayAndRelease ||
+         opcode == kUse || opcode == kUseOne || opcode == kUseOneOrGiveUp ||
+         opcode == kUseOneRanked;
 }
 
 constexpr bool GetsOperands(Opcode opcode) {
@@ -41,8 +42,8 @@ constexpr bool IsValue(Opcode opcode, size_t field) {
 }
 
 constexpr bool IsObject(Opcode opcode, size_t field) {
-  return field == 1 && IsValue(opcode, field) && opcode != Opcode::kDelay &&
-         opcode != Opcode::kDelayInSource;
+  if (opcode == Opcode::kDelay || opcode == Opcode::kDelayInSource) return false;
+  return field == (opcode == Opcode::kDelayAndRelease ? 2 : 1) && IsValue(opcode, field);
 }
 
 }  // namespace manyrun::vm::x86

@@ -23,6 +23,63 @@ def job(n, at, work, priority=0, amount=1, patience=inf):
                   settings);
 }
 
+// Without a trace, the event that ends such a delay releases the unit.
+TEST(Resource, AReleaseAfterADelayGivesBackWhatItNames) {
+  RunModel(R"(
+a = Resource(2)
+b = Resource(1)
+current = a
+def older_first():
+    a.seize()
+    b.seize()
+    delay(1)
+    a.release()
+    delay(1)
+    b.release()
+def piecemeal():
+    delay(10)
+    a.seize(2)
+    for i in range(2):
+        delay(2)
+        a.release()
+def whichever():
+    delay(20)
+    b.seize()
+    a.seize()
+    delay(8)
+    current.release()
+    delay(8)
+    a.release()
+def switch():
+    global current
+    delay(21)
+    current = b
+def interrupted():
+    delay(40)
+    try:
+        with b.seize():
+            delay(100)
+    except Interrupt:
+        print(b.busy)
+def interrupter(victim):
+    delay(45)
+    victim.interrupt()
+    print(b.busy)
+spawn(older_first)
+spawn(piecemeal)
+spawn(whichever)
+spawn(switch)
+spawn(interrupter, spawn(interrupted))
+@output
+def a_time():
+    return a.busy_time
+@output
+def b_time():
+    return b.busy_time)")
+      .ExpectLog("45 1 | 45 0")
+      .ExpectMetrics({{"a_time", 1 + 6 + 16}, {"b_time", 2 + 8 + 5}});
+}
+
 TEST(Resource, RanksThePlainRequestsThatCameBeforeAnyOther) {
   RunJobs(R"(
 r = Resource(1)
