@@ -182,7 +182,7 @@ absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
   v1::RunRequest request;
   *request.mutable_spec() = spec;
   request.set_statistics_only(!callbacks.on_outcomes);
-  request.set_without_spreads(!callbacks.wants_spreads);
+  if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
   request.set_in_fragments(callbacks.on_fragment != nullptr);
   Follower follower{callbacks};
   // Half a result is of no use, so `stop` reaches the call only until the first fragment.
@@ -265,7 +265,7 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
     request.set_id(follower.id.value_or(id));  // A prefix could have become ambiguous.
     request.set_cursor(follower.cursor);
     request.set_statistics_only(!callbacks.on_outcomes);
-    request.set_without_spreads(!callbacks.wants_spreads);
+    if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
     const absl::Status status =
         CallStreaming(*connection_, &Stub::Watch, request, stop, [&](const auto& response) {
           backoff.Reset();
@@ -282,10 +282,10 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
 }
 
 absl::StatusOr<StoredExperiment> Client::Get(const std::string& id, const std::stop_token& stop,
-                                             bool wants_spreads) const {
+                                             SpreadLimit spread_limit) const {
   v1::GetRequest request;
   request.set_id(id);
-  request.set_without_spreads(!wants_spreads);
+  if (spread_limit) request.set_spread_limit(*spread_limit);
   v1::ExperimentInfo info;
   std::optional<StoredExperiment> stored;
   const auto attempt = [&](Backoff&) {

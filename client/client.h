@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -31,6 +32,9 @@ using Callback = std::function<absl::Status(const Reply&)>;
 // Never null. A large result lives in an arena, from which a move would be a copy.
 using ResultPointer = std::shared_ptr<v1::Result>;
 
+// A result with more scenarios than this comes without its spreads.
+using SpreadLimit = std::optional<uint32_t>;
+
 // Any may be empty.
 struct RunCallbacks {
   Callback<v1::Header> on_header;
@@ -38,7 +42,7 @@ struct RunCallbacks {
   Callback<v1::Progress> on_progress;
   Callback<v1::Result> on_snapshot;
   Callback<absl::Status> on_outage;  // Watch has lost the server, and is trying to get it back.
-  bool wants_spreads = true;         // In the result.
+  SpreadLimit spread_limit;
   // Run may give this the scenarios of a large result as they come, and leave them out of what it
   // returns. The first fragment has all the fields before them too. From then on, Run cannot be
   // stopped. Watch, which may have to start its result again, never calls this.
@@ -90,7 +94,7 @@ class Client {
                                       const std::stop_token& stop = {}, uint64_t cursor = 0) const;
 
   absl::StatusOr<StoredExperiment> Get(const std::string& id, const std::stop_token& stop = {},
-                                       bool wants_spreads = true) const;
+                                       SpreadLimit spread_limit = {}) const;
   absl::StatusOr<v1::ListResponse> List(const v1::ListRequest& request = {},
                                         const std::stop_token& stop = {}) const;
   absl::StatusOr<v1::ExperimentInfo> Cancel(const std::string& id,

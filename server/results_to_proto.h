@@ -30,6 +30,12 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
 void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
                    v1::Result& proto);
 
+// Whether a Run, Watch or Get asks for the spreads of a design of so many scenarios.
+template <typename Request>
+bool WantsSpreads(const Request& request, size_t scenarios) {
+  return !request.has_spread_limit() || scenarios <= request.spread_limit();
+}
+
 // Unless there are no values.
 void SetSpread(const Spread& values, v1::MetricSummary& metric);
 

@@ -20,14 +20,15 @@ namespace {
 // An experiment that is not stored, and so runs no faster than it is read.
 class DirectFeed final : public Feed {
  public:
-  DirectFeed(Host& host, std::shared_ptr<const PlannedSpec> planned, const v1::RunRequest& request)
+  DirectFeed(Host& host, const std::shared_ptr<const PlannedSpec>& planned,
+             const v1::RunRequest& request)
       : statistics_only_(request.statistics_only()),
         live_(host,
               {.id = NewExperimentId(),
-               .planned = std::move(planned),
+               .planned = planned,
                .delivery = statistics_only_ && !host.counts_outcomes ? Experiment::kStatisticsOnly
                                                                      : Experiment::kWithOutcomes,
-               .spreads = !request.without_spreads()}) {}
+               .spreads = WantsSpreads(request, planned->plan->scenarios.size())}) {}
 
   absl::Status FillHeader(v1::Header& header) override {
     HeaderToProto(live_->plan(), header);
@@ -66,7 +67,7 @@ class StoredFeed final : public Feed {
              const Call& call)
       : lifecycle_(lifecycle),
         call_(call),
-        without_spreads_(request.without_spreads()),
+        request_(request),
         next_(request.statistics_only() ? std::numeric_limits<int64_t>::max() : request.cursor()) {
     See(std::move(sighting));
   }
@@ -74,7 +75,9 @@ class StoredFeed final : public Feed {
   ~StoredFeed() override { See({}); }
 
   absl::Status FillHeader(v1::Header& header) override {
-    return lifecycle_.store().ReadHeader(sighting_.entry.number, header);
+    MANYRUN_RETURN_IF_ERROR(lifecycle_.store().ReadHeader(sighting_.entry.number, header));
+    with_spreads_ = WantsSpreads(request_, header.scenarios_size());
+    return absl::OkStatus();
   }
 
   absl::StatusOr<News> Await(std::chrono::nanoseconds timeout) override {
@@ -118,8 +121,8 @@ class StoredFeed final : public Feed {
   absl::Status Describe(const FragmentSink& sink) override {
     const Store& store = lifecycle_.store();
     return sighting_.view.result != nullptr
-               ? DescribeWhileStoring(store, sighting_, !without_spreads_, call_, sink)
-               : DescribeStored(store, sighting_, !without_spreads_, sink);
+               ? DescribeWhileStoring(store, sighting_, with_spreads_, call_, sink)
+               : DescribeStored(store, sighting_, with_spreads_, sink);
   }
 
  private:
@@ -131,7 +134,8 @@ class StoredFeed final : public Feed {
 
   const Lifecycle& lifecycle_;
   const Call& call_;
-  const bool without_spreads_;
+  const v1::WatchRequest& request_;
+  bool with_spreads_ = true;
   int64_t next_;  // The position of the first outcome that has not been read.
   Sighting sighting_;
 };
@@ -156,14 +160,14 @@ absl::Status FollowStored(Host& host, const v1::WatchRequest& request, bool in_f
 absl::Status Handle(Host& host, v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_LET(planned, host.planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   if (host.lifecycle == nullptr) {
-    DirectFeed feed(host, std::move(planned), request);
+    DirectFeed feed(host, planned, request);
     return Follow(feed, 0, request.in_fragments(), replies);
   }
   MANYRUN_LET(id, host.lifecycle->Submit(std::move(planned)));
   v1::WatchRequest watch;
   watch.set_id(id);
   watch.set_statistics_only(request.statistics_only());
-  watch.set_without_spreads(request.without_spreads());
+  if (request.has_spread_limit()) watch.set_spread_limit(request.spread_limit());
   absl::Status status = FollowStored(host, watch, request.in_fragments(), replies);
   // One who leaves with the result in hand may already have extended the experiment.
   if (!status.ok() && absl::IsCancelled(replies.reason()))

@@ -16,6 +16,7 @@
 #include "server/digest.h"
 #include "server/follow.h"
 #include "server/lifecycle.h"
+#include "server/results_to_proto.h"
 #include "server/stored_result.h"
 
 namespace manyrun::server {
@@ -73,7 +74,12 @@ absl::Status Handle(Host& host, const v1::GetRequest& request,
   v1::GetResponse reply;
   *reply.mutable_info() = sighting.Info();
   replies.Send(reply);
-  return DescribeStored(host.lifecycle->store(), sighting, !request.without_spreads(),
+  const Store& store = host.lifecycle->store();
+  v1::Header header;
+  if (request.has_spread_limit()) {
+    MANYRUN_RETURN_IF_ERROR(store.ReadHeader(sighting.entry.number, header));
+  }
+  return DescribeStored(store, sighting, WantsSpreads(request, header.scenarios_size()),
                         SinkInto(replies, &v1::GetResponse::mutable_result));
 }
 

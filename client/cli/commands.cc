@@ -31,7 +31,7 @@ std::span<const Command> Commands() {
   manyrun run clinic.sim --until 600 --sweep doctors=4:7 --metrics 'doctor.*'
   manyrun run clinic.yaml --minimize stay.mean --tolerance 0.5
   manyrun run clinic.yaml --series 30 --report clinic.html
-  manyrun run clinic.yaml --format json --spread > result.json)"},
+  manyrun run clinic.yaml --format json > result.json)"},
 
       {kLocalGroup, "check", "Find errors, and list parameters and metrics", &kFileOperand,
        {OverrideFlags, CheckFlags, LocalFlags, ServerFlags}, CheckCommand, R"(

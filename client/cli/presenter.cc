@@ -49,10 +49,16 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
       json_(context.out.writer()),
       summary_(context.out.writer()) {}
 
+SpreadLimit Presenter::spread_limit() const {
+  constexpr uint32_t kMostScenariosUnasked = 1000;  // Their spreads are some 4 MB of JSON.
+  if (context_.options.spread || report_ != nullptr) return std::nullopt;
+  return context_.options.format == Options::Format::kJson ? kMostScenariosUnasked : 0;
+}
+
 RunCallbacks Presenter::Callbacks() {
   const Options& options = context_.options;
   RunCallbacks callbacks;
-  callbacks.wants_spreads = wants_spreads();
+  callbacks.spread_limit = spread_limit();
   callbacks.on_header = [this](const v1::Header& header) { return Begin(header); };
   callbacks.on_progress = [this](const v1::Progress& progress) {
     bar_.Update(progress.done(), progress.expected(), progress.piloting());

@@ -24,7 +24,7 @@ class Presenter {
 
   // For one stream, or for several that each start at cursor().
   RunCallbacks Callbacks();
-  bool wants_spreads() const { return context_.options.spread || report_ != nullptr; }
+  SpreadLimit spread_limit() const;
   uint64_t cursor() const { return cursor_; }
   bool has_refused_header() const { return has_refused_header_; }
   void EraseProgress() { bar_.Erase(); }

@@ -76,7 +76,7 @@ absl::StatusOr<ResultPointer> Follow(const CommandContext& context, const Client
     MANYRUN_RETURN_IF_ERROR(hasty.Cancel(id).status());
     return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
   }
-  absl::StatusOr<StoredExperiment> stored = hasty.Get(id, {}, presenter.wants_spreads());
+  absl::StatusOr<StoredExperiment> stored = hasty.Get(id, {}, presenter.spread_limit());
   if (!stored.ok()) return result;
   // If it has just ended, its last rows have yet to be read.
   if (!HasEnded(*stored->result)) return std::move(stored->result);
@@ -132,7 +132,7 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
   const std::stop_token interrupt = context.interrupts.first();
   MANYRUN_LET(presenter, Presenter::Open(context));
   MANYRUN_LET(client, context.Connect());
-  MANYRUN_LET(stored, client.Get(context.options.id, interrupt, presenter->wants_spreads()));
+  MANYRUN_LET(stored, client.Get(context.options.id, interrupt, presenter->spread_limit()));
   auto& [info, result] = stored;
   MANYRUN_RETURN_IF_ERROR(CheckPatterns(context.options.metrics, *result));
   if (context.options.runs) {

@@ -110,7 +110,7 @@ absl::StatusOr<ExitStatus> TraceCommand(const CommandContext& context) {
         "--id replays an experiment as it is stored, so it takes no FILE and no flag to change it");
   }
   MANYRUN_LET(client, context.Connect());
-  MANYRUN_LET(stored, client.Get(options.id, context.interrupts.first(), /*wants_spreads=*/false));
+  MANYRUN_LET(stored, client.Get(options.id, context.interrupts.first(), /*spread_limit=*/0));
   return Replay(context, client, stored.result->provenance().spec());
 }
 

@@ -4,10 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
-#include <cstring>
 
 namespace manyrun::client {
 namespace {
@@ -20,49 +17,15 @@ int Magnitude(double value) { return static_cast<int>(std::floor(std::log10(std:
 
 bool IsWhole(double value) { return std::abs(value) < 1e15 && value == std::trunc(value); }
 
-char* WriteSixDigits(uint32_t number, char* out) {
-  static constexpr auto kPairs = [] {
-    std::array<std::array<char, 2>, 100> pairs{};
-    for (int i = 0; i < 100; ++i) pairs[i] = {"0123456789"[i / 10], "0123456789"[i % 10]};
-    return pairs;
-  }();
-  for (const uint32_t pair : {number / 10'000, number / 100 % 100, number % 100}) {
-    std::memcpy(out, kPairs[pair].data(), 2);
-    out += 2;
-  }
-  return out;
-}
-
-// The point and the decimals of `value`, which is above 0.01 and is not whole. fmt finds the digits
-// quickly, but would take as long again to lay them out.
-char* WriteFraction(double value, char* out) {
-  constexpr int kMostDecimals = 18;
-  static constexpr auto kPowersOfTen = [] {
-    std::array<uint64_t, kMostDecimals + 1> powers = {1};
-    for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
-    return powers;
-  }();
-  const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(value);
-  const uint64_t fraction = (digits - static_cast<int64_t>(value) * kPowersOfTen[-exponent]) *
-                            kPowersOfTen[kMostDecimals + exponent];
-  *out++ = '.';
-  char* next = WriteSixDigits(fraction / kPowersOfTen[12], out);
-  next = WriteSixDigits(fraction / kPowersOfTen[6] % kPowersOfTen[6], next);
-  WriteSixDigits(fraction % kPowersOfTen[6], next);
-  return out - exponent;
-}
-
 }  // namespace
 
 char* WriteExact(double value, char* out) {
-  const double size = std::abs(value);
-  if (!(size < 1e15 && (size > 0.01 || size == 0))) {
-    return fmt::format_to(out, FMT_COMPILE("{}"), value);
+  // Many metrics are counts, and whole numbers are far quicker to write.
+  if (!std::signbit(value) && value < 1e15 &&
+      static_cast<double>(static_cast<int64_t>(value)) == value) {
+    return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int64_t>(value));
   }
-  if (std::signbit(value)) *out++ = '-';
-  const auto whole = static_cast<int64_t>(size);
-  out = std::to_chars(out, out + kMaxDigits, whole).ptr;
-  return static_cast<double>(whole) == size ? out : WriteFraction(size, out);
+  return fmt::format_to(out, FMT_COMPILE("{}"), value);
 }
 
 std::string Exact(double value) {

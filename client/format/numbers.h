@@ -10,8 +10,7 @@
 
 namespace manyrun::client {
 
-// The room that WriteExact needs. It may scribble on all of it.
-inline constexpr size_t kMaxExactBytes = 40;
+inline constexpr size_t kMaxExactBytes = 32;
 
 // The fewest digits that read back as `value`. WriteExact returns the end of what it wrote.
 char* WriteExact(double value, char* out);

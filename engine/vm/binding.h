@@ -1,5 +1,5 @@
 // What a scenario fixes before its replications run: the parameters, and the objects and metrics
-// that follow from them. Machine::Survey finds these by running the top level once.
+// that follow from them. Machine::TakeSurvey finds these by running the top level once.
 
 #ifndef MANYRUN_ENGINE_VM_BINDING_H_
 #define MANYRUN_ENGINE_VM_BINDING_H_

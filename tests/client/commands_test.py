@@ -60,12 +60,17 @@ class RunTest(ProgramTest):
         scenarios = self.result("queue.sim", *flags)["scenarios"]
         self.assertEqual([s["parameters"]["servers"] for s in scenarios], list(range(1, 3001)))
 
-    def test_json_has_spreads_on_request(self):
-        flags = ["queue.sim", "--until", 50, "--metrics", "desk.capacity.mean"]
-        self.assertNotIn("spread", self.result(*flags)["scenarios"][0]["metrics"][0])
-        (metric,) = self.result(*flags, "--spread")["scenarios"][0]["metrics"]
-        self.assertEqual(metric["spread"]["histogram"], {"low": 2, "width": 0, "counts": [30]})
-        self.write("saved.json", json.dumps(self.result(*flags)))
+    def test_json_of_a_large_design_has_spreads_on_request(self):
+        def result(scenarios, *more):
+            flags = ["--until", 5, "-n", 3, "--metrics", "desk.capacity.mean", *more]
+            return self.result("queue.sim", "--sweep", f"servers=1:{scenarios}", *flags)
+
+        for whole in [result(1000), result(1001, "--spread")]:
+            (metric,) = whole["scenarios"][1]["metrics"]
+            self.assertEqual(metric["spread"]["histogram"], {"low": 2, "width": 0, "counts": [3]})
+        brief = result(1001)
+        self.assertNotIn("spread", brief["scenarios"][1]["metrics"][0])
+        self.write("saved.json", json.dumps(brief))
         self.assertIn("without --spread", self.call("report", "saved.json")[1])
 
     def test_a_large_sweep_that_fails_prints_no_csv(self):

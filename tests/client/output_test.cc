@@ -1,6 +1,5 @@
 // Text, numbers, JSON, CSV, diagnostics and traces.
 
-#include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <gtest/gtest.h>
@@ -61,19 +60,6 @@ TEST(NumbersTest, ExactDigitsReadBack) {
     if (std::isnan(value)) continue;
     ASSERT_EQ(std::strtod(Exact(value).c_str(), nullptr), value);
   }
-}
-
-TEST(NumbersTest, ExactDigitsAreThoseOfFmt) {
-  std::vector<double> values = {0, -0.0, 0.5, 1e15, 1e15 - 0.125};
-  for (double power = 1e-6; power < 1e17; power *= 10) {
-    values.insert(values.end(), {power, std::nextafter(power, 0), std::nextafter(power, 1e20)});
-  }
-  std::mt19937_64 random(1);
-  for (int i = 0; i < 30'000; ++i) {
-    const double value = std::pow(10, std::uniform_real_distribution(-4.0, 17.0)(random));
-    values.insert(values.end(), {value, -value, std::round(value * 1000) / 1000});
-  }
-  for (const double value : values) ASSERT_EQ(Exact(value), fmt::format("{}", value));
 }
 
 TEST(NumbersTest, ExactMeanOfValuesThatVaryKeepsTheirDigits) {

@@ -63,7 +63,7 @@ TEST_F(StoredTest, LeavesOutSpreadsOnRequestAndNothingElse) {
     for (v1::MetricSummary& metric : *scenario.mutable_metrics()) metric.clear_spread();
   }
   v1::RunRequest request = RequestFor(kQueue, settings);
-  request.set_without_spreads(true);
+  request.set_spread_limit(2);
   EXPECT_EQ(Differences(Harness().ResultOf(request), expected), "");
   const auto stored = server_->Call(request);
   EXPECT_EQ(Differences(Watched(stored).result, expected), "");
@@ -85,7 +85,8 @@ TEST_F(StoredTest, GivesTheSpreadsOfADirectRunHoweverTheyAreKept) {
       return server_->Call(About<v1::GetRequest>(id, fields)).replies.back().result();
     };
     EXPECT_EQ(Differences(get(""), expected), "") << count;
-    EXPECT_FALSE(get(R"("without_spreads": true)").scenarios(2).metrics(0).has_spread());
+    EXPECT_EQ(Differences(get(R"("spread_limit": 3)"), expected), "") << count;
+    EXPECT_FALSE(get(R"("spread_limit": 2)").scenarios(2).metrics(0).has_spread());
   }
 }
 
