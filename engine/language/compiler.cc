@@ -11,6 +11,7 @@
 #include "engine/language/draw_sites.h"
 #include "engine/language/effects.h"
 #include "engine/language/endless.h"
+#include "engine/language/folding.h"
 #include "engine/language/generator.h"
 #include "engine/language/lexer.h"
 #include "engine/language/parser.h"
@@ -48,6 +49,8 @@ void RunStages(std::string_view source, Program& program, Reporter& reporter) {
   MarkEndless(functions);
   program.perpetual_loop = FindPerpetualLoop(tree, features);
   NumberDrawSites(tree, program);
+
+  FoldNamedConstants(tree);
   NameRecordArguments(tree, types);
   SplitRecords(tree, FindSplittableRecords(tree, types));
   Generator(tree, types, features, program).Run(functions, reporter);

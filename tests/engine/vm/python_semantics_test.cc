@@ -50,6 +50,17 @@ print(max(items + [1]) < 2, min([3, 2, 7]), max([x for x in range(0)], default=-
   RunModel("items = [1]\nitems.pop()\nx = min(items)").ExpectError(3, "has no items");
 }
 
+TEST(Python, NamedConstantsAreAsTheirNumbers) {
+  const std::string constants = "LOW, HIGH = 1, 3\nSPAN = HIGH - LOW\nSPAN: float\nn = 1\nn += 1\n";
+  ExpectPrinted({{"[LOW, HIGH][SPAN - 1], -SPAN / 4, (LOW, n)[LOW], n * HIGH", "3 -0.5 2 6"}},
+                constants);
+  RunModel(constants + "for i in range(2):\n items = [LOW, HIGH]\n items[0] += 1\n print(items)")
+      .ExpectLog("0 [2, 3] | 0 [2, 3]");
+  RunModel(constants + "x = HIGH / (SPAN - 2)").ExpectError(6, "division by zero");
+  RunModel("def f():\n return LATE\nx = f()\nLATE = 1").ExpectError(2, "before it has been given");
+  RunModel("if random() > 1:\n NEVER = 1\nx = NEVER").ExpectError(3, "before it has been given");
+}
+
 TEST(Python, RangesAreExactOrRefused) {
   ExpectPrinted({
       {"any(i > 2 for i in range(10 ** 30)), 5 in range(10 ** 30)", "1 1"},
