@@ -2,7 +2,7 @@
 name: Clinic staffing
 model: clinic.sim
 until: 600
-replications: 1000
+replications: 200
 
 # The first is the textbook's clinic, and the others are compared with it.
 scenarios:

@@ -43,7 +43,7 @@ def main() -> None:
         server = f"--server={site.serve()[1]}"
 
         clinic = ROOT / "examples" / "clinic"
-        starts = [["run", f"{clinic}.sim", "--until=600"], ["run", f"{clinic}.yaml"]]
+        starts = [["run", f"{clinic}.yaml", *more] for more in ([], ["--replications=1000"])]
         compare(site, 10 * args.rounds, [["health", server], *starts])
         one = ["run", "short.sim", "--until=480", "--replications=100000"]
         flags = [["--series=60"], ["--series=30"], ["--runs=runs.csv"]]
