@@ -255,6 +255,7 @@ class EventQueue {
       Node* const node = long_.Pop(limit);
       return node != nullptr ? std::optional(TakeOut(*node)) : std::nullopt;
     }
+    if (limit > 0 && short_.first_key() > Short::LastKeyAt(limit)) return std::nullopt;
     const auto slot = short_.First();
     if (slot == Short::kNoSlot || short_.At(slot).time > limit) return std::nullopt;
     return short_.Remove(slot);

@@ -179,7 +179,7 @@ class Generator {
   Operand Instruction(const Expr& call, Operand hint);
   Operand EmitInstruction(const Expr& call, Operand receiver, const Arguments& arguments,
                           Operand mark, Operand hint);
-  void Fragments(const Expr& call, const Arguments& arguments, Operand item);
+  void Fragments(const Expr& call, const Arguments& arguments);
   Operand StartProcess(const Expr& call, Operand hint, bool wants_handle);
   void Print(const Expr& call);
   void ChooseString(const Expr& expr, Operand index, std::vector<std::string>& choices);

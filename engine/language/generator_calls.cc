@@ -166,14 +166,15 @@ Operand Generator::EmitInstruction(const Expr& call, Operand receiver, const Arg
   code_.Emit(builtin.opcode, call.span, fields);
 
   if (signature.find('j') != signature.npos) {
-    code_.SetTop(free + signature.ends_with('r'));
-    Fragments(call, arguments, free);
+    code_.SetTop(free);
+    Fragments(call, arguments);
   }
   code_.SetTop(top);
   return has_result ? fields[0] : code_.none();
 }
 
-void Generator::Fragments(const Expr& call, const Arguments& arguments, Operand item) {
+// A lambda finds its item, if it takes one, in the first free register.
+void Generator::Fragments(const Expr& call, const Arguments& arguments) {
   const Operand mark = code_.top();
   const Label end = code_.NewLabel();
   for (const Expr* lambda : call.operands) {
@@ -181,7 +182,7 @@ void Generator::Fragments(const Expr& call, const Arguments& arguments, Operand 
     code_.Jump(end, call.span);
     code_.Bind(arguments.values[lambda->slot]);
     const Expr& body = *lambda->operands.back();
-    if (lambda->operands.size() > 1) homes_[lambda->operands[0]->symbol->index] = item;
+    if (lambda->operands.size() > 1) homes_[lambda->operands[0]->symbol->index] = code_.Allocate();
     if (call.builtin->parameters[lambda->slot].accepts == Accepts::kKey) {
       code_.Emit(Opcode::kEndFragment, body.span, {Value(body)});
     } else {

@@ -21,11 +21,18 @@ struct ReportWindow {
   double length = 0;
 };
 
+// A series is the growth of one running total over the growth of another.
+struct SeriesTotals {
+  double numerator;
+  double denominator;
+};
+
 // Takes either the names of metrics or their values, so that one piece of code gives both and
 // they cannot fall out of step.
 class MetricWriter {
  public:
   explicit MetricWriter(std::vector<double>& values) : values_(&values) {}
+  explicit MetricWriter(std::vector<SeriesTotals>& totals) : totals_(&totals) {}
   MetricWriter(std::vector<MetricInfo>& infos, const MetricInfo& owner)
       : infos_(&infos), owner_(&owner) {}
 
@@ -40,20 +47,19 @@ class MetricWriter {
     }
   }
 
-  // A series is the growth of one running total over the growth of another.
   [[gnu::always_inline]] void AddSeries(std::string_view suffix, double numerator,
                                         double denominator) {
     if (wants_names()) [[unlikely]] {
       return AddName(suffix);
     }
-    values_->push_back(numerator);
-    values_->push_back(denominator);
+    totals_->push_back({numerator, denominator});
   }
 
  private:
   void AddName(std::string_view suffix);
 
   std::vector<double>* values_ = nullptr;
+  std::vector<SeriesTotals>* totals_ = nullptr;
   std::vector<MetricInfo>* infos_ = nullptr;
   const MetricInfo* owner_ = nullptr;
 };

@@ -79,15 +79,16 @@ void Recorder::WorkOutSeries() {
   const int taken = samples_;
   if (taken == 0) TakeSample(0);  // Only to count the series.
   const size_t width = totals_.size() / samples_;
-  outcome_.series.assign(width / 2 * settings_.series_points, kUndefined);
-  for (size_t i = 0; i < width * taken; i += 2) {
-    const auto growth = [&](size_t at) {
-      return totals_[at] - (at < width ? 0 : totals_[at - width]);
-    };
-    const double ratio = growth(i) / growth(i + 1);
+  outcome_.series.assign(width * settings_.series_points, kUndefined);
+  const auto set = [this](size_t i, const SeriesTotals& before) {
+    const double denominator = totals_[i].denominator - before.denominator;
+    const double ratio = (totals_[i].numerator - before.numerator) / denominator;
     // An infinite capacity has no utilisation.
-    if (std::isfinite(ratio + growth(i + 1))) outcome_.series[i / 2] = ratio;
-  }
+    if (std::isfinite(ratio + denominator)) outcome_.series[i] = ratio;
+  };
+  if (taken == 0) return;
+  for (size_t i = 0; i < width; ++i) set(i, {0, 0});
+  for (size_t i = width; i < totals_.size(); ++i) set(i, totals_[i - width]);
 }
 
 }  // namespace manyrun

@@ -48,7 +48,7 @@ class Recorder {
   double horizon_ = 0;
   double warmup_ = kInfinity;  // Until it has ended.
   int samples_ = 0;
-  std::vector<double> totals_;  // Numerator and denominator of each series, at each sample.
+  std::vector<SeriesTotals> totals_;  // Of each series, at each sample.
   ReportWindow window_;
   Outcome outcome_;
 };

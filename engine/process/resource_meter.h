@@ -19,25 +19,10 @@ class ResourceMeter {
 
   // Each is to be called before a change, with what has held since the last.
   [[gnu::always_inline]] void AccumulateUse(double now, double capacity, double busy) {
-    if (!(now > use_since_)) return;
-    const double length = now - use_since_;
-    use_since_ = now;
-    // Both sums grow in the same steps, so rounding cannot take utilisation above 1.
-    capacity_ += capacity * length;
-    if (busy <= capacity) [[likely]] {
-      used_ += busy * length;
-    } else {
-      used_ += capacity * length;
-      overtime_ += (busy - capacity) * length;
-    }
+    areas_.AddUse(now, capacity, busy);
   }
   [[gnu::always_inline]] void AccumulateQueue(double now, int64_t queue) {
-    const double length = now - queue_since_;
-    queue_since_ = now;
-    queue_ += static_cast<double>(queue) * length;
-    if (queue > longest_queue_) [[unlikely]] {
-      if (length > 0) longest_queue_ = queue;
-    }
+    areas_.AddQueue(now, queue);
   }
 
   void CountGrant(double waited) { waits_.Add(waited); }
@@ -51,26 +36,47 @@ class ResourceMeter {
   void Sample(double now, const Load& load, MetricWriter& writer) const;
 
  private:
-  ResourceMeter At(double now, const Load& load) const;
-
-  double use_since_ = 0;
-  double queue_since_ = 0;
   // Integrals over time.
-  double capacity_ = 0;
-  double used_ = 0;
-  double queue_ = 0;
-  double overtime_ = 0;
-  int64_t longest_queue_ = -1;
-  Durations waits_;
-  int64_t timed_out_ = 0;
-  int64_t preempted_ = 0;
+  struct Areas {
+    [[gnu::always_inline]] void AddUse(double now, double units, double busy) {
+      if (!(now > use_since)) return;
+      const double length = now - use_since;
+      use_since = now;
+      // Both sums grow in the same steps, so rounding cannot take utilisation above 1.
+      capacity += units * length;
+      if (busy <= units) [[likely]] {
+        used += busy * length;
+      } else {
+        used += units * length;
+        overtime += (busy - units) * length;
+      }
+    }
 
-  struct {
+    [[gnu::always_inline]] void AddQueue(double now, int64_t waiting) {
+      const double length = now - queue_since;
+      queue_since = now;
+      queue += static_cast<double>(waiting) * length;
+      if (waiting > longest_queue) [[unlikely]] {
+        if (length > 0) longest_queue = waiting;
+      }
+    }
+
+    double use_since = 0;
+    double queue_since = 0;
     double capacity = 0;
     double used = 0;
     double queue = 0;
     double overtime = 0;
-  } in_warmup_;
+    int64_t longest_queue = -1;
+  };
+
+  Areas At(double now, const Load& load) const;
+
+  Areas areas_;
+  Durations waits_;
+  int64_t timed_out_ = 0;
+  int64_t preempted_ = 0;
+  Areas in_warmup_;
 };
 
 }  // namespace manyrun
