@@ -6,29 +6,11 @@
 #include <cmath>
 #include <cstddef>
 
-#include "engine/language/limits.h"
-#include "engine/vm/cell.h"
 #include "engine/vm/numbers.h"
 #include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
-namespace {
-
-static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::room) == 4 && sizeof(Cell::watchers) == 1);
-
-static_assert(Fields::kSiteSize * language::kMaxTokens / 2 < INT32_MAX,
-              "a site is at least 3 tokens");
-
-Mem SizeOf(const Gp& cell) { return dword_ptr(cell, offsetof(Cell, size)); }
-Mem ItemsOf(const Gp& cell) { return qword_ptr(cell, offsetof(Cell, items)); }
-
-Mem FieldOfSite(int32_t site, size_t offset) {
-  return qword_ptr(rax, static_cast<int32_t>(site * Fields::kSiteSize + offset));
-}
-Mem ArgumentOfSite(int32_t site, size_t i) { return FieldOfSite(site, Fields::kArguments + i * 8); }
-
-}  // namespace
 
 void Translator::Compute(int32_t position) {
   using enum Opcode;
@@ -175,170 +157,6 @@ void Translator::NextOfRange(int32_t position, int32_t exhausted) {
   as_.mov(SlotOf(range), advanced);
 }
 
-void Translator::NextOfList(int32_t position, int32_t exhausted) {
-  const Instruction& instruction = code_[position];
-  const Gp list = cache_.Pointer(instruction.a);
-  const Gp place = cache_.Bits(instruction.a + 1);
-  as_.cmp(place.r32(), SizeOf(list));
-  as_.jae(EdgeTo(exhausted));
-  as_.mov(rax, ItemsOf(list));
-  Load(instruction.b, qword_ptr(rax, place, 3), position + instruction.to);
-  const Gp advanced = cache_.New(instruction.a + 1, View::kBits);  // The same register.
-  as_.add(advanced, 1);
-  as_.mov(SlotOf(instruction.a + 1), advanced);
-}
-
-void Translator::Draw(const Instruction& instruction) {
-  const std::array arguments = {instruction.b, instruction.c, instruction.d, instruction.e};
-  const size_t arity = SignatureOf(instruction.opcode).size() - 2;
-  as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
-  const Mem draw = TakeDraw(instruction.a, std::span(arguments).first(arity));
-  const Xmm to = cache_.NewNumber(instruction.to);
-  as_.vmovsd(to, draw);
-  as_.vmovsd(SlotOf(instruction.to), to);
-}
-
-void Translator::Choose(int32_t position) {
-  const Instruction& choice = code_[position];
-  const Gp values = cache_.Pointer(choice.b);
-  as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
-  as_.mov(edx, SizeOf(values));
-  as_.cmp(rdx, ArgumentOfSite(choice.a, 1));
-  as_.jne(Unusual());
-  as_.vcvttsd2si(rdx, TakeDraw(choice.a, {&choice.c, 1}));
-  as_.mov(rax, ItemsOf(values));
-  Load(choice.to, qword_ptr(rax, rdx, 3), position + 1);
-}
-
-// One that was made ahead of time, with the same arguments. The sites are at rax.
-Mem Translator::TakeDraw(int32_t site, std::span<const Operand> arguments) {
-  const Mem next = FieldOfSite(site, Fields::kNextDraw);
-  as_.mov(rdx, next);
-  as_.add(rdx, 1);
-  as_.jg(Unusual());
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    as_.cmp(cache_.Bits(arguments[i]), ArgumentOfSite(site, i));
-    as_.jne(Unusual());
-  }
-  as_.mov(next, rdx);
-  Mem draw = FieldOfSite(site, Fields::kEndOfDraws - sizeof(double));
-  draw.setIndex(rdx, 3);
-  return draw;
-}
-
-// From a freed cell, with no collection due.
-void Translator::NewCell(const Instruction& instruction) {
-  const Mem allowance = qword_ptr(kRuntime, Fields::kAllowance);
-  const Mem free = qword_ptr(kRuntime, Fields::kFreeCell);
-  as_.mov(rdx, free);
-  as_.test(rdx, rdx);
-  as_.jz(Unusual());
-  as_.cmp(allowance, sizeof(Cell));
-  as_.jl(Unusual());
-  as_.sub(allowance, sizeof(Cell));
-  as_.vmovsd(xmm0, qword_ptr(rdx, Fields::kNextFreeCell));
-  as_.vmovsd(free, xmm0);
-
-#define MANYRUN_SET(field, value) \
-  as_.mov(ptr(rdx, offsetof(Cell, field), sizeof(Cell::field)), value)
-  MANYRUN_SET(size, instruction.b);
-  MANYRUN_SET(shape, static_cast<int16_t>(instruction.c));
-  MANYRUN_SET(watchers, 0);
-  MANYRUN_SET(color, Cell::Color::kUnreached);
-  MANYRUN_SET(room, Cell::kLocalItems);
-  MANYRUN_SET(skipped, 0);
-#undef MANYRUN_SET
-  as_.lea(rax, ptr(rdx, offsetof(Cell, local)));
-  as_.mov(ItemsOf(rdx), rax);
-  for (int32_t i = 0; i < instruction.b; ++i) Store(qword_ptr(rax, i * 8), instruction.a + i);
-
-  as_.mov(cache_.New(instruction.to, View::kPointer), rdx);
-  as_.mov(rax, std::bit_cast<uint64_t>(Value(Value::Kind::kCell, nullptr)));
-  as_.or_(rax, rdx);
-  as_.mov(SlotOf(instruction.to), rax);
-}
-
-void Translator::Append(const Instruction& instruction) {
-  const Gp list = Unwatched(cache_.Pointer(instruction.a));
-  as_.mov(edx, SizeOf(list));
-  as_.cmp(edx, dword_ptr(list, offsetof(Cell, room)));
-  as_.jae(Unusual());
-  as_.mov(rax, ItemsOf(list));
-  Store(qword_ptr(rax, rdx, 3), instruction.b);
-  as_.add(edx, 1);
-  as_.mov(SizeOf(list), edx);
-}
-
-void Translator::Observe(const Instruction& instruction) {
-  const Gp tally = NotNone(instruction.a);
-  const Xmm value = NotNan(instruction.b);
-  RequireNoTrace();
-  as_.test(dword_ptr(tally, Fields::kCount), Fields::kOriginLife - 1);
-  as_.jz(Unusual());
-
-  const Label sketched = as_.newLabel();
-  as_.mov(rax, qword_ptr(tally, Fields::kSketch));
-  as_.test(rax, rax);
-  as_.short_().jz(sketched);
-  as_.mov(rdx, qword_ptr(rax, Fields::kBatched));
-  as_.cmp(rdx, QuantileSketch::kBatchSize - 1);
-  as_.jae(Unusual());
-  as_.vmovsd(qword_ptr(rax, rdx, 3, Fields::kBatch), value);
-  as_.add(rdx, 1);
-  as_.mov(qword_ptr(rax, Fields::kBatched), rdx);
-  as_.bind(sketched);
-
-  as_.add(qword_ptr(tally, Fields::kCount), 1);
-  const auto update = [&](asmjit::InstId operation, size_t field, const Xmm& with) {
-    as_.emit(operation, xmm1, with, qword_ptr(tally, field));
-    as_.vmovsd(qword_ptr(tally, field), xmm1);
-  };
-  as_.vsubsd(xmm0, value, qword_ptr(tally, Fields::kOrigin));
-  update(Inst::kIdVaddsd, Fields::kSum, xmm0);
-  as_.vmulsd(xmm0, xmm0, xmm0);
-  update(Inst::kIdVaddsd, Fields::kSquares, xmm0);
-  update(Inst::kIdVminsd, Fields::kMin, value);
-  update(Inst::kIdVmaxsd, Fields::kMax, value);
-}
-
-void Translator::AddToCounter(const Instruction& instruction) {
-  const Mem total = qword_ptr(NotNone(instruction.a), Fields::kTotal);
-  const Xmm amount = NotNan(instruction.b);
-  RequireNoTrace();
-  as_.vaddsd(xmm0, amount, total);
-  as_.vmovsd(total, xmm0);
-}
-
-void Translator::ReadClock(const Instruction& instruction) {
-  const Xmm to = cache_.NewNumber(instruction.to);
-  as_.mov(rax, qword_ptr(kRuntime, Fields::kNow));
-  as_.vmovsd(to, qword_ptr(rax));
-  if (instruction.opcode == Opcode::kAge) as_.vsubsd(to, to, qword_ptr(kProcess, Fields::kBorn));
-  as_.vmovsd(SlotOf(instruction.to), to);
-}
-
-void Translator::Free(const Instruction& instruction) {
-  const Gp resource = NotNone(instruction.a);
-  const Xmm to = cache_.NewNumber(instruction.to);
-  ReadField(to, resource, Fields::ResourceCapacity());
-  ReadField(xmm0, resource, Fields::ResourceBusy());
-  as_.vsubsd(to, to, xmm0);
-  as_.vmaxsd(to, to, kZero);
-  as_.vmovsd(SlotOf(instruction.to), to);
-}
-
-void Translator::Property(const Instruction& instruction, Fields::Field field) {
-  const Gp object = NotNone(instruction.a);
-  const Xmm to = cache_.NewNumber(instruction.to);
-  ReadField(to, object, field);
-  as_.vmovsd(SlotOf(instruction.to), to);
-}
-
-void Translator::ReadField(const Xmm& to, const Gp& object, Fields::Field field) {
-  const Mem from = qword_ptr(object, field.offset);
-  field.is_integer ? as_.vcvtsi2sd(to, kZero, from) : as_.vmovsd(to, from);
-}
-
 void Translator::RequireNoTrace() {
   as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
   as_.jne(Unusual());
@@ -351,37 +169,11 @@ Xmm Translator::NotNan(Operand operand) {
   return number;
 }
 
-Gp Translator::Unwatched(const Gp& cell) {
-  as_.cmp(byte_ptr(cell, offsetof(Cell, watchers)), 0);
-  as_.jne(Unusual());
-  return cell;
-}
-
 Gp Translator::NotNone(Operand operand) {
   const Gp pointer = cache_.Pointer(operand);
   as_.test(pointer, pointer);
   as_.jz(Unusual());
   return pointer;
-}
-
-Mem Translator::FieldOf(const Gp& cell, int32_t index) {
-  as_.mov(rax, ItemsOf(cell));
-  return qword_ptr(rax, index * 8);
-}
-
-Mem Translator::ItemOf(const Gp& list, Operand index) {
-  const std::optional<int32_t> constant = SmallConstant(index);
-  if (constant && *constant >= 0) {
-    as_.cmp(SizeOf(list), *constant);
-    as_.jbe(Unusual());
-    return FieldOf(list, *constant);
-  }
-  const Gp place = constant ? Gp(rdx) : cache_.Index(index);
-  as_.mov(edx, SizeOf(list));
-  constant ? as_.sub(rdx, -*constant) : as_.cmp(place, rdx);
-  constant ? as_.jb(Unusual()) : as_.jae(Unusual());
-  as_.mov(rax, ItemsOf(list));
-  return qword_ptr(rax, place, 3);
 }
 
 void Translator::SetInteger(Operand to, const Gp& integer) {

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/language/program.h"
+#include "engine/vm/cell.h"
 #include "engine/vm/jit.h"
 #include "engine/vm/x86/fields.h"
 #include "engine/vm/x86/loops.h"
@@ -20,6 +21,9 @@
 namespace manyrun::vm::x86 {
 
 using Fields = FieldsForMachineCode;
+
+inline Mem SizeOf(const Gp& cell) { return dword_ptr(cell, offsetof(Cell, size)); }
+inline Mem ItemsOf(const Gp& cell) { return qword_ptr(cell, offsetof(Cell, items)); }
 
 // Jumps to where the process in rax resumes.
 void SwitchProcess(Emitter& as);
@@ -82,29 +86,35 @@ class Translator {
   void Compute(int32_t position);
   void StartRange(const Instruction& instruction);
   void NextOfRange(int32_t position, int32_t exhausted);
+  void RequireNoTrace();
+  Xmm NotNan(Operand operand);
+  Gp NotNone(Operand operand);
+  void SetInteger(Operand to, const Gp& integer);
+  void Copy(Operand to, Operand from);
+  void Load(Operand to, const Mem& from, int32_t next);
+  void Store(const Mem& to, Operand from);
+  std::optional<int32_t> SmallConstant(Operand operand) const;
+
+  // cells.cc
   void NextOfList(int32_t position, int32_t exhausted);
+  void NewCell(const Instruction& instruction);
+  void Append(const Instruction& instruction);
+  Gp Unwatched(const Gp& cell);
+  Mem FieldOf(const Gp& cell, int32_t index);
+  Mem ItemOf(const Gp& list, Operand index);
+
+  // draws.cc
   void Draw(const Instruction& instruction);
   void Choose(int32_t position);
   Mem TakeDraw(int32_t site, std::span<const Operand> arguments);
-  void NewCell(const Instruction& instruction);
-  void Append(const Instruction& instruction);
+
+  // objects.cc
   void Observe(const Instruction& instruction);
   void AddToCounter(const Instruction& instruction);
   void ReadClock(const Instruction& instruction);
   void Free(const Instruction& instruction);
   void Property(const Instruction& instruction, Fields::Field field);
   void ReadField(const Xmm& to, const Gp& object, Fields::Field field);
-  void RequireNoTrace();
-  Xmm NotNan(Operand operand);
-  Gp Unwatched(const Gp& cell);
-  Gp NotNone(Operand operand);
-  Mem FieldOf(const Gp& cell, int32_t index);
-  Mem ItemOf(const Gp& list, Operand index);
-  void SetInteger(Operand to, const Gp& integer);
-  void Copy(Operand to, Operand from);
-  void Load(Operand to, const Mem& from, int32_t next);
-  void Store(const Mem& to, Operand from);
-  std::optional<int32_t> SmallConstant(Operand operand) const;
 
   const Program& program_;
   const std::span<const Instruction> code_;

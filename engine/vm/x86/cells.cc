@@ -1,0 +1,96 @@
+// The usual case of making, reading and changing lists, tuples and records.
+
+#include <bit>
+#include <cstddef>
+#include <optional>
+
+#include "engine/vm/cell.h"
+#include "engine/vm/x86/translator.h"
+
+namespace manyrun::vm::x86 {
+
+static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::room) == 4 && sizeof(Cell::watchers) == 1);
+
+void Translator::NextOfList(int32_t position, int32_t exhausted) {
+  const Instruction& instruction = code_[position];
+  const Gp list = cache_.Pointer(instruction.a);
+  const Gp place = cache_.Bits(instruction.a + 1);
+  as_.cmp(place.r32(), SizeOf(list));
+  as_.jae(EdgeTo(exhausted));
+  as_.mov(rax, ItemsOf(list));
+  Load(instruction.b, qword_ptr(rax, place, 3), position + instruction.to);
+  const Gp advanced = cache_.New(instruction.a + 1, View::kBits);  // The same register.
+  as_.add(advanced, 1);
+  as_.mov(SlotOf(instruction.a + 1), advanced);
+}
+
+// From a freed cell, with no collection due.
+void Translator::NewCell(const Instruction& instruction) {
+  const Mem allowance = qword_ptr(kRuntime, Fields::kAllowance);
+  const Mem free = qword_ptr(kRuntime, Fields::kFreeCell);
+  as_.mov(rdx, free);
+  as_.test(rdx, rdx);
+  as_.jz(Unusual());
+  as_.cmp(allowance, sizeof(Cell));
+  as_.jl(Unusual());
+  as_.sub(allowance, sizeof(Cell));
+  as_.vmovsd(xmm0, qword_ptr(rdx, Fields::kNextFreeCell));
+  as_.vmovsd(free, xmm0);
+
+#define MANYRUN_SET(field, value) \
+  as_.mov(ptr(rdx, offsetof(Cell, field), sizeof(Cell::field)), value)
+  MANYRUN_SET(size, instruction.b);
+  MANYRUN_SET(shape, static_cast<int16_t>(instruction.c));
+  MANYRUN_SET(watchers, 0);
+  MANYRUN_SET(color, Cell::Color::kUnreached);
+  MANYRUN_SET(room, Cell::kLocalItems);
+  MANYRUN_SET(skipped, 0);
+#undef MANYRUN_SET
+  as_.lea(rax, ptr(rdx, offsetof(Cell, local)));
+  as_.mov(ItemsOf(rdx), rax);
+  for (int32_t i = 0; i < instruction.b; ++i) Store(qword_ptr(rax, i * 8), instruction.a + i);
+
+  as_.mov(cache_.New(instruction.to, View::kPointer), rdx);
+  as_.mov(rax, std::bit_cast<uint64_t>(Value(Value::Kind::kCell, nullptr)));
+  as_.or_(rax, rdx);
+  as_.mov(SlotOf(instruction.to), rax);
+}
+
+void Translator::Append(const Instruction& instruction) {
+  const Gp list = Unwatched(cache_.Pointer(instruction.a));
+  as_.mov(edx, SizeOf(list));
+  as_.cmp(edx, dword_ptr(list, offsetof(Cell, room)));
+  as_.jae(Unusual());
+  as_.mov(rax, ItemsOf(list));
+  Store(qword_ptr(rax, rdx, 3), instruction.b);
+  as_.add(edx, 1);
+  as_.mov(SizeOf(list), edx);
+}
+
+Gp Translator::Unwatched(const Gp& cell) {
+  as_.cmp(byte_ptr(cell, offsetof(Cell, watchers)), 0);
+  as_.jne(Unusual());
+  return cell;
+}
+
+Mem Translator::FieldOf(const Gp& cell, int32_t index) {
+  as_.mov(rax, ItemsOf(cell));
+  return qword_ptr(rax, index * 8);
+}
+
+Mem Translator::ItemOf(const Gp& list, Operand index) {
+  const std::optional<int32_t> constant = SmallConstant(index);
+  if (constant && *constant >= 0) {
+    as_.cmp(SizeOf(list), *constant);
+    as_.jbe(Unusual());
+    return FieldOf(list, *constant);
+  }
+  const Gp place = constant ? Gp(rdx) : cache_.Index(index);
+  as_.mov(edx, SizeOf(list));
+  constant ? as_.sub(rdx, -*constant) : as_.cmp(place, rdx);
+  constant ? as_.jb(Unusual()) : as_.jae(Unusual());
+  as_.mov(rax, ItemsOf(list));
+  return qword_ptr(rax, place, 3);
+}
+
+}  // namespace manyrun::vm::x86
