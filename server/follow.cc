@@ -32,8 +32,9 @@ class Follower {
       MANYRUN_LET(news, feed_.Await(std::min(progress_due_, snapshot_due_) - Clock::now()));
       SendOutcomes(news);
       if (news.ended) return SendResult(in_fragments);
-      if (Clock::now() >= progress_due_) SendProgress();
+      // In this order, so that one who leaves on seeing some progress has figures to keep.
       if (Clock::now() >= snapshot_due_) SendSnapshot(news);
+      if (Clock::now() >= progress_due_) SendProgress();
     }
     return replies_.reason();
   }

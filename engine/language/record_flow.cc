@@ -4,10 +4,13 @@
 #include <cstddef>
 #include <span>
 
+#include "engine/language/limits.h"
+
 namespace manyrun::language {
 namespace {
 
 constexpr size_t kMostFields = 12;  // Each is copied whenever the record is passed on.
+constexpr size_t kMostFieldsInAll = kMaxStackSize / 8;  // So that they do not fill a stack.
 
 // Whether it makes a record, from arguments that may be worked out in the order of the fields.
 bool MakesRecord(const Expr& expr) {
@@ -22,10 +25,13 @@ class RecordFlow {
  public:
   RecordFlow(const SyntaxTree& tree, const TypeTable& types)
       : tree_(tree), holders_(tree.symbols.size() + tree.functions.size()) {
+    size_t room = kMostFieldsInAll;
     const auto offer = [&](Holder& holder, TypeId type) {
       if (types.kind(type) != TypeKind::kRecord) return;
       const size_t fields = types.record(type).fields.size();
-      if (fields > 0 && fields <= kMostFields) holder.record = &types.record(type);
+      if (fields == 0 || fields > std::min(kMostFields, room)) return;
+      holder.record = &types.record(type);
+      room -= fields;
     };
     for (Holder& holder : holders_) holder.group = &holder;
     for (const Definition& function : tree.functions) {
@@ -120,15 +126,17 @@ class RecordFlow {
     for (const Expr* argument : call.operands) {
       if (argument->slot < 0 || argument->is_for_builtin) continue;
       Holder& parameter = HolderOf(*call.definition->fields[argument->slot].name);
-      bool is_shared = CallsBuiltin(call, "arrivals");
+      bool is_shared = CallsBuiltin(call, "arrivals");  // All its processes get the one record.
       if (argument->symbol != nullptr) {
         Pass(HolderOf(*argument), parameter);
+        // A variable that only that statement and this call name gives its record away.
         is_shared |= argument->symbol != just_assigned || HolderOf(*argument).uses > 2;
       } else if (!MakesRecord(*argument)) {
         parameter.record = nullptr;
       }
       parameter.is_borrowed |= is_shared;
-      parameter.outlasts |= is_shared && CalledFunction(call) == nullptr;
+      const bool starts_process = CalledFunction(call) == nullptr;
+      parameter.outlasts |= is_shared && starts_process;
     }
   }
 

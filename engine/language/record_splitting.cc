@@ -69,7 +69,7 @@ class RecordSplitter {
 
   Expr* TupleOf(const Expr& whole) {
     Expr* const tuple = tree_.NewExpr(ExprKind::kTuple, whole.span, FieldsOf(whole));
-    tuple->type = whole.type;
+    tuple->type = whole.type;  // The generator asks only that it be no list.
     tuple->effects = whole.effects;
     return tuple;
   }

@@ -42,6 +42,7 @@ class DrawsAhead {
   }
 
   // Leaves the stream as if the draws that have not been taken had never been made. There are some.
+  // Every draw of a distribution moves it by the same amount.
   void GiveBack(Stream& stream) {
     stream.MoveTo(stream.position() / made_ * taken());
     made_ = next_ = 0;

@@ -46,6 +46,7 @@ class RankFinder {
  private:
   static constexpr size_t kBins = 128;
 
+  // Its members are a chain, from the last through `previous_in_bin_`.
   struct Bin {
     uint16_t count;
     uint16_t last;

@@ -53,6 +53,7 @@ size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkMeter& 
     work.Spend(list->size);
     SetUpWeights(site, *list);
   }
+  // Any other list could change with nothing to show it in the arguments.
   if (site.frozen_weights == nullptr) site.StopDrawingAhead();
   return draw(site.categorical);
 }

@@ -93,7 +93,7 @@ class Draws {
       is_steady = draws_ahead = false;
     }
 
-    bool is_steady;            // It has its stream to itself, and its arguments have never changed.
+    bool is_steady;            // It has its stream to itself, and has never had to hand draws back.
     bool draws_ahead = false;  // In this replication.
     Stream* stream;
     int64_t drawn_singly = kFewDraws;

@@ -10,8 +10,8 @@
 
 namespace manyrun::vm {
 
-// Most calls leave their options alone, and need not read and check them each time. `code` is a
-// copy of the program's.
+// Most calls leave their options alone, and need not read and check them each time; and some delays
+// can be done more quickly for what stands around them. `code` is a copy of the program's.
 void UseQuickForms(const Program& program, std::span<Instruction> code);
 
 }  // namespace manyrun::vm

@@ -56,8 +56,10 @@ def test_forked_workers_have_servers_of_their_own():
 def test_ctrl_c_cancels_and_keeps_what_is_finished():
     code = """
         import os, signal
+        reports = []
         def press(progress):
-            if progress.done > 1000:
+            reports.append(progress.done > 1000)
+            if sum(reports) == 5:  # A snapshot comes between any four.
                 os.killpg(0, signal.SIGINT)
         try:
             manyrun.run(model=QUEUE, until=1000, replications=10**8, progress=press)

@@ -44,6 +44,8 @@ struct FieldsForMachineCode {
   MANYRUN_FIELD(StoreSize, Store, level_.value_)
   MANYRUN_FIELD(LevelValue, ObservableLevel, level_.value_)
 #undef MANYRUN_FIELD
+
+  // From a counter, a tally and its sketch.
   static constexpr size_t kTotal = offsetof(Counter, total_);
   static_assert(std::is_same_v<decltype(Counter::total_), double>);
   static constexpr size_t kSketch = offsetof(Tally, sketch_);

@@ -105,6 +105,12 @@ def main():
                 "0 2 | 0 3");
 }
 
+TEST(RecordSplitting, DoesNotFillTheStack) {
+  std::string model = absl::StrCat(kJobType, "def main():\n");
+  for (int i = 0; i < 20'000; ++i) absl::StrAppend(&model, " job", i, " = Job(1)\n");
+  EXPECT_EQ(Compile(model).errors.size(), 0);
+}
+
 // In a statement, F is a later function. KEEP uses the records whole, or does nothing.
 std::string ModelThatPassesRecords(std::mt19937& random) {
   const std::vector<std::string> all = {
