@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "engine/experiment/result.h"
 #include "manyrun/v1/service.pb.h"
+#include "proto/in_arena.h"
 #include "server/live_experiment.h"
 #include "server/reply_stream.h"
 
@@ -49,7 +50,7 @@ FragmentSink SinkInto(ReplyStream<Response>& replies, v1::Result* (Response::*mu
     // A swap copies nothing within an arena, or outside any.
     google::protobuf::Arena* const arena = fragment.GetArena();
     Response own;
-    Response& reply = arena ? *google::protobuf::Arena::CreateMessage<Response>(arena) : own;
+    Response& reply = arena ? *NewIn<Response>(*arena) : own;
     (reply.*mutable_field)()->Swap(&fragment);
     replies.Send(reply, last);
     return replies.reason();
