@@ -42,6 +42,20 @@ def test_a_call_leaves_no_epoll_set_for_forks_to_share():
     assert script(code).communicate(timeout=PATIENCE)[0] == "True False\n"
 
 
+def test_a_fork_waits_for_the_threads_that_a_call_may_have_left():
+    code = f"""
+        import os, threading
+        manyrun._forks._MOST_SECONDS = {PATIENCE}
+        manyrun.run(model=QUEUE, until=100)
+        forking, ended = threading.Event(), threading.Event()
+        threading.Thread(target=lambda: forking.wait() and ended.set()).start()
+        os.register_at_fork(before=forking.set)
+        if os.fork() == 0:
+            print(ended.is_set(), flush=True)
+            os._exit(0)"""
+    assert script(code).communicate(timeout=PATIENCE)[0] == "True\n"
+
+
 def test_forked_workers_have_servers_of_their_own():
     code = """
         import multiprocessing

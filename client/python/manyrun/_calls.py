@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import grpc
 from google.protobuf.message import Message
 
+from manyrun import _forks
 from manyrun._access import Endpoint
 from manyrun._errors import Error, NotFoundError, ServerError, SpecError
 
@@ -37,6 +38,7 @@ class Call(Generic[Reply]):
         self._has_replied = False
         is_single = isinstance(request, Message)
         payload = _serialise(request) if isinstance(request, Message) else map(_serialise, request)
+        _forks.note_start_of_call()
         self._route = route = endpoint.dial()
         start = route.channel.unary_stream if is_single else route.channel.stream_stream
         metadata = [("authorization", f"Bearer {route.token}")] if route.token else []
@@ -48,6 +50,7 @@ class Call(Generic[Reply]):
     def __exit__(self, *_: object) -> None:
         self.cancel()
         self._route.channel.close()
+        _forks.note_end_of_call()
 
     def cancel(self) -> None:
         """Any thread may call this."""
