@@ -115,7 +115,7 @@ class Lender {
     }
     if (demand.loans() == 0) unknown.clear();
     for (const std::shared_ptr<LiveExperiment>& live : unknown) {
-      kept.push_back(std::make_shared<Account>(live, host_.planner.BuildFor(live->spec())));
+      kept.push_back(std::make_shared<Account>(live, host_.planner.ClusterBuildFor(live->spec())));
       *reply.mutable_spec() = kept.back()->Introduce();
       replies_.Send(reply);
     }

@@ -18,6 +18,9 @@
 namespace manyrun::server {
 namespace {
 
+// Raise this when internal::Task or internal::TaskOutcomes, or the columns of a block, change.
+constexpr uint64_t kClusterProtocol = 1;
+
 // Returns the status that ends the call, for callers who read nothing else.
 absl::Status Reject(const v1::ExperimentSpec& spec, std::span<const Diagnostic> errors,
                     v1::Rejection* rejection) {
@@ -90,6 +93,13 @@ v1::Provenance Planner::BuildFor(const v1::ExperimentSpec& spec) const {
   return build;
 }
 
+v1::Provenance Planner::ClusterBuildFor(const v1::ExperimentSpec& spec) const {
+  v1::Provenance build = BuildFor(spec);
+  // Every version compares fingerprints, so an older worker refuses the task before it starts.
+  build.set_fingerprint(kFingerprint + kClusterProtocol);
+  return build;
+}
+
 absl::Status Planner::CheckCanContinue(const v1::ExperimentSpec& spec,
                                        const v1::Provenance& build) const {
   const v1::Provenance ours = BuildFor(spec);
@@ -105,7 +115,8 @@ absl::Status CheckWorkerBuild(const v1::Provenance& worker, const v1::Provenance
   if (GiveSameOutcomes(worker, lender)) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("the worker has ", DescribeBuild(worker, lender), " and the server ",
-                   DescribeBuild(lender, worker), ", which would give other outcomes"));
+                   DescribeBuild(lender, worker),
+                   ", which would give other outcomes; install the same version on both"));
 }
 
 const PluginModel* Planner::FindNativeModel(const std::string& name) const {

@@ -51,6 +51,9 @@ class Planner {
   // What decides the spec's outcomes here, apart from the spec.
   v1::Provenance BuildFor(const v1::ExperimentSpec& spec) const;
 
+  // What a lender and its workers must agree on: that, and the form of tasks and their outcomes.
+  v1::Provenance ClusterBuildFor(const v1::ExperimentSpec& spec) const;
+
   // Refuses a stored experiment that `build` began, if this server would give it other outcomes.
   absl::Status CheckCanContinue(const v1::ExperimentSpec& spec, const v1::Provenance& build) const;
 
@@ -65,7 +68,8 @@ class Planner {
   MemoryGuard& memory_;
 };
 
-// Refuses a worker that would give other outcomes than the lender.
+// Refuses a worker that would give other outcomes than the lender, or give them in another form.
+// Both builds are from ClusterBuildFor.
 absl::Status CheckWorkerBuild(const v1::Provenance& worker, const v1::Provenance& lender);
 
 }  // namespace manyrun::server

@@ -37,7 +37,7 @@ absl::StatusOr<const PluginManifest*> OpenManifest(const std::filesystem::path& 
     return absl::InvalidArgumentError("it is a shared library, but has no MANYRUN_PLUGIN");
   }
   constexpr PluginManifest kOurs;
-  if (manifest->interface != kOurs.interface || manifest->fingerprint != kOurs.fingerprint) {
+  if (manifest->interface != kOurs.interface) {
     return absl::InvalidArgumentError(
         "it was built against another version of manyrun; rebuild it against this one");
   }

@@ -18,7 +18,8 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> FindLentPlan(Host& host,
                                                                 const std::string& spec_bytes,
                                                                 Call& call) {
   if (auto cached = host.lent_plans.Find(task.spec_digest())) {
-    MANYRUN_RETURN_IF_ERROR(CheckWorkerBuild(host.planner.BuildFor(cached->spec), task.build()));
+    MANYRUN_RETURN_IF_ERROR(
+        CheckWorkerBuild(host.planner.ClusterBuildFor(cached->spec), task.build()));
     return cached;
   }
   if (spec_bytes.empty()) return absl::NotFoundError("spec: the worker does not have it yet");
@@ -26,7 +27,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> FindLentPlan(Host& host,
   if (Digest(spec_bytes) != task.spec_digest() || !spec.ParseFromString(spec_bytes)) {
     return absl::InvalidArgumentError("spec: it is not the one that the task belongs to");
   }
-  MANYRUN_RETURN_IF_ERROR(CheckWorkerBuild(host.planner.BuildFor(spec), task.build()));
+  MANYRUN_RETURN_IF_ERROR(CheckWorkerBuild(host.planner.ClusterBuildFor(spec), task.build()));
   MANYRUN_LET(planned, host.planner.Prepare(std::move(spec), call));
   host.lent_plans.Add(task.spec_digest(), planned);
   return planned;
@@ -57,7 +58,7 @@ absl::Status Handle(Host& host, const v1::WorkRequest& request,
     };
     repayment = RunLoan(*plan, loan, enough, replies.abandoned());
   }
-  *outcomes.mutable_build() = host.planner.BuildFor(spec);
+  *outcomes.mutable_build() = host.planner.ClusterBuildFor(spec);
   outcomes.set_task_digest(Digest(request.task()));
   for (const OutcomeBlock& block : repayment.blocks) BlockToRecord(block, *outcomes.add_blocks());
   if (repayment.failure) {

@@ -5,9 +5,9 @@
 
 namespace manyrun {
 
-// Changes whenever a build would give other outcomes, statistics or stopping points. It is the
-// hash of the results of some reference experiments: result_test.cc checks it, and prints
-// the new value.
+// Stands for the outcomes of replications. A stored experiment is carried on only by a build with
+// the fingerprint that it recorded, so change this only if outcomes change, which
+// tests/engine/fingerprint detects. Statistics and stopping rules have no part in it.
 inline constexpr uint64_t kFingerprint = 0xa0c9889471d51637;
 
 }  // namespace manyrun

@@ -13,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "engine/experiment/fingerprint.h"
 #include "engine/experiment/model.h"
 #include "engine/experiment/native_model.h"  // IWYU pragma: export
 
@@ -36,13 +35,12 @@ class PluginModels {
 };
 
 // Raise this when model.h, or a type that it uses, changes in a way that the sizes below miss.
-inline constexpr uint64_t kPluginInterface = 2;
+inline constexpr uint64_t kPluginInterface = 3;
 
-// What a plugin exports. Its layout never changes, so that any program can read any plugin's.
+// What a plugin exports. `interface` stays first, so that any program can read any plugin's.
 struct PluginManifest {
-  // Plugin and program must agree on the engine, and on how the standard library lays things out.
+  // Plugin and program must agree on these types, and on how the standard library lays them out.
   uint64_t interface = kPluginInterface;
-  uint64_t fingerprint = kFingerprint;
   std::array<uint64_t, 8> sizes = {
       sizeof(std::string), sizeof(std::vector<double>), sizeof(BoundModel), sizeof(RunSettings),
       sizeof(Outcome),     sizeof(MetricInfo),          sizeof(TraceEvent), sizeof(TraceSink)};

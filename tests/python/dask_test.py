@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -107,7 +108,11 @@ def test_workers_with_another_plugin_are_refused(dask, serve):
 
 
 def test_workers_with_another_fingerprint_are_refused(dask, serve):
-    ours = manyrun.run(model=QUEUE, until=1).proto.provenance.fingerprint
+    # Only a refusal shows the fingerprint that a cluster compares.
+    address = serve("--no-local-work", f"--plugin={PLUGIN}").address
+    with pytest.raises(manyrun.ServerError) as caught:
+        manyrun.run(native="bank", until=100, server=address, dask=dask)
+    ours = int(re.search(r"fingerprint (\d+)", str(caught.value))[1])
     program, constant = PROGRAM.read_bytes(), ours.to_bytes(8, sys.byteorder)
     if constant not in program:
         pytest.skip("this processor's code holds a constant in pieces")

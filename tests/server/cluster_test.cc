@@ -207,6 +207,16 @@ TEST_F(ClusterTest, TheFingerprintAloneDecidesWhetherBuildsMatch) {
   ExpectLocalResult(id, kJobs, "");
 }
 
+TEST_F(ClusterTest, TheFirstReleaseIsRefusedThoughItsOutcomesAreTheSame) {
+  server_.Submit(kJobs);
+  Bridge bridge(server_, R"({"loans": 1})");
+  v1::Loan loan = bridge.NextLoan().value();
+  loan.set_task(Resealed<internal::Task>(loan.task(), [](internal::Task& task) {
+    task.mutable_build()->set_fingerprint(0xa0c9889471d51637);
+  }));
+  EXPECT_THAT(bridge.Work(loan), FailsWith(StatusCode::kFailedPrecondition, "the same version"));
+}
+
 TEST_F(ClusterTest, SharesLoansBetweenExperimentsAndFollowsCancel) {
   const std::string first = server_.Submit(kJobs);
   // The first snapshot shows that each has started.

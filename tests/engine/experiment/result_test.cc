@@ -9,7 +9,6 @@
 
 #include "bench/calibrate/studies.h"
 #include "engine/experiment/experiment.h"
-#include "engine/experiment/fingerprint.h"
 #include "tests/engine/experiment/fake_model.h"
 
 namespace manyrun {
@@ -230,41 +229,6 @@ TEST(Notes, StayShortForALargeDesign) {
   EXPECT_EQ(result.notes[0].scenarios.size(), 10'000);
   EXPECT_TRUE(result.notes[0].message.ends_with(
       "Likewise 'y'. This applies to 10000 of the 10000 scenarios."));
-}
-
-TEST(Fingerprint, PinsTheResultsOfReferenceExperiments) {
-  const std::pair<std::string, ExperimentSpec> experiments[] = {
-      {"published/clinic",
-       {.until = 600,
-        .sweep = {{"doctors", SweepRange{4, 6, 1}}},
-        .select = SelectSpec{"stay.mean", "", 2}}},
-      {"published/clinic",
-       {.until = 600,
-        .auto_warmup = true,
-        .antithetic = true,
-        .series_every = 100,
-        .sample = SampleSpec{2, {{"balk_at", 1, 5}}},
-        .precision = PrecisionSpec{{"stay.mean"}, 0.03}}},
-      {"published/inventory", {.until = 120, .replications = 400}},
-      {"published/stools", {.until = 500, .warmup = 100}},
-      {"realistic/callcentre", {.until = 300, .replications = 2}},
-      {"realistic/microservice", {.until = 20, .replications = 2}},
-      {"realistic/oven", {.until = 500, .replications = 2}},
-      {"theory/distributions", {.until = 10, .antithetic = true, .replications = 2}},
-      {"theory/mm1", {.until = 1200, .replications = 5}},
-      {"theory/mm1", {.until = 5000, .replications = 2}},
-      {"theory/preemptive_priority", {.until = 500, .replications = 2}},
-      {"theory/varying_rate", {.until = 50, .replications = 2}},
-  };
-  uint64_t hash = 0;
-  for (const auto& [name, spec] : experiments) {
-    const ExperimentResult result = ResultOf(spec, ModelIn("tests/cases/" + name + ".sim"));
-    ASSERT_EQ(result.state, ExperimentState::kDone) << name;
-    for (const char c : Transcribe(result)) hash = MixBits(hash + c);
-  }
-  EXPECT_EQ(hash, kFingerprint) << "If results are meant to change, set kFingerprint in "
-                                   "engine/experiment/fingerprint.h to 0x"
-                                << std::hex << hash;
 }
 
 }  // namespace
