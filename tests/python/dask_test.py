@@ -109,9 +109,10 @@ def test_workers_with_another_plugin_are_refused(dask, serve):
 
 def test_workers_with_another_fingerprint_are_refused(dask, serve):
     # Only a refusal shows the fingerprint that a cluster compares.
-    address = serve("--no-local-work", f"--plugin={PLUGIN}").address
+    server = serve("--no-local-work", f"--plugin={PLUGIN}")
     with pytest.raises(manyrun.ServerError) as caught:
-        manyrun.run(native="bank", until=100, server=address, dask=dask)
+        manyrun.run(native="bank", until=100, server=server.address, dask=dask)
+    server.kill()
     ours = int(re.search(r"fingerprint (\d+)", str(caught.value))[1])
     program, constant = PROGRAM.read_bytes(), ours.to_bytes(8, sys.byteorder)
     if constant not in program:
