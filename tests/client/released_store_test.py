@@ -1,0 +1,143 @@
+"""A data folder that a release wrote opens whole. fixtures/make_store.py says what is in it."""
+
+import csv
+import json
+import tarfile
+from pathlib import Path
+
+from program import ProgramTest
+
+ARCHIVE = Path(__file__).parent / "fixtures" / "store_v1.tar.xz"
+RELEASED_DEFAULT = "-n 30"  # What the release ran when it was given no count.
+
+
+def parse_csv(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def by_replication(rows):
+    return {(row["scenario"], row["replication"]): row for row in rows}
+
+
+def by_metric(rows):
+    return {(row["scenario"], row["metric"]): row for row in rows}
+
+
+def figures_of(result):
+    """Keyed by name, so that a later version may add figures among them."""
+    return {
+        scenario["name"]: scenario | {"metrics": {m["name"]: m for m in scenario["metrics"]}}
+        for scenario in result["scenarios"]
+    }
+
+
+class ReleasedStoreTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "data").mkdir()
+        with tarfile.open(ARCHIVE) as archive:
+            for member in archive:
+                (self.folder / member.name).write_bytes(archive.extractfile(member).read())
+        self.experiments = json.loads((self.folder / "experiments.json").read_text())
+
+    def stored_as(self, *states):
+        found = {n: e for n, e in self.experiments.items() if e["listed"]["state"] in states}
+        self.assertTrue(found)
+        return found.items()
+
+    def assert_includes(self, now, released, place=()):
+        """A later version may add fields, but changes and drops none."""
+        if not isinstance(released, dict):
+            return self.assertEqual(now, released, place)
+        for key, value in released.items():
+            self.assertIn(key, now, place)
+            self.assert_includes(now[key], value, (*place, key))
+
+    def outputs(self, *command):
+        out, _ = self.call(*command, "--format=json", "--runs=runs.csv")
+        return json.loads(out), by_replication(self.rows("runs.csv"))
+
+    def assert_is_as_released(self, result, experiment):
+        released = json.loads(experiment["json"])
+        self.assert_includes(figures_of(result), figures_of(released))
+        for note in released.pop("notes", []):
+            self.assertIn(note["text"], [each["text"] for each in result["notes"]])
+        del released["scenarios"]
+        self.assert_includes(result, released)
+
+    def assert_equals_fresh_run(self, result, rows, experiment, goal):
+        # A later version may choose another warm-up, but a stored experiment keeps its own.
+        flags = experiment["run"].replace("auto", str(json.loads(experiment["json"])["warmup"]))
+        fresh, fresh_rows = self.outputs("run", *flags.split(), *goal.split())
+        self.assertEqual(result["state"], "DONE")
+        self.assertEqual(rows, fresh_rows)
+        # A fresh run may have figures that the stored outcomes cannot give.
+        self.assert_includes(figures_of(fresh), figures_of(result))
+
+    def test_the_list_is_whole(self):
+        self.serve("--no-local-work")
+        listed = json.loads(self.call("list", "--format=json")[0])["experiments"]
+        self.assertEqual(len(listed), len(self.experiments))
+        for info, experiment in zip(reversed(listed), self.experiments.values(), strict=True):
+            del experiment["listed"]["progress"]  # It changes while outcomes are read back.
+            self.assert_includes(info, experiment["listed"])
+
+    def test_what_had_ended_reads_in_every_format(self):
+        self.serve("--no-local-work")
+        for name, experiment in self.stored_as("DONE", "CANCELLED"):
+            with self.subTest(name):
+                results = ["results", experiment["id"]]
+                result, rows = self.outputs(*results)
+                self.assert_is_as_released(result, experiment)
+                released_rows = by_replication(parse_csv(experiment["runs"]))
+                self.assertEqual(list(rows), list(released_rows))
+                self.assert_includes(rows, released_rows)
+
+                summary = by_metric(parse_csv(self.call(*results, "--format=csv")[0]))
+                self.assert_includes(summary, by_metric(parse_csv(experiment["csv"])))
+
+                table, _ = self.call(*results, "--report=report.html")
+                self.assertRegex(table, r"stay\.mean[\s\S]* ± ")
+                mean = figures_of(result).popitem()[1]["metrics"]["stay.mean"]["mean"]
+                self.assertIn(str(mean)[:5], (self.folder / "report.html").read_text())
+
+    def test_what_had_failed_keeps_its_figures_and_its_error(self):
+        self.serve("--no-local-work")
+        for name, experiment in self.stored_as("FAILED"):
+            with self.subTest(name):
+                out, err = self.call("results", experiment["id"], "--format=json", status=1)
+                self.assert_is_as_released(json.loads(out), experiment)
+                self.assertIn("desk.sim:9:12: error: assertion failed: an accident", err)
+
+    def test_what_was_unfinished_resumes(self):
+        self.serve()
+        for name, experiment in self.stored_as("RUNNING"):
+            with self.subTest(name):
+                result, rows = self.outputs("watch", experiment["id"])
+                counts = [scenario["replications"] for scenario in result["scenarios"]]
+                self.assertEqual(sum(counts), len(rows))
+                goal = experiment["goal"] or RELEASED_DEFAULT
+                if goal.startswith("-n"):
+                    self.assert_includes(rows, by_replication(parse_csv(experiment["runs"])))
+                    self.assert_equals_fresh_run(result, rows, experiment, goal)
+                    continue
+                # A later version may stop elsewhere, but has the same outcomes up to there.
+                self.assertEqual(result["state"], "DONE")
+                self.assertGreater(len(rows), int(experiment["listed"]["outcomes"]))
+                _, fresh_rows = self.outputs("run", *experiment["run"].split(), "-n", max(counts))
+                self.assert_includes(fresh_rows, rows)
+
+    def test_what_had_ended_extends(self):
+        self.serve()
+        for name, experiment in self.stored_as("DONE"):
+            with self.subTest(name):
+                self.call("extend", experiment["id"], "-n", 120)
+                result, rows = self.outputs("watch", experiment["id"])
+                self.assert_includes(rows, by_replication(parse_csv(experiment["runs"])))
+                self.assert_equals_fresh_run(result, rows, experiment, "-n 120")
+
+    def test_with_no_new_goal_the_count_stays_as_it_began(self):
+        self.serve()
+        for name, outcomes in (("default", 60), ("cancelled", 30)):
+            self.call("extend", self.experiments[name]["id"])
+            self.assertEqual(len(self.outputs("watch", self.experiments[name]["id"])[1]), outcomes)
