@@ -13,7 +13,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "client/csv_number.h"
 #include "client/csv_rows.h"
 #include "client/similar.h"
@@ -27,16 +26,6 @@ constexpr size_t kMostRowsToHeader = 100;
 constexpr size_t kHeaderSearchBytes = size_t{4} << 20;
 constexpr size_t kLongestQuote = 60;
 constexpr size_t kMostNamesListed = 20;
-
-// The same for names that differ only in case, spacing, or how an accent is encoded.
-std::string FoldName(const std::string& name) {
-  uint8_t* mapped = utf8proc_NFKC_Casefold(reinterpret_cast<const uint8_t*>(name.c_str()));
-  std::string folded = mapped == nullptr ? name : reinterpret_cast<const char*>(mapped);
-  std::free(mapped);
-  absl::StrReplaceAll({{"\n", " "}, {"\t", " "}}, &folded);
-  absl::RemoveExtraAsciiWhitespace(&folded);
-  return folded;
-}
 
 bool IsNumeric(const CsvRows::Cell& cell) {
   return ParseCell(cell.text, '.') || ParseCell(cell.text, ',');
@@ -135,6 +124,19 @@ absl::StatusOr<CsvHeader> CsvHeader::Find(const Source& file, std::span<const st
                         "rename one of them");
   }
   return best->header;
+}
+
+std::string FoldName(const std::string& name) {
+  // Most names are ASCII, which needs none of Unicode's tables.
+  uint8_t* mapped = std::ranges::all_of(name, absl::ascii_isascii)
+                        ? nullptr
+                        : utf8proc_NFKC_Casefold(reinterpret_cast<const uint8_t*>(name.c_str()));
+  std::string folded =
+      mapped == nullptr ? absl::AsciiStrToLower(name) : reinterpret_cast<const char*>(mapped);
+  std::free(mapped);
+  std::ranges::replace_if(folded, absl::ascii_isspace, ' ');
+  absl::RemoveExtraAsciiWhitespace(&folded);
+  return folded;
 }
 
 std::string QuoteCell(std::string_view text) {

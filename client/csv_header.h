@@ -24,6 +24,9 @@ struct CsvHeader {
   std::vector<size_t> places;  // Of the cell that has each name.
 };
 
+// The same for names that differ only in case, spacing, or how an accent is encoded.
+std::string FoldName(const std::string& name);
+
 // A cell's text in quotes, fit for a message.
 std::string QuoteCell(std::string_view text);
 

@@ -22,9 +22,6 @@ class CsvLists {
   // Files are relative to `source`, or to the working folder if that has no name.
   CsvLists(const Source& source, v1::ExperimentSpec& spec) : source_(source), spec_(spec) {}
 
-  // Whether a map is meant to name a CSV file.
-  static bool IsReference(const DocumentNode& map);
-
   // `may_pack` says whether a table may stand at `path`.
   absl::Status Read(const DocumentNode& map, const std::string& path, bool may_pack,
                     google::protobuf::Value& value);

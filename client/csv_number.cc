@@ -32,7 +32,8 @@ size_t CopyDigits(std::string_view& text, char*& out) {
   return count;
 }
 
-// Copies the digits before the fraction. False if they are grouped, but not in threes.
+// Copies the digits before the fraction. False if they are grouped wrongly: not in threes, or
+// before an exponent.
 bool CopyWholePart(std::string_view& text, char decimal_mark, char*& out) {
   const bool starts_with_zero = text.starts_with('0');
   const size_t leading = CopyDigits(text, out);
@@ -44,7 +45,7 @@ bool CopyWholePart(std::string_view& text, char decimal_mark, char*& out) {
     if (mark != first_mark || leading == 0 || leading > 3 || starts_with_zero) return false;
     if (CopyDigits(text, out) != 3) return false;
   }
-  return true;
+  return first_mark.empty() || text.find_first_of("eE") == std::string_view::npos;
 }
 
 }  // namespace

@@ -4,11 +4,13 @@
 #define MANYRUN_CLIENT_CSV_TABLE_H_
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/row_choice.h"
 #include "client/source.h"
 
 namespace manyrun::client {
@@ -17,11 +19,16 @@ inline constexpr size_t kMaxCsvBytes = size_t{512} << 20;
 // For all the CSV files of a spec. They fit in a request, with room to spare for the model.
 inline constexpr size_t kMaxCsvNumbers = 8'000'000;
 
-// The numbers under `names`, row after row. `decimal_mark` is '.', ',', or 0 to tell from the file,
-// whose text need not be UTF-8.
+// What a user can say to settle a file that would be refused as unclear.
+struct CsvOptions {
+  char decimal_mark = 0;          // '.', ',', or 0 to tell from the file.
+  std::optional<RowChoice> rows;  // These are data, and none of them is a total. Never empty.
+};
+
+// The numbers under `names`, row after row. The file's text need not be UTF-8.
 absl::StatusOr<std::vector<double>> ReadColumns(const Source& file,
                                                 std::span<const std::string> names,
-                                                char decimal_mark = 0);
+                                                const CsvOptions& options = {});
 
 }  // namespace manyrun::client
 

@@ -14,9 +14,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 
 namespace manyrun::client {
 namespace {
+
+constexpr std::string_view kPlainTags[] = {"!!str", "!!int", "!!float", "!!bool", "!!seq", "!!map"};
 
 size_t Offset(const YAML::Mark& mark) { return std::max(mark.pos, 0); }
 
@@ -34,8 +37,9 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     Add(mark, anchor, {std::make_shared<DocumentNode>(DocumentNode::Kind::kNull, Offset(mark)), 1});
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    CheckTag(mark, tag);
     if (ValidUtf8Bytes(value) < value.size()) Refuse(mark, "an escape here is not supported");
     Add(mark, anchor,
         {std::make_shared<DocumentNode>(DocumentNode::Kind::kScalar, Offset(mark), value),
@@ -52,12 +56,14 @@ class TreeBuilder : public YAML::EventHandler {
     Add(mark, YAML::NullAnchor, named->second);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    CheckTag(mark, tag);
     Open(mark, anchor, DocumentNode::Kind::kList);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    CheckTag(mark, tag);
     Open(mark, anchor, DocumentNode::Kind::kMap);
   }
   void OnSequenceEnd() override { Close(); }
@@ -78,6 +84,17 @@ class TreeBuilder : public YAML::EventHandler {
 
   [[noreturn]] static void Refuse(const YAML::Mark& mark, const std::string& message) {
     throw YAML::ParserException(mark, message);
+  }
+
+  // A tag changes what a value means, as in `!hours 5`, unless it names one of YAML's plain types.
+  // yaml-cpp gives "?" or "!" to a value that has none.
+  static void CheckTag(const YAML::Mark& mark, const std::string& tag) {
+    if (tag == "?" || tag == "!") return;
+    const std::string written = absl::StrReplaceAll(tag, {{"tag:yaml.org,2002:", "!!"}});
+    if (std::ranges::count(kPlainTags, written) > 0) return;
+    Refuse(mark, fmt::format("the tag '{}' is not supported; remove it, or if it is part of a "
+                             "text, put that in quotes",
+                             written));
   }
 
   void CheckDepth(const YAML::Mark& mark, size_t added) const {

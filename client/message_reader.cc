@@ -14,6 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "client/csv_lists.h"
+#include "client/csv_reference.h"
 #include "client/scalars.h"
 #include "client/similar.h"
 #include "proto/status_macros.h"
@@ -140,7 +141,7 @@ class Reader {
         }
         return absl::OkStatus();
       case DocumentNode::Kind::kMap:
-        if (CsvLists::IsReference(node)) return csv_.Read(node, path, table_depth == 0, value);
+        if (CsvReference::IsMeant(node)) return csv_.Read(node, path, table_depth == 0, value);
         return ReadEntries(node, path, -1,
                            [&, &fields = *value.mutable_struct_value()->mutable_fields()](
                                const std::string& key) -> Value& { return fields[key]; });

@@ -148,6 +148,7 @@ TEST_F(SpecFileTest, ReadsFilesAsPeopleSaveThem) {
   ExpectLoads(
       "{\n\t\"name\": \"Caf\\u00e9\",\n\t\"until\":5,\n\t\"series\": {\n\t\t\"every\": 1\n\t}\n}",
       expected, "s.json");
+  ExpectLoads("name: !!str Café\nuntil: !!float 5\nseries: !!map {every: !!int 1}", expected);
   ExpectLoads("name: Café\nuntil: 5\nseries: {every: &one 1}\nseed: *one", expected + " seed: 1");
   ExpectLoads(R"({"name": "\ud83d\ude00 \\ud83d", "until": null})", R"(name: "😀 \\ud83d")",
               "s.json");
@@ -218,6 +219,12 @@ TEST_F(SpecFileTest, NamesTheCauseAndThePlace) {
       {"parameters: {a: {csv: a.csv, colum: b}}", "unknown key 'colum'", "'column'?"},
       {"parameters: {a: {csv: a.csv, columns: []}}", "a column's name is missing"},
       {"parameters: {a: {csv: a.csv, column: b, decimal: ,}}", "a point or a comma", "quotes"},
+      {"parameters: {a: {csv: a.csv, column: b, rows: 2:9}}", "a range of rows", "rows: 2-13"},
+      {"until: !hours 5", ":1:8: the tag '!hours' is not supported"},
+      {"until: !hours null", "the tag '!hours'"},
+      {"parameters: {a: !!set {1, 2}}", "the tag '!!set'"},
+      {"parameters: {a: !range [1, 5]}", "the tag '!range'"},
+      {"parameters: {!old a: 1}", "the tag '!old'"},
       {"tables: [{values: [1]}]", "unknown key 'tables'"},
       {"parameters: {a: [0,5, 1,5]}", ":1:18: parameters.a: it is unclear whether this comma"},
       {"sweep: {a: [500, 1,500]}", ":1:18: sweep.a: it is unclear whether this comma"},

@@ -175,6 +175,17 @@ def test_a_csv_column_beside_an_array(rows):
     assert result.mean("total") == rows * (rows + 1) / 4
 
 
+def test_a_csv_file_is_held_to_the_rules_of_a_spec():
+    Path("log.csv").write_text("when\trate\n8\t1.200\n9\t950\n\t2.150\n")
+    column = {"csv": "log.csv", "column": "rate"}
+    with pytest.raises(manyrun.SpecError, match=r"'1\.200' is ambiguous"):
+        once(LIST, column)
+    with pytest.raises(manyrun.SpecError, match="row 4 has no label"):
+        once(LIST, column | {"decimal": ","})
+    for rows in ("2-3", range(2, 4), np.arange(2, 4)):
+        assert once(LIST, column | {"decimal": ",", "rows": rows}).mean("total") == 1200 + 2 * 950
+
+
 def test_an_indented_model():
     assert once("\n" + "".join(f"    {line}\n" for line in ECHO.splitlines()), 4).mean("twice") == 8
 

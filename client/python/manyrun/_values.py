@@ -102,7 +102,7 @@ class Filler:
         name = path.rpartition(".")[2]
         request = {**request, "csv": str(Path(request["csv"]).absolute())}
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
-            json.dump({section: {name: request}}, file, default=list, ensure_ascii=False)
+            json.dump({section: {name: request}}, file, default=_as_json, ensure_ascii=False)
             file.flush()
             try:
                 read = read_file(file.name)
@@ -117,6 +117,10 @@ class Filler:
 def read_file(path: _program.StrPath) -> ExperimentSpec:
     """A spec file or a bare model, with the files that it names."""
     return ExperimentSpec.FromString(_program.call("spec", "--format=binary", "--", path))
+
+
+def _as_json(value: Any) -> object:
+    return value.item() if isinstance(value, np.generic) else list(value)
 
 
 def _wrong(path: str, expected: str, value: object) -> SpecError:

@@ -7,6 +7,7 @@
 #include <limits>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/csv_number.h"
@@ -20,7 +21,7 @@ using testing::HasSubstr;
 
 absl::StatusOr<Numbers> Read(const std::string& text,
                              const std::vector<std::string>& names = {"rate"}, char mark = 0) {
-  return ReadColumns({"a.csv", text}, names, mark);
+  return ReadColumns({"a.csv", text}, names, {.decimal_mark = mark});
 }
 
 void ExpectNumbers(const absl::StatusOr<Numbers>& numbers, const Numbers& expected) {
@@ -53,9 +54,10 @@ TEST(CellTest, ReadsNumbersAsSpreadsheetsShowThem) {
 
 TEST(CellTest, RefusesTheRest) {
   for (const char* text :
-       {"",      "-",     "%",          "NaN",         "n/a",        "#DIV/0!", "FALSE", "$5",
-        "5 min", "08:30", "01.02.2024", "2024-02-01",  "1.2.3",      "--5",     "+-5",   "0x10",
-        "1e999", "(5)",   "12 34",      "1 234,567.5", "1234.567,5", "0.123,5", "5%%",   "1e"}) {
+       {"",        "-",     "%",     "NaN",        "n/a",        "#DIV/0!",     "FALSE",
+        "$5",      "5 min", "08:30", "01.02.2024", "2024-02-01", "1.2.3",       "--5",
+        "+-5",     "0x10",  "1e999", "(5)",        "12 34",      "1 234,567.5", "1234.567,5",
+        "0.123,5", "5%%",   "1e",    "1,200.5e3"}) {
     EXPECT_EQ(ParseCell(text, '.'), std::nullopt) << text;
     EXPECT_EQ(ParseCell(text, ','), std::nullopt) << text;
   }
@@ -109,6 +111,60 @@ TEST(CsvTest, ThreeDigitsAfterAMarkAreReadAsTheFileShows) {
               HasSubstr("row 2, column 'rate': '1.5' is not a number with decimal"));
 }
 
+TEST(CsvTest, FractionsOfThreeDigitsAreReadWhereTheFileShowsThem) {
+  const std::pair<const char*, Numbers> cases[] = {
+      {"rate\n0.125\n1.250\n2.5\n", {0.125, 1.25, 2.5}},
+      {"rate\n1.200\n950\n2.5\n", {1.2, 950, 2.5}},
+      {"rate\n1.200\n950.000\n1234.500\n", {1.2, 950, 1234.5}},
+      {"rate\n1.234\n12.500\ninf\n", {1.234, 12.5, std::numeric_limits<double>::infinity()}},
+      {"rate\n1.200E+03\n950\n", {1200, 950}},
+      {"hour,rate\n8,1.200\n9,950.000\n", {1.2, 950}},
+      {"hour,rate\n8,1.125\n9,950\n", {1.125, 950}},
+      {"hour,rate\n8,1.250\n9,3\n", {1.25, 3}},
+      {"hour\trate\n0.5\t1.125\n1\t2\n", {1.125, 2}},
+      {"hour;rate\n0,5;1,125\n1;2\n", {1.125, 2}},
+      {"hour;rate\n8;1,125\n9;2,500\n", {1.125, 2.5}},
+      {"hour;rate\n8;1.200\n9;950\n10;1.000.000\n", {1200, 950, 1e6}},
+  };
+  for (const auto& [text, numbers] : cases) {
+    SCOPED_TRACE(text);
+    ExpectNumbers(Read(text), numbers);
+  }
+  // Whole numbers in one column say nothing about another.
+  ExpectNumbers(Read("n\trate\n950\t1.125\n", {"n", "rate"}), {950, 1.125});
+}
+
+TEST(CsvTest, WhatMayBeThousandsNeedsTheDecimalMark) {
+  const struct {
+    const char* text;
+    char mark;
+    Numbers numbers;
+  } cases[] = {
+      {"rate\n1.200\n950\n", ',', {1200, 950}},
+      {"rate\n950\n1.234\n", '.', {950, 1.234}},
+      {"rate\n-1.234\n0\n", ',', {-1234, 0}},
+      {"rate\n1.200\n2.500\n", ',', {1200, 2500}},
+      {"hour\trate\n8\t12.345\n9\t7\n", ',', {12345, 7}},
+      {"hour|rate\n8|1.234\n9|950\n", ',', {1234, 950}},
+      {"hour;rate\n8;1,234\n9;950\n", '.', {1234, 950}},
+      {"hour;rate\n8.30;1.234\n9.00;950\n", ',', {1234, 950}},
+      {"hour\trate\n8.30\t1.200\n9.00\t950\n", ',', {1200, 950}},
+      {"hour,rate\n8,1.200\n9,950\n", ',', {1200, 950}},
+  };
+  for (const auto& [text, mark, numbers] : cases) {
+    SCOPED_TRACE(text);
+    EXPECT_THAT(std::string(Read(text).status().message()), HasSubstr("is ambiguous"));
+    ExpectNumbers(Read(text, {"rate"}, mark), numbers);
+  }
+}
+
+TEST(CsvTest, BlankLinesThatHideNoValueAreSkipped) {
+  for (const char* text : {"\n\nrate\n4\n6\n\n\n", "rate\n\n4\n\n6\n\n", "x,rate\n1,4\n\n2,6\n"}) {
+    SCOPED_TRACE(text);
+    ExpectNumbers(Read(text), {4, 6});
+  }
+}
+
 TEST(CsvTest, NamesTheCauseAndThePlace) {
   const struct {
     std::string text, message, hint;
@@ -127,11 +183,14 @@ TEST(CsvTest, NamesTheCauseAndThePlace) {
       {"x,rate\n1,\n2,3\n", "a.csv:2:3: row 2, column 'rate': the cell is empty"},
       {"x,rate\n1,2\n3\n", "row 3, column 'rate': the cell is empty"},
       {"rate\n1\n\"\"\n2\n", "row 3, column 'rate': the cell is empty"},
+      {"rate\n1\n\n2\n", "a.csv:3:1: row 3 is blank, so a value of 'rate'", "delete the line"},
+      {"rate\n\n1\n2\n", "a.csv:2:1: row 2 is blank"},
+      {"rate,\n1,\n2,\n ,\n3,\n", "a.csv:4:1: row 4 is blank"},
       {"x,rate\n1,2\nx,rate\n3,4\n", "row 3, column 'rate': 'rate' is not a number"},
       {"x,rate\n1,2\n" + std::string(100'001, ','), "row 3 has over 100000 cells"},
       {"x,rate\n1,2,5\n", "row 2 has 3 cells, but the header in row 1 has 2"},
       {"x,rate,note\n1,2,\n1,2,5,\n", "row 3 has 4 cells"},
-      {"x,rate\n1,2\n2,3\nTotal:,5\n\n", "row 4 starts with 'Total:'"},
+      {"x,rate\n1,2\n2,3\nTotal:,5\n\n", "a.csv:4:1: row 4 is labelled 'Total:'", "rows: 2-3;"},
       {"rate,x\n1,\"big\" one\n2,\"y\"\n", "a.csv:2:3: row 2, column 2: a quotation mark"},
       {"rate,x\n1,\"open\n2,y\n", "a.csv:2:3: row 2, column 2: a quotation mark"},
       {"A \"title\"\nrate\n1\n", "row 1, column 1: a quotation mark"},
