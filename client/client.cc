@@ -257,13 +257,15 @@ absl::StatusOr<v1::ExperimentInfo> Client::Submit(const v1::ExperimentSpec& spec
 }
 
 absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCallbacks& callbacks,
-                                            const std::stop_token& stop, uint64_t cursor) const {
+                                            const std::stop_token& stop, uint64_t cursor,
+                                            uint32_t revision) const {
   Follower follower{callbacks, cursor};
   absl::Status refusal;  // A callback's, which must not be mistaken for a lost server.
   const auto attempt = [&](Backoff& backoff) {
     v1::WatchRequest request;
     request.set_id(follower.id.value_or(id));  // A prefix could have become ambiguous.
     request.set_cursor(follower.cursor);
+    request.set_revision(revision);
     request.set_statistics_only(!callbacks.on_outcomes);
     if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
     const absl::Status status =
@@ -282,9 +284,10 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
 }
 
 absl::StatusOr<StoredExperiment> Client::Get(const std::string& id, const std::stop_token& stop,
-                                             SpreadLimit spread_limit) const {
+                                             SpreadLimit spread_limit, uint32_t revision) const {
   v1::GetRequest request;
   request.set_id(id);
+  request.set_revision(revision);
   if (spread_limit) request.set_spread_limit(*spread_limit);
   v1::ExperimentInfo info;
   std::optional<StoredExperiment> stored;
@@ -317,11 +320,17 @@ absl::StatusOr<v1::ExperimentInfo> Client::Extend(const v1::ExtendRequest& reque
 
 absl::StatusOr<std::string> Client::Delete(const std::string& id,
                                            const std::stop_token& stop) const {
+  MANYRUN_LET(ids, DeleteAll({&id, 1}, stop));
+  return ids.empty() ? id : ids.front();
+}
+
+absl::StatusOr<std::vector<std::string>> Client::DeleteAll(std::span<const std::string> ids,
+                                                           const std::stop_token& stop) const {
   v1::DeleteRequest request;
-  request.set_id(id);
+  for (const std::string& id : ids) request.add_ids(id);
   v1::DeleteResponse response;
   MANYRUN_RETURN_IF_ERROR(CallUnary(*connection_, &Stub::Delete, request, response, stop).status);
-  return response.id();
+  return std::vector<std::string>(response.ids().begin(), response.ids().end());
 }
 
 absl::Status Client::CheckHealth(const std::stop_token& stop) const {

@@ -8,8 +8,10 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -91,10 +93,11 @@ class Client {
   // Gives the header once, and each outcome from `cursor` on once and in order, however often the
   // connection is lost. Stopping gives CANCELLED, and does nothing to the experiment.
   absl::StatusOr<ResultPointer> Watch(const std::string& id, const RunCallbacks& callbacks = {},
-                                      const std::stop_token& stop = {}, uint64_t cursor = 0) const;
+                                      const std::stop_token& stop = {}, uint64_t cursor = 0,
+                                      uint32_t revision = 0) const;
 
   absl::StatusOr<StoredExperiment> Get(const std::string& id, const std::stop_token& stop = {},
-                                       SpreadLimit spread_limit = {}) const;
+                                       SpreadLimit spread_limit = {}, uint32_t revision = 0) const;
   absl::StatusOr<v1::ListResponse> List(const v1::ListRequest& request = {},
                                         const std::stop_token& stop = {}) const;
   absl::StatusOr<v1::ExperimentInfo> Cancel(const std::string& id,
@@ -103,6 +106,9 @@ class Client {
                                             const std::stop_token& stop = {}) const;
   // Returns the whole id.
   absl::StatusOr<std::string> Delete(const std::string& id, const std::stop_token& stop = {}) const;
+  // Deletes all of them or none, and returns their whole ids.
+  absl::StatusOr<std::vector<std::string>> DeleteAll(std::span<const std::string> ids,
+                                                     const std::stop_token& stop = {}) const;
 
   // OK if the server says that it is serving. Needs no token.
   absl::Status CheckHealth(const std::stop_token& stop = {}) const;

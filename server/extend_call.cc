@@ -54,13 +54,16 @@ absl::Status SetGoal(const v1::ExtendRequest& request, v1::ExperimentSpec& spec)
   return absl::OkStatus();
 }
 
-absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive) {
+absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const Entry& entry) {
   for (size_t i = 0; i < plan.scenarios.size(); ++i) {
     if (archive.size(i) <= plan.max_replications) continue;
     return absl::InvalidArgumentError(
         absl::StrCat(plan.spec.precision || plan.spec.select ? "max_replications" : "replications",
                      ": it counts those that have run, so it cannot be ", plan.max_replications,
-                     " when '", plan.scenarios[i].name, "' already has ", archive.size(i)));
+                     " when '", plan.scenarios[i].name, "' already has ", archive.size(i),
+                     entry.revisions > 0 && entry.revision != 1
+                         ? "; 'manyrun results ID --revision N' gives an earlier result"
+                         : ""));
   }
   return absl::OkStatus();
 }
@@ -82,8 +85,8 @@ absl::Status TryToExtend(Host& host, const v1::ExtendRequest& request, Call& cal
   MANYRUN_RETURN_IF_ERROR(host.planner.CheckCanContinue(spec, sighting.entry.build));
   MANYRUN_RETURN_IF_ERROR(host.memory.AdmitWork());
   MANYRUN_LET(planned, host.planner.Prepare(std::move(spec), call));
-  MANYRUN_LET(archive, lifecycle.store().OpenArchive(sighting.entry.number));
-  MANYRUN_RETURN_IF_ERROR(CheckKeepsAll(*planned->plan, *archive));
+  MANYRUN_LET(archive, lifecycle.store().OpenArchive(sighting.entry));
+  MANYRUN_RETURN_IF_ERROR(CheckKeepsAll(*planned->plan, *archive, sighting.entry));
   return lifecycle.Extend(sighting, std::move(planned));
 }
 

@@ -53,7 +53,7 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
     MANYRUN_LET(replanned, host_.planner.Prepare(std::move(spec), work_));
     planned = std::move(replanned);
   }
-  MANYRUN_LET(archive, store_.OpenArchive(entry_.number));
+  MANYRUN_LET(archive, store_.OpenArchive(entry_));
   MANYRUN_LET(warmup, store_.ReadWarmup(entry_.number));
   has_warmup_ = warmup || !planned->plan->spec.auto_warmup;
   const bool spreads = planned->plan->max_replications > Store::kFewReplications;

@@ -1,6 +1,7 @@
 #include "server/lifecycle.h"
 
 #include <algorithm>
+#include <set>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -49,6 +50,7 @@ v1::ExperimentInfo Sighting::Info() const {
   info.set_name(entry.name);
   info.set_state(state());
   info.set_outcomes(entry.outcomes);
+  info.set_revisions(entry.revisions);
   info.set_error(Abridge(error(), Entry::kMaxErrorBytes));
   SetTime(entry.submit_micros, *info.mutable_submit_time());
   if (entry.ended()) SetTime(entry.end_micros, *info.mutable_end_time());
@@ -167,24 +169,34 @@ absl::StatusOr<std::shared_ptr<Job>> Lifecycle::Cancel(const std::string& id_pre
   return job;
 }
 
-absl::StatusOr<std::string> Lifecycle::Delete(const std::string& id_prefix) {
+absl::StatusOr<std::vector<std::string>> Lifecycle::Delete(
+    std::span<const std::string> id_prefixes) {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entry, store_.Find(id_prefix));
-  const std::shared_ptr<Job> job = SightingOf(entry).job;
-  MANYRUN_RETURN_IF_ERROR(store_.Remove(entry.number));
-  host_.log.Info("deleted", {{"id", entry.id}});
+  std::vector<Entry> entries;
+  std::set<int64_t> numbers;
+  for (const std::string& prefix : id_prefixes) {
+    MANYRUN_LET(entry, store_.Find(prefix));
+    if (numbers.insert(entry.number).second) entries.push_back(std::move(entry));
+  }
+  MANYRUN_RETURN_IF_ERROR(store_.Remove(entries));
   has_trash_ = true;
   changed_.notify_all();
-  if (job != nullptr) {
-    job->Abort();
-    Retire(job, absl::OkStatus());
+  std::vector<std::string> ids;
+  for (const Entry& entry : entries) {
+    host_.log.Info("deleted", {{"id", entry.id}});
+    ids.push_back(entry.id);
+    if (const std::shared_ptr<Job> job = SightingOf(entry).job) {
+      job->Abort();
+      Retire(job, absl::OkStatus());
+    }
   }
-  return entry.id;
+  return ids;
 }
 
-absl::StatusOr<Sighting> Lifecycle::Look(const std::string& id_prefix) const {
+absl::StatusOr<Sighting> Lifecycle::Look(const std::string& id_prefix, int64_t revision) const {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entry, store_.Find(id_prefix));
+  MANYRUN_LET(entry,
+              revision == 0 ? store_.Find(id_prefix) : store_.FindRevision(id_prefix, revision));
   return SightingOf(std::move(entry));
 }
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -57,10 +58,11 @@ class Lifecycle {
   absl::Status Extend(const Sighting& seen, std::shared_ptr<const PlannedSpec> planned);
   // Returns the job to wait for, which may be null.
   absl::StatusOr<std::shared_ptr<Job>> Cancel(const std::string& id_prefix);
-  // Returns the id.
-  absl::StatusOr<std::string> Delete(const std::string& id_prefix);
+  // All or none. Returns the ids, each once.
+  absl::StatusOr<std::vector<std::string>> Delete(std::span<const std::string> id_prefixes);
 
-  absl::StatusOr<Sighting> Look(const std::string& id_prefix) const;
+  // At a revision of the experiment, or with 0 at how it stands now.
+  absl::StatusOr<Sighting> Look(const std::string& id_prefix, int64_t revision = 0) const;
   absl::StatusOr<std::vector<Sighting>> List(int64_t below_number, int most) const;
   int64_t queued() const;
   Store& store() const { return store_; }

@@ -37,6 +37,7 @@ LiveExperiment::LiveExperiment(Host& host, Setup setup)
                 }),
       experiment_(setup_.planned->plan, executor_, setup_.delivery,
                   {.archive = setup_.archive.get(),
+                   .archive_only = setup_.archive_only,
                    .warmup = setup_.warmup,
                    .local_work = host.local_work,
                    .spreads = setup_.spreads}),

@@ -30,6 +30,7 @@ class LiveExperiment {
     Experiment::Delivery delivery = Experiment::kWithOutcomes;
     bool spreads = true;
     std::unique_ptr<Archive> archive;
+    bool archive_only = false;
     std::optional<WarmupChoice> warmup;
   };
 

@@ -275,6 +275,14 @@ void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string
   for (const Note& note : result.notes) SetNote(plan, note, *proto.add_notes());
 }
 
+void AddNote(std::string_view kind, std::string_view text, v1::Result& result) {
+  auto& notes = *result.mutable_notes();
+  v1::Note& note = *notes.Add();
+  note.set_kind(std::string(kind));
+  note.set_text(ValidUtf8(text));
+  std::rotate(notes.pointer_begin(), notes.pointer_end() - 1, notes.pointer_end());
+}
+
 void SetSpread(const Spread& values, v1::MetricSummary& metric) {
   if (values.empty()) return;
   const SpreadSummary spread = values.Summarize();

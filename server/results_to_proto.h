@@ -30,6 +30,9 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
 void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
                    v1::Result& proto);
 
+// Puts a note of the server's own before the result's others.
+void AddNote(std::string_view kind, std::string_view text, v1::Result& result);
+
 // Whether a Run, Watch or Get asks for the spreads of a design of so many scenarios.
 template <typename Request>
 bool WantsSpreads(const Request& request, size_t scenarios) {

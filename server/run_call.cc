@@ -63,9 +63,9 @@ class DirectFeed final : public Feed {
 // Outcomes come from the store alone, so none is ever streamed and then lost.
 class StoredFeed final : public Feed {
  public:
-  StoredFeed(const Lifecycle& lifecycle, Sighting sighting, const v1::WatchRequest& request,
-             const Call& call)
-      : lifecycle_(lifecycle),
+  StoredFeed(Host& host, Sighting sighting, const v1::WatchRequest& request, Call& call)
+      : host_(host),
+        lifecycle_(*host.lifecycle),
         call_(call),
         request_(request),
         next_(request.statistics_only() ? std::numeric_limits<int64_t>::max() : request.cursor()) {
@@ -88,7 +88,7 @@ class StoredFeed final : public Feed {
     // Look again before the end too: a slow reader may have missed an extension.
     if (next_ >= sighting_.entry.outcomes &&
         (sighting_.job == nullptr || sighting_.view.phase == Job::Phase::kOver)) {
-      MANYRUN_LET(sighting, lifecycle_.Look(sighting_.entry.id));
+      MANYRUN_LET(sighting, lifecycle_.Look(sighting_.entry.id, request_.revision()));
       See(std::move(sighting));
     }
     const bool ended = sighting_.view.result != nullptr
@@ -104,7 +104,7 @@ class StoredFeed final : public Feed {
       sighting_.view.result = nullptr;
     }
     if (next_ < sighting_.entry.outcomes) {
-      MANYRUN_LET(blocks, lifecycle_.store().ReadOutcomes(sighting_.entry.number, news.position));
+      MANYRUN_LET(blocks, lifecycle_.store().ReadOutcomes(sighting_.entry, news.position));
       news.blocks = std::move(blocks);
       next_ = news.position;
       for (const OutcomeBlock& block : news.blocks) next_ += block.size();
@@ -122,7 +122,7 @@ class StoredFeed final : public Feed {
     const Store& store = lifecycle_.store();
     return sighting_.view.result != nullptr
                ? DescribeWhileStoring(store, sighting_, with_spreads_, call_, sink)
-               : DescribeStored(store, sighting_, with_spreads_, sink);
+               : DescribeStored(host_, sighting_, with_spreads_, call_, sink);
   }
 
  private:
@@ -132,8 +132,9 @@ class StoredFeed final : public Feed {
     if (sighting_.job != nullptr) ++sighting_.job->watchers();
   }
 
+  Host& host_;
   const Lifecycle& lifecycle_;
-  const Call& call_;
+  Call& call_;
   const v1::WatchRequest& request_;
   bool with_spreads_ = true;
   int64_t next_;  // The position of the first outcome that has not been read.
@@ -143,7 +144,7 @@ class StoredFeed final : public Feed {
 absl::Status FollowStored(Host& host, const v1::WatchRequest& request, bool in_fragments,
                           ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
-  MANYRUN_LET(sighting, host.lifecycle->Look(request.id()));
+  MANYRUN_LET(sighting, host.lifecycle->Look(request.id(), request.revision()));
   // One that has not ended may be making up outcomes that a power cut took.
   const int64_t last =
       sighting.is_over() ? sighting.entry.outcomes : std::numeric_limits<int64_t>::max();
@@ -151,7 +152,7 @@ absl::Status FollowStored(Host& host, const v1::WatchRequest& request, bool in_f
     return absl::OutOfRangeError(absl::StrCat("cursor: ", request.cursor(), " is past the ",
                                               sighting.entry.outcomes, " outcomes that there are"));
   }
-  StoredFeed feed(*host.lifecycle, std::move(sighting), request, replies);
+  StoredFeed feed(host, std::move(sighting), request, replies);
   return Follow(feed, request.cursor(), in_fragments, replies);
 }
 

@@ -65,6 +65,17 @@ constexpr std::array kMigrations = {R"(
 
   -- Deleted experiments that may still have rows in the tables above.
   CREATE TABLE trash (experiment INTEGER PRIMARY KEY);
+)",
+                                    R"(
+  -- Each time that an experiment was DONE and then extended. Its spec is the document 'spec N'.
+  CREATE TABLE revisions (
+    experiment INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    end_micros INTEGER NOT NULL,
+    outcomes INTEGER NOT NULL,
+    edition INTEGER NOT NULL,
+    PRIMARY KEY (experiment, revision));
+  ALTER TABLE experiments ADD COLUMN past_revisions INTEGER NOT NULL DEFAULT 0;
 )"};
 
 Entry EntryOf(Query& row) {
@@ -84,7 +95,9 @@ Entry EntryOf(Query& row) {
               .outcomes = number("outcomes"),
               .expected = number("expected"),
               .fruitless_starts = number("fruitless_starts"),
-              .edition = number("edition")};
+              .edition = number("edition"),
+              .revisions = number("past_revisions")};
+  if (entry.state == v1::Result::DONE) entry.revision = ++entry.revisions;
   entry.build.set_version(text("version"));
   entry.build.set_fingerprint(number("fingerprint"));
   entry.build.set_plugin_hash(text("plugin_hash"));
@@ -128,9 +141,30 @@ absl::Status ReadDocument(Database& database, int64_t number, const std::string&
   return is_found ? absl::OkStatus() : database.Damaged("this experiment has no " + kind);
 }
 
+std::string KindOfSpec(int64_t revision) { return absl::StrCat("spec ", revision); }
+
+// Does nothing unless the experiment is DONE.
+void KeepRevision(SQLite::Database& connection, int64_t number) {
+  Query entry(connection,
+              "UPDATE experiments SET past_revisions = past_revisions + 1 "
+              "WHERE number = ? AND state = ?",
+              number, v1::Result::DONE);
+  if (entry.exec() == 0) return;
+  Query(connection,
+        "INSERT INTO revisions SELECT number, past_revisions, end_micros, outcomes, edition "
+        "FROM experiments WHERE number = ?",
+        number)
+      .exec();
+  Query revision(connection, "SELECT past_revisions FROM experiments WHERE number = ?", number);
+  revision.executeStep();
+  Query(connection, "UPDATE documents SET kind = ? WHERE experiment = ? AND kind = 'spec'",
+        KindOfSpec(revision.Number(0)), number)
+      .exec();
+}
+
 // Deletes a few rows of what is in the trash. Returns false once it is empty.
 bool DeleteSomeTrash(SQLite::Database& connection) {
-  for (const char* table : {"statistics", "blocks", "documents"}) {
+  for (const char* table : {"statistics", "blocks", "documents", "revisions"}) {
     Query deletion(
         connection,
         absl::StrCat("DELETE FROM ", table, " WHERE rowid IN (SELECT rowid FROM ", table,
@@ -171,6 +205,7 @@ absl::Status Store::Reopen(int64_t number, const v1::ExperimentSpec& spec, int64
   const std::string sealed = Seal(spec);
   MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(sealed.size()));
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
+    KeepRevision(connection, number);
     WriteDocument(connection, number, "spec", sealed);
     return UpdateEntry(connection, number,
                        "state = ?, error = '', end_micros = 0, fruitless_starts = 0, expected = ?",
@@ -192,12 +227,14 @@ absl::Status Store::SetFruitlessStarts(int64_t number, int64_t starts) {
   });
 }
 
-absl::Status Store::Remove(int64_t number) {
+absl::Status Store::Remove(std::span<const Entry> entries) {
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
-    if (Query(connection, "DELETE FROM experiments WHERE number = ?", number).exec() == 0) {
-      return Deleted();
+    for (const Entry& entry : entries) {
+      if (Query(connection, "DELETE FROM experiments WHERE number = ?", entry.number).exec() == 0) {
+        return Deleted();
+      }
+      Query(connection, "INSERT INTO trash VALUES (?)", entry.number).exec();
     }
-    Query(connection, "INSERT INTO trash VALUES (?)", number).exec();
     return absl::OkStatus();
   });
 }
@@ -234,6 +271,32 @@ absl::StatusOr<Entry> Store::Find(const std::string& id_prefix) const {
                                                  " start so"));
 }
 
+absl::StatusOr<Entry> Store::FindRevision(const std::string& id_prefix, int64_t revision) const {
+  MANYRUN_LET(entry, Find(id_prefix));
+  if (revision > entry.revisions) {
+    return absl::NotFoundError(absl::StrCat("the experiment has no revision ", revision, ": ",
+                                            entry.revisions == 0
+                                                ? "it has never been done"
+                                                : absl::StrCat("its last is ", entry.revisions)));
+  }
+  if (revision == entry.revision) return std::move(entry);
+  MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
+    Query row(connection,
+              "SELECT end_micros, outcomes, edition FROM revisions "
+              "WHERE experiment = ? AND revision = ?",
+              entry.number, revision);
+    if (!row.executeStep()) return Deleted();
+    entry.end_micros = row.Number(0);
+    entry.outcomes = entry.expected = row.Number(1);
+    entry.edition = row.Number(2);
+    return absl::OkStatus();
+  }));
+  entry.state = v1::Result::DONE;
+  entry.error.clear();
+  entry.revision = revision;
+  return std::move(entry);
+}
+
 absl::StatusOr<std::optional<Entry>> Store::FindRequest(const std::string& request_id) const {
   if (request_id.empty()) return std::nullopt;
   MANYRUN_LET(entries, SelectEntries(*database_, "request_id = ?", request_id));
@@ -249,8 +312,12 @@ absl::StatusOr<std::vector<Entry>> Store::ListUnended() const {
   return SelectEntries(*database_, "state = ? ORDER BY number", v1::Result::QUEUED);
 }
 
-absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number) const {
+absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number, int64_t revision) const {
   v1::ExperimentSpec spec;
+  if (revision > 0) {
+    MANYRUN_LET(is_past, FindDocument(*database_, number, KindOfSpec(revision), spec));
+    if (is_past) return spec;
+  }
   MANYRUN_RETURN_IF_ERROR(ReadDocument(*database_, number, "spec", spec));
   return spec;
 }

@@ -41,6 +41,10 @@ struct Entry {
   int64_t expected = 0;          // Outcomes in all, as estimated when it was queued.
   int64_t fruitless_starts = 0;  // In a row: those that neither stored an outcome nor stopped.
   int64_t edition = 0;           // Of its statistics. 0 while it has none.
+
+  // A revision is the experiment as it was one of the times that it was DONE. They count from 1.
+  int64_t revisions = 0;
+  int64_t revision = 0;  // The one that this entry describes. 0 unless the state is DONE.
 };
 
 // The experiments in a data folder. Outcomes can always be computed again, so only what a caller
@@ -55,22 +59,25 @@ class Store {
 
   // Sets the entry's number.
   absl::Status Add(Entry& entry, const v1::ExperimentSpec& spec, const v1::Header& header);
-  // Queues an ended experiment again, with a spec that may stop later.
+  // Queues an ended experiment again, with a spec that may stop later. If it was DONE, that
+  // revision keeps its spec and statistics.
   absl::Status Reopen(int64_t number, const v1::ExperimentSpec& spec, int64_t expected);
   absl::Status End(int64_t number, v1::Result::State state, const std::string& error);
   absl::Status SetFruitlessStarts(int64_t number, int64_t starts);
-  // Is quick. EmptyTrash gives the space back, a little at a time.
-  absl::Status Remove(int64_t number);
+  // All or none. Is quick: EmptyTrash gives the space back, a little at a time.
+  absl::Status Remove(std::span<const Entry> entries);
   absl::Status EmptyTrash(const std::stop_token& stop);
 
   absl::StatusOr<Entry> Find(const std::string& id_prefix) const;
+  absl::StatusOr<Entry> FindRevision(const std::string& id_prefix, int64_t revision) const;
   absl::StatusOr<std::optional<Entry>> FindRequest(const std::string& request_id) const;
   // Newest first.
   absl::StatusOr<std::vector<Entry>> List(int64_t below_number, int most) const;
   // Oldest first.
   absl::StatusOr<std::vector<Entry>> ListUnended() const;
 
-  absl::StatusOr<v1::ExperimentSpec> ReadSpec(int64_t number) const;
+  // That of a revision, or with 0 the latest.
+  absl::StatusOr<v1::ExperimentSpec> ReadSpec(int64_t number, int64_t revision = 0) const;
   absl::Status ReadHeader(int64_t number, v1::Header& header) const;
   absl::StatusOr<std::optional<WarmupChoice>> ReadWarmup(int64_t number) const;
   absl::Status WriteWarmup(int64_t number, const WarmupChoice& warmup);
@@ -78,17 +85,18 @@ class Store {
   // All or none. `position` is how many outcomes the experiment has so far.
   absl::Status Append(int64_t number, int64_t position, std::span<const OutcomeBlock> blocks);
   // Up to about a megabyte of blocks, from the one that holds the outcome at `position`, which must
-  // be stored. Moves `position` back to the start of that block.
-  absl::StatusOr<std::vector<OutcomeBlock>> ReadOutcomes(int64_t number, int64_t& position) const;
+  // be one of the entry's. Moves `position` back to the start of that block.
+  absl::StatusOr<std::vector<OutcomeBlock>> ReadOutcomes(const Entry& entry,
+                                                         int64_t& position) const;
   // The first kFewReplications, or more, of each scenario from `begin` up to `end`, in order.
   absl::StatusOr<std::vector<OutcomeBlock>> ReadFirstOutcomes(int64_t number, int begin,
                                                               int end) const;
 
-  // The outcomes that it has now. The store must outlive the archive.
-  absl::StatusOr<std::unique_ptr<Archive>> OpenArchive(int64_t number) const;
+  // The outcomes that the experiment had when `entry` was read. The store must outlive the archive.
+  absl::StatusOr<std::unique_ptr<Archive>> OpenArchive(const Entry& entry) const;
 
   // Statistics are the merge of some parts. They are written as a new edition, which readers see
-  // once it is published. That removes the one before.
+  // once it is published. That removes the one before, unless it is a revision's.
   absl::Status WritePart(int64_t number, int64_t edition, int index, const v1::Result& part);
   absl::Status Publish(int64_t number, int64_t edition);
   // Null after the last. UNAVAILABLE once the edition is replaced.

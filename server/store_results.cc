@@ -103,17 +103,17 @@ absl::Status Store::Append(int64_t number, int64_t position, std::span<const Out
   });
 }
 
-absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadOutcomes(int64_t number,
+absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadOutcomes(const Entry& entry,
                                                               int64_t& position) const {
   const int64_t wanted = position;
   std::vector<std::string> sealed;
   MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
-    MANYRUN_RETURN_IF_ERROR(CheckExists(connection, number));
+    MANYRUN_RETURN_IF_ERROR(CheckExists(connection, entry.number));
     Query query(connection,
                 "SELECT position, size, data FROM blocks WHERE experiment = ?1 AND position >= "
                 "(SELECT max(position) FROM blocks WHERE experiment = ?1 AND position <= ?2) "
-                "ORDER BY position",
-                number, wanted);
+                "AND position < ?3 ORDER BY position",
+                entry.number, wanted, entry.outcomes);
     int64_t end = 0;
     for (int64_t bytes = 0; bytes < kBytesPerRead && query.executeStep();) {
       if (sealed.empty()) end = position = query.Number(0);
@@ -136,19 +136,25 @@ absl::StatusOr<std::vector<OutcomeBlock>> Store::ReadFirstOutcomes(int64_t numbe
   return blocks;
 }
 
-absl::StatusOr<std::unique_ptr<Archive>> Store::OpenArchive(int64_t number) const {
+absl::StatusOr<std::unique_ptr<Archive>> Store::OpenArchive(const Entry& entry) const {
   std::map<int, int64_t> sizes;
   MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
-    Query entry(connection, "SELECT outcomes FROM experiments WHERE number = ?", number);
-    if (!entry.executeStep()) return Deleted();
-    int64_t missing = entry.Number(0);
-    Query query(connection,
-                "SELECT scenario, sum(size) FROM blocks WHERE experiment = ? GROUP BY scenario",
-                number);
-    while (query.executeStep()) missing -= sizes[query.Number(0)] = query.Number(1);
-    return missing == 0 ? absl::OkStatus() : DamagedOutcomes(*database_);
+    MANYRUN_RETURN_IF_ERROR(CheckExists(connection, entry.number));
+    // An index alone gives these sizes, so no block is read but those stored since `entry` was.
+    Query all(connection,
+              "SELECT scenario, sum(size) FROM blocks WHERE experiment = ? GROUP BY scenario",
+              entry.number);
+    while (all.executeStep()) sizes[all.Number(0)] = all.Number(1);
+    Query later(connection,
+                "SELECT scenario, size FROM blocks WHERE experiment = ? AND position >= ?",
+                entry.number, entry.outcomes);
+    while (later.executeStep()) sizes[later.Number(0)] -= later.Number(1);
+    return absl::OkStatus();
   }));
-  return std::make_unique<StoredArchive>(*database_, number, std::move(sizes));
+  int64_t missing = entry.outcomes;
+  for (const auto& [scenario, size] : sizes) missing -= size;
+  if (missing != 0) return DamagedOutcomes(*database_);
+  return std::make_unique<StoredArchive>(*database_, entry.number, std::move(sizes));
 }
 
 absl::Status Store::WritePart(int64_t number, int64_t edition, int index, const v1::Result& part) {
@@ -168,8 +174,10 @@ absl::Status Store::WritePart(int64_t number, int64_t edition, int index, const 
 
 absl::Status Store::Publish(int64_t number, int64_t edition) {
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
-    Query(connection, "DELETE FROM statistics WHERE experiment = ? AND edition != ?", number,
-          edition)
+    Query(connection,
+          "DELETE FROM statistics WHERE experiment = ?1 AND edition != ?2 AND "
+          "edition NOT IN (SELECT edition FROM revisions WHERE experiment = ?1)",
+          number, edition)
         .exec();
     return UpdateEntry(connection, number, "edition = ?", edition);
   });
@@ -179,9 +187,13 @@ absl::StatusOr<std::shared_ptr<v1::Result>> Store::ReadPart(int64_t number, int6
                                                             int index) const {
   std::optional<std::string> sealed;
   MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
-    Query entry(connection, "SELECT edition FROM experiments WHERE number = ?", number);
-    if (!entry.executeStep()) return Deleted();
-    if (entry.Number(0) != edition) {
+    Query is_kept(connection,
+                  "SELECT edition = ?2 OR "
+                  "?2 IN (SELECT edition FROM revisions WHERE experiment = ?1) "
+                  "FROM experiments WHERE number = ?1",
+                  number, edition);
+    if (!is_kept.executeStep()) return Deleted();
+    if (is_kept.Number(0) == 0) {
       return absl::UnavailableError("the result changed while it was being read; ask again");
     }
     Query query(connection,

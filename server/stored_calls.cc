@@ -8,6 +8,7 @@
 #include <limits>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -25,6 +26,9 @@ namespace {
 constexpr size_t kMaxRequestIdBytes = 200;
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
+// So many that a slip of the hand is most unlikely to name another experiment.
+constexpr size_t kFewestDigitsToDelete = 8;
+constexpr int kMaxIdsToDelete = 10'000;
 
 // The same whatever order its maps are in.
 std::string DigestOf(const v1::ExperimentSpec& spec) {
@@ -70,7 +74,7 @@ absl::Status Handle(Host& host, v1::SubmitRequest request, Reply<v1::ExperimentI
 absl::Status Handle(Host& host, const v1::GetRequest& request,
                     ReplyStream<v1::GetResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
-  MANYRUN_LET(sighting, host.lifecycle->Look(request.id()));
+  MANYRUN_LET(sighting, host.lifecycle->Look(request.id(), request.revision()));
   v1::GetResponse reply;
   *reply.mutable_info() = sighting.Info();
   replies.Send(reply);
@@ -79,7 +83,7 @@ absl::Status Handle(Host& host, const v1::GetRequest& request,
   if (request.has_spread_limit()) {
     MANYRUN_RETURN_IF_ERROR(store.ReadHeader(sighting.entry.number, header));
   }
-  return DescribeStored(store, sighting, WantsSpreads(request, header.scenarios_size()),
+  return DescribeStored(host, sighting, WantsSpreads(request, header.scenarios_size()), replies,
                         SinkInto(replies, &v1::GetResponse::mutable_result));
 }
 
@@ -114,8 +118,21 @@ absl::Status Handle(Host& host, const v1::CancelRequest& request,
 absl::Status Handle(Host& host, const v1::DeleteRequest& request,
                     Reply<v1::DeleteResponse>& reply) {
   MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
-  MANYRUN_LET(id, host.lifecycle->Delete(request.id()));
-  reply.message.set_id(id);
+  if (request.ids_size() > kMaxIdsToDelete) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("ids: give at most ", kMaxIdsToDelete, " at once"));
+  }
+  std::vector<std::string> prefixes(request.ids().begin(), request.ids().end());
+  if (!request.id().empty() || prefixes.empty()) prefixes.insert(prefixes.begin(), request.id());
+  for (const std::string& prefix : prefixes) {
+    if (prefix.empty() || prefix.size() >= kFewestDigitsToDelete) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("id: '", prefix, "' is too short to delete by; give at least its first ",
+                     kFewestDigitsToDelete, " digits"));
+  }
+  MANYRUN_LET(ids, host.lifecycle->Delete(prefixes));
+  reply.message.set_id(ids.front());
+  for (const std::string& id : ids) reply.message.add_ids(id);
   return absl::OkStatus();
 }
 

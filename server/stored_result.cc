@@ -3,8 +3,11 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "proto/status_macros.h"
+#include "server/results_to_proto.h"
 #include "server/stored_spreads.h"
+#include "server/stored_summary.h"
 #include "server/text.h"
 
 namespace manyrun::server {
@@ -45,6 +48,42 @@ absl::Status DescribeEdition(const Store& store, const Entry& entry, const Fragm
   }
 }
 
+// Whether the stored statistics are complete, and are those of all the entry's outcomes.
+absl::StatusOr<bool> IsEditionCurrent(const Store& store, const Entry& entry) {
+  if (entry.state == v1::Result::DONE || entry.outcomes == 0) return true;
+  if (entry.edition == 0) return false;
+  bool is_snapshot = false;
+  int64_t replications = 0;
+  MANYRUN_RETURN_IF_ERROR(DescribeEdition(store, entry, [&](v1::Result& fragment, bool /*last*/) {
+    is_snapshot |= fragment.state() == v1::Result::RUNNING;
+    for (const auto& scenario : fragment.scenarios()) replications += scenario.replications();
+    return absl::OkStatus();
+  }));
+  return !is_snapshot && replications == entry.outcomes;
+}
+
+// Says what the figures of an experiment that stopped short are worth, and where its last whole
+// result is.
+void NoteEarlyEnd(const Entry& entry, v1::Result& head) {
+  const bool has_failed = head.state() == v1::Result::FAILED;
+  if (entry.revisions > 0 && (has_failed || head.state() == v1::Result::CANCELLED)) {
+    AddNote(
+        "earlier_revision",
+        absl::StrCat("The experiment was done before it was extended. 'manyrun results ", entry.id,
+                     " --revision ", entry.revisions, "' gives that result as it was."),
+        head);
+  }
+  if (has_failed && entry.outcomes > 0) {
+    AddNote("failed",
+            absl::StrCat("The experiment failed, so these figures cover only the replications that "
+                         "came before.",
+                         head.failure().has_replication()
+                             ? " Leaving out those that meet the error may bias them."
+                             : ""),
+            head);
+  }
+}
+
 // The statistics may be older than the state.
 void SetState(const Sighting& sighting, v1::Result& head) {
   head.set_state(sighting.state());
@@ -74,21 +113,35 @@ FragmentSink Completing(const Store& store, const Entry& entry, v1::ExperimentSp
 
 }  // namespace
 
-absl::Status DescribeStored(const Store& store, const Sighting& sighting, bool with_spreads,
+absl::Status DescribeStored(Host& host, const Sighting& sighting, bool with_spreads, Call& call,
                             const FragmentSink& sink) {
+  const Store& store = host.lifecycle->store();
   const Entry& entry = sighting.entry;
-  MANYRUN_LET(spec, store.ReadSpec(entry.number));
-  bool first = true;
+  MANYRUN_LET(spec, store.ReadSpec(entry.number, entry.revision));
+  bool has_begun = false;
+  absl::Status unread;  // Why the statistics leave out some outcomes, if they do.
   const FragmentSink complete =
       Completing(store, entry, spec, with_spreads, [&](v1::Result& fragment, bool last) {
-        if (std::exchange(first, false)) SetState(sighting, fragment);
+        if (std::exchange(has_begun, true)) return sink(fragment, last);
+        if (!unread.ok()) {
+          AddNote("unread_outcomes",
+                  absl::StrCat("These figures do not cover all of the ", entry.outcomes,
+                               " stored replications: ", unread.message(), "."),
+                  fragment);
+        }
+        SetState(sighting, fragment);
+        NoteEarlyEnd(entry, fragment);
         return sink(fragment, last);
       });
   if (const std::shared_ptr<LiveExperiment>& live = sighting.view.live) {
     const ExperimentResult snapshot = live->experiment().Snapshot();
-    if (entry.edition == 0 || ReplicationsOf(snapshot) >= entry.outcomes) {
-      return live->Describe(snapshot, complete);
-    }
+    if (ReplicationsOf(snapshot) >= entry.outcomes) return live->Describe(snapshot, complete);
+  }
+  MANYRUN_LET(is_current, IsEditionCurrent(store, entry));
+  if (!is_current) {
+    absl::Status status = SummarizeOutcomes(host, entry, spec, with_spreads, call, complete);
+    if (has_begun || call.abandoned() || absl::IsNotFound(status)) return status;
+    unread = std::move(status);
   }
   return entry.edition == 0 ? DescribeUnrun(store, entry, spec, complete)
                             : DescribeEdition(store, entry, complete);

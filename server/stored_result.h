@@ -9,9 +9,10 @@
 
 namespace manyrun::server {
 
-// Gives the latest result of a stored experiment, with its spec and in its present state: a
-// snapshot if it is running, else the stored statistics, else its scenarios with no figures.
-absl::Status DescribeStored(const Store& store, const Sighting& sighting, bool with_spreads,
+// Gives the latest result of a stored experiment, with its spec and in its present state. Its
+// statistics cover every stored outcome: they are a snapshot or the stored ones if those do, and
+// are otherwise worked out from the outcomes.
+absl::Status DescribeStored(Host& host, const Sighting& sighting, bool with_spreads, Call& call,
                             const FragmentSink& sink);
 
 // Gives the result of the sighting's view, but for its last fragment, which waits until the result

@@ -11,6 +11,8 @@ constexpr Operand kFileOperand{"FILE", "A model (.sim) or a spec (.yaml, .yml, .
                                &Options::file, "clinic.sim --until 600"};
 constexpr Operand kIdOperand{"ID", "As 'manyrun list' shows it; its start will do", &Options::id,
                              "3f9a"};
+constexpr Operand kIdsOperand{"ID", "One or more, each with at least its first 8 digits",
+                              &Options::ids, "3f9a61c0"};
 constexpr Operand kNameOperand{"NAME", "For NAME.sim and NAME.yaml (default: model)",
                                &Options::file, nullptr};
 constexpr Operand kResultOperand{"FILE", "What --format json printed, or - for standard input",
@@ -59,8 +61,9 @@ std::span<const Command> Commands() {
   manyrun watch 3f9a --runs runs.csv)"},
 
       {kSharedGroup, "results", "Print an experiment's results so far", &kIdOperand,
-       {ResultFlags, ServerFlags}, ResultsCommand, R"(
-  manyrun results 3f9a --report clinic.html)"},
+       {RevisionFlags, ResultFlags, ServerFlags}, ResultsCommand, R"(
+  manyrun results 3f9a --report clinic.html
+  manyrun results 3f9a --revision 1 --runs runs.csv)"},
 
       {kSharedGroup, "list", "List the stored experiments, newest first", nullptr,
        {ListFlags, ServerFlags}, ListCommand, R"(
@@ -75,9 +78,9 @@ std::span<const Command> Commands() {
   manyrun extend 3f9a -n 5000 && manyrun watch 3f9a
   manyrun extend 3f9a --precision stay.mean=0.1%)"},
 
-      {kSharedGroup, "delete", "Remove an experiment for good", &kIdOperand,
+      {kSharedGroup, "delete", "Remove experiments for good", &kIdsOperand,
        {ServerFlags}, DeleteCommand, R"(
-  manyrun delete 3f9a)"},
+  manyrun delete 3f9a61c0 b7d2044e)"},
 
       {kProgramGroup, "spec", "Print a spec as it is sent, with its files read", &kFileOperand,
        {OverrideFlags, SpecOutputFlags}, SpecCommand, R"(

@@ -4,6 +4,8 @@
 #define MANYRUN_CLIENT_CLI_COMMANDS_H_
 
 #include <span>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,11 +24,11 @@ CommandFunction SubmitCommand, ListCommand, CancelCommand, ExtendCommand, Delete
 CommandFunction SpecCommand, ReportCommand;  // convert_commands.cc
 CommandFunction InitCommand, CheckCommand, TraceCommand, ServeCommand;
 
-// The word that may follow a command.
+// The word, or words, that may follow a command.
 struct Operand {
   const char* name;
   const char* help;
-  std::string Options::* target;
+  std::variant<std::string Options::*, std::vector<std::string> Options::*> target;
   const char* example;  // Null if it may be left out.
 };
 

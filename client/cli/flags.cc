@@ -212,6 +212,12 @@ FlagSet SubmitFlags(Options& options) {
             NeedsUtf8(StoresText(options.request_id))}}};
 }
 
+FlagSet RevisionFlags(Options& options) {
+  return {"Which result",
+          {{"--revision", "N", "As it was the Nth time that it was done",
+            StoresCount<uint32_t>(options.revision, 1)}}};
+}
+
 FlagSet ListFlags(Options& options) {
   return {"Output",
           {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options),

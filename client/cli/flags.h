@@ -37,6 +37,7 @@ FlagSet ResultFlags(Options& options);
 FlagSet CheckFlags(Options& options);
 FlagSet TraceFlags(Options& options);
 FlagSet SubmitFlags(Options& options);
+FlagSet RevisionFlags(Options& options);
 FlagSet ListFlags(Options& options);
 FlagSet SpecOutputFlags(Options& options);
 FlagSet ReportFlags(Options& options);

@@ -71,7 +71,10 @@ CLI::Option* AddFlag(CLI::App& app, const Flag& flag) {
 void AddArguments(CLI::App& app, const Command& command, Options& options) {
   app.footer(std::string("Examples:") + command.examples);
   if (const Operand* operand = command.operand) {
-    app.add_option(operand->name, options.*operand->target, operand->help)->type_name("");
+    const auto add = [&](auto target) {
+      app.add_option(operand->name, options.*target, operand->help)->type_name("");
+    };
+    std::visit(add, operand->target);
   }
   for (const auto make_set : command.flag_sets) {
     const FlagSet set = make_set(options);
@@ -120,14 +123,15 @@ absl::Status CheckUsage(const CLI::App& app, const Options& options) {
   }
   const Operand* operand = options.command->operand;
   if (operand != nullptr && operand->example != nullptr && options.file.empty() &&
-      options.id.empty()) {
+      options.id.empty() && options.ids.empty()) {
     return absl::InvalidArgumentError(fmt::format("expected {} {}, as in 'manyrun {} {}'",
                                                   *operand->name == 'I' ? "an" : "a", operand->name,
                                                   command.get_name(), operand->example));
   }
-  if (!std::ranges::all_of(options.id, absl::ascii_isxdigit)) {
+  for (const std::string& id : options.ids.empty() ? std::vector{options.id} : options.ids) {
+    if (std::ranges::all_of(id, absl::ascii_isxdigit)) continue;
     return absl::InvalidArgumentError(
-        fmt::format("'{}' is not an experiment's id; 'manyrun list' shows them", options.id));
+        fmt::format("'{}' is not an experiment's id; 'manyrun list' shows them", id));
   }
   if (options.spread && options.format == Options::Format::kCsv) {
     return absl::InvalidArgumentError("--spread has no place in CSV; use --format table or json");
@@ -155,8 +159,10 @@ absl::StatusOr<Options> ParseOptions(std::span<const std::string> arguments) {
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    return Options{.text = absl::StrReplaceAll(
-                       app.help(), {{"\n\n\n", "\n\n"}, {"[FILE]", "FILE"}, {"[ID]", "ID"}})};
+    return Options{
+        .text = absl::StrReplaceAll(
+            app.help(),
+            {{"\n\n\n", "\n\n"}, {"[FILE]", "FILE"}, {"[ID]", "ID"}, {"[ID...]", "ID..."}})};
   } catch (const CLI::CallForVersion& version) {
     return Options{.text = version.what() + std::string("\n")};
   } catch (const CLI::ArgumentMismatch& error) {

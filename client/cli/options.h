@@ -34,6 +34,8 @@ struct Options {
 
   std::string file;
   std::string id;
+  std::vector<std::string> ids;  // For a command that takes several.
+  uint32_t revision = 0;
   std::vector<Override> overrides;
   std::string request_id;
 

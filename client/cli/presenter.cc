@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "client/format/headlines.h"
 #include "client/format/metric_patterns.h"
 #include "client/format/text.h"
 #include "client/report/report.h"
@@ -120,12 +121,17 @@ absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_whole) {
     if (path.ok()) context_.Note(fmt::format("{} in {}", contents, ShellQuote(*path)));
     status.Update(path.status());
   };
-  if (runs_ != nullptr && result.state() != v1::Result::FAILED) save(*runs_, "the rows so far are");
+  if (runs_ != nullptr && HasFiguresToShow(result)) save(*runs_, "the rows so far are");
   if (report_ != nullptr) {
     WriteReport(result, report_->writer());
     save(*report_, "the report is");
   }
   return status;
+}
+
+bool Presenter::HasFiguresToShow(const v1::Result& result) const {
+  return result.state() != v1::Result::FAILED ||
+         (shows_figures_of_failure_ && HasReplications(result));
 }
 
 void Presenter::PrintFragment(v1::Result& fragment) {
@@ -143,7 +149,7 @@ void Presenter::Print(const v1::Result& result) {
   const Options& options = context_.options;
   if (options.format == Options::Format::kJson) {
     json_.End(result);
-  } else if (result.state() == v1::Result::FAILED) {
+  } else if (!HasFiguresToShow(result)) {
     return;
   } else if (options.format == Options::Format::kCsv) {
     summary_.Add(result);

@@ -29,6 +29,10 @@ class Presenter {
   bool has_refused_header() const { return has_refused_header_; }
   void EraseProgress() { bar_.Erase(); }
 
+  // For a stored experiment: if it has failed, Present still gives the figures and rows that it
+  // has.
+  void ShowFiguresOfFailure() { shows_figures_of_failure_ = true; }
+
   // Prints the result and finishes the files. They replace the old ones only if the experiment
   // ran to its end, or `replaces_anyway`. `trace_words` are "trace FILE FLAGS..." or the like.
   absl::Status Present(const ResultPointer& shown, const std::string& trace_words,
@@ -39,6 +43,7 @@ class Presenter {
             std::unique_ptr<Output> report);
 
   absl::Status Begin(const v1::Header& header);
+  bool HasFiguresToShow(const v1::Result& result) const;
   void PrintFragment(v1::Result& fragment);
   void Print(const v1::Result& result);
   absl::Status SaveFiles(const v1::Result& result, bool is_whole);
@@ -51,6 +56,7 @@ class Presenter {
   std::optional<RunsWriter> writer_;
   ResultJsonWriter json_;
   SummaryWriter summary_;
+  bool shows_figures_of_failure_ = false;
   bool has_failed_ = false;  // As the first fragment says.
   uint64_t cursor_ = 0;
   bool has_refused_header_ = false;

@@ -82,8 +82,8 @@ absl::StatusOr<ExitStatus> ExtendCommand(const CommandContext& context) {
 
 absl::StatusOr<ExitStatus> DeleteCommand(const CommandContext& context) {
   MANYRUN_LET(client, context.Connect());
-  MANYRUN_LET(id, client.Delete(context.options.id, context.interrupts.first()));
-  context.out.Write(Printable(id) + " is deleted\n");
+  MANYRUN_LET(ids, client.DeleteAll(context.options.ids, context.interrupts.first()));
+  for (const std::string& id : ids) context.out.Write(Printable(id) + " is deleted\n");
   return ExitStatus::kDone;
 }
 

@@ -7,6 +7,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/presenter.h"
+#include "client/format/headlines.h"
 #include "client/format/metric_patterns.h"
 #include "client/format/numbers.h"
 #include "client/format/text.h"
@@ -97,6 +98,10 @@ absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Cli
   absl::StatusOr<ExitStatus> status =
       Conclude(context, presenter, *result, TraceOfFile(context.options, **result));
   if (!HasEnded(**result)) SayItGoesOn(context, id);
+  if ((*result)->state() == v1::Result::FAILED && HasReplications(**result)) {
+    context.Tell(fmt::format("To see the replications that came before:\n  {}\n",
+                             context.CommandLine("results " + ShellQuote(id))));
+  }
   return status;
 }
 
@@ -121,6 +126,7 @@ absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
 absl::StatusOr<ExitStatus> WatchCommand(const CommandContext& context) {
   const std::string& id = context.options.id;
   MANYRUN_LET(presenter, Presenter::Open(context));
+  presenter->ShowFiguresOfFailure();
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(result, Follow(context, client, *presenter, id, /*owns=*/false));
   absl::StatusOr<ExitStatus> status = Conclude(context, *presenter, result, TraceOfId(id));
@@ -131,8 +137,11 @@ absl::StatusOr<ExitStatus> WatchCommand(const CommandContext& context) {
 absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
   const std::stop_token interrupt = context.interrupts.first();
   MANYRUN_LET(presenter, Presenter::Open(context));
+  presenter->ShowFiguresOfFailure();
   MANYRUN_LET(client, context.Connect());
-  MANYRUN_LET(stored, client.Get(context.options.id, interrupt, presenter->spread_limit()));
+  const uint32_t revision = context.options.revision;
+  MANYRUN_LET(stored,
+              client.Get(context.options.id, interrupt, presenter->spread_limit(), revision));
   auto& [info, result] = stored;
   MANYRUN_RETURN_IF_ERROR(CheckPatterns(context.options.metrics, *result));
   if (context.options.runs) {
@@ -141,12 +150,13 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
           fmt::format("--runs: {}; 'manyrun watch' waits for the rest", DescribeExperiment(info)));
     }
     // Someone may extend it meanwhile, and the statistics must be those of the rows.
-    MANYRUN_LET(of_rows, client.Watch(info.id(), presenter->Callbacks(), interrupt));
+    MANYRUN_LET(of_rows,
+                client.Watch(info.id(), presenter->Callbacks(), interrupt, /*cursor=*/0, revision));
     result = std::move(of_rows);
   }
   const bool has_failed = result->state() == v1::Result::FAILED;
-  MANYRUN_RETURN_IF_ERROR(
-      presenter->Present(result, TraceOfId(info.id()), /*replaces_anyway=*/!has_failed));
+  const bool replaces_anyway = !has_failed || HasReplications(*result);
+  MANYRUN_RETURN_IF_ERROR(presenter->Present(result, TraceOfId(info.id()), replaces_anyway));
   if (has_failed) return ExitStatus::kModelFailed;
   if (result->state() != v1::Result::DONE) {
     context.Note("these results are partial: " + DescribeExperiment(info) + ".");

@@ -32,8 +32,17 @@ std::string Title(const v1::Result& result) {
   std::string title = result.name();
   if (title.empty()) title = spec.native().empty() ? spec.model_name() : spec.native();
   if (result.state() == v1::Result::CANCELLED) title += " (interrupted)";
-  if (result.state() == v1::Result::RUNNING) title += " (so far)";
+  if (result.state() == v1::Result::FAILED) title += " (failed)";
+  if (result.state() == v1::Result::RUNNING || result.state() == v1::Result::QUEUED) {
+    title += " (so far)";
+  }
   return title;
+}
+
+bool HasReplications(const v1::Result& result) {
+  return std::ranges::any_of(result.scenarios(), [](const v1::ScenarioResult& scenario) {
+    return scenario.replications() > 0;
+  });
 }
 
 std::vector<std::string> Facts(const v1::Result& result) {

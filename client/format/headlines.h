@@ -12,6 +12,8 @@ namespace manyrun::client {
 
 // The experiment's name, or else its model's, and whether the result is partial.
 std::string Title(const v1::Result& result);
+
+bool HasReplications(const v1::Result& result);
 // "3 scenarios × 1,000 replications", "until 600", and so on. The result must have a scenario.
 std::vector<std::string> Facts(const v1::Result& result);
 

@@ -113,8 +113,7 @@ class Report {
       if (scenario.name() == result.selection().winner()) winner_ = indices_.size();
       indices_.emplace(scenario.name(), indices_.size());
     }
-    // What ran before a failure is not a fair sample.
-    if (result.state() == v1::Result::FAILED) return;
+    if (result.state() == v1::Result::FAILED && !HasReplications(result)) return;
     ChooseMetrics();
     ChooseSeries();
   }

@@ -42,9 +42,12 @@ class Experiment::Run {
         scheduler_(*plan_, executor, aggregator_,
                    {.outbox = delivery == kWithOutcomes ? &outbox_ : nullptr,
                     .archive = archive_,
-                    .local_work = options.local_work}) {
+                    .archive_only = options.archive_only,
+                    .local_work = options.local_work && !options.archive_only}) {
     if (options.warmup) {
       StartReplications(options.warmup);
+    } else if (NeedsPilots(*plan_) && options.archive_only) {
+      StartReplications(std::nullopt);
     } else if (NeedsPilots(*plan_)) {
       pilots_.emplace(*plan_, executor, options.local_work);
       pilots_->scheduler.Start(pilots_->finder.pilot_settings(),

@@ -33,6 +33,8 @@ struct ExperimentOptions {
   // What earlier runs delivered, if there were any. It must outlive the experiment. Their plans
   // differ from this one at most in when they stop, and none gave a scenario more than it allows.
   const Archive* archive = nullptr;
+  // If true, it runs and lends nothing, and ends once it has taken in the archive.
+  bool archive_only = false;
   // What an earlier run chose.
   std::optional<WarmupChoice> warmup;
   // If false, only replications that are lent are run.

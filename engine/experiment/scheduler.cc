@@ -33,7 +33,7 @@ void Scheduler::Resume() {
 
 std::vector<Loan::Span> Scheduler::Lend(int64_t most_rows, size_t most_bytes) {
   const Lock lock(mutex_);
-  if (!on_end_ || stopping_) return {};
+  if (!on_end_ || stopping_ || options_.archive_only) return {};
   std::vector<Loan::Span> spans = window_.Lend(most_rows, most_bytes);
   WakeIfNeeded();
   return spans;
@@ -79,7 +79,7 @@ void Scheduler::Work(Worker& worker) {
     return Submit(worker);
   }
   resting_.push_back(&worker);
-  if (!stopping_ || resting_.size() < workers_.size()) return;
+  if (!(stopping_ || options_.archive_only) || resting_.size() < workers_.size()) return;
 
   state_ = failure_               ? ExperimentState::kFailed
            : window_.IsComplete() ? ExperimentState::kDone

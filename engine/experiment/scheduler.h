@@ -40,7 +40,8 @@ class Scheduler {
   struct Options {
     Outbox* outbox = nullptr;
     const Archive* archive = nullptr;
-    bool local_work = true;  // If false, its workers run no replication.
+    bool archive_only = false;  // It lends nothing, and stops when its workers have nothing to do.
+    bool local_work = true;     // If false, its workers run no replication.
   };
 
   // What it is given must outlive it.

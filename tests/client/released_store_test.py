@@ -109,6 +109,22 @@ class ReleasedStoreTest(ProgramTest):
                 self.assert_is_as_released(json.loads(out), experiment)
                 self.assertIn("desk.sim:9:12: error: assertion failed: an accident", err)
 
+                results = ["results", experiment["id"], "--runs=runs.csv"]
+                self.assertIn("(failed)\n10 replications", self.call(*results, status=1)[0])
+                _, fresh_rows = self.outputs("run", *experiment["run"].split(), "-n", 10)
+                self.call(*results, "--format=csv", status=1)
+                self.assertEqual(by_replication(self.rows("runs.csv")), fresh_rows)
+
+    def test_what_is_unfinished_has_statistics_of_all_its_outcomes(self):
+        self.serve("--no-local-work", "--max-running=1")
+        for name, experiment in self.stored_as("RUNNING"):
+            with self.subTest(name):
+                result = json.loads(self.call("results", experiment["id"], "--format=json")[0])
+                self.assertEqual(
+                    sum(scenario["replications"] for scenario in result["scenarios"]),
+                    int(experiment["listed"].get("outcomes", 0)),
+                )
+
     def test_what_was_unfinished_resumes(self):
         self.serve()
         for name, experiment in self.stored_as("RUNNING"):
@@ -135,6 +151,9 @@ class ReleasedStoreTest(ProgramTest):
                 result, rows = self.outputs("watch", experiment["id"])
                 self.assert_includes(rows, by_replication(parse_csv(experiment["runs"])))
                 self.assert_equals_fresh_run(result, rows, experiment, "-n 120")
+                before, rows = self.outputs("results", experiment["id"], "--revision=1")
+                self.assert_is_as_released(before, experiment)
+                self.assertEqual(len(rows), int(experiment["listed"]["outcomes"]))
 
     def test_with_no_new_goal_the_count_stays_as_it_began(self):
         self.serve()

@@ -270,6 +270,16 @@ class ReportTest(ProgramTest):
         self.assertIn("Line 2: a delay must be 0 or more", seen["banner"])
         self.assertEqual(seen["marked"], ["    delay(-uniform(1, 2))"])
 
+    def test_a_later_failure_comes_before_the_figures(self):
+        failure = {"diagnostic": {"message": "the disk is full"}}
+        seen = self.edited(
+            "bowl.sim",
+            lambda result: result.update(state="FAILED", failure=failure),
+            "return {banner: texts('#answer > :first-child')[0]}",
+        )
+        self.assertRegex(seen["banner"], "failed, so these results are partial.*the disk is full")
+        self.assertIn("metrics", seen["sections"])
+
     def test_partial_results_and_notes_come_first(self):
         seen = self.edited(
             "bowl.sim",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -106,6 +107,38 @@ class StoredExperimentTest(ProgramTest):
         self.assertIn("f.sim:4:", report)
         self.assertEqual(self.call(*command.split()[1:], status=1)[1], report)
         self.assertIn(report, self.call("results", id, status=1)[1])
+
+    def test_a_failed_extension_hides_nothing(self):
+        self.write("f.sim", FAILING)
+        flags = ["f.sim", "--until", 20, "--set", "limit=0.9995"]
+        id = self.submit(*flags, "-n", 3)
+        done = self.outputs("watch", id)
+        self.call("extend", id, "-n", 10_000)
+        table, err = self.call("watch", id, "--runs", "all.csv", status=1)
+        count = int(re.search(r"in replication (\d+)", err)[1])
+        self.assertRegex(table, rf"^f.sim \(failed\)\n{count} replications")
+        self.assertIn(f"'manyrun results {id} --revision 1'", " ".join(table.split()))
+        self.assertEqual(len(self.rows("all.csv.partial")), count)
+
+        files = ["--format", "csv", "--runs", "r.csv", "--report", "r.html"]
+        expected, _ = self.call("run", *flags, "-n", count, *files[:2], "--runs", "fresh.csv")
+        summary, err = self.call("results", id, *files, status=1)
+        self.assertEqual(summary, expected)
+        self.assertIn("The experiment failed", err)
+        self.assertEqual(self.rows("r.csv"), self.rows("fresh.csv"))
+        self.assertIn(f"{count} replications", (self.folder / "r.html").read_text())
+
+        self.assertEqual(self.outputs("results", id, "--revision", 1), done)
+        self.assertIn("no revision 2", self.call("results", id, "--revision", 2, status=2)[1])
+
+    def test_delete_takes_several_long_ids(self):
+        first, second, kept = (self.submit(*SMALL) for _ in range(3))
+        self.assertIn("first 8 digits", self.call("delete", first, second[:7], status=2)[1])
+        self.assertIn("not an experiment's id", self.call("delete", first, "all", status=2)[1])
+        self.assertIn("expected an ID", self.call("delete", status=2)[1])
+        out, _ = self.call("delete", first[:8], second)
+        self.assertEqual(out, f"{first} is deleted\n{second} is deleted\n")
+        self.assertEqual(list(self.states()), [kept])
 
     def test_only_the_keyboard_cancels_and_only_a_run(self):
         run = ["run", *ENDLESS, "--server", self.address]

@@ -28,12 +28,15 @@ def test_the_life_of_an_experiment(serve):
     assert longer.summary.equals(manyrun.run(DAY, replications=25).summary)
     assert len(longer.runs) == 50
     assert client.get(id).proto == longer.proto
+    assert_identical(client.watch(id, revision=1), manyrun.run(DAY, name="Day", replications=10))
+    assert client.get(id, revision=1).spec.replications == 10
     assert client.trace(id=id, replication=24).end_time == 480
 
     (row,) = client.list().itertuples()
     assert (row.id, row.name, row.state, row.done) == (id, "Day", "done", 50)
     assert row.submit_time < row.end_time
-    client.delete(id)
+    client.delete(id, client.submit(DAY))
+    assert client.list().empty
     with pytest.raises(manyrun.NotFoundError):
         client.get(id)
 
@@ -46,6 +49,17 @@ def test_a_partial_result_says_so(serve):
     with pytest.warns(manyrun.NoteWarning, match="cancelled, so its statistics are partial"):
         result = client.watch(id)
     assert len(result.runs) == result.proto.scenarios[0].replications > 0
+
+
+def test_a_failed_experiment_gives_what_it_finished(serve):
+    client = manyrun.Client(serve("--max-stored-outcomes=50").address)
+    id = client.submit(DAY, replications=10)
+    client.watch(id)
+    client.extend(id, precision={"metrics": ["desk.wait.mean"], "relative": 1e-6})
+    with pytest.raises(manyrun.HaltedError, match="(?s)too many outcomes.*--revision 1") as caught:
+        client.watch(id)
+    result = caught.value.result
+    assert len(result.runs) == sum(each.replications for each in result.proto.scenarios) > 50
 
 
 def test_errors_are_the_same_as_with_a_private_server(serve):

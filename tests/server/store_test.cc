@@ -30,9 +30,9 @@ class FolderTest : public testing::Test {
     SQLite::Database(folder_ / "store.db", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(sql);
   }
 
-  std::string Finished(const std::string& settings = "") {
+  std::string Finished(const std::string& settings = "", const char* model = kJobs) {
     Harness server = Serve();
-    std::string id = server.Submit(kJobs, settings);
+    std::string id = server.Submit(model, settings);
     server.Watch(id);
     return id;
   }
@@ -77,7 +77,7 @@ TEST_F(FolderTest, OpensAllOfTheFirstSchema) {
   const auto store = Store::Open(folder_ / "store.db").value();
   EXPECT_EQ(store->ReadWarmup(3).value()->length, cancelled.result.warmup());
   EXPECT_EQ(store->ReadWarmup(3).value()->drifts.at(0).series, "x");
-  const auto archive = store->OpenArchive(1).value();
+  const auto archive = store->OpenArchive(store->Find(infos[2].id()).value()).value();
   EXPECT_EQ(archive->size(1), 3);
   EXPECT_THAT(archive->Read(1, 0, 3)->at(0).series, testing::Contains(0.2));  // Busy for 1 of 5.
 }
@@ -98,7 +98,7 @@ TEST_F(FolderTest, LeavesAloneWhatItCannotOpen) {
     EXPECT_TRUE(Files() == before) << words;
   };
   const std::string whole = ContentsOf(folder_ / "store.db");
-  Edit("PRAGMA user_version = 2");
+  Edit("PRAGMA user_version = 1000");
   expect_untouched(StatusCode::kFailedPrecondition, "newer manyrun");
   Edit("PRAGMA user_version = 1; PRAGMA application_id = 7");
   expect_untouched(StatusCode::kFailedPrecondition, "not a store");
@@ -147,6 +147,75 @@ TEST_F(FolderTest, AnotherBuildNeitherResumesNorExtends) {
   EXPECT_EQ(Serve().Watch(begun).outcomes.size(), 50);
 }
 
+// As if the server had been killed before it stored any statistics, and then upgraded.
+constexpr char kStrand[] =
+    "DELETE FROM statistics; UPDATE experiments SET state = 5, edition = 0, "
+    "fingerprint = ~fingerprint";
+
+TEST_F(FolderTest, WorksOutTheStatisticsOfWhatCannotBeResumed) {
+  for (const std::string goal :
+       {R"("replications": 135, "warmup": "auto", "series": {"every": 20})",
+        R"("precision": {"metrics": ["desk.wait.mean"], "relative": 0.1})",
+        R"("select": {"minimize": "desk.wait.mean", "tolerance": 0.01})"}) {
+    const std::string settings = R"("until": 40, "sweep": {"service": [0.5, 0.52, 0.8]}, )" + goal;
+    std::filesystem::remove_all(folder_.path());
+    const std::string id = Finished(settings, kQueue);
+    Edit(kStrand);
+    const v1::Result result = Serve().Watch(id).result;
+    const v1::Result expected = Harness().ResultOf(RequestFor(kQueue, settings));
+    EXPECT_EQ(result.state(), v1::Result::FAILED);
+    EXPECT_EQ(result.notes(0).kind(), "failed");
+    EXPECT_EQ(result.provenance().fingerprint(), ~expected.provenance().fingerprint());
+    EXPECT_EQ(Differences(result.selection(), expected.selection()), "");
+    for (int i = 0; i < 3; ++i) {
+      EXPECT_EQ(Differences(result.scenarios(i), expected.scenarios(i)), "") << goal;
+    }
+  }
+}
+
+TEST_F(FolderTest, WorksOutStatisticsFromPartOfARound) {
+  const std::string id =
+      Finished(R"("until": 10, "sweep": {"work": [2, 3, 4]}, "replications": 30)");
+  Edit(kStrand);
+  Edit("DELETE FROM blocks WHERE position >= 50; UPDATE experiments SET outcomes = 50");
+  const v1::Result result = Serve().Watch(id).result;
+  // Rounds have ten replications, and three jobs of length w wait for 0, w and 2w.
+  EXPECT_EQ(result.scenarios(1).replications(), 20);
+  EXPECT_EQ(result.scenarios(2).replications(), 10);
+  EXPECT_EQ(MetricOf(result.scenarios(1), "machine.wait.mean").mean(), 3);
+  EXPECT_EQ(MetricOf(result.scenarios(2), "machine.wait.mean").difference().mean(), 2);
+}
+
+TEST_F(FolderTest, WorksOutStatisticsWithoutThePlugin) {
+  const ServerOptions with_plugin{.plugins = {EXAMPLE_PLUGIN}, .data = folder_.path()};
+  const char* settings = R"("native": "bank", "until": 50, "replications": 25,
+      "series": {"every": 10}, "scenarios": [{"name": "one"}, {"name": "two"}])";
+  const std::string id = Harness(with_plugin).Submit("", settings);
+  const v1::Result expected = Harness(with_plugin).Watch(id).result;
+  Edit(kStrand);
+  const v1::Result result = Serve().Watch(id).result;
+  EXPECT_EQ(result.notes(1).kind(), "model_unavailable");
+  const v1::ScenarioResult& scenario = result.scenarios(1);
+  EXPECT_EQ(scenario.replications(), 25);
+  EXPECT_EQ(scenario.parameters_size(), expected.scenarios(1).parameters_size());
+  ASSERT_GT(scenario.metrics_size(), 0);
+  for (const v1::MetricSummary& metric : scenario.metrics()) {
+    const v1::MetricSummary& whole = MetricOf(expected.scenarios(1), metric.name());
+    EXPECT_EQ(metric.mean(), whole.mean());
+    EXPECT_EQ(metric.half_width(), whole.half_width());
+    EXPECT_EQ(Differences(metric.spread(), whole.spread()), "");
+  }
+}
+
+TEST_F(FolderTest, SaysWhenStatisticsCannotCoverDamagedOutcomes) {
+  const std::string id = Finished(R"("replications": 30)");
+  Edit(kStrand);
+  Edit("DELETE FROM blocks WHERE position = 10");
+  const v1::Result result = Serve().Call(About<v1::GetRequest>(id)).replies.at(1).result();
+  EXPECT_EQ(result.scenarios(0).replications(), 0);
+  EXPECT_THAT(ToJson(result), HasSubstr("do not cover all of the 30 stored replications"));
+}
+
 TEST_F(FolderTest, AnotherPluginDoesNotResume) {
   const std::string plugin = folder_ / "bank.so";
   WriteFile(plugin, ContentsOf(EXAMPLE_PLUGIN) + "another build");
@@ -174,6 +243,7 @@ TEST_F(FolderTest, AFullDiskHaltsAnExperimentAndLosesNothing) {
   setrlimit(RLIMIT_FSIZE, &usual);
 
   EXPECT_THAT(halted.result.failure().diagnostic().message(), HasSubstr("is full"));
+  EXPECT_EQ(halted.result.scenarios(0).replications(), halted.outcomes.size());
   EXPECT_EQ(spared.outcomes.size(), 30);
   ASSERT_EQ(server.Ask(About<v1::ExtendRequest>(id)).status(), absl::OkStatus());
   const Watched rest = server.Watch(id, halted.outcomes.size());

@@ -153,6 +153,37 @@ TEST_F(StoredTest, ExtendAppendsAndEqualsOneLongerRun) {
   }
 }
 
+TEST_F(StoredTest, KeepsEachResultThatWasDone) {
+  const std::string id = server_->Submit(kQueue, kThreeQueues + R"("replications": 25)");
+  std::vector<Watched> revisions = {server_->Watch(id)};
+  for (const char* goal : {R"("precision": {"metrics": ["desk.wait.mean"], "relative": 0.1})",
+                           R"("replications": 1500)"}) {
+    ASSERT_EQ(server_->Ask(About<v1::ExtendRequest>(id, goal)).status(), absl::OkStatus());
+    revisions.push_back(server_->Watch(id));
+  }
+  const auto expect_all_kept = [&] {
+    EXPECT_EQ(server_->Info(id).revisions(), 3);
+    for (int i = 0; i < 3; ++i) {
+      const std::string revision = R"("revision": )" + std::to_string(i + 1);
+      const Watched watched(server_->Call(About<v1::WatchRequest>(id, revision)));
+      EXPECT_EQ(watched.outcomes, revisions[i].outcomes);
+      EXPECT_EQ(Differences(watched.result, revisions[i].result), "");
+      const auto got = server_->Call(About<v1::GetRequest>(id, revision));
+      EXPECT_EQ(got.replies.at(0).info().outcomes(), revisions[i].outcomes.size());
+      EXPECT_EQ(Differences(got.replies.at(1).result(), revisions[i].result), "");
+    }
+    EXPECT_THAT(server_->Call(About<v1::GetRequest>(id, R"("revision": 4)")).status,
+                FailsWith(StatusCode::kNotFound, "its last is 3"));
+  };
+  expect_all_kept();
+  ASSERT_TRUE(server_->Ask(About<v1::ExtendRequest>(id, R"("replications": 30000000)")).ok());
+  server_->AwaitOutcomes(id, 5000);
+  expect_all_kept();
+  ASSERT_TRUE(server_->Ask(About<v1::CancelRequest>(id)).ok());
+  Restart();
+  expect_all_kept();
+}
+
 TEST_F(StoredTest, ExtendNeverDropsReplications) {
   const std::string id = server_->Submit(kQueue, R"("until": 40, "replications": 500)");
   server_->Watch(id);
@@ -229,6 +260,27 @@ TEST_F(StoredTest, DeleteEndsWatchersAndGivesTheSpaceBack) {
   EXPECT_EQ(server_->Ask(About<v1::DeleteRequest>(id)).status().code(), StatusCode::kNotFound);
   EXPECT_TRUE(Eventually([&] { return std::filesystem::file_size(folder_ / "store.db") < 1e6; }));
   EXPECT_EQ(server_->Watch(other).outcomes.size(), 30);
+}
+
+TEST_F(StoredTest, DeleteNeedsLongPrefixesAndTakesAllOrNone) {
+  const std::string first = server_->Submit(kJobs);
+  const std::string second = server_->Submit(kQueue, kForever);
+  const auto remove = [&](const std::string& id, const std::vector<std::string>& more) {
+    auto request = About<v1::DeleteRequest>(id);
+    for (const std::string& other : more) request.add_ids(other);
+    return server_->Ask(request);
+  };
+  EXPECT_THAT(remove(first.substr(0, 7), {}), FailsWith(StatusCode::kInvalidArgument, "8 digits"));
+  EXPECT_THAT(remove(first, {second.substr(0, 1)}),
+              FailsWith(StatusCode::kInvalidArgument, "8 digits"));
+  EXPECT_THAT(remove(first, {""}), FailsWith(StatusCode::kInvalidArgument, "missing"));
+  EXPECT_THAT(remove("", {}), FailsWith(StatusCode::kInvalidArgument, "missing"));
+  EXPECT_THAT(remove("", {first, second + "0"}), FailsWith(StatusCode::kNotFound, second));
+  EXPECT_EQ(server_->Ask(v1::ListRequest())->experiments_size(), 2);
+
+  const v1::DeleteResponse deleted = remove("", {second.substr(0, 8), first, second}).value();
+  EXPECT_THAT(deleted.ids(), testing::ElementsAre(second, first));
+  EXPECT_EQ(server_->Ask(v1::ListRequest())->experiments_size(), 0);
 }
 
 TEST_F(StoredTest, ARepeatedRequestIdGivesTheSameExperiment) {

@@ -8,6 +8,7 @@ from manyrun._client import Client
 from manyrun._errors import (
     CompileError,
     Error,
+    HaltedError,
     ModelError,
     NoteWarning,
     NotFoundError,
@@ -23,6 +24,7 @@ __all__ = [
     "Client",
     "CompileError",
     "Error",
+    "HaltedError",
     "ModelError",
     "NotFoundError",
     "NoteWarning",

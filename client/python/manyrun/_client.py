@@ -120,17 +120,25 @@ class Client:
         raise refusal
 
     def watch(
-        self, id: str, *, progress: bool | Listener | None = None, statistics_only: bool = False
+        self,
+        id: str,
+        *,
+        progress: bool | Listener | None = None,
+        statistics_only: bool = False,
+        revision: int = 0,
     ) -> Result:
-        """Waits for an experiment's result, with every run. Ctrl-C leaves it running."""
+        """Waits for an experiment's result, with every run. Ctrl-C leaves it running.
+
+        `revision=N` gives it as it was the Nth time that it was done, before it was extended.
+        """
         with _progress.listener(progress) as listener:
             follower = Follower(self._endpoint, listener, statistics_only)
-            result = follower.watch(id, Patience(self._patience))
+            result = follower.watch(id, Patience(self._patience), revision)
         return deliver(result)
 
-    def get(self, id: str) -> Result:
+    def get(self, id: str, *, revision: int = 0) -> Result:
         """An experiment's statistics so far, without waiting and without its runs."""
-        with self._call("Get", v1.GetRequest(id=id), v1.GetResponse) as call:
+        with self._call("Get", v1.GetRequest(id=id, revision=revision), v1.GetResponse) as call:
             first, last = call
         return deliver(Result(last.result, results_pb2.Header(id=first.info.id)))
 
@@ -149,9 +157,12 @@ class Client:
         """Stops an experiment, and keeps what is finished."""
         self._ask("Cancel", v1.CancelRequest(id=id), v1.ExperimentInfo)
 
-    def delete(self, id: str) -> None:
-        """Stops an experiment, and removes all that is stored of it."""
-        self._ask("Delete", v1.DeleteRequest(id=id), v1.DeleteResponse)
+    def delete(self, id: str, *more: str) -> None:
+        """Stops experiments, and removes all that is stored of them: all, or on an error none.
+
+        Each id needs at least its first 8 digits.
+        """
+        self._ask("Delete", v1.DeleteRequest(ids=[id, *more]), v1.DeleteResponse)
 
     def extend(
         self,

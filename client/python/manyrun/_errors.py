@@ -62,7 +62,7 @@ class RunError(ModelError):
             f"  at time {failure.time:.10g} in replication {failure.replication}"
             f" of scenario {failure.scenario!r}"
         )
-        super().__init__("\n".join(lines), [failure.diagnostic])
+        super().__init__("\n".join(lines + _what_is_kept(result)), [failure.diagnostic])
         self.scenario = failure.scenario
         self.replication = failure.replication
         self.time = failure.time
@@ -75,6 +75,15 @@ class ServerError(Error):
     def __init__(self, text: str, code: str = "UNAVAILABLE") -> None:
         super().__init__(text)
         self.code = code
+
+
+class HaltedError(ServerError):
+    """The server could not go on with an experiment. `result` has what it had finished."""
+
+    def __init__(self, result: Result) -> None:
+        lines = [result.proto.failure.diagnostic.message, *_what_is_kept(result)]
+        super().__init__("\n".join(lines), "ABORTED")
+        self.result = result
 
 
 class NotFoundError(ServerError, LookupError):
@@ -92,6 +101,13 @@ def is_ours(filename: str) -> bool:
 def printable(text: str) -> str:
     """Escapes what a terminal would obey."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def _what_is_kept(result: Result | None) -> list[str]:
+    if result is None or not any(scenario.replications for scenario in result.proto.scenarios):
+        return []
+    earlier = [note.text for note in result.proto.notes if note.kind == "earlier_revision"]
+    return ["This error's `result` has the replications that came before.", *earlier]
 
 
 def _place(span: SourceSpan, model_name: str) -> str:

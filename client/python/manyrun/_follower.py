@@ -11,7 +11,15 @@ from google.protobuf.message import Message
 
 from manyrun._access import Endpoint
 from manyrun._calls import Call, Patience, holds
-from manyrun._errors import CompileError, NoteWarning, RunError, ServerError, is_ours, printable
+from manyrun._errors import (
+    CompileError,
+    HaltedError,
+    NoteWarning,
+    RunError,
+    ServerError,
+    is_ours,
+    printable,
+)
 from manyrun._outcomes import Outcomes
 from manyrun._progress import Listener
 from manyrun._result import Result
@@ -36,7 +44,7 @@ class Follower:
         request = RunRequest(spec=spec, statistics_only=self._outcomes is None)
         return self._follow("Run", request, spec.model_name)
 
-    def watch(self, id: str, patience: Patience) -> Result:
+    def watch(self, id: str, patience: Patience, revision: int = 0) -> Result:
         """Follows a stored experiment, across lost connections."""
         self._patience = patience
         while True:
@@ -44,6 +52,7 @@ class Follower:
                 id=self._header.id or id,
                 cursor=self._outcomes.cursor if self._outcomes else 0,
                 statistics_only=self._outcomes is None,
+                revision=revision,
             )
             try:
                 return self._follow("Watch", request)
@@ -95,7 +104,7 @@ def deliver(result: Result) -> Result:
     if failure.HasField("replication"):
         raise RunError(failure, result.spec.model_name, result)
     if result.state == "failed":
-        raise ServerError(failure.diagnostic.message, "ABORTED")
+        raise HaltedError(result)
     notes = result.notes
     if result.state != "done":
         notes.insert(0, f"The experiment is {result.state}, so its statistics are partial.")

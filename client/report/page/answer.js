@@ -16,12 +16,13 @@ function listed(phrases) {
 }
 
 // A failure with no replication is the server's own.
-function failureBanner({ failure: { diagnostic, scenario, replication, time } }) {
+function failureBanner({ failure: { diagnostic, scenario, replication, time }, headlines }) {
   const { span, message, hint, source_line: line } = diagnostic;
   const isOfModel = replication !== undefined;
+  const outcome = headlines.length > 0 ? "these results are partial" : "there are no results";
   return element(
     "div.banner.failed",
-    element("h3", `The ${isOfModel ? "model" : "experiment"} failed, so there are no results`),
+    element("h3", `The ${isOfModel ? "model" : "experiment"} failed, so ${outcome}`),
     element("p", span && `Line ${span.line}: `, message),
     line && element("pre", line.trim()),
     hint && element("p", `Hint: ${hint}`),
@@ -33,6 +34,7 @@ function failureBanner({ failure: { diagnostic, scenario, replication, time } })
         ". ",
         element("code", "manyrun trace"),
         " replays it.",
+        headlines.length > 0 && " The replications before it may not be a fair sample.",
       ),
   );
 }
@@ -243,8 +245,7 @@ function manyScenariosAnswer(experiment) {
 // A sentence, and then what supports it.
 function answerFor(experiment) {
   const { failure, selection, headlines, scenarios } = experiment;
-  if (failure) return [failureBanner(experiment)];
-  if (headlines.length === 0) return [verdict("There are no figures to show.")];
+  if (headlines.length === 0) return failure ? [] : [verdict("There are no figures to show.")];
   if (selection) return selectionAnswer(experiment);
   if (scenarios.length === 1) return oneScenarioAnswer(experiment);
   return (scenarios.length <= MOST_SCENARIO_COLUMNS ? fewScenariosAnswer : manyScenariosAnswer)(
@@ -253,9 +254,10 @@ function answerFor(experiment) {
 }
 
 function answerSection(experiment) {
-  const isPartial = experiment.state !== "DONE" && !experiment.failure;
+  const banner = experiment.failure ? failureBanner : partialBanner;
+  const warning = experiment.state !== "DONE" && banner(experiment);
   const [sentence, ...support] = answerFor(experiment);
   const notes = experiment.notes.length > 0 && notesBanner(experiment);
-  const node = element("section", isPartial && partialBanner(experiment), sentence, notes, support);
+  const node = element("section", warning, sentence, notes, support);
   return Object.assign(node, { id: "answer" });
 }
