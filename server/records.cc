@@ -61,6 +61,11 @@ void BlockToRecord(const OutcomeBlock& block, internal::Block& record) {
   record.mutable_events()->Add(block.events.begin(), block.events.end());
   record.mutable_metrics()->Add(block.metrics.begin(), block.metrics.end());
   record.mutable_series()->Add(block.series.begin(), block.series.end());
+  record.mutable_deadlocked_rows()->Add(block.deadlocked_rows.begin(), block.deadlocked_rows.end());
+  if (const auto& first = block.first_deadlock) {
+    record.mutable_first_deadlock()->set_time(first->deadlock.time);
+    record.mutable_first_deadlock()->set_waits(first->deadlock.waits);
+  }
 }
 
 std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record) {
@@ -87,6 +92,15 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record) {
   for (const uint32_t row : record.stranded_rows()) {
     if (row >= block.size()) return std::nullopt;
     block.stranded[row] = true;
+  }
+  for (const uint32_t row : record.deadlocked_rows()) {
+    if (row >= block.size()) return std::nullopt;
+    block.deadlocked_rows.push_back(static_cast<int>(row));
+  }
+  if (record.has_first_deadlock()) {
+    if (block.deadlocked_rows.empty()) return std::nullopt;
+    block.first_deadlock = {block.first_replication + block.deadlocked_rows.front(),
+                            {record.first_deadlock().time(), record.first_deadlock().waits()}};
   }
   return block;
 }

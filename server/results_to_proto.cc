@@ -37,6 +37,8 @@ const char* NameOf(NoteKind kind) {
       return "unfinished";
     case NoteKind::kGrowingQueue:
       return "growing_queue";
+    case NoteKind::kDeadlock:
+      return "deadlock";
     case NoteKind::kStranded:
       return "stranded";
     case NoteKind::kEventLimit:

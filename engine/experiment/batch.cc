@@ -28,7 +28,9 @@ bool Batch::Store(int row, const Outcome& outcome) {
   if (outcome.metrics.size() != metric_count() || outcome.series.size() != series_count()) {
     return false;
   }
-  endings_[row] = {outcome.end_time, outcome.events, outcome.stop_reason, outcome.stranded};
+  endings_[row] = {outcome.end_time, outcome.events, outcome.stop_reason, outcome.stranded,
+                   outcome.deadlock.has_value()};
+  if (outcome.deadlock) KeepIfFirst(first_replication_ + row, *outcome.deadlock);
   size_t cell = row;
   for (const std::vector<double>* values : {&outcome.metrics, &outcome.series}) {
     for (const double x : *values) {
@@ -54,6 +56,10 @@ void Batch::Store(const OutcomeBlock& block, int begin, int end) {
     const int i = row - offset;
     endings_[row] = {block.end_times[i], block.events[i], block.stop_reasons[i], block.stranded[i]};
   }
+  for (const int i : block.deadlocked_rows) {
+    if (offset + i >= begin && offset + i < end) endings_[offset + i].deadlocked = true;
+  }
+  if (const auto& first = block.first_deadlock) KeepIfFirst(first->replication, first->deadlock);
   size_t cell = begin;
   for (const std::vector<double>* values : {&block.metrics, &block.series}) {
     for (size_t i = begin - offset; i < values->size(); i += block.size(), cell += rows_) {
@@ -82,7 +88,9 @@ OutcomeBlock Batch::Outcomes(int begin, int end) const {
     block.end_times[i] = ending.time;
     block.events[i] = ending.events;
     if (ending.stranded) block.stranded[i] = true;
+    if (ending.deadlocked) block.deadlocked_rows.push_back(static_cast<int>(i));
   }
+  block.first_deadlock = FirstDeadlock(begin, end);
   block.metrics.reserve(metric_count() * size);
   block.series.reserve(series_count() * size);
   for (size_t i = 0; i < metric_count() + series_count(); ++i) {
@@ -91,6 +99,19 @@ OutcomeBlock Batch::Outcomes(int begin, int end) const {
     values.insert(values.end(), column.begin(), column.end());
   }
   return block;
+}
+
+void Batch::KeepIfFirst(int64_t replication, const Deadlock& deadlock) {
+  const std::lock_guard lock(deadlock_->mutex);
+  std::optional<DeadlockedReplication>& first = deadlock_->first;
+  if (!first || replication < first->replication) first = {replication, deadlock};
+}
+
+std::optional<DeadlockedReplication> Batch::FirstDeadlock(int begin, int end) const {
+  const std::lock_guard lock(deadlock_->mutex);
+  if (!deadlock_->first) return std::nullopt;
+  const int64_t row = deadlock_->first->replication - first_replication_;
+  return row >= begin && row < end ? deadlock_->first : std::nullopt;
 }
 
 int BatchRunner::Run(Batch& batch, int row, int end, std::optional<int> required_metric,

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -56,6 +57,7 @@ class Batch {
     uint64_t events;
     StopReason reason;
     bool stranded;
+    bool deadlocked;
   };
   const Ending& ending(int row) const { return endings_[row]; }
 
@@ -69,7 +71,17 @@ class Batch {
 
   OutcomeBlock Outcomes(int begin, int end) const;
 
+  // The batch's first deadlock, if it lies in these rows.
+  std::optional<DeadlockedReplication> FirstDeadlock(int begin, int end) const;
+
  private:
+  struct GuardedDeadlock {
+    std::mutex mutex;
+    std::optional<DeadlockedReplication> first;
+  };
+
+  void KeepIfFirst(int64_t replication, const Deadlock& deadlock);
+
   int scenario_;
   const BoundModel& model_;
   const RunSettings& settings_;
@@ -77,6 +89,7 @@ class Batch {
   int rows_;
   std::unique_ptr<Ending[]> endings_;
   std::unique_ptr<double[]> values_;
+  std::unique_ptr<GuardedDeadlock> deadlock_ = std::make_unique<GuardedDeadlock>();
 };
 
 // Fills rows of a batch, a little at a time. What it stores depends on nothing but the batch's

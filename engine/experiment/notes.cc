@@ -100,11 +100,21 @@ class ScenarioCheck {
   }
 
   void CheckEndings(const Totals& totals) {
+    if (const auto& first = totals.first_deadlock) {
+      book_.Add(NoteKind::kDeadlock, index_, "", [&] {
+        return fmt::format(
+            "{} of {} replications ended in a deadlock, and their figures include the time spent "
+            "stuck. In replication {}, from time {:.6g}: {}. To watch it form, trace that "
+            "replication.",
+            totals.deadlocked, totals.replications, first->replication, first->deadlock.time,
+            first->deadlock.waits);
+      });
+    }
     if (totals.stranded > 0) {
       book_.Add(NoteKind::kStranded, index_, "", [&] {
         return fmt::format(
             "{} of {} replications ran out of events while a process was still "
-            "waiting for a resource: a deadlock, or capacity that never came.",
+            "waiting for a resource that never came free.",
             totals.stranded, totals.replications);
       });
     }

@@ -11,10 +11,16 @@
 
 #include "engine/kernel/stop_reason.h"
 #include "engine/language/diagnostic.h"
+#include "engine/process/outcome.h"
 #include "engine/stats/estimate.h"
 #include "engine/stats/spread.h"
 
 namespace manyrun {
+
+struct DeadlockedReplication {
+  int64_t replication = 0;
+  Deadlock deadlock;
+};
 
 // The outcomes of consecutive replications of one scenario, in columns. The order of an
 // experiment's outcomes depends on its spec alone; where one block ends and the next begins does
@@ -30,6 +36,9 @@ struct OutcomeBlock {
   std::vector<bool> stranded;
   std::vector<double> metrics;  // As metrics[metric * size() + replication]. NaN where undefined.
   std::vector<double> series;   // Likewise, for each index of Outcome::series.
+  std::vector<int> deadlocked_rows;  // Rising.
+  // Only a scenario's first deadlock is ever described, so this may be left out for later ones.
+  std::optional<DeadlockedReplication> first_deadlock;
 };
 
 // The mean of a metric, less that of the first scenario, over the replications in which both are
@@ -64,7 +73,8 @@ enum class NoteKind {
   kUndefinedMetric,  // In some replications, or all.
   kUnfinished,       // Over a tenth of a function's starts.
   kGrowingQueue,
-  kStranded,    // Events ran out while a process waited for a resource.
+  kDeadlock,
+  kStranded,    // Events ran out while a process waited for a resource, with no deadlock.
   kEventLimit,  // `max_events` cut replications short of `until`.
   kNoSteadyState,
   kSkewed,            // Too few replications for so skewed a metric.

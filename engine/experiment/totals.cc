@@ -34,10 +34,12 @@ Totals::Totals(const Batch& batch, int rows, const Batch* baseline, std::span<co
   for (int row = 0; row < rows; ++row) {
     const Batch::Ending& ending = batch.ending(row);
     events += ending.events;
-    stranded += ending.stranded;
+    deadlocked += ending.deadlocked;
+    stranded += ending.stranded && !ending.deadlocked;
     cut_short +=
         ending.reason == StopReason::kEventLimit && std::isfinite(until) && ending.time < until;
   }
+  if (deadlocked > 0) first_deadlock = batch.FirstDeadlock(0, rows);
   for (size_t i = 0; i < batch.metric_count(); ++i) metrics.Append(batch.metric(i, rows));
   for (size_t i = 0; i < batch.series_count(); ++i) series.Append(batch.series(i, rows));
   if (baseline != nullptr) differences = Differences(batch, rows, *baseline, matches);
@@ -46,6 +48,8 @@ Totals::Totals(const Batch& batch, int rows, const Batch* baseline, std::span<co
 void Totals::Prepend(const Totals& earlier) {
   replications += earlier.replications;
   events += earlier.events;
+  deadlocked += earlier.deadlocked;
+  if (earlier.first_deadlock) first_deadlock = earlier.first_deadlock;
   stranded += earlier.stranded;
   cut_short += earlier.cut_short;
   metrics.Prepend(earlier.metrics);

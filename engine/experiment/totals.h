@@ -2,6 +2,7 @@
 #define MANYRUN_ENGINE_EXPERIMENT_TOTALS_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "engine/experiment/batch.h"
@@ -22,7 +23,9 @@ struct Totals {
 
   int64_t replications = 0;
   uint64_t events = 0;
-  int64_t stranded = 0;
+  int64_t deadlocked = 0;
+  std::optional<DeadlockedReplication> first_deadlock;
+  int64_t stranded = 0;   // And not deadlocked.
   int64_t cut_short = 0;  // By `max_events`, before `until`.
   Samples metrics;
   Samples differences;  // From the first scenario. Empty if no replication was paired.

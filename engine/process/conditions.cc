@@ -19,6 +19,7 @@ bool Conditions::Wait(Process& process, double timeout) {
   claim.priority = 0;
   claim.serial = scheduler_.NextSerial();
   Subscribe(claim);
+  process.since = scheduler_.now();
   scheduler_.Block(process, timeout, "a condition");
   return false;
 }
@@ -63,6 +64,12 @@ Process* Conditions::Check() {
     Subscribe(claim->full());
   }
   return nullptr;
+}
+
+std::span<const Conditions::Thing> Conditions::ReadBy(const Claim& claim) const {
+  const auto found = things_of_.find(&claim);
+  if (found == things_of_.end()) return {};
+  return found->second;
 }
 
 void Conditions::Withdraw(Claim& claim) {

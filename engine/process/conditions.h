@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "absl/container/btree_set.h"
@@ -35,6 +36,12 @@ class Conditions final : public Waitable, public Actor {
   static constexpr int64_t kAnyItem = -1;
   static constexpr int64_t kLastPart = std::numeric_limits<int64_t>::max();
 
+  struct Thing {
+    const void* address;
+    int64_t part;
+    auto operator<=>(const Thing&) const = default;
+  };
+
   explicit Conditions(ProcessScheduler& scheduler)
       : Actor{State::kCheckConditions}, scheduler_(scheduler) {}
 
@@ -56,15 +63,12 @@ class Conditions final : public Waitable, public Actor {
   // before anything else can happen, or null.
   Process* Check();
 
+  // What a waiting condition read when it last failed. Nothing, if it is to be looked at again.
+  std::span<const Thing> ReadBy(const Claim& claim) const;
+
   void Withdraw(Claim& claim) override;
 
  private:
-  struct Thing {
-    const void* address;
-    int64_t part;
-    auto operator<=>(const Thing&) const = default;
-  };
-
   struct Subscription {
     Thing thing;
     uint64_t serial;

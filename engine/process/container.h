@@ -11,6 +11,9 @@ namespace manyrun {
 // An amount of something. Each side is served whole and strictly in order.
 class Container final : public Stock {
  public:
+  // Ten puts of 0.1 must serve a get of 1, so this much of an amount has to fit.
+  static constexpr double kEnough = 1 - 1e-9;
+
   Container(ProcessScheduler& scheduler, Conditions& conditions, double capacity, double initial);
 
   // These return true if served at once; else the process is blocked.
@@ -41,9 +44,6 @@ class Container final : public Stock {
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kContainer); }
 
  private:
-  // Ten puts of 0.1 must serve a get of 1, so this much of an amount has to fit.
-  static constexpr double kEnough = 1 - 1e-9;
-
   [[gnu::always_inline]] void CheckAmount(double amount) const {
     if (!IsFiniteFromZero(amount) || amount > capacity_) [[unlikely]] {
       CheckOddAmount(amount);

@@ -14,6 +14,7 @@ namespace manyrun {
 class Observable {
  public:
   void AddWatcher(Watcher watcher) { watchers_ |= watcher; }
+  uint8_t watchers() const { return watchers_; }
 
   // Writes the object's present state to the trace.
   virtual void TraceGauges() {}
@@ -26,7 +27,6 @@ class Observable {
   ~Observable() = default;
 
   bool watched() const { return watchers_ != 0; }
-  uint8_t watchers() const { return watchers_; }
 
   void Changed() {
     if ((watchers_ & ~(kWatchedByRanking | kWatchedByEviction)) != 0) [[unlikely]] {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,14 @@ struct MetricInfo {
   bool operator==(const MetricInfo&) const = default;
 };
 
+// Processes that wait for each other, so that none of them will ever run again.
+struct Deadlock {
+  double time = 0;    // When the last of them began to wait.
+  std::string waits;  // Who waits for what, in words. Of bounded length.
+
+  bool operator==(const Deadlock&) const = default;
+};
+
 struct Outcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
   double end_time = 0;  // Where the window of the statistics ends.
@@ -66,6 +75,7 @@ struct Outcome {
   // Time averages over each interval, as series[point * series count + series]. NaN where
   // undefined, as after the replication's end.
   std::vector<double> series;
+  std::optional<Deadlock> deadlock;  // One that stood at the end.
 };
 
 // How far a replication has got.

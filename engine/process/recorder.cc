@@ -16,6 +16,7 @@ void Recorder::Start(const RunSettings& settings) {
   totals_.clear();
   outcome_.metrics.clear();
   outcome_.series.clear();
+  outcome_.deadlock.reset();
   FindHorizon();
 }
 

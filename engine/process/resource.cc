@@ -8,6 +8,7 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
     : Observable(scheduler, conditions),
       evicts_(options.preemption != Preemption::kNever || !options.overtime || options.may_go_down),
       nominal_capacity_(options.schedule ? options.schedule->value() : options.capacity),
+      schedule_(options.schedule),
       preemption_(options.preemption),
       overtime_(options.overtime) {
   CheckCapacity(nominal_capacity_);
@@ -35,6 +36,15 @@ void Resource::CheckCapacity(double capacity) {
   if (!(capacity >= 0 && (IsWhole(capacity) || capacity == kInfinity))) {
     Fail("a resource's capacity must be a whole number from 0 up, or inf, but is {}", capacity);
   }
+}
+
+double Resource::PeakCapacity() const {
+  double peak = nominal_capacity_;
+  if (schedule_ == nullptr) return peak;
+  for (const Schedule::Step& step : schedule_->steps()) {
+    if (schedule_->repeats() || step.time > scheduler_.now()) peak = std::max(peak, step.value);
+  }
+  return peak;
 }
 
 void Resource::SetCapacity(double capacity) {

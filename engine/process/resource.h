@@ -60,6 +60,12 @@ class Resource final : public Meter, public Observable, public Waitable {
   double free() const { return std::max(0.0, capacity_ - busy_); }
   double queue_length() const { return static_cast<double>(queue_.size()); }
   double busy_time(double now) const { return meter_.BusyTime(now, load()); }
+  bool is_down() const { return downs_ > 0; }
+  bool is_scheduled() const { return schedule_ != nullptr; }
+  const Claim* first_in_queue() const { return queue_.front(); }  // May be null.
+
+  // The most that it will have from now on, when it is up, unless `set_capacity` is called.
+  double PeakCapacity() const;
 
   // Returns true if served at once; else the process is blocked. With kPlain, the caller promises
   // one unit at priority 0.
@@ -308,8 +314,9 @@ class Resource final : public Meter, public Observable, public Waitable {
   ResourceMeter meter_;
   WaitQueue queue_;
 
-  double nominal_capacity_;  // When it is not down.
-  int64_t downs_ = 0;        // Less the ups.
+  double nominal_capacity_;   // When it is not down.
+  int64_t downs_ = 0;         // Less the ups.
+  const Schedule* schedule_;  // May be null.
   Preemption preemption_;
   bool overtime_;
   // Only if it evicts: the most urgent claim of each holder. Those that were passed over are left

@@ -7,6 +7,7 @@ void Broadcast::Enqueue(Process& process, Value* result) {
   claim.state = Actor::State::kQueued;
   claim.result_place = result != nullptr ? process.PlaceOf(result) : 0;
   claims_.Append(claim);
+  process.since = scheduler_.now();
   ++waiting_;
   Changed();
 }

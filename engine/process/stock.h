@@ -13,6 +13,11 @@ namespace manyrun {
 class Stock : public Meter, public Observable, public Waitable {
  public:
   double level() const { return level_.value(); }
+  double capacity() const { return capacity_; }
+
+  // The heads of the lines. They may be null.
+  const Claim* first_put() const { return puts_.front(); }
+  const Claim* first_get() const { return gets_.front(); }
 
   void Withdraw(Claim& claim) override { ClaimList::Remove(claim); }
   void TraceGauges() override;

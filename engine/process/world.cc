@@ -22,6 +22,7 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   object_limit_ = settings.limits.objects;
   resources_.clear();
   stores_.clear();
+  containers_.clear();
   tallies_.clear();
   bytes_in_tallies_ = 0;
   schedules_.clear();
@@ -68,7 +69,7 @@ void World::StartArrivals(const ArrivalSource::Request& request) {
 void World::Retire(ArrivalSource& source) { idle_sources_.push_back(&source); }
 
 const void* World::FindEndlessArrivals() const {
-  for (const auto& source : std::span(sources_).first(sources_made_)) {
+  for (const auto& source : sources()) {
     if (source->endless()) return source->origin();
   }
   return nullptr;

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/kernel/stop_reason.h"
 #include "engine/process/arrivals.h"
 #include "engine/process/conditions.h"
+#include "engine/process/container.h"
 #include "engine/process/evaluator.h"
 #include "engine/process/meter.h"
 #include "engine/process/outcome.h"
@@ -51,6 +53,15 @@ class World {
 
   // The `origin` of a source that will never stop, or null.
   const void* FindEndlessArrivals() const;
+
+  // The sources of this replication, with most of those that have closed.
+  std::span<const std::unique_ptr<ArrivalSource>> sources() const {
+    return std::span(sources_).first(sources_made_);
+  }
+  std::span<Resource* const> resources() const { return resources_; }
+  std::span<Store* const> stores() const { return stores_; }
+  std::span<Container* const> containers() const { return containers_; }
+  std::span<Schedule* const> schedules() const { return schedules_; }
 
   // The process that is running, or the actor whose event is being dispatched.
   Actor& current() const { return *current_; }
@@ -120,6 +131,7 @@ class World {
   void Register(Meter& /*object*/) {}
   void Register(Resource& resource) { resources_.push_back(&resource); }
   void Register(Store& store) { stores_.push_back(&store); }
+  void Register(Container& container) { containers_.push_back(&container); }
   void Register(Tally& tally) { tallies_.push_back(&tally); }
   void Register(Schedule& schedule);
 
@@ -137,6 +149,7 @@ class World {
   int64_t object_limit_ = 0;
   std::vector<Resource*> resources_;
   std::vector<Store*> stores_;
+  std::vector<Container*> containers_;
   std::vector<Tally*> tallies_;
   int64_t bytes_in_tallies_ = 0;
 

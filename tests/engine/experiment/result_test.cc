@@ -1,3 +1,4 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -219,6 +220,20 @@ TEST(Notes, TellHowReplicationsEnded) {
   EXPECT_EQ(KindsOf(ResultOf({.until = 9, .max_events = 5}, ends_badly)),
             (Kinds{NoteKind::kStranded, NoteKind::kEventLimit}));
   EXPECT_EQ(KindsOf(ResultOf({.max_events = 5}, ends_badly)), Kinds{NoteKind::kStranded});
+}
+
+TEST(Notes, CountDeadlocksAndDescribeTheFirst) {
+  const ExperimentResult result = ResultOf({.replications = 100}, [](FakeRun& run) {
+    run.outcome = {};
+    if (run.replication % 20 == 17) {
+      run.outcome = {.stranded = true, .deadlock = {{run.replication + 0.5, "a waits for b"}}};
+    }
+    return run.Report(1);
+  });
+  ASSERT_EQ(KindsOf(result), Kinds{NoteKind::kDeadlock});
+  EXPECT_THAT(result.notes[0].message,
+              testing::AllOf(testing::StartsWith("5 of 100 replications ended in a deadlock"),
+                             testing::HasSubstr("replication 17, from time 17.5: a waits for b.")));
 }
 
 TEST(Notes, StayShortForALargeDesign) {

@@ -96,6 +96,8 @@ class Sources : public testing::Test {
     if (run.replication == failing_replication_ && run.a > 0) return Progress::kFailed;
     ++runs_;
     run.outcome.stranded = run.Uniform(7) < 0.1;
+    run.outcome.deadlock.reset();
+    if (run.Uniform(8) < 0.05) run.outcome.deadlock = {run.Uniform(9), "`a` waits for `b`"};
     return run.Report(1 + 0.05 * run.a + (1 + run.a) * (run.Uniform(run.a) - 0.5),
                       run.Uniform(run.a + 50) < 0.2 ? kUndefined : run.Uniform());
   });
