@@ -117,7 +117,7 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
               .request_id = request_id,
               .spec_digest = spec_digest,
               .name = TitleOf(spec),
-              .build = host_.planner.BuildFor(spec),
+              .build = host_.planner.BuildFor(*planned),
               .submit_micros = absl::ToUnixMicros(absl::Now()),
               .expected = OutcomesExpectedOf(*plan)};
   const auto header = NewInArena<v1::Header>();

@@ -92,7 +92,7 @@ absl::Status LiveExperiment::Describe(const ExperimentResult& result,
   std::shared_ptr<v1::Result> fragment = NewInArena<v1::Result>();
   ResultToProto(plan(), result, spec().model(), *fragment);
   fragment->set_name(spec().name());
-  *fragment->mutable_provenance() = host_.planner.BuildFor(spec());
+  *fragment->mutable_provenance() = host_.planner.BuildFor(*setup_.planned);
   size_t figures = 0;
   for (size_t i = 0; i < result.scenarios.size(); ++i) {
     if (figures >= kFiguresPerFragment) {

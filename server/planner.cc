@@ -9,6 +9,7 @@
 #include "engine/experiment/fingerprint.h"
 #include "engine/experiment/script_model.h"
 #include "engine/language/compiler.h"
+#include "engine/random/site_key.h"
 #include "proto/status_macros.h"
 #include "server/limits.h"
 #include "server/results_to_proto.h"
@@ -61,6 +62,17 @@ std::string DescribeBuild(const v1::Provenance& build, const v1::Provenance& oth
   return text + ")";
 }
 
+// Empty if the builds differ in more than the revisions that this one knows.
+std::string WhatWasRevised(const v1::Provenance& a, const v1::Provenance& b) {
+  const Revisions differing = a.fingerprint() ^ b.fingerprint();
+  if (differing == 0 || (differing & ~kAllRevisions) != 0) return "";
+  std::vector<std::string> features;
+  for (size_t bit = 0; bit < std::size(kRevisedFeatures); ++bit) {
+    if ((differing >> bit & 1) != 0) features.emplace_back(kRevisedFeatures[bit]);
+  }
+  return " to a model that depends on " + absl::StrJoin(features, " and ");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
@@ -83,31 +95,34 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   return std::make_shared<PlannedSpec>(PlannedSpec{std::move(spec), *std::move(plan)});
 }
 
-v1::Provenance Planner::BuildFor(const v1::ExperimentSpec& spec) const {
+v1::Provenance Planner::Build(const v1::ExperimentSpec& spec, uint64_t fingerprint) const {
   v1::Provenance build;
   build.set_version(MANYRUN_VERSION);
-  build.set_fingerprint(kFingerprint);
+  build.set_fingerprint(fingerprint);
   if (const PluginModel* native = FindNativeModel(spec.native())) {
     build.set_plugin_hash(native->file_hash);
   }
   return build;
 }
 
+v1::Provenance Planner::BuildFor(const PlannedSpec& planned) const {
+  return Build(planned.spec, FingerprintOf(planned.plan->model->revisions()));
+}
+
 v1::Provenance Planner::ClusterBuildFor(const v1::ExperimentSpec& spec) const {
-  v1::Provenance build = BuildFor(spec);
   // Every version compares fingerprints, so an older worker refuses the task before it starts.
-  build.set_fingerprint(kFingerprint + kClusterProtocol);
-  return build;
+  return Build(spec, MixBits(FingerprintOf(kAllRevisions)) + kClusterProtocol);
 }
 
 absl::Status Planner::CheckCanContinue(const v1::ExperimentSpec& spec,
                                        const v1::Provenance& build) const {
-  const v1::Provenance ours = BuildFor(spec);
+  const std::shared_ptr<const Program> program = Compile(spec.model()).program;
+  const v1::Provenance ours = Build(spec, FingerprintOf(program ? program->revisions : 0));
   if (GiveSameOutcomes(build, ours)) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       "the experiment was begun by ", DescribeBuild(build, ours), ", and this server has ",
-      DescribeBuild(ours, build),
-      ", which would give other outcomes. To rerun it, submit its spec again: it is the "
+      DescribeBuild(ours, build), ", which would give other outcomes", WhatWasRevised(build, ours),
+      ". To rerun it, submit its spec again: it is the "
       "provenance.spec of 'manyrun results ID --format json'"));
 }
 

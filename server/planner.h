@@ -1,6 +1,7 @@
 #ifndef MANYRUN_SERVER_PLANNER_H_
 #define MANYRUN_SERVER_PLANNER_H_
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
@@ -49,15 +50,17 @@ class Planner {
   }
 
   // What decides the spec's outcomes here, apart from the spec.
-  v1::Provenance BuildFor(const v1::ExperimentSpec& spec) const;
+  v1::Provenance BuildFor(const PlannedSpec& planned) const;
 
-  // What a lender and its workers must agree on: that, and the form of tasks and their outcomes.
+  // What a lender and its workers must agree on: the outcomes of every model, the spec's plugin,
+  // and the form of tasks and their outcomes.
   v1::Provenance ClusterBuildFor(const v1::ExperimentSpec& spec) const;
 
   // Refuses a stored experiment that `build` began, if this server would give it other outcomes.
   absl::Status CheckCanContinue(const v1::ExperimentSpec& spec, const v1::Provenance& build) const;
 
  private:
+  v1::Provenance Build(const v1::ExperimentSpec& spec, uint64_t fingerprint) const;
   const PluginModel* FindNativeModel(const std::string& name) const;
   absl::StatusOr<std::shared_ptr<const Model>> LoadModel(const v1::ExperimentSpec& spec,
                                                          v1::Rejection* rejection) const;

@@ -16,6 +16,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class Job:
     size: float
     span: tuple[float, float] = (1, 2)
 
+OFF = False
 digest = 0
 g = 0
 shared = [0]
@@ -66,6 +68,10 @@ def first_over(items, limit):
             note(limit)
     return limit
 
+def grow(items):
+    items[0] += 1
+    return len(items)
+
 def start():
     global digest, g, shared
     digest, g, shared = 0, 1, [4, 5]
@@ -83,7 +89,7 @@ LEAVES = {
     "L": ["xs", "ys", "shared", "[3, 1, 2]", "[a]"],
     "P": ["pair", "job.span", "(1, 2)", "(b, a)"],
     "R": ["job", "Job(1)"],
-    "C": ["a", "xs", "a < b", "c >= g", "maybe", "maybe is None"],
+    "C": ["a", "xs", "a < b", "c >= g", "maybe", "maybe is None", "OFF", "not OFF"],
     "I": ["xs", "ys", "range(3)", "pair", "[]"],
     "Q": ["enumerate(xs)", "zip(xs, ys)"],
 }
@@ -101,9 +107,11 @@ BRANCHES = {
         all(note(<V>) < <N> for <V> in <I>); (<L> + [a]).index(a)
         sum(<V> * 2 - <W> for <V>, <W> in <Q>); min(<L>); max(<L> + <L>); max(<P>)
         sum([<V> - <N> for <V> in <I>]); min([<V> * <N> for <V> in <L>])
-        max([(<V> % 3, <N>) for <V> in <L>])[1]""",
+        max([(<V> % 3, <N>) for <V> in <L>])[1]; sum(<I>, start=<N>); sum(start=<N>, iterable=<I>)
+        round(<N>, int(<N>) % 3); 10 ** (int(<N>) % 9 - 6); grow(<L>)""",
     "L": """[<N>, <N>]; [<N>] * 2; 2 * [<N>]; <L> + <L>; list(<I>) + [1]
-        sorted(<L>, reverse=<N> > 0)
+        sorted(<L>, reverse=<N> > 0); sorted(<I>, reverse=<N> > 1) + [1]
+        sorted((note(<V>) + <N> for <V> in <I>), reverse=int(<N>), key=abs) + [1]
         sorted(<L>, key=lambda <V>: (<V> % 2, -<V>)); [<V> + <N> for <V> in <I>] or <L>
         [<V> - <W> for <V> in <I> if <C> for <W> in (<V>, <N>)] + [0]; <L> if <C> else <L>
         [<V>[0] + <V>[-1] for <V> in sorted(<Q>)] + [2]; [<N>, 1, 2, 3, 4, 5, 6, 7, <N>]""",
@@ -115,11 +123,11 @@ BRANCHES = {
     "C": """<N>; <L>; not <C>; <C> and <C>; <C> or <C> and <C>; <C> if <C> else <C>; <N> == <N>
         <N> > <N> != <N>; <P> < <P>; <L> >= <L>; <L> == <L>; <R> != <R>; <R> is job; maybe == <R>
         <N> in <L>; <N> not in <P>; <N> in range(7, -4, -2); <N> not in range(int(<N>) % 5)
-        <P> in [pair, (1, 2)]""",
+        <P> in [pair, (1, 2)]; <N> * 0.1 * 10 in range(-99, 99); <N> in range(int(<N>), 9, 3)""",
     "I": """<L>; <P>; range(int(<N>) % 4); range(5, int(<N>) % 4, -2)
         (<V> + <N> for <V> in <I> if <C>)""",
     "Q": """enumerate(<I>); enumerate(<I>, int(<N>)); zip(<L>, <L>); zip(range(9), <P>); [<P>, <P>]
-        ((<V>, <N>) for <V> in <I>)""",
+        ((<V>, <N>) for <V> in <I>); enumerate(start=int(<N>), iterable=<I>)""",
 }
 SIMPLE = """a = <N>; b = <N>; c = a = <N>; g = <N>; a += <N>; b -= <N>; g += <N>; c //= 2; a %= 5
     a, b = b, <N>; a, g, c = <N>, a, g; (a, b), c = <P>, <N>; b, c = <P>; a, b = [<N>, <N>]
@@ -142,6 +150,11 @@ COMPOUND = [
     "for a, b, c in zip(<L>, range(2), <L>):<B>",
     "while (fuel.pop() if fuel else 0) and <C>:<B>else:<S>",
     "try:<S>finally:<S>",
+    # These hold dead code. The `raise` makes the outer `try` need its handler.
+    "if OFF:<S>",
+    "while OFF:<B>else:<S>",
+    "try:<S>except Timeout:<S>",
+    "try:\n    try: pass\n    except Timeout: raise<S>except Timeout:<S>else:<S>",
 ]
 OPENING = """    global g
     a, b, c, xs, ys, pair = 3, -2, 0.5, [1, 4, 2], [6, 0], (2, 1)
@@ -182,7 +195,7 @@ class Generator:
             return indent + self.fill(template, self.random.randint(1, 3)) + "\n"
         text = ""
         for clause in self.random.choice(COMPOUND).replace("<B>", "@<S>").split("<S>")[:-1]:
-            text += indent + self.fill(clause.rstrip("@"), 2) + "\n"
+            text += textwrap.indent(self.fill(clause.rstrip("@"), 2), indent) + "\n"
             text += self.block(level + 1, in_loop or clause.endswith("@"), 2)
         return text
 
@@ -192,23 +205,23 @@ class Generator:
         return f"def run_{name}():\n{body}{report}"
 
 
-def exact(function: Callable[[float], int]) -> Callable[[float], int]:
+def exact(function: Callable[..., float]) -> Callable[..., float]:
     """Python's integers stay exact where a model's numbers would be rounded."""
 
-    def checked(x: float) -> int:
+    def checked(x: float, *digits: int) -> float:
         if abs(x) > 1e12:
             raise OverflowError
-        return function(x)
+        return function(x, *digits)
 
     return checked
 
 
 def in_python(name: str, program: str) -> float | None:
-    whole: list[Callable[[float], int]] = [int, round, math.floor, math.ceil]
+    whole: list[Callable[..., float]] = [int, round, math.floor, math.ceil]
     names: dict[str, Any] = {function.__name__: exact(function) for function in whole}
     names |= {"record": dataclasses.dataclass, "output": lambda f: f, "sqrt": math.sqrt}
     # Later versions of Python compensate for rounding in `sum`.
-    names["sum"] = lambda items, start=0: functools.reduce(operator.add, items, start)
+    names["sum"] = lambda iterable, start=0: functools.reduce(operator.add, iterable, start)
     exec(PRELUDE + program, names)
     try:
         return float(names[name]())

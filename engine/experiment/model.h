@@ -13,6 +13,7 @@
 
 #include "engine/language/diagnostic.h"
 #include "engine/language/parameter.h"
+#include "engine/language/revisions.h"
 #include "engine/process/outcome.h"
 #include "engine/process/trace.h"
 
@@ -67,6 +68,8 @@ class Model {
   virtual ~Model() = default;
 
   virtual std::span<const ParameterInfo> parameters() const = 0;
+  // For its fingerprint. A plugin has none: it holds its own copy of the engine.
+  virtual Revisions revisions() const { return 0; }
 
   virtual Binder NewBinder(const RunSettings& settings) const = 0;
   virtual std::unique_ptr<Replicator> NewReplicator() const = 0;

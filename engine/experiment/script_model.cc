@@ -126,6 +126,8 @@ class ScriptModel final : public Model {
     return executable_.program().parameters;
   }
 
+  Revisions revisions() const override { return executable_.program().revisions; }
+
   Binder NewBinder(const RunSettings& settings) const override {
     return std::bind_front(&ScriptBinder::Advance,
                            std::make_shared<ScriptBinder>(executable_, commons_, settings));

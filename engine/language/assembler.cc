@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <utility>
 
+#include "engine/language/internal_error.h"
 #include "engine/language/limits.h"
 
 namespace manyrun::language {
@@ -19,6 +19,7 @@ void Assembler::BeginFunction(int index) {
   program_.functions[index].entry = std::ssize(program_.code);
   top_ = 0;
   is_reachable_ = true;
+  follows_dead_handler_ = false;
   places_.assign(1, {});
 }
 
@@ -34,7 +35,11 @@ void Assembler::EndFunction() {
     const std::string_view signature = SignatureOf(instruction.opcode);
     for (size_t i = 0; i < signature.size(); ++i) {
       int32_t& field = instruction.*kInstructionFields[i];
-      if (signature[i] == 'j' && field != 0) field = places_[field].position - position;
+      if (signature[i] != 'j' || field == 0) continue;
+      if (places_[field].position == kUnbound) {
+        throw InternalError("a jump leads nowhere", program_.info[position].span);
+      }
+      field = places_[field].position - position;
     }
     ShortenJump(position);
   }
@@ -45,7 +50,7 @@ void Assembler::ShortenJump(int32_t position) {
   Instruction& jump = program_.code[position];
   if (jump.opcode < Opcode::kJump || jump.opcode > Opcode::kJumpUnlessSame) return;
   const int32_t target = position + jump.to;
-  const Instruction& next = program_.code[target];
+  const Instruction& next = program_.code.at(target);
   if (next.opcode == Opcode::kJump) {
     jump.to += next.to;
   } else if (jump.opcode == Opcode::kJump &&
@@ -59,6 +64,9 @@ void Assembler::ShortenJump(int32_t position) {
 }
 
 void Assembler::Emit(Opcode opcode, SourceSpan span, std::span<const int32_t> fields) {
+  if (!is_reachable_ && follows_dead_handler_ && opcode == Opcode::kDown) {
+    program_.revisions |= kDeadHandlersDropped;
+  }
   if (!is_reachable_ || overflow_.line != 0) return;
   if (program_.code.size() == kMaxInstructions) {
     overflow_ = span.line != 0 ? span : SourceSpan{1, 1, 1};
@@ -66,10 +74,12 @@ void Assembler::Emit(Opcode opcode, SourceSpan span, std::span<const int32_t> fi
   }
   Instruction& instruction = program_.code.emplace_back(Instruction{opcode});
   const std::string_view signature = SignatureOf(opcode);
-  assert(fields.size() + std::ranges::count(signature, '-') == signature.size());
+  if (fields.size() + std::ranges::count(signature, '-') != signature.size()) {
+    throw InternalError("an instruction has the wrong number of operands", span);
+  }
   auto field = fields.begin();
   for (size_t i = 0; i < signature.size(); ++i) {
-    if (signature[i] == 'j') places_[*field].is_used = true;
+    if (signature[i] == 'j') places_.at(*field).is_used = true;
     if (signature[i] != '-') instruction.*kInstructionFields[i] = *field++;
   }
   program_.info.push_back(
@@ -104,7 +114,9 @@ void Assembler::Bind(Label label) {
 }
 
 int Assembler::BeginHandler(Operand exception, int32_t catches) {
-  if (!open_handlers_.empty()) catches |= program_.handlers[open_handlers_.back()].catches;
+  // Nothing jumps into a `try`, so if its start is dead then so is all of it.
+  if (!is_reachable_) return open_handlers_.emplace_back(kDeadHandler);
+  if (!open_handlers_.empty()) catches |= program_.handlers.at(open_handlers_.back()).catches;
   open_handlers_.push_back(std::ssize(program_.handlers));
   program_.handlers.push_back({.exception = exception, .catches = catches});
   return open_handlers_.back();
@@ -113,8 +125,16 @@ int Assembler::BeginHandler(Operand exception, int32_t catches) {
 void Assembler::EndHandler() { open_handlers_.pop_back(); }
 
 void Assembler::BindHandler(int handler) {
-  program_.handlers[handler].entry = std::ssize(program_.code);
+  if (handler == kDeadHandler) {
+    follows_dead_handler_ = true;
+    return;
+  }
+  program_.handlers.at(handler).entry = std::ssize(program_.code);
   is_reachable_ = true;
+}
+
+void Assembler::Note(Revision revision) {
+  if (is_reachable_) program_.revisions |= revision;
 }
 
 void Assembler::BeginInlined(int32_t function, SourceSpan span) {

@@ -43,6 +43,9 @@ class Assembler {
   void EndHandler();
   void BindHandler(int handler);  // Its code starts here.
 
+  // Says that the code here is touched by the revision.
+  void Note(Revision revision);
+
   // What is emitted until EndInlined stands for the call of `function` at `span`.
   void BeginInlined(int32_t function, SourceSpan span);
   void EndInlined();
@@ -63,8 +66,11 @@ class Assembler {
   SourceSpan overflow() const { return overflow_; }
 
  private:
+  static constexpr int32_t kUnbound = -1;
+  static constexpr int32_t kDeadHandler = -1;
+
   struct Place {
-    int32_t position = 0;
+    int32_t position = kUnbound;
     bool is_used = false;
   };
 
@@ -82,6 +88,7 @@ class Assembler {
   int32_t inlined_call_ = -1;
   Operand top_ = 0;
   bool is_reachable_ = true;
+  bool follows_dead_handler_ = false;
   std::vector<Place> places_;  // By label.
   std::vector<int32_t> open_handlers_;
 };

@@ -1,6 +1,7 @@
 #include "engine/language/compiler.h"
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "engine/language/endless.h"
 #include "engine/language/folding.h"
 #include "engine/language/generator.h"
+#include "engine/language/internal_error.h"
 #include "engine/language/lexer.h"
 #include "engine/language/parser.h"
 #include "engine/language/record_arguments.h"
@@ -21,6 +23,7 @@
 #include "engine/language/reporter.h"
 #include "engine/language/resolver.h"
 #include "engine/language/unicode.h"
+#include "engine/language/verifier.h"
 
 namespace manyrun {
 namespace language {
@@ -54,17 +57,31 @@ void RunStages(std::string_view source, Program& program, Reporter& reporter) {
   NameRecordArguments(tree, types);
   SplitRecords(tree, FindSplittableRecords(tree, types));
   Generator(tree, types, features, program).Run(functions, reporter);
+  if (reporter.failed()) return;
+
+  Verify(program);
+  program.revisions |= RevisionsInCode(program);
+}
+
+Compilation BugInCompiler(const std::logic_error& error) {
+  const auto* const placed = dynamic_cast<const InternalError*>(&error);
+  const bool has_place = placed != nullptr && placed->span().line != 0;
+  return {.errors = {{has_place ? placed->span() : SourceSpan{1, 1, 1},
+                      Text("internal error in the compiler: ", error.what()),
+                      "this is a bug in manyrun, not in the model: please report it"}}};
 }
 
 }  // namespace
 }  // namespace language
 
-Compilation Compile(std::string_view source) {
+Compilation Compile(std::string_view source) try {
   auto program = std::make_shared<Program>();
   language::Reporter reporter;
   language::RunStages(source, *program, reporter);
   if (reporter.failed()) return {.errors = reporter.TakeErrors()};
   return {.program = std::move(program)};
+} catch (const std::logic_error& error) {
+  return language::BugInCompiler(error);
 }
 
 }  // namespace manyrun

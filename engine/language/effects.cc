@@ -97,6 +97,16 @@ Effects EffectsOf(const Block& block) {
   return effects;
 }
 
+bool OrderMatters(const Expr& a, const Expr& b) {
+  const auto is_fixed = [](const Expr& expr) {
+    return expr.kind == ExprKind::kNumber || expr.kind == ExprKind::kNone ||
+           expr.kind == ExprKind::kString || expr.kind == ExprKind::kLambda;
+  };
+  if (is_fixed(a) || is_fixed(b)) return false;
+  return ((a.effects | b.effects) & ~(kReads | kDraws)) != 0 ||
+         (a.effects & b.effects & kDraws) != 0;
+}
+
 Features FeaturesOf(const SyntaxTree& tree) {
   Features features;
   for (const Stmt& stmt : tree.statements) features.has_try |= stmt.kind == StmtKind::kTry;

@@ -22,6 +22,9 @@ void CheckEffects(std::span<Definition* const> functions, const TypeTable& types
 
 Effects EffectsOf(const Block& block);
 
+// Whether evaluating two arguments in the other order could give another result, errors aside.
+bool OrderMatters(const Expr& a, const Expr& b);
+
 // What a model uses anywhere.
 struct Features {
   bool has_try = false;

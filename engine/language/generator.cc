@@ -11,8 +11,6 @@
 namespace manyrun::language {
 namespace {
 
-constexpr int kExceptionRegisters = 3;
-
 // What follows a `finally`, other than an Exit.
 constexpr int kGoOn = -1;
 constexpr int kRaiseAgain = -2;

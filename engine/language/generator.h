@@ -149,6 +149,7 @@ class Generator {
   // generator_loops.cc
   Source Open(const Expr& iterable);
   Source OpenToReduce(const Expr& call, const Expr& iterable);
+  Source OpenWithStart(const Expr& call, Operand to);
   Source OpenCell(const Expr& expr, Operand cell, Operand mark);
   Source OpenClauses(const Expr& comprehension);
   std::array<Operand, 3> RangeArguments(const Expr& range);

@@ -4,6 +4,18 @@
 #include "engine/language/generator.h"
 
 namespace manyrun::language {
+namespace {
+
+// A generator runs only once the call has all its arguments. Where nothing could tell, it is run
+// sooner, in its place.
+bool MustRunLast(const Expr& call, size_t index) {
+  const Expr& argument = *call.operands[index];
+  return IsLazy(argument) &&
+         std::ranges::any_of(std::span(call.operands).subspan(index + 1),
+                             [&](const Expr* next) { return OrderMatters(argument, *next); });
+}
+
+}  // namespace
 
 Operand Generator::Call(const Expr& call, Operand hint) {
   if (call.builtin != nullptr) return CallBuiltin(call, hint);
@@ -78,6 +90,8 @@ Generator::Arguments Generator::Evaluate(const Expr& call, bool keep_amount) {
   if (call.builtin != nullptr) arguments.values.resize(call.builtin->parameters.size(), kAnywhere);
   std::vector<Effects> later(call.operands.size());
   for (size_t i = later.size() - 1; i > 0; --i) later[i - 1] = later[i] | call.operands[i]->effects;
+  std::vector<std::pair<const Expr*, Source>> deferred;
+  Effects of_deferred = 0;
   const auto reserve_run = [&] {
     code_.SetTop(std::max<Operand>(code_.top(), arguments.run + fields.size()));
   };
@@ -88,15 +102,23 @@ Generator::Arguments Generator::Evaluate(const Expr& call, bool keep_amount) {
     if (argument.slot < 0) continue;
     const bool is_next = !argument.is_for_builtin && arguments.run + argument.slot == code_.top();
     if (!is_next) reserve_run();
-    if (argument.is_for_builtin) {
+    if (MustRunLast(call, i) || (IsLazy(argument) && !deferred.empty())) {
+      code_.Note(kArgumentsInOrder);
+      deferred.emplace_back(&argument, Open(argument));
+      of_deferred |= argument.effects;
+    } else if (argument.is_for_builtin) {
       const BuiltinParameter& parameter = call.builtin->parameters[argument.slot];
-      arguments.values[argument.slot] = keep_amount && parameter.name == "amount"
-                                            ? Unchanging(argument)
-                                            : BuiltinValue(argument, parameter.accepts, later[i]);
+      arguments.values[argument.slot] =
+          keep_amount && parameter.name == "amount"
+              ? Unchanging(argument)
+              : BuiltinValue(argument, parameter.accepts, later[i] | of_deferred);
     } else {
       is_next ? static_cast<void>(Push(argument)) : Into(argument, arguments.run + argument.slot);
       is_given[argument.slot] = true;
     }
+  }
+  for (const std::pair<const Expr*, Source>& lazy : deferred) {
+    arguments.values[lazy.first->slot] = Collect(*lazy.first, nullptr, [&] { return lazy.second; });
   }
   reserve_run();
   for (size_t slot = 0; slot < fields.size(); ++slot) {

@@ -127,10 +127,16 @@ void Generator::BranchInRange(Operand value, const Expr& range, bool when, Label
   code_.Emit(kDivide, span, {scratch, scratch, step});
   code_.Emit(kJumpUnlessLess, span, {outside, zero, scratch});
   code_.Emit(kSubtract, span, {scratch, value, start});
-  code_.Emit(kDivide, span, {scratch + 1, scratch, step});
-  code_.Emit(kJumpUnlessAtMost, span, {outside, zero, scratch + 1});
-  code_.Emit(kModulo, span, {scratch, scratch, step});
-  code_.Emit(JumpWhen(when, kJumpIfEqual), span, {target, scratch, zero});
+  code_.Emit(kDivide, span, {scratch, scratch, step});
+  code_.Emit(kJumpUnlessAtMost, span, {outside, zero, scratch});
+  // Those differences have the right signs, but may be rounded. Remainders of whole numbers are
+  // not.
+  code_.Note(kWholeNumbersInRange);
+  code_.Emit(kFloor, span, {scratch, value});
+  code_.Emit(kJumpUnlessEqual, span, {outside, scratch, value});
+  code_.Emit(kModulo, span, {scratch, value, step});
+  code_.Emit(kModulo, span, {scratch + 1, start, step});
+  code_.Emit(JumpWhen(when, kJumpIfEqual), span, {target, scratch, scratch + 1});
   code_.Bind(skip);
 }
 

@@ -41,12 +41,22 @@ Generator::Source Generator::Open(const Expr& iterable) {
     for (const Expr* part : PositionalArguments(iterable)) zip.inner.push_back(Open(*part));
     return zip;
   }
-  Source inner = Open(*BuiltinArgument(iterable, "iterable"));
-  const Expr* start = BuiltinArgument(iterable, "start");
-  return {Source::kEnumerate,
-          &iterable,
-          start != nullptr ? Push(*start) : Copy(code_.Number(0), iterable.span),
-          {std::move(inner)}};
+  const Operand count = code_.Allocate();
+  return {Source::kEnumerate, &iterable, count, {OpenWithStart(iterable, count)}};
+}
+
+// Evaluates the arguments of `enumerate` or `sum` in the order of the text, `start` into `to`.
+Generator::Source Generator::OpenWithStart(const Expr& call, Operand to) {
+  const Expr& iterable = *BuiltinArgument(call, "iterable");
+  const Expr* start = BuiltinArgument(call, "start");
+  if (start == call.operands[1]) {
+    if (OrderMatters(*start, iterable)) code_.Note(kArgumentsInOrder);
+    Into(*start, to);
+    return Open(iterable);
+  }
+  Source source = call.builtin->form == Form::kSum ? OpenToReduce(call, iterable) : Open(iterable);
+  start != nullptr ? Into(*start, to) : code_.Move(to, code_.Number(0), call.span);
+  return source;
 }
 
 // Of a call with nothing else to evaluate, which takes every item. A comprehension that does
@@ -174,10 +184,7 @@ Operand Generator::Key(const Expr* lambda, Operand item) {
 
 Operand Generator::Sum(const Expr& call) {
   const Operand total = code_.Allocate();
-  const Source source = OpenToReduce(call, *BuiltinArgument(call, "iterable"));
-  const Expr* start = BuiltinArgument(call, "start");
-  start != nullptr ? Into(*start, total) : code_.Move(total, code_.Number(0), call.span);
-  Walk(source, nullptr, [&](const Item& item, Label) {
+  Walk(OpenWithStart(call, total), nullptr, [&](const Item& item, Label) {
     code_.Emit(Opcode::kAdd, call.span, {total, total, item.operand});
   });
   return Result(total);

@@ -22,6 +22,7 @@
 #include "engine/language/diagnostic.h"
 #include "engine/language/opcodes.h"
 #include "engine/language/parameter.h"
+#include "engine/language/revisions.h"
 
 namespace manyrun {
 
@@ -85,6 +86,8 @@ enum class Preempt : int32_t { kNever, kResume, kRestart, kDrop };
 
 // The exceptions that a model can catch, as bits.
 enum ExceptionKind : int32_t { kTimeoutRaised = 1, kInterruptRaised = 2, kPreemptedRaised = 4 };
+
+inline constexpr int kExceptionRegisters = 3;
 
 // Where control goes when an instruction raises, or a function that it called does.
 struct Handler {
@@ -173,6 +176,7 @@ struct Program {
   std::vector<std::string> texts;
   // A loop that is sure to be entered and to keep time moving for ever, if there is one.
   SourceSpan perpetual_loop;
+  Revisions revisions = 0;  // Those that could alter its outcomes.
 };
 
 // The operand's value, if it is a constant number.

@@ -86,18 +86,50 @@ void Resource::ServeAndEvict() {
           holders_->first().full().priority <= claim->priority) {
         return;
       }
-      if (!FindVictims(busy_ + claim->amount - capacity_, claim->priority)) {
+      const bool can_evict = FindVictims(busy_ + claim->amount - capacity_, claim->priority);
+      Resource* const idle = can_evict ? FindIdleAlternative(*claim) : nullptr;
+      if (!can_evict || idle != nullptr) {
         for (Process* spared : victims_) ListHolder(*spared);
-        return;
+        if (idle == nullptr) return;
+        idle->AccumulateUse(scheduler_);
+        idle->GrantFirst();
+        scheduler_.ServeLater(*idle);
+        continue;
       }
       for (Process* victim : victims_) Evict(*victim, preemption_);
     }
-    if (claim->state == State::kRequeued) {
-      Regrant(*claim);
-    } else {
-      Grant(scheduler_, *claim);
-    }
+    GrantFirst();
   }
+}
+
+void Resource::GrantFirst() {
+  Claim& claim = queue_.first();
+  if (claim.state == State::kRequeued) {
+    Regrant(claim.full());
+  } else {
+    Grant(scheduler_, claim);
+  }
+}
+
+// A seize_any evicts only as a last resort. Another of its resources may be about to serve it at
+// this same instant: it may be due to join that queue now, or both may have had a change of shift.
+// Returns the first of those that has room for the head of its queue, if any.
+Resource* Resource::FindIdleAlternative(const Claim& claim) {
+  if (claim.purpose != Claim::Purpose::kAny || claim.state != State::kQueued) return nullptr;
+  for (Claim* option = claim.process->claims; option != nullptr && option->state != State::kHeld;
+       option = option->older) {
+    scheduler_.work().SpendWithoutPause(1);
+    Resource& other = *static_cast<Resource*>(option->target);
+    if (!other.Fits(1)) continue;
+    if (option->state == State::kLate) {
+      const EventId joining = option->full().joining;
+      if (!joining || scheduler_.engine().queue().TimeOf(joining) > scheduler_.now()) continue;
+      scheduler_.engine().Cancel(joining);
+      other.JoinQueue(option->full());
+    }
+    if (other.Fits(AmountOf(other.queue_.first()))) return &other;
+  }
+  return nullptr;
 }
 
 // Moves holders to the victims until they hold `units`, and returns whether they do.

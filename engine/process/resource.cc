@@ -164,10 +164,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   Claim* claim = process.claims;
   for (const auto [resource, after] : options) {
     if (after == 0) {
-      claim->state = State::kQueued;
-      resource->Enqueue(claim->full());
-      resource->Changed();
-      scheduler.ServeLater(*resource);
+      resource->JoinQueue(claim->full());
     } else {
       const double time = scheduler.now() + after;
       claim->state = State::kLate;
@@ -183,11 +180,15 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   return false;
 }
 
-void Resource::JoinLate(FullClaim& claim) {
-  claim.state = State::kQueued;
-  Enqueue(claim);
+void Resource::JoinQueue(FullClaim& option) {
+  option.state = State::kQueued;
+  Enqueue(option);
   Changed();
-  Serve();
+  scheduler_.ServeLater(*this);
+}
+
+void Resource::JoinLate(FullClaim& claim) {
+  JoinQueue(claim);
   scheduler_.ServePending();
 }
 

@@ -291,6 +291,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   void ServeNow();
   [[noreturn]] void FailNeverGranted(double amount) const;
   bool ServeNewClaim(const Claim& claim);
+  void JoinQueue(FullClaim& option);
   void LeaveOtherQueues(Claim& granted);
   void HoldWatched(Claim& claim);
 
@@ -303,6 +304,8 @@ class Resource final : public Meter, public Observable, public Waitable {
   double UnlistHolder(const Process& process);
   bool IsEvictable(const Process& process) const;
   void ServeAndEvict();
+  void GrantFirst();
+  Resource* FindIdleAlternative(const Claim& claim);
   bool FindVictims(double units, std::optional<double> less_urgent_than);
   void Evict(Process& victim, Preemption how);
   void Regrant(FullClaim& lead);

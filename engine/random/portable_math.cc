@@ -88,22 +88,69 @@ Dyadic Factor(double positive) {
   return {digits >> zeros, exponent - 53 + zeros};
 }
 
-// base^exponent if that needs no more than 53 bits, for a finite positive base other than 1.
-// SLEEF may miss it by a unit, and then `10 ** 15 == 1e15` would be false.
-std::optional<double> ExactPow(double base, double exponent) {
+// The number digits * 2^twos, with the top bit of `digits` set. Products are cut short, and are
+// exact if they fit.
+struct Wide {
+  __uint128_t digits;
+  int64_t twos;
+};
+
+Wide Widen(Dyadic x) {
+  const int shift = 64 + std::countl_zero(x.odd);
+  return {__uint128_t{x.odd} << shift, x.twos - shift};
+}
+
+Wide Reciprocal(Dyadic x) {
+  if (x.odd == 1) return Widen({1, -x.twos});
+  // Long division of 2^(127 + width), by halves.
+  const int width = static_cast<int>(std::bit_width(x.odd));
+  const __uint128_t high = __uint128_t{1} << (63 + width);
+  return {(high / x.odd) << 64 | ((high % x.odd) << 64) / x.odd, -x.twos - 127 - width};
+}
+
+Wide Times(const Wide& a, const Wide& b) {
+  const auto high = [](__uint128_t x) { return x >> 64; };
+  const auto low = [](__uint128_t x) -> __uint128_t { return static_cast<uint64_t>(x); };
+  const __uint128_t left = high(a.digits) * low(b.digits);
+  const __uint128_t right = low(a.digits) * high(b.digits);
+  const __uint128_t middle = low(left) + low(right) + high(low(a.digits) * low(b.digits));
+  const __uint128_t top = high(a.digits) * high(b.digits) + high(left) + high(right) + high(middle);
+  if (top >> 127 != 0) return {top, a.twos + b.twos + 128};
+  return {top << 1 | low(middle) >> 63, a.twos + b.twos + 127};
+}
+
+// To the nearest double, with halves to even.
+double Narrow(const Wide& x) {
+  const int64_t unit = std::max<int64_t>(x.twos + 128 - 53, -1074);  // Of the last place.
+  const int64_t dropped = unit - x.twos;
+  if (dropped > 128) return 0;
+  const auto halves = static_cast<uint64_t>(x.digits >> (dropped - 1));
+  const bool is_past_half = x.digits << (129 - dropped) != 0;
+  const bool rounds_up = halves % 2 != 0 && (is_past_half || halves % 4 == 3);
+  const uint64_t units = halves / 2 + (rounds_up ? 1 : 0);
+  return std::ldexp(static_cast<double>(units), static_cast<int>(std::min<int64_t>(unit, 1024)));
+}
+
+// base^exponent for a finite positive base other than 1, if that is a whole power of the base or
+// of an exact root of it. SLEEF may miss it by a unit, and then `10 ** -5 == 1e-5` would be false.
+std::optional<double> RationalPow(double base, double exponent) {
   Dyadic x = Factor(base);
   for (; exponent != std::floor(exponent); exponent *= 2) {
     const auto root = static_cast<uint64_t>(std::sqrt(static_cast<double>(x.odd)));
     if (root * root != x.odd || x.twos % 2 != 0) return std::nullopt;
     x = {root, x.twos / 2};
   }
-  if (std::abs(exponent) > 1074 || (exponent < 0 && x.odd != 1)) return std::nullopt;
-  double odd = 1;
-  for (int i = 0; i < exponent && x.odd != 1; ++i) {
-    odd *= static_cast<double>(x.odd);
-    if (odd >= 0x1p53) return std::nullopt;
+  // The error grows with the exponent. Here it is still 2^-40 of the last place.
+  if (std::abs(exponent) > 0x1p32) return std::nullopt;
+  const auto count = static_cast<uint64_t>(std::abs(exponent));
+  if (count == 0) return 1;
+  const Wide factor = exponent < 0 ? Reciprocal(x) : Widen(x);
+  Wide power = factor;
+  for (uint64_t bit = std::bit_floor(count) / 2; bit != 0; bit /= 2) {
+    power = Times(power, power);
+    if ((count & bit) != 0) power = Times(power, factor);
   }
-  return std::ldexp(odd, x.twos * static_cast<int>(exponent));
+  return Narrow(power);
 }
 
 }  // namespace
@@ -138,8 +185,8 @@ double Pow(double base, double exponent) {
   const double size = std::abs(base);
   const bool is_real = base > 0 || exponent == std::floor(exponent);
   if (is_real && std::isfinite(size) && size != 0 && size != 1 && std::isfinite(exponent)) {
-    if (const std::optional<double> exact = ExactPow(size, exponent)) {
-      return base < 0 && static_cast<int>(exponent) % 2 != 0 ? -*exact : *exact;
+    if (const std::optional<double> power = RationalPow(size, exponent)) {
+      return base < 0 && static_cast<int64_t>(exponent) % 2 != 0 ? -*power : *power;
     }
   }
   return Sleef_cinz_powd1_u10purec(base, exponent);

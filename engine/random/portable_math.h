@@ -14,7 +14,7 @@ void ExpInPlace(std::span<double> values);
 double Expm1(double x);
 double Log(double x);
 double Log1p(double x);
-double Pow(double base, double exponent);
+double Pow(double base, double exponent);  // The nearest double, for a whole exponent up to 2^32.
 double Sin(double x);
 double Cos(double x);
 

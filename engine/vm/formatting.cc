@@ -58,12 +58,36 @@ struct NumberSpec {
   char type;
 };
 
+// With a precision but no type, Python is like `g`, except that it always leaves room for a digit
+// after the point, and shows one.
+std::string SignificantDigits(double magnitude, int precision) {
+  std::string digits = fmt::format("{:.{}g}", magnitude, precision);
+  if (digits.find_first_not_of("0123456789") != std::string::npos) return digits;
+  if (std::ssize(digits) < precision) return digits + ".0";
+  const int exponent = static_cast<int>(digits.size()) - 1;
+  digits.insert(1, ".");
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.back() == '.') digits.pop_back();
+  return fmt::format("{}e+{:02}", digits, exponent);
+}
+
 std::string Digits(double magnitude, const NumberSpec& spec) {
   const int precision = spec.precision >= 0 ? spec.precision : 6;
   if (spec.type == '%') return fmt::format("{:.{}f}%", 100 * magnitude, precision);
+  if (spec.type == 'd' && IsWhole(magnitude)) return fmt::format("{:.0f}", magnitude);
   if (spec.type == 'd' || (spec.type == '\0' && spec.precision < 0)) return Show(magnitude);
-  const std::string format = fmt::format("{{:.{}{}}}", precision, spec.type ? spec.type : 'g');
-  return fmt::format(fmt::runtime(format), magnitude);
+  if (spec.type == '\0') return SignificantDigits(magnitude, std::max(precision, 1));
+  return fmt::format(fmt::runtime(fmt::format("{{:.{}{}}}", precision, spec.type)), magnitude);
+}
+
+// Puts separators into the whole part, after adding zeros until the text fills `width`.
+std::string Grouped(std::string digits, char separator, ptrdiff_t width) {
+  auto whole =
+      static_cast<ptrdiff_t>(std::min(digits.find_first_not_of("0123456789"), digits.size()));
+  if (whole == 0) return digits;  // inf or nan.
+  for (; std::ssize(digits) + (whole - 1) / 3 < width; ++whole) digits.insert(0, 1, '0');
+  for (; whole > 3; whole -= 3) digits.insert(whole - 3, 1, separator);
+  return digits;
 }
 
 class ValueWriter {
@@ -123,15 +147,15 @@ class ValueWriter {
 std::string FormatNumber(double number, std::string_view spec_text) {
   const NumberSpec spec(spec_text);
   std::string digits = Digits(std::abs(number), spec);
-  if (spec.grouping != '\0') {
-    size_t end = std::min(digits.find_first_not_of("0123456789"), digits.size());
-    for (; end > 3; end -= 3) digits.insert(end - 3, 1, spec.grouping);
-  }
   std::string sign;
   if (number < 0) {
     sign = "-";
   } else if (spec.sign == '+' || spec.sign == ' ') {
     sign = spec.sign;
+  }
+  if (spec.grouping != '\0') {
+    const bool pads_with_zeros = spec.fill == '0' && spec.align == '=';
+    digits = Grouped(digits, spec.grouping, pads_with_zeros ? spec.width - std::ssize(sign) : 0);
   }
   const size_t padding = std::max<ptrdiff_t>(0, spec.width - std::ssize(sign) - std::ssize(digits));
   if (spec.align == '=') return sign + std::string(padding, spec.fill) + digits;

@@ -1,6 +1,7 @@
 #include "engine/vm/jit.h"
 
 #include <cstdlib>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
 
@@ -15,9 +16,13 @@ JitUse JitUseFromEnvironment() {
 }
 
 std::optional<JitCode> MakeJitCode(const Executable& executable, std::span<Instruction> code) {
-  constexpr size_t kMostInstructions = 200'000;  // Bounds the time that translation takes.
   if constexpr (x86::kIsBuilt) {
-    if (code.size() <= kMostInstructions) return x86::Translate(executable, code);
+    try {
+      if (code.size() <= kMostTranslated) return x86::Translate(executable, code);
+    } catch (const std::logic_error&) {
+      // A bug in the translator need cost only speed. Tests require that it translates everything.
+      return std::nullopt;
+    }
   }
   return std::nullopt;
 }

@@ -45,9 +45,12 @@ struct JitContext {
   std::exception_ptr error;  // No exception can pass through machine code.
 };
 
+// In instructions. It bounds the time that translation takes.
+inline constexpr size_t kMostTranslated = 200'000;
+
 // Translates `code`, which is the executable's, and sets the `code` of each instruction at which a
 // process can resume. Gives nothing if the build, the processor, the system or the program's size
-// does not allow that.
+// does not allow that, or if the translator meets a bug of its own.
 std::optional<JitCode> MakeJitCode(const Executable& executable, std::span<Instruction> code);
 
 // As Interpret.

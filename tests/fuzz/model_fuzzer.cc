@@ -14,6 +14,7 @@
 #include "engine/language/compiler.h"
 #include "engine/vm/machine.h"
 #include "tests/engine/vm/same_results.h"
+#include "tests/engine/vm/translated.h"
 
 namespace manyrun {
 namespace {
@@ -78,6 +79,7 @@ void RunProgram(const std::shared_ptr<const Program>& program, RunSettings setti
   if (finished) CheckMetrics(*binding.layout, plain);
 
   const vm::Executable translated(program, vm::JitUse::kOn);
+  Require(IsTranslatedIfPossible(translated), "the translator takes every program");
   vm::Machine jit(translated);
   jit.Start(binding, settings, 1, nullptr);
   Require(Run(jit, cancelled) == progress && jit.now() == machine.now() &&
@@ -112,6 +114,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       manyrun::Compile({reinterpret_cast<const char*>(data), size});
   manyrun::Require((compiled.program == nullptr) != compiled.errors.empty(),
                    "there is a program or an error");
+  for (const manyrun::Diagnostic& error : compiled.errors) {
+    manyrun::Require(!error.message.starts_with("internal error"), "the compiler has no bug");
+  }
   if (compiled.program != nullptr) {
     manyrun::RunProgram(compiled.program, manyrun::SettingsFor(size));
   }

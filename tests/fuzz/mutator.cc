@@ -32,6 +32,7 @@ constexpr absl::string_view kNumbers =
     "S.get();G.wait();Q.use($);[$, $][$];($, $)[1];erlang(k=$, mean=$);pert($, $, $);H.value";
 constexpr absl::string_view kTests =
     "$ < $;$ == $;$ <= $ < $;not $;@ and @;@ or @;$ in L;L == [$];J == Rec($);R.busy;S.size > 1;"
+    "False;True;1 - 1;False and @;True or @;$ in range($, $, $);"
     "any(x > $ for x in S);P[0].alive;J.next is None;bernoulli(0.5);(L, $) < (L, $)";
 constexpr absl::string_view kStatements =
     "delay($);delay(1);R.use($, priority=$);R.use(2, amount=$, timeout=$);Q.use($, priority=$);"
@@ -49,7 +50,10 @@ constexpr absl::string_view kWrappers =
     "with R.seize(priority=$):\n    ^;with Q.seize($, timeout=$):\n    ^;"
     "with seize_any([R, Q], priority=$, after=[$, $]):\n    ^;try:\n    ^\nfinally:\n    delay($);"
     "try:\n    ^\nexcept Timeout:\n    pass;try:\n    ^\nexcept Interrupt as e:\n    "
-    "delay(e.remaining);try:\n    ^\nexcept Preempted:\n    pass\nelse:\n    pass";
+    "delay(e.remaining);try:\n    ^\nexcept Preempted:\n    pass\nelse:\n    pass;"
+    // These make dead code.
+    "if False:\n    ^;while False:\n    ^;if True:\n    pass\nelse:\n    ^;"
+    "while True:\n    delay(1)\nelse:\n    ^;if True:\n    return\nif @:\n    ^";
 
 // What the one-letter names above stand for.
 constexpr absl::string_view kDeclarations[] = {

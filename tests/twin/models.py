@@ -46,7 +46,7 @@ class Writer:
 
     def seize_any(self, free):
         among = self.random.sample(free, min(2, len(free)))
-        after = [self.pick([0, 0, 1, 2]) for _ in among]
+        after = self.pick([[self.pick([0, 0, 1, 2]) for _ in among], [1] * len(among)])
         terms = f"priority={self.number(2)}, after={after}, {self.timeout()}"
         inner = self.block([r for r in free if r not in among])
         return [f"with seize_any([{', '.join(among)}], {terms}):", *indent(inner)]
@@ -96,7 +96,15 @@ class Writer:
         ]
 
     def step(self, free):
+        if self.number(9) == 0:
+            return self.dead(free)
         return self.pick(self.kinds)(free) if free else self.delay(free)
+
+    def dead(self, free):
+        """Code that the compiler can tell will never run."""
+        loop = [self.pick(["for i in range(2):", "for i in [1, 2]:", "while tank.level:"])]
+        opening = self.pick(["if OFF:", "while OFF:", "if OFF and tank.level:"])
+        return [opening, *indent(loop + indent(self.guarded(self.step(free))))]
 
     def block(self, free):
         """Ends in work, and lets what that raises out."""
@@ -112,7 +120,7 @@ class Writer:
 
     def model(self):
         lines = [f"{r} = {self.resource()}" for r in RESOURCES]
-        lines += ["tank = Container(4, 2)", "shelf = Store(2)", "bell = Signal()"]
+        lines += ["tank = Container(4, 2)", "shelf = Store(2)", "bell = Signal()", "OFF = False"]
         lines += ["def fault(r, t):", *indent(["r.down()", "delay(t)", "r.up()"])]
         for i in range(self.count):
             lines.append(f"def p{i}():")

@@ -113,14 +113,28 @@ class World:
             resource.queue.append(request)
             resource.serve()
 
-        later = [
-            self.after(wait, ORDINARY, lambda r=r: join(r))
+        later = {
+            r: self.after(wait, ORDINARY, lambda r=r: join(r))
             for r, wait in zip(resources, after, strict=True)
             if wait > 0
-        ]
+        }
+
+        def try_idle_resources():
+            """Returns whether any could serve someone, at this instant, without evicting."""
+            for resource in filter(lambda r: r.has_room(request), resources):
+                if later.get(resource) in self.events and later[resource][0] == self.now:
+                    self.cancel(later[resource])
+                    resource.queue.append(request)
+                if request in resource.queue and resource.has_room(resource.head()):
+                    resource.grant(resource.head())
+                    self.after(0, AFTER_STEPS, resource.serve)
+                    return True
+            return False
+
+        request.try_idle_resources = try_idle_resources
 
         def withdraw():
-            for event in later:
+            for event in later.values():
                 self.cancel(event)
             for resource in resources:
                 resource.leave(request)
@@ -214,7 +228,12 @@ class Process:
     def new_request(self, amount, priority, duration=None):
         tick = self.world.tick()
         return SimpleNamespace(
-            process=self, amount=amount, place=(priority, tick), duration=duration, first=True
+            process=self,
+            amount=amount,
+            place=(priority, tick),
+            duration=duration,
+            first=True,
+            try_idle_resources=lambda: False,
         )
 
     def start_work(self, left, whole, using=None):
@@ -304,6 +323,9 @@ class Resource:
     def has_room(self, request, freed=0):
         return self.busy - freed + request.amount <= self.capacity
 
+    def head(self):
+        return min(self.queue, key=lambda request: request.place)
+
     def leave(self, request):
         if request in self.queue:
             self.queue.remove(request)
@@ -340,13 +362,15 @@ class Resource:
         ):
             self.evict(self.victims()[0], "resume")
         while self.queue:
-            head = min(self.queue, key=lambda request: request.place)
+            head = self.head()
             victims = [v for v in self.victims() if self.preempt and v.place[0] > head.place[0]]
             if not self.has_room(head, sum(victim.amount for victim in victims)):
                 return
             needed = []
             while not self.has_room(head, sum(victim.amount for victim in needed)):
                 needed.append(victims.pop(0))
+            if needed and head.first and head.try_idle_resources():
+                continue
             for victim in needed:
                 self.evict(victim, self.preempt)
             if head in self.queue:

@@ -72,7 +72,7 @@ function reproduceSection({ spec, provenance, failure }) {
       spec.tables?.some(({ origin }) => origin) && ", with the CSV files that it names",
       ", and run ",
       element("code", `manyrun run ${stem}.yaml${spec.native ? " --plugin FILE" : ""}`),
-      ". Any version with the same fingerprint gives the same figures.",
+      ". Any version with the same fingerprint gives each replication the same outcome.",
     ],
     element(
       "dl",

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "engine/language/internal_error.h"
 #include "engine/vm/numbers.h"
 #include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
@@ -134,7 +135,9 @@ void Translator::StartRange(const Instruction& instruction) {
 void Translator::NextOfRange(int32_t position, int32_t exhausted) {
   const Operand range = code_[position].a;
   int32_t start = position;
-  while (code_[start].opcode != Opcode::kStartRange || code_[start].a != range) --start;
+  while (code_[start].opcode != Opcode::kStartRange || code_[start].a != range) {
+    if (--start < 0) throw InternalError("a loop has no start");
+  }
   const std::optional<int32_t> step = SmallConstant(code_[start].d);
 
   const Gp next = cache_.Bits(range);

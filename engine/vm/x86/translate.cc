@@ -4,13 +4,13 @@
 
 #include <array>
 #include <bit>
-#include <cassert>
 #include <cstddef>
 #include <memory>
 #include <ranges>
 #include <utility>
 #include <vector>
 
+#include "engine/language/internal_error.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -22,7 +22,6 @@ namespace virtual_memory = asmjit::VirtMem;
 struct FirstError final : asmjit::ErrorHandler {
   void handleError(asmjit::Error found, const char* /*message*/,
                    asmjit::BaseEmitter* /*origin*/) override {
-    assert(found == asmjit::kErrorOutOfMemory);
     if (error == asmjit::kErrorOk) error = found;
   }
 
@@ -82,7 +81,9 @@ std::optional<JitCode> Translate(const Executable& executable, std::span<Instruc
     }
   }
   if (handler.error != asmjit::kErrorOk) return std::nullopt;
-  assert(!holder.hasUnresolvedLinks() && !holder.hasRelocEntries());
+  if (holder.hasUnresolvedLinks() || holder.hasRelocEntries()) {
+    throw InternalError("a jump in machine code leads nowhere");
+  }
   const std::shared_ptr<const std::byte> memory = Install(holder);
   if (memory == nullptr) return std::nullopt;
   for (const auto [position, offset] : entries) code[position].code = memory.get() + offset;

@@ -68,7 +68,10 @@ TEST(Compiler, DamagedModelsGetAProgramOrAnErrorWithAPlace) {
                     whole.substr(random() % whole.size(), random() % 8));
       const Compilation compilation = Compile(model);
       EXPECT_NE(compilation.program != nullptr, !compilation.errors.empty()) << model;
-      for (const Diagnostic& error : compilation.errors) EXPECT_GT(error.span.column, 0) << model;
+      for (const Diagnostic& error : compilation.errors) {
+        EXPECT_GT(error.span.column, 0) << model;
+        EXPECT_FALSE(error.message.starts_with("internal error")) << model;
+      }
     }
   }
 }

@@ -2,11 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <numbers>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "tests/infinity.h"
@@ -101,6 +104,29 @@ TEST(PortableMath, PowIsExactWhereItCanBe) {
   for (int n = -1074; n <= 1023; ++n) ASSERT_EQ(Pow(2, n), std::ldexp(1, n));
   EXPECT_EQ(Pow(10, 22), 1e22);
   EXPECT_EQ(Pow(16, -0.75), 0.125);
+}
+
+TEST(PortableMath, PowIsTheNearestDoubleForAWholeExponent) {
+  for (int n = -330; n <= 310; ++n) {
+    ASSERT_EQ(Pow(10, n), std::strtod(("1e" + std::to_string(n)).c_str(), nullptr)) << n;
+  }
+  for (uint64_t base = 3; base < 1000; ++base) {
+    __uint128_t power = base;
+    for (int n = 1; power >> 117 == 0; ++n, power *= base) {
+      ASSERT_EQ(Pow(static_cast<double>(base), n), static_cast<double>(power)) << base << " " << n;
+    }
+  }
+  std::mt19937_64 random(3);
+  for (int i = 0; i < 50'000; ++i) {
+    const double x = Between(random, -20, 20);
+    ASSERT_EQ(Pow(x, -1), 1 / x);
+    const double y = std::round(Between(random, -200, 200));
+    const double found = Pow(x, y);
+    const long double truth = powl(x, y);
+    if (!std::isnormal(found)) continue;
+    const double last_place = std::ldexp(1, std::max(std::ilogb(found) - 52, -1074));
+    ASSERT_LE(std::abs(found - truth), 0.502L * last_place) << x << " ** " << y;
+  }
 }
 
 TEST(PortableMath, NormalCdfAndQuantileHoldFarIntoTheTail) {

@@ -409,6 +409,45 @@ spawn(job, 2, 10, 0)
       .ExpectLog("1 0 0 | 12 0 0 | 14 1 1");
 }
 
+// `low` holds `a` from 0 to 10, unless `high` evicts it for 2.
+ModelRun RunOverflow(const std::string& resources, const std::string& after) {
+  return RunModel(resources + R"(
+def low():
+    a.use(10, priority=5)
+    print("low")
+def high():
+    with seize_any([a, b, c], after=)" +
+                  after + R"() as r:
+        print(r)
+        delay(2)
+spawn(low)
+spawn(high))");
+}
+
+TEST(Preemption, SeizeAnyTakesAnIdleResourceWhoseQueueItJoinsAtTheSameInstant) {
+  const std::string a = "a = Resource(1, preempt='resume')\n";
+  const std::string idle = a + "b = Resource(1)\nc = Resource(1)";
+  RunOverflow(idle, "[1, 1, 1]").ExpectLog("1 b | 10 low");
+  RunOverflow(idle, "[1, inf, 1]").ExpectLog("1 c | 10 low");
+  RunOverflow(idle, "[1, 2, 2]").ExpectLog("1 a | 12 low");
+  RunOverflow(a + "b = Resource(0)\nc = Resource(1)", "[1, 1, 1]").ExpectLog("1 c | 10 low");
+  RunOverflow(a + "b = Resource(0)\nc = Resource(0)", "[1, 1, 1]").ExpectLog("1 a | 12 low");
+}
+
+TEST(Preemption, SeizeAnyTakesAnIdleResourceWhoseShiftStartsAtTheSameInstant) {
+  // It can evict from `a` only once that is back on shift. Another is ahead of it for `b`.
+  const auto with_shift_of = [](const std::string& size) {
+    return R"(a = Resource(Schedule([(0, 1), (1, 0), (3, 1)]), preempt="resume")
+b = Resource(Schedule([(0, 0), (3, )" +
+           size + R"()]))
+c = Resource(0)
+def other(): b.use(20)
+spawn(other))";
+  };
+  RunOverflow(with_shift_of("2"), "[2, 2, 2]").ExpectLog("3 b | 10 low");
+  RunOverflow(with_shift_of("1"), "[2, 2, 2]").ExpectLog("3 a | 12 low");
+}
+
 TEST(Preemption, ReleasingWhatWasLostIsAnError) {
   RunModel(R"(
 r = Resource(1)

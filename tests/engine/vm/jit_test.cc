@@ -231,5 +231,11 @@ TEST(Jit, IsUsedUnlessItIsOffOrTheProgramIsHuge) {
   EXPECT_FALSE(vm::Executable(std::make_shared<Program>(huge), vm::JitUse::kOn).jit_code());
 }
 
+TEST(Jit, LeavesToTheInterpreterWhatItCannotMakeSenseOf) {
+  Program program = *Compile("for i in range(3): pass").program;
+  *std::ranges::find(program.code, Opcode::kStartRange, &Instruction::opcode) = {Opcode::kStop};
+  EXPECT_FALSE(vm::Executable(std::make_shared<Program>(program), vm::JitUse::kOn).jit_code());
+}
+
 }  // namespace
 }  // namespace manyrun

@@ -69,6 +69,76 @@ TEST(Python, RangesAreExactOrRefused) {
   RunModel("for i in range(2 ** 53, 2 ** 53 + 4): pass").ExpectError(1, "within 2 ** 53");
 }
 
+TEST(Python, OnlyWholeNumbersAreInARange) {
+  ExpectPrinted({
+      {"0.1 * 3 * 10 in range(-10, 10), 1e-300 in range(-5, 5), -5e-324 in range(0, 9, 2)",
+       "0 0 0"},
+      {"-1 - 2 ** -52 in range(-11, 99, 10), -1 in range(-11, 99, 10), 3.5 not in range(9)",
+       "0 1 1"},
+      {"[2 ** 53 - i in range(-2 ** 53, 2 ** 53, 2) for i in range(4)]", "[0, 0, 1, 0]"},
+  });
+}
+
+TEST(Python, WholePowersAreTheNearestNumber) {
+  ExpectPrinted({
+      {"10 ** -5 == 1e-5, 10 ** 23 == 1e23, (-10) ** -7 == -1e-7, 100 ** -2.5 == 1e-5", "1 1 1 1"},
+      {"1.1 ** 3, 0.9 ** 20, 7 ** -1 == 1 / 7", "1.3310000000000004 0.12157665459056935 1"},
+  });
+}
+
+TEST(Python, BuiltinsTakeTheirArgumentsInOrderAndThenRunGenerators) {
+  const std::string next = "n = 0\ndef next():\n global n\n n += 1\n return n\nx = ";
+  for (const auto& [call, result] : Printed{
+           {"list(enumerate(start=n, iterable=[next()]))", "[(0, 1)]"},
+           {"list(enumerate([next()], start=n))", "[(1, 1)]"},
+           {"sum(start=n, iterable=[next(), next()])", "3"},
+           {"sum((next() for i in range(2)), n)", "3"},
+           {"sorted((next() for i in range(2)), reverse=n)", "[1, 2]"},
+           {"sorted((n + i for i in range(2)), reverse=next())", "[2, 1]"},
+           {"sorted((i for i in range(next(), 3)), reverse=n)", "[2, 1]"},
+           {"max((next() for i in range(2)), default=next())", "3"},
+           {"choice((n + i for i in range(2)), weights=[0, next()])", "2"},
+           {"choice((next() for i in range(2)), (n * i for i in range(2)))", "2"},
+       }) {
+    SCOPED_TRACE(call);
+    RunModel(next + call + "\nprint(x)").ExpectLog("0 " + result);
+  }
+}
+
+TEST(Python, Formats) {
+  ExpectPrinted({
+      {"f'{1234:010,} {1234:08,} {-1234.5:012_.2f} {12:0=7,} {12:0>7,}'",
+       "00,001,234 0,001,234 -0_001_234.50 000,012 0000012"},
+      {"f'{inf:06,} {1e20:d} {1.5:012,.1e}'", "000inf 100000000000000000000 00,001.5e+00"},
+      {"f'{123.456:.3} {99.96:.3} {9.996:.3} {0.5:.0} {12.5:.3}'", "1.23e+02 1e+02 10.0 0.5 12.5"},
+  });
+}
+
+TEST(Python, DeadCodeMayHoldAnything) {
+  constexpr const char* kWaysToBeDead[] = {
+      "if OFF:", "while OFF:", "if OFF and r.busy:", "if not OFF: pass\n else:",
+      "if not OFF: return print(1)\n if r.busy:"};
+  constexpr const char* kLoops[] = {"for i in range(3):", "for i in [1, 2]:", "while r.busy:",
+                                    "for i in zip(range(2), range(3)):"};
+  constexpr const char* kHandlers[] = {"try: r.use(1, timeout=2)\n   except Timeout: pass",
+                                       "try: r.use(1, timeout=2)\n   finally: pass",
+                                       "with r.seize(): r.use(1, timeout=2)", "retry()"};
+  for (const char* dead : kWaysToBeDead) {
+    for (const char* loop : kLoops) {
+      for (const char* handler : kHandlers) {
+        const std::string job =
+            std::string("def job():\n ") + dead + "\n  " + loop + "\n   " + handler;
+        SCOPED_TRACE(job);
+        RunModel(
+            "OFF = False\nr = Resource(2)\n"
+            "def retry():\n try: r.use(1, timeout=2)\n except Timeout: pass\n" +
+            job + "\n  print(2)\n print(1)\nspawn(job)")
+            .ExpectLog("0 1");
+      }
+    }
+  }
+}
+
 TEST(Python, TuplesDecideByTheirFirstDifference) {
   ExpectPrinted(
       {

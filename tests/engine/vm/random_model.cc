@@ -14,7 +14,7 @@ class Writer {
   void Write() {
     for (int i = 0; i < 3; ++i) WriteResource(i);
     Line(0, "c = Container(capacity={0})\ns = Store(capacity={0})", RandomModel::kStockCapacity);
-    Line(0, "balance = 0\neveryone = []");
+    Line(0, "OFF = False\nbalance = 0\neveryone = []");
     for (int job = 0; job < 4; ++job) {
       Line(0, "def job{}():\n    global balance\n    for _ in range(6):", job);
       for (int step = 0; step < 3; ++step) WriteGuarded(2);
@@ -48,7 +48,15 @@ class Writer {
          preempt.empty() ? "None" : '"' + preempt + '"', overtime ? "True" : "False");
   }
 
+  // A loop with a handler, where the compiler can tell that it will never run.
+  void WriteDeadCode(size_t depth) {
+    Line(depth, "{}", std::array{"if OFF:", "while OFF:", "if OFF and balance:"}[Upto(2)]);
+    Line(depth + 1, "{}", std::array{"for _ in range(2):", "for _ in s:", "while s:"}[Upto(2)]);
+    WriteGuarded(depth + 2);
+  }
+
   void WriteGuarded(size_t depth) {
+    if (depth < 7 && Upto(7) == 0) WriteDeadCode(depth);
     Line(depth, "try:");
     WriteAction(depth + 1);
     for (const char* exception : {"Timeout", "Interrupt", "Preempted"}) {

@@ -12,6 +12,7 @@
 #include "engine/language/compiler.h"
 #include "engine/vm/machine.h"
 #include "tests/engine/vm/same_results.h"
+#include "tests/engine/vm/translated.h"
 
 namespace manyrun {
 namespace {
@@ -31,6 +32,7 @@ ModelRun RunProgram(const std::shared_ptr<const Program>& program, vm::JitUse ji
                     const RunSettings& settings, uint64_t replication) {
   ModelRun run;
   const vm::Executable executable(program, jit);
+  EXPECT_TRUE(jit == vm::JitUse::kOff || IsTranslatedIfPossible(executable));
   vm::Machine machine(executable);
   vm::Binding binding;
   binding.parameters.resize(program->parameters.size());
