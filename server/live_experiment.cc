@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "proto/in_arena.h"
+#include "proto/overridden.h"
 #include "proto/status_macros.h"
 #include "server/digest.h"
 #include "server/results_to_proto.h"
@@ -92,6 +93,7 @@ absl::Status LiveExperiment::Describe(const ExperimentResult& result,
   std::shared_ptr<v1::Result> fragment = NewInArena<v1::Result>();
   ResultToProto(plan(), result, spec().model(), *fragment);
   fragment->set_name(spec().name());
+  AddOverriddenNote(spec(), *fragment);
   *fragment->mutable_provenance() = host_.planner.BuildFor(*setup_.planned);
   size_t figures = 0;
   for (size_t i = 0; i < result.scenarios.size(); ++i) {

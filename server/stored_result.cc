@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "proto/overridden.h"
 #include "proto/status_macros.h"
 #include "server/results_to_proto.h"
 #include "server/stored_spreads.h"
@@ -19,6 +20,7 @@ absl::Status DescribeUnrun(const Store& store, const Entry& entry, const v1::Exp
   MANYRUN_RETURN_IF_ERROR(store.ReadHeader(entry.number, header));
   v1::Result fragment;
   fragment.set_name(spec.name());
+  AddOverriddenNote(spec, fragment);
   fragment.set_confidence(spec.has_confidence() ? spec.confidence() : ExperimentSpec().confidence);
   *fragment.mutable_varied_parameters() = header.varied_parameters();
   *fragment.mutable_provenance() = entry.build;

@@ -63,6 +63,7 @@ absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFi
   } else {
     context.out.Write(Describe(validation, context));
   }
+  context.NoteOverridden(spec);
   return ExitStatus::kDone;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "client/terminal/diagnostics.h"
+#include "proto/overridden.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -13,6 +14,12 @@ void CommandContext::Tell(const std::string& text) const {
 }
 
 void CommandContext::Note(const std::string& text) const { Tell(FormatNote(text, error_terminal)); }
+
+void CommandContext::NoteOverridden(const v1::ExperimentSpec& spec) const {
+  v1::Result notes;
+  AddOverriddenNote(spec, notes);
+  Tell(FormatNotes(notes, error_terminal));
+}
 
 absl::StatusOr<Client> CommandContext::Connect() const {
   if (!options.service.plugins.empty()) {

@@ -22,6 +22,8 @@ struct CommandContext {
   // Prints on standard error, after what has been written to standard output.
   void Tell(const std::string& text) const;
   void Note(const std::string& text) const;
+  // Says what overrides took out of the spec, for a command that has no result to say it.
+  void NoteOverridden(const v1::ExperimentSpec& spec) const;
 
   // Whether a command that can run here has been told to use a server.
   bool names_server() const { return !options.connection.address.empty(); }

@@ -39,6 +39,7 @@ absl::StatusOr<ExitStatus> SubmitCommand(const CommandContext& context) {
     MANYRUN_LET(info,
                 client.Submit(file.spec, context.options.request_id, context.interrupts.first()));
     context.out.Write(Printable(info.id()) + "\n");
+    context.NoteOverridden(file.spec);
     return ExitStatus::kDone;
   });
 }

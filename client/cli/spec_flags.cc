@@ -54,14 +54,27 @@ absl::StatusOr<std::vector<double>> ParseColons(const std::string& text) {
   return numbers;
 }
 
-// Removes every value that the file gives a parameter.
-void Forget(const std::string& name, Spec& spec) {
+// Removes every value that the file gives a parameter. Those that are in another field than the
+// flag sets are listed in the spec, for the result to report.
+void Forget(const std::string& name, const SpecFlag& flag, Spec& spec) {
+  const std::string_view field = flag.field;
+  const auto record = [&]() -> v1::Overridden& {
+    v1::Overridden& setting = *spec.add_overridden();
+    setting.set_parameter(name);
+    return setting;
+  };
   spec.mutable_parameters()->erase(name);
-  spec.mutable_sweep()->erase(name);
   for (v1::Scenario& scenario : *spec.mutable_scenarios()) {
-    scenario.mutable_parameters()->erase(name);
+    const auto old = scenario.mutable_parameters()->find(name);
+    if (old == scenario.mutable_parameters()->end()) continue;
+    v1::Overridden& setting = record();
+    setting.set_scenario(scenario.name());
+    if (old->second.has_number_value()) setting.set_value(old->second.number_value());
+    scenario.mutable_parameters()->erase(old);
   }
+  if (spec.mutable_sweep()->erase(name) > 0 && field != "sweep") record().set_sweep(true);
   if (spec.sample().ranges().contains(name)) {
+    if (field != "sample.ranges") record().set_sample(true);
     spec.mutable_sample()->mutable_ranges()->erase(name);
     if (spec.sample().ranges().empty()) spec.clear_sample();
   }
@@ -77,10 +90,10 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, Spec& spec)
   return SetScalar(*message, *field, flag.value_name == nullptr ? "true" : text);
 }
 
-absl::Status SetParameter(const SpecFlag& /*flag*/, const std::string& text, Spec& spec) {
+absl::Status SetParameter(const SpecFlag& flag, const std::string& text, Spec& spec) {
   const Assignment assignment = Split(text);
   MANYRUN_LET(value, ParseValue(assignment.value, &spec));
-  Forget(assignment.name, spec);
+  Forget(assignment.name, flag, spec);
   (*spec.mutable_parameters())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
@@ -96,13 +109,13 @@ absl::StatusOr<Value> ParseRange(const std::string& text) {
   return range;
 }
 
-absl::Status SetSweep(const SpecFlag& /*flag*/, const std::string& text, Spec& spec) {
+absl::Status SetSweep(const SpecFlag& flag, const std::string& text, Spec& spec) {
   const Assignment assignment = Split(text);
   const std::string& points = assignment.value;
   MANYRUN_LET(value, points.starts_with('{')                 ? ParseValue(points)
                      : points.find(':') != std::string::npos ? ParseRange(points)
                                                              : ParseValue("[" + points + "]"));
-  Forget(assignment.name, spec);
+  Forget(assignment.name, flag, spec);
   (*spec.mutable_sweep())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
@@ -112,7 +125,7 @@ absl::Status SetSample(const SpecFlag& flag, const std::string& text, Spec& spec
   MANYRUN_LET(ends, ParseColons(assignment.value));
   if (ends.size() != 2) return Malformed(flag);
   const int points = spec.sample().points();
-  Forget(assignment.name, spec);
+  Forget(assignment.name, flag, spec);
   spec.mutable_sample()->set_points(points);
   Value& range = (*spec.mutable_sample()->mutable_ranges())[assignment.name];
   for (const double end : ends) range.mutable_list_value()->add_values()->set_number_value(end);

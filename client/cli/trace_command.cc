@@ -102,6 +102,7 @@ absl::StatusOr<ExitStatus> TraceCommand(const CommandContext& context) {
   if (options.id.empty()) {
     return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
       MANYRUN_LET(client, context.ConnectOrEmbed());
+      context.NoteOverridden(file.spec);
       return Replay(context, client, file.spec);
     });
   }

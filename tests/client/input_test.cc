@@ -293,7 +293,9 @@ TEST_F(SpecFileTest, FlagsOverrideTheFile) {
       {"scenarios: [{name: s, parameters: {x: 1}}]\nsweep: {x: [2]}\nsample: {points: 3, ranges: "
        "{x: [0, 1]}}",
        {"--set", "x=7"},
-       "scenarios { name: 's' } parameters { key: 'x' value { number_value: 7 } }"},
+       "scenarios { name: 's' } parameters { key: 'x' value { number_value: 7 } } "
+       "overridden [{ parameter: 'x' scenario: 's' value: 1 }, { parameter: 'x' sweep: true }, "
+       "{ parameter: 'x' sample: true }]"},
       {"seed: 1",
        {"--set", "x = [1,2]"},
        "seed: 1 parameters { key: 'x' value { list_value { values [{ number_value: 1 }, { "

@@ -40,7 +40,8 @@ def once(model, x):
 
 
 def test_every_field_is_a_typed_keyword():
-    assert set(Fields.__annotations__) == set(ExperimentSpec.DESCRIPTOR.fields_by_name) - {"tables"}
+    fields = set(ExperimentSpec.DESCRIPTOR.fields_by_name)
+    assert set(Fields.__annotations__) == fields - {"tables", "overridden"}
 
 
 def test_keywords_give_the_same_spec_as_a_file():
@@ -161,10 +162,19 @@ def test_keywords_override_a_file_as_flags_do():
     Path("spec.yaml").write_text("""
         {model: echo.sim, until: 9, seed: 5, parameters: {y: 7}, sweep: {x: [1, 2], z: [3, 4]},
          precision: {metrics: [twice], absolute: 1}}""")
-    result = manyrun.run("spec.yaml", parameters={"x": 5}, replications=3, seed=0, until=None)
+    with pytest.warns(manyrun.NoteWarning, match="sets x to 5, in place of the spec's sweep"):
+        result = manyrun.run("spec.yaml", parameters={"x": 5}, replications=3, seed=0, until=None)
     assert result["twice"][["z", "n", "mean"]].values.tolist() == [[3, 3, 10], [4, 3, 10]]
     assert result.spec.parameters["y"].number_value == 7
     assert result.spec.seed == 0 and not result.spec.HasField("until")
+
+
+def test_an_override_of_a_scenario_is_noted_for_as_long_as_the_scenario_is_there():
+    spec = {"model": ECHO, "scenarios": [{"name": "a"}, {"name": "b", "parameters": {"x": 6}}]}
+    with pytest.warns(manyrun.NoteWarning, match="sweeps x, in place of 6 in scenario 'b'"):
+        result = manyrun.run(spec, sweep={"x": [1, 2]}, replications=1)
+    assert "in place of 6" in result._repr_html_()
+    assert manyrun.run(result.spec, scenarios=[{"name": "c"}]).notes == []
 
 
 @pytest.mark.parametrize("rows", [3, 2000])

@@ -54,6 +54,10 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
         if any(fields.get(name) is not None for name in group if name != "model_name"):
             for name in group:
                 spec.ClearField(name)
+    if "scenarios" in fields:
+        kept = [setting for setting in spec.overridden if not setting.scenario]
+        spec.ClearField("overridden")
+        spec.overridden.extend(kept)
     for name in (*news.parameters, *news.sweep, *news.sample.ranges):
         _forget(spec, name)
     spec.MergeFrom(news)
@@ -87,11 +91,23 @@ def _with_model_text(fields: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _forget(spec: ExperimentSpec, name: str) -> None:
-    """Removes every value that the spec gives a parameter, as the command line's flags do."""
-    for values in (spec.parameters, spec.sweep, *(s.parameters for s in spec.scenarios)):
-        if name in values:
-            del values[name]
+    """Removes every value that the spec gives a parameter, as the command line's flags do.
+
+    Those of scenarios, sweeps and samples are listed in the spec, for the result to report.
+    """
+    if name in spec.parameters:
+        del spec.parameters[name]
+    for scenario in spec.scenarios:
+        if name in scenario.parameters:
+            old = scenario.parameters[name]
+            value = old.number_value if old.HasField("number_value") else None
+            spec.overridden.add(parameter=name, scenario=scenario.name, value=value)
+            del scenario.parameters[name]
+    if name in spec.sweep:
+        spec.overridden.add(parameter=name, sweep=True)
+        del spec.sweep[name]
     if name in spec.sample.ranges:
+        spec.overridden.add(parameter=name, sample=True)
         del spec.sample.ranges[name]
         if not spec.sample.ranges:
             spec.ClearField("sample")
