@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "server/disk_reserve.h"
 
 namespace SQLite {
 class Database;
@@ -32,9 +33,17 @@ class Database {
                                                         std::span<const char* const> migrations);
   ~Database();
 
+  // While another program has the file locked, these try `work` again, and after ten seconds give
+  // UNAVAILABLE.
   absl::Status Read(const Work& work);
-  // In a transaction, which is undone unless `work` succeeds.
+  // In a transaction, which is undone unless `work` succeeds. Gives DATA_LOSS if the files have
+  // been removed from under it, as what it wrote would not outlast the process.
   absl::Status Write(Durability durability, const Work& work);
+  // For a write that stores next to nothing, and must work on a full disk too.
+  absl::Status WriteUsingReserve(Durability durability, const Work& work);
+
+  // Moves what is in the write-ahead log into the file, and gives the log's room back to the disk.
+  absl::Status EmptyLog();
 
   // Fails unless the disk can take `bytes` more and still have room to record a deletion.
   absl::Status CheckRoom(int64_t bytes) const;
@@ -43,13 +52,23 @@ class Database {
  private:
   explicit Database(std::filesystem::path path);
 
+  absl::Status CreateIfMissing() const;
   absl::Status Connect(std::span<const char* const> migrations);
+  absl::Status CheckFilesInPlace();
+  // Tries `attempt` again with more of the reserve, for as long as it finds the disk full.
+  absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
   absl::Status Try(const std::function<absl::Status()>& action) const;
   absl::Status DiskFull() const;
 
   const std::filesystem::path path_;
-  std::mutex mutex_;
+  const std::filesystem::path log_path_;
+  const DiskReserve reserve_;
+
+  std::mutex mutex_;  // Guards the rest.
   std::unique_ptr<SQLite::Database> connection_;
+  uint64_t inode_ = 0;  // Of the files that the connection has open.
+  uint64_t log_inode_ = 0;
+  absl::Status loss_;  // Set for good once one of them is found to be gone.
 };
 
 }  // namespace manyrun::server

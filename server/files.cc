@@ -51,6 +51,12 @@ absl::StatusOr<File> File::Replace(const std::filesystem::path& path, std::strin
 
 bool File::TryLock() const { return flock(fd_, LOCK_EX | LOCK_NB) == 0; }
 
+int64_t SizeOfFile(const std::filesystem::path& path) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  return error ? 0 : size;
+}
+
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return FileError("read", path);

@@ -1,6 +1,7 @@
 #ifndef MANYRUN_SERVER_FILES_H_
 #define MANYRUN_SERVER_FILES_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -34,6 +35,9 @@ class File {
 };
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
+
+// 0 if there is no such file.
+int64_t SizeOfFile(const std::filesystem::path& path);
 
 }  // namespace manyrun::server
 

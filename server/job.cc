@@ -78,6 +78,14 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
   return work_.abandoned() ? StoreSnapshot(*live) : StoreEnd(*live);
 }
 
+absl::Status Job::Persistently(const std::function<absl::Status()>& write) const {
+  while (true) {
+    absl::Status status = write();
+    if (!absl::IsUnavailable(status) || work_.abandoned()) return status;
+    host_.log.Error("waiting", {{"id", entry_.id}, {"error", status.ToString()}});
+  }
+}
+
 void Job::Attach(std::shared_ptr<LiveExperiment> live) {
   std::shared_ptr<const ExperimentResult> result;  // Like `live`, it is freed after the lock is.
   const std::lock_guard lock(mutex_);
@@ -89,11 +97,13 @@ void Job::Attach(std::shared_ptr<LiveExperiment> live) {
 absl::Status Job::StoreOutcomes(LiveExperiment& live) {
   const std::vector<OutcomeBlock> blocks = live.TakeOutcomes();
   if (const auto warmup = has_warmup_ ? std::nullopt : live.experiment().warmup()) {
-    MANYRUN_RETURN_IF_ERROR(store_.WriteWarmup(entry_.number, *warmup));
+    MANYRUN_RETURN_IF_ERROR(
+        Persistently([&] { return store_.WriteWarmup(entry_.number, *warmup); }));
     has_warmup_ = true;
   }
   if (blocks.empty()) return absl::OkStatus();
-  MANYRUN_RETURN_IF_ERROR(store_.Append(entry_.number, entry_.outcomes, blocks));
+  MANYRUN_RETURN_IF_ERROR(
+      Persistently([&] { return store_.Append(entry_.number, entry_.outcomes, blocks); }));
   for (const OutcomeBlock& block : blocks) entry_.outcomes += block.size();
   if (entry_.outcomes > host_.limits.max_stored_outcomes) {
     live.Fail(PastLimit("the experiment has too many outcomes", host_.limits,
@@ -122,9 +132,10 @@ absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentRe
   MANYRUN_RETURN_IF_ERROR(live.Describe(result, [&](v1::Result& fragment, bool /*last*/) {
     // Huge statistics must not hold up a stop.
     if (parts > 0) MANYRUN_RETURN_IF_ERROR(work_.reason());
-    return store_.WritePart(entry_.number, edition, parts++, fragment);
+    const int index = parts++;
+    return Persistently([&] { return store_.WritePart(entry_.number, edition, index, fragment); });
   }));
-  MANYRUN_RETURN_IF_ERROR(store_.Publish(entry_.number, edition));
+  MANYRUN_RETURN_IF_ERROR(Persistently([&] { return store_.Publish(entry_.number, edition); }));
   entry_.edition = edition;
   return absl::OkStatus();
 }
@@ -143,7 +154,7 @@ absl::Status Job::StoreEnd(LiveExperiment& live) {
   }
   MANYRUN_RETURN_IF_ERROR(StoreStatistics(live, result));
   const v1::Result::State state = StateToProto(result.state);
-  MANYRUN_RETURN_IF_ERROR(store_.End(entry_.number, state, error));
+  MANYRUN_RETURN_IF_ERROR(Persistently([&] { return store_.End(entry_.number, state, error); }));
   host_.log.Info("ended", {{"id", entry_.id},
                            {"state", v1::Result::State_Name(state)},
                            {"outcomes", entry_.outcomes},

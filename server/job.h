@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -58,6 +59,8 @@ class Job {
 
  private:
   absl::Status Resume(std::shared_ptr<const PlannedSpec> planned);
+  // Repeats `write` for as long as another program has the store locked.
+  absl::Status Persistently(const std::function<absl::Status()>& write) const;
   void Attach(std::shared_ptr<LiveExperiment> live);
   absl::Status StoreOutcomes(LiveExperiment& live);
   absl::Status StoreSnapshot(LiveExperiment& live);

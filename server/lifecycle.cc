@@ -263,10 +263,10 @@ void Lifecycle::Sweep(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return std::exchange(has_trash_, false); })) {
     lock.unlock();
-    if (const absl::Status status = store_.EmptyTrash(stop); !status.ok()) {
-      host_.log.Error("trash kept", {{"error", status.ToString()}});
-    }
+    const absl::Status status = store_.EmptyTrash(stop);
+    if (!status.ok()) host_.log.Error("trash kept", {{"error", status.ToString()}});
     lock.lock();
+    has_trash_ |= absl::IsUnavailable(status);
   }
 }
 

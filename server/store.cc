@@ -76,6 +76,9 @@ constexpr std::array kMigrations = {R"(
     edition INTEGER NOT NULL,
     PRIMARY KEY (experiment, revision));
   ALTER TABLE experiments ADD COLUMN past_revisions INTEGER NOT NULL DEFAULT 0;
+
+  -- Freeing a large row then writes little, and so can be done on a full disk.
+  PRAGMA auto_vacuum = INCREMENTAL;
 )"};
 
 Entry EntryOf(Query& row) {
@@ -175,6 +178,13 @@ bool DeleteSomeTrash(SQLite::Database& connection) {
              "DELETE FROM trash WHERE experiment = (SELECT max(experiment) FROM trash)") > 0;
 }
 
+// Cuts a few free pages off the file. Returns false once it has none.
+bool DropSomeFreePages(SQLite::Database& connection) {
+  const int64_t pages = connection.execAndGet("PRAGMA page_count").getInt64();
+  connection.exec("PRAGMA incremental_vacuum(32)");
+  return connection.execAndGet("PRAGMA page_count").getInt64() < pages;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& path) {
@@ -215,20 +225,20 @@ absl::Status Store::Reopen(int64_t number, const v1::ExperimentSpec& spec, int64
 
 absl::Status Store::End(int64_t number, v1::Result::State state, const std::string& error) {
   const auto durability = state == v1::Result::DONE ? Database::kUnsynced : Database::kSynced;
-  return database_->Write(durability, [&](SQLite::Database& connection) {
+  return database_->WriteUsingReserve(durability, [&](SQLite::Database& connection) {
     return UpdateEntry(connection, number, "state = ?, error = ?, end_micros = ?", state,
                        Abridge(error, Entry::kMaxErrorBytes), absl::ToUnixMicros(absl::Now()));
   });
 }
 
 absl::Status Store::SetFruitlessStarts(int64_t number, int64_t starts) {
-  return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
+  return database_->WriteUsingReserve(Database::kUnsynced, [&](SQLite::Database& connection) {
     return UpdateEntry(connection, number, "fruitless_starts = ?", starts);
   });
 }
 
 absl::Status Store::Remove(std::span<const Entry> entries) {
-  return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
+  return database_->WriteUsingReserve(Database::kSynced, [&](SQLite::Database& connection) {
     for (const Entry& entry : entries) {
       if (Query(connection, "DELETE FROM experiments WHERE number = ?", entry.number).exec() == 0) {
         return Deleted();
@@ -243,18 +253,14 @@ absl::Status Store::EmptyTrash(const std::stop_token& stop) {
   for (bool more = true; more && !stop.stop_requested();) {
     const auto start = std::chrono::steady_clock::now();
     MANYRUN_RETURN_IF_ERROR(
-        database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
-          more = DeleteSomeTrash(connection);
+        database_->WriteUsingReserve(Database::kUnsynced, [&](SQLite::Database& connection) {
+          more = DeleteSomeTrash(connection) || DropSomeFreePages(connection);
           return absl::OkStatus();
         }));
     // A mutex is not fair, so others need a gap to get in.
     std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) / 4);
   }
-  // The file shrinks at a checkpoint.
-  return database_->Read([](SQLite::Database& connection) {
-    connection.exec("PRAGMA wal_checkpoint");
-    return absl::OkStatus();
-  });
+  return database_->EmptyLog();  // Only then does the file shrink.
 }
 
 absl::StatusOr<Entry> Store::Find(const std::string& id_prefix) const {

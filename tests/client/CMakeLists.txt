@@ -9,4 +9,7 @@ foreach(suite access bad_input commands data one_answer overrides released_store
   set_property(TEST cli_${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>
                EXAMPLE_PLUGIN=$<TARGET_FILE:example_plugin>)
 endforeach()
-set_property(TEST cli_report PROPERTY SKIP_RETURN_CODE 77)
+
+add_test(NAME cli_full_disk COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/full_disk_test.py)
+set_property(TEST cli_full_disk PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>)
+set_property(TEST cli_report cli_full_disk PROPERTY SKIP_RETURN_CODE 77)

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -38,6 +39,14 @@ def worker():
 
 spawn(worker)
 """
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition was never met")
+        time.sleep(0.01)
 
 
 class ProgramTest(unittest.TestCase):
@@ -83,6 +92,14 @@ class ProgramTest(unittest.TestCase):
 
     def result(self, *arguments):
         return json.loads(self.call("run", *arguments, "--format", "json")[0])
+
+    def listed(self):
+        """The stored experiments, by id."""
+        listed = json.loads(self.call("list", "--format", "json")[0]).get("experiments", [])
+        return {each["id"]: each for each in listed}
+
+    def stored_outcomes(self, id):
+        return int(self.listed()[id].get("outcomes", 0))
 
     def serve(self, *arguments, quiet=True, **options):
         """Returns a server that is ready, and its address."""

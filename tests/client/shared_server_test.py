@@ -24,8 +24,7 @@ class StoredExperimentTest(ProgramTest):
         return out.strip()
 
     def states(self):
-        listed = json.loads(self.call("list", "--format", "json")[0])["experiments"]
-        return {each["id"]: each["state"] for each in listed}
+        return {id: each["state"] for id, each in self.listed().items()}
 
     def outputs(self, *arguments):
         out, _ = self.call(*arguments, "--format", "json", "--runs", "r.csv", "--report", "r.html")

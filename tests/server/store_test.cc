@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -106,6 +107,51 @@ TEST_F(FolderTest, LeavesAloneWhatItCannotOpen) {
   expect_untouched(StatusCode::kDataLoss, "damaged");
   WriteFile(folder_ / "store.db", std::string(5000, 'x'));
   expect_untouched(StatusCode::kDataLoss, "damaged");
+  for (const size_t size : {0, 1}) {
+    WriteFile(folder_ / "store.db", whole.substr(0, size));
+    expect_untouched(StatusCode::kDataLoss, "has been cut to");
+  }
+  std::filesystem::rename(folder_ / "store.db", folder_ / "store.db-wal");
+  expect_untouched(StatusCode::kDataLoss, "is missing");
+}
+
+TEST_F(FolderTest, AcknowledgesNothingOnceItsFilesAreGone) {
+  const auto expect_refusal = [&](const std::function<void()>& harm, const char* words) {
+    std::filesystem::remove_all(folder_.path());
+    Harness server = Serve();
+    const std::string id = server.Submit(kJobs);
+    server.Watch(id);
+    harm();
+    EXPECT_THAT(server.Ask(RequestFor<v1::SubmitRequest>(kJobs)),
+                FailsWith(StatusCode::kDataLoss, words));
+    EXPECT_EQ(server.Ask(About<v1::DeleteRequest>(id)).status().code(), StatusCode::kDataLoss);
+  };
+  const std::string store = folder_ / "store.db";
+  expect_refusal([&] { std::filesystem::remove(store); }, "store.db was removed");
+  expect_refusal([&] { std::filesystem::remove(store + "-wal"); }, "store.db-wal was removed");
+  expect_refusal([&] { std::filesystem::remove_all(folder_.path()); }, "store.db was removed");
+  expect_refusal([&] { std::filesystem::resize_file(store, 0); }, "damaged");
+  expect_refusal(
+      [&] {
+        WriteFile(folder_ / "other", std::string(5000, 'x'));
+        std::filesystem::rename(folder_ / "other", store);
+      },
+      "removed or replaced");
+}
+
+TEST_F(FolderTest, ExperimentsOutwaitAnotherProgramsLock) {
+  Harness server = Serve();
+  const std::string id = server.Submit(kQueue, R"("until": 1000, "replications": 90000000)");
+  SQLite::Database other(folder_ / "store.db", SQLite::OPEN_READWRITE, /*aBusyTimeoutMs=*/60'000);
+  other.exec("BEGIN IMMEDIATE");
+  // A call gives up after ten seconds, by when the experiment has been waiting for as long.
+  EXPECT_THAT(server.Ask(RequestFor<v1::SubmitRequest>(kJobs)),
+              FailsWith(StatusCode::kUnavailable, "another program"));
+  const v1::ExperimentInfo waiting = server.Info(id);
+  EXPECT_EQ(waiting.state(), v1::Result::RUNNING);
+  other.exec("COMMIT");
+  server.AwaitOutcomes(id, waiting.outcomes() + 1);
+  EXPECT_EQ(server.Info(id).state(), v1::Result::RUNNING);
 }
 
 TEST_F(FolderTest, DamageToOneExperimentIsAnErrorAndSparesTheRest) {
