@@ -333,6 +333,12 @@ absl::StatusOr<std::vector<std::string>> Client::DeleteAll(std::span<const std::
   return std::vector<std::string>(response.ids().begin(), response.ids().end());
 }
 
+absl::Status Client::Backup(const Callback<std::string>& on_bytes,
+                            const std::stop_token& stop) const {
+  return CallStreaming(*connection_, &Stub::Backup, v1::BackupRequest(), stop,
+                       [&](const auto& response) { return on_bytes(response->data()); });
+}
+
 absl::Status Client::CheckHealth(const std::stop_token& stop) const {
   namespace health = grpc::health::v1;
   health::HealthCheckResponse response;

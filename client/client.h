@@ -110,6 +110,10 @@ class Client {
   absl::StatusOr<std::vector<std::string>> DeleteAll(std::span<const std::string> ids,
                                                      const std::stop_token& stop = {}) const;
 
+  // Gives `on_bytes` the next bytes of a copy of the store. It is whole only if this returns OK.
+  absl::Status Backup(const Callback<std::string>& on_bytes,
+                      const std::stop_token& stop = {}) const;
+
   // OK if the server says that it is serving. Needs no token.
   absl::Status CheckHealth(const std::stop_token& stop = {}) const;
 

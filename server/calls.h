@@ -46,6 +46,8 @@ absl::Status Handle(Host& host, const v1::GetRequest& request,
 absl::Status Handle(Host& host, const v1::ListRequest& request, Reply<v1::ListResponse>& reply);
 absl::Status Handle(Host& host, const v1::CancelRequest& request, Reply<v1::ExperimentInfo>& reply);
 absl::Status Handle(Host& host, const v1::DeleteRequest& request, Reply<v1::DeleteResponse>& reply);
+absl::Status Handle(Host& host, const v1::BackupRequest& request,
+                    ReplyStream<v1::BackupResponse>& replies);
 absl::Status Handle(Host& host, const v1::ExtendRequest& request, Reply<v1::ExperimentInfo>& reply);
 
 }  // namespace manyrun::server

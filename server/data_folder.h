@@ -16,7 +16,10 @@ class DataFolder {
   // Makes it if it is missing.
   static absl::StatusOr<DataFolder> Open(const std::filesystem::path& path);
 
-  std::filesystem::path store() const { return path_ / "store.db"; }
+  static constexpr char kStoreName[] = "store.db";
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path store() const { return path_ / kStoreName; }
   std::filesystem::path crashes() const { return path_ / "crashes"; }
 
   // Makes one if there is none.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -39,6 +40,29 @@ uint64_t InodeOf(const std::filesystem::path& path) {
   return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
+// The file that a connection has open. Opening it anew would not do, as closing any descriptor of a
+// file drops the locks that the process has on it.
+class FileOf {
+ public:
+  explicit FileOf(SQLite::Database& connection) {
+    sqlite3_file_control(connection.getHandle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                         static_cast<void*>(&file_));
+  }
+
+  // 0 on an error.
+  int64_t Size() const {
+    sqlite3_int64 size = 0;
+    return file_->pMethods->xFileSize(file_, &size) == SQLITE_OK ? size : 0;
+  }
+
+  bool Read(int64_t offset, std::string& bytes) const {
+    return file_->pMethods->xRead(file_, bytes.data(), bytes.size(), offset) == SQLITE_OK;
+  }
+
+ private:
+  sqlite3_file* file_ = nullptr;
+};
+
 // Does what it can without waiting for readers.
 absl::Status TruncateLog(SQLite::Database& connection) {
   connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -59,10 +83,11 @@ Database::Database(std::filesystem::path path)
 Database::~Database() = default;
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path,
-                                                         std::span<const char* const> migrations) {
+                                                         std::span<const char* const> migrations,
+                                                         Upgrade upgrade) {
   std::unique_ptr<Database> database(new Database(path));
   MANYRUN_RETURN_IF_ERROR(database->UsingReserve(
-      [&] { return database->Try([&] { return database->Connect(migrations); }); }));
+      [&] { return database->Try([&] { return database->Connect(migrations, upgrade); }); }));
   database->reserve_.ReleasePieceIfDiskIsFull();  // For the folder's other files.
   database->reserve_.Refill();
   return database;
@@ -90,7 +115,7 @@ absl::Status Database::CreateIfMissing() const {
   return absl::OkStatus();
 }
 
-absl::Status Database::Connect(std::span<const char* const> migrations) {
+absl::Status Database::Connect(std::span<const char* const> migrations, Upgrade upgrade) {
   connection_ = nullptr;
   MANYRUN_RETURN_IF_ERROR(CreateIfMissing());
   int version = 0;
@@ -124,7 +149,7 @@ absl::Status Database::Connect(std::span<const char* const> migrations) {
   connection_->setBusyTimeout(0);  // Read does the waiting, without holding up other threads.
   inode_ = InodeOf(path_);
   log_inode_ = InodeOf(log_path_);
-  if (version == std::ssize(migrations)) return absl::OkStatus();
+  if (version == std::ssize(migrations) || upgrade == kKeepSchema) return absl::OkStatus();
   return Write(kSynced, [&](SQLite::Database& connection) {
     for (const char* migration : migrations.subspan(version)) connection.exec(migration);
     connection.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
@@ -183,10 +208,9 @@ absl::Status Database::UsingReserve(const std::function<absl::Status()>& attempt
 // SQLite goes on using files that have lost their names, and reports no error.
 absl::Status Database::CheckFilesInPlace() {
   if (!loss_.ok()) return loss_;
-  const bool has_file = InodeOf(path_) == inode_;
-  if (has_file && SizeOfFile(path_) < kHeaderBytes) {
-    loss_ = Damaged("it was cut short while the server was running");
-  } else if (!has_file || InodeOf(log_path_) != log_inode_) {
+  loss_ = CheckNotCutShort();
+  if (const bool has_file = InodeOf(path_) == inode_;
+      !has_file || InodeOf(log_path_) != log_inode_) {
     loss_ = absl::DataLossError(fmt::format(
         "{} was removed or replaced while the server was running, so nothing more can be stored. "
         "Before you stop the server, save what it has with 'manyrun backup FILE'; then stop it, "
@@ -194,6 +218,51 @@ absl::Status Database::CheckFilesInPlace() {
         (has_file ? log_path_ : path_).string()));
   }
   return loss_;
+}
+
+absl::Status Database::CheckNotCutShort() const {
+  return FileOf(*connection_).Size() >= kHeaderBytes
+             ? absl::OkStatus()
+             : Damaged("it was cut short while the server was running");
+}
+
+// SQLite's own ways to copy a database write a second file, for which the disk may have no room.
+// But a checkpoint never moves a commit into the file while a reader that began before the commit
+// is open. So once a checkpoint has caught up with a reader, the file is that reader's snapshot,
+// and stays so while later commits gather in the log.
+absl::Status Database::Copy(const ByteSink& sink) {
+  constexpr int64_t kChunkBytes = 256 << 10;
+  std::optional<SQLite::Database> reader;
+  int64_t size = 0;
+  const Work freeze_file = [&](SQLite::Database& connection) {
+    reader.reset();
+    MANYRUN_RETURN_IF_ERROR(CheckNotCutShort());
+    // Files that have been removed cannot be opened again, but nor is anything written to them.
+    if (CheckFilesInPlace().ok()) {
+      reader.emplace(path_.string(), SQLite::OPEN_READONLY);
+      reader->exec("BEGIN; SELECT count(*) FROM sqlite_schema");
+    }
+    int logged = 0;
+    int moved = 0;
+    int code = sqlite3_wal_checkpoint_v2(connection.getHandle(), "main", SQLITE_CHECKPOINT_PASSIVE,
+                                         &logged, &moved);
+    if (code == SQLITE_OK && moved < logged) code = SQLITE_BUSY;  // An older reader is open.
+    if (code != SQLITE_OK) throw SQLite::Exception(sqlite3_errstr(code), code);
+    size = FileOf(connection).Size();
+    return absl::OkStatus();
+  };
+  MANYRUN_RETURN_IF_ERROR(UsingReserve([&] { return Read(freeze_file); }));
+
+  std::string chunk;
+  for (int64_t offset = 0; offset < size; offset += kChunkBytes) {
+    chunk.resize(std::min(kChunkBytes, size - offset));
+    MANYRUN_RETURN_IF_ERROR(Read([&](SQLite::Database& connection) {
+      return FileOf(connection).Read(offset, chunk) ? absl::OkStatus()
+                                                    : Damaged("it cannot be read");
+    }));
+    MANYRUN_RETURN_IF_ERROR(sink(chunk));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Database::CheckRoom(int64_t bytes) const {
@@ -222,8 +291,8 @@ absl::Status Database::Try(const std::function<absl::Status()>& action) const tr
 } catch (const SQLite::Exception& error) {
   switch (error.getErrorCode() & 0xff) {
     case SQLITE_BUSY:
-      return absl::UnavailableError(
-          fmt::format("another program is holding the store {}; try again", path_.string()));
+      return absl::UnavailableError(fmt::format(
+          "another program, or a backup, is holding the store {}; try again", path_.string()));
     case SQLITE_FULL:
       return DiskFull();
     case SQLITE_CORRUPT:

@@ -23,14 +23,18 @@ namespace manyrun::server {
 class Database {
  public:
   using Work = std::function<absl::Status(SQLite::Database&)>;
+  using ByteSink = std::function<absl::Status(const std::string&)>;
 
+  // With kKeepSchema, the database is fit for nothing but Copy.
+  enum Upgrade { kUpgradeSchema, kKeepSchema };
   // Every commit outlasts the process. Only a synced one is sure to outlast a power cut.
   enum Durability { kUnsynced, kSynced };
 
   // Version N of the schema is what the first N `migrations` make. A file of a later version, or
   // of another program, is refused untouched.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path,
-                                                        std::span<const char* const> migrations);
+                                                        std::span<const char* const> migrations,
+                                                        Upgrade upgrade);
   ~Database();
 
   // While another program has the file locked, these try `work` again, and after ten seconds give
@@ -45,6 +49,9 @@ class Database {
   // Moves what is in the write-ahead log into the file, and gives the log's room back to the disk.
   absl::Status EmptyLog();
 
+  // Gives the bytes of a file that holds the database as it is now. Writes go on meanwhile.
+  absl::Status Copy(const ByteSink& sink);
+
   // Fails unless the disk can take `bytes` more and still have room to record a deletion.
   absl::Status CheckRoom(int64_t bytes) const;
   absl::Status Damaged(std::string_view detail) const;
@@ -53,8 +60,9 @@ class Database {
   explicit Database(std::filesystem::path path);
 
   absl::Status CreateIfMissing() const;
-  absl::Status Connect(std::span<const char* const> migrations);
+  absl::Status Connect(std::span<const char* const> migrations, Upgrade upgrade);
   absl::Status CheckFilesInPlace();
+  absl::Status CheckNotCutShort() const;
   // Tries `attempt` again with more of the reserve, for as long as it finds the disk full.
   absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
   absl::Status Try(const std::function<absl::Status()>& action) const;

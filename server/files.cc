@@ -51,6 +51,28 @@ absl::StatusOr<File> File::Replace(const std::filesystem::path& path, std::strin
 
 bool File::TryLock() const { return flock(fd_, LOCK_EX | LOCK_NB) == 0; }
 
+absl::Status CopyToPrivateFile(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::ifstream source(from, std::ios::binary);
+  if (!source) return FileError("read", from);
+  MANYRUN_RETURN_IF_ERROR(File::OpenPrivate(to).status());
+  std::ofstream target(to, std::ios::binary);
+  std::string chunk(size_t{1} << 20, '\0');
+  while (source && target) {
+    source.read(chunk.data(), chunk.size());
+    target.write(chunk.data(), source.gcount());
+  }
+  if (source.bad()) return FileError("read", from);
+  return target.flush() ? absl::OkStatus() : FileError("write", to);
+}
+
+absl::Status SyncToDisk(const std::filesystem::path& path) {
+  const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return FileError("read", path);
+  absl::Status status = fsync(fd) == 0 ? absl::OkStatus() : FileError("write", path);
+  close(fd);
+  return status;
+}
+
 int64_t SizeOfFile(const std::filesystem::path& path) {
   std::error_code error;
   const uintmax_t size = std::filesystem::file_size(path, error);

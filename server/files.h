@@ -36,6 +36,12 @@ class File {
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
 
+// `to` is new and private. `from` may be a pipe.
+absl::Status CopyToPrivateFile(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Waits until a file's contents, or a folder's names, are on the disk.
+absl::Status SyncToDisk(const std::filesystem::path& path);
+
 // 0 if there is no such file.
 int64_t SizeOfFile(const std::filesystem::path& path);
 

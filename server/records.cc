@@ -41,10 +41,14 @@ std::string Seal(const google::protobuf::MessageLite& message) {
   return std::move(sealed += Checksum(sealed));
 }
 
+bool HasValidChecksum(std::string_view sealed) {
+  return sealed.size() >= kChecksumBytes &&
+         sealed.ends_with(Checksum(sealed.substr(0, sealed.size() - kChecksumBytes)));
+}
+
 bool Unseal(std::string_view sealed, google::protobuf::MessageLite& message) {
-  if (sealed.size() < kChecksumBytes) return false;
-  const std::string_view bytes = sealed.substr(0, sealed.size() - kChecksumBytes);
-  return sealed.ends_with(Checksum(bytes)) && message.ParseFromArray(bytes.data(), bytes.size());
+  return HasValidChecksum(sealed) &&
+         message.ParseFromArray(sealed.data(), sealed.size() - kChecksumBytes);
 }
 
 void BlockToRecord(const OutcomeBlock& block, internal::Block& record) {

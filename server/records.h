@@ -16,6 +16,7 @@ namespace manyrun::server {
 
 // The message's bytes, and then their XXH3-64 checksum, most significant byte first.
 std::string Seal(const google::protobuf::MessageLite& message);
+bool HasValidChecksum(std::string_view sealed);
 // Returns false if the bytes are not what Seal made.
 bool Unseal(std::string_view sealed, google::protobuf::MessageLite& message);
 

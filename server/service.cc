@@ -131,6 +131,12 @@ class ExperimentService final : public v1::ExperimentService::StreamedService {
     return Serve(host_, *context, *stream);
   }
 
+  grpc::Status StreamedBackup(
+      ServerContext* context,
+      ServerSplitStreamer<v1::BackupRequest, v1::BackupResponse>* stream) override {
+    return Serve(host_, *context, *stream);
+  }
+
   grpc::Status StreamedValidate(
       ServerContext* context,
       ServerSplitStreamer<v1::ValidateRequest, v1::ValidateResponse>* stream) override {

@@ -187,9 +187,30 @@ bool DropSomeFreePages(SQLite::Database& connection) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& path) {
-  MANYRUN_LET(database, Database::Open(path, kMigrations));
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& path,
+                                                   Database::Upgrade upgrade) {
+  MANYRUN_LET(database, Database::Open(path, kMigrations, upgrade));
   return std::unique_ptr<Store>(new Store(std::move(database)));
+}
+
+absl::StatusOr<int64_t> Store::Verify() const {
+  int64_t experiments = 0;
+  MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
+    if (connection.execAndGet("PRAGMA integrity_check(1)").getString() != "ok") {
+      return database_->Damaged("its pages do not fit together");
+    }
+    for (const char* table : {"documents", "statistics", "blocks"}) {
+      Query rows(connection, absl::StrCat("SELECT id, data FROM ", table,
+                                          " JOIN experiments ON number = experiment"));
+      while (rows.executeStep()) {
+        if (HasValidChecksum(rows.Bytes(1))) continue;
+        return database_->Damaged("part of the experiment " + ValidUtf8(rows.Bytes(0)));
+      }
+    }
+    experiments = connection.execAndGet("SELECT count(*) FROM experiments").getInt64();
+    return absl::OkStatus();
+  }));
+  return experiments;
 }
 
 absl::Status Store::Add(Entry& entry, const v1::ExperimentSpec& spec, const v1::Header& header) {

@@ -55,7 +55,13 @@ class Store {
   // the statistics have no spreads, and a reader who wants them works them out.
   static constexpr int kFewReplications = Spread::kAlwaysKept;
 
-  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& path);
+  static absl::StatusOr<std::unique_ptr<Store>> Open(
+      const std::filesystem::path& path, Database::Upgrade upgrade = Database::kUpgradeSchema);
+
+  absl::Status Copy(const Database::ByteSink& sink) const { return database_->Copy(sink); }
+  // Reads everything, to check the file's structure and every checksum. Returns how many
+  // experiments there are.
+  absl::StatusOr<int64_t> Verify() const;
 
   // Sets the entry's number.
   absl::Status Add(Entry& entry, const v1::ExperimentSpec& spec, const v1::Header& header);

@@ -1,4 +1,4 @@
-// Submit, Get, List, Cancel and Delete.
+// Submit, Get, List, Cancel, Delete and Backup.
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -134,6 +134,17 @@ absl::Status Handle(Host& host, const v1::DeleteRequest& request,
   reply.message.set_id(ids.front());
   for (const std::string& id : ids) reply.message.add_ids(id);
   return absl::OkStatus();
+}
+
+absl::Status Handle(Host& host, const v1::BackupRequest& /*request*/,
+                    ReplyStream<v1::BackupResponse>& replies) {
+  MANYRUN_RETURN_IF_ERROR(CheckHasStore(host));
+  v1::BackupResponse reply;
+  return host.lifecycle->store().Copy([&](const std::string& bytes) {
+    reply.set_data(bytes);
+    replies.Send(reply);
+    return replies.reason();
+  });
 }
 
 }  // namespace manyrun::server

@@ -38,8 +38,8 @@ ExitStatus Complain(const absl::Status& error, bool is_embedded) {
 }
 
 absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
-                                   const StartService& start, const Interrupts& interrupts,
-                                   Output& out) {
+                                   const StartService& start, const FolderTools& folder_tools,
+                                   const Interrupts& interrupts, Output& out) {
   MANYRUN_LET(options, ParseOptions(arguments));
   if (options.command == nullptr) {
     out.Write(options.text);
@@ -47,13 +47,14 @@ absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
   }
   // What gRPC would log also comes back as a status, which is put more clearly.
   setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
-  return options.command->execute(
-      {options, start, interrupts, out, Terminal::Of(STDOUT_FILENO), Terminal::Of(STDERR_FILENO)});
+  return options.command->execute({options, start, folder_tools, interrupts, out,
+                                   Terminal::Of(STDOUT_FILENO), Terminal::Of(STDERR_FILENO)});
 }
 
 }  // namespace
 
-ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start) {
+ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start,
+                          const FolderTools& folder_tools) {
   if (const absl::Status status = AdaptToProcessLimits(); !status.ok()) {
     return Complain(status, /*is_embedded=*/false);
   }
@@ -64,7 +65,8 @@ ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartSer
     is_embedded = true;
     return start(options);
   };
-  const absl::StatusOr<ExitStatus> status = Execute(arguments, embed, interrupts, *out);
+  const absl::StatusOr<ExitStatus> status =
+      Execute(arguments, embed, folder_tools, interrupts, *out);
   absl::Status error = status.status();
   error.Update(out->Commit());
   return error.ok() ? *status : Complain(error, is_embedded);

@@ -12,7 +12,8 @@
 namespace manyrun::client {
 
 // Takes over SIGINT, SIGTERM, SIGPIPE and SIGXFSZ, so call it before starting any thread.
-ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start);
+ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start,
+                          const FolderTools& folder_tools);
 
 }  // namespace manyrun::client
 

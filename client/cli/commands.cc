@@ -13,6 +13,10 @@ constexpr Operand kIdOperand{"ID", "As 'manyrun list' shows it; its start will d
                              "3f9a"};
 constexpr Operand kIdsOperand{"ID", "One or more, each with at least its first 8 digits",
                               &Options::ids, "3f9a61c0"};
+constexpr Operand kNewBackupOperand{"FILE", "Where to write the backup", &Options::file,
+                                    "monday.db"};
+constexpr Operand kOldBackupOperand{
+    "FILE", "What 'manyrun backup' wrote, or a copy of a data folder", &Options::file, "monday.db"};
 constexpr Operand kNameOperand{"NAME", "For NAME.sim and NAME.yaml (default: model)",
                                &Options::file, nullptr};
 constexpr Operand kResultOperand{"FILE", "What --format json printed, or - for standard input",
@@ -81,6 +85,15 @@ std::span<const Command> Commands() {
       {kSharedGroup, "delete", "Remove experiments for good", &kIdsOperand,
        {ServerFlags}, DeleteCommand, R"(
   manyrun delete 3f9a61c0 b7d2044e)"},
+
+      {kSharedGroup, "backup", "Save every stored experiment in one file", &kNewBackupOperand,
+       {ServerFlags}, BackupCommand, R"(
+  manyrun backup monday.db
+  manyrun backup /dev/stdout --server big:50051 | gzip > monday.db.gz)"},
+
+      {kSharedGroup, "restore", "Put a backup in a stopped server's folder", &kOldBackupOperand,
+       {RestoreFlags}, RestoreCommand, R"(
+  manyrun restore monday.db --data /srv/manyrun)"},
 
       {kProgramGroup, "spec", "Print a spec as it is sent, with its files read", &kFileOperand,
        {OverrideFlags, SpecOutputFlags}, SpecCommand, R"(

@@ -20,8 +20,9 @@ using CommandFunction = absl::StatusOr<ExitStatus>(const CommandContext& context
 
 CommandFunction RunCommand, WatchCommand, ResultsCommand;  // result_commands.cc
 CommandFunction SubmitCommand, ListCommand, CancelCommand, ExtendCommand, DeleteCommand,
-    HealthCommand;                           // remote_commands.cc
-CommandFunction SpecCommand, ReportCommand;  // convert_commands.cc
+    HealthCommand;                              // remote_commands.cc
+CommandFunction SpecCommand, ReportCommand;     // convert_commands.cc
+CommandFunction BackupCommand, RestoreCommand;  // backup_commands.cc
 CommandFunction InitCommand, CheckCommand, TraceCommand, ServeCommand;
 
 // The word, or words, that may follow a command.

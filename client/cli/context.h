@@ -42,6 +42,7 @@ struct CommandContext {
 
   const Options& options;
   const StartService& start_service;
+  const FolderTools& folder_tools;
   const Interrupts& interrupts;
   Output& out;
   Terminal out_terminal;

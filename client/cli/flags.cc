@@ -218,6 +218,12 @@ FlagSet RevisionFlags(Options& options) {
             StoresCount<uint32_t>(options.revision, 1)}}};
 }
 
+FlagSet RestoreFlags(Options& options) {
+  return {
+      "Where to",
+      {{"--data", "DIR", "Default ~/.local/share/manyrun", StoresText(options.connection.data)}}};
+}
+
 FlagSet ListFlags(Options& options) {
   return {"Output",
           {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options),

@@ -38,6 +38,7 @@ FlagSet CheckFlags(Options& options);
 FlagSet TraceFlags(Options& options);
 FlagSet SubmitFlags(Options& options);
 FlagSet RevisionFlags(Options& options);
+FlagSet RestoreFlags(Options& options);
 FlagSet ListFlags(Options& options);
 FlagSet SpecOutputFlags(Options& options);
 FlagSet ReportFlags(Options& options);

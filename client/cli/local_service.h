@@ -54,6 +54,20 @@ struct LocalService {
 
 using StartService = std::function<absl::StatusOr<LocalService>(const ServiceOptions&)>;
 
+// As in server/backup.h: these work on a data folder that no server is using.
+struct FolderTools {
+  struct Restored {
+    int64_t experiments = 0;
+    std::string replaced;
+  };
+
+  std::function<absl::Status(const std::string& folder,
+                             const std::function<absl::Status(const std::string&)>& sink)>
+      back_up;
+  std::function<absl::StatusOr<Restored>(const std::string& backup, const std::string& folder)>
+      restore;
+};
+
 }  // namespace manyrun::client
 
 #endif  // MANYRUN_CLIENT_CLI_LOCAL_SERVICE_H_

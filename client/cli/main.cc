@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "client/cli/cli.h"
+#include "server/backup.h"
 #include "server/server.h"
 
 namespace {
 
+using manyrun::client::FolderTools;
 using manyrun::client::LocalService;
 using manyrun::client::ServiceOptions;
 
@@ -41,6 +43,13 @@ manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
   };
 }
 
+absl::StatusOr<FolderTools::Restored> Restore(const std::string& backup,
+                                              const std::string& folder) {
+  const auto restored = manyrun::RestoreStore(backup, folder);
+  if (!restored.ok()) return absl::InvalidArgumentError(restored.status().message());
+  return FolderTools::Restored{restored->experiments, restored->replaced};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -58,7 +67,8 @@ int main(int argc, char** argv) {
                         .metrics_address = server->metrics_address()};
   };
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  const manyrun::client::ExitStatus status = manyrun::client::RunCommandLine(arguments, start);
+  const manyrun::client::ExitStatus status = manyrun::client::RunCommandLine(
+      arguments, start, {.back_up = manyrun::BackUpStore, .restore = Restore});
   std::fflush(nullptr);  // A plugin may have printed.
   std::_Exit(static_cast<int>(status));
 }

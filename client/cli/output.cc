@@ -55,7 +55,7 @@ std::unique_ptr<Output> Output::Standard() {
   return std::unique_ptr<Output>(new Output(dup(STDOUT_FILENO), "to standard output"));
 }
 
-absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path) {
+absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path, Care care) {
   const std::string name = "'" + path + "'";
   struct stat file{};
   const bool exists = stat(path.c_str(), &file) == 0;
@@ -74,10 +74,13 @@ absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path) {
   if (error) target = path;
   const std::string temporary =
       target.parent_path() / fmt::format(".manyrun-{:08x}.tmp", std::random_device()());
-  const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const mode_t mode = care == kPrivateAndSynced ? 0600 : 0666;
+  const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor < 0) return CannotWrite(name);
-  if (exists) fchmod(descriptor, file.st_mode & 0777);
-  return std::unique_ptr<Output>(new Output(descriptor, name, target, temporary));
+  if (exists && care == kOrdinary) fchmod(descriptor, file.st_mode & 0777);
+  std::unique_ptr<Output> output(new Output(descriptor, name, target, temporary));
+  output->care_ = care;
+  return output;
 }
 
 Output::~Output() {
@@ -111,6 +114,7 @@ absl::StatusOr<std::string> Output::CommitAsPartial() {
 
 absl::Status Output::CommitAs(const std::string& path) {
   Flush();
+  if (care_ == kPrivateAndSynced) Check(fsync(descriptor_) == 0);
   Check(close(std::exchange(descriptor_, -1)) == 0);
   if (status_.ok() && !in_place()) {
     Check(rename(temporary_.c_str(), path.c_str()) == 0);

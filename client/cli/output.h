@@ -15,10 +15,15 @@ namespace manyrun::client {
 // Not thread-safe.
 class Output {
  public:
+  // With kPrivateAndSynced only its owner can read the file, and it is on the disk before it
+  // replaces the old one.
+  enum Care { kOrdinary, kPrivateAndSynced };
+
   static std::unique_ptr<Output> Standard();
   // An ordinary file is written under a temporary name, and is replaced only by Commit. A device,
   // a pipe or the file that standard output goes to is written in place.
-  static absl::StatusOr<std::unique_ptr<Output>> Open(const std::string& path);
+  static absl::StatusOr<std::unique_ptr<Output>> Open(const std::string& path,
+                                                      Care care = kOrdinary);
 
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -53,6 +58,7 @@ class Output {
   const std::string name_;    // For messages.
   const std::string target_;  // With links followed.
   const std::string temporary_;
+  Care care_ = kOrdinary;
   std::string buffer_;
   bool is_large_ = false;  // It has outgrown the buffer.
   absl::Status status_;

@@ -14,6 +14,7 @@ COMMANDS = [
     *([name, *FILE] for name in ("run", "check", "trace", "submit")),
     *([name, "3f9a"] for name in ("watch", "results", "cancel", "extend", "delete")),
     ["list"],
+    ["backup", "copy.db"],
 ]
 needs_grpcurl = unittest.skipUnless(shutil.which("grpcurl"), "grpcurl is not installed")
 

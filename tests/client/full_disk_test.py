@@ -85,6 +85,8 @@ class FullDiskTest(ProgramTest):
         fresh = self.result("queue.sim", "--until", 2000, "-n", count)
         self.assertEqual(json.loads(out)["scenarios"], fresh["scenarios"])
 
+        self.call("backup", "copy.db")
+        self.assertIn("1 experiment", self.call("restore", "copy.db", "--data=elsewhere")[0])
         (self.disk / "filler").unlink()
         self.call("extend", id)
         wait_until(lambda: self.stored_outcomes(id) > count)

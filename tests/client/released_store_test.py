@@ -74,6 +74,13 @@ class ReleasedStoreTest(ProgramTest):
         # A fresh run may have figures that the stored outcomes cannot give.
         self.assert_includes(figures_of(fresh), figures_of(result))
 
+    def test_it_can_be_backed_up_as_it_is_and_restored(self):
+        self.call("backup", "b.db")
+        schema_version = (self.folder / "b.db").read_bytes()[60:64]
+        self.assertEqual(int.from_bytes(schema_version, "big"), 1)
+        self.call("restore", "b.db")
+        self.test_the_list_is_whole()
+
     def test_the_list_is_whole(self):
         self.serve("--no-local-work")
         listed = json.loads(self.call("list", "--format=json")[0])["experiments"]

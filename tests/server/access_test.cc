@@ -16,17 +16,12 @@ std::vector<absl::Status> CallEveryMethod(Harness& server) {
   const auto borrow = server.Borrow();
   borrow->Write({});
   borrow->Next();
-  return {server.Call(v1::RunRequest()).status,
-          server.Ask(v1::SubmitRequest()).status(),
-          server.Call(v1::WatchRequest()).status,
-          server.Call(v1::GetRequest()).status,
-          server.Ask(v1::ListRequest()).status(),
-          server.Ask(v1::CancelRequest()).status(),
-          server.Ask(v1::DeleteRequest()).status(),
-          server.Ask(v1::ExtendRequest()).status(),
-          server.Call(v1::ValidateRequest()).status,
-          server.Call(v1::TraceRequest()).status,
-          borrow->Finish(),
+  return {server.Call(v1::RunRequest()).status,     server.Ask(v1::SubmitRequest()).status(),
+          server.Call(v1::WatchRequest()).status,   server.Call(v1::GetRequest()).status,
+          server.Ask(v1::ListRequest()).status(),   server.Ask(v1::CancelRequest()).status(),
+          server.Ask(v1::DeleteRequest()).status(), server.Ask(v1::ExtendRequest()).status(),
+          server.Call(v1::BackupRequest()).status,  server.Call(v1::ValidateRequest()).status,
+          server.Call(v1::TraceRequest()).status,   borrow->Finish(),
           server.Call(v1::WorkRequest()).status};
 }
 

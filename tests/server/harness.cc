@@ -158,6 +158,11 @@ std::unique_ptr<Stream<v1::GetResponse>> Harness::Open(const v1::GetRequest& req
                                                        request);
 }
 
+std::unique_ptr<Stream<v1::BackupResponse>> Harness::Open(const v1::BackupRequest& request) {
+  return std::make_unique<GrpcStream<v1::BackupResponse>>(channel_, authorization_, &Stub::Backup,
+                                                          request);
+}
+
 std::unique_ptr<Stream<v1::WorkResponse>> Harness::Open(const v1::WorkRequest& request) {
   return std::make_unique<GrpcStream<v1::WorkResponse>>(channel_, authorization_,
                                                         &ClusterStub::Work, request);

@@ -66,6 +66,7 @@ class Harness {
   std::unique_ptr<Stream<v1::RunResponse>> Open(const v1::WatchRequest& request);
   std::unique_ptr<Stream<v1::GetResponse>> Open(const v1::GetRequest& request);
   std::unique_ptr<Stream<v1::WorkResponse>> Open(const v1::WorkRequest& request);
+  std::unique_ptr<Stream<v1::BackupResponse>> Open(const v1::BackupRequest& request);
   std::unique_ptr<BorrowStream> Borrow();
 
   absl::StatusOr<v1::ExperimentInfo> Ask(const v1::SubmitRequest& request);

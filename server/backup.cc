@@ -1,0 +1,113 @@
+#include "server/backup.h"
+
+#include <filesystem>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "proto/status_macros.h"
+#include "server/data_folder.h"
+#include "server/digest.h"
+#include "server/files.h"
+#include "server/store.h"
+
+namespace manyrun::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path LogOf(const fs::path& store) { return store.string() + "-wal"; }
+
+void MakePrivateFolder(const fs::path& path) {
+  fs::create_directory(path);
+  fs::permissions(path, fs::perms::owner_all);
+}
+
+// Leaves `copy` as one file of the present schema. Returns how many experiments it has.
+absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& copy) {
+  MANYRUN_RETURN_IF_ERROR(CopyToPrivateFile(backup, copy));
+  // A server that was killed has its latest commits there.
+  if (fs::exists(LogOf(backup)))
+    MANYRUN_RETURN_IF_ERROR(CopyToPrivateFile(LogOf(backup), LogOf(copy)));
+  absl::StatusOr<int64_t> experiments = [&]() -> absl::StatusOr<int64_t> {
+    MANYRUN_LET(store, Store::Open(copy));
+    return store->Verify();
+  }();
+  if (absl::IsResourceExhausted(experiments.status())) return experiments;
+  if (!experiments.ok()) {
+    // The advice that ends the message is for a server's own store.
+    const std::string message(experiments.status().message());
+    const std::string cause = message.substr(0, message.rfind("; "));
+    return absl::InvalidArgumentError(
+        absl::StrReplaceAll(cause, {{copy.string(), backup.string()}}) + "; nothing was restored");
+  }
+  if (fs::exists(LogOf(copy))) {
+    return absl::ResourceExhaustedError("the disk is full, so nothing was restored");
+  }
+  MANYRUN_RETURN_IF_ERROR(SyncToDisk(copy));
+  return experiments;
+}
+
+// Returns the new folder that holds the files of the old store, or nothing if there were none.
+// The store goes first: should this be cut off, a server refuses a log that has no store, but would
+// take a store without its log for whole.
+std::string MoveStoreAside(const DataFolder& folder) {
+  const fs::path store = folder.store();
+  fs::remove(store.string() + "-shm");  // Only an index of the log.
+  fs::remove(folder.crashes());
+  if (!fs::exists(store) && !fs::exists(LogOf(store))) return "";
+  const fs::path aside =
+      folder.path() /
+      absl::StrCat("replaced-", absl::FormatTime("%Y%m%d-%H%M%S", absl::Now(), absl::UTCTimeZone()),
+                   "-", RandomHex(2));
+  MakePrivateFolder(aside);
+  for (const fs::path& file : {store, LogOf(store)}) {
+    if (fs::exists(file)) fs::rename(file, aside / file.filename());
+  }
+  return aside;
+}
+
+absl::StatusOr<RestoredStore> Restore(fs::path backup, const fs::path& path) try {
+  if (fs::is_directory(backup)) backup /= DataFolder::kStoreName;
+  MANYRUN_LET(folder, DataFolder::Open(path));
+  const fs::path workshop = path / "restoring";
+  fs::remove_all(workshop);
+  MakePrivateFolder(workshop);
+  const absl::Cleanup clean_up = [&] {
+    std::error_code ignored;
+    fs::remove_all(workshop, ignored);
+  };
+  const fs::path copy = workshop / DataFolder::kStoreName;
+  MANYRUN_LET(experiments, CopyAndVerify(backup, copy));
+  RestoredStore restored{.experiments = experiments, .replaced = MoveStoreAside(folder)};
+  fs::rename(copy, folder.store());
+  MANYRUN_RETURN_IF_ERROR(SyncToDisk(path));
+  return restored;
+} catch (const fs::filesystem_error& error) {
+  return absl::InvalidArgumentError(error.what());
+}
+
+}  // namespace
+}  // namespace manyrun::server
+
+absl::Status manyrun::BackUpStore(const std::string& folder,
+                                  const std::function<absl::Status(const std::string&)>& sink) {
+  using server::DataFolder;
+  if (std::error_code ignored;
+      !std::filesystem::exists(std::filesystem::path(folder) / DataFolder::kStoreName, ignored)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no store in ", folder,
+                     "; name its folder with --data, or a server with --server"));
+  }
+  MANYRUN_LET(held, DataFolder::Open(folder));
+  MANYRUN_LET(store, server::Store::Open(held.store(), server::Database::kKeepSchema));
+  return store->Copy(sink);
+}
+
+absl::StatusOr<manyrun::RestoredStore> manyrun::RestoreStore(const std::string& backup,
+                                                             const std::string& folder) {
+  return server::Restore(backup, folder);
+}
