@@ -58,6 +58,7 @@ std::string MoveStoreAside(const DataFolder& folder) {
   const fs::path store = folder.store();
   fs::remove(store.string() + "-shm");  // Only an index of the log.
   fs::remove(folder.crashes());
+  fs::remove(folder.vitals());
   if (!fs::exists(store) && !fs::exists(LogOf(store))) return "";
   const fs::path aside =
       folder.path() /

@@ -21,6 +21,7 @@ class DataFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path store() const { return path_ / kStoreName; }
   std::filesystem::path crashes() const { return path_ / "crashes"; }
+  std::filesystem::path vitals() const { return path_ / "vitals"; }
 
   // Makes one if there is none.
   absl::StatusOr<std::string> Token() const;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "proto/status_macros.h"
+#include "server/crash_loop.h"
 #include "server/limits.h"
 #include "server/results_to_proto.h"
 
@@ -29,24 +30,26 @@ constexpr size_t kManyScenarios = 500;
 Job::Job(Host& host, Store& store, Entry entry)
     : host_(host), store_(store), entry_(std::move(entry)), view_{.outcomes = entry_.outcomes} {}
 
-absl::Status Job::Run(std::shared_ptr<const PlannedSpec> planned) {
+absl::Status Job::Run(std::shared_ptr<const PlannedSpec> planned,
+                      std::optional<std::chrono::seconds> isolation) {
+  was_cleared_ = false;
   const CrashWitness::Watch watch(host_.witness, entry_.id);
   absl::Status status;
   try {
-    status = Resume(std::move(planned));
+    status = Resume(std::move(planned), isolation);
   } catch (const std::bad_alloc&) {
     status = absl::ResourceExhaustedError("the server ran out of memory");
   }
   Attach(nullptr);
-  if (entry_.fruitless_starts > 0) store_.SetFruitlessStarts(entry_.number, 0).IgnoreError();
+  if (std::exchange(entry_.fruitless_starts, 0) > 0)
+    store_.SetFruitlessStarts(entry_.number, 0).IgnoreError();
   return absl::IsAborted(work_.reason()) ? absl::OkStatus() : status;
 }
 
-absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
-  // A C++ model can end the process in ways that leave no witness.
-  if (!entry_.build.plugin_hash().empty()) {
-    MANYRUN_RETURN_IF_ERROR(store_.SetFruitlessStarts(entry_.number, ++entry_.fruitless_starts));
-  }
+bool Job::is_suspect() const { return entry_.fruitless_starts >= kDeathsToSuspect; }
+
+absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned,
+                         std::optional<std::chrono::seconds> isolation) {
   if (planned == nullptr) {
     MANYRUN_LET(spec, store_.ReadSpec(entry_.number));
     MANYRUN_RETURN_IF_ERROR(host_.planner.CheckCanContinue(spec, entry_.build));
@@ -67,9 +70,13 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point began = Clock::now();
   Clock::time_point snapshot_due = began + kStoredSnapshotInterval;
+  const int64_t outcomes_before = entry_.outcomes;
   for (bool ended = false; !ended;) {
     ended = live->experiment().Await(CommitInterval(Clock::now() - began));
     MANYRUN_RETURN_IF_ERROR(StoreOutcomes(*live));
+    was_cleared_ = isolation && !ended &&
+                   (entry_.outcomes > outcomes_before || Clock::now() - began > *isolation);
+    if (was_cleared_) return absl::OkStatus();
     if (const Clock::time_point start = Clock::now(); !ended && start >= snapshot_due) {
       MANYRUN_RETURN_IF_ERROR(StoreSnapshot(*live));
       snapshot_due = start + kStoredSnapshotInterval + 100 * (Clock::now() - start);

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "server/call.h"
@@ -38,8 +39,13 @@ class Job {
   Job(Host& host, Store& store, Entry entry);
 
   // Returns once the experiment's end is stored, it halts, or soon after Abort. Without `planned`,
-  // it plans the stored spec.
-  absl::Status Run(std::shared_ptr<const PlannedSpec> planned);
+  // it plans the stored spec. With `isolation`, it also returns on storing an outcome or after that
+  // long, which clears a suspect (crash_loop.h).
+  absl::Status Run(std::shared_ptr<const PlannedSpec> planned,
+                   std::optional<std::chrono::seconds> isolation);
+  // These two are for whoever calls Run, before or after.
+  bool is_suspect() const;
+  bool wants_requeuing() const { return was_cleared_ && !work_.abandoned(); }
   void SetPhase(Phase phase, const absl::Status& halt = absl::OkStatus());
 
   // Ends the experiment, with a partial result.
@@ -58,7 +64,8 @@ class Job {
   std::atomic<int>& watchers() { return watchers_; }
 
  private:
-  absl::Status Resume(std::shared_ptr<const PlannedSpec> planned);
+  absl::Status Resume(std::shared_ptr<const PlannedSpec> planned,
+                      std::optional<std::chrono::seconds> isolation);
   // Repeats `write` for as long as another program has the store locked.
   absl::Status Persistently(const std::function<absl::Status()>& write) const;
   void Attach(std::shared_ptr<LiveExperiment> live);
@@ -70,6 +77,7 @@ class Job {
   Host& host_;
   Store& store_;
   Entry entry_;  // But for its number and id, Run's alone.
+  bool was_cleared_ = false;
   bool has_warmup_ = false;
   int64_t snapshot_replications_ = 0;
   Call work_;  // Abandoned by Abort.

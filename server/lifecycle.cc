@@ -10,6 +10,7 @@
 #include "absl/time/clock.h"
 #include "proto/in_arena.h"
 #include "proto/status_macros.h"
+#include "server/crash_loop.h"
 #include "server/limits.h"
 #include "server/results_to_proto.h"
 #include "server/text.h"
@@ -18,7 +19,6 @@ namespace manyrun::server {
 namespace {
 
 constexpr size_t kMaxNameBytes = 200;
-constexpr int64_t kMostFruitlessStarts = 5;
 
 std::string TitleOf(const v1::ExperimentSpec& spec) {
   const std::string& model = spec.model_name().empty() ? spec.native() : spec.model_name();
@@ -66,8 +66,11 @@ v1::ExperimentInfo Sighting::Info() const {
   return info;
 }
 
-Lifecycle::Lifecycle(Host& host, Store& store)
-    : host_(host), store_(store), sweeper_([this](const std::stop_token& stop) { Sweep(stop); }) {}
+Lifecycle::Lifecycle(Host& host, Store& store, VitalsRecorder& vitals)
+    : host_(host),
+      store_(store),
+      vitals_(vitals),
+      sweeper_([this](const std::stop_token& stop) { Sweep(stop); }) {}
 
 Lifecycle::~Lifecycle() {
   std::unique_lock lock(mutex_);
@@ -79,26 +82,45 @@ Lifecycle::~Lifecycle() {
 absl::Status Lifecycle::Recover(CrashWitness& witness) {
   const std::lock_guard lock(mutex_);
   MANYRUN_LET(entries, store_.ListUnended());
-  const auto is_culprit = [&](const Entry& entry) {
-    return entry.fruitless_starts >= kMostFruitlessStarts ||
-           std::ranges::count(witness.culprits(), entry.id) > 0;
-  };
-  for (const Entry& entry : entries) {
-    if (!is_culprit(entry)) continue;
-    host_.log.Error("crashed", {{"id", entry.id}});
-    MANYRUN_RETURN_IF_ERROR(store_.End(
-        entry.number, v1::Result::FAILED,
-        absl::StrCat("the server crashed while running this experiment, so it is not resumed; to "
-                     "try again, run 'manyrun extend ",
-                     entry.id, "'")));
+  const std::vector<std::string>& culprits = witness.culprits();
+  std::vector<Entry> resumed;
+  for (int64_t place = 0; Entry & entry : entries) {
+    const bool was_running = place++ < host_.limits.max_running;
+    // A death that has a witness casts no suspicion on the rest.
+    const int64_t starts = culprits.empty()
+                               ? CountFruitlessStarts(entry, was_running, vitals_.last_death())
+                               : entry.fruitless_starts;
+    if (std::ranges::count(culprits, entry.id) > 0) {
+      MANYRUN_RETURN_IF_ERROR(SetAside(entry, "the server crashed while running this experiment"));
+    } else if (starts >= kDeathsToSetAside) {
+      MANYRUN_RETURN_IF_ERROR(SetAside(
+          entry, absl::StrCat(
+                     "the server crashed or was killed ", starts,
+                     " times in a row while running this experiment, perhaps for lack of memory")));
+    } else {
+      if (std::exchange(entry.fruitless_starts, starts) != starts) {
+        MANYRUN_RETURN_IF_ERROR(store_.SetFruitlessStarts(entry.number, starts));
+      }
+      resumed.push_back(std::move(entry));
+    }
   }
-  std::erase_if(entries, is_culprit);
   witness.Forget();
-  for (Entry& entry : entries) {
+  vitals_.Start();
+  std::ranges::stable_partition(
+      resumed, [](const Entry& entry) { return entry.fruitless_starts >= kDeathsToSuspect; });
+  for (Entry& entry : resumed) {
     host_.log.Info("resumed", {{"id", entry.id}, {"outcomes", entry.outcomes}});
     Enqueue(std::move(entry), nullptr);
   }
   return absl::OkStatus();
+}
+
+absl::Status Lifecycle::SetAside(const Entry& entry, const std::string& cause) {
+  host_.log.Error("crashed", {{"id", entry.id}});
+  return store_.End(
+      entry.number, v1::Result::FAILED,
+      absl::StrCat(cause, ", so it is not resumed; to try again, run 'manyrun extend ", entry.id,
+                   "'"));
 }
 
 absl::StatusOr<std::optional<Entry>> Lifecycle::FindRequest(const std::string& request_id,
@@ -219,13 +241,17 @@ Sighting Lifecycle::SightingOf(Entry entry) const {
   return {.entry = std::move(entry), .job = found->second, .view = found->second->Await()};
 }
 
+bool Lifecycle::HasFreeSlot() const {
+  return running_ < host_.limits.max_running && isolated_ == nullptr;
+}
+
 absl::Status Lifecycle::CheckRoom(const Plan& plan) const {
   const ServerLimits& limits = host_.limits;
   if (const int64_t outcomes = OutcomesExpectedOf(plan); outcomes > limits.max_stored_outcomes) {
     return PastLimit(absl::StrCat("the experiment would have ", outcomes, " outcomes"), limits,
                      &ServerLimits::max_stored_outcomes);
   }
-  if (running_ >= limits.max_running && std::ssize(queue_) >= limits.max_queued) {
+  if (!HasFreeSlot() && std::ssize(queue_) >= limits.max_queued) {
     return PastLimit("too many experiments are waiting", limits, &ServerLimits::max_queued);
   }
   return absl::OkStatus();
@@ -235,28 +261,50 @@ absl::Status Lifecycle::CheckRoom(const Plan& plan) const {
 void Lifecycle::Enqueue(Entry entry, std::shared_ptr<const PlannedSpec> planned) {
   const auto job = std::make_shared<Job>(host_, store_, std::move(entry));
   jobs_[job->number()] = job;
-  if (running_ < host_.limits.max_running) return Launch(job, std::move(planned));
+  if (HasFreeSlot()) return Launch(job, std::move(planned));
   queue_.push_back(job);
 }
 
 void Lifecycle::Launch(const std::shared_ptr<Job>& job,
                        std::shared_ptr<const PlannedSpec> planned) try {
+  std::optional<std::chrono::seconds> isolation;
+  if (job->is_suspect() && isolated_ == nullptr) {
+    isolation = IsolationTime(vitals_.last_death().value_or(Vitals()));
+    host_.log.Info("isolated", {{"id", job->id()}, {"most_seconds", isolation->count()}});
+    Isolate(job);
+  }
   job->SetPhase(Job::Phase::kRunning);
-  std::thread([this, job, planned = std::move(planned)]() mutable {
-    const absl::Status halt = job->Run(std::move(planned));
+  std::thread([this, job, isolation, planned = std::move(planned)]() mutable {
+    const absl::Status halt = job->Run(std::move(planned), isolation);
     const std::lock_guard lock(mutex_);
-    --running_;
-    Retire(job, halt);
-    while (running_ < host_.limits.max_running && !queue_.empty()) {
-      const std::shared_ptr<Job> next = std::move(queue_.front());
-      queue_.pop_front();
-      Launch(next, nullptr);
-    }
-    changed_.notify_all();
+    OnJobReturned(job, halt);
   }).detach();
   ++running_;
 } catch (const std::system_error&) {
+  if (job == isolated_) Isolate(nullptr);
   Retire(job, absl::ResourceExhaustedError("the server could not start a thread"));
+}
+
+void Lifecycle::Isolate(std::shared_ptr<Job> job) {
+  vitals_.SetIsolated(job == nullptr ? "" : job->id());
+  isolated_ = std::move(job);
+}
+
+void Lifecycle::OnJobReturned(const std::shared_ptr<Job>& job, const absl::Status& halt) {
+  --running_;
+  if (job == isolated_) Isolate(nullptr);
+  if (job->wants_requeuing()) {
+    job->SetPhase(Job::Phase::kQueued);
+    queue_.insert(std::ranges::find_if_not(queue_, &Job::is_suspect), job);
+  } else {
+    Retire(job, halt);
+  }
+  while (HasFreeSlot() && !queue_.empty()) {
+    const std::shared_ptr<Job> next = std::move(queue_.front());
+    queue_.pop_front();
+    Launch(next, nullptr);
+  }
+  changed_.notify_all();
 }
 
 void Lifecycle::Sweep(const std::stop_token& stop) {

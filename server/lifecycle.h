@@ -19,6 +19,7 @@
 #include "server/host.h"
 #include "server/job.h"
 #include "server/store.h"
+#include "server/vitals.h"
 
 namespace manyrun::server {
 
@@ -40,7 +41,7 @@ struct Sighting {
 class Lifecycle {
  public:
   // The references must outlive it.
-  Lifecycle(Host& host, Store& store);
+  Lifecycle(Host& host, Store& store, VitalsRecorder& vitals);
   // Leaves what has not ended to the next start.
   ~Lifecycle();
 
@@ -70,15 +71,20 @@ class Lifecycle {
  private:
   // These need the lock.
   Sighting SightingOf(Entry entry) const;
+  absl::Status SetAside(const Entry& entry, const std::string& cause);
+  bool HasFreeSlot() const;
   absl::Status CheckRoom(const Plan& plan) const;
   void Enqueue(Entry entry, std::shared_ptr<const PlannedSpec> planned);
   void Launch(const std::shared_ptr<Job>& job, std::shared_ptr<const PlannedSpec> planned);
+  void Isolate(std::shared_ptr<Job> job);
+  void OnJobReturned(const std::shared_ptr<Job>& job, const absl::Status& halt);
   void Retire(const std::shared_ptr<Job>& job, const absl::Status& halt);
 
   void Sweep(const std::stop_token& stop);
 
   Host& host_;
   Store& store_;
+  VitalsRecorder& vitals_;
 
   // Also held while the store gains or loses an experiment that has not ended.
   mutable std::mutex mutex_;
@@ -86,6 +92,7 @@ class Lifecycle {
   std::map<int64_t, std::shared_ptr<Job>> jobs_;  // By number.
   std::deque<std::shared_ptr<Job>> queue_;
   int64_t running_ = 0;
+  std::shared_ptr<Job> isolated_;  // The suspect that is running alone. Others head the queue.
   bool has_trash_ = true;
   std::jthread sweeper_;
 };

@@ -73,6 +73,7 @@ struct Storage {
   DataFolder folder;
   std::unique_ptr<Store> store;
   CrashWitness witness;
+  std::unique_ptr<VitalsRecorder> vitals;
 };
 
 absl::StatusOr<std::unique_ptr<Storage>> OpenStorage(const std::string& path) {
@@ -80,8 +81,9 @@ absl::StatusOr<std::unique_ptr<Storage>> OpenStorage(const std::string& path) {
   MANYRUN_LET(folder, DataFolder::Open(path));
   MANYRUN_LET(store, Store::Open(folder.store()));
   MANYRUN_LET(witness, CrashWitness::Open(folder.crashes()));
+  MANYRUN_LET(vitals, VitalsRecorder::Open(folder.vitals()));
   return std::make_unique<Storage>(
-      Storage{std::move(folder), std::move(store), std::move(witness)});
+      Storage{std::move(folder), std::move(store), std::move(witness), std::move(vitals)});
 }
 
 class GrpcServer final : public Server {
@@ -93,6 +95,7 @@ class GrpcServer final : public Server {
         services_(NewServices(host_)) {}
 
   ~GrpcServer() override {
+    if (storage_ != nullptr) storage_->vitals->Stop();
     advertisement_ = File();
     host_.switchboard.Close();
     if (server_ == nullptr) return;
@@ -108,7 +111,7 @@ class GrpcServer final : public Server {
     if (address) MANYRUN_RETURN_IF_ERROR(AddPort(options, *address, builder));
     if (storage_ != nullptr) {
       host_.witness = &storage_->witness;
-      host_.lifecycle = &lifecycle_.emplace(host_, *storage_->store);
+      host_.lifecycle = &lifecycle_.emplace(host_, *storage_->store, *storage_->vitals);
       MANYRUN_RETURN_IF_ERROR(lifecycle_->Recover(storage_->witness));
     }
     if (!options.metrics_listen.empty())

@@ -39,7 +39,7 @@ struct Entry {
   int64_t end_micros = 0;
   int64_t outcomes = 0;
   int64_t expected = 0;          // Outcomes in all, as estimated when it was queued.
-  int64_t fruitless_starts = 0;  // In a row: those that neither stored an outcome nor stopped.
+  int64_t fruitless_starts = 0;  // Deaths of the server since its last outcome: crash_loop.h.
   int64_t edition = 0;           // Of its statistics. 0 while it has none.
 
   // A revision is the experiment as it was one of the times that it was DONE. They count from 1.

@@ -66,7 +66,7 @@ class FullDiskTest(ProgramTest):
     def test_a_spec_larger_than_the_reserve_can_be_deleted(self):
         self.write("long.csv", "x\n" + "1.5\n" * 1_000_000)
         self.write("long.sim", "xs = param([1.5])\n")
-        self.write("long.yaml", "model: long.sim\nparameters: {xs: {csv: long.csv}}\n")
+        self.write("long.yaml", "model: long.sim\nparameters: {xs: {csv: long.csv, column: x}}\n")
         with self.server():
             large, _ = self.finished("long.yaml")
             self.finished("queue.sim", "--until", 20)
