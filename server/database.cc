@@ -88,7 +88,6 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
   std::unique_ptr<Database> database(new Database(path));
   MANYRUN_RETURN_IF_ERROR(database->UsingReserve(
       [&] { return database->Try([&] { return database->Connect(migrations, upgrade); }); }));
-  database->reserve_.ReleasePieceIfDiskIsFull();  // For the folder's other files.
   database->reserve_.Refill();
   return database;
 }

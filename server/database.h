@@ -45,6 +45,9 @@ class Database {
   absl::Status Write(Durability durability, const Work& work);
   // For a write that stores next to nothing, and must work on a full disk too.
   absl::Status WriteUsingReserve(Durability durability, const Work& work);
+  // Makes room and tries `attempt` again, for as long as it gives RESOURCE_EXHAUSTED and the
+  // reserve lasts.
+  absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
 
   // Moves what is in the write-ahead log into the file, and gives the log's room back to the disk.
   absl::Status EmptyLog();
@@ -63,8 +66,6 @@ class Database {
   absl::Status Connect(std::span<const char* const> migrations, Upgrade upgrade);
   absl::Status CheckFilesInPlace();
   absl::Status CheckNotCutShort() const;
-  // Tries `attempt` again with more of the reserve, for as long as it finds the disk full.
-  absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
   absl::Status Try(const std::function<absl::Status()>& action) const;
   absl::Status DiskFull() const;
 

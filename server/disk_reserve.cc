@@ -44,10 +44,6 @@ bool DiskReserve::ReleasePiece() const {
   return !error;
 }
 
-void DiskReserve::ReleasePieceIfDiskIsFull() const {
-  if (FreeBytes() < kPieceBytes / 2) ReleasePiece();
-}
-
 int64_t DiskReserve::Size() const { return SizeOfFile(path_); }
 
 int64_t DiskReserve::FreeBytes() const {

@@ -20,8 +20,6 @@ class DiskReserve {
   void Refill() const;
   // Gives a piece back to the disk. Returns false if there is nothing left to give.
   bool ReleasePiece() const;
-  // The same, but only if the disk has next to nothing free.
-  void ReleasePieceIfDiskIsFull() const;
 
  private:
   int64_t Size() const;

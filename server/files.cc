@@ -20,8 +20,10 @@ namespace {
 constexpr mode_t kPrivateMode = S_IRUSR | S_IWUSR;
 
 absl::Status FileError(const char* verb, const std::filesystem::path& path, int error = errno) {
-  return absl::InvalidArgumentError(absl::StrCat("cannot ", verb, " ", path.string(), ": ",
-                                                 std::generic_category().message(error)));
+  const bool is_full = error == ENOSPC || error == EDQUOT;
+  return {is_full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kInvalidArgument,
+          absl::StrCat("cannot ", verb, " ", path.string(), ": ",
+                       std::generic_category().message(error))};
 }
 
 }  // namespace

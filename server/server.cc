@@ -158,13 +158,13 @@ class GrpcServer final : public Server {
     }
     address_ = address.ToString();
     if (storage_ != nullptr) {
-      // Without it clients need to be given the token, but a full disk can still be cleared.
-      auto file = storage_->folder.Advertise(address.Dialable().ToString());
-      if (file.ok()) {
-        advertisement_ = *std::move(file);
-      } else {
-        host_.log.Error("address not recorded", {{"error", file.status().ToString()}});
-      }
+      // Without it clients need to be given the token, but the server is still of use.
+      const absl::Status status = storage_->store->UsingReserve([&]() -> absl::Status {
+        MANYRUN_LET(file, storage_->folder.Advertise(address.Dialable().ToString()));
+        advertisement_ = std::move(file);
+        return absl::OkStatus();
+      });
+      if (!status.ok()) host_.log.Error("address not recorded", {{"error", status.ToString()}});
     }
     host_.log.Info("started", {{"address", address_},
                                {"threads", host_.executor.threads()},

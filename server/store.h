@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,6 +60,10 @@ class Store {
       const std::filesystem::path& path, Database::Upgrade upgrade = Database::kUpgradeSchema);
 
   absl::Status Copy(const Database::ByteSink& sink) const { return database_->Copy(sink); }
+  // For a small write to the same disk, which must work even if that is full.
+  absl::Status UsingReserve(const std::function<absl::Status()>& write) {
+    return database_->UsingReserve(write);
+  }
   // Reads everything, to check the file's structure and every checksum. Returns how many
   // experiments there are.
   absl::StatusOr<int64_t> Verify() const;
