@@ -32,6 +32,7 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   after_steps_due_ = false;
   sources_made_ = 0;
   idle_sources_.clear();
+  reused_origins_.clear();
 }
 
 void World::CountObject(size_t bytes) {
@@ -59,6 +60,8 @@ void World::StartArrivals(const ArrivalSource::Request& request) {
         static_cast<int64_t>(sizeof(ArrivalSource) + request.arguments.size_bytes()));
     if (sources_made_ == sources_.size()) sources_.push_back(std::make_unique<ArrivalSource>());
     idle_sources_.push_back(sources_[sources_made_++].get());
+  } else {
+    reused_origins_.insert(idle_sources_.back()->origin());
   }
   ArrivalSource& source = *idle_sources_.back();
   source.Start(request);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/btree_set.h"
 #include "engine/kernel/stop_reason.h"
 #include "engine/process/arrivals.h"
 #include "engine/process/conditions.h"
@@ -54,12 +55,12 @@ class World {
   // The `origin` of a source that will never stop, or null.
   const void* FindEndlessArrivals() const;
 
-  // The sources of this replication, with most of those that have closed.
+  // The sources of this replication. One that has closed may have been reused for another, and then
+  // only its `origin` is left.
+  const absl::btree_set<const void*>& origins_of_reused_sources() const { return reused_origins_; }
   std::span<const std::unique_ptr<ArrivalSource>> sources() const {
     return std::span(sources_).first(sources_made_);
   }
-  std::span<Resource* const> resources() const { return resources_; }
-  std::span<Store* const> stores() const { return stores_; }
   std::span<Container* const> containers() const { return containers_; }
   std::span<Schedule* const> schedules() const { return schedules_; }
 
@@ -163,6 +164,7 @@ class World {
   std::vector<std::unique_ptr<ArrivalSource>> sources_;  // Kept between replications.
   size_t sources_made_ = 0;                              // In this one.
   std::vector<ArrivalSource*> idle_sources_;
+  absl::btree_set<const void*> reused_origins_;
 };
 
 }  // namespace manyrun

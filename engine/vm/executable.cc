@@ -9,7 +9,9 @@
 namespace manyrun::vm {
 
 Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
-    : program_(std::move(program)), code_(program_->code) {
+    : program_(std::move(program)),
+      code_(program_->code),
+      set_by_functions_(FindGlobalsThatFunctionsSet(*program_)) {
   for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
   UseQuickForms(*program_, code_);
   if (jit == JitUse::kOn) jit_code_ = MakeJitCode(*this, code_);

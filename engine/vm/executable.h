@@ -1,9 +1,11 @@
 #ifndef MANYRUN_ENGINE_VM_EXECUTABLE_H_
 #define MANYRUN_ENGINE_VM_EXECUTABLE_H_
 
+#include <algorithm>
 #include <bitset>
 #include <cstddef>
 #include <deque>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,6 +30,11 @@ class Executable {
   const std::vector<Operand>& globals() const { return globals_; }
 
   bool Uses(Opcode opcode) const { return used_[static_cast<size_t>(opcode)]; }
+  bool UsesAny(std::initializer_list<Opcode> opcodes) const {
+    return std::ranges::any_of(opcodes, [this](Opcode opcode) { return Uses(opcode); });
+  }
+  // If not, the static keeps the value that it has once the top level has run.
+  bool IsSetByFunctions(Operand operand) const { return set_by_functions_[~operand]; }
 
   std::span<const Instruction> code() const { return code_; }
   const Instruction* At(int32_t index) const { return &code_[index]; }
@@ -51,6 +58,7 @@ class Executable {
   std::vector<Value> statics_;
   std::vector<Operand> globals_;
   std::bitset<256> used_;
+  std::vector<bool> set_by_functions_;
   std::optional<JitCode> jit_code_;
 };
 

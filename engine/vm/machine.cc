@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/vm/deadlock/finder.h"
 #include "engine/vm/flow.h"
 #include "engine/vm/interpreter.h"
 #include "engine/vm/refusal.h"
@@ -31,7 +32,9 @@ bool AreAlike(const Layout& a, const Layout& b) {
   return a.objects == b.objects && a.metrics == b.metrics && a.series == b.series;
 }
 
-Machine::Machine(const Executable& executable) : vm_(std::make_unique<Runtime>(executable)) {}
+Machine::Machine(const Executable& executable)
+    : vm_(std::make_unique<Runtime>(executable)),
+      deadlock_finder_(std::make_unique<deadlock::Finder>(*vm_)) {}
 Machine::~Machine() = default;
 
 double Machine::now() const { return vm_->Now(); }
@@ -70,10 +73,12 @@ Progress Machine::RunSlice() {
     if (!Run()) return Progress::kPaused;
     if (vm_->binding->layout == nullptr) return Progress::kFinished;  // Only a survey.
     vm_->objects.CheckComplete();
+    deadlock_finder_->NoteStart();
     stage_ = Stage::kEvents;
   }
   if (stage_ == Stage::kEvents) {
     if (!Run()) return Progress::kPaused;
+    vm_->world.recorder().outcome().deadlock = deadlock_finder_->Find();
     stage_ = Stage::kOutputs;
   }
   if (stage_ == Stage::kAbandoned) return Progress::kPaused;

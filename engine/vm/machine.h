@@ -21,6 +21,10 @@ namespace manyrun::vm {
 
 class Runtime;
 
+namespace deadlock {
+class Finder;
+}  // namespace deadlock
+
 // What a run of the top level shows of a scenario.
 struct Survey {
   std::shared_ptr<const Layout> layout;  // That of the last survey, if they are alike.
@@ -67,6 +71,7 @@ class Machine {
   void FindLayout();
 
   std::unique_ptr<Runtime> vm_;
+  std::unique_ptr<deadlock::Finder> deadlock_finder_;
   Stage stage_ = Stage::kAbandoned;
   Process* unfinished_ = nullptr;
   size_t outputs_done_ = 0;

@@ -71,17 +71,6 @@ Opcode QuickestForm(const Program& program, const Instruction& instruction, cons
   }
 }
 
-// By static.
-std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program) {
-  std::vector<bool> is_set(program.statics.size());
-  for (size_t i = 0; i < program.code.size(); ++i) {
-    if (program.code[i].opcode == Opcode::kSetGlobal && program.info[i].function != 0) {
-      is_set[~program.code[i].to] = true;
-    }
-  }
-  return is_set;
-}
-
 // The event that ends a delay can release a unit too, as that of a `use` does.
 void JoinDelaysToReleases(const Program& program, std::span<Instruction> code) {
   using enum Opcode;
@@ -97,6 +86,16 @@ void JoinDelaysToReleases(const Program& program, std::span<Instruction> code) {
 }
 
 }  // namespace
+
+std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program) {
+  std::vector<bool> is_set(program.statics.size());
+  for (size_t i = 0; i < program.code.size(); ++i) {
+    if (program.code[i].opcode == Opcode::kSetGlobal && program.info[i].function != 0) {
+      is_set[~program.code[i].to] = true;
+    }
+  }
+  return is_set;
+}
 
 void UseQuickForms(const Program& program, std::span<Instruction> code) {
   const std::vector<Role> roles = RolesOfFunctions(program);

@@ -5,10 +5,14 @@
 #define MANYRUN_ENGINE_VM_QUICK_FORMS_H_
 
 #include <span>
+#include <vector>
 
 #include "engine/language/program.h"
 
 namespace manyrun::vm {
+
+// By static.
+std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program);
 
 // Most calls leave their options alone, and need not read and check them each time; and some delays
 // can be done more quickly for what stands around them. `code` is a copy of the program's.

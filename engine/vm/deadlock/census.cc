@@ -1,0 +1,207 @@
+#include "engine/vm/deadlock/census.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "engine/process/container.h"
+#include "engine/process/signal.h"
+
+namespace manyrun::vm::deadlock {
+namespace {
+
+using State = Actor::State;
+
+// Once there are so many groups, variables no longer tell processes apart.
+constexpr size_t kMostGroupsByVariables = 1024;
+constexpr int64_t kEffortOfGroup = 20;
+constexpr size_t kShortQueue = 8;
+
+uint64_t WordOf(const void* address) { return reinterpret_cast<uint64_t>(address); }
+
+// How many units must be free to serve the claim. It cannot pass a larger request at the head of
+// the queue, unless that may leave.
+double UnitsNeededBy(const Claim& claim) {
+  const Claim* const head = static_cast<const Resource*>(claim.target)->first_in_queue();
+  const bool head_stays = head != nullptr && !MayGiveUp(*head->process);
+  return std::max(AmountOf(claim), head_stays ? AmountOf(*head) : 0);
+}
+
+// Whether a claim on a container is held up only by one at the head of its line that may leave.
+bool MayBeLetIn(const Claim& claim) {
+  const auto& container = *static_cast<const Container*>(claim.target);
+  const bool is_put = claim.purpose == Claim::Purpose::kPut;
+  const double available = is_put ? container.capacity() - container.level() : container.level();
+  return claim.quantity * Container::kEnough <= available &&
+         MayGiveUp(*(is_put ? container.first_put() : container.first_get())->process);
+}
+
+}  // namespace
+
+Census::Census(Runtime& vm, Places& places, Effort& effort)
+    : vm_(vm), places_(places), effort_(effort) {
+  using enum Opcode;
+  only_holders_matter_ =
+      !vm.executable.UsesAny({kStoreGet, kStorePut, kContainerGet, kContainerPut, kSignalWait,
+                              kJoin, kJoinAny, kWaitUntil, kInterrupt, kUp, kSetCapacity});
+}
+
+template <typename Visit>
+void Census::ForEachProcess(const Visit& visit) {
+  groups_.clear();
+  for (const ProcessType* type : vm_.type_of_function) {
+    if (type == nullptr || type->alive() == 0) continue;
+    type->pool().ForEach<Process>([&](Process& process) {
+      if (process.state != State::kFree && !effort_.is_spent()) visit(process);
+    });
+  }
+}
+
+bool Census::IsBlocked(Process& process) const {
+  if (process.state != State::kWaiting) return process.state == State::kPaused;
+  if (process.event()) return false;
+  switch (vm_.executable.OpcodeOf(ResumePoint(process) - 1)) {
+    case Opcode::kContainerGet:
+    case Opcode::kContainerPut:
+      return !MayBeLetIn(*process.claims);
+    case Opcode::kWaitUntil:
+      return !vm_.world.conditions().ReadBy(*process.claims).empty();
+    default:
+      return true;
+  }
+}
+
+void Census::FindWaiters(std::vector<Waiter>& waiters) {
+  waiters.clear();
+  // Most of a long queue needs only a glance, to see that it is where the one before it was.
+  const void* place_of_alike = nullptr;
+  Waiter* alike = nullptr;  // Their group, or null if they do not matter.
+  size_t blocked = 0;
+  ForEachProcess([&](Process& process) {
+    const bool is_plain = process.state == State::kWaiting && !process.event() &&
+                          (process.flags & Process::kHasHandle) == 0;
+    if (!is_plain || process.resume != place_of_alike) {
+      if (!IsBlocked(process)) return;
+      const bool matters = !only_holders_matter_ || process.claims->older != nullptr;
+      alike = matters ? &GroupOf(process, waiters) : nullptr;
+      const bool may_repeat =
+          ++blocked > kShortQueue && is_plain && places_.Of(process).waits_are_alike;
+      place_of_alike = may_repeat ? process.resume : nullptr;
+    }
+    if (alike == nullptr) return;
+    // Nothing records when a process was evicted.
+    const double since = process.state == State::kPaused ? process.born : process.since;
+    if (alike->count++ == 0 || (since > alike->since) == alike->has_stake()) alike->since = since;
+  });
+}
+
+Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
+  StartKey(process);
+  for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+    key_.push_back(WordOf(claim->target) + (claim->state == State::kHeld));
+    if (claim->target != &vm_.world.conditions()) {
+      const bool is_of_units = claim->is_full && claim->purpose != Claim::Purpose::kPut;
+      key_.push_back(std::bit_cast<uint64_t>(is_of_units ? AmountOf(*claim) : 1));
+      continue;
+    }
+    for (const auto [address, part] : vm_.world.conditions().ReadBy(*claim)) {
+      key_.insert(key_.end(), {WordOf(address), static_cast<uint64_t>(part)});
+    }
+  }
+  const auto [group, is_new] = GroupOfKey();
+  if (is_new) waiters.push_back(WaiterOf(process));
+  return waiters[group];
+}
+
+void Census::FindActive(std::vector<Prospect>& prospects, Effects& effects) {
+  if (only_holders_matter_) return;
+  const bool has_conditions = vm_.executable.Uses(Opcode::kWaitUntil);
+  ForEachProcess([&](Process& process) {
+    if (IsBlocked(process)) return;
+    for (const Claim* claim = process.claims; has_conditions && claim; claim = claim->older) {
+      if (claim->state != State::kHeld) continue;
+      key_ = {WordOf(claim->target)};
+      if (!GroupOfKey().second) continue;
+      effects.Add({ChangeOf(Change::Kind::kObject, *static_cast<Resource*>(claim->target))});
+    }
+    StartKey(process);
+    if (GroupOfKey().second) prospects.push_back(ProspectOf(process));
+  });
+}
+
+// Starts the key of a process with all that its prospect is made from.
+void Census::StartKey(Process& process) {
+  const Place& place = places_.Of(process);
+  key_.clear();
+  key_.push_back(WordOf(&place) + (process.resume == TypeOf(process)->shape().entry));
+  key_.push_back(WordOf(HandleThatMatters(process)));
+  for (const int32_t input : place.outline.inputs) {
+    key_.push_back(std::bit_cast<uint64_t>(InputOf(process, input)));
+  }
+}
+
+// Groups are numbered from 0. Also returns whether this one is new.
+std::pair<size_t, bool> Census::GroupOfKey() {
+  const auto [found, is_new] = groups_.try_emplace(key_, groups_.size());
+  if (is_new) effort_.Spend(kEffortOfGroup + std::ssize(key_));
+  return {found->second, is_new};
+}
+
+const ProcessHandle* Census::HandleThatMatters(const Process& process) const {
+  if ((process.flags & Process::kHasHandle) == 0) return nullptr;
+  const ProcessHandle& handle = *process.handle;
+  const bool matters = handle.waiting() > 0 || (handle.watchers() & kWatchedByCondition) != 0 ||
+                       vm_.executable.Uses(Opcode::kInterrupt);
+  return matters ? &handle : nullptr;
+}
+
+// A number that is not a small whole one picks no object, and would only split a group.
+Value Census::InputOf(Process& process, int32_t input) const {
+  const Value value = process.registers()[input];
+  const bool is_telling =
+      !value.is_number() || (IsWhole(value.number()) && std::abs(value.number()) < 1e6);
+  return is_telling && groups_.size() < kMostGroupsByVariables ? value : Value::Unassigned();
+}
+
+Prospect Census::ProspectOf(Process& process) {
+  Prospect prospect = {.place = &places_.Of(process),
+                       .handle = HandleThatMatters(process),
+                       .has_started = process.resume != TypeOf(process)->shape().entry};
+  for (const int32_t input : prospect.place->outline.inputs) {
+    prospect.inputs.push_back(InputOf(process, input));
+  }
+  return prospect;
+}
+
+Waiter Census::WaiterOf(Process& process) {
+  using Kind = Change::Kind;
+  Waiter waiter = {.prospect = ProspectOf(process), .example = &process};
+  const Opcode opcode = waiter.opcode();
+  for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+    if (claim->state == State::kSuspended) continue;
+    if (claim->state == State::kHeld) {
+      waiter.holdings.push_back({static_cast<Resource*>(claim->target), AmountOf(*claim)});
+    } else if (IsRequest(opcode) || claim->state == State::kRequeued) {
+      waiter.requests.push_back({static_cast<Resource*>(claim->target), UnitsNeededBy(*claim)});
+    } else if (IsGet(opcode) || IsPut(opcode)) {
+      waiter.awaited.push_back(
+          ChangeOf(IsGet(opcode) ? Kind::kPut : Kind::kGet, *static_cast<Stock*>(claim->target)));
+    } else if (opcode != Opcode::kWaitUntil) {
+      waiter.awaited.push_back(ChangeOf(IsJoin(opcode) ? Kind::kEnd : Kind::kFire,
+                                        *static_cast<Broadcast*>(claim->target)));
+    } else {
+      const Value* const statics = vm_.statics();
+      for (const auto [address, part] : vm_.world.conditions().ReadBy(*claim)) {
+        const bool is_global =
+            !std::less<const void*>()(address, statics - vm_.program().statics.size()) &&
+            std::less<const void*>()(address, statics);
+        waiter.awaited.push_back({is_global ? Kind::kGlobal : Kind::kNotGlobal, address, part});
+      }
+    }
+  }
+  return waiter;
+}
+
+}  // namespace manyrun::vm::deadlock

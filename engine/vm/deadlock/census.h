@@ -1,0 +1,76 @@
+#ifndef MANYRUN_ENGINE_VM_DEADLOCK_CENSUS_H_
+#define MANYRUN_ENGINE_VM_DEADLOCK_CENSUS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "engine/process/resource.h"
+#include "engine/vm/deadlock/forecast.h"
+#include "engine/vm/runtime.h"
+
+namespace manyrun::vm::deadlock {
+
+struct Units {
+  const Resource* resource;
+  double amount;
+};
+
+// Blocked processes that are alike: they hold the same, wait for the same, and would do the same.
+struct Waiter {
+  Opcode opcode() const { return prospect.place->instruction->opcode; }
+  // Whether it has something that others may need.
+  bool has_stake() const { return !holdings.empty() || prospect.place->has_taken; }
+
+  Prospect prospect;
+  absl::InlinedVector<Units, 2> holdings;  // Of each.
+  // Any one of these would end the wait.
+  absl::InlinedVector<Units, 1> requests;
+  absl::InlinedVector<Change, 2> awaited;
+  const Process* example = nullptr;
+  int64_t count = 0;
+  // When the last began to wait, if each has a stake. Otherwise the first: the rest only queue.
+  double since = 0;
+};
+
+// Sorts the processes of a replication that has ended into groups that are alike, so that a long
+// queue is analysed once.
+class Census {
+ public:
+  // All must outlive it.
+  Census(Runtime& vm, Places& places, Effort& effort);
+
+  // Those that only another process can wake.
+  void FindWaiters(std::vector<Waiter>& waiters);
+
+  // Adds the prospects of all the others, and what they are sure to do.
+  void FindActive(std::vector<Prospect>& prospects, Effects& effects);
+
+ private:
+  using Key = absl::InlinedVector<uint64_t, 16>;
+
+  template <typename Visit>
+  void ForEachProcess(const Visit& visit);
+  bool IsBlocked(Process& process) const;
+  Waiter& GroupOf(Process& process, std::vector<Waiter>& waiters);
+  void StartKey(Process& process);
+  Prospect ProspectOf(Process& process);
+  Waiter WaiterOf(Process& process);
+  const ProcessHandle* HandleThatMatters(const Process& process) const;
+  Value InputOf(Process& process, int32_t input) const;
+  std::pair<size_t, bool> GroupOfKey();
+
+  Runtime& vm_;
+  Places& places_;
+  Effort& effort_;
+  bool only_holders_matter_;  // The model has no way but a release to wake a process.
+  Key key_;
+  absl::flat_hash_map<Key, size_t> groups_;
+};
+
+}  // namespace manyrun::vm::deadlock
+
+#endif  // MANYRUN_ENGINE_VM_DEADLOCK_CENSUS_H_

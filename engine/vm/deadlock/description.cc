@@ -1,0 +1,118 @@
+#include "engine/vm/deadlock/description.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "engine/process/signal.h"
+#include "engine/process/stock.h"
+#include "engine/vm/unwinding.h"
+
+namespace manyrun::vm::deadlock {
+namespace {
+
+constexpr size_t kMostSentences = 6;
+constexpr size_t kMostResourcesNamed = 3;
+
+// Leaves out those that came later and only queue behind another, with nothing in hand. The rest
+// are in the order in which they began to wait.
+std::vector<const Waiter*> CoreOf(std::span<const Waiter> waiters, std::span<const int32_t> knot) {
+  std::vector<const Waiter*> core;
+  for (const int32_t index : knot) core.push_back(&waiters[index]);
+  std::ranges::sort(core, {},
+                    [](const Waiter* waiter) { return std::pair(waiter->since, waiter); });
+  const auto is_empty_handed = [](const Waiter* waiter) {
+    return !waiter->has_stake() && waiter->prospect.place->is_first_wait &&
+           !waiter->awaited.empty();
+  };
+  const auto queue_of = [](const Waiter* waiter) {
+    const Change& awaited = waiter->awaited.front();
+    return std::tuple(awaited.kind, awaited.address, awaited.part);
+  };
+  absl::flat_hash_set<decltype(queue_of(nullptr))> queues;
+  for (const Waiter* waiter : core) {
+    if (!is_empty_handed(waiter) && !waiter->awaited.empty()) queues.insert(queue_of(waiter));
+  }
+  std::erase_if(core, [&](const Waiter* waiter) {
+    return is_empty_handed(waiter) && waiter->opcode() != Opcode::kWaitUntil &&
+           !queues.insert(queue_of(waiter)).second;
+  });
+  return core;
+}
+
+std::string NamesOf(std::span<const Units> units, std::string_view conjunction) {
+  std::vector<std::string> names;
+  for (const Units& part : units) {
+    std::string name = fmt::format("`{}`", part.resource->name);
+    if (std::ranges::find(names, name) != names.end()) continue;
+    names.push_back(names.size() < kMostResourcesNamed ? std::move(name) : "others");
+    if (names.size() > kMostResourcesNamed) break;
+  }
+  return fmt::to_string(fmt::join(names, conjunction));
+}
+
+std::string WhatIsAwaited(const Waiter& waiter) {
+  if (!waiter.requests.empty()) return NamesOf(waiter.requests, " or ");
+  const Claim& claim = *waiter.example->claims;
+  const auto stock = [&] { return static_cast<const Stock*>(claim.target)->name; };
+  switch (waiter.opcode()) {
+    case Opcode::kStoreGet:
+      return fmt::format("an item from `{}`", stock());
+    case Opcode::kStorePut:
+      return fmt::format("room in `{}`", stock());
+    case Opcode::kContainerGet:
+      return fmt::format("{:g} from `{}`", claim.quantity, stock());
+    case Opcode::kContainerPut:
+      return fmt::format("room for {:g} in `{}`", claim.quantity, stock());
+    case Opcode::kSignalWait:
+      return fmt::format("the signal `{}`", static_cast<const Signal*>(claim.target)->name);
+    case Opcode::kWaitUntil:
+      return "its condition";
+    default:
+      return fmt::format("`{}` to end", static_cast<ProcessHandle*>(claim.target)->type()->name);
+  }
+}
+
+std::string Sentence(const Executable& executable, const Waiter& waiter) {
+  std::string text = fmt::format("`{}` (line {})", TypeOf(*waiter.example)->name,
+                                 SpanOf(executable, *waiter.example).line);
+  if (!waiter.holdings.empty()) text += " holds " + NamesOf(waiter.holdings, ", ") + " and";
+  return text + " waits for " + WhatIsAwaited(waiter);
+}
+
+}  // namespace
+
+Deadlock Describe(const Executable& executable, std::span<const Waiter> waiters,
+                  std::span<const int32_t> knot) {
+  const std::vector<const Waiter*> core = CoreOf(waiters, knot);
+  std::vector<std::string> sentences;
+  std::vector<int64_t> counts;  // Of the processes that each is true of.
+  int64_t unnamed = 0;
+  for (const Waiter* waiter : core) {
+    if (unnamed == 0) {
+      std::string sentence = Sentence(executable, *waiter);
+      const size_t place = std::ranges::find(sentences, sentence) - sentences.begin();
+      if (place < kMostSentences) {
+        if (place == sentences.size()) sentences.push_back(std::move(sentence));
+        counts.resize(sentences.size());
+        counts[place] += waiter->count;
+        continue;
+      }
+    }
+    unnamed += waiter->count;
+  }
+  for (size_t i = 0; i < sentences.size(); ++i) {
+    if (counts[i] > 1) sentences[i] = fmt::format("each of {} {}", counts[i], sentences[i]);
+  }
+  if (unnamed > 0) sentences.push_back(fmt::format("and {} more likewise", unnamed));
+  return {.time = core.back()->since, .waits = fmt::to_string(fmt::join(sentences, "; "))};
+}
+
+}  // namespace manyrun::vm::deadlock

@@ -1,0 +1,357 @@
+#include "engine/vm/deadlock/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "engine/process/container.h"
+#include "engine/process/signal.h"
+#include "engine/process/stock.h"
+
+namespace manyrun::vm::deadlock {
+namespace {
+
+// After one process has started so many different others, their arguments count as unknown.
+constexpr size_t kMostStartsToldApart = 32;
+
+bool HaveSameFuture(const Prospect& a, const Prospect& b) {
+  return a.place == b.place &&
+         std::ranges::equal(a.inputs, b.inputs, [](Value x, Value y) { return x.SameAs(y); });
+}
+
+}  // namespace
+
+bool Outlook::MayGrant(const Resource& resource, double amount) const {
+  if (const auto found = stuck_units.find(&resource); found != stuck_units.end()) {
+    amount += found->second;
+  }
+  if (amount <= resource.capacity()) return true;
+  if (resource.is_down() && !effects.Has(ChangeOf(Change::Kind::kUp, resource))) return false;
+  return amount <= resource.PeakCapacity() ||
+         effects.Any(ChangeOf(Change::Kind::kSetCapacity, resource),
+                     [&](const Effect& effect) { return !(effect.result < amount); });
+}
+
+// Carries out the steps of one prospect.
+class Forecaster::Walk {
+ public:
+  // `outlook` is null if no wait is to hold the process up.
+  Walk(Forecaster& forecaster, const Prospect& prospect, const TermReader& reader, int32_t cause,
+       Effects& effects, const Outlook* outlook)
+      : forecaster_(forecaster),
+        prospect_(prospect),
+        reader_(reader),
+        cause_(cause),
+        effects_(effects),
+        outlook_(outlook) {}
+
+  // Adds the step's effects, and returns whether the process may get past it.
+  bool Take(const Step& step, bool is_served) {
+    using enum Opcode;
+    using Kind = Change::Kind;
+    const Opcode opcode = step.instruction->opcode;
+    is_served |= outlook_ == nullptr;
+    if (IsGet(opcode) || IsPut(opcode)) return GetOrPut(step, is_served);
+    if (IsRequest(opcode)) return Request(step, is_served);
+    if (StartsProcesses(opcode)) Start(step);
+    if (ChangesList(opcode) || opcode == kSetField) ChangeCell(step);
+    switch (opcode) {
+      case kSignalWait:
+        return OnEach<Signal>(step, [&](const Signal* signal) {
+          Touch(signal);
+          return is_served || signal == nullptr || effects_.Has(ChangeOf(Kind::kFire, *signal));
+        });
+      case kWaitUntil:
+        return is_served || forecaster_.MayHold(prospect_, step, [&](const Change& change) {
+          return effects_.Has(change);
+        });
+      case kFire:
+        return Cause<Signal>(step, Kind::kFire);
+      case kUp:
+        return Cause<Resource>(step, Kind::kUp);
+      case kDown:
+        return Cause<Resource>(step, Kind::kObject);
+      case kSetCapacity:
+        return Cause<Resource>(step, Kind::kSetCapacity,
+                               reader_.Number(step.b).value_or(kUndefined));
+      case kInterrupt:
+        return Cause<ProcessHandle>(step, Kind::kInterrupt);
+      case kLevelSet:
+        return Cause<ObservableLevel>(step, Kind::kObject, reader_.ResultOfStoring(step.b));
+      case kLevelAdd:
+        return Cause<ObservableLevel>(
+            step, Kind::kObject,
+            reader_.Number(step.b).value_or(1) < 0 ? Effect::kFalls : Effect::kRises);
+      case kSetGlobal: {
+        const Value& global = forecaster_.vm_.statics()[step.instruction->to];
+        Store({Kind::kGlobal, &global}, step.a, &global);
+        return true;
+      }
+      case kReturn:
+        End();
+        return true;
+      default:
+        return true;
+    }
+  }
+
+  // For code that has no outline.
+  void DoAnything() {
+    using enum Change::Kind;
+    for (const auto kind :
+         {kPut, kGet, kFire, kInterrupt, kUp, kSetCapacity, kGlobal, kField, kList, kObject}) {
+      Add({kind, nullptr, Change::kWholeList});
+    }
+    End();
+  }
+
+ private:
+  using Stocks = absl::InlinedVector<const Stock*, 4>;
+
+  static bool Lists(const Stocks& stocks, const Stock* stock) {
+    return std::ranges::find(stocks, stock) != stocks.end();
+  }
+
+  void Add(const Change& change, double result = kUndefined) {
+    effects_.Add({change, result, cause_});
+  }
+
+  // Notes that the object's state changes, which only a condition would notice.
+  void Touch(const Observable* object, double result = kUndefined) {
+    if (forecaster_.vm_.executable.Uses(Opcode::kWaitUntil)) {
+      Add({Change::Kind::kObject, object}, result);
+    }
+  }
+
+  void End() {
+    if (prospect_.handle == nullptr) return;
+    Add(ChangeOf(Change::Kind::kEnd, *prospect_.handle));
+    Touch(prospect_.handle);
+  }
+
+  // Calls `visit` on each object that the value may be or list, and returns whether any call
+  // returned true.
+  template <typename Object, typename Visit>
+  bool OnValue(Value value, const Visit& visit) {
+    forecaster_.effort_.Spend(1);
+    if constexpr (std::is_same_v<Object, ProcessHandle>) {
+      return value.Is(Value::Kind::kProcess) && visit(value.pointer<const ProcessHandle>());
+    } else {
+      if (!value.Is(Value::Kind::kObject)) return false;
+      const auto* const object = dynamic_cast<const Object*>(value.pointer<Meter>());
+      return object != nullptr && visit(object);
+    }
+  }
+
+  // The same for the step's first operand. If that is unknown, `visit` gets null.
+  template <typename Object, typename Visit>
+  bool OnEach(const Step& step, const Visit& visit) {
+    const Values values = reader_.Read(step.a);
+    if (values.empty()) return visit(static_cast<const Object*>(nullptr));
+    bool any = false;
+    for (const Value value : values) any |= OnValue<Object>(value, visit);
+    return any;
+  }
+
+  template <typename Object>
+  bool Cause(const Step& step, Change::Kind kind, double result = kUndefined) {
+    OnEach<Object>(step, [&](const Observable* object) {
+      Add({kind, object}, result);
+      if (kind != Change::Kind::kObject && kind != Change::Kind::kInterrupt) Touch(object);
+      return true;
+    });
+    return true;
+  }
+
+  bool GetOrPut(const Step& step, bool is_served) {
+    using Kind = Change::Kind;
+    const bool is_get = IsGet(step.instruction->opcode);
+    const bool is_one_stock = outlook_ == nullptr && is_get && reader_.Read(step.a).size() == 1;
+    return OnEach<Stock>(step, [&](const Stock* stock) {
+      if (!is_served && stock != nullptr && !CanServeNow(step, *stock) &&
+          !effects_.Has(ChangeOf(is_get ? Kind::kPut : Kind::kGet, *stock))) {
+        return false;
+      }
+      if (is_one_stock && !Lists(in_hand_, stock) && !Lists(borrowed_, stock)) {
+        const Place& place = *prospect_.place;
+        (step.instruction == place.instruction && place.has_taken ? in_hand_ : borrowed_)
+            .push_back(stock);
+      }
+      if (is_get || !Lists(borrowed_, stock)) {
+        Add({is_get ? Kind::kGet : Kind::kPut, static_cast<const Observable*>(stock)});
+      }
+      Touch(stock, is_get ? Effect::kFalls : Effect::kRises);
+      return true;
+    });
+  }
+
+  bool CanServeNow(const Step& step, const Stock& stock) const {
+    const Opcode opcode = step.instruction->opcode;
+    const double available = IsGet(opcode) ? stock.level() : stock.capacity() - stock.level();
+    if (opcode == Opcode::kStoreGet || opcode == Opcode::kStorePut) return available > 0;
+    const Claim* const ahead = IsGet(opcode) ? stock.first_get() : stock.first_put();
+    if (ahead != nullptr && !MayGiveUp(*ahead->process)) return false;
+    const std::optional<double> amount = reader_.Number(step.c);
+    return amount ? *amount * Container::kEnough <= available : available > 0;
+  }
+
+  bool Request(const Step& step, bool is_served) {
+    const auto ask = [&](const Resource* resource) {
+      Touch(resource);
+      return is_served || resource == nullptr || outlook_->MayGrant(*resource, 1);
+    };
+    if (step.instruction->opcode != Opcode::kSeizeAny) return OnEach<Resource>(step, ask);
+    const Values lists = reader_.Read(step.a);
+    if (lists.size() != 1 || !lists.front().Is(Value::Kind::kCell)) return ask(nullptr);
+    const Cell& list = *lists.front().pointer<Cell>();
+    bool any = effects_.Has({Change::Kind::kList, &list, Conditions::kAnyItem}) && ask(nullptr);
+    for (const Value resource : list.span()) any |= OnValue<Resource>(resource, ask);
+    return any;
+  }
+
+  // Storing the value that is there wakes nobody, but shows what a waiter is after. `present` may
+  // be null.
+  void Store(const Change& change, TermId value, const Value* present) {
+    const double result = reader_.ResultOfStoring(value);
+    const bool is_redundant = present != nullptr && reader_.Number(value) == present->number();
+    if (!is_redundant || outlook_ == nullptr) effects_.Add({change, result, cause_, is_redundant});
+  }
+
+  void ChangeCell(const Step& step) {
+    using enum Opcode;
+    const Opcode opcode = step.instruction->opcode;
+    if (prospect_.place->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
+    const auto change = [&](const Cell* cell) {
+      if (opcode != kSetItem && opcode != kSetField) {
+        const bool shrinks = opcode == kPop || opcode == kRemove || opcode == kClear;
+        return Add({Change::Kind::kList, cell, Change::kWholeList},
+                   shrinks ? Effect::kFalls : Effect::kRises);
+      }
+      const bool is_field = opcode == kSetField;
+      const std::optional<double> index = is_field ? step.instruction->b : reader_.Number(step.b);
+      const std::optional<int64_t> place = cell ? PlaceInList(*cell, index) : std::nullopt;
+      Store({is_field ? Change::Kind::kField : Change::Kind::kList, cell,
+             is_field ? step.instruction->b : place.value_or(Conditions::kAnyItem)},
+            step.c, place ? &cell->items[*place] : nullptr);
+    };
+    const Values cells = reader_.Read(step.a);
+    if (cells.empty()) change(nullptr);
+    for (const Value cell : cells) {
+      if (cell.Is(Value::Kind::kCell)) change(cell.pointer<Cell>());
+    }
+  }
+
+  void Start(const Step& step) {
+    std::vector<Prospect>& started = forecaster_.started_;
+    Values arguments;
+    for (size_t i = 0; i < step.arguments.size() && started.size() < kMostStartsToldApart; ++i) {
+      const Values values = reader_.Read(step.arguments[i]);
+      arguments.push_back(values.size() == 1 ? values.front() : Value::Unassigned());
+    }
+    const Function& function = forecaster_.vm_.program().functions[step.instruction->a];
+    Prospect child = forecaster_.AtStart(function, arguments);
+    forecaster_.effort_.Spend(std::ssize(started));
+    if (std::ranges::none_of(started,
+                             [&](const Prospect& p) { return HaveSameFuture(p, child); })) {
+      started.push_back(std::move(child));
+    }
+  }
+
+  Forecaster& forecaster_;
+  const Prospect& prospect_;
+  const TermReader& reader_;
+  int32_t cause_;
+  Effects& effects_;
+  const Outlook* outlook_;
+  // With no outlook. A put into a stock that the process has yet to get from only gives back what
+  // it would borrow, and so helps nobody who waits there now, unless it has some in hand already.
+  Stocks borrowed_;
+  Stocks in_hand_;
+};
+
+void Forecaster::Traversal::AddSuccessors(const Step& step, const TermReader& reader) {
+  const bool is_branch = step.matters && step.jump != kNoStep;
+  const std::optional<bool> jumps = is_branch ? reader.Jumps(step) : std::nullopt;
+  if (jumps != false) Add(step.jump);
+  if (jumps != true) Add(step.next);
+}
+
+int32_t Forecaster::Traversal::Take() {
+  if (pending_.empty()) return kNoStep;
+  const int32_t step = pending_.back();
+  pending_.pop_back();
+  return step;
+}
+
+Prospect Forecaster::AtStart(const Function& function, std::span<const Value> arguments) {
+  Prospect prospect = {.place = &places_.AtEntry(function)};
+  for (const int32_t input : prospect.place->outline.inputs) {
+    prospect.inputs.push_back(input < std::ssize(arguments) ? arguments[input]
+                                                            : Value::Unassigned());
+  }
+  return prospect;
+}
+
+void Forecaster::AddUnhindered(const Prospect& prospect, int32_t cause, Effects& effects) {
+  Follow(prospect, cause, effects, nullptr);
+}
+
+void Forecaster::AddPossible(const Prospect& prospect, Outlook& outlook) {
+  Follow(prospect, 0, outlook.effects, &outlook);
+}
+
+void Forecaster::Follow(const Prospect& prospect, int32_t cause, Effects& effects,
+                        const Outlook* outlook) {
+  // A write to an unknown list is taken to leave alone those that hold the model's objects.
+  const auto may_change = [&](const Change& change) {
+    return outlook != nullptr && effects.Any(change, [](const Effect& effect) {
+      return effect.change.address != nullptr;
+    });
+  };
+  const auto follow = [&](const Prospect& process) {
+    const Outline& outline = process.place->outline;
+    const TermReader reader(vm_, outline, process.inputs, TermReader::Trust::kStructure,
+                            may_change);
+    Walk walk(*this, process, reader, cause, effects, outlook);
+    if (outline.steps.empty()) {
+      if (outlook != nullptr) walk.DoAnything();
+      return;
+    }
+    process_.Start(outline);
+    bool is_served = process.has_started;
+    for (int32_t id = 0; id != kNoStep; id = process_.Take(), is_served = false) {
+      const Step& step = outline.steps[id];
+      effort_.Spend(2);
+      process_.Add(step.handler);
+      if (!step.matters || walk.Take(step, is_served)) process_.AddSuccessors(step, reader);
+    }
+  };
+  started_.clear();
+  follow(prospect);
+  // The list grows meanwhile, so each is copied.
+  for (size_t i = 0; i < started_.size() && !effort_.is_spent(); ++i) follow(Prospect(started_[i]));
+}
+
+bool Forecaster::MayHold(const Prospect& prospect, TermReader::MayChange may_change) {
+  const std::vector<Step>& steps = prospect.place->outline.steps;
+  return steps.empty() || MayHold(prospect, steps.front(), may_change);
+}
+
+bool Forecaster::MayHold(const Prospect& prospect, const Step& wait,
+                         TermReader::MayChange may_change) {
+  const Outline& outline = prospect.place->outline;
+  const TermReader reader(vm_, outline, prospect.inputs, TermReader::Trust::kAll, may_change);
+  condition_.Start(outline);
+  condition_.Add(wait.condition);
+  for (int32_t id = condition_.Take(); id != kNoStep; id = condition_.Take()) {
+    const Step& step = outline.steps[id];
+    effort_.Spend(2);
+    if (step.instruction->opcode == Opcode::kEndFragment && reader.Number(step.a) != 0) return true;
+    condition_.AddSuccessors(step, reader);
+  }
+  return false;
+}
+
+}  // namespace manyrun::vm::deadlock

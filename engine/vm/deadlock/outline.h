@@ -1,0 +1,93 @@
+// An outline is what a process may still do, from one place in its code: the control flow, cut down
+// to the steps that wait or that could wake another process. Each operand is a term, a formula over
+// the process's present registers and the model's globals, such as `buffer[i + 1]`. Making an
+// outline is a data-flow analysis, which is done once for each place. Following one is cheap.
+
+#ifndef MANYRUN_ENGINE_VM_DEADLOCK_OUTLINE_H_
+#define MANYRUN_ENGINE_VM_DEADLOCK_OUTLINE_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/language/program.h"
+#include "engine/vm/executable.h"
+
+namespace manyrun::vm::deadlock {
+
+using TermId = int32_t;
+inline constexpr TermId kUnknownTerm = 0;
+
+struct Term {
+  enum class Kind : uint8_t {
+    kUnknown,
+    kInput,      // The value of Outline::inputs[a].
+    kStatic,     // The operand a.
+    kNewCell,    // A list or record that is yet to be made.
+    kNewTuple,   // Likewise. The term a covers its items.
+    kEither,     // Of the terms a and b.
+    kOperation,  // `opcode` on the terms a and b. For GetField, b is the field's number.
+  };
+
+  Kind kind = Kind::kUnknown;
+  Opcode opcode = Opcode::kMove;
+  int32_t a = 0;
+  int32_t b = 0;
+};
+
+inline constexpr int32_t kNoStep = -1;
+
+struct Step {
+  const Instruction* instruction = nullptr;  // As the compiler wrote it.
+  // False if it only leads on to other steps. A Return matters if it ends the process.
+  bool matters = false;
+  TermId a = kUnknownTerm;
+  TermId b = kUnknownTerm;
+  TermId c = kUnknownTerm;
+  std::vector<TermId> arguments;  // Of a spawn or arrivals.
+  int32_t next = kNoStep;
+  int32_t jump = kNoStep;
+  int32_t handler = kNoStep;    // If it may raise.
+  int32_t condition = kNoStep;  // Of a wait_until: the start of its fragment.
+};
+
+struct Outline {
+  std::vector<Step> steps;  // The first is the start. Empty if the code is too large to outline.
+  std::vector<Term> terms;
+  std::vector<int32_t> inputs;  // The registers that matter, counted from the process's first.
+};
+
+// `place` has the index of each call that is under way, outermost first, and then that of the
+// instruction to start from.
+Outline MakeOutline(const Executable& executable, std::span<const int32_t> place);
+
+constexpr bool IsGet(Opcode opcode) {
+  return opcode == Opcode::kStoreGet || opcode == Opcode::kContainerGet;
+}
+constexpr bool IsPut(Opcode opcode) {
+  return opcode == Opcode::kStorePut || opcode == Opcode::kContainerPut;
+}
+constexpr bool IsRequest(Opcode opcode) {
+  return opcode == Opcode::kSeize || opcode == Opcode::kUse || opcode == Opcode::kSeizeAny;
+}
+constexpr bool IsJoin(Opcode opcode) {
+  return opcode == Opcode::kJoin || opcode == Opcode::kJoinAny;
+}
+constexpr bool StartsProcesses(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kSpawn || opcode == kSpawnWithHandle || opcode == kArrivals;
+}
+constexpr bool ChangesList(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kSetItem || opcode == kAppend || opcode == kExtend || opcode == kInsert ||
+         opcode == kPop || opcode == kRemove || opcode == kClear || opcode == kRepeatInPlace;
+}
+// Whether it changes something that only a condition could be waiting for.
+constexpr bool SetsVariable(Opcode opcode) {
+  using enum Opcode;
+  return opcode == kSetGlobal || opcode == kSetField || opcode == kLevelSet || opcode == kLevelAdd;
+}
+
+}  // namespace manyrun::vm::deadlock
+
+#endif  // MANYRUN_ENGINE_VM_DEADLOCK_OUTLINE_H_

@@ -1,0 +1,185 @@
+#include "engine/vm/deadlock/places.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "engine/process/process_handle.h"
+#include "engine/vm/runtime.h"
+#include "engine/vm/unwinding.h"
+
+namespace manyrun::vm::deadlock {
+namespace {
+
+constexpr size_t kMostStepsKept = 200'000;
+
+using Code = std::span<const Instruction>;
+
+Code CodeOf(const Program& program, const Function& function) {
+  return Code(program.code).subspan(function.entry, function.length);
+}
+
+// Only different globals are known to hold different objects.
+bool MayShareObject(const Instruction& a, const Instruction& b) {
+  return a.a == b.a || a.a >= 0 || b.a >= 0;
+}
+
+// The bodies of the loops around an instruction, within its function, innermost first.
+std::vector<Code> LoopsAround(const Program& program, int32_t index) {
+  using enum Opcode;
+  const Function& function = program.functions[program.info[index].function];
+  std::vector<Code> loops;
+  for (int32_t end = index; end < function.entry + function.length; ++end) {
+    const Instruction& jump = program.code[end];
+    if (jump.opcode != kLoop && jump.opcode != kForRange && jump.opcode != kForList) continue;
+    if (end + jump.to > index) continue;
+    const Code body(&jump + jump.to, &jump);
+    // A `continue` jumps to the same start as the end of its loop does.
+    if (!loops.empty() && loops.back().data() == body.data()) loops.pop_back();
+    loops.push_back(body);
+  }
+  return loops;
+}
+
+// Lists instructions in the order of the text, with those of the functions that they call.
+class Listing {
+ public:
+  explicit Listing(const Program& program) : program_(&program) {}
+
+  Listing& Add(Code code) {
+    for (const Instruction& instruction : code) {
+      instructions_.push_back(&instruction);
+      if (instruction.opcode != Opcode::kCall || !called_.insert(instruction.a).second) continue;
+      Add(CodeOf(*program_, program_->functions[instruction.a]));
+    }
+    return *this;
+  }
+
+  template <typename Predicate>
+  bool Has(Predicate predicate) const {
+    return std::ranges::any_of(instructions_, [&](const Instruction* i) { return predicate(*i); });
+  }
+
+ private:
+  const Program* program_;
+  std::vector<const Instruction*> instructions_;
+  absl::flat_hash_set<int32_t> called_;
+};
+
+// Judges by the text what a process that waits at `place` has done so far in its round.
+void JudgeRound(const Program& program, std::span<const int32_t> path, Place& place) {
+  using enum Opcode;
+  Listing earlier(program);
+  size_t loop_count = 0;
+  Code innermost_loop;
+  for (const int32_t index : path) {
+    const std::vector<Code> loops = LoopsAround(program, index);
+    if (!loops.empty()) innermost_loop = loops.front();
+    if (loop_count == 0 && !loops.empty()) {
+      earlier = Listing(program);
+      earlier.Add({loops.back().data(), &program.code[index]});
+    } else {
+      const Function& function = program.functions[program.info[index].function];
+      earlier.Add({&program.code[function.entry], &program.code[index]});
+    }
+    loop_count += loops.size();
+  }
+
+  place.is_first_wait = !earlier.Has([](const Instruction& i) {
+    return IsGet(i.opcode) || i.opcode == kSeize || i.opcode == kSeizeAny || i.opcode == kWaitUntil;
+  });
+  place.starts_round = place.is_first_wait && loop_count == 1;
+
+  const Instruction& wait = *place.instruction;
+  if (IsGet(wait.opcode)) {
+    const auto may_be_alike = [&](const Instruction& i) {
+      return i.opcode == wait.opcode && MayShareObject(i, wait);
+    };
+    const auto is_put = [](const Instruction& i) { return IsPut(i.opcode); };
+    const bool gathers = loop_count > 0 && !Listing(program).Add(innermost_loop).Has(is_put);
+    place.has_taken = gathers || earlier.Has(may_be_alike);
+  } else if (wait.opcode == kWaitUntil) {
+    place.has_taken = earlier.Has([](const Instruction& i) { return i.opcode == kWaitUntil; }) &&
+                      earlier.Has([](const Instruction& i) {
+                        return SetsVariable(i.opcode) || ChangesList(i.opcode);
+                      });
+  }
+}
+
+// Judged only for a wait in the process's own function.
+bool AreWaitsAlike(const Executable& executable, int32_t index, const Outline& outline) {
+  using enum Opcode;
+  const Program& program = executable.program();
+  const Instruction& wait = program.code[index];
+  const Opcode opcode = wait.opcode;
+  const bool has_amount =
+      opcode == kSeize || opcode == kUse || opcode == kContainerGet || opcode == kContainerPut;
+  if (has_amount ? !ConstantOf(program, wait.c)
+                 : opcode != kStoreGet && opcode != kStorePut && opcode != kSignalWait) {
+    return false;
+  }
+  if (wait.a >= 0 || executable.IsSetByFunctions(wait.a) || !outline.inputs.empty()) return false;
+  Listing before(program);
+  before.Add({&program.code[program.functions[program.info[index].function].entry], &wait});
+  if (const std::vector<Code> loops = LoopsAround(program, index); !loops.empty()) {
+    before.Add(loops.back());
+  }
+  return !before.Has(
+      [](const Instruction& i) { return i.opcode == kSeize || i.opcode == kSeizeAny; });
+}
+
+}  // namespace
+
+bool MaySupply(const Program& program, const Function& function, const Instruction& get) {
+  return Listing(program).Add(CodeOf(program, function)).Has([&](const Instruction& i) {
+    return IsPut(i.opcode) && MayShareObject(i, get);
+  });
+}
+
+void Places::StartSearch() {
+  ++search_;
+  latest_resume_ = nullptr;
+  if (steps_kept_ <= kMostStepsKept) return;
+  kept_.clear();
+  steps_kept_ = 0;
+}
+
+const Place& Places::Of(Process& process) {
+  const bool is_in_call = FrameOf(process) != process.registers();
+  if (!is_in_call && process.resume == latest_resume_) return *latest_;
+  const Instruction* const first = executable_.code().data();
+  Activation at = LatestOf(process);
+  if (process.resume == TypeOf(process)->shape().entry) ++at.pc;
+  Path path = {static_cast<int32_t>(at.pc - first)};
+  while (at.frame != process.registers()) {
+    at = CallerOf(at.frame);
+    path.push_back(static_cast<int32_t>(at.pc - first));
+  }
+  std::ranges::reverse(path);
+  latest_resume_ = is_in_call ? nullptr : process.resume;
+  latest_ = &At(path);
+  return *latest_;
+}
+
+const Place& Places::AtEntry(const Function& function) { return At({function.entry}); }
+
+const Place& Places::At(const Path& path) {
+  std::unique_ptr<Kept>& kept = kept_[path];
+  if (kept == nullptr) {
+    const Program& program = executable_.program();
+    Place place = {MakeOutline(executable_, path), &program.code[path.back()]};
+    JudgeRound(program, path, place);
+    place.waits_are_alike = path.size() == 1 && AreWaitsAlike(executable_, path[0], place.outline);
+    steps_kept_ += place.outline.steps.size() + place.outline.terms.size();
+    kept = std::make_unique<Kept>(Kept{std::move(place)});
+  }
+  // Charged whether it was kept or not, so that the result does not depend on earlier searches.
+  if (std::exchange(kept->last_search, search_) != search_) {
+    const Outline& outline = kept->place.outline;
+    effort_.Spend(outline.steps.empty() ? 20'000 : 100 + std::ssize(outline.terms));
+  }
+  return kept->place;
+}
+
+}  // namespace manyrun::vm::deadlock

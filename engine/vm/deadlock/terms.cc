@@ -1,0 +1,176 @@
+#include "engine/vm/deadlock/terms.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/vm/numbers.h"
+#include "engine/vm/query_instructions.h"
+
+namespace manyrun::vm::deadlock {
+namespace {
+
+// A term that may have more values than this counts as unknown.
+constexpr size_t kMostValues = 64;
+
+Values Known(Value value) { return value.Is(Value::Kind::kUnassigned) ? Values() : Values{value}; }
+Values Known(double number) { return {Value(number)}; }
+
+// Returns false if the union is unknown.
+bool Unite(Values& values, const Values& more) {
+  for (const Value value : more) {
+    if (values.empty() || !values.back().SameAs(value)) values.push_back(value);
+  }
+  return !more.empty() && values.size() <= kMostValues;
+}
+
+}  // namespace
+
+std::optional<int64_t> PlaceInList(const Cell& list, std::optional<double> index) {
+  if (!index || !IsWhole(*index)) return std::nullopt;
+  const double place = *index < 0 ? *index + list.size : *index;
+  if (place < 0 || place >= list.size) return std::nullopt;
+  return static_cast<int64_t>(place);
+}
+
+Values TermReader::Read(TermId id) const {
+  switch (const Term& term = outline_.terms[id]; term.kind) {
+    case Term::Kind::kInput:
+      return Known(inputs_[term.a]);
+    case Term::Kind::kStatic: {
+      const Value& value = vm_.statics()[term.a];
+      const bool is_fixed =
+          !vm_.executable.IsSetByFunctions(term.a) ||
+          (trust_ == Trust::kAll && !may_change_({Change::Kind::kGlobal, &value}));
+      return is_fixed ? Known(value) : Values();
+    }
+    case Term::Kind::kEither: {
+      Values values = Read(term.a);
+      return !values.empty() && Unite(values, Read(term.b)) ? values : Values();
+    }
+    case Term::Kind::kOperation:
+      return Operate(term);
+    default:
+      return {};
+  }
+}
+
+std::optional<double> TermReader::Number(TermId id) const {
+  const Values values = Read(id);
+  if (values.size() != 1 || !values.front().is_number()) return std::nullopt;
+  return values.front().number();
+}
+
+Values TermReader::Operate(const Term& term) const {
+  if (term.opcode <= Opcode::kModulo) return Arithmetic(term);
+  Values values;
+  for (const Value owner : Read(term.a)) {
+    if (owner.is_number() || owner.Is(Value::Kind::kNone)) return {};
+    const bool is_cell = owner.Is(Value::Kind::kCell);
+    if (!Unite(values,
+               is_cell ? Part(term, *owner.pointer<Cell>()) : Property(term.opcode, owner))) {
+      return {};
+    }
+  }
+  return values;
+}
+
+Values TermReader::Arithmetic(const Term& term) const {
+  const std::optional<double> a = Number(term.a);
+  const std::optional<double> b = a ? Number(term.b) : std::nullopt;
+  if (!b) return {};
+  switch (term.opcode) {
+    case Opcode::kAdd:
+      return Known(*a + *b);
+    case Opcode::kSubtract:
+      return Known(*a - *b);
+    case Opcode::kMultiply:
+      return Known(*a * *b);
+    default:
+      if (*b == 0) return {};
+      return Known(term.opcode == Opcode::kModulo ? Modulo(*a, *b) : FloorDivide(*a, *b));
+  }
+}
+
+Values TermReader::Property(Opcode opcode, Value object) const {
+  if (trust_ != Trust::kAll) return {};
+  const auto unless_changed = [&](const Observable& owner, double value) {
+    return may_change_(ChangeOf(Change::Kind::kObject, owner)) ? Values() : Known(value);
+  };
+  if (object.Is(Value::Kind::kProcess)) {
+    const auto& handle = *object.pointer<ProcessHandle>();
+    return opcode == Opcode::kAlive ? unless_changed(handle, handle.process() != nullptr)
+                                    : Values();
+  }
+  // A term that merges the items of a mixed tuple may give an object of another type.
+  switch (opcode) {
+#define MANYRUN_CASE(name, Type, getter)                                    \
+  case Opcode::k##name: {                                                   \
+    const auto* const owner = dynamic_cast<Type*>(object.pointer<Meter>()); \
+    return owner ? unless_changed(*owner, owner->getter()) : Values();      \
+  }
+    MANYRUN_PROPERTIES(MANYRUN_CASE)
+#undef MANYRUN_CASE
+    default:
+      return {};
+  }
+}
+
+// Of a GetItem, GetField or Length.
+Values TermReader::Part(const Term& term, const Cell& cell) const {
+  std::optional<int64_t> place;
+  if (term.opcode == Opcode::kGetField) place = PlaceInList(cell, term.b);
+  if (term.opcode == Opcode::kGetItem) place = PlaceInList(cell, Number(term.b));
+  const bool is_length = term.opcode == Opcode::kLength;
+
+  if ((cell.watchers & Cell::kFrozen) == 0 && cell.shape != kTupleShape) {
+    const bool is_list = cell.shape == kListShape;
+    if (trust_ == Trust::kStructure) {
+      if (cell.size == 0 || cell.items[place.value_or(0)].is_number()) return {};
+      if (!is_list && vm_.executable.Uses(Opcode::kSetField)) return {};
+    }
+    const int64_t part = is_length ? Conditions::kLength : place.value_or(Conditions::kAnyItem);
+    if (may_change_({is_list ? Change::Kind::kList : Change::Kind::kField, &cell, part})) return {};
+  }
+  if (is_length) return Known(cell.size);
+  if (place) return Known(cell.items[*place]);
+  if (cell.size > kMostValues) return {};
+  return {cell.span().begin(), cell.span().end()};
+}
+
+std::optional<bool> TermReader::Jumps(const Step& step) const {
+  using enum Opcode;
+  const Opcode opcode = step.instruction->opcode;
+  const Values a = Read(step.a);
+  if (a.size() != 1) return std::nullopt;
+  const double left = a.front().number();
+  if (opcode == kJumpIfTrue || opcode == kJumpUnlessTrue) {
+    return (left != 0) == (opcode == kJumpIfTrue);
+  }
+  const Values b = Read(step.b);
+  if (b.size() != 1) return std::nullopt;
+  const double right = b.front().number();
+  switch (opcode) {
+    case kJumpIfLess:
+    case kJumpUnlessLess:
+      return (left < right) == (opcode == kJumpIfLess);
+    case kJumpIfAtMost:
+    case kJumpUnlessAtMost:
+      return (left <= right) == (opcode == kJumpIfAtMost);
+    case kJumpIfEqual:
+    case kJumpUnlessEqual:
+      return (left == right) == (opcode == kJumpIfEqual);
+    default:
+      return a.front().SameAs(b.front()) == (opcode == kJumpIfSame);
+  }
+}
+
+double TermReader::ResultOfStoring(TermId id) const {
+  if (const std::optional<double> number = Number(id)) return *number;
+  const Term& term = outline_.terms[id];
+  if (term.opcode != Opcode::kAdd && term.opcode != Opcode::kSubtract) return kUndefined;
+  // Taken for `x += n` or `x -= n`, where n is positive unless it is known not to be.
+  const bool rises = (term.opcode == Opcode::kAdd) == (Number(term.b).value_or(1) >= 0);
+  return rises ? Effect::kRises : Effect::kFalls;
+}
+
+}  // namespace manyrun::vm::deadlock

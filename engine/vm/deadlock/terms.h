@@ -1,0 +1,66 @@
+#ifndef MANYRUN_ENGINE_VM_DEADLOCK_TERMS_H_
+#define MANYRUN_ENGINE_VM_DEADLOCK_TERMS_H_
+
+#include <optional>
+#include <span>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
+#include "engine/process/value.h"
+#include "engine/vm/cell.h"
+#include "engine/vm/deadlock/effects.h"
+#include "engine/vm/deadlock/outline.h"
+#include "engine/vm/runtime.h"
+
+namespace manyrun::vm::deadlock {
+
+// The values that a term may take. Empty if nothing is known.
+using Values = absl::InlinedVector<Value, 2>;
+
+// Works out the terms of an outline, against the state in which a replication has ended.
+class TermReader {
+ public:
+  // Whether something that is read may be different by then.
+  using MayChange = absl::FunctionRef<bool(const Change&)>;
+
+  // How far present values are trusted, when `may_change` has nothing against them.
+  enum class Trust {
+    kAll,
+    // Only constants, and the lists and records that lead to objects. A flag that has closed the
+    // doors for the day then does not rule out the work that would come if they were open.
+    kStructure,
+  };
+
+  // An input is Unassigned if it is unknown. All must outlive the reader.
+  TermReader(Runtime& vm, const Outline& outline, std::span<const Value> inputs, Trust trust,
+             MayChange may_change)
+      : vm_(vm), outline_(outline), inputs_(inputs), trust_(trust), may_change_(may_change) {}
+
+  Values Read(TermId id) const;
+  std::optional<double> Number(TermId id) const;
+
+  // Whether a conditional jump is taken, if that is known.
+  std::optional<bool> Jumps(const Step& step) const;
+
+  // The Effect::result of storing the term in a variable.
+  double ResultOfStoring(TermId id) const;
+
+ private:
+  Values Operate(const Term& term) const;
+  Values Arithmetic(const Term& term) const;
+  Values Property(Opcode opcode, Value object) const;
+  Values Part(const Term& term, const Cell& cell) const;
+
+  Runtime& vm_;
+  const Outline& outline_;
+  std::span<const Value> inputs_;
+  Trust trust_;
+  MayChange may_change_;
+};
+
+// Where `index` falls in the list, if it is known and in range.
+std::optional<int64_t> PlaceInList(const Cell& list, std::optional<double> index);
+
+}  // namespace manyrun::vm::deadlock
+
+#endif  // MANYRUN_ENGINE_VM_DEADLOCK_TERMS_H_

@@ -1,0 +1,52 @@
+#ifndef MANYRUN_ENGINE_VM_DEADLOCK_WAIT_GRAPH_H_
+#define MANYRUN_ENGINE_VM_DEADLOCK_WAIT_GRAPH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/vm/deadlock/census.h"
+#include "engine/vm/deadlock/effects.h"
+#include "engine/vm/deadlock/forecast.h"
+
+namespace manyrun::vm::deadlock {
+
+// The wait-for graph: an edge leads from each waiter to those that could end its wait, were they
+// running. Waiters that only compete for the same thing do not wait for each other.
+class WaitGraph {
+ public:
+  // Both must outlive it.
+  WaitGraph(Forecaster& forecaster, Effort& effort)
+      : forecaster_(forecaster), effort_(effort), effects_(effort) {}
+
+  // `waiters` must last as long as the graph is used. It is incomplete if the effort runs out.
+  void Build(std::span<const Waiter> waiters);
+
+  std::span<const int32_t> HelpersOf(size_t waiter) const {
+    return std::span(helpers_).subspan(starts_[waiter], starts_[waiter + 1] - starts_[waiter]);
+  }
+
+  // The sets of waiters that wait for each other and for nobody else, among those `included`.
+  std::vector<std::vector<int32_t>> Knots(const std::vector<bool>& included) const;
+
+  // The first thing that the waiter would do to what it is waiting for, or null.
+  const Effect* OwnEffectOn(int32_t waiter, const Change& awaited) const;
+
+ private:
+  void AddHelpersOf(int32_t waiter);
+  template <typename Visit>
+  void ForEachChanger(int32_t waiter, const Change& read, const Visit& visit);
+
+  Forecaster& forecaster_;
+  Effort& effort_;
+  std::span<const Waiter> waiters_;
+  Effects effects_;  // Caused by the waiters, were they running.
+  std::vector<int32_t> helpers_;
+  std::vector<size_t> starts_;         // Of each waiter's helpers.
+  std::vector<double> first_results_;  // Scratch, by waiter.
+};
+
+}  // namespace manyrun::vm::deadlock
+
+#endif  // MANYRUN_ENGINE_VM_DEADLOCK_WAIT_GRAPH_H_
