@@ -251,8 +251,10 @@ std::pair<TypeKind, std::string_view> KeyOf(const Builtin& builtin) {
   return {builtin.receiver, builtin.name};
 }
 
+}  // namespace
+
 // Sorted by KeyOf. Never destroyed, as other threads may still be compiling at exit.
-const std::vector<Builtin>& Table() {
+std::span<const Builtin> AllBuiltins() {
   static const auto* const table = [] {
     auto* sorted = new std::vector<Builtin>(MakeTable());
     std::ranges::stable_sort(*sorted, {}, KeyOf);
@@ -261,15 +263,13 @@ const std::vector<Builtin>& Table() {
   return *table;
 }
 
-}  // namespace
-
 std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name) {
-  return std::ranges::equal_range(Table(), std::pair(receiver, name), {}, KeyOf);
+  return std::ranges::equal_range(AllBuiltins(), std::pair(receiver, name), {}, KeyOf);
 }
 
 std::vector<std::string> BuiltinNames(TypeKind receiver) {
   std::vector<std::string> names;
-  for (const Builtin& builtin : Table()) {
+  for (const Builtin& builtin : AllBuiltins()) {
     if (builtin.receiver == receiver) names.emplace_back(builtin.name);
   }
   return names;
@@ -287,9 +287,9 @@ std::string Usage(const Builtin& builtin) {
 }
 
 std::optional<Preempt> PreemptNamed(std::string_view name) {
-  if (name == "resume") return Preempt::kResume;
-  if (name == "restart") return Preempt::kRestart;
-  if (name == "drop") return Preempt::kDrop;
+  for (const auto& [known, preempt] : kPreemptNames) {
+    if (name == known) return preempt;
+  }
   return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/language/program.h"
@@ -93,6 +94,8 @@ struct Builtin {
   TypeKind receiver = kNoReceiver;
 };
 
+std::span<const Builtin> AllBuiltins();
+
 // The ways to use `name`, of a receiver of this kind. Empty if there are none.
 std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name);
 
@@ -100,6 +103,9 @@ std::vector<std::string> BuiltinNames(TypeKind receiver);
 
 // "lognormal(mean=, sd=)".
 std::string Usage(const Builtin& builtin);
+
+inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {
+    {"resume", Preempt::kResume}, {"restart", Preempt::kRestart}, {"drop", Preempt::kDrop}};
 
 std::optional<Preempt> PreemptNamed(std::string_view name);
 

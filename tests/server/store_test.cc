@@ -193,6 +193,27 @@ TEST_F(FolderTest, AnotherBuildNeitherResumesNorExtends) {
   EXPECT_EQ(Serve().Watch(begun).outcomes.size(), 50);
 }
 
+TEST_F(FolderTest, ARevisionStrandsOnlyTheModelsThatItTouches) {
+  const auto finish = [&](const std::string& result) {
+    Harness server = Serve();
+    const std::string id =
+        server.Submit("@output\ndef x(): return " + result, R"("replications": 30)");
+    EXPECT_EQ(server.Watch(id).result.state(), v1::Result::DONE);
+    return id;
+  };
+  const std::string spared = finish("random() ** 2");
+  const std::string touched = finish("random() ** 3");
+  Edit("UPDATE experiments SET fingerprint = 0xa0c9889471d51637");  // As the first release did.
+
+  Harness server = Serve();
+  const char* const more = R"("replications": 50)";
+  EXPECT_THAT(server.Ask(About<v1::ExtendRequest>(touched, more)),
+              FailsWith(StatusCode::kFailedPrecondition, "a model that depends on `**`"));
+  EXPECT_EQ(server.Watch(touched).outcomes.size(), 30);
+  ASSERT_TRUE(server.Ask(About<v1::ExtendRequest>(spared, more)).ok());
+  EXPECT_EQ(server.Watch(spared).outcomes.size(), 50);
+}
+
 // As if the server had been killed before it stored any statistics, and then upgraded.
 constexpr char kStrand[] =
     "DELETE FROM statistics; UPDATE experiments SET state = 5, edition = 0, "

@@ -18,10 +18,12 @@ std::vector<Reference> LoadReferences() {
     if (line.empty() || line.starts_with('#')) continue;
     Reference& reference = references.emplace_back();
     std::istringstream fields(line);
-    fields >> reference.path >> reference.until >> std::hex >> reference.outcomes;
+    fields >> reference.path >> reference.until >> std::hex >> reference.outcomes >>
+        reference.fingerprint;
     std::ifstream model(tests / reference.path);
     if (!fields || !model) throw std::runtime_error("bad line in references.txt: " + line);
-    const Compilation compiled = Compile(std::string(std::istreambuf_iterator<char>(model), {}));
+    reference.text.assign(std::istreambuf_iterator<char>(model), {});
+    const Compilation compiled = Compile(reference.text);
     if (compiled.program == nullptr) {
       throw std::runtime_error(reference.path + ": " + compiled.errors.front().message);
     }

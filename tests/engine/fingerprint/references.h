@@ -16,6 +16,8 @@ struct Reference {
   std::string path;  // From tests/.
   double until = 0;
   uint64_t outcomes = 0;  // Their hash.
+  uint64_t fingerprint = 0;
+  std::string text;
   std::shared_ptr<const Program> program;
 };
 
