@@ -34,6 +34,20 @@ void KeepMatching(std::span<const std::string> patterns,
   items.erase(std::remove_if(items.begin(), items.end(), is_unwanted), items.end());
 }
 
+// `wait.p95` is close to `wait.max` only in spelling. So where just the statistic is unknown, this
+// lists those that there are, and does not guess.
+std::string HintForPattern(const std::string& pattern, std::span<const std::string> names) {
+  const size_t dot = pattern.rfind('.');
+  if (dot == std::string::npos) return DidYouMean(pattern, names);
+  const std::string owner = pattern.substr(0, dot);
+  std::string hint;
+  for (const std::string& name : names) {
+    if (!name.starts_with(owner + '.')) continue;
+    hint += (hint.empty() ? "'" + owner + "' has " : ", ") + name.substr(dot + 1);
+  }
+  return hint.empty() ? DidYouMean(pattern, names) : hint;
+}
+
 }  // namespace
 
 bool Matches(std::string_view pattern, std::string_view name) {
@@ -62,7 +76,7 @@ absl::Status CheckPatterns(std::span<const std::string> patterns, const v1::Head
     if (std::ranges::any_of(names, [&](const auto& name) { return Matches(pattern, name); })) {
       continue;
     }
-    const std::string hint = DidYouMean(pattern, names);
+    const std::string hint = HintForPattern(pattern, names);
     return absl::InvalidArgumentError("--metrics: no metric matches '" + pattern + "'; " +
                                       (hint.empty() ? "'manyrun check' lists them" : hint));
   }

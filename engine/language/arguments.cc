@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/language/habits.h"
+
 namespace manyrun::language {
 namespace {
 
@@ -28,9 +30,11 @@ std::optional<Diagnostic> Bind(const Signature& signature, std::span<Expr* const
     if (const Expr* keyword = argument->keyword) {
       slot = std::ranges::find(names, keyword->name) - names.begin();
       if (slot == std::ssize(names)) {
+        const std::string_view habit =
+            signature.is_builtin ? HintForKeyword(signature.callee, keyword->name) : "";
         return Diagnostic{keyword->span,
                           Text(callee, " has no argument called ", Quote(keyword->name)),
-                          DidYouMean(keyword->name, names)};
+                          habit.empty() ? DidYouMean(keyword->name, names) : std::string(habit)};
       }
       if (is_given[slot])
         return Diagnostic{keyword->span, Text(Quote(keyword->name), " is given twice")};

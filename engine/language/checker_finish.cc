@@ -53,8 +53,8 @@ void Checker::FinishUntyped() {
   for (const Expr* member : members_) {
     const Expr& owner = *member->operands[0];
     if (!owner.is_untyped || known.contains(member->name) || reporter_.full()) continue;
-    std::string hint(IsFamiliarModule(owner.name) ? HintForModuleMember(member->name)
-                                                  : HintForMember(member->name));
+    std::string hint = IsFamiliarModule(owner.name) ? HintForModuleMember(owner.name, member->name)
+                                                    : std::string(HintForMember(member->name));
     if (hint.empty()) {
       std::vector<std::string> names(known.begin(), known.end());
       std::ranges::sort(names);

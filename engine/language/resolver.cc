@@ -147,15 +147,16 @@ class Resolver {
       return;
     }
     const Expr* value = assigned_at_top_level_.at(name.name);
-    const bool adds =
-        value != nullptr && (CallsBuiltin(*value, "Counter") || CallsBuiltin(*value, "Level"));
+    const auto is_a = [&](std::string_view kind) { return value && CallsBuiltin(*value, kind); };
+    const std::string change =
+        is_a("Counter") ? Text("write `", name.name, ".add(...)`")
+        : is_a("Level") ? Text("write `", name.name, ".set(...)` or `", name.name, ".add(...)`")
+                        : Text("start the function with `global ", name.name, "`");
     reporter_.Error(
         name.span,
         Text("this would make a new ", Quote(name.name), " inside ", Quote(function_->name),
              ", and leave the one of line ", Find(name.name)->span.line, " unchanged"),
-        adds ? Text("to change that one, write `", name.name, ".add(...)`; else use another name")
-             : Text("to change that one, start the function with `global ", name.name,
-                    "`; else use another name"));
+        Text("to change that one, ", change, "; else use another name"));
     scopes_[1][name.name] = NewSymbol(SymbolKind::kLocal, name);
   }
 
@@ -321,12 +322,8 @@ class Resolver {
         Find(owner.name) != nullptr) {
       return Resolve(*expr.operands[0]);
     }
-    std::string hint(HintForModuleMember(expr.name));
-    if (hint.empty() && (IsBuiltin(expr.name) || expr.name == "inf" || expr.name == "pi")) {
-      hint = Text("write ", Quote(expr.name), " alone: it is built in");
-    }
     Refuse(expr, Text("models have no ", Quote(owner.name), owner.name == "env" ? "" : " module"),
-           hint);
+           HintForModuleMember(owner.name, expr.name));
   }
 
   void ResolveCall(Expr& call) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <numeric>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 
@@ -41,6 +42,60 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return rows[a.size() % 3][b.size()];
 }
 
+bool IsInWord(char c) { return absl::ascii_isalnum(c) || static_cast<unsigned char>(c) >= 0x80; }
+
+// What is left of two names, in lower case, without the whole words that they share at each end.
+std::pair<std::string, std::string> DifferingWords(std::string_view first,
+                                                   std::string_view second) {
+  std::string a = absl::AsciiStrToLower(std::string(first));
+  std::string b = absl::AsciiStrToLower(std::string(second));
+  for (int end = 0; end < 2; ++end) {
+    size_t shared = std::ranges::mismatch(a, b).in1 - a.begin();
+    const auto splits_word = [&shared](const std::string& name) {
+      return IsInWord(name[shared - 1]) && IsInWord(name[shared]);
+    };
+    while (shared > 0 && (splits_word(a) || splits_word(b))) --shared;
+    std::ranges::reverse(a.erase(0, shared));
+    std::ranges::reverse(b.erase(0, shared));
+  }
+  return {a, b};
+}
+
+std::string DigitsOf(std::string word) {
+  std::erase_if(word, [](char c) { return !absl::ascii_isdigit(c); });
+  return word;
+}
+
+// Real words that pass for misspellings of others by every test below.
+constexpr std::pair<std::string_view, std::string_view> kFalseFriends[] = {
+    {"sinh", "sin"},         {"sinc", "sin"},        {"sign", "sin"},
+    {"sink", "sin"},         {"cosh", "cos"},        {"cov", "cos"},
+    {"zipf", "zip"},         {"sem", "sum"},         {"sort", "sqrt"},
+    {"perm", "pert"},        {"step", "stop"},       {"stop", "step"},
+    {"loc", "low"},          {"used", "use"},        {"user", "use"},
+    {"seized", "seize"},     {"fired", "fire"},      {"fork", "for"},
+    {"nor", "not"},          {"nand", "and"},        {"width", "with"},
+    {"minimum", "maximum"},  {"maximum", "minimum"}, {"sem", "sd"},
+    {"observed", "observe"}, {"spawned", "spawn"},   {"interrupted", "interrupt"},
+    {"delayed", "delay"}};
+
+// Names that are close may still mean different things: `seize_all` is not `seize_any`, nor `p95`
+// `p90`, nor `acos` `cos`. A slip leaves the digits alone, spares most of each word, and seldom
+// adds or replaces its first letter.
+bool IsSlip(std::string_view name, std::string_view candidate) {
+  const auto [typed, meant] = DifferingWords(name, candidate);
+  if (DigitsOf(typed) != DigitsOf(meant)) return false;
+  if (std::ranges::none_of(typed, IsInWord) || meant.empty()) return true;
+  const std::pair<std::string_view, std::string_view> pair(typed, meant);
+  if (std::ranges::count(kFalseFriends, pair) > 0) return false;
+  const bool is_cut_short = typed.size() >= 3 && meant.starts_with(typed);
+  if (is_cut_short && typed.size() < name.size()) return true;
+  const bool keeps_start = typed[0] == meant[0] || typed == meant.substr(1) ||
+                           (typed[0] == meant[1] && typed[1] == meant[0]);
+  const size_t most_edits = typed.size() < 3 ? 0 : typed.size() < 7 ? 1 : typed.size() < 12 ? 2 : 3;
+  return keeps_start && EditDistance(typed, meant) <= most_edits;
+}
+
 }  // namespace
 
 std::optional<std::string> NearestName(std::string_view name,
@@ -52,7 +107,8 @@ std::optional<std::string> NearestName(std::string_view name,
     const size_t longer = std::max(name.size(), candidate.size());
     const size_t shorter = std::min(name.size(), candidate.size());
     if (longer > kLongestName || longer - shorter >= too_far) continue;
-    if (const size_t distance = EditDistance(name, candidate); distance < too_far) {
+    if (const size_t distance = EditDistance(name, candidate);
+        distance < too_far && IsSlip(name, candidate)) {
       too_far = distance;
       nearest = candidate;
     }

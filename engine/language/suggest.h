@@ -8,8 +8,8 @@
 
 namespace manyrun {
 
-// The candidate that `name` is most likely a misspelling of, if any is close enough. Case is
-// ignored, and of equally close candidates the first wins.
+// The candidate that `name` is most likely a misspelling of, if any is close enough and is not
+// likely to mean something else. Case is ignored, and of equally close candidates the first wins.
 std::optional<std::string> NearestName(std::string_view name,
                                        std::span<const std::string> candidates);
 

@@ -41,6 +41,7 @@ BAD_COMMANDS = [
     ("run queue.sim --until 5 --set servers=[1]", ["--set 'servers=[1]': ", "number"]),
     ("run queue.sim --until 5 --sweep servers=1:1e12", ["scenarios", "limit"]),
     ("run queue.sim --until 5 --precision desk.wiat.mean=1%", ["desk.wait.mean"]),
+    ("run queue.sim --until 5 --metrics desk.wait.p95", ["'desk.wait' has mean, max"]),
     ("run queue.sim --until 5 --metrics desk.wiat.mean", ["did you mean 'desk.wait.mean'?"]),
     ("run queue.sim --until 1e15 --runs gone/runs.csv", ["cannot write 'gone/runs.csv'"]),
     ("run queue.sim --until 1e15 --runs .", ["Is a directory"]),

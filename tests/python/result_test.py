@@ -105,6 +105,12 @@ def test_a_result_that_comes_in_parts():
     assert result["desk.utilization"]["servers"].tolist() == list(range(1, 2001))
 
 
+def test_an_unknown_statistic_gets_a_list_and_no_guess():
+    result = manyrun.run(model="desk = Resource(1)", until=1, replications=2)
+    with pytest.raises(KeyError, match=r"there are desk\.wait\.mean, desk\.wait\.max"):
+        result["desk.wait.p95"]
+
+
 def test_asking_for_what_is_not_there():
     result = manyrun.run(model=ECHO, sweep={"x": [1, 2]}, statistics_only=True)
     with pytest.raises(KeyError, match="did you mean 'twice'"):

@@ -65,9 +65,7 @@ class Result:
         """One metric's rows of `summary`, indexed by scenario."""
         rows = self.summary[self.summary["metric"] == metric]
         if rows.empty:
-            nearest = difflib.get_close_matches(str(metric), self.metrics, n=1)
-            advice = f"did you mean {nearest[0]!r}?" if nearest else "see result.metrics"
-            raise KeyError(f"no metric is named {metric!r}; {advice}")
+            raise KeyError(f"no metric is named {metric!r}; {_advice(str(metric), self.metrics)}")
         return rows.drop(columns="metric").set_index("scenario")
 
     __iter__ = None  # Or else Python would try result[0].
@@ -162,3 +160,12 @@ class Trace:
 
     def _repr_html_(self) -> str:
         return self.events.to_html(max_rows=60, index=False, border=0)
+
+
+def _advice(metric: str, known: list[str]) -> str:
+    """Lists the statistics of a known owner, since `wait.p95` is not a slip for `wait.max`."""
+    owner = metric.rpartition(".")[0] + "."
+    if siblings := [name for name in known if name.startswith(owner)]:
+        return f"there are {', '.join(siblings)}"
+    nearest = difflib.get_close_matches(metric, known, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else "see result.metrics"

@@ -234,6 +234,20 @@ TEST(Program, KnowsLoopsThatNeverEnd) {
   }
 }
 
+TEST(NearestName, ComparesTheWordsThatDiffer) {
+  const std::vector<std::string> names = {"desk.wait.mean", "desk.wait.max", "stay.p90",
+                                          "bay[1].busy",    "queue_length",  "exponential"};
+  EXPECT_EQ(NearestName("desk.wiat.mean", names), "desk.wait.mean");
+  EXPECT_EQ(NearestName("desk_wait.max", names), "desk.wait.max");
+  EXPECT_EQ(NearestName("queue_len", names), "queue_length");
+  EXPECT_EQ(NearestName("queuelength", names), "queue_length");
+  EXPECT_EQ(NearestName("xponential", names), "exponential");
+  for (const char* other : {"desk.wait.min", "desk.wait.median", "desk.wait.sd", "desk.wait.p90",
+                            "stay.p95", "bay[2].busy"}) {
+    EXPECT_EQ(NearestName(other, names), std::nullopt) << other;
+  }
+}
+
 TEST(NearestName, FindsOnlyLikelyMisspellings) {
   const std::vector<std::string> names = {"doctor", "doctors", "nurse", "n"};
   EXPECT_EQ(NearestName("docter", names), "doctor");

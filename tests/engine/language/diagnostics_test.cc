@@ -101,6 +101,60 @@ TEST(Diagnostics, Syntax) {
   ExpectRefused(kFaults);
 }
 
+TEST(Diagnostics, HintsKeepTheMeaning) {
+  constexpr Fault kFaults[] = {
+      {"x = §np.random.randint(1, 3)", "no `np`", "`randint(low, high - 1)`"},
+      {"x = §rng.integers(1, 3)", "no `rng`", "`randint(low, high - 1)`"},
+      {"x = §random.randrange(1, 3)", "no `random`", "`randint(low, high - 1)`"},
+      {"x = §random.randint(1, 3)", "no `random`", "for NumPy's, write `high - 1`"},
+      {"def f(rng): return rng.§randint(1, 3)", "`randint`", "for NumPy's, write `high - 1`"},
+      {"§from numpy.random import (seed, randint)", "no `from`", "`randint(low, high - 1)`"},
+      {"§from random import triangular", "no `from`", "mode in the middle"},
+      {"§from random import *", "no `from`", "mode in the middle"},
+      {"§from math import sqrt, gamma", "no `from`", "no gamma function"},
+      {"x = §math.gamma(3)", "no `math`", "no gamma function"},
+      {"x = §np.random.gamma(3)", "no `np`", "`gamma` alone"},
+      {"x = §np.random.pareto(3)", "no `np`", "scale=1) - 1"},
+      {"x = §np.random.lognormal(0, 1)", "no `np`", "`mean` is `mu`"},
+      {"x = §np.random.sample()", "no `np`", "`random()`"},
+      {"x = §random.weibullvariate(2, 3)", "no `random`", "scale=alpha, shape=beta"},
+      {"x = lognormal(mean=0, §sigma=1)", "`sigma`", "NumPy's `mean`"},
+      {"x = gamma(shape=2, §rate=3)", "`rate`", "1 / rate"},
+      {"def f(): pass\narrivals(f, §mean=5)", "`mean`", "rate=1 / mean_gap"},
+      {"r = §simpy.PreemptiveResource(1)", "no `simpy`", "preempt=\"drop\""},
+      {"def f(): §env.exit()", "no `env`", "`return`"},
+      {"def f(): §seize_all([])", "not defined", "with a.seize(), b.seize():"},
+      {"def f(): §join_all([])", "not defined", "each process"},
+      {"x = 7 §>> 1", "no `>>`", "x // 2 ** n"},
+      {"x = 7 §& 1", "no `&`", "x % 2"},
+      {"v = Level()\ndef f():\n  §v = 1", "a new `v`", "v.set(...)"},
+  };
+  ExpectRefused(kFaults);
+}
+
+TEST(Diagnostics, NoNearSpellingIsOfferedForAWordThatMeansSomethingElse) {
+  const auto expect_no_guess = [](const std::string& model) {
+    const std::vector<Diagnostic> errors = Compile(model).errors;
+    ASSERT_FALSE(errors.empty()) << model;
+    EXPECT_FALSE(errors[0].hint.starts_with("did you mean")) << model << ": " << errors[0].hint;
+  };
+  for (const char* name :
+       {"acos",       "asin",      "cosh",      "sinh",       "sign",     "exp2",     "expm1",
+        "expon",      "log1p",     "isqrt",     "isinf",      "lgamma",   "invgamma", "loguniform",
+        "halfnormal", "nbinomial", "genpareto", "zipf",       "triang",   "sort",     "step",
+        "Source",     "Sink",      "Router",    "wait_while", "seize_one"}) {
+    expect_no_guess(std::string(name) + "(1)");
+  }
+  for (const char* model :
+       {"v = Level()\nv.get()", "v = Level()\nv.reset()", "s = Store()\ns.set(1)",
+        "r = Resource(1)\nr.get_capacity()", "r = Resource(1)\nr.resize(2)",
+        "r = Resource(1)\nr.unseize()", "def f(): me().interrupted", "x = 1 xor 0", "x = 1 nand 0",
+        "x = lognormal(median=1, sd=1)", "rate_in = 1\nx = rate_out", "min_wait = 1\nx = max_wait",
+        "stage1 = 1\nx = stage2"}) {
+    expect_no_guess(model);
+  }
+}
+
 TEST(Diagnostics, HabitsFromPythonAndSimPy) {
   constexpr Fault kFaults[] = {
       {"§import random", "no `import`", "built in"},
@@ -112,7 +166,7 @@ TEST(Diagnostics, HabitsFromPythonAndSimPy) {
       {"x = §env.now", "no `env`", "now()"},
       {"x = §random.expovariate(2)", "no `random` module", "exponential(rate="},
       {"x = §math.sqrt(2)", "no `math` module", "`sqrt` alone"},
-      {"x = §np.random.normal(0, 1)", "no `np` module", "`normal` alone"},
+      {"x = §np.random.normal(0, 1)", "no `np` module", "`normal(mean, sd)`"},
       {"def f():\n  return §self.x", "not defined", "no methods"},
       {"§class Job:\n  def run(self): pass\nj = Job()", "must be a record", "@record"},
       {"@§dataclass\nclass Job:\n  x: float", "cannot be used", "@record"},
