@@ -10,6 +10,7 @@
 #include "engine/experiment/script_model.h"
 #include "engine/language/compiler.h"
 #include "engine/random/site_key.h"
+#include "proto/infinities.h"
 #include "proto/status_macros.h"
 #include "server/limits.h"
 #include "server/results_to_proto.h"
@@ -92,6 +93,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   MANYRUN_RETURN_IF_ERROR(call.reason());
   if (!refusal.message.empty()) return Reject(spec, {&refusal, 1}, rejection);
   if (!plan.ok()) return plan.status();
+  SpellOutInfinities(spec);  // It goes back in the result.
   return std::make_shared<PlannedSpec>(PlannedSpec{std::move(spec), *std::move(plan)});
 }
 

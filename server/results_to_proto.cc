@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "proto/infinities.h"
 #include "server/text.h"
 
 namespace manyrun::server {
@@ -69,14 +70,6 @@ v1::SourceSpan SpanToProto(const SourceSpan& span) {
   proto.set_column(span.column);
   proto.set_length(span.length);
   return proto;
-}
-
-void SetNumber(double number, Value& value) {
-  if (std::isinf(number)) {
-    value.set_string_value(number > 0 ? "Infinity" : "-Infinity");
-  } else {
-    value.set_number_value(number);
-  }
 }
 
 // Gives up, returning false, rather than copy more than `entries_left`.

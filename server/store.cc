@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "proto/infinities.h"
 #include "proto/status_macros.h"
 #include "server/records.h"
 #include "server/sql.h"
@@ -346,6 +347,7 @@ absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number, int64_t revis
     if (is_past) return spec;
   }
   MANYRUN_RETURN_IF_ERROR(ReadDocument(*database_, number, "spec", spec));
+  SpellOutInfinities(spec);  // Version 0.1.0 stored them as numbers.
   return spec;
 }
 

@@ -13,6 +13,7 @@
 #include "client/cli/commands.h"
 #include "client/format/json.h"
 #include "client/report/report.h"
+#include "proto/infinities.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -58,7 +59,9 @@ bool LacksSpreads(const v1::Result& result) {
 absl::StatusOr<ExitStatus> SpecCommand(const CommandContext& context) {
   return context.WithFile([&](const SpecFile& file) {
     if (context.options.format == Options::Format::kBinary) {
-      context.out.Write(file.spec.SerializeAsString());
+      v1::ExperimentSpec spec = file.spec;
+      SpellOutInfinities(spec);
+      context.out.Write(spec.SerializeAsString());
     } else {
       WriteJson(file.spec, context.out.writer());
     }

@@ -93,8 +93,10 @@ class Filler:
             target.list_value.SetInParent()
             for index, item in enumerate(_list(value, path)):
                 self._value(target.list_value.values.add(), item, f"{path}[{index}]", depth + 1)
+        elif np.isinf(number := _number(value, path)):
+            target.string_value = "Infinity" if number > 0 else "-Infinity"  # As JSON needs it.
         else:
-            target.number_value = _number(value, path)
+            target.number_value = number
 
     def _read_csv(self, target: Value, request: Mapping[str, Any], path: str) -> None:
         """Has the program read the file, as it would for a spec file."""
