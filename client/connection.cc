@@ -23,9 +23,9 @@ namespace manyrun::client {
 namespace {
 
 constexpr int kConnectMilliseconds = 5000;
-// A server that has vanished without a word is given up after the sum of these.
-constexpr int kPingIntervalMilliseconds = 10'000;
-constexpr int kPingTimeoutMilliseconds = 20'000;
+// A server that has frozen or vanished is given up after the sum of these.
+constexpr int kPingIntervalMilliseconds = 5'000;
+constexpr int kPingTimeoutMilliseconds = 15'000;
 constexpr std::chrono::milliseconds kStopCheckInterval(50);
 constexpr uint64_t kLastPort = 65535;
 
@@ -182,10 +182,12 @@ std::shared_ptr<grpc::Channel> Connection::ChannelFor(const Route& route) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMilliseconds);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMilliseconds);
+  // Newer releases of gRPC go by this one, which is a minute by default.
+  arguments.SetInt("grpc.http2.ping_timeout_ms", kPingTimeoutMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  if (route.has_tls) {
-    arguments.SetSslTargetNameOverride(options_.tls_name.empty() ? route.name : options_.tls_name);
-  }
+  // gRPC sends this as it is for the TLS server name, in which RFC 6066 allows no port.
+  const std::string name = options_.tls_name.empty() ? HostOf(route.name) : options_.tls_name;
+  if (route.has_tls && name != HostOf(route.target)) arguments.SetSslTargetNameOverride(name);
   target_ = route.target;
   channel_ = grpc::CreateCustomChannel("dns:///" + route.target,
                                        route.has_tls

@@ -35,6 +35,7 @@ constexpr std::pair<const char*, int> kListeningArguments[] = {
     // A dead peer is noticed within a minute, and an idle one may ping as it likes.
     {GRPC_ARG_KEEPALIVE_TIME_MS, 30'000},
     {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000},
+    {"grpc.http2.ping_timeout_ms", 20'000},  // Newer releases of gRPC go by this one.
     {GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1},
     {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
     {GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1'000},

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import pytest
+from ingress import Ingress
 from support import BUILD, EXAMPLES, Server
 
 sys.path.insert(0, str(BUILD / "python"))
@@ -34,6 +35,28 @@ def serve():
     yield start
     for server in servers:
         server.kill()
+
+
+@pytest.fixture
+def token(folder, monkeypatch):
+    """For servers and clients alike. A stored one is not sent to a proxy's address."""
+    monkeypatch.setenv("MANYRUN_TOKEN", "a-token-for-one-test-alone")
+
+
+@pytest.fixture
+def ingress():
+    if not shutil.which("traefik"):
+        pytest.skip("traefik is not installed")
+    proxies = []
+
+    def start(*arguments, **options):
+        proxies.append(Ingress(*arguments, **options))
+        proxies[-1].await_routes()
+        return proxies[-1]
+
+    yield start
+    for proxy in proxies:
+        proxy.kill()
 
 
 def pytest_configure(config):

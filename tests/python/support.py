@@ -57,6 +57,9 @@ class Server:
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.address = self._process.stdout.readline().split()[-1]
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
     def kill(self):
         with self._process:
             self._process.kill()
@@ -64,6 +67,14 @@ class Server:
 
 def command_line(*arguments):
     return subprocess.run([PROGRAM, *arguments], check=True, stdout=subprocess.PIPE).stdout
+
+
+def make_certificate(name):
+    """Writes NAME.pem, which is its own authority, and NAME.key."""
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes".split()
+    files = ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
+    names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{name}"]
+    subprocess.run([*command, *files, *names], check=True, capture_output=True)
 
 
 def script(code, **options):

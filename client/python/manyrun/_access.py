@@ -26,8 +26,11 @@ _CHANNEL_OPTIONS = {
     "grpc.dns_ares_query_timeout": 5_000,
     # A new channel tries at once, however lately another one failed.
     "grpc.use_local_subchannel_pool": 1,
-    # Notices a server that has vanished without closing the connection.
-    "grpc.keepalive_time_ms": 10_000,
+    # A server that has frozen or vanished is given up after an interval and a timeout. Which of
+    # the two timeouts counts depends on gRPC's release.
+    "grpc.keepalive_time_ms": 5_000,
+    "grpc.keepalive_timeout_ms": 15_000,
+    "grpc.http2.ping_timeout_ms": 15_000,
     "grpc.http2.max_pings_without_data": 0,
 }
 
@@ -89,12 +92,14 @@ class Endpoint:
     def dial(self) -> Route:
         address, token = self._find()
         target = f"dns:///{_numeric(address)}"
-        options = list(_CHANNEL_OPTIONS.items())
+        options: list[tuple[str, int | str]] = list(_CHANNEL_OPTIONS.items())
         if not self.has_tls(address):
             return Route(address, token, grpc.insecure_channel(target, options))
-        name = ("grpc.ssl_target_name_override", self.tls_name or address)
+        # gRPC sends this as it is for the TLS server name, in which RFC 6066 allows no port.
+        if (name := self.tls_name or _host(address)) != _host(_numeric(address)):
+            options.append(("grpc.ssl_target_name_override", name))
         credentials = grpc.ssl_channel_credentials(self.roots)
-        return Route(address, token, grpc.secure_channel(target, credentials, [*options, name]))
+        return Route(address, token, grpc.secure_channel(target, credentials, options))
 
     def has_tls(self, address: str) -> bool:
         return not _is_loopback(address) if self.tls is None else self.tls
@@ -143,8 +148,12 @@ def _numeric(address: str) -> str:
     return re.sub(r"(?i)^localhost:", "127.0.0.1:", address)
 
 
+def _host(address: str) -> str:
+    return address.rpartition(":")[0]
+
+
 def _is_loopback(address: str) -> bool:
     try:
-        return ipaddress.ip_address(_numeric(address).rpartition(":")[0].strip("[]")).is_loopback
+        return ipaddress.ip_address(_host(_numeric(address)).strip("[]")).is_loopback
     except ValueError:
         return False
