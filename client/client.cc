@@ -268,11 +268,17 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
     request.set_revision(revision);
     request.set_statistics_only(!callbacks.on_outcomes);
     if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
-    const absl::Status status =
+    bool has_replied = false;
+    absl::Status status =
         CallStreaming(*connection_, &Stub::Watch, request, stop, [&](const auto& response) {
+          has_replied = true;
           backoff.Reset();
           return refusal = follower.Take(response);
         });
+    // The server has no room for another stream just now.
+    if (absl::IsResourceExhausted(status) && !has_replied) {
+      status = absl::UnavailableError(status.message());
+    }
     if (refusal.ok() && !follower.result && absl::IsUnavailable(status) &&
         connection_->has_reached() && !backoff.is_waiting()) {
       refusal = Notify(callbacks.on_outage, status);

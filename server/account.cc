@@ -1,7 +1,5 @@
 #include "server/account.h"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -11,17 +9,13 @@
 namespace manyrun::server {
 namespace {
 
-// A worker stops early, and hands the rest back, when a loan takes this many times too long.
-constexpr double kMostOverrun = 4;
-constexpr double kWeightOfLatestCost = 0.25;
-constexpr double kMostRowsPerLoan = 1e9;
+constexpr size_t kDigestDigitsInKey = 16;
+constexpr double kOldestLoanSeconds = 365 * 24 * 3600;
 
 }  // namespace
 
 Account::Account(std::shared_ptr<LiveExperiment> live, v1::Provenance build)
-    : live_(std::move(live)),
-      build_(std::move(build)),
-      key_(absl::StrCat(live_->id(), "-", RandomHex(8))) {}
+    : live_(std::move(live)), build_(std::move(build)) {}
 
 Account::~Account() {
   for (const auto& [id, debt] : out_) live_->experiment().Settle(debt.loan, {}).IgnoreError();
@@ -29,23 +23,23 @@ Account::~Account() {
 
 v1::LentSpec Account::Introduce() {
   v1::LentSpec spec;
-  spec.set_key(key_);
   spec.set_experiment(live_->id());
-  spec.set_data(live_->spec().SerializeAsString());
+  spec.set_data(CanonicalBytes(live_->spec()));
   spec_digest_ = Digest(spec.data());
+  key_ = absl::StrCat(live_->id(), "-", spec_digest_.substr(0, kDigestDigitsInKey));
+  spec.set_key(key_);
   return spec;
 }
 
 std::optional<v1::Loan> Account::Lend(uint64_t id, double seconds, size_t most_bytes) {
   const std::lock_guard lock(mutex_);
-  const double rows = seconds / seconds_per_replication_.value_or(seconds);
-  Loan loan = live_->experiment().Lend(std::clamp(rows, 1.0, kMostRowsPerLoan), most_bytes);
+  Loan loan = live_->experiment().Lend(live_->loan_pace().RowsFor(seconds), most_bytes);
   if (loan.spans.empty()) return std::nullopt;
 
   internal::Task task = LoanToTask(loan);
   *task.mutable_build() = build_;
   task.set_spec_digest(spec_digest_);
-  task.set_most_seconds(kMostOverrun * seconds);
+  task.set_most_seconds(LoanPace::kMostOverrun * seconds);
   v1::Loan proto;
   proto.set_id(id);
   proto.set_spec_key(key_);
@@ -54,6 +48,23 @@ std::optional<v1::Loan> Account::Lend(uint64_t id, double seconds, size_t most_b
     proto.set_replications(proto.replications() + span.rows);
   out_[id] = {.loan = std::move(loan), .task_digest = Digest(proto.task()), .start = Clock::now()};
   return proto;
+}
+
+void Account::Renew(const v1::HeldLoan& held) {
+  internal::Task task;
+  if (!Unseal(held.loan().task(), task) || task.spec_digest() != spec_digest_ ||
+      !CheckWorkerBuild(task.build(), build_).ok() ||
+      !(held.seconds() >= 0 && held.seconds() <= kOldestLoanSeconds)) {
+    return;
+  }
+  const std::chrono::duration<double> age(held.seconds());
+  Debt debt{.loan = LoanFromTask(task),
+            .task_digest = Digest(held.loan().task()),
+            .start = Clock::now() - std::chrono::duration_cast<Clock::duration>(age)};
+  const std::lock_guard lock(mutex_);
+  if (!out_.contains(held.loan().id()) && live_->experiment().Renew(debt.loan)) {
+    out_[held.loan().id()] = std::move(debt);
+  }
 }
 
 std::optional<absl::Status> Account::Repay(uint64_t id, const std::string& outcomes) {
@@ -83,28 +94,17 @@ absl::Status Account::Collect(const Debt& debt, const std::string& outcomes) {
 
   size_t rows = 0;
   for (const OutcomeBlock& block : repayment->blocks) rows += block.size();
-  const std::lock_guard lock(mutex_);
-  longest_trip_ = std::max(longest_trip_ - longest_trip_ / 64, Clock::now() - debt.start);
-  next_recall_ = {};
-  if (const double cost = record.seconds() / rows; cost > 0 && std::isfinite(cost)) {
-    seconds_per_replication_ =
-        std::lerp(seconds_per_replication_.value_or(cost), cost, kWeightOfLatestCost);
-  }
+  live_->loan_pace().NoteRepayment(Clock::now() - debt.start, record.seconds(), rows);
   return absl::OkStatus();
 }
 
-// Replications may simply be long. So while nothing is repaid, recalls come ever more rarely.
-void Account::RecallOverdue(Clock::time_point now, double seconds) {
+void Account::RecallOverdue(double seconds) {
   const std::lock_guard lock(mutex_);
-  if (out_.empty() || now < next_recall_) return;
-  const Clock::duration age = now - out_.begin()->second.start;
-  if (age < 4 * longest_trip_ ||
-      std::chrono::duration<double>(age).count() < 5 * kMostOverrun * seconds) {
-    return;
-  }
-  live_->experiment().Settle(out_.begin()->second.loan, {}).IgnoreError();
+  if (out_.empty()) return;
+  const Debt& oldest = out_.begin()->second;
+  if (!live_->loan_pace().DecideToRecall(oldest.start, seconds)) return;
+  live_->experiment().Settle(oldest.loan, {}).IgnoreError();
   overdue_.insert(out_.extract(out_.begin()));
-  next_recall_ = now + 2 * age;
 }
 
 int64_t Account::loans_out() const {

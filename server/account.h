@@ -17,8 +17,8 @@
 
 namespace manyrun::server {
 
-// What one borrower has of one experiment: how large its loans should be, and which are out.
-// Destroying it recalls them. Thread-safe.
+// The loans of one experiment that are out on one borrower's stream. Destroying it recalls them.
+// Thread-safe.
 class Account {
  public:
   using Clock = std::chrono::steady_clock;
@@ -26,17 +26,19 @@ class Account {
   Account(std::shared_ptr<LiveExperiment> live, v1::Provenance build);
   ~Account();
 
-  const std::string& key() const { return key_; }
   const std::shared_ptr<LiveExperiment>& live() const { return live_; }
-  // Once, before the first loan.
+  // Once, before any of the calls below.
   v1::LentSpec Introduce();
+  const std::string& key() const { return key_; }
 
   // A loan that should take about `seconds`. Nothing if there is no work just now. Ids must rise.
   std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t most_bytes);
+  // Takes over a loan of an earlier stream, unless it is damaged or no longer wanted.
+  void Renew(const v1::HeldLoan& held);
   // Nothing if the loan is not out. If `outcomes` will not do, the loan is recalled.
   std::optional<absl::Status> Repay(uint64_t id, const std::string& outcomes);
   // Recalls the oldest loan if it is overdue. It can still be repaid, but no longer counts as out.
-  void RecallOverdue(Clock::time_point now, double seconds);
+  void RecallOverdue(double seconds);
 
   int64_t loans_out() const;
 
@@ -51,15 +53,12 @@ class Account {
 
   const std::shared_ptr<LiveExperiment> live_;
   const v1::Provenance build_;
-  const std::string key_;
+  std::string key_;
   std::string spec_digest_;
 
   mutable std::mutex mutex_;  // Guards the rest.
   std::map<uint64_t, Debt> out_;
   std::map<uint64_t, Debt> overdue_;
-  std::optional<double> seconds_per_replication_;
-  Clock::duration longest_trip_{};
-  Clock::time_point next_recall_;
 };
 
 }  // namespace manyrun::server

@@ -20,6 +20,7 @@ namespace manyrun::server {
 namespace {
 
 constexpr uint32_t kMostLoansOut = 100'000;
+constexpr uint64_t kHighestLoanId = uint64_t{1} << 62;  // Leaves room to count on from it.
 constexpr double kDefaultLoanSeconds = 0.25;
 constexpr double kMostLoanSeconds = 24 * 3600;
 constexpr size_t kMostLoanBytes = 8 * kMegabyte;
@@ -46,8 +47,27 @@ class Lender {
     }
     const std::lock_guard lock(mutex_);
     demand_ = demand;
+    demand_.clear_held();
     if (demand.seconds() == 0) demand_.set_seconds(kDefaultLoanSeconds);
     Wake();
+    return absl::OkStatus();
+  }
+
+  // Comes before SendWork starts, so that none of these loans is lent again meanwhile.
+  absl::Status Renew(const v1::Demand& demand) {
+    if (demand.held().empty()) return absl::OkStatus();
+    UpdateAccounts(demand);
+    std::map<std::string, std::shared_ptr<Account>> by_key;
+    for (const std::shared_ptr<Account>& account : accounts()) by_key[account->key()] = account;
+    for (const v1::HeldLoan& held : demand.held()) {
+      if (held.loan().id() > kHighestLoanId) {
+        return absl::InvalidArgumentError("demand.held: no loan ever had so high an id");
+      }
+      last_id_ = std::max(last_id_, held.loan().id());
+      const auto [found, is_unknown] = by_key.try_emplace(held.loan().spec_key());
+      if (is_unknown) SendEnded(found->first);
+      if (found->second != nullptr) found->second->Renew(held);
+    }
     return absl::OkStatus();
   }
 
@@ -80,6 +100,12 @@ class Lender {
     changed_.notify_one();
   }
 
+  void SendEnded(const std::string& key) {
+    v1::BorrowResponse reply;
+    reply.set_ended(key);
+    replies_.Send(reply);
+  }
+
   void Repay(const v1::Repayment& repayment) {
     for (const std::shared_ptr<Account>& account : accounts()) {
       const std::optional<absl::Status> status =
@@ -104,18 +130,17 @@ class Lender {
       return !demand.experiment().empty() && live->id() != demand.experiment();
     });
     Accounts kept;
-    v1::BorrowResponse reply;
     for (const std::shared_ptr<Account>& account : accounts()) {
       if (std::erase(unknown, account->live()) > 0) {
         kept.push_back(account);
       } else {
-        reply.set_ended(account->key());
-        replies_.Send(reply);
+        SendEnded(account->key());
       }
     }
-    if (demand.loans() == 0) unknown.clear();
+    if (demand.loans() == 0 && demand.held().empty()) unknown.clear();
     for (const std::shared_ptr<LiveExperiment>& live : unknown) {
       kept.push_back(std::make_shared<Account>(live, host_.planner.ClusterBuildFor(live->spec())));
+      v1::BorrowResponse reply;
       *reply.mutable_spec() = kept.back()->Introduce();
       replies_.Send(reply);
     }
@@ -128,7 +153,7 @@ class Lender {
     std::multimap<int64_t, std::shared_ptr<Account>> by_loans_out;
     int64_t wanted = demand.loans();
     for (const std::shared_ptr<Account>& account : accounts()) {
-      account->RecallOverdue(Account::Clock::now(), demand.seconds());
+      account->RecallOverdue(demand.seconds());
       wanted -= by_loans_out.emplace(account->loans_out(), account)->first;
     }
     // The loans should all fit in the window, with room to run ahead of a late one.
@@ -165,8 +190,12 @@ class Lender {
 absl::Status HandleBorrow(Host& host, const std::function<bool(v1::BorrowRequest&)>& read,
                           ReplyStream<v1::BorrowResponse>& replies) {
   Lender lender(host, replies);
+  v1::BorrowRequest request;
+  if (!read(request)) return absl::OkStatus();
+  MANYRUN_RETURN_IF_ERROR(lender.Take(request));
+  MANYRUN_RETURN_IF_ERROR(lender.Renew(request.demand()));
   const std::jthread sender([&](const std::stop_token& stop) { lender.SendWork(stop); });
-  for (v1::BorrowRequest request; !replies.abandoned() && read(request);) {
+  while (!replies.abandoned() && read(request)) {
     MANYRUN_RETURN_IF_ERROR(lender.Take(request));
   }
   return absl::OkStatus();

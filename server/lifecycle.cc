@@ -60,6 +60,7 @@ v1::ExperimentInfo Sighting::Info() const {
     progress = view.live->progress();
   } else {
     progress.set_expected(entry.expected);
+    progress.set_queue_position(queue_position);
   }
   progress.set_done(std::max<int64_t>(progress.done(), entry.outcomes));
   progress.set_expected(std::max(progress.expected(), progress.done()));
@@ -150,7 +151,7 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
   MANYRUN_LET(earlier, FindRequest(request_id, spec_digest));
   if (earlier) return earlier->id;
   MANYRUN_RETURN_IF_ERROR(CheckRoom(*plan));
-  MANYRUN_RETURN_IF_ERROR(store_.Add(entry, spec, *header));
+  MANYRUN_RETURN_IF_ERROR(MarkBusy(store_.Add(entry, spec, *header)));
   host_.log.Info("submitted",
                  {{"id", entry.id}, {"name", entry.name}, {"scenarios", header->scenarios_size()}});
   Enqueue(std::move(entry), std::move(planned));
@@ -165,7 +166,7 @@ absl::Status Lifecycle::Extend(const Sighting& seen, std::shared_ptr<const Plann
   }
   MANYRUN_RETURN_IF_ERROR(CheckRoom(*planned->plan));
   MANYRUN_RETURN_IF_ERROR(
-      store_.Reopen(entry.number, planned->spec, OutcomesExpectedOf(*planned->plan)));
+      MarkBusy(store_.Reopen(entry.number, planned->spec, OutcomesExpectedOf(*planned->plan))));
   host_.log.Info("extended", {{"id", entry.id}, {"outcomes", entry.outcomes}});
   entry.fruitless_starts = 0;
   Enqueue(std::move(entry), std::move(planned));
@@ -230,6 +231,12 @@ absl::StatusOr<std::vector<Sighting>> Lifecycle::List(int64_t below_number, int 
   return sightings;
 }
 
+Sighting Lifecycle::Refresh(Sighting sighting) const {
+  if (sighting.job == nullptr) return sighting;
+  const std::lock_guard lock(mutex_);
+  return SightingOf(std::move(sighting.entry), std::move(sighting.job));
+}
+
 int64_t Lifecycle::queued() const {
   const std::lock_guard lock(mutex_);
   return queue_.size();
@@ -238,7 +245,16 @@ int64_t Lifecycle::queued() const {
 Sighting Lifecycle::SightingOf(Entry entry) const {
   const auto found = jobs_.find(entry.number);
   if (entry.ended() || found == jobs_.end()) return {.entry = std::move(entry)};
-  return {.entry = std::move(entry), .job = found->second, .view = found->second->Await()};
+  return SightingOf(std::move(entry), found->second);
+}
+
+Sighting Lifecycle::SightingOf(Entry entry, std::shared_ptr<Job> job) const {
+  Sighting sighting{.entry = std::move(entry), .job = std::move(job)};
+  sighting.view = sighting.job->Await();
+  if (sighting.view.phase == Job::Phase::kQueued) {
+    sighting.queue_position = std::ranges::find(queue_, sighting.job) - queue_.begin() + 1;
+  }
+  return sighting;
 }
 
 bool Lifecycle::HasFreeSlot() const {
@@ -252,7 +268,8 @@ absl::Status Lifecycle::CheckRoom(const Plan& plan) const {
                      &ServerLimits::max_stored_outcomes);
   }
   if (!HasFreeSlot() && std::ssize(queue_) >= limits.max_queued) {
-    return PastLimit("too many experiments are waiting", limits, &ServerLimits::max_queued);
+    return MarkBusy(
+        PastLimit("too many experiments are waiting", limits, &ServerLimits::max_queued));
   }
   return absl::OkStatus();
 }

@@ -34,6 +34,7 @@ struct Sighting {
   Entry entry;
   std::shared_ptr<Job> job;  // Null if the entry has ended.
   Job::View view;
+  int64_t queue_position = 0;  // From 1, while it is queued.
 };
 
 // Moves stored experiments from state to state. Each that has not ended has a job, and each job
@@ -65,12 +66,15 @@ class Lifecycle {
   // At a revision of the experiment, or with 0 at how it stands now.
   absl::StatusOr<Sighting> Look(const std::string& id_prefix, int64_t revision = 0) const;
   absl::StatusOr<std::vector<Sighting>> List(int64_t below_number, int most) const;
+  // Looks again, without reading the store.
+  Sighting Refresh(Sighting sighting) const;
   int64_t queued() const;
   Store& store() const { return store_; }
 
  private:
   // These need the lock.
   Sighting SightingOf(Entry entry) const;
+  Sighting SightingOf(Entry entry, std::shared_ptr<Job> job) const;
   absl::Status SetAside(const Entry& entry, const std::string& cause);
   bool HasFreeSlot() const;
   absl::Status CheckRoom(const Plan& plan) const;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/strings/cord.h"
+
 namespace manyrun::server {
 namespace {
 
@@ -25,6 +27,8 @@ constexpr auto kLimitFlags = std::to_array<LimitFlag>({
     {&ServerLimits::max_memory_mb, "--max-memory-mb", 0},
 });
 
+constexpr char kBusyPayload[] = "manyrun/busy";
+
 }  // namespace
 
 absl::Status CheckLimits(const ServerLimits& limits) {
@@ -42,5 +46,12 @@ absl::Status PastLimit(std::string_view cause, const ServerLimits& limits,
       fmt::format("{}: the server's limit {} is {}", cause,
                   std::ranges::find(kLimitFlags, limit, &LimitFlag::limit)->name, limits.*limit));
 }
+
+absl::Status MarkBusy(absl::Status status) {
+  if (absl::IsResourceExhausted(status)) status.SetPayload(kBusyPayload, absl::Cord());
+  return status;
+}
+
+bool IsBusy(const absl::Status& status) { return status.GetPayload(kBusyPayload).has_value(); }
 
 }  // namespace manyrun::server

@@ -17,6 +17,11 @@ absl::Status CheckLimits(const ServerLimits& limits);
 absl::Status PastLimit(std::string_view cause, const ServerLimits& limits,
                        int64_t ServerLimits::* limit);
 
+// Marks a RESOURCE_EXHAUSTED as caused by the server's load or its disk, and not by the request.
+// Any other status is left as it is. Only for refusing a call, as ToString shows the mark.
+absl::Status MarkBusy(absl::Status status);
+bool IsBusy(const absl::Status& status);
+
 }  // namespace manyrun::server
 
 #endif  // MANYRUN_SERVER_LIMITS_H_

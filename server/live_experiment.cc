@@ -1,5 +1,6 @@
 #include "server/live_experiment.h"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -85,6 +86,10 @@ v1::Progress LiveExperiment::progress() const {
   proto.set_done(progress.finished);
   proto.set_expected(progress.expected);
   proto.set_piloting(progress.finding_warmup);
+  if (const auto& time = progress.simulated_time) {
+    proto.set_simulated_time(time->now);
+    if (std::isfinite(time->until)) proto.set_until(time->until);
+  }
   return proto;
 }
 

@@ -13,6 +13,7 @@
 #include "engine/experiment/experiment.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/host.h"
+#include "server/loan_pace.h"
 
 namespace manyrun::server {
 
@@ -56,6 +57,7 @@ class LiveExperiment {
   const v1::ExperimentSpec& spec() const { return setup_.planned->spec; }
   const Plan& plan() const { return *setup_.planned->plan; }
   Experiment& experiment() { return experiment_; }
+  LoanPace& loan_pace() { return loan_pace_; }
 
   // For the owner alone, like Finish.
   std::vector<OutcomeBlock> TakeOutcomes();
@@ -78,6 +80,7 @@ class LiveExperiment {
   const Setup setup_;
   WrappedExecutor executor_;
   Experiment experiment_;
+  LoanPace loan_pace_;
   Call failing_;
   std::atomic<bool> disowned_ = false;
   MemoryGuard::Tenancy tenancy_;

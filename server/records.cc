@@ -1,5 +1,8 @@
 #include "server/records.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -33,6 +36,17 @@ Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
 }
 
 }  // namespace
+
+std::string CanonicalBytes(const google::protobuf::MessageLite& message) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    std::ignore = message.SerializeToCodedStream(&stream);
+  }
+  return bytes;
+}
 
 std::string Seal(const google::protobuf::MessageLite& message) {
   std::string sealed;

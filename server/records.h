@@ -14,6 +14,9 @@
 
 namespace manyrun::server {
 
+// The message's bytes, the same whatever order its maps are in.
+std::string CanonicalBytes(const google::protobuf::MessageLite& message);
+
 // The message's bytes, and then their XXH3-64 checksum, most significant byte first.
 std::string Seal(const google::protobuf::MessageLite& message);
 bool HasValidChecksum(std::string_view sealed);
@@ -27,7 +30,6 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record);
 internal::Warmup WarmupToRecord(const WarmupChoice& warmup);
 WarmupChoice WarmupFromRecord(const internal::Warmup& record);
 
-// These leave out the batches' positions, which only the lender needs.
 internal::Task LoanToTask(const Loan& loan);
 Loan LoanFromTask(const internal::Task& task);
 

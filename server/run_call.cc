@@ -112,11 +112,7 @@ class StoredFeed final : public Feed {
     return news;
   }
 
-  v1::Progress Progress() override {
-    Sighting now = sighting_;
-    if (now.job != nullptr) now.view = now.job->Await();
-    return now.Info().progress();
-  }
+  v1::Progress Progress() override { return lifecycle_.Refresh(sighting_).Info().progress(); }
 
   absl::Status Describe(const FragmentSink& sink) override {
     const Store& store = lifecycle_.store();

@@ -23,24 +23,29 @@ using grpc::ServerUnaryStreamer;
 
 // Clients accept 8 kB of metadata, in which a byte of the message may take three.
 constexpr size_t kMaxStatusBytes = 2000;
+constexpr char kMillisecondsToRetry[] = "1000";
 
 // What is done around every call.
 template <typename Work>
-grpc::Status Attend(Host& host, const ServerContext& context, Switchboard::Kind kind, Call& call,
+grpc::Status Attend(Host& host, ServerContext& context, Switchboard::Kind kind, Call& call,
                     Work work) {
   absl::Status status;
   try {
     const auto line = host.switchboard.Connect(kind, call, [&] { return context.IsCancelled(); });
-    status = line.ok() ? work() : line.status();
+    status = line.ok() ? work() : MarkBusy(line.status());
   } catch (const std::bad_alloc&) {
-    status = absl::ResourceExhaustedError("the server ran out of memory");
+    status = MarkBusy(absl::ResourceExhaustedError("the server ran out of memory"));
   } catch (const std::system_error& error) {
-    status = absl::ResourceExhaustedError(absl::StrCat("the server has run out: ", error.what()));
+    status = MarkBusy(
+        absl::ResourceExhaustedError(absl::StrCat("the server has run out: ", error.what())));
   }
   host.memory.TrimSoon();
   if (call.abandoned()) status = call.reason();
+  if (IsBusy(status)) context.AddTrailingMetadata("grpc-retry-pushback-ms", kMillisecondsToRetry);
   if (!status.ok() && !absl::IsCancelled(status)) {
-    host.log.Info("refused", {{"peer", context.peer()}, {"error", status.ToString()}});
+    host.log.Info("refused",
+                  {{"peer", context.peer()},
+                   {"error", status.ToString(absl::StatusToStringMode::kWithNoExtraData)}});
   }
   return {static_cast<grpc::StatusCode>(status.code()),
           Abridge(std::string(status.message()), kMaxStatusBytes)};
@@ -51,7 +56,9 @@ grpc::Status Attend(Host& host, const ServerContext& context, Switchboard::Kind 
 template <typename Request, typename Stream, typename Replies>
 absl::Status ReadAndHandle(Host& host, Stream& stream, Replies& replies) {
   Request request;
-  if constexpr (requires { request.spec(); }) MANYRUN_RETURN_IF_ERROR(host.memory.AdmitWork());
+  if constexpr (requires { request.spec(); }) {
+    MANYRUN_RETURN_IF_ERROR(MarkBusy(host.memory.AdmitWork()));
+  }
   if (!stream.Read(&request)) {
     return absl::InvalidArgumentError(
         "the request does not parse: its text must be UTF-8, and its lists nested at most 40 deep");
@@ -63,7 +70,7 @@ absl::Status ReadAndHandle(Host& host, Stream& stream, Replies& replies) {
 }
 
 template <typename Request, typename Response>
-grpc::Status Serve(Host& host, const ServerContext& context,
+grpc::Status Serve(Host& host, ServerContext& context,
                    ServerSplitStreamer<Request, Response>& stream,
                    Switchboard::Kind kind = Switchboard::kStream) {
   ReplyStream<Response> replies([&](const Response& reply) { return stream.Write(reply); });
@@ -72,7 +79,7 @@ grpc::Status Serve(Host& host, const ServerContext& context,
 }
 
 template <typename Request, typename Response>
-grpc::Status Serve(Host& host, const ServerContext& context,
+grpc::Status Serve(Host& host, ServerContext& context,
                    ServerUnaryStreamer<Request, Response>& stream) {
   Reply<Response> reply;
   grpc::Status status = Attend(host, context, Switchboard::kBrief, reply,

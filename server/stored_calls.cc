@@ -1,12 +1,8 @@
 // Submit, Get, List, Cancel, Delete and Backup.
 
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,6 +13,7 @@
 #include "server/digest.h"
 #include "server/follow.h"
 #include "server/lifecycle.h"
+#include "server/records.h"
 #include "server/results_to_proto.h"
 #include "server/stored_result.h"
 
@@ -29,18 +26,6 @@ constexpr uint32_t kMaxPageSize = 1000;
 // So many that a slip of the hand is most unlikely to name another experiment.
 constexpr size_t kFewestDigitsToDelete = 8;
 constexpr int kMaxIdsToDelete = 10'000;
-
-// The same whatever order its maps are in.
-std::string DigestOf(const v1::ExperimentSpec& spec) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    std::ignore = spec.SerializeToCodedStream(&stream);
-  }
-  return Digest(bytes);
-}
 
 }  // namespace
 
@@ -63,7 +48,7 @@ absl::Status Handle(Host& host, v1::SubmitRequest request, Reply<v1::ExperimentI
     return absl::InvalidArgumentError(
         absl::StrCat("request_id: it must be at most ", kMaxRequestIdBytes, " bytes long"));
   }
-  const std::string digest = request_id.empty() ? "" : DigestOf(request.spec());
+  const std::string digest = request_id.empty() ? "" : Digest(CanonicalBytes(request.spec()));
   MANYRUN_LET(earlier, host.lifecycle->FindRequest(request_id, digest));
   if (earlier) return ReplyWithInfo(host, earlier->id, reply);
   MANYRUN_LET(planned, host.planner.Prepare(std::move(*request.mutable_spec()), reply));

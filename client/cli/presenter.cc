@@ -61,8 +61,13 @@ RunCallbacks Presenter::Callbacks() {
   RunCallbacks callbacks;
   callbacks.spread_limit = spread_limit();
   callbacks.on_header = [this](const v1::Header& header) { return Begin(header); };
-  callbacks.on_progress = [this](const v1::Progress& progress) {
-    bar_.Update(progress.done(), progress.expected(), progress.piloting());
+  // Where there is no terminal for the bar, the wait is explained once.
+  callbacks.on_progress = [this, is_explained = context_.error_terminal.interactive](
+                              const v1::Progress& progress) mutable {
+    if (progress.queue_position() > 0 && !std::exchange(is_explained, true)) {
+      context_.Note("the experiment is " + PlaceInQueue(progress) + ".");
+    }
+    bar_.Update(progress);
     return absl::OkStatus();
   };
   callbacks.on_outage = [this](const absl::Status& cause) {

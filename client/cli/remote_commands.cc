@@ -40,6 +40,7 @@ absl::StatusOr<ExitStatus> SubmitCommand(const CommandContext& context) {
                 client.Submit(file.spec, context.options.request_id, context.interrupts.first()));
     context.out.Write(Printable(info.id()) + "\n");
     context.NoteOverridden(file.spec);
+    if (info.state() == v1::Result::QUEUED) context.Note(DescribeExperiment(info) + ".");
     return ExitStatus::kDone;
   });
 }

@@ -10,6 +10,7 @@
 #include "client/format/numbers.h"
 #include "client/format/text.h"
 #include "client/terminal/grid.h"
+#include "client/terminal/progress_bar.h"
 
 namespace manyrun::client {
 namespace {
@@ -60,9 +61,11 @@ std::string FormatExperimentList(const v1::ListResponse& list, const Terminal& t
 
 std::string DescribeExperiment(const v1::ExperimentInfo& info) {
   const Cell count = ReplicationsCell(info);
-  return fmt::format("{} {} {}, with {}{} replications", Printable(info.id()),
-                     info.state() == v1::Result::FAILED ? "has" : "is", StateName(info),
-                     count.before, count.after);
+  return fmt::format(
+      "{} {} {}, with {}{} replications", Printable(info.id()),
+      info.state() == v1::Result::FAILED ? "has" : "is",
+      info.state() == v1::Result::QUEUED ? PlaceInQueue(info.progress()) : StateName(info),
+      count.before, count.after);
 }
 
 }  // namespace manyrun::client

@@ -7,12 +7,16 @@
 #include <string>
 
 #include "client/terminal/terminal.h"
+#include "manyrun/v1/results.pb.h"
 
 namespace manyrun::client {
 
 // One line that fits in `width` columns: "█████░░░░░  50%  500 of 1,000  12 s left".
-std::string ProgressLine(uint64_t done, uint64_t expected, std::optional<double> seconds_left,
+std::string ProgressLine(const v1::Progress& progress, std::optional<double> seconds_left,
                          int width);
+
+// "queued, at place 3"
+std::string PlaceInQueue(const v1::Progress& progress);
 
 // Draws on standard error, if that is a terminal and the run is long enough to need it.
 class ProgressBar {
@@ -22,7 +26,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { Erase(); }
 
-  void Update(uint64_t done, uint64_t expected, bool piloting);
+  void Update(const v1::Progress& progress);
   void Erase();
 
  private:

@@ -105,6 +105,7 @@ class BatchRunner {
 
   // Whether the row that Run returned is under way. The next Run must then start with it.
   bool paused() const { return paused_; }
+  double now() const { return replicator_->now(); }  // Of that row.
   void Abandon() { paused_ = false; }
 
   // The most that one of its replications has been seen to hold.

@@ -77,15 +77,18 @@ class Experiment::Run {
 
   ExperimentProgress progress() const {
     if (piloting_) {
+      const Scheduler::View view = pilots_->scheduler.Inspect();
       return {.finding_warmup = true,
-              .finished = pilots_->scheduler.Inspect().finished_replications,
-              .expected = kPilots * std::ssize(plan_->scenarios)};
+              .finished = view.finished_replications,
+              .expected = kPilots * std::ssize(plan_->scenarios),
+              .simulated_time = view.simulated_time};
     }
     int64_t expected = 0;
-    const int64_t finished =
-        scheduler_.Inspect([&] { expected = aggregator_.ExpectedReplications(); })
-            .finished_replications;
-    return {.finished = finished, .expected = std::max(expected, finished)};
+    const Scheduler::View view =
+        scheduler_.Inspect([&] { expected = aggregator_.ExpectedReplications(); });
+    return {.finished = view.finished_replications,
+            .expected = std::max(expected, view.finished_replications),
+            .simulated_time = view.simulated_time};
   }
 
   std::optional<WarmupChoice> warmup() const { return piloting_ ? std::nullopt : warmup_; }
@@ -97,6 +100,12 @@ class Experiment::Run {
   Loan Lend(int64_t most_rows, size_t most_bytes) {
     if (piloting_) return {.pilots = true, .spans = pilots_->scheduler.Lend(most_rows, most_bytes)};
     return {.warmup = settings_.warmup, .spans = scheduler_.Lend(most_rows, most_bytes)};
+  }
+
+  bool Renew(const Loan& loan) {
+    if (!IsPossible(*plan_, loan)) return false;
+    if (piloting_) return loan.pilots && pilots_->scheduler.Renew(loan);
+    return !loan.pilots && loan.warmup == settings_.warmup && scheduler_.Renew(loan);
   }
 
   absl::Status Settle(const Loan& loan, const Repayment& repayment) {
@@ -235,6 +244,7 @@ int64_t Experiment::memory_bytes() const { return run_->memory_bytes(); }
 Loan Experiment::Lend(int64_t most_rows, size_t most_bytes) {
   return run_->Lend(most_rows, most_bytes);
 }
+bool Experiment::Renew(const Loan& loan) { return run_->Renew(loan); }
 absl::Status Experiment::Settle(const Loan& loan, const Repayment& repayment) {
   return run_->Settle(loan, repayment);
 }

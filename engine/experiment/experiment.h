@@ -72,6 +72,9 @@ class Experiment {
   // The next replications that nobody has, up to about the given amounts. It has no spans if there
   // are none just now. They are not run here until the loan is settled.
   Loan Lend(int64_t most_rows, size_t most_bytes);
+  // Has a loan out again that was recalled, or that an earlier run of the plan made. Returns false,
+  // and the loan must not be settled, if none of its replications is wanted.
+  bool Renew(const Loan& loan);
   // Takes in the outcomes that are still wanted, and frees the loan's other replications to be run
   // or lent again. So an empty repayment recalls a loan, which may still be settled later. A
   // malformed one gives an error, and counts as empty.

@@ -22,7 +22,6 @@ inline constexpr size_t kLendingWindowBytes = size_t{256} << 20;
 struct Loan {
   // Consecutive replications, within one batch.
   struct Span {
-    int64_t batch = 0;  // Its position in the experiment's sequence.
     int scenario = 0;
     int64_t first_replication = 0;
     int rows = 0;

@@ -119,11 +119,19 @@ struct ExperimentResult {
   std::optional<Failure> failure;
 };
 
+// How far a replication has got.
+struct SimulatedTime {
+  double now = 0;
+  double until = 0;  // Infinite if the spec sets no end.
+};
+
 struct ExperimentProgress {
   // While set, the counts are of the pilot replications of `warmup: auto`.
   bool finding_warmup = false;
   int64_t finished = 0;
   int64_t expected = 0;  // In all. An estimate under `precision` and `select`.
+  // Of the replication that has run the longest, if one has run for half a second.
+  std::optional<SimulatedTime> simulated_time;
 };
 
 }  // namespace manyrun

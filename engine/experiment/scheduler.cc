@@ -39,6 +39,15 @@ std::vector<Loan::Span> Scheduler::Lend(int64_t most_rows, size_t most_bytes) {
   return spans;
 }
 
+bool Scheduler::Renew(const Loan& loan) {
+  const Lock lock(mutex_);
+  if (!on_end_ || stopping_) return false;
+  bool is_wanted = false;
+  for (const Loan::Span& span : loan.spans) is_wanted |= window_.Renew(span);
+  WakeIfNeeded();
+  return is_wanted;
+}
+
 void Scheduler::Settle(const Loan& loan, const Repayment& repayment) {
   const Lock lock(mutex_);
   if (!on_end_ || stopping_) return;
@@ -58,6 +67,7 @@ Scheduler::View Scheduler::Inspect(const std::function<void()>& read_reducer) co
   View view{.state = state_,
             .failure = failure_,
             .finished_replications = window_.finished_replications(),
+            .simulated_time = TimeOfLongestReplication(),
             .memory_bytes = static_cast<int64_t>(window_.bytes())};
   for (const Worker& worker : workers_) view.memory_bytes += worker.memory_bytes;
   if (const auto slot = window_.front(); slot && slot->ready > 0) {
@@ -68,6 +78,17 @@ Scheduler::View Scheduler::Inspect(const std::function<void()>& read_reducer) co
     }
   }
   return view;
+}
+
+std::optional<SimulatedTime> Scheduler::TimeOfLongestReplication() const {
+  auto earliest = std::chrono::steady_clock::now() - std::chrono::milliseconds(500);
+  std::optional<SimulatedTime> time;
+  for (const Worker& worker : workers_) {
+    if (!worker.under_way || worker.under_way->first_pause > earliest) continue;
+    earliest = worker.under_way->first_pause;
+    time = {.now = worker.under_way->now, .until = settings_.until};
+  }
+  return time;
 }
 
 void Scheduler::Work(Worker& worker) {
@@ -160,7 +181,12 @@ void Scheduler::Replicate(Worker& worker, const Window::Claim& claim, Lock& lock
                                  reducer_.RequiredMetric(slot.batch.scenario()), stopping_);
   lock.lock();
   worker.memory_bytes = runner.memory_bytes();
+  if (!runner.paused() || slot.discarded) worker.under_way.reset();
   if (slot.discarded) return runner.Abandon();
+  if (runner.paused()) {
+    if (!worker.under_way) worker.under_way = {.first_pause = std::chrono::steady_clock::now()};
+    worker.under_way->now = runner.now();
+  }
 
   window_.MarkFinished(slot, claim.begin, reached);
   if (runner.failure()) {

@@ -2,6 +2,7 @@
 #define MANYRUN_ENGINE_EXPERIMENT_SCHEDULER_H_
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -30,7 +31,8 @@ class Scheduler {
     ExperimentState state = ExperimentState::kRunning;
     std::optional<Failure> failure;
     int64_t finished_replications = 0;
-    int64_t memory_bytes = 0;  // About what its replications and batches hold.
+    std::optional<SimulatedTime> simulated_time;  // As in ExperimentProgress.
+    int64_t memory_bytes = 0;                     // About what its replications and batches hold.
     // The first batch that is not merged, if its first `rows` are finished, and its baseline.
     std::shared_ptr<const Batch> front;
     std::shared_ptr<const Batch> baseline;
@@ -56,6 +58,8 @@ class Scheduler {
 
   // Gives nothing before the start or after a stop.
   std::vector<Loan::Span> Lend(int64_t most_rows, size_t most_bytes);
+  // Has a loan's replications out again, after a recall. Returns whether any is still wanted.
+  bool Renew(const Loan& loan);
   // Takes in a repayment that has been checked, and frees the rest of the loan.
   void Settle(const Loan& loan, const Repayment& repayment);
 
@@ -65,12 +69,20 @@ class Scheduler {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  // A replication that has paused at least once.
+  struct UnderWay {
+    std::chrono::steady_clock::time_point first_pause;
+    double now = 0;
+  };
+
   struct Worker {
     BatchRunner runner;
     int64_t memory_bytes = 0;  // The runner's, for other threads to read.
     Window::Claim paused;      // Has a slot only while the runner is paused in its one row.
+    std::optional<UnderWay> under_way;  // For other threads to read.
   };
 
+  std::optional<SimulatedTime> TimeOfLongestReplication() const;
   void Work(Worker& worker);
   bool Step(Worker& worker, Lock& lock);
   void Absorb(Lock& lock);

@@ -25,6 +25,12 @@ void ForEachRun(const Window::Claim& claim, Matches matches, Visit visit) {
 
 bool IsAvailable(Window::Row row) { return row == Window::Row::kFree || row == Window::Row::kLent; }
 
+// In the sequence, which goes by round and then by scenario.
+bool Precedes(const Batch& batch, const Loan::Span& span) {
+  if (span.first_replication >= batch.first_replication() + batch.rows()) return true;
+  return span.first_replication >= batch.first_replication() && batch.scenario() < span.scenario;
+}
+
 void SetRows(Window::Slot& slot, int begin, int end, Window::Row state) {
   std::fill(slot.rows.begin() + begin, slot.rows.begin() + end, state);
 }
@@ -151,8 +157,7 @@ std::vector<Loan::Span> Window::Lend(int64_t most_rows, size_t most_bytes) {
     const int64_t fitting = std::max<size_t>((most_bytes - bytes) / row_bytes, 1);
     const auto [slot, begin, end] =
         TakeFreeRows(std::min<int64_t>({most_rows, fitting, Reducer::kLargestRound}), Row::kLent);
-    spans.push_back({.batch = slot->position,
-                     .scenario = slot->batch.scenario(),
+    spans.push_back({.scenario = slot->batch.scenario(),
                      .first_replication = slot->batch.first_replication() + begin,
                      .rows = end - begin});
     most_rows -= end - begin;
@@ -161,12 +166,29 @@ std::vector<Loan::Span> Window::Lend(int64_t most_rows, size_t most_bytes) {
   return spans;
 }
 
-// Has no rows if the batch has left the window.
+bool Window::Renew(const Loan::Span& span) {
+  capacity_bytes_ = std::max(capacity_bytes_, kLendingWindowBytes);
+  // A run that has been resumed may not have got as far as the one that made the loan.
+  while ((slots_.empty() || Precedes(slots_.back()->batch, span)) && HasRoom() && SeekNextBatch()) {
+    OpenBatch();
+  }
+  bool is_wanted = false;
+  const Claim claim = Find(span);
+  ForEachRun(claim, IsAvailable, [&](int begin, int end) {
+    SetRows(*claim.slot, begin, end, Row::kLent);
+    is_wanted = true;
+  });
+  return is_wanted;
+}
+
+// Has no rows unless the span lies within a batch that is in the window.
 Window::Claim Window::Find(const Loan::Span& span) const {
-  const auto found = std::ranges::lower_bound(slots_, span.batch, {},
-                                              [](const auto& slot) { return slot->position; });
-  if (found == slots_.end() || (*found)->position != span.batch) return {};
-  const int begin = span.first_replication - (*found)->batch.first_replication();
+  const auto found = std::ranges::partition_point(
+      slots_, [&](const auto& slot) { return Precedes(slot->batch, span); });
+  if (found == slots_.end()) return {};
+  const Batch& batch = (*found)->batch;
+  const int begin = span.first_replication - batch.first_replication();
+  if (batch.scenario() != span.scenario || begin < 0 || begin + span.rows > batch.rows()) return {};
   return {.slot = *found, .begin = begin, .end = begin + span.rows};
 }
 

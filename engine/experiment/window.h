@@ -74,6 +74,8 @@ class Window {
   // after it is recalled, or twice.
   void Repay(const Loan::Span& span, const OutcomeBlock& block, const Failure* failure);
   void Recall(const Loan::Span& span);
+  // Undoes a recall. Returns whether there were any such rows.
+  bool Renew(const Loan::Span& span);
 
   // A batch can be reduced once it and all before it are finished, its baseline among them.
   bool CanReduce() const;

@@ -94,9 +94,21 @@ TEST(NumbersTest, RoundsToWhatTheUncertaintySupports) {
 }
 
 TEST(ProgressTest, ShowsShareAndTimeLeft) {
-  EXPECT_EQ(ProgressLine(500, 2000, 75, 60),
+  EXPECT_EQ(ProgressLine(Parse<v1::Progress>("done: 500 expected: 2000"), 75, 60),
             "█████░░░░░░░░░░░░░░░  25%  500 of 2,000  1 min 15 s left");
-  EXPECT_LE(Width(ProgressLine(1e9, 2e9, 1e5, 39)), 39);
+  const auto large = Parse<v1::Progress>("done: 1000000000 expected: 2000000000");
+  EXPECT_LE(Width(ProgressLine(large, 1e5, 39)), 39);
+}
+
+TEST(ProgressTest, ShowsThePlaceInTheQueueAndSimulatedTime) {
+  const auto line = [](const char* progress) {
+    return ProgressLine(Parse<v1::Progress>(progress), std::nullopt, 52);
+  };
+  EXPECT_EQ(line("expected: 30 queue_position: 3"), "The experiment is queued, at place 3…");
+  EXPECT_EQ(line("done: 1 expected: 2 simulated_time: 12.5 until: 480"),
+            "█████░░░░░  50%  1 of 2  at time 12.5 of 480");
+  EXPECT_EQ(line("piloting: true simulated_time: 1234567.8"),
+            "Choosing the warm-up…  at time 1234568");
 }
 
 v1::Result SmallResult() {

@@ -99,6 +99,26 @@ class StoredExperimentTest(ProgramTest):
             _, err = self.call("run", *file, "--server", address, "--data", "small", status=3)
             self.assertIn(flag, err)
 
+    def test_a_wait_in_the_queue_is_explained(self):
+        self.serve("--data", "small", "--max-running", 1)
+        env = {"MANYRUN_DATA": "small"}
+        first = self.call("submit", *ENDLESS, env=env)[0].strip()
+        second, err = self.call("submit", *SMALL, env=env)
+        self.assertIn("is queued, at place 1", err)
+        watcher = self.start("watch", second.strip(), env=env)
+        self.assertIn("is queued, at place 1", watcher.stderr.readline())
+        self.call("cancel", first, env=env)
+        self.assertNotIn("queued", self.finish(watcher, 0)[1])
+
+    def test_run_waits_for_a_busy_server(self):
+        _, address = self.serve("--data", "small", "--max-streams", 1)
+        flags = ["--server", address, "--data", "small"]
+        other = self.start_streaming("run", *ENDLESS, *flags)
+        run = self.start("run", *SMALL, *flags)
+        self.assertIn("--max-streams", run.stderr.readline())
+        other.kill()
+        self.assertEqual(self.finish(run, 0)[0], self.call("run", *SMALL)[0])
+
     def test_failure_is_replayed_by_id(self):
         self.write("f.sim", FAILING)
         id = self.submit("f.sim", "--until", 1000, "--set", "limit=0.9")

@@ -22,9 +22,11 @@ using testing::HasSubstr;
 // Carries loans between a server and one worker.
 class Bridge {
  public:
-  Bridge(Harness& server, const std::string& demand) : stream_(server.Borrow()) {
+  Bridge(Harness& server, const std::string& demand, const std::vector<v1::Loan>& held = {})
+      : stream_(server.Borrow()) {
     v1::BorrowRequest request;
     ParseJson(demand, *request.mutable_demand());
+    for (const v1::Loan& loan : held) *request.mutable_demand()->add_held()->mutable_loan() = loan;
     stream_->Write(request);
   }
 
@@ -132,6 +134,75 @@ TEST_F(ClusterTest, LendsAgainWhatIsLostOrLeftBehind) {
   for (const v1::Loan& loan : {second, lost, lost}) bridge.Repay(loan, bridge.Work(loan).value());
   bridge.Finish();
   EXPECT_THAT(bridge.refusals, testing::IsEmpty());
+  ExpectLocalResult(id, kJobs, "");
+}
+
+// Takes loans, works on them, and loses its stream before it can repay them.
+struct CutBridge {
+  CutBridge(Harness& server, int count) {
+    Bridge bridge(server, R"({"seconds": 100, "loans": )" + std::to_string(count) + "}");
+    for (int i = 0; i < count; ++i) {
+      loans.push_back(bridge.NextLoan().value());
+      outcomes.push_back(bridge.Work(loans.back()).value());
+    }
+  }
+
+  std::vector<v1::Loan> loans;
+  std::vector<std::string> outcomes;
+};
+
+TEST(RenewalTest, LoansAreRepaidOnANewStreamEvenAfterARestart) {
+  const char* settings = R"("replications": 2, "sweep": {"jobs": [1, 2], "work": [3]})";
+  for (const bool restarts : {false, true}) {
+    const TemporaryFolder folder;
+    const ServerOptions options{
+        .listen = "127.0.0.1:0", .local_work = false, .data = folder.path(), .token = "t"};
+    std::optional<Harness> server(options);
+    const std::string id = server->Submit(kJobs, settings);
+    const CutBridge cut(*server, 4);
+    if (restarts) server.emplace(options);
+    // A snapshot shows that it is running.
+    for (const auto stream = server->Open(About<v1::WatchRequest>(id));
+         !stream->Next()->has_snapshot();) {
+    }
+
+    Bridge bridge(*server, R"({"loans": 0})", cut.loans);
+    for (size_t i = 0; i < cut.loans.size(); ++i) bridge.Repay(cut.loans[i], cut.outcomes[i]);
+    EXPECT_FALSE(bridge.NextLoan());
+    EXPECT_EQ(server->Watch(id).outcomes,
+              Watched(Harness().Call(RequestFor(kJobs, settings))).outcomes);
+  }
+}
+
+TEST_F(ClusterTest, RenewsOnlyLoansThatItCouldHaveMade) {
+  const std::string id = server_.Submit(kJobs);
+  const v1::Loan real = CutBridge(server_, 1).loans.at(0);
+  const std::function<void(internal::Task&)> faults[] = {
+      [](auto& task) { task.set_spec_digest("other"); },
+      [](auto& task) { task.mutable_build()->set_fingerprint(7); },
+      [](auto& task) { task.set_pilots(true); },
+      [](auto& task) { task.set_warmup(1); },
+      [](auto& task) { task.mutable_spans(0)->set_scenario(1); },
+      [](auto& task) { task.mutable_spans(0)->set_rows(31); },
+      [](auto& task) { task.mutable_spans(0)->set_first_replication(30); },
+  };
+  std::vector<v1::Loan> held;
+  for (const auto& fault : faults) {
+    held.push_back(real);
+    held.back().set_id(held.size());
+    held.back().set_task(Resealed(real.task(), fault));
+  }
+  held.push_back(real);
+  held.back().set_id(held.size());
+  held.back().set_spec_key("of an experiment that has ended");
+
+  Bridge bridge(server_, R"({"loans": 1, "seconds": 100})", held);
+  EXPECT_FALSE(bridge.NextLoan());
+  // Had any been renewed, it would have met the demand.
+  const v1::Loan loan = bridge.NextLoan().value();
+  EXPECT_EQ(loan.id(), held.size() + 1);
+  bridge.Repay(loan, "");
+  bridge.Finish();
   ExpectLocalResult(id, kJobs, "");
 }
 

@@ -65,6 +65,46 @@ TEST(LimitsTest, QueuesExperimentsInOrderUpToALimit) {
   EXPECT_TRUE(Eventually([&] { return server.Info(last).state() == v1::Result::RUNNING; }));
 }
 
+TEST(LimitsTest, AQueuedExperimentsPlaceFallsAsTheQueueMoves) {
+  const TemporaryFolder folder;
+  Harness server({.data = folder.path(), .limits = {.max_running = 1}});
+  std::vector<std::string> ids;
+  for (int place = 0; place < 4; ++place) {
+    ids.push_back(server.Submit(kQueue, kForever));
+    EXPECT_EQ(server.Info(ids.back()).progress().queue_position(), place);
+  }
+  const auto stream = server.Open(About<v1::WatchRequest>(ids.back()));
+  const auto next_place_but = [&](uint32_t old) {
+    while (true) {
+      const v1::RunResponse reply = stream->Next().value();
+      const uint32_t place = reply.progress().queue_position();
+      if (reply.has_progress() && place != old) return place;
+    }
+  };
+  EXPECT_EQ(next_place_but(0), 3);
+  for (int place = 3; place > 0; --place) {
+    ASSERT_TRUE(server.Ask(About<v1::CancelRequest>(ids[place - 1])).ok());
+    EXPECT_EQ(next_place_but(place), place - 1);
+  }
+}
+
+TEST(LongReplicationTest, ReportsItsSimulatedTime) {
+  for (const char* settings : {kForever, R"("until": 1e15, "warmup": "auto")"}) {
+    Harness server(Transport::kInProcess, /*threads=*/1);
+    const auto stream = server.Open(RequestFor(kQueue, settings));
+    std::vector<double> times;
+    while (times.size() < 2 || times.back() == times.front()) {
+      const v1::Progress progress = stream->Next().value().progress();
+      if (!progress.has_simulated_time()) continue;
+      EXPECT_EQ(progress.done(), 0);
+      EXPECT_EQ(progress.until(), 1e15);
+      times.push_back(progress.simulated_time());
+    }
+    EXPECT_GT(times.front(), 0);
+    EXPECT_GT(times.back(), times.front());
+  }
+}
+
 TEST(LimitsTest, TooManyStreamsStillLeaveRoomToCancel) {
   const TemporaryFolder folder;
   Harness server({.data = folder.path(), .limits = {.max_streams = 1}});

@@ -174,6 +174,22 @@ TEST_F(Sources, LostLateRepeatedAndPartialLoansChangeNothing) {
   }
 }
 
+TEST_F(Sources, ARenewedLoanIsNotLentAgain) {
+  const auto plan = PlanFor({.replications = 2});
+  Experiment experiment(plan, *pool_, Experiment::kStatisticsOnly, {.local_work = false});
+  const Loan loan = experiment.Lend(3, 1 << 20);
+  EXPECT_TRUE(experiment.Settle(loan, {}).ok());
+  EXPECT_TRUE(experiment.Renew(loan));
+  // The loan has both replications of the first scenario, and the first of the second.
+  const Loan::Span next = experiment.Lend(1, 1 << 20).spans.at(0);
+  EXPECT_EQ(next.scenario, 1);
+  EXPECT_EQ(next.first_replication, 1);
+
+  EXPECT_TRUE(experiment.Settle(loan, Work(*plan, loan)).ok());
+  EXPECT_EQ(experiment.progress().finished, 3);
+  EXPECT_FALSE(experiment.Renew(loan));
+}
+
 TEST_F(Sources, MalformedRepaymentsAreRefusedAndLentAgain) {
   std::vector<std::function<void(Repayment&)>> faults = {
       [](Repayment& r) { r.blocks.push_back(r.blocks[0]); },
