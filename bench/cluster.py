@@ -92,6 +92,7 @@ def replay(dask: Any, workload: str, seconds: float, loan_seconds: float) -> Non
 
     def lend() -> bytes:
         loan.id += 1
+        loan.task = b"%d" % loan.id  # The bridge would answer equal tasks all at once.
         return v1.BorrowResponse(loan=loan).SerializeToString()
 
     def borrow(requests: Iterator[bytes], _: object) -> Iterator[bytes]:

@@ -6,6 +6,9 @@ import re
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import distributed
@@ -14,26 +17,51 @@ import pytest
 from support import FAILING, PATIENCE, PLUGIN, PROGRAM, QUEUE, assert_identical, wait_until
 
 import manyrun
+from manyrun.dask._ledger import Ledger
 from manyrun.dask._session import result_of
+from manyrun.v1.cluster_pb2 import Loan
 
 DAY = {"model": QUEUE, "until": 480, "sweep": {"servers": [2, 3, 4]}}
 
 
-@pytest.fixture(scope="module")
-def dask():
+@contextmanager
+def local_cluster(**options):
     with (
         distributed.LocalCluster(
-            n_workers=2,
             threads_per_worker=1,
             host="127.0.0.1",
             scheduler_port=0,
             dashboard_address="127.0.0.1:0",
             worker_dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
+            **options,
         ) as cluster,
         distributed.Client(cluster) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def dask():
+    with local_cluster(n_workers=2) as client:
+        yield client
+
+
+@contextmanager
+def asking(dask, replacement):
+    """Has the workers call that, in place of `_worker._ask`. The real one is `_worker.real`."""
+
+    def swap(function):
+        from manyrun.dask import _worker
+
+        _worker.real = getattr(_worker, "real", _worker._ask)
+        _worker._ask = function or _worker.real
+
+    dask.run(swap, replacement)
+    try:
+        yield
+    finally:
+        dask.run(swap, None)
 
 
 def is_idle(dask):
@@ -130,18 +158,77 @@ def test_workers_with_another_fingerprint_are_refused(dask, serve):
     "answer, cause", [(lambda *_: 1 / 0, "ZeroDivisionError"), (lambda *_: b"junk", "refused")]
 )
 def test_a_cluster_that_can_run_nothing_is_given_up(dask, answer, cause):
-    def swap(replacement):
+    with (
+        asking(dask, answer),
+        pytest.raises(manyrun.ServerError, match=f"can run nothing.*{cause}"),
+    ):
+        manyrun.run(DAY, dask=dask)
+
+
+def test_work_in_flight_outlasts_cut_streams(dask, serve, ingress, token, folder):
+    def ask_when_told(endpoint, request, worker):
         from manyrun.dask import _worker
 
-        _worker.real = getattr(_worker, "real", _worker._ask)
-        _worker._ask = replacement or _worker.real
+        key = worker.get_current_task()
+        (folder / f"task-{key}").touch()
+        while not (folder / "go").exists():
+            time.sleep(0.01)
+        return _worker.real(endpoint, request, worker)
 
-    dask.run(swap, answer)
-    try:
-        with pytest.raises(manyrun.ServerError, match=f"can run nothing.*{cause}"):
-            manyrun.run(DAY, dask=dask)
-    finally:
-        dask.run(swap, None)
+    proxy = ingress(serve("--no-local-work").address, read_timeout="500ms")
+    client = manyrun.Client(f"localhost:{proxy.port}", tls_ca="localhost.pem")
+    spec = {"model": QUEUE, "until": 480, "replications": 2}
+    wait_until(lambda: is_idle(dask))
+    with asking(dask, ask_when_told), ThreadPoolExecutor() as pool:
+        run = pool.submit(client.run, spec, dask=dask)
+        try:
+            wait_until(lambda: any(folder.glob("task-*")))
+            cuts = proxy.ended_calls("Borrow")
+            wait_until(lambda: run.done() or proxy.ended_calls("Borrow") >= cuts + 3)
+        finally:
+            (folder / "go").touch()
+        assert_identical(run.result(PATIENCE), manyrun.run(spec))
+    assert len(list(folder.glob("task-*"))) == 2  # Each replication was started once.
+
+
+def test_a_new_stream_gets_the_repayments_that_a_cut_may_have_lost():
+    ledger, sent = Ledger(), []
+    loans = [Loan(id=id, spec_key="ended" if id == 4 else "key") for id in range(1, 6)]
+    for loan in loans[:4]:
+        ledger.borrow(loan)
+    ledger.repay(loans[0], b"answered")
+    ledger.borrow(loans[4])
+    ledger.repay(loans[1], b"in doubt")
+    ledger.forget("ended")
+    assert ledger.reconnect(sent.append) == {"key"}
+    first, second = sent
+    assert sorted(held.loan.id for held in first.demand.held) == [2, 3, 5]
+    assert (second.repayment.loan, second.repayment.outcomes) == (2, b"in doubt")
+
+
+def test_an_adaptive_cluster_grows_with_the_work_and_shrinks_after_it(serve):
+    client = manyrun.Client(serve("--no-local-work").address)
+    with local_cluster(n_workers=0) as dask, Bridge(dask, client):
+        dask.cluster.adapt(maximum=3, interval="100ms")
+        id = client.submit(model=QUEUE, until=100_000, replications=10**6)
+        wait_until(lambda: len(dask.nthreads()) == 3)
+        client.cancel(id)
+        wait_until(lambda: not dask.cluster.workers)
+
+
+def test_a_workers_memory_limit_binds_the_engine():
+    model = """
+        n = param(1)
+        def fill():
+            delay(1)
+            xs = [0.5] * n
+            delay(len(xs))
+        spawn(fill)"""
+    spec = {"model": model, "replications": 2}
+    with local_cluster(n_workers=1, memory_limit="400MiB") as dask:
+        assert manyrun.run(spec, parameters={"n": 10**6}, dask=dask).state == "done"
+        with pytest.raises(manyrun.Error, match="memory"):
+            manyrun.run(spec, parameters={"n": 60 * 10**6}, dask=dask)  # 480 MB.
 
 
 class Bridge:

@@ -18,6 +18,9 @@ PROGRAM = Path(__file__).parent / "bin" / "manyrun"
 
 StrPath = str | os.PathLike[str]
 
+# The most that any server can be set to take. A private one has no other users to protect.
+MOST_REQUEST_MB = 900
+
 _NOT_FOR_SERVER = ("MANYRUN_", "GRPC_POLL_STRATEGY")
 
 
@@ -75,12 +78,15 @@ class PrivateServer:
 
 
 def private_server(
-    threads: int | None, plugins: Sequence[StrPath], lends: bool = False
+    threads: int | None, plugins: Sequence[StrPath], lends: bool = False, memory_bytes: int = 0
 ) -> PrivateServer:
     """One that is kept for the next caller; or, if it only lends its work, one for this caller."""
     if isinstance(plugins, str | os.PathLike):
         plugins = [plugins]
     flags = tuple(f"--plugin={os.path.abspath(plugin)}" for plugin in plugins)
+    flags += (f"--max-request-mb={MOST_REQUEST_MB}",)
+    if memory_bytes:
+        flags += (f"--max-memory-mb={max(memory_bytes >> 20, 1)}",)
     if threads is not None:
         flags += (f"--threads={threads}",)
     if lends:

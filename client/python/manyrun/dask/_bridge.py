@@ -1,4 +1,4 @@
-"""Keeps a Borrow stream open to a server, and a session on Dask for as long as each one lasts."""
+"""Keeps a session on Dask, and feeds it from one Borrow stream after another."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from manyrun._access import Endpoint
 from manyrun._calls import Call, Patience
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
+from manyrun.dask._ledger import Send
 from manyrun.dask._session import Session, log
 from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse
 
@@ -39,16 +40,33 @@ class Bridge:
             raise TypeError("dask= takes a client made without asynchronous=True")
         if dask.status != "running":
             raise ServerError(f"the Dask client is {dask.status}", "ABORTED")
-        self._dask: Any = dask
+        self._loop = dask.loop.asyncio_loop  # type: ignore[union-attr]
         self._endpoint = endpoint
-        self._plugins = plugins
-        self._on_hopeless = on_hopeless
-        self._experiment = experiment
+        self._session = Session(dask, plugins, experiment, on_hopeless)
         self._stopping = threading.Event()
         self._call: Call[BorrowResponse] | None = None
 
     def run(self) -> None:
         """Returns once stopped, and raises if the server refuses us or Dask is lost."""
+        running = asyncio.run_coroutine_threadsafe(self._session.run(), self._loop)
+        running.add_done_callback(lambda _: self.stop())
+        try:
+            self._keep_borrowing()
+        finally:
+            self._tell_session(None)
+            if not wait([running], _SECONDS_TO_TIDY_UP).done:
+                running.cancel()
+            elif running.cancelled():
+                raise ServerError("the Dask client was closed", "ABORTED")
+            else:
+                running.result()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._call:
+            self._call.cancel()
+
+    def _keep_borrowing(self) -> None:
         patience = Patience(float("inf"), has_answered=True)
         complaint = ""
         while not self._stopping.is_set():
@@ -62,38 +80,23 @@ class Bridge:
                     log.info("%s; trying again", complaint := str(error))
                 self._stopping.wait(pause)
 
-    def stop(self) -> None:
-        self._stopping.set()
-        if self._call:
-            self._call.cancel()
-
     def _borrow(self, patience: Patience) -> None:
-        """What is on loan when the stream ends is dropped, since the server lends it again."""
         requests: SimpleQueue[Any] = SimpleQueue()
         outgoing: Iterator[BorrowRequest] = iter(requests.get, None)
-        session = Session(
-            self._dask, requests.put, self._plugins, self._experiment, self._on_hopeless
-        )
-        loop = self._dask.loop.asyncio_loop
         with Call(self._endpoint, "ClusterService/Borrow", outgoing, BorrowResponse) as call:
             self._call = call
-            running = asyncio.run_coroutine_threadsafe(session.run(), loop)
-            running.add_done_callback(lambda _: call.cancel())
+            self._tell_session(requests.put)
             try:
                 if not self._stopping.is_set():
                     for reply in call:
                         patience.answered()
-                        loop.call_soon_threadsafe(session.inbox.put_nowait, reply)
+                        self._tell_session(reply)
             finally:
                 requests.put(None)
-                with suppress(RuntimeError):  # The loop may have closed with the client.
-                    loop.call_soon_threadsafe(session.inbox.put_nowait, None)
-                if not wait([running], _SECONDS_TO_TIDY_UP).done:
-                    running.cancel()
-                elif running.cancelled():
-                    raise ServerError("the Dask client was closed", "ABORTED")
-                else:
-                    running.result()
+
+    def _tell_session(self, news: Send | BorrowResponse | None) -> None:
+        with suppress(RuntimeError):  # The loop may have closed with the client.
+            self._loop.call_soon_threadsafe(self._session.inbox.put_nowait, news)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Turns the loans of one Borrow stream into Dask tasks, and their results into repayments."""
+"""Turns a server's loans into Dask tasks, and their results into repayments."""
 
 from __future__ import annotations
 
@@ -15,18 +15,13 @@ import distributed
 
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
+from manyrun.dask._ledger import Ledger, Send
+from manyrun.dask._sizing import FEWEST_LOANS_PER_THREAD, Sizing
 from manyrun.dask._worker import Unfit, work
-from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse, Demand, LentSpec, Loan, Repayment
+from manyrun.v1.cluster_pb2 import BorrowResponse, LentSpec, Loan
 
 log = logging.getLogger("manyrun.dask")
 
-# One loan to run and one to start on next.
-_LOANS_PER_THREAD = 2
-_MOST_LOANS = 100_000
-# A task costs Dask some milliseconds, and its scheduler is one thread. So tasks last at least this
-# long, and longer on a cluster that would otherwise finish more than this many a second.
-_SHORTEST_TASK_SECONDS = 0.5
-_MOST_TASKS_A_SECOND = 200
 _LARGEST_SPEC_IN_A_TASK = 32 << 10
 _SECONDS_BETWEEN_CENSUSES = 0.25
 _SECONDS_AFTER_AN_ERROR = 1
@@ -34,11 +29,18 @@ _ERRORS_PER_THREAD_TO_JUDGE = 6
 
 
 @dataclass
+class _Task:
+    loan: Loan
+    waiter: asyncio.Task[None]  # Cancelling this cancels the Dask task.
+    workers: set[str] | None  # Those that it is confined to, if it is.
+
+
+@dataclass
 class _Experiment:
     spec: bytes | str  # Its data, or the name of a dataset that holds it.
-    # Each task that awaits a loan's outcomes, and the workers that it is confined to, if it is.
-    tasks: dict[asyncio.Task[None], set[str] | None] = field(default_factory=dict)
+    tasks: dict[int, _Task] = field(default_factory=dict)  # By their loans' ids.
     unfit: dict[str, str] = field(default_factory=dict)  # Why, by worker.
+    next_turn: int = 0
 
 
 async def result_of(future: Any) -> Any:
@@ -48,6 +50,8 @@ async def result_of(future: Any) -> Any:
     """
     fetch = asyncio.ensure_future(future)
     fetch.add_done_callback(lambda _: future.release())
+    # Or else asyncio would log the cancellation of each task that nobody is waiting for.
+    fetch.add_done_callback(lambda _: fetch.cancelled() or fetch.exception())
     try:
         return await asyncio.shield(fetch)
     finally:
@@ -61,23 +65,24 @@ class Session:
     def __init__(
         self,
         dask: distributed.Client,
-        send: Callable[[BorrowRequest], None],
         plugins: Sequence[StrPath],
         experiment: str,
         on_hopeless: Callable[[Exception], None],
     ) -> None:
         self._dask: Any = dask
-        self._send = send
         self._plugins = plugins
         self._on_hopeless = on_hopeless
         self._name = uuid.uuid4().hex
-        self._demand = Demand(experiment=experiment)
+        self._ledger = Ledger()
+        self._sizing = Sizing(experiment)
         self._experiments: dict[str, _Experiment] = {}
         self._threads: dict[str, int] = {}  # By worker.
+        self._turn = 0  # The highest that a finished task has had.
         # Since the last judgement: the loans that came to nothing, and those that did not.
         self._errors = 0
         self._answers = 0
-        self.inbox: asyncio.Queue[BorrowResponse | None] = asyncio.Queue()  # None ends it.
+        # Each stream's way of sending, and then its replies. None ends the session.
+        self.inbox: asyncio.Queue[Send | BorrowResponse | None] = asyncio.Queue()
 
     async def run(self) -> None:
         jobs = [asyncio.create_task(job) for job in (self._take_replies(), self._keep_census())]
@@ -98,10 +103,14 @@ class Session:
             for reply in replies:
                 if reply is None:
                     return
+                if not isinstance(reply, BorrowResponse):
+                    await self._reconnect(reply)
+                    continue
                 match reply.WhichOneof("reply"):
-                    case "spec":
+                    case "spec" if reply.spec.key not in self._experiments:
                         await self._open(reply.spec)
                     case "loan":
+                        self._ledger.borrow(reply.loan)
                         loans.append(reply.loan)
                     case "ended":
                         await self._close(reply.ended)
@@ -112,6 +121,11 @@ class Session:
             for key, group in itertools.groupby(loans, lambda loan: loan.spec_key):
                 if key in self._experiments:
                     self._submit(self._experiments[key], list(group))
+
+    async def _reconnect(self, send: Send) -> None:
+        # The server will say if the renewed ones have ended, and introduce the others again.
+        for key in self._experiments.keys() - self._ledger.reconnect(send):
+            await self._close(key)
 
     async def _open(self, spec: LentSpec) -> None:
         log.info("experiment %s: started", spec.experiment)
@@ -125,8 +139,12 @@ class Session:
 
     async def _close(self, key: str) -> None:
         if experiment := self._experiments.pop(key, None):
-            for task in experiment.tasks:
-                task.cancel()
+            self._ledger.forget(key)
+            for task in experiment.tasks.values():
+                task.waiter.cancel()
+            if not self._experiments:
+                self._sizing.forget_tasks()
+                self._state_demand()
             if isinstance(experiment.spec, str) and self._dask.status == "running":
                 with suppress(OSError):
                     await self._dask.unpublish_dataset(experiment.spec)
@@ -135,8 +153,12 @@ class Session:
         workers = self._threads.keys() - experiment.unfit.keys() if experiment.unfit else None
         if workers is not None and not workers:
             for loan in loans:
-                self._repay(loan, b"")
+                self._ledger.repay(loan, b"")
             return
+        # Tasks run in order within an experiment, as the server adds outcomes up in order. One
+        # that starts late takes turns with the others, and does not wait behind their backlog.
+        turn = max(experiment.next_turn, self._turn)
+        experiment.next_turn = turn + len(loans)
         futures = self._dask.map(
             work,
             [loan.task for loan in loans],
@@ -145,14 +167,13 @@ class Session:
             key="manyrun",
             pure=False,
             workers=workers,
-            priority=-loans[0].id,  # The server adds outcomes up in order.
+            priority=-turn,
         )
         for loan, future in zip(loans, futures, strict=True):
-            task = asyncio.create_task(self._settle(experiment, loan, future))
-            experiment.tasks[task] = workers
-            task.add_done_callback(experiment.tasks.pop)
+            waiter = asyncio.create_task(self._settle(experiment, loan, future, turn))
+            experiment.tasks[loan.id] = _Task(loan, waiter, workers)
 
-    async def _settle(self, experiment: _Experiment, loan: Loan, future: Any) -> None:
+    async def _settle(self, experiment: _Experiment, loan: Loan, future: Any, turn: int) -> None:
         """Repays a loan whatever becomes of it. A failing model is an outcome like any other."""
         outcomes = b""
         try:
@@ -160,18 +181,22 @@ class Session:
             if isinstance(answer, Unfit):
                 self._refuse(experiment, answer)
             else:
-                outcomes = answer
+                outcomes = answer.outcomes
                 self._answers += 1
+                self._turn = max(self._turn, turn)
+                self._sizing.note_task(answer.seconds)
         except distributed.KilledWorker:
             log.info("a task outlasted several workers, and will be lent again")
         except Exception as error:
             self._count_error(f"a task failed: {type(error).__name__}: {error}")
             await asyncio.sleep(_SECONDS_AFTER_AN_ERROR)
-        finally:
-            self._repay(loan, outcomes)
+        for copy in self._ledger.copies_of(loan) if outcomes else [loan]:
+            self._repay(experiment, copy, outcomes)
 
-    def _repay(self, loan: Loan, outcomes: bytes) -> None:
-        self._send(BorrowRequest(repayment=Repayment(loan=loan.id, outcomes=outcomes)))
+    def _repay(self, experiment: _Experiment, loan: Loan, outcomes: bytes) -> None:
+        self._ledger.repay(loan, outcomes)
+        if task := experiment.tasks.pop(loan.id, None):
+            task.waiter.cancel()
 
     def _count_error(self, text: str) -> None:
         if self._errors == 0:
@@ -180,7 +205,7 @@ class Session:
         threads = sum(self._threads.values()) + 1
         if self._errors >= _ERRORS_PER_THREAD_TO_JUDGE * threads:
             # The answers in flight may yet be refused.
-            if self._answers <= _LOANS_PER_THREAD * threads:
+            if self._answers <= FEWEST_LOANS_PER_THREAD * threads:
                 self._on_hopeless(ServerError(f"the cluster can run nothing: {text}", "ABORTED"))
             self._errors = self._answers = 0
 
@@ -199,23 +224,20 @@ class Session:
             if self._dask.status != "running":
                 raise ServerError("lost the Dask scheduler", "ABORTED")
             try:
-                self._threads = await self._dask.nthreads()
+                threads = await self._dask.nthreads()
             except OSError as error:
                 raise ServerError(f"lost the Dask scheduler: {error}", "ABORTED") from None
+            if threads != self._threads:
+                log.info("the cluster has %d threads", sum(threads.values()))
+            self._threads = threads
             self._state_demand()
             for experiment in self._experiments.values():
-                for task, workers in experiment.tasks.items():
-                    if workers and workers.isdisjoint(self._threads):
-                        task.cancel()  # It would wait for ever.
+                for task in list(experiment.tasks.values()):
+                    if task.workers and task.workers.isdisjoint(threads):
+                        self._repay(experiment, task.loan, b"")  # It would wait for ever.
             await asyncio.sleep(_SECONDS_BETWEEN_CENSUSES)
 
     def _state_demand(self) -> None:
         unfit = {worker for e in self._experiments.values() for worker in e.unfit}
         threads = sum(count for worker, count in self._threads.items() if worker not in unfit)
-        # A waiting task is what makes an empty, adaptive cluster start a worker.
-        loans = min(_LOANS_PER_THREAD * threads, _MOST_LOANS) or (0 if unfit else 1)
-        if loans != self._demand.loans:
-            self._demand.loans = loans
-            self._demand.seconds = max(_SHORTEST_TASK_SECONDS, threads / _MOST_TASKS_A_SECOND)
-            self._send(BorrowRequest(demand=self._demand))
-            log.info("the cluster has %d threads to use", threads)
+        self._ledger.state_demand(self._sizing.demand(threads, may_grow=not unfit))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,14 @@ from manyrun._program import StrPath, private_server
 from manyrun.v1.cluster_pb2 import WorkRequest, WorkResponse
 
 _SECONDS_BETWEEN_CHECKS = 0.25
+# Of a worker's memory limit. The rest is for the worker itself.
+_ENGINES_SHARE_OF_MEMORY = 0.75
+
+
+@dataclass(frozen=True)
+class Done:
+    outcomes: bytes
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -26,26 +35,30 @@ class Unfit:
     reason: str
 
 
-def work(task: bytes, spec: bytes | str, plugins: Sequence[StrPath]) -> bytes | Unfit:
-    """Returns a loan's outcomes. A large `spec` is the name of a dataset that holds it."""
+def work(task: bytes, spec: bytes | str, plugins: Sequence[StrPath]) -> Done | Unfit:
+    """Runs a loan. A large `spec` is the name of a dataset that holds it."""
     worker = distributed.get_worker()
+    # Dask watches only the worker's own process.
+    memory = int((worker.memory_manager.memory_limit or 0) * _ENGINES_SHARE_OF_MEMORY)
     try:
-        server = private_server(worker.state.nthreads, plugins)
+        server = private_server(worker.state.nthreads, plugins, memory_bytes=memory)
     except (OSError, ServerError) as error:
         return Unfit(worker.address, str(error))
     endpoint = Endpoint(server.address, server.token)
+    start = time.monotonic()
     try:
         try:
-            return _ask(endpoint, WorkRequest(task=task), worker)
+            outcomes = _ask(endpoint, WorkRequest(task=task), worker)
         except NotFoundError:
             data = spec if isinstance(spec, bytes) else distributed.get_client().get_dataset(spec)
-            return _ask(endpoint, WorkRequest(task=task, spec=data), worker)
+            outcomes = _ask(endpoint, WorkRequest(task=task, spec=data), worker)
     except ServerError as error:
         if error.code == "FAILED_PRECONDITION":
             return Unfit(worker.address, str(error))
-        if _is_cancelled(worker, worker.get_current_task()):
-            return b""  # Dask would log an exception that nobody is waiting for.
-        raise
+        if not _is_cancelled(worker, worker.get_current_task()):
+            raise
+        outcomes = b""  # Dask would log an exception that nobody is waiting for.
+    return Done(outcomes, time.monotonic() - start)
 
 
 def _ask(endpoint: Endpoint, request: WorkRequest, worker: distributed.Worker) -> bytes:
