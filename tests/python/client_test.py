@@ -1,14 +1,22 @@
 """Stored experiments, and who is trusted with the token."""
 
-import subprocess
+import json
+import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
+import numpy as np
 import pytest
-from support import ECHO, FAILING, QUEUE, assert_identical, wait_until
+from google.protobuf.json_format import MessageToJson, Parse
+from support import ECHO, FAILING, QUEUE, assert_identical, make_certificate, wait_until
 
 import manyrun
+from manyrun import _access, _calls, _progress
+from manyrun.v1.results_pb2 import Progress
+from manyrun.v1.service_pb2 import RunResponse, WatchRequest
+from manyrun.v1.spec_pb2 import ExperimentSpec
 
 DAY = {"model": QUEUE, "until": 480, "sweep": {"servers": [2, 3]}}
 ENDLESS = {"model": QUEUE, "until": 10_000, "replications": 10**7}
@@ -106,6 +114,136 @@ def test_patience_runs_out(serve):
         manyrun.Client(server.address, patience=0.2).run(ENDLESS, progress=lambda _: server.kill())
 
 
+def hold_a_stream(client, id):
+    call = client._call("Watch", WatchRequest(id=id, statistics_only=True), RunResponse)
+    next(iter(call))
+    return call
+
+
+def test_a_run_waits_for_a_busy_server(serve, monkeypatch):
+    client = manyrun.Client(serve("--max-streams=1").address)
+    refusals = []
+
+    def make_room(patience, error):
+        refusals.append(error)
+        stream.cancel()
+        return pause_after(patience, error)
+
+    pause_after = _calls.Patience.pause_after
+    monkeypatch.setattr(_calls.Patience, "pause_after", make_room)
+    with hold_a_stream(client, client.submit(ENDLESS)) as stream:
+        assert client.run(model=ECHO).mean("twice") == 2
+    assert isinstance(refusals[0], manyrun.BusyError)
+
+
+def test_a_run_that_gives_up_on_a_busy_server_leaves_its_experiment(serve):
+    client = manyrun.Client(serve("--max-streams=1").address, patience=0.1)
+    with hold_a_stream(client, client.submit(ENDLESS)):
+        with pytest.raises(manyrun.BusyError, match="--max-streams") as caught:
+            client.run(ENDLESS)
+        with pytest.raises(manyrun.BusyError, match="--max-streams"):
+            client.validate(ENDLESS)
+    assert client.list()["state"].tolist() == ["running", "running"]
+    assert client.list()["id"][0] in str(caught.value)
+
+
+def test_a_full_queue_is_no_fault_of_the_spec(serve):
+    limits = ["--max-running=1", "--max-queued=0", "--max-scenarios=1"]
+    client = manyrun.Client(serve(*limits).address)
+    client.submit(ENDLESS)
+    with pytest.raises(manyrun.BusyError, match="--max-queued"):
+        client.run(model=ECHO)
+    with pytest.raises(manyrun.SpecError, match="--max-scenarios"):
+        client.run(DAY)
+
+
+def test_the_server_decides_how_large_a_request_may_be(serve):
+    def spec(megabytes):
+        model = "x = param([0.0])\n@output\ndef size():\n    return len(x)\n"
+        return {"model": model, "parameters": {"x": np.zeros(megabytes << 17)}, "replications": 2}
+
+    small = manyrun.Client(serve("--max-request-mb=1", "--data=small").address, data="small")
+    for megabytes in (1, 3):  # gRPC itself refuses the second.
+        with pytest.raises(manyrun.SpecError, match="--max-request-mb"):
+            small.run(spec(megabytes))
+    assert manyrun.Client(serve("--max-request-mb=70").address).validate(spec(65)).metrics
+    assert manyrun.run(spec(65)).mean("size") == 65 << 17
+
+
+def test_a_frozen_server_is_noticed(serve, monkeypatch):
+    for name, milliseconds in _access._CHANNEL_OPTIONS.items():
+        if "keepalive" in name or "ping_timeout" in name:
+            monkeypatch.setitem(_access._CHANNEL_OPTIONS, name, milliseconds // 5)
+    server = serve()
+    # It ends a wait that goes by gRPC's own timeouts, and the run then has another error.
+    backstop = threading.Timer(19, server.kill)
+
+    def freeze(_):
+        if not backstop.is_alive():
+            server.send_signal(signal.SIGSTOP)
+            backstop.start()
+
+    try:
+        with pytest.raises(manyrun.ServerError, match="(?i)lost the server.*(keepalive|ping)"):
+            manyrun.Client(server.address, patience=0).run(ENDLESS, progress=freeze)
+    finally:
+        backstop.cancel()
+
+
+@pytest.mark.parametrize("source", ["keywords", "file", "message"])
+def test_a_result_with_infinite_parameters_can_be_json(serve, source):
+    model = "x = param(1.0)\nxs = param([1.0])\ny = param(1.0)\n"
+    fields = {
+        "parameters": {"xs": [1, -np.inf]},
+        "sweep": {"x": [1, np.inf]},
+        "scenarios": [{"name": "a", "parameters": {"y": np.inf}}],
+    }
+    text = json.dumps(fields)
+    Path("spec.yaml").write_text(text.replace("Infinity", "inf"))
+    message = Parse(text.replace("-Infinity", "0").replace("Infinity", "0"), ExperimentSpec())
+    message.parameters["xs"].list_value.values[1].number_value = -np.inf
+    message.sweep["x"].list_value.values[1].number_value = np.inf
+    message.scenarios[0].parameters["y"].number_value = np.inf
+    spec = {"keywords": fields, "file": "spec.yaml", "message": message}[source]
+    for server in (None, serve().address):
+        result = manyrun.run(spec, model=model, server=server)
+        printed = json.loads(MessageToJson(result.proto))["provenance"]["spec"]
+        assert printed["parameters"] == {"xs": [1, "-Infinity"]}
+        assert printed["sweep"] == {"x": [1, "Infinity"]}
+        assert printed["scenarios"][0]["parameters"] == {"y": "Infinity"}
+
+
+def test_a_queued_run_says_so_once(serve, caplog):
+    client = manyrun.Client(serve("--max-running=1").address)
+    ahead = [client.submit(ENDLESS) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(client.run, model=ECHO)
+        wait_until(lambda: caplog.messages)
+        for id in ahead:
+            client.cancel(id)
+        assert run.result().state == "done"
+    assert caplog.messages == ["The experiment is queued, at place 2."]
+
+
+@pytest.mark.parametrize(
+    "news, words",
+    [
+        (Progress(queue_position=3), "queued, at place 3"),
+        (Progress(simulated_time=12.5, until=480), "at time 12.5 of 480"),
+        (Progress(piloting=True, simulated_time=0), "finding the warm-up, at time 0"),
+    ],
+)
+def test_the_bar_says_why_its_count_stands_still(monkeypatch, capsys, news, words):
+    monkeypatch.setattr(_progress, "_SECONDS_BEFORE_A_BAR", 0)
+
+    def is_shown():
+        show(news)
+        return words in capsys.readouterr().err
+
+    with _progress.listener(True) as show:
+        wait_until(is_shown)
+
+
 def test_the_stored_token_goes_only_to_its_live_server(serve, monkeypatch):
     heard = []
 
@@ -140,12 +278,10 @@ def test_settings_come_from_the_environment(serve, monkeypatch):
 
 
 def test_tls(serve):
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem"
-    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run([*command.split(), *names], check=True, capture_output=True)
-    server = serve("--tls-cert=cert.pem", "--tls-key=key.pem")
+    make_certificate("localhost")
+    server = serve("--tls-cert=localhost.pem", "--tls-key=localhost.key")
     address = server.address.replace("127.0.0.1", "localhost")
-    assert manyrun.Client(address, tls_ca=Path("cert.pem")).run(model=ECHO).mean("twice") == 2
+    assert manyrun.Client(address, tls_ca=Path("localhost.pem")).run(model=ECHO).mean("twice") == 2
     for untrusting in (manyrun.Client(address, tls=True), manyrun.Client(address)):
         with pytest.raises(manyrun.ServerError, match="cannot reach"):
             untrusting.list()

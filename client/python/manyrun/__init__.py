@@ -6,6 +6,7 @@
 
 from manyrun._client import Client
 from manyrun._errors import (
+    BusyError,
     CompileError,
     Error,
     HaltedError,
@@ -21,6 +22,7 @@ from manyrun._result import Result, Trace, Validation
 from manyrun._version import __version__
 
 __all__ = [
+    "BusyError",
     "Client",
     "CompileError",
     "Error",

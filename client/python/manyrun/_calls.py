@@ -11,13 +11,15 @@ from google.protobuf.message import Message
 
 from manyrun import _forks
 from manyrun._access import Endpoint
-from manyrun._errors import Error, NotFoundError, ServerError, SpecError
+from manyrun._errors import BusyError, Error, NotFoundError, ServerError, SpecError
+from manyrun._program import MOST_REQUEST_MB
 
 Reply = TypeVar("Reply", bound=Message)
 
-_MOST_REQUEST_BYTES = 64 << 20
 _LENGTH_DELIMITED = 2  # The wire type of a message.
 _CUTS = ("Stream removed", "Received RST_STREAM")
+# These ask for work, and so may be past a limit. Any other call can only find the server busy.
+_ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Work")
 
 
 class Call(Generic[Reply]):
@@ -35,6 +37,7 @@ class Call(Generic[Reply]):
         reply_type: type[Reply],
     ) -> None:
         self._reply_type = reply_type
+        self._asks_for_work = method.endswith(_ASKING_FOR_WORK)
         self._has_replied = False
         is_single = isinstance(request, Message)
         payload = _serialise(request) if isinstance(request, Message) else map(_serialise, request)
@@ -74,11 +77,14 @@ class Call(Generic[Reply]):
                     whole, parts = b"".join(parts), []
                     yield whole
         except grpc.RpcError as error:
-            raise self._translate(error.code().name, error.details() or "") from None
+            raise self._translate(error) from None
 
-    def _translate(self, code: str, text: str) -> Error:
-        if code in ("INVALID_ARGUMENT", "RESOURCE_EXHAUSTED"):
+    def _translate(self, error: grpc.Call) -> Error:
+        code, text = error.code().name, error.details() or ""
+        if code == "INVALID_ARGUMENT":
             return SpecError(text)
+        if code == "RESOURCE_EXHAUSTED":
+            return self._translate_exhaustion(text, dict(error.trailing_metadata() or ()))
         if code == "NOT_FOUND":
             return NotFoundError(text, code)
         server = f"the server at {self._route.address}"
@@ -91,6 +97,14 @@ class Call(Generic[Reply]):
         if code == "UNIMPLEMENTED":
             text = f"{server} does not offer this manyrun call"
         return ServerError(text or code, code)
+
+    def _translate_exhaustion(self, text: str, trailers: dict[str, str]) -> Error:
+        if not self._asks_for_work or "grpc-retry-pushback-ms" in trailers:
+            kind = ServerError if self._has_replied else BusyError
+            return kind(text, "RESOURCE_EXHAUSTED")
+        if "message larger than max" in text:  # gRPC refused it before the server could.
+            return SpecError(f"the request is too large for the server's --max-request-mb: {text}")
+        return SpecError(text)
 
 
 def holds(data: bytes, reply_type: type[Message], name: str) -> bool:
@@ -108,9 +122,14 @@ def ask(endpoint: Endpoint, method: str, request: Message, reply_type: type[Repl
 
 def _serialise(request: Message) -> bytes:
     data = request.SerializeToString()
-    if len(data) > _MOST_REQUEST_BYTES:
-        raise SpecError(f"the spec and its model come to more than {_MOST_REQUEST_BYTES >> 20} MB")
+    if len(data) > MOST_REQUEST_MB << 20:
+        raise SpecError(f"the spec and its model come to more than {MOST_REQUEST_MB} MB")
     return data
+
+
+def may_pass(error: ServerError) -> bool:
+    """Whether the same call may succeed later."""
+    return error.code == "UNAVAILABLE" or isinstance(error, BusyError)
 
 
 class Patience:
@@ -129,6 +148,7 @@ class Patience:
         """Returns the seconds to wait before the next call, or raises `error`."""
         self._lost_at = self._lost_at or time.monotonic()
         lost_for = time.monotonic() - self._lost_at
-        if error.code != "UNAVAILABLE" or not self._has_answered or lost_for >= self._seconds:
+        self._has_answered |= isinstance(error, BusyError)
+        if not may_pass(error) or not self._has_answered or lost_for >= self._seconds:
             raise error
         return min(0.05 + lost_for / 2, 2)

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     import distributed
     from typing_extensions import Unpack
 
+# The trouble is the server's or the network's, and the experiment may be going well.
+_NO_REASON_TO_CANCEL = ("UNAVAILABLE", "RESOURCE_EXHAUSTED")
+
 
 class Client:
     """A server at HOST:PORT. Threads may share a client.
@@ -42,7 +45,7 @@ class Client:
         tls: The default is TLS to any address but loopback.
         tls_ca: A file of the certificates to trust.
         tls_name: The name in the server's certificate, if that is not its HOST.
-        patience: For how many seconds `run` and `watch` try to get a lost server back.
+        patience: For how many seconds `run` and `watch` wait for a lost or busy server.
     """
 
     def __init__(
@@ -99,7 +102,9 @@ class Client:
                     else:
                         result = follower.run(message)
             except BaseException as error:
-                if id and not (isinstance(error, ServerError) and error.code == "UNAVAILABLE"):
+                if id and isinstance(error, ServerError) and error.code in _NO_REASON_TO_CANCEL:
+                    error.args = (f"{error}; the experiment is left there, for watch({id!r})",)
+                elif id:
                     with suppress(ServerError):
                         self.cancel(id)
                 if isinstance(error, KeyboardInterrupt):

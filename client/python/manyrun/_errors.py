@@ -86,6 +86,10 @@ class HaltedError(ServerError):
         self.result = result
 
 
+class BusyError(ServerError):
+    """The server has no room for the call just now. The same call may succeed later."""
+
+
 class NotFoundError(ServerError, LookupError):
     """The server has no experiment with that id."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,9 +26,10 @@ def listener(progress: bool | Listener | None) -> Iterator[Listener]:
     if callable(progress):
         yield progress
         return
-    if progress is None:
-        progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    if not progress:
+    if progress is None and not _is_watched():
+        yield _explain_queueing()
+        return
+    if progress is not None and not progress:
         yield lambda _: None
         return
 
@@ -35,7 +37,34 @@ def listener(progress: bool | Listener | None) -> Iterator[Listener]:
 
         def show(news: Progress) -> None:
             bar.total = news.expected
-            bar.set_description_str("finding the warm-up" if news.piloting else "", refresh=False)
+            bar.set_description_str(_describe(news), refresh=False)
             bar.update(news.done - bar.n)
 
         yield show
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _explain_queueing() -> Listener:
+    """Where there is no bar, a wait in the queue is logged once."""
+    is_explained = False
+
+    def explain(news: Progress) -> None:
+        nonlocal is_explained
+        if news.queue_position and not is_explained:
+            is_explained = True
+            logging.getLogger("manyrun").warning("The experiment is %s.", _describe(news))
+
+    return explain
+
+
+def _describe(news: Progress) -> str:
+    if news.queue_position:
+        return f"queued, at place {news.queue_position:,}"
+    phrases = ["finding the warm-up"] if news.piloting else []
+    if news.HasField("simulated_time"):
+        end = f" of {news.until:.6g}" if news.HasField("until") else ""
+        phrases.append(f"at time {news.simulated_time:.6g}{end}")
+    return ", ".join(phrases)
