@@ -232,7 +232,9 @@ absl::StatusOr<std::vector<Sighting>> Lifecycle::List(int64_t below_number, int 
 }
 
 Sighting Lifecycle::Refresh(Sighting sighting) const {
-  if (sighting.job == nullptr) return sighting;
+  if (sighting.job != nullptr) sighting.view = sighting.job->Await();
+  // The lock may be held for a write to the disk, which a running experiment need not wait for.
+  if (sighting.state() != v1::Result::QUEUED || sighting.job == nullptr) return sighting;
   const std::lock_guard lock(mutex_);
   return SightingOf(std::move(sighting.entry), std::move(sighting.job));
 }

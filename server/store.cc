@@ -342,11 +342,9 @@ absl::StatusOr<std::vector<Entry>> Store::ListUnended() const {
 
 absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number, int64_t revision) const {
   v1::ExperimentSpec spec;
-  if (revision > 0) {
-    MANYRUN_LET(is_past, FindDocument(*database_, number, KindOfSpec(revision), spec));
-    if (is_past) return spec;
-  }
-  MANYRUN_RETURN_IF_ERROR(ReadDocument(*database_, number, "spec", spec));
+  MANYRUN_LET(is_past, revision > 0 ? FindDocument(*database_, number, KindOfSpec(revision), spec)
+                                    : absl::StatusOr<bool>(false));
+  if (!is_past) MANYRUN_RETURN_IF_ERROR(ReadDocument(*database_, number, "spec", spec));
   SpellOutInfinities(spec);  // Version 0.1.0 stored them as numbers.
   return spec;
 }
