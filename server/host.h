@@ -26,14 +26,15 @@ class Lifecycle;
 // What all the calls and experiments of a server share. Each member is thread-safe.
 struct Host {
   // No option still stands for a default.
-  Host(const ServerOptions& options, std::vector<PluginModel> native_models)
+  Host(const ServerOptions& options, std::vector<PluginModel> native_models,
+       std::unique_ptr<Executor> threads)
       : limits(options.limits),
         local_work(options.local_work),
         counts_outcomes(!options.metrics_listen.empty()),
         log(options.log_fd),
         memory(limits),
         switchboard(limits),
-        pool(NewThreadPool(options.threads)),
+        pool(std::move(threads)),
         executor(*pool,
                  [this, is_shared = !options.data.empty()](const WrappedExecutor::Task& task) {
                    // Or a call that holds the store would wait for a core, and others for it.

@@ -14,7 +14,6 @@
 #include "grpc/health/v1/health.pb.h"
 #include "proto/status_macros.h"
 #include "server/access.h"
-#include "server/data_folder.h"
 #include "server/host.h"
 #include "server/lifecycle.h"
 #include "server/limits.h"
@@ -22,6 +21,7 @@
 #include "server/plugin.h"
 #include "server/resources.h"
 #include "server/service.h"
+#include "server/storage.h"
 
 namespace manyrun::server {
 namespace {
@@ -69,30 +69,12 @@ absl::StatusOr<ServerOptions> WithDefaults(ServerOptions options) {
   return options;
 }
 
-// Everything that a data folder adds to a server.
-struct Storage {
-  DataFolder folder;
-  std::unique_ptr<Store> store;
-  CrashWitness witness;
-  std::unique_ptr<VitalsRecorder> vitals;
-};
-
-absl::StatusOr<std::unique_ptr<Storage>> OpenStorage(const std::string& path) {
-  if (path.empty()) return nullptr;
-  MANYRUN_LET(folder, DataFolder::Open(path));
-  MANYRUN_LET(store, Store::Open(folder.store()));
-  MANYRUN_LET(witness, CrashWitness::Open(folder.crashes()));
-  MANYRUN_LET(vitals, VitalsRecorder::Open(folder.vitals()));
-  return std::make_unique<Storage>(
-      Storage{std::move(folder), std::move(store), std::move(witness), std::move(vitals)});
-}
-
 class GrpcServer final : public Server {
  public:
   GrpcServer(const ServerOptions& options, std::vector<PluginModel> native_models,
              std::unique_ptr<Storage> storage)
       : storage_(std::move(storage)),
-        host_(options, std::move(native_models)),
+        host_(options, std::move(native_models), NewThreadPool(options.threads)),
         services_(NewServices(host_)) {}
 
   ~GrpcServer() override {
