@@ -42,6 +42,7 @@ absl::Status CsvLists::Read(const DocumentNode& map, const std::string& path, bo
     return source_.ErrorAt(map.offset, prefix + std::string(file.status().message()),
                            source_.name.empty() ? "" : "the path is relative to the spec file");
   }
+  files_read_.push_back(file->name);
   MANYRUN_LET(numbers, ReadColumns(*file, reference.names, reference.options));
   numbers_ += numbers.size();
   if (numbers_ > kMaxCsvNumbers) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "client/document.h"
@@ -19,8 +20,10 @@ inline constexpr size_t kMostUnpackedNumbers = 10'000;
 
 class CsvLists {
  public:
-  // Files are relative to `source`, or to the working folder if that has no name.
-  CsvLists(const Source& source, v1::ExperimentSpec& spec) : source_(source), spec_(spec) {}
+  // Files are relative to `source`, or to the working folder if that has no name. Each one
+  // that is read is added to `files_read`.
+  CsvLists(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
+      : source_(source), spec_(spec), files_read_(files_read) {}
 
   // `may_pack` says whether a table may stand at `path`.
   absl::Status Read(const DocumentNode& map, const std::string& path, bool may_pack,
@@ -29,6 +32,7 @@ class CsvLists {
  private:
   const Source& source_;
   v1::ExperimentSpec& spec_;
+  std::vector<std::string>& files_read_;
   std::map<std::string, google::protobuf::Value> tables_;  // By origin, so each is read once.
   size_t numbers_ = 0;
 };

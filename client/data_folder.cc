@@ -14,6 +14,9 @@
 namespace manyrun::client {
 namespace {
 
+constexpr char kAddressFile[] = "/address";
+constexpr char kTokenFile[] = "/token";
+
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
@@ -40,15 +43,20 @@ std::string DefaultDataFolder() {
 std::optional<LiveServer> FindLiveServer(const std::string& folder) {
   if (folder.empty()) return std::nullopt;
   // Each server makes this file afresh, and keeps it locked for as long as it listens.
-  const OpenFile record(std::fopen((folder + "/address").c_str(), "re"));
+  const OpenFile record(std::fopen((folder + kAddressFile).c_str(), "re"));
   if (record == nullptr || flock(fileno(record.get()), LOCK_SH | LOCK_NB) == 0 ||
       errno != EWOULDBLOCK) {
     return std::nullopt;
   }
   LiveServer server{.address = FirstLine(record)};
   if (server.address.empty()) return std::nullopt;
-  server.token = FirstLine(OpenFile(std::fopen((folder + "/token").c_str(), "re")));
+  server.token = FirstLine(OpenFile(std::fopen((folder + kTokenFile).c_str(), "re")));
   return server;
+}
+
+std::vector<std::string> LiveServerFiles(const std::string& folder) {
+  if (folder.empty()) return {};
+  return {folder + kAddressFile, folder + kTokenFile};
 }
 
 }  // namespace manyrun::client

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace manyrun::client {
 
@@ -18,6 +19,8 @@ struct LiveServer {
 
 // Nothing unless a server holds the folder now: anyone may have taken a dead one's address.
 std::optional<LiveServer> FindLiveServer(const std::string& folder);
+// The files that it reads.
+std::vector<std::string> LiveServerFiles(const std::string& folder);
 
 }  // namespace manyrun::client
 

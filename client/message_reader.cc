@@ -94,7 +94,8 @@ Value NumberOrText(const std::string& text) {
 
 class Reader {
  public:
-  Reader(const Source& source, v1::ExperimentSpec& spec) : source_(source), csv_(source, spec) {}
+  Reader(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
+      : source_(source), csv_(source, spec, files_read) {}
 
   FieldOffsets TakeOffsets() { return std::move(offsets_); }
 
@@ -265,17 +266,18 @@ class Reader {
 }  // namespace
 
 absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& root,
-                                      v1::ExperimentSpec& spec) {
-  Reader reader(source, spec);
+                                      v1::ExperimentSpec& spec,
+                                      std::vector<std::string>& files_read) {
+  Reader reader(source, spec, files_read);
   MANYRUN_RETURN_IF_ERROR(reader.ReadFields(root, "", spec));
   return reader.TakeOffsets();
 }
 
 absl::StatusOr<Value> ReadNumbers(const Source& source, const DocumentNode& node,
-                                  v1::ExperimentSpec* spec) {
+                                  std::vector<std::string>& files_read, v1::ExperimentSpec* spec) {
   Value value;
   v1::ExperimentSpec unused;
-  Reader reader(source, spec == nullptr ? unused : *spec);
+  Reader reader(source, spec == nullptr ? unused : *spec, files_read);
   MANYRUN_RETURN_IF_ERROR(reader.ReadNumbers(node, "", spec == nullptr ? -1 : 0, value));
   return value;
 }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -22,12 +23,15 @@ using FieldOffsets = std::map<std::string, size_t>;
 
 // The field's type decides what a scalar means, so a name such as `123` or `no` stays text.
 // Whole numbers cannot be negative, and the values of maps are as for ReadNumbers.
+// Both add the files that they read to `files_read`.
 absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& root,
-                                      v1::ExperimentSpec& spec);
+                                      v1::ExperimentSpec& spec,
+                                      std::vector<std::string>& files_read);
 
 // Reads a number, or lists and maps of numbers. True is 1, and {csv: FILE, column: NAME} is a list.
 // Given the spec in which it will be a parameter's value, a long one goes into that spec's tables.
 absl::StatusOr<google::protobuf::Value> ReadNumbers(const Source& source, const DocumentNode& node,
+                                                    std::vector<std::string>& files_read,
                                                     v1::ExperimentSpec* spec = nullptr);
 
 // Sets a singular field that is not itself a message, or is a Value, from its text.

@@ -13,8 +13,10 @@
 namespace manyrun::client {
 namespace {
 
-absl::Status ReadModel(const std::string& path, v1::ExperimentSpec& spec) {
+absl::Status ReadModel(const std::string& path, SpecFile& file) {
+  v1::ExperimentSpec& spec = file.spec;
   MANYRUN_LET(model, Source::Read(path));
+  file.files_read.push_back(path);
   if (absl::StripAsciiWhitespace(model.text).empty()) {
     return model.ErrorAt(std::nullopt, "the model is empty");
   }
@@ -30,7 +32,7 @@ absl::Status ReadNamedModel(SpecFile& file) {
   if (file.spec.model().find_first_of(std::string("\n\0", 2)) != std::string::npos) {
     return file.source.ErrorAt(offset, "model: expected the name of a .sim file");
   }
-  absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), file.spec);
+  absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), file);
   if (status.ok() || Diagnostics::Of(status)) return status;
   return file.source.ErrorAt(offset, std::string(status.message()),
                              "a model's path is relative to the spec file");
@@ -44,7 +46,7 @@ absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
       absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
   if (extension == ".sim") {
     file.is_bare_model = true;
-    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file.spec));
+    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file));
     return file;
   }
 
@@ -58,7 +60,8 @@ absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
     return source.ErrorAt(std::nullopt, "the spec is empty",
                           "start with a line such as 'model: clinic.sim'");
   }
-  MANYRUN_LET(offsets, ReadSpec(source, *root, file.spec));
+  file.files_read.push_back(path);
+  MANYRUN_LET(offsets, ReadSpec(source, *root, file.spec, file.files_read));
   file.source = std::move(source);
   file.offsets = std::move(offsets);
   if (!file.spec.model().empty()) MANYRUN_RETURN_IF_ERROR(ReadNamedModel(file));

@@ -2,6 +2,7 @@
 #define MANYRUN_CLIENT_SPEC_FILE_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,6 +22,7 @@ struct SpecFile {
   absl::Status Locate(const absl::Status& status) const;
 
   v1::ExperimentSpec spec;
+  std::vector<std::string> files_read;  // The paths of the spec, its model and its data.
   bool is_bare_model = false;
   Source source;  // Empty for a bare model.
   FieldOffsets offsets;

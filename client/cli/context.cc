@@ -39,7 +39,7 @@ absl::StatusOr<Client> CommandContext::ConnectOrEmbed() const {
 absl::StatusOr<ExitStatus> CommandContext::WithFile(
     const std::function<absl::StatusOr<ExitStatus>(const SpecFile&)>& use) const {
   MANYRUN_LET(file, SpecFile::Load(options.file));
-  MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, file.spec));
+  MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, file));
   absl::StatusOr<ExitStatus> status = use(file);
   if (status.ok() || Diagnostics::Of(status.status())) return status;
   return Blame(options.overrides, status.status()).value_or(file.Locate(status.status()));

@@ -9,8 +9,10 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <span>
 
 #include "client/cli/commands.h"
+#include "client/cli/output_paths.h"
 #include "client/format/json.h"
 #include "client/report/report.h"
 #include "proto/infinities.h"
@@ -54,10 +56,26 @@ bool LacksSpreads(const v1::Result& result) {
          });
 }
 
+// For a command with one output.
+absl::StatusOr<std::unique_ptr<Output>> OpenBeside(std::span<const std::string> inputs,
+                                                   const OutputPath& output) {
+  MANYRUN_RETURN_IF_ERROR(CheckOutputPaths({&output, 1}, inputs));
+  return Output::Open(*output.path);
+}
+
+absl::Status WriteFileList(const std::string& path, std::span<const std::string> files) {
+  MANYRUN_LET(list, OpenBeside(files, {"--list-files", path}));
+  for (const std::string& file : files) list->Write(file + '\0');
+  return list->Commit();
+}
+
 }  // namespace
 
 absl::StatusOr<ExitStatus> SpecCommand(const CommandContext& context) {
-  return context.WithFile([&](const SpecFile& file) {
+  return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+    if (context.options.file_list) {
+      MANYRUN_RETURN_IF_ERROR(WriteFileList(*context.options.file_list, file.files_read));
+    }
     if (context.options.format == Options::Format::kBinary) {
       v1::ExperimentSpec spec = file.spec;
       SpellOutInfinities(spec);
@@ -78,7 +96,8 @@ absl::StatusOr<ExitStatus> ReportCommand(const CommandContext& context) {
     WriteReport(result, context.out.writer());
     return ExitStatus::kDone;
   }
-  MANYRUN_LET(page, Output::Open(*context.options.report));
+  const std::string input = context.options.file == "-" ? "/dev/stdin" : context.options.file;
+  MANYRUN_LET(page, OpenBeside({&input, 1}, {"--output", context.options.report}));
   WriteReport(result, page->writer());
   MANYRUN_RETURN_IF_ERROR(page->Commit());
   return ExitStatus::kDone;

@@ -231,7 +231,10 @@ FlagSet ListFlags(Options& options) {
 }
 
 FlagSet SpecOutputFlags(Options& options) {
-  return {"Output", {FormatFlag({{"json", Format::kJson}, {"binary", Format::kBinary}}, options)}};
+  return {"Output",
+          {FormatFlag({{"json", Format::kJson}, {"binary", Format::kBinary}}, options),
+           {"--list-files", "FILE", "Also write the paths that were read, each ending in NUL",
+            StoresText(options.file_list)}}};
 }
 
 FlagSet ReportFlags(Options& options) {

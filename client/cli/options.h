@@ -49,6 +49,7 @@ struct Options {
   Format format = Format::kTable;
   std::optional<std::string> runs;
   std::optional<std::string> report;
+  std::optional<std::string> file_list;
   std::vector<std::string> metrics;
   bool spread = false;
   bool all = false;

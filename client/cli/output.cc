@@ -68,10 +68,7 @@ absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path, Ca
   }
   if (exists && access(path.c_str(), W_OK) != 0) return CannotWrite(name);
 
-  std::error_code error;
-  std::filesystem::path target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  if (error) target = path;
+  const std::filesystem::path target = Resolve(path);
   const std::string temporary =
       target.parent_path() / fmt::format(".manyrun-{:08x}.tmp", std::random_device()());
   const mode_t mode = care == kPrivateAndSynced ? 0600 : 0666;
@@ -81,6 +78,19 @@ absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path, Ca
   std::unique_ptr<Output> output(new Output(descriptor, name, target, temporary));
   output->care_ = care;
   return output;
+}
+
+std::string Output::Resolve(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path target =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? path : target.string();
+}
+
+std::string Output::PartialName(std::string target) {
+  // A browser goes by the extension. A script's `*.csv` must not pick up part of a run.
+  target.insert(target.ends_with(".html") ? target.rfind('.') : target.size(), ".partial");
+  return target;
 }
 
 Output::~Output() {
@@ -105,9 +115,7 @@ void Output::Flush() {
 }
 
 absl::StatusOr<std::string> Output::CommitAsPartial() {
-  // A browser goes by the extension. A script's `*.csv` must not pick up part of a run.
-  std::string path = target_;
-  path.insert(path.ends_with(".html") ? path.rfind('.') : path.size(), ".partial");
+  std::string path = PartialName(target_);
   MANYRUN_RETURN_IF_ERROR(CommitAs(path));
   return path;
 }

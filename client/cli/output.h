@@ -25,6 +25,11 @@ class Output {
   static absl::StatusOr<std::unique_ptr<Output>> Open(const std::string& path,
                                                       Care care = kOrdinary);
 
+  // The file that Commit would replace: `path` made absolute, with links followed.
+  static std::string Resolve(const std::string& path);
+  // Where CommitAsPartial puts what was meant for that file.
+  static std::string PartialName(std::string target);
+
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "client/cli/output_paths.h"
+#include "client/data_folder.h"
 #include "client/format/headlines.h"
 #include "client/format/metric_patterns.h"
 #include "client/format/text.h"
@@ -16,23 +19,24 @@
 namespace manyrun::client {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Output>> OpenIfNamed(const std::optional<std::string>& path,
-                                                    const Options& options) {
+absl::StatusOr<std::unique_ptr<Output>> OpenIfNamed(const std::optional<std::string>& path) {
   if (!path) return nullptr;
-  if (std::error_code missing; std::filesystem::equivalent(*path, options.file, missing)) {
-    return absl::InvalidArgumentError(fmt::format("'{}' is the file being run", *path));
-  }
   return Output::Open(*path);
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Presenter>> Presenter::Open(const CommandContext& context) {
-  MANYRUN_LET(runs, OpenIfNamed(context.options.runs, context.options));
-  MANYRUN_LET(report, OpenIfNamed(context.options.report, context.options));
-  if (runs && report && !runs->in_place() && runs->target() == report->target()) {
-    return absl::InvalidArgumentError("--runs and --report name the same file");
-  }
+absl::StatusOr<std::unique_ptr<Presenter>> Presenter::Open(const CommandContext& context,
+                                                           std::vector<std::string> files_read) {
+  const Options& options = context.options;
+  std::ranges::copy(options.service.plugins, std::back_inserter(files_read));
+  files_read.push_back(options.connection.tls_ca);
+  std::ranges::copy(LiveServerFiles(options.connection.data), std::back_inserter(files_read));
+  const OutputPath outputs[] = {{"--runs", options.runs, /*may_be_partial=*/true},
+                                {"--report", options.report, /*may_be_partial=*/true}};
+  MANYRUN_RETURN_IF_ERROR(CheckOutputPaths(outputs, files_read));
+  MANYRUN_LET(runs, OpenIfNamed(options.runs));
+  MANYRUN_LET(report, OpenIfNamed(options.report));
   return std::unique_ptr<Presenter>(new Presenter(context, std::move(runs), std::move(report)));
 }
 

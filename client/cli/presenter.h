@@ -7,6 +7,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/cli/context.h"
@@ -19,8 +20,10 @@ namespace manyrun::client {
 // Shows one experiment as the flags ask: progress and --runs as it goes, then its result.
 class Presenter {
  public:
-  // Opens the files at once, so that a path that cannot be written is found before the run.
-  static absl::StatusOr<std::unique_ptr<Presenter>> Open(const CommandContext& context);
+  // Opens the files at once, so that a path that cannot be written is found before the run. So is
+  // one that would replace any of `files_read`, or a file that the flags name.
+  static absl::StatusOr<std::unique_ptr<Presenter>> Open(const CommandContext& context,
+                                                         std::vector<std::string> files_read = {});
 
   // For one stream, or for several that each start at cursor().
   RunCallbacks Callbacks();

@@ -16,9 +16,10 @@ namespace {
 constexpr uint64_t kPageSize = 1000;
 
 absl::StatusOr<v1::ExtendRequest> MakeExtendRequest(const Options& options) {
-  v1::ExperimentSpec goal;
+  SpecFile changes;
+  v1::ExperimentSpec& goal = changes.spec;
   goal.mutable_precision();  // A cap alone needs somewhere to go.
-  MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, goal));
+  MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, changes));
   v1::ExtendRequest request;
   request.set_id(options.id);
   if (goal.has_replications()) {

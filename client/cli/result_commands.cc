@@ -109,7 +109,7 @@ absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Cli
 
 absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
   return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
-    MANYRUN_LET(presenter, Presenter::Open(context));
+    MANYRUN_LET(presenter, Presenter::Open(context, file.files_read));
     MANYRUN_LET(client, context.ConnectOrEmbed());
     const std::stop_token interrupt = context.interrupts.first();
     if (context.names_server()) {

@@ -38,11 +38,11 @@ absl::Status Malformed(const SpecFlag& flag) {
   return absl::InvalidArgumentError(fmt::format("expected {}", flag.value_name));
 }
 
-// Long lists go among the tables of `spec`, if there is one.
-absl::StatusOr<Value> ParseValue(const std::string& text, Spec* spec = nullptr) {
+// With `may_pack`, a long list goes among the spec's tables.
+absl::StatusOr<Value> ParseValue(const std::string& text, SpecFile& file, bool may_pack = false) {
   const Source source{.text = text};
   MANYRUN_LET(root, ParseDocument(source));
-  return ReadNumbers(source, *root, spec);
+  return ReadNumbers(source, *root, file.files_read, may_pack ? &file.spec : nullptr);
 }
 
 absl::StatusOr<std::vector<double>> ParseColons(const std::string& text) {
@@ -80,8 +80,8 @@ void Forget(const std::string& name, const SpecFlag& flag, Spec& spec) {
   }
 }
 
-absl::Status SetField(const SpecFlag& flag, const std::string& text, Spec& spec) {
-  google::protobuf::Message* message = &spec;
+absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  google::protobuf::Message* message = &file.spec;
   const google::protobuf::FieldDescriptor* field = nullptr;
   for (const absl::string_view name : absl::StrSplit(flag.field, '.')) {
     if (field != nullptr) message = message->GetReflection()->MutableMessage(message, field);
@@ -90,11 +90,11 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, Spec& spec)
   return SetScalar(*message, *field, flag.value_name == nullptr ? "true" : text);
 }
 
-absl::Status SetParameter(const SpecFlag& flag, const std::string& text, Spec& spec) {
+absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
-  MANYRUN_LET(value, ParseValue(assignment.value, &spec));
-  Forget(assignment.name, flag, spec);
-  (*spec.mutable_parameters())[assignment.name] = std::move(value);
+  MANYRUN_LET(value, ParseValue(assignment.value, file, /*may_pack=*/true));
+  Forget(assignment.name, flag, file.spec);
+  (*file.spec.mutable_parameters())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
 
@@ -109,34 +109,35 @@ absl::StatusOr<Value> ParseRange(const std::string& text) {
   return range;
 }
 
-absl::Status SetSweep(const SpecFlag& flag, const std::string& text, Spec& spec) {
+absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
   const std::string& points = assignment.value;
-  MANYRUN_LET(value, points.starts_with('{')                 ? ParseValue(points)
-                     : points.find(':') != std::string::npos ? ParseRange(points)
-                                                             : ParseValue("[" + points + "]"));
-  Forget(assignment.name, flag, spec);
-  (*spec.mutable_sweep())[assignment.name] = std::move(value);
+  MANYRUN_LET(value, points.starts_with('{') ? ParseValue(points, file)
+                     : points.find(':') != std::string::npos
+                         ? ParseRange(points)
+                         : ParseValue("[" + points + "]", file));
+  Forget(assignment.name, flag, file.spec);
+  (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
 
-absl::Status SetSample(const SpecFlag& flag, const std::string& text, Spec& spec) {
+absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
   MANYRUN_LET(ends, ParseColons(assignment.value));
   if (ends.size() != 2) return Malformed(flag);
-  const int points = spec.sample().points();
-  Forget(assignment.name, flag, spec);
-  spec.mutable_sample()->set_points(points);
-  Value& range = (*spec.mutable_sample()->mutable_ranges())[assignment.name];
+  const int points = file.spec.sample().points();
+  Forget(assignment.name, flag, file.spec);
+  file.spec.mutable_sample()->set_points(points);
+  Value& range = (*file.spec.mutable_sample()->mutable_ranges())[assignment.name];
   for (const double end : ends) range.mutable_list_value()->add_values()->set_number_value(end);
   return absl::OkStatus();
 }
 
-absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, Spec& spec) {
+absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
   const bool is_relative = assignment.value.ends_with('%');
   MANYRUN_LET(target, is_relative ? ParseShare(assignment.value) : ParseNumber(assignment.value));
-  v1::Precision& precision = *spec.mutable_precision();
+  v1::Precision& precision = *file.spec.mutable_precision();
   const double earlier = is_relative ? precision.relative() : precision.absolute();
   if (!precision.metrics().empty() && earlier != target) {
     return absl::InvalidArgumentError("every metric must have the same target");
@@ -148,18 +149,19 @@ absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, Spe
   return absl::OkStatus();
 }
 
-absl::Status SetTolerance(const SpecFlag& flag, const std::string& text, Spec& spec) {
-  if (!spec.has_select()) return absl::InvalidArgumentError("it needs --minimize or --maximize");
-  return SetField(flag, text, spec);
+absl::Status SetTolerance(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (!file.spec.has_select())
+    return absl::InvalidArgumentError("it needs --minimize or --maximize");
+  return SetField(flag, text, file);
 }
 
-absl::Status SetCap(const SpecFlag& flag, const std::string& text, Spec& spec) {
-  if (!spec.has_precision() && !spec.has_select()) {
+absl::Status SetCap(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (!file.spec.has_precision() && !file.spec.has_select()) {
     return absl::InvalidArgumentError("it needs --precision, --minimize or --maximize");
   }
   const SpecFlag cap{.value_name = flag.value_name,
-                     .field = spec.has_select() ? "select.max_replications" : flag.field};
-  return SetField(cap, text, spec);
+                     .field = file.spec.has_select() ? "select.max_replications" : flag.field};
+  return SetField(cap, text, file);
 }
 
 constexpr SpecFlag kFlags[] = {
@@ -219,7 +221,7 @@ void ClearStoppingRule(std::string_view new_rule, Spec& spec) {
 
 bool NamesParameter(const SpecFlag& flag) { return flag.repeats && !IsStoppingRule(flag); }
 
-absl::Status Apply(const Override& override, Spec& spec) {
+absl::Status Apply(const Override& override, SpecFile& file) {
   if (ValidUtf8Bytes(override.value) < override.value.size()) {
     return absl::InvalidArgumentError("this is not UTF-8 text");
   }
@@ -227,7 +229,7 @@ absl::Status Apply(const Override& override, Spec& spec) {
     const Assignment assignment = Split(override.value);
     if (assignment.name.empty() || assignment.value.empty()) return Malformed(*override.flag);
   }
-  return override.flag->apply(*override.flag, override.value, spec);
+  return override.flag->apply(*override.flag, override.value, file);
 }
 
 // Some flags need another, unless the file has its value.
@@ -253,23 +255,23 @@ absl::Status Contradiction(const Override& first, const Override& second) {
 
 std::span<const SpecFlag> SpecFlags() { return kFlags; }
 
-absl::Status ApplyOverrides(std::span<const Override> overrides, Spec& spec) {
+absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file) {
   const Override* rule = nullptr;
   std::map<std::string, const Override*> parameters;
   for (const Override& override : overrides) {
     if (IsStoppingRule(*override.flag)) {
       if (rule != nullptr && rule->flag != override.flag) return Contradiction(*rule, override);
-      if (rule == nullptr) ClearStoppingRule(override.flag->field, spec);
+      if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
       rule = &override;
     } else if (NamesParameter(*override.flag)) {
       const auto [first, is_new] = parameters.emplace(Split(override.value).name, &override);
       if (!is_new) return Contradiction(*first->second, override);
     }
-    if (const absl::Status status = Apply(override, spec); !status.ok()) {
+    if (const absl::Status status = Apply(override, file); !status.ok()) {
       return absl::InvalidArgumentError(AsTyped(override) + ": " + std::string(status.message()));
     }
   }
-  return CheckComplete(overrides, spec);
+  return CheckComplete(overrides, file.spec);
 }
 
 std::optional<absl::Status> Blame(std::span<const Override> overrides,

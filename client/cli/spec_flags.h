@@ -9,11 +9,9 @@
 
 #include "absl/status/status.h"
 
-namespace manyrun::v1 {
-class ExperimentSpec;
-}  // namespace manyrun::v1
-
 namespace manyrun::client {
+
+struct SpecFile;
 
 struct SpecFlag {
   const char* name;
@@ -23,7 +21,7 @@ struct SpecFlag {
   // The path of the field that it sets. A flag that repeats adds to it, with a value NAME=...
   const char* field;
   bool repeats;
-  absl::Status (*apply)(const SpecFlag& flag, const std::string& value, v1::ExperimentSpec& spec);
+  absl::Status (*apply)(const SpecFlag& flag, const std::string& value, SpecFile& file);
 };
 
 std::span<const SpecFlag> SpecFlags();
@@ -36,7 +34,7 @@ struct Override {
 
 // A flag replaces whatever in the file it contradicts. Flags that contradict each other are
 // refused. `overrides` are in the order of SpecFlags().
-absl::Status ApplyOverrides(std::span<const Override> overrides, v1::ExperimentSpec& spec);
+absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file);
 
 // A server's complaint, in terms of the override that set the field, if one did.
 std::optional<absl::Status> Blame(std::span<const Override> overrides,

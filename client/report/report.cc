@@ -20,6 +20,7 @@
 #include "client/format/numbers.h"
 #include "client/format/text.h"
 #include "client/report/page.h"
+#include "client/report/shared_spec.h"
 
 namespace manyrun::client {
 namespace {
@@ -91,18 +92,8 @@ std::string CellJson(const Metric* metric, bool with_spread) {
                  {"spread", with_spread ? SpreadJson(*metric) : ""}});
 }
 
-// A page is sent to others, so it does not say in which folder the model is.
-std::string WithoutFolder(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
-// A long list that came from a file goes by the file's name.
 std::string ProvenanceJson(v1::Provenance provenance) {
-  if (provenance.has_spec()) {
-    v1::ExperimentSpec& spec = *provenance.mutable_spec();
-    spec.set_model_name(WithoutFolder(spec.model_name()));
-    for (v1::Table& table : *spec.mutable_tables()) {
-      if (!table.origin().empty()) table.clear_values();
-    }
-  }
+  if (provenance.has_spec()) PrepareToShare(*provenance.mutable_spec());
   return JsonLine(provenance);
 }
 

@@ -55,7 +55,7 @@ BAD_COMMANDS = [
     ("run queue.sim --until 1e15 --series 1e14 --metrics dsk", ["no metric matches 'dsk'"]),
     ("run queue.sim --until 1e15 --report gone/r.html", ["cannot write 'gone/r.html'"]),
     ("run queue.sim --until 5 --runs r --report ./r", ["the same file"]),
-    ("run queue.sim --until 5 --runs ./queue.sim", ["the file being run"]),
+    ("run queue.sim --until 5 --runs ./queue.sim", ["would replace 'queue.sim'"]),
     ("run queue.sim --until 5 --threads 0", ["--threads", "1 or more"]),
     ("run queue.sim --until 5 --threads 5000", ["threads", "1024"]),
     ("run queue.sim --server a:1 --plugin a.so", ["cannot load code into a server"]),

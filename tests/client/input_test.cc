@@ -58,10 +58,10 @@ class SpecFileTest : public testing::Test {
     flags.insert(flags.begin(), {"run", "s.yaml"});
     const absl::StatusOr<Options> options = ParseOptions(flags);
     if (!options.ok()) return options.status();
-    v1::ExperimentSpec spec = Load(yaml).value().spec;
-    absl::Status status = ApplyOverrides(options->overrides, spec);
+    SpecFile file = Load(yaml).value();
+    absl::Status status = ApplyOverrides(options->overrides, file);
     if (!status.ok()) return status;
-    return spec;
+    return file.spec;
   }
 
   const std::filesystem::path folder_ =

@@ -289,6 +289,25 @@ class ReportTest(ProgramTest):
         self.assertIn("partial", seen["banners"][0])
         self.assertEqual(seen["banners"][1], "NotesBeware.")
 
+    def test_long_lists_go_by_file_names_that_the_receiver_can_use(self):
+        files = {"private/2023/a.csv": 1, "private/2024/a.csv": 2, "private/2024/b.csv": 3}
+        scenarios = []
+        for name, value in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            self.write(name, "x\n" + f"{value}\n" * 20_000)
+            mix = {"csv": str(self.folder / name), "column": "x", "rows": "3-"}
+            scenarios.append({"name": f"s{value}", "parameters": {"mix": mix}})
+        self.write("s.json", json.dumps({"model": "bowl.sim", "scenarios": scenarios}))
+        seen = self.report("s.json -n 2", 'return {files: texts("#reproduce pre")}')
+        self.assertNotIn("private/", (self.folder / "r.html").read_text(encoding="utf-8"))
+
+        expected = self.result("s.json", "-n", "2")["scenarios"]
+        (self.folder / "private").rename(self.folder / "received")
+        (self.folder / "received/2024/b.csv").rename(self.folder / "received/b.csv")
+        self.write("received/bowl.yaml", seen["files"][0])
+        self.write("received/bowl.sim", seen["files"][1])
+        self.assertEqual(self.result("received/bowl.yaml")["scenarios"], expected)
+
     def test_names_stay_text_and_the_page_reproduces_the_result(self):
         names = [
             "</script><img src=x onerror=alert(1)>",

@@ -196,6 +196,23 @@ def test_a_csv_file_is_held_to_the_rules_of_a_spec():
         assert once(LIST, column | {"decimal": ",", "rows": rows}).mean("total") == 1200 + 2 * 950
 
 
+@pytest.mark.parametrize("name", ["spec.yaml", "list.sim", "a.csv", "b.csv", "link.html"])
+def test_a_report_does_not_replace_what_was_read(name):
+    Path("list.sim").write_text("y = param([0])" + LIST)
+    Path("spec.yaml").write_text("{model: list.sim, parameters: {y: {csv: a.csv, column: n}}}")
+    for data in ("a.csv", "b.csv"):
+        Path(data).write_text("n\n1\n")
+    Path("link.html").hardlink_to("b.csv")
+    before = Path(name).read_bytes()
+    x = {"csv": "b.csv", "column": "n"}
+    result = manyrun.run("spec.yaml", parameters={"x": x}, replications=1)
+    with pytest.raises(manyrun.SpecError, match="would replace"):
+        result.report(name)
+    assert Path(name).read_bytes() == before
+    for _ in range(2):
+        result.report("page.html")
+
+
 def test_an_indented_model():
     assert once("\n" + "".join(f"    {line}\n" for line in ECHO.splitlines()), 4).mean("twice") == 8
 

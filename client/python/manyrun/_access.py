@@ -11,6 +11,7 @@ from pathlib import Path
 
 import grpc
 
+from manyrun import _inputs
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 
@@ -87,6 +88,7 @@ class Endpoint:
             raise ValueError(f"{os.fspath(tls_ca)!r} holds no certificate in PEM format")
 
         folder = Path(data or _variable("MANYRUN_DATA") or _default_folder()).absolute()
+        _inputs.remember(folder / "address", folder / "token", *([tls_ca] if tls_ca else []))
         return Endpoint(address, token, folder, tls, roots, tls_name)
 
     def dial(self) -> Route:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+from manyrun import _inputs
 from manyrun._errors import ServerError, SpecError
 
 PROGRAM = Path(__file__).parent / "bin" / "manyrun"
@@ -83,6 +84,7 @@ def private_server(
     """One that is kept for the next caller; or, if it only lends its work, one for this caller."""
     if isinstance(plugins, str | os.PathLike):
         plugins = [plugins]
+    _inputs.remember(*plugins)
     flags = tuple(f"--plugin={os.path.abspath(plugin)}" for plugin in plugins)
     flags += (f"--max-request-mb={MOST_REQUEST_MB}",)
     if memory_bytes:

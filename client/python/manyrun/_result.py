@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from manyrun import _display, _frames, _program
+from manyrun import _display, _frames, _inputs, _program
 from manyrun._errors import Error, RunError
 from manyrun._outcomes import Outcomes
 from manyrun.v1 import results_pb2, service_pb2
@@ -109,6 +109,8 @@ class Result:
 
     def report(self, path: _program.StrPath | None = None) -> _display.Page | None:
         """Writes the page that --report does. With no path, returns it for a notebook to show."""
+        if path is not None:
+            _inputs.check_output(path)
         output = [] if path is None else [f"--output={os.fspath(path)}"]
         data = self.proto.SerializeToString()
         page = _program.call("report", "-", "--format=binary", *output, stdin=data)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 import numbers
+import os
 import reprlib
 import tempfile
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence
@@ -18,7 +19,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
 
-from manyrun import _program
+from manyrun import _inputs, _program
 from manyrun._errors import SpecError
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
@@ -110,6 +111,7 @@ class Filler:
                 read = read_file(file.name)
             except SpecError as error:
                 raise SpecError(str(error).replace(file.name, path)) from None
+            _inputs.forget(file.name)
         target.CopyFrom(getattr(read, section)[name])
         if read.tables:
             target.struct_value["table"] = len(self._spec.tables)
@@ -118,7 +120,11 @@ class Filler:
 
 def read_file(path: _program.StrPath) -> ExperimentSpec:
     """A spec file or a bare model, with the files that it names."""
-    return ExperimentSpec.FromString(_program.call("spec", "--format=binary", "--", path))
+    with tempfile.TemporaryDirectory() as folder:
+        listing = Path(folder, "files")
+        spec = _program.call("spec", "--format=binary", f"--list-files={listing}", "--", path)
+        _inputs.remember(*map(os.fsdecode, listing.read_bytes().split(b"\0")[:-1]))
+    return ExperimentSpec.FromString(spec)
 
 
 def _as_json(value: Any) -> object:

@@ -1,0 +1,52 @@
+#include "client/report/shared_spec.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "client/csv_reference.h"
+
+namespace manyrun::client {
+namespace {
+
+// Files of one name keep the folders in which they differ, as in 2023/log.csv and 2024/log.csv.
+std::string ShortPath(const std::string& path, const std::set<std::string>& namesakes) {
+  // What the first and last of a sorted set start with, all of them do.
+  const std::string& first = *namesakes.begin();
+  const std::string shared(first.begin(), std::ranges::mismatch(first, *namesakes.rbegin()).in1);
+  const std::string rest = path.substr(shared.rfind('/') + 1);
+  // Of an absolute path beside a relative one, that would be the whole.
+  if (!rest.starts_with('/')) return rest;
+  const auto place = std::distance(namesakes.begin(), namesakes.find(path));
+  return "data" + std::to_string(place + 1) + "/" + WithoutFolder(path);
+}
+
+}  // namespace
+
+void PrepareToShare(v1::ExperimentSpec& spec) {
+  spec.set_model_name(WithoutFolder(spec.model_name()));
+
+  std::vector<std::pair<v1::Table*, CsvReference>> from_files;
+  std::map<std::string, std::set<std::string>> paths_by_name;
+  for (v1::Table& table : *spec.mutable_tables()) {
+    absl::StatusOr<CsvReference> origin = CsvReference::FromText(table.origin());
+    table.clear_origin();
+    if (!origin.ok()) continue;
+    origin->file = std::filesystem::path(origin->file).lexically_normal();
+    paths_by_name[WithoutFolder(origin->file)].insert(origin->file);
+    from_files.emplace_back(&table, *std::move(origin));
+  }
+  for (auto& [table, origin] : from_files) {
+    origin.file = ShortPath(origin.file, paths_by_name[WithoutFolder(origin.file)]);
+    table->set_origin(origin.Text());
+    table->clear_values();
+  }
+}
+
+std::string WithoutFolder(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace manyrun::client
