@@ -36,9 +36,20 @@ bool IsScalar(const FieldDescriptor& field) {
   return field.message_type() == nullptr || field.message_type() == Value::descriptor();
 }
 
-// Only `{csv: ...}` fills the tables.
-bool IsWritten(const FieldDescriptor& field) {
-  return field.message_type() != v1::Table::descriptor();
+// Clients fill in the others, so no hint offers them.
+bool IsWrittenByHand(const FieldDescriptor& field) {
+  return field.message_type() != v1::Table::descriptor() &&
+         field.message_type() != v1::Overridden::descriptor();
+}
+
+// The places of a map's keys among its children. `tables` comes first, since parameters refer to
+// those by index, and reading a CSV file adds more.
+std::vector<size_t> KeysInReadingOrder(const DocumentNode& map) {
+  std::vector<size_t> keys;
+  for (size_t i = 0; i < map.children.size(); i += 2) {
+    keys.insert(map.children[i]->text == "tables" ? keys.begin() : keys.end(), i);
+  }
+  return keys;
 }
 
 // A percentage in any other, such as `tolerance`, would be of something that it does not say.
@@ -82,6 +93,17 @@ absl::Status SetCount(Message& message, const FieldDescriptor& field, const std:
   return absl::OkStatus();
 }
 
+// A spec's lists of scalars hold numbers or texts.
+absl::Status AddScalar(Message& message, const FieldDescriptor& field, const std::string& text) {
+  if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
+    MANYRUN_LET(number, ParseNumber(text));
+    message.GetReflection()->AddDouble(&message, &field, number);
+  } else {
+    message.GetReflection()->AddString(&message, &field, text);
+  }
+  return absl::OkStatus();
+}
+
 Value NumberOrText(const std::string& text) {
   Value value;
   if (const absl::StatusOr<double> number = ParseNumber(text); number.ok()) {
@@ -107,11 +129,11 @@ class Reader {
           "expected keys with values, such as '" + std::string(type.field(0)->name()) + ": ...'");
     }
     std::set<const FieldDescriptor*> seen;  // A field has two spellings.
-    for (size_t i = 0; i < node.children.size(); i += 2) {
+    for (const size_t i : KeysInReadingOrder(node)) {
       const DocumentNode& key = *node.children[i];
       const FieldDescriptor* field = type.FindFieldByName(key.text);
       if (field == nullptr) field = type.FindFieldByCamelcaseName(key.text);
-      if (field == nullptr || !IsWritten(*field)) return RefuseKey(key, path, type);
+      if (field == nullptr) return RefuseKey(key, path, type);
       if (!seen.insert(field).second) {
         return Refuse(key, path, "'" + std::string(field->name()) + "' is given twice");
       }
@@ -160,7 +182,7 @@ class Reader {
                          const Descriptor& type) const {
     std::vector<std::string> names;
     for (int i = 0; i < type.field_count(); ++i) {
-      if (IsWritten(*type.field(i))) names.emplace_back(type.field(i)->name());
+      if (IsWrittenByHand(*type.field(i))) names.emplace_back(type.field(i)->name());
     }
     std::string hint = DidYouMean(key.text, names);
     if (key.text.find(':') != std::string::npos) hint = "put a space after the colon";
@@ -186,7 +208,10 @@ class Reader {
     }
     for (size_t i = 0; i < node.children.size(); ++i) {
       const std::string entry_path = fmt::format("{}[{}]", path, i);
-      offsets_[entry_path] = node.children[i]->offset;
+      // The numbers of a table are too many to remember each one's place.
+      if (field.type() != FieldDescriptor::TYPE_DOUBLE) {
+        offsets_[entry_path] = node.children[i]->offset;
+      }
       MANYRUN_RETURN_IF_ERROR(ReadOne(*node.children[i], entry_path, field, message));
     }
     return absl::OkStatus();
@@ -204,11 +229,8 @@ class Reader {
     if (node.kind != DocumentNode::Kind::kScalar) {
       return Refuse(node, path, "expected a single value");
     }
-    if (field.is_repeated()) {
-      reflection.AddString(&message, &field, node.text);
-      return absl::OkStatus();
-    }
-    const absl::Status status = SetScalar(message, field, node.text);
+    const absl::Status status = field.is_repeated() ? AddScalar(message, field, node.text)
+                                                    : SetScalar(message, field, node.text);
     return status.ok() ? status : Refuse(node, path, std::string(status.message()));
   }
 
@@ -289,6 +311,8 @@ absl::Status SetScalar(Message& message, const FieldDescriptor& field, const std
       return SetCount(message, field, text, &Reflection::SetInt32);
     case FieldDescriptor::CPPTYPE_INT64:
       return SetCount(message, field, text, &Reflection::SetInt64);
+    case FieldDescriptor::CPPTYPE_UINT32:
+      return SetCount(message, field, text, &Reflection::SetUInt32);
     case FieldDescriptor::CPPTYPE_UINT64:
       return SetCount(message, field, text, &Reflection::SetUInt64);
     case FieldDescriptor::CPPTYPE_DOUBLE: {

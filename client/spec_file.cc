@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "client/document.h"
 #include "proto/status_macros.h"
@@ -27,11 +28,17 @@ absl::Status ReadModel(const std::string& path, SpecFile& file) {
   return absl::OkStatus();
 }
 
+// A spec as it is sent has the model's text in place of its path, and usually has `model_name`.
+bool NamesModelFile(const v1::ExperimentSpec& spec) {
+  const std::string& model = spec.model();
+  if (model.empty() || absl::StrContains(model, '\n')) return false;
+  if (absl::EndsWithIgnoreCase(model, ".sim")) return true;
+  // A model of one line still has a call in it.
+  return spec.model_name().empty() && !absl::StrContains(model, '(');
+}
+
 absl::Status ReadNamedModel(SpecFile& file) {
   const size_t offset = file.offsets["model"];
-  if (file.spec.model().find_first_of(std::string("\n\0", 2)) != std::string::npos) {
-    return file.source.ErrorAt(offset, "model: expected the name of a .sim file");
-  }
   absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), file);
   if (status.ok() || Diagnostics::Of(status)) return status;
   return file.source.ErrorAt(offset, std::string(status.message()),
@@ -64,7 +71,7 @@ absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
   MANYRUN_LET(offsets, ReadSpec(source, *root, file.spec, file.files_read));
   file.source = std::move(source);
   file.offsets = std::move(offsets);
-  if (!file.spec.model().empty()) MANYRUN_RETURN_IF_ERROR(ReadNamedModel(file));
+  if (NamesModelFile(file.spec)) MANYRUN_RETURN_IF_ERROR(ReadNamedModel(file));
   return file;
 }
 

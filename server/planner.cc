@@ -124,8 +124,7 @@ absl::Status Planner::CheckCanContinue(const v1::ExperimentSpec& spec,
   return absl::FailedPreconditionError(absl::StrCat(
       "the experiment was begun by ", DescribeBuild(build, ours), ", and this server has ",
       DescribeBuild(ours, build), ", which would give other outcomes", WhatWasRevised(build, ours),
-      ". To rerun it, submit its spec again: it is the "
-      "provenance.spec of 'manyrun results ID --format json'"));
+      ". To rerun it from the start, use 'manyrun submit --id ID'"));
 }
 
 absl::Status CheckWorkerBuild(const v1::Provenance& worker, const v1::Provenance& lender) {

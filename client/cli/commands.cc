@@ -58,6 +58,7 @@ std::span<const Command> Commands() {
       {kSharedGroup, "submit", "Start an experiment, and print its id", &kFileOperand,
        {OverrideFlags, SubmitFlags, ServerFlags}, SubmitCommand, R"(
   manyrun submit clinic.yaml -n 1000000
+  manyrun submit --id 3f9a --seed 2
   id=$(manyrun submit clinic.yaml --server big:50051 --tls-ca ca.pem))"},
 
       {kSharedGroup, "watch", "Wait for an experiment, and print its results", &kIdOperand,

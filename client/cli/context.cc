@@ -1,6 +1,7 @@
 #include "client/cli/context.h"
 
 #include <cstdio>
+#include <utility>
 
 #include "client/terminal/diagnostics.h"
 #include "proto/overridden.h"
@@ -36,9 +37,12 @@ absl::StatusOr<Client> CommandContext::ConnectOrEmbed() const {
   return Client(service.channel);
 }
 
-absl::StatusOr<ExitStatus> CommandContext::WithFile(
-    const std::function<absl::StatusOr<ExitStatus>(const SpecFile&)>& use) const {
+absl::StatusOr<ExitStatus> CommandContext::WithFile(const SpecUser& use) const {
   MANYRUN_LET(file, SpecFile::Load(options.file));
+  return WithSpec(std::move(file), use);
+}
+
+absl::StatusOr<ExitStatus> CommandContext::WithSpec(SpecFile file, const SpecUser& use) const {
   MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, file));
   absl::StatusOr<ExitStatus> status = use(file);
   if (status.ok() || Diagnostics::Of(status.status())) return status;

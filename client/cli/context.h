@@ -32,10 +32,12 @@ struct CommandContext {
   // A client of the named server, or else of a service in this process.
   absl::StatusOr<Client> ConnectOrEmbed() const;
 
-  // Gives `use` the file with the flags applied. If the server complains of the spec, the error
-  // names the flag, or the line of the file.
-  absl::StatusOr<ExitStatus> WithFile(
-      const std::function<absl::StatusOr<ExitStatus>(const SpecFile&)>& use) const;
+  using SpecUser = std::function<absl::StatusOr<ExitStatus>(const SpecFile&)>;
+  // Gives `use` the spec with the flags applied. If the server complains of it, the error names the
+  // flag, or the line of the file.
+  absl::StatusOr<ExitStatus> WithSpec(SpecFile file, const SpecUser& use) const;
+  // The same, for the command's FILE.
+  absl::StatusOr<ExitStatus> WithFile(const SpecUser& use) const;
 
   // "manyrun watch 3f9a --server big:50051", for `words` of "watch 3f9a".
   std::string CommandLine(const std::string& words) const;

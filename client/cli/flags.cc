@@ -207,9 +207,11 @@ FlagSet TraceFlags(Options& options) {
 }
 
 FlagSet SubmitFlags(Options& options) {
-  return {"Submitting",
-          {{"--request-id", "TEXT", "Given again, it gives the same experiment",
-            NeedsUtf8(StoresText(options.request_id))}}};
+  return {
+      "Submitting",
+      {{"--id", "ID", "A stored experiment to run again, in place of FILE", StoresText(options.id)},
+       {"--request-id", "TEXT", "Given again, it gives the same experiment",
+        NeedsUtf8(StoresText(options.request_id))}}};
 }
 
 FlagSet RevisionFlags(Options& options) {

@@ -35,15 +35,22 @@ absl::StatusOr<v1::ExtendRequest> MakeExtendRequest(const Options& options) {
 }  // namespace
 
 absl::StatusOr<ExitStatus> SubmitCommand(const CommandContext& context) {
-  return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
-    MANYRUN_LET(client, context.Connect());
-    MANYRUN_LET(info,
-                client.Submit(file.spec, context.options.request_id, context.interrupts.first()));
+  const Options& options = context.options;
+  if (!options.id.empty() && !options.file.empty()) {
+    return absl::InvalidArgumentError("--id stands in place of FILE; give one of them");
+  }
+  const std::stop_token interrupt = context.interrupts.first();
+  MANYRUN_LET(client, context.Connect());
+  const auto submit = [&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+    MANYRUN_LET(info, client.Submit(file.spec, options.request_id, interrupt));
     context.out.Write(Printable(info.id()) + "\n");
     context.NoteOverridden(file.spec);
     if (info.state() == v1::Result::QUEUED) context.Note(DescribeExperiment(info) + ".");
     return ExitStatus::kDone;
-  });
+  };
+  if (options.id.empty()) return context.WithFile(submit);
+  MANYRUN_LET(stored, client.Get(options.id, interrupt, /*spread_limit=*/0));
+  return context.WithSpec({.spec = stored.result->provenance().spec()}, submit);
 }
 
 absl::StatusOr<ExitStatus> ListCommand(const CommandContext& context) {

@@ -150,9 +150,8 @@ absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, Spe
 }
 
 absl::Status SetTolerance(const SpecFlag& flag, const std::string& text, SpecFile& file) {
-  if (!file.spec.has_select())
-    return absl::InvalidArgumentError("it needs --minimize or --maximize");
-  return SetField(flag, text, file);
+  if (file.spec.has_select()) return SetField(flag, text, file);
+  return absl::InvalidArgumentError("it needs --minimize or --maximize");
 }
 
 absl::Status SetCap(const SpecFlag& flag, const std::string& text, SpecFile& file) {

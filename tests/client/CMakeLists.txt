@@ -4,7 +4,7 @@ manyrun_test(client manyrun::cli)
 add_subdirectory(csv)
 
 foreach(suite access backup bad_input commands crash_loop data one_answer outputs overrides
-              released_store report shared_server)
+              released_store report round_trip shared_server)
   add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST cli_${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>

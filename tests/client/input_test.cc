@@ -177,6 +177,14 @@ TEST_F(SpecFileTest, FindsTheModelBesideTheSpec) {
   EXPECT_TRUE(SpecFile::Load(path).value().is_bare_model);
 }
 
+TEST_F(SpecFileTest, TellsAModelFromItsPath) {
+  ExpectLoads("{model: x = 1, model_name: m.sim}", "model: 'x = 1' model_name: 'm.sim'");
+  ExpectLoads("model: x = param(1)", "model: 'x = param(1)'");
+  ExpectLoads("model: |\n  x = 1\n  y = 2", "model: 'x = 1\\ny = 2'");
+  Write("m (1).sim", "x = 1");
+  ExpectLoads("{model: m (1).sim, model_name: mine}", "model: 'x = 1' model_name: 'mine'");
+}
+
 std::string AliasBomb() {
   std::string text = "parameters:\n  a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n";
   for (int i = 1; i < 20; ++i) {
@@ -225,7 +233,7 @@ TEST_F(SpecFileTest, NamesTheCauseAndThePlace) {
       {"parameters: {a: !!set {1, 2}}", "the tag '!!set'"},
       {"parameters: {a: !range [1, 5]}", "the tag '!range'"},
       {"parameters: {!old a: 1}", "the tag '!old'"},
-      {"tables: [{values: [1]}]", "unknown key 'tables'"},
+      {"tables: [{values: [1, x]}]", ":1:23: tables[0].values[1]: 'x' is not a number"},
       {"parameters: {a: [0,5, 1,5]}", ":1:18: parameters.a: it is unclear whether this comma"},
       {"sweep: {a: [500, 1,500]}", ":1:18: sweep.a: it is unclear whether this comma"},
       {"select: {tolerance: 1%}", "'1%' is not a number"},

@@ -1,5 +1,6 @@
 """Keywords become the spec that a file would have given."""
 
+import json
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from google.protobuf.json_format import MessageToDict
 from support import ECHO, QUEUE
 
 import manyrun
@@ -211,6 +213,18 @@ def test_a_report_does_not_replace_what_was_read(name):
     assert Path(name).read_bytes() == before
     for _ in range(2):
         result.report("page.html")
+
+
+def test_a_spec_saved_as_json_runs_as_a_file_or_a_dict():
+    model = "y = param([0])" + LIST
+    parameters = {"x": np.arange(200), "y": [np.inf] * 200}
+    spec = manyrun.run(model=model, parameters=parameters, seed=2**64 - 1, replications=1).spec
+    fields = MessageToDict(spec, preserving_proto_field_name=True)
+    Path("saved.json").write_text(json.dumps(fields))
+    assert manyrun.run("saved.json").spec == spec
+    assert manyrun.run(fields).spec == spec
+    fields["parameters"]["y"] = np.ones(300)
+    assert manyrun.run(fields).mean("total") == 199 * 200 * 201 / 3
 
 
 def test_an_indented_model():

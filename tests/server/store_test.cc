@@ -187,7 +187,7 @@ TEST_F(FolderTest, AnotherBuildNeitherResumesNorExtends) {
     EXPECT_EQ(halted.outcomes.size(), 30);
     EXPECT_EQ(halted.result.scenarios(0).replications(), 30);
     EXPECT_EQ(halted.result.state(), v1::Result::FAILED);
-    EXPECT_THAT(halted.result.failure().diagnostic().message(), HasSubstr("To rerun it"));
+    EXPECT_THAT(halted.result.failure().diagnostic().message(), HasSubstr("submit --id"));
   }
   Edit("UPDATE experiments SET fingerprint = ~fingerprint");
   EXPECT_EQ(Serve().Watch(begun).outcomes.size(), 50);

@@ -44,6 +44,7 @@ class Fields(TypedDict, total=False):
 def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     spec = _load(base)
     fields = _with_model_text(fields)
+    fields = _take_tables(fields, spec)
     news = ExperimentSpec()
     Filler(spec).fill(news, fields)
 
@@ -88,6 +89,16 @@ def _with_model_text(fields: Mapping[str, Any]) -> Mapping[str, Any]:
         file = read_file(model)
         return {"model_name": file.model_name, **fields, "model": file.model}
     return fields
+
+
+def _take_tables(fields: Mapping[str, Any], spec: ExperimentSpec) -> Mapping[str, Any]:
+    """Moves the `tables` of a spec saved as JSON into `spec`, ahead of any new ones."""
+    rest = dict(fields)
+    if tables := rest.pop("tables", None):
+        if spec.tables:
+            raise SpecError("tables: the spec that this would override has tables of its own")
+        Filler(spec).fill(spec, {"tables": tables})
+    return rest
 
 
 def _forget(spec: ExperimentSpec, name: str) -> None:

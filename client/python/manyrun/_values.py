@@ -185,6 +185,11 @@ def _scalar(field: FieldDescriptor, value: Any, path: str) -> str | bool | int |
         if not isinstance(value, bool | np.bool_):
             raise _wrong(path, "True or False", value)
         return bool(value)
+    if isinstance(value, str):  # Protobuf's JSON has these numbers as text.
+        if field.type in (field.TYPE_INT64, field.TYPE_UINT64) and value.isdecimal():
+            value = int(value)
+        elif value in ("Infinity", "-Infinity"):
+            value = float(value)
     number = _number(value, path)
     if field.type == field.TYPE_DOUBLE:
         return number
