@@ -48,17 +48,22 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t max_bytes)
 }
 
 // Excel's "Unicode Text" and PowerShell write UTF-16, with a byte-order mark.
-std::optional<std::string> DecodeUtf16(std::string& bytes) {
+absl::Status DecodeUtf16(Source& source) {
+  std::string& bytes = source.text;
   std::string text(bytes.size() / 2 * 3, '\0');
   auto [in, in_left] = std::pair(bytes.data(), bytes.size());
   auto [out, out_left] = std::pair(text.data(), text.size());
   const iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    return source.ErrorAt(std::nullopt, "this is UTF-16, which this system has no converter for",
+                          "save it as UTF-8, or install the C library's gconv modules");
+  }
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (in_left > 0) return std::nullopt;
+  if (in_left > 0) return source.ErrorAt(std::nullopt, "this is broken UTF-16", "save it as UTF-8");
   text.resize(text.size() - out_left);
-  return text;
+  source.text = std::move(text);
+  return absl::OkStatus();
 }
 
 void UnifyLineEnds(std::string& text) {
@@ -98,9 +103,7 @@ absl::StatusOr<Source> Source::ReadUnchecked(const std::string& path, size_t max
   Source source{path, std::move(bytes)};
   std::string& text = source.text;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    std::optional<std::string> decoded = DecodeUtf16(text);
-    if (!decoded) return source.ErrorAt(std::nullopt, "this is broken UTF-16", "save it as UTF-8");
-    text = *std::move(decoded);
+    MANYRUN_RETURN_IF_ERROR(DecodeUtf16(source));
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   UnifyLineEnds(text);

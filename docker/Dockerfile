@@ -13,10 +13,12 @@ RUN cmake --preset release -DMANYRUN_BUILD_TESTS=OFF && \
     cmake --build build --target manyrun --parallel "$(nproc)" && \
     cmake --install build --component program --strip --prefix /usr/local
 # The program, enough of a shell to read the token, the libraries that they load, and licences.
+# glibc loads its converter for UTF-16 only on demand, so ldd does not list it.
 RUN programs="/usr/local/bin/manyrun /bin/sh /bin/cat" && \
     install -d -m 700 /volume/data && install -d -m 1777 /image/tmp && \
     { ldd $programs | grep -oE '/[^ :]+' && find /usr/share/doc -path '*/lib*/copyright'; } | \
     sort -u | xargs cp --dereference --parents --target-directory /image \
+        /usr/lib/*/gconv/gconv-modules /usr/lib/*/gconv/UTF-16.so \
         /etc/ssl/certs/ca-certificates.crt /usr/local/share/doc/manyrun/LICENSE
 
 FROM scratch
