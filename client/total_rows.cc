@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "client/csv_number.h"
 
 namespace manyrun::client {
 namespace {
@@ -157,6 +159,13 @@ void TotalRowFinder::AddRow(const Labels& labels) {
       column.latest_text = text;
       row[i] = Classify(column.latest_text);
     }
+    // Numbers in the first column name the rows, and row 3 is no total of rows 1 and 2.
+    if (i > 0 && column.numbers.size() == rows_.size()) {
+      std::optional<double> number = ParseCell(text, '.');
+      if (!number) number = ParseCell(text, ',');
+      if (number) column.numbers.push_back(*number);
+      column.sum += number.value_or(0);
+    }
     ++column.shape_counts[static_cast<size_t>(row[i].shape)];
     if (row[i].wording < column.least_wording) column.least_wording = row[i].wording;
     has_labels_ |= !text.empty();
@@ -185,7 +194,8 @@ std::vector<TotalRow> TotalRowFinder::Find(std::span<const double> numbers) cons
     const Suspect suspect = Examine(suspects[i]);
     if (LabelSuffices(suspect)) {
       totals.push_back({suspect.index, suspect.label, false});
-    } else if (matches[i] == Match::kWholeTable || (matches[i] == Match::kGroup && has_subtotals)) {
+    } else if (matches[i] == Match::kWholeTable || (matches[i] == Match::kGroup && has_subtotals) ||
+               SumsAnotherColumn(suspect.index)) {
       totals.push_back({suspect.index, suspect.label, true});
     }
   }
@@ -251,6 +261,14 @@ TotalRowFinder::Suspect TotalRowFinder::Examine(size_t index) const {
     is_named |= !is_shared && label.shape != Shape::kBlank && column.UsualShape() != Shape::kBlank;
   }
   return suspect;
+}
+
+// In the columns that were asked for, a row of totals may hold only weighted means.
+bool TotalRowFinder::SumsAnotherColumn(size_t index) const {
+  return rows_.size() > 2 && std::ranges::any_of(columns_, [&](const LabelColumn& column) {
+           return column.numbers.size() == rows_.size() &&
+                  IsNear(column.numbers[index], column.sum - column.numbers[index]);
+         });
 }
 
 bool TotalRowFinder::LabelSuffices(const Suspect& suspect) const {

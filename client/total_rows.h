@@ -63,6 +63,9 @@ class TotalRowFinder {
     // A word that every row has marks none of them.
     TotalWording least_wording = TotalWording::kTotal;
     std::string latest_text;
+    // One for each row, for as long as the column has held nothing but numbers.
+    std::vector<double> numbers;
+    double sum = 0;
   };
 
   // A row whose labels show a sign.
@@ -76,6 +79,7 @@ class TotalRowFinder {
   static Shape ShapeOf(std::string_view text);
   Label Classify(const std::string& text);
   Suspect Examine(size_t index) const;
+  bool SumsAnotherColumn(size_t index) const;
   bool LabelSuffices(const Suspect& suspect) const;
 
   std::vector<std::array<Label, kMostLabels>> rows_;

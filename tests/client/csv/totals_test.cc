@@ -48,6 +48,7 @@ TEST(TotalsTest, AreRefusedWithTheRowsThatAreData) {
       // By a word, and the arithmetic.
       {"x,n\nNorth,4\nSouth,6\nAll,10\n", "2-3", {4, 6}},
       {"x,n\nAll sites,10\nNorth,4\nSouth,6\n", "3-4", {4, 6}},
+      {"x,n,calls\nMon,4,100\nTue,6,300\nTotal calls,5.5,400\n", "2-3", {4, 6}},
       {"x,n\nMo,4\nDi,6\nWochensumme,10\n", "2-3", {4, 6}},
       {"x,y,n\n1,North,4\n2,South,6\n3,Total,10\n", "2-3", {4, 6}},
       {"x,n\nA,4\nB,6\nEast total,10\nC,1\nD,2\nWest total,3\n", "[2-3, 5-6]", {4, 6, 1, 2}},
@@ -56,6 +57,7 @@ TEST(TotalsTest, AreRefusedWithTheRowsThatAreData) {
       {"n,x\n4,North\n6,South\n10\n", "2-3", {4, 6}},
       {"x,n\n,10\n8,4\n9,6\n", "3-4", {4, 6}},
       {"x,n\n8,4\n9,6\nCyfanswm,10\n", "2-3", {4, 6}},
+      {"x,calls,n\n8,100,4\n9,300,6\n,400,5.5\n", "2-3", {4, 6}},
       {"x,n\nQ1,4\nQ2,6\n2024,10\n", "2-3", {4, 6}},
       {"x,n\n8,4\n9,6\n,10\n13,5\n14,2\n", "[2-3, 5-6]", {4, 6, 5, 2}},
       {"x,n\n8,4\n9,6\n,10\n13,5\n14,2\n,7\n,17\n", "[2-3, 5-6]", {4, 6, 5, 2}},
@@ -114,6 +116,7 @@ TEST(TotalsTest, DataThatOnlyLooksLikeThemIsRead) {
       {"x,n\n1,4\n2,6\nAll others,3\n", {4, 6, 3}},
       {"x,n\nSales,4\nSupport,6\nAll,3\n", {4, 6, 3}},
       {"x,n\nCataract,4\nHernia,6\nTotal hip replacement,3\n", {4, 6, 3}},
+      {"id,x,n\n1,Cataract,4\n2,Hernia,6\n3,Total hip replacement,3\n", {4, 6, 3}},
       {"x,n\ngood,4\naverage,6\npoor,3\n", {4, 6, 3}},
       {"x,outage,n\n8,none,4\n9,partial,6\n10,total,3\n", {4, 6, 3}},
   };
