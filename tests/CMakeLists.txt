@@ -12,6 +12,7 @@ if(MANYRUN_BUILD_SERVICE)
   if(CMAKE_BUILD_TYPE STREQUAL "Release")
     add_subdirectory(python)
     add_subdirectory(install)
+    add_subdirectory(races)
   endif()
 
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

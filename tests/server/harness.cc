@@ -232,10 +232,6 @@ Watched::Watched(const Transcript<v1::RunResponse>& transcript, uint64_t cursor)
   }
 }
 
-TemporaryFolder::TemporaryFolder() : path_(testing::TempDir() + "manyrun-XXXXXX") {
-  EXPECT_NE(mkdtemp(path_.data()), nullptr);
-}
-
 std::string ContentsOf(const std::string& path) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();

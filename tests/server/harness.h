@@ -16,6 +16,7 @@
 #include "manyrun/v1/cluster.pb.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/server.h"
+#include "tests/temporary_folder.h"
 
 namespace manyrun::server {
 
@@ -103,19 +104,6 @@ class Harness {
   std::unique_ptr<Server> server_;
   std::shared_ptr<grpc::Channel> channel_;
   std::string authorization_;
-};
-
-// A new folder, which goes with this.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
-
-  const std::string& path() const { return path_; }
-  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
-
- private:
-  std::string path_;
 };
 
 std::string ContentsOf(const std::string& path);

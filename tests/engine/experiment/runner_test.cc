@@ -1,11 +1,9 @@
-// Each test runs on oneTBB, and on plain threads, which ThreadSanitizer can follow:
-//   experiment_test --gtest_filter='*PlainThreads*'
+// Each test runs on oneTBB, and on plain threads, which ThreadSanitizer can follow: see
+// scripts/test-races.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <new>
 #include <string>
@@ -16,6 +14,7 @@
 #include "bench/calibrate/studies.h"
 #include "engine/experiment/experiment.h"
 #include "tests/engine/experiment/fake_model.h"
+#include "tests/plain_threads.h"
 
 namespace manyrun {
 namespace {
@@ -23,46 +22,6 @@ namespace {
 using calibration::Transcribe;
 
 constexpr auto kWhile = std::chrono::milliseconds(5);
-
-class PlainThreads final : public Executor {
- public:
-  explicit PlainThreads(int threads) : count_(threads) {
-    for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Serve(); });
-  }
-  ~PlainThreads() override {
-    for (int i = 0; i < count_; ++i) Submit(nullptr);
-  }
-
-  int threads() const override { return count_; }
-  void Submit(std::function<void()> task) override {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
-    submitted_.notify_one();
-  }
-  bool contended() const override {
-    const std::lock_guard lock(mutex_);
-    return !tasks_.empty();
-  }
-
- private:
-  void Serve() {
-    while (true) {
-      std::unique_lock lock(mutex_);
-      submitted_.wait(lock, [this] { return !tasks_.empty(); });
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      lock.unlock();
-      if (!task) return;
-      task();
-    }
-  }
-
-  int count_;
-  mutable std::mutex mutex_;
-  std::condition_variable submitted_;
-  std::deque<std::function<void()>> tasks_;
-  std::vector<std::jthread> threads_;
-};
 
 class Runner : public testing::TestWithParam<std::string> {
  protected:

@@ -1,0 +1,41 @@
+# The classes that threads share, under ThreadSanitizer: see scripts/test-races.
+#
+# Only those are compiled again. A replication shares nothing mutable, so the VM and what lies below
+# it come from the ordinary build. ThreadSanitizer cannot follow oneTBB or gRPC, so these tests use
+# plain threads, and call what the service would.
+
+# With that macro, Protobuf's headers would lay maps out otherwise than its library does.
+set(sanitized -fsanitize=thread -U__SANITIZE_THREAD__ -g1)
+
+add_executable(races_test EXCLUDE_FROM_ALL server_test.cc)
+target_include_directories(races_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(races_test PRIVATE ${sanitized} -O0)
+target_link_options(races_test PRIVATE ${sanitized})
+target_link_libraries(races_test PRIVATE manyrun::server manyrun::proto manyrun_calibration
+                                         GTest::gtest_main)
+
+# sanitized_copy(TARGET [ONLY regex] [EXCEPT regex])
+#
+# Compiles TARGET's sources again. The linker then has no need of the library's own objects.
+function(sanitized_copy target)
+  cmake_parse_arguments(arg "" "ONLY;EXCEPT" "" ${ARGN})
+  get_target_property(folder ${target} SOURCE_DIR)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources INCLUDE REGEX "${arg_ONLY}\\.cc$")
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/(${arg_EXCEPT})\\.cc$")
+  endif()
+  set(copy ${target}_tsan)
+  add_library(${copy} OBJECT EXCLUDE_FROM_ALL ${sources})
+  set_target_properties(${copy} PROPERTIES UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(${copy} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${copy} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  target_compile_options(${copy} PRIVATE ${sanitized} -O0 -ffp-contract=off -w)
+  add_dependencies(${copy} manyrun_proto) # For the headers that protoc makes.
+  target_link_libraries(races_test PRIVATE ${copy})
+endfunction()
+
+sanitized_copy(manyrun_stats)
+sanitized_copy(manyrun_experiment)
+sanitized_copy(manyrun_server EXCEPT "access|metrics|server|service")
+sanitized_copy(experiment_test ONLY runner_test)
