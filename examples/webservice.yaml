@@ -5,4 +5,4 @@ until: 20000
 warmup: auto
 sweep:
   probes: [1, 2, 3]
-precision: {metrics: [latency.p99], relative: 0.04}
+precision: {metrics: [latency.pooled.p99], relative: 0.04}

@@ -17,8 +17,8 @@ v1::ExperimentSpec GoalOf(const v1::ExperimentSpec& spec) {
     *goal.mutable_precision() = spec.precision();
   } else if (spec.has_select()) {
     *goal.mutable_select() = spec.select();
-  } else {
-    goal.set_replications(spec.has_replications() ? spec.replications() : kDefaultReplications);
+  } else if (spec.has_replications()) {
+    goal.set_replications(spec.replications());
   }
   return goal;
 }
@@ -71,7 +71,7 @@ absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const Entry
 absl::Status TryToExtend(Host& host, const v1::ExtendRequest& request, Call& call) {
   Lifecycle& lifecycle = *host.lifecycle;
   MANYRUN_LET(sighting, lifecycle.Look(request.id()));
-  MANYRUN_LET(spec, lifecycle.store().ReadSpec(sighting.entry.number));
+  MANYRUN_LET(spec, lifecycle.store().ReadSpecToRun(sighting.entry));
   const v1::ExperimentSpec old_goal = GoalOf(spec);
   MANYRUN_RETURN_IF_ERROR(SetGoal(request, spec));
   if (google::protobuf::util::MessageDifferencer::Equals(GoalOf(spec), old_goal) &&

@@ -57,7 +57,10 @@ class HeaderColumnsArchive final : public Archive {
   absl::StatusOr<std::vector<OutcomeBlock>> Read(int scenario, int64_t begin,
                                                  int64_t end) const override {
     MANYRUN_LET(blocks, whole_->Read(scenario, begin, end));
-    for (OutcomeBlock& block : blocks) block.series.clear();
+    for (OutcomeBlock& block : blocks) {
+      block.series.clear();
+      block.samples.clear();
+    }
     return std::move(blocks);
   }
 

@@ -51,7 +51,7 @@ bool Job::is_suspect() const { return entry_.fruitless_starts >= kDeathsToSuspec
 absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned,
                          std::optional<std::chrono::seconds> isolation) {
   if (planned == nullptr) {
-    MANYRUN_LET(spec, store_.ReadSpec(entry_.number));
+    MANYRUN_LET(spec, store_.ReadSpecToRun(entry_));
     MANYRUN_RETURN_IF_ERROR(host_.planner.CheckCanContinue(spec, entry_.build));
     MANYRUN_LET(replanned, host_.planner.Prepare(std::move(spec), work_));
     planned = std::move(replanned);

@@ -27,7 +27,7 @@ std::string TitleOf(const v1::ExperimentSpec& spec) {
 
 // 0 unless the count is fixed.
 int64_t OutcomesExpectedOf(const Plan& plan) {
-  if (plan.spec.precision || plan.spec.select) return 0;
+  if (!plan.spec.replications) return 0;
   return plan.max_replications * std::ssize(plan.scenarios);
 }
 

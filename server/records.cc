@@ -6,8 +6,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <cmath>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 
 #include "server/results_to_proto.h"
 
@@ -33,6 +35,23 @@ Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
     diagnostic.calls.push_back({call.function(), SpanFromProto(call.span())});
   }
   return diagnostic;
+}
+
+// Returns false if they are malformed.
+bool ReadSamples(const internal::Block& record, std::vector<WeightedSample>& samples) {
+  constexpr uint64_t kMostWeight = uint64_t{1} << 40;  // Hours of one core's observations.
+  const int values = record.sample_values_size();
+  if (record.sample_weights_size() != values) return false;
+  int next = 0;
+  for (const uint32_t size : record.sample_sizes()) {
+    if (std::cmp_greater(size, values - next)) return false;
+    for (WeightedValue& observation : samples.emplace_back(size)) {
+      const uint64_t weight = record.sample_weights(next);
+      observation = {record.sample_values(next++), static_cast<int64_t>(weight)};
+      if (std::isnan(observation.value) || weight == 0 || weight > kMostWeight) return false;
+    }
+  }
+  return next == values;
 }
 
 }  // namespace
@@ -77,6 +96,14 @@ void BlockToRecord(const OutcomeBlock& block, internal::Block& record) {
   }
   record.mutable_end_times()->Add(block.end_times.begin(), block.end_times.end());
   record.mutable_events()->Add(block.events.begin(), block.events.end());
+  record.mutable_steps()->Add(block.steps.begin(), block.steps.end());
+  for (const WeightedSample& sample : block.samples) {
+    record.add_sample_sizes(sample.size());
+    for (const auto [value, weight] : sample) {
+      record.add_sample_values(value);
+      record.add_sample_weights(weight);
+    }
+  }
   record.mutable_metrics()->Add(block.metrics.begin(), block.metrics.end());
   record.mutable_series()->Add(block.series.begin(), block.series.end());
   record.mutable_deadlocked_rows()->Add(block.deadlocked_rows.begin(), block.deadlocked_rows.end());
@@ -99,9 +126,12 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record) {
                      .first_replication = static_cast<int64_t>(record.first_replication()),
                      .end_times = copy(record.end_times()),
                      .events = copy(record.events()),
+                     .steps = copy(record.steps()),
                      .stranded = std::vector<bool>(rows),
                      .metrics = copy(record.metrics()),
                      .series = copy(record.series())};
+  block.steps.resize(rows);
+  if (!ReadSamples(record, block.samples)) return std::nullopt;
   block.stop_reasons.reserve(rows);
   for (const char reason : record.stop_reasons()) {
     if (reason < v1::STOP_REASON_QUEUE_EMPTY || reason > v1::StopReason_MAX) return std::nullopt;
@@ -126,6 +156,7 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record) {
 internal::Warmup WarmupToRecord(const WarmupChoice& warmup) {
   internal::Warmup record;
   record.set_length(warmup.length);
+  record.set_partial_period(warmup.partial_period);
   for (const auto& [scenario, series] : warmup.drifts) {
     internal::Warmup::Drift& drift = *record.add_drifts();
     drift.set_scenario(scenario);
@@ -135,7 +166,7 @@ internal::Warmup WarmupToRecord(const WarmupChoice& warmup) {
 }
 
 WarmupChoice WarmupFromRecord(const internal::Warmup& record) {
-  WarmupChoice warmup{.length = record.length()};
+  WarmupChoice warmup{.length = record.length(), .partial_period = record.partial_period()};
   for (const internal::Warmup::Drift& drift : record.drifts()) {
     warmup.drifts.push_back({static_cast<int>(drift.scenario()), drift.series()});
   }

@@ -25,6 +25,9 @@ constexpr int64_t kMaxCopiedEntries = 100'000;  // Of a list that all scenarios 
 // These enums list the engine's values in the engine's order, after UNSPECIFIED.
 static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_EVENT_LIMIT);
 static_assert(static_cast<int>(MetricSource::kProcess) + 1 == v1::METRIC_SOURCE_PROCESS);
+// These have the engine's numbers.
+static_assert(static_cast<int>(Doubt::kFewBeyond) == v1::DOUBT_FEW_BEYOND);
+static_assert(static_cast<int>(Prominence::kRedundant) == v1::MetricSummary::REDUNDANT);
 
 v1::MetricSource SourceToProto(MetricSource source) {
   return static_cast<v1::MetricSource>(static_cast<int>(source) + 1);
@@ -46,8 +49,18 @@ const char* NameOf(NoteKind kind) {
       return "event_limit";
     case NoteKind::kNoSteadyState:
       return "no_steady_state";
+    case NoteKind::kUnserved:
+      return "unserved";
     case NoteKind::kSkewed:
       return "skewed";
+    case NoteKind::kNeverSeen:
+      return "never_seen";
+    case NoteKind::kDoubtfulDifference:
+      return "doubtful_difference";
+    case NoteKind::kNotPooled:
+      return "not_pooled";
+    case NoteKind::kPartialPeriod:
+      return "partial_period";
     case NoteKind::kPrecisionNotMet:
       return "precision_not_met";
     case NoteKind::kMeanNearZero:
@@ -124,10 +137,16 @@ void SetSummary(const MetricInfo& info, const Estimate& estimate, v1::MetricSumm
   proto.set_source(SourceToProto(info.source));
   SetInterval(estimate, proto);
   if (!std::isnan(estimate.sd)) proto.set_sd(estimate.sd);
-  if (estimate.n > 0) {
+  if (estimate.n > 0 && !proto.pooled()) {
     proto.set_min(estimate.min);
     proto.set_max(estimate.max);
   }
+}
+
+void SetAppraisal(const Appraisal& appraisal, v1::MetricSummary& proto) {
+  proto.set_prominence(static_cast<v1::MetricSummary::Prominence>(appraisal.prominence));
+  proto.set_doubt(static_cast<v1::Doubt>(appraisal.doubt));
+  if (!std::isnan(appraisal.chance_bound)) proto.set_chance_bound(appraisal.chance_bound);
 }
 
 void SetSeries(const RunSettings& settings, const std::vector<MetricInfo>& infos,
@@ -224,13 +243,16 @@ v1::Result::State StateToProto(ExperimentState state) {
 
 void HeaderToProto(const Plan& plan, v1::Header& header) {
   SetVariedParameters(plan, header);
-  std::unordered_map<const std::vector<MetricInfo>*, int> list_indices;
+  std::unordered_map<const Figures*, int> list_indices;
   for (size_t index = 0; index < plan.scenarios.size(); ++index) {
-    const std::vector<MetricInfo>& metrics = *plan.scenarios[index].model->metrics;
-    const auto [entry, is_new] = list_indices.emplace(&metrics, header.metric_lists_size());
+    const Figures& figures = *plan.scenarios[index].figures;
+    const auto [entry, is_new] = list_indices.emplace(&figures, header.metric_lists_size());
     if (is_new) {
       v1::MetricList& list = *header.add_metric_lists();
-      for (const MetricInfo& metric : metrics) list.add_names(ValidUtf8(metric.name));
+      for (size_t i = 0; i < figures.size(); ++i) {
+        *(figures.pooled(i) ? list.add_pooled_names() : list.add_names()) =
+            ValidUtf8(figures[i].name);
+      }
     }
     v1::ScenarioHeader& scenario = *header.add_scenarios();
     SetNameAndParameters(plan, index, scenario);
@@ -301,20 +323,26 @@ void SetSpread(const Spread& values, v1::MetricSummary& metric) {
 
 void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,
                      v1::ScenarioResult& proto) {
-  const BoundModel& model = *plan.scenarios[scenario].model;
-  const ScenarioResult& figures = result.scenarios[scenario];
+  const Figures& figures = *plan.scenarios[scenario].figures;
+  const ScenarioResult& own = result.scenarios[scenario];
   SetNameAndParameters(plan, scenario, proto);
-  proto.set_replications(figures.replications);
-  proto.set_events(figures.events);
-  for (size_t i = 0; i < figures.metrics.size(); ++i) {
+  proto.set_replications(own.replications);
+  proto.set_events(own.events);
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const Figures::Pooled* const pooled = figures.pooled(i);
+    if (pooled != nullptr && pooled->share && own.lacks_samples) continue;
     v1::MetricSummary& summary = *proto.add_metrics();
-    SetSummary((*model.metrics)[i], figures.metrics[i], summary);
-    if (!figures.spreads.empty()) SetSpread(figures.spreads[i], summary);
-    if (!figures.differences.empty() && figures.differences[i].n > 0) {
-      SetInterval(figures.differences[i], *summary.mutable_difference());
+    summary.set_pooled(pooled != nullptr);
+    SetSummary(figures[i], own.estimate(i), summary);
+    SetAppraisal(own.appraisals[i], summary);
+    if (i < own.spreads.size()) SetSpread(own.spreads[i], summary);
+    if (!own.differences.empty() && own.differences[i].n > 0) {
+      SetInterval(own.differences[i], *summary.mutable_difference());
+      summary.mutable_difference()->set_doubt(static_cast<v1::Doubt>(own.differences[i].doubt));
     }
   }
-  if (!figures.series.empty()) SetSeries(plan.settings, *model.series, figures.series, proto);
+  if (own.series.empty()) return;
+  SetSeries(plan.settings, *plan.scenarios[scenario].model->series, own.series, proto);
 }
 
 }  // namespace manyrun::server

@@ -68,6 +68,9 @@ constexpr std::array kMigrations = {R"(
   CREATE TABLE trash (experiment INTEGER PRIMARY KEY);
 )",
                                     R"(
+  -- That of the store when the experiment was submitted.
+  ALTER TABLE experiments ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
+
   -- Each time that an experiment was DONE and then extended. Its spec is the document 'spec N'.
   CREATE TABLE revisions (
     experiment INTEGER NOT NULL,
@@ -93,6 +96,7 @@ Entry EntryOf(Query& row) {
               .spec_digest = text("spec_digest"),
               .name = text("name"),
               .submit_micros = number("submit_micros"),
+              .format = number("format"),
               .state = static_cast<v1::Result::State>(number("state")),
               .error = text("error"),
               .end_micros = number("end_micros"),
@@ -221,10 +225,11 @@ absl::Status Store::Add(Entry& entry, const v1::ExperimentSpec& spec, const v1::
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
     Query(connection,
           "INSERT INTO experiments (id, request_id, spec_digest, name, version, fingerprint, "
-          "plugin_hash, submit_micros, state, expected) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "plugin_hash, submit_micros, state, expected, format) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
+          "?, ?)",
           entry.id, entry.request_id, entry.spec_digest, entry.name, entry.build.version(),
           entry.build.fingerprint(), entry.build.plugin_hash(), entry.submit_micros, entry.state,
-          entry.expected)
+          entry.expected, entry.format = kMigrations.size())
         .exec();
     entry.number = connection.getLastInsertRowid();
     WriteDocument(connection, entry.number, "spec", sealed_spec);
@@ -338,6 +343,16 @@ absl::StatusOr<std::vector<Entry>> Store::List(int64_t below_number, int most) c
 
 absl::StatusOr<std::vector<Entry>> Store::ListUnended() const {
   return SelectEntries(*database_, "state = ? ORDER BY number", v1::Result::QUEUED);
+}
+
+absl::StatusOr<v1::ExperimentSpec> Store::ReadSpecToRun(const Entry& entry) const {
+  constexpr int kDefaultCountOfFormat1 = 30;
+  MANYRUN_LET(spec, ReadSpec(entry.number));
+  if (entry.format == 1 && !spec.has_replications() && !spec.has_precision() &&
+      !spec.has_select()) {
+    spec.set_replications(kDefaultCountOfFormat1);
+  }
+  return std::move(spec);
 }
 
 absl::StatusOr<v1::ExperimentSpec> Store::ReadSpec(int64_t number, int64_t revision) const {

@@ -34,6 +34,7 @@ struct Entry {
   std::string name;
   v1::Provenance build;  // Without the spec.
   int64_t submit_micros = 0;
+  int64_t format = 0;  // That of the store when it was submitted.
 
   v1::Result::State state = v1::Result::QUEUED;  // Never RUNNING: a restart queues everything.
   std::string error;
@@ -89,6 +90,8 @@ class Store {
 
   // That of a revision, or with 0 the latest.
   absl::StatusOr<v1::ExperimentSpec> ReadSpec(int64_t number, int64_t revision = 0) const;
+  // The latest spec, with the count that it began with if today's default would be another.
+  absl::StatusOr<v1::ExperimentSpec> ReadSpecToRun(const Entry& entry) const;
   absl::Status ReadHeader(int64_t number, v1::Header& header) const;
   absl::StatusOr<std::optional<WarmupChoice>> ReadWarmup(int64_t number) const;
   absl::Status WriteWarmup(int64_t number, const WarmupChoice& warmup);

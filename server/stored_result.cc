@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/overridden.h"
 #include "proto/status_macros.h"
+#include "server/format1_result.h"
 #include "server/results_to_proto.h"
 #include "server/stored_spreads.h"
 #include "server/stored_summary.h"
@@ -145,8 +146,9 @@ absl::Status DescribeStored(Host& host, const Sighting& sighting, bool with_spre
     if (has_begun || call.abandoned() || absl::IsNotFound(status)) return status;
     unread = std::move(status);
   }
-  return entry.edition == 0 ? DescribeUnrun(store, entry, spec, complete)
-                            : DescribeEdition(store, entry, complete);
+  return entry.edition == 0
+             ? DescribeUnrun(store, entry, spec, complete)
+             : DescribeEdition(store, entry, CompletingFormat1(host, entry, spec, call, complete));
 }
 
 absl::Status DescribeWhileStoring(const Store& store, const Sighting& sighting, bool with_spreads,

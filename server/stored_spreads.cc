@@ -15,14 +15,15 @@ namespace {
 bool LacksSpreads(const v1::ScenarioResult& scenario) {
   return scenario.replications() <= Store::kFewReplications &&
          std::ranges::any_of(scenario.metrics(), [](const v1::MetricSummary& metric) {
-           return metric.n() > 0 && !metric.has_spread();
+           return metric.has_min() && !metric.has_spread();
          });
 }
 
 // Returns false unless `blocks` start with the scenario's replications. Any more are an
 // extension's.
 bool SetSpreads(std::span<const OutcomeBlock> blocks, v1::ScenarioResult& scenario) {
-  std::vector<Spread> spreads(scenario.metrics_size());
+  std::vector<Spread> spreads(
+      std::ranges::count(scenario.metrics(), false, &v1::MetricSummary::pooled));
   size_t rows = 0;
   for (const OutcomeBlock& block : blocks) {
     if (rows >= scenario.replications()) break;

@@ -1,5 +1,5 @@
 # The tests run quick versions of the same studies.
-add_library(manyrun_calibration STATIC studies.cc)
+add_library(manyrun_calibration STATIC cases.cc studies.cc)
 target_include_directories(manyrun_calibration PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment)
 

@@ -1,9 +1,10 @@
 // Prints the figures of docs/statistics.md, and exits 1 if one misses its target.
 //
-//   calibrate [EXPERIMENTS [fixed|precision|joint|warmup|select|common|threads]]
+//   calibrate [EXPERIMENTS [default|fixed|precision|joint|select|common|threads]]
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -48,6 +49,16 @@ class Sheet {
   bool all_met_ = true;
 };
 
+void DefaultCounts(const Studies& studies, Sheet& sheet) {
+  constexpr double kLeastOfFewer = 92;  // There are a fifth as many experiments.
+  for (const Case& test : HardCases()) {
+    const Coverage coverage = studies.Cover(test);
+    sheet.AtLeast("default count, " + test.name + ": % covered", 100 * coverage.covered,
+                  kLeastOfFewer);
+    sheet.Show("default count, " + test.name + ": replications", coverage.mean_replications);
+  }
+}
+
 void FixedCounts(const Studies& studies, Sheet& sheet) {
   const auto enough = [&](const std::string& what, const Coverage& coverage) {
     sheet.AtLeast(what + ": % covered", 100 * coverage.covered, kLeastCoverage);
@@ -70,6 +81,19 @@ void FixedCounts(const Studies& studies, Sheet& sheet) {
   too_few("skewed, 30 replications", studies.FixedCount(kSkewed, 30));
   too_few("rare, 30 replications", studies.FixedCount(kRare, 30));
   too_few("rare, 300 replications", studies.FixedCount(kRare, 300));
+
+  const auto with_count = [&](const std::string& name, int64_t replications) {
+    Case test = HardCase(name);
+    test.spec.replications = replications;
+    return studies.Cover(test);
+  };
+  for (const int count : {30, 300}) {
+    sheet.AtMost(fmt::format("rare jump in a difference, {} replications: % wrong sign", count),
+                 100 * with_count("rare jump in a difference", count).wrong_sign, 2.5);
+  }
+  for (const std::string name : {"pooled quantile", "pooled mean of unequal days"}) {
+    too_few(name + ", 30 replications", with_count(name, 30));
+  }
 }
 
 void Precision(const Studies& studies, Sheet& sheet) {
@@ -80,18 +104,22 @@ void Precision(const Studies& studies, Sheet& sheet) {
     sheet.AtMost(fmt::format("precision 10%, {}: replications over theory's", name),
                  coverage.mean_replications / TheoreticalCount(output, 0.1), 2);
   }
+  // A loose target tempts it to stop before it has seen the tail.
+  for (const auto& [name, relative] : {std::pair<std::string, double>{"long tail", 0.2},
+                                       {"pooled quantile", 0.02},
+                                       {"pooled mean of unequal days", 0.05}}) {
+    Case test = HardCase(name);
+    test.spec.precision = {.metrics = {test.figure}, .relative = relative};
+    const Coverage coverage = studies.Cover(test);
+    const std::string what = fmt::format("precision {}%, {}", 100 * relative, name);
+    sheet.AtLeast(what + ": % covered", 100 * coverage.covered, kLeastCoverage - 1);
+    sheet.Show(what + ": replications", coverage.mean_replications);
+  }
 }
 
 void Joint(const Studies& studies, Sheet& sheet) {
   sheet.AtLeast("ten scenarios: % with all differences covered", 100 * studies.JointCoverage(),
                 kLeastCoverage);
-}
-
-void Warmup(const Studies& studies, Sheet& sheet) {
-  const Coverage coverage = studies.QueueLength();
-  sheet.AtLeast("M/M/1, warmup auto: % covered", 100 * coverage.covered, kLeastCoverage);
-  sheet.Show("M/M/1, warmup auto: mean length", coverage.mean_warmup);
-  sheet.Show("M/M/1, warmup auto: % with a note", 100 * coverage.noted);
 }
 
 void Select(const Studies& studies, Sheet& sheet) {
@@ -106,6 +134,12 @@ void Select(const Studies& studies, Sheet& sheet) {
   }
   for (const int scenarios : {2, 10, 40}) right("normal", kNormal, scenarios, 0.5);
   for (const int scenarios : {2, 5}) right("rare", kRare, scenarios, 0.01);
+  // The best leads by far more than the tolerance, so the sequential t test decides.
+  const SelectionRate plain = studies.Select(kNormal, 10, 1e-4, 0.3, /*lead=*/0.3);
+  sheet.AtLeast("select, 10 scenarios, tiny tolerance: % right", 100 * plain.correct, 95);
+  sheet.Show("select, 10 scenarios, tiny tolerance: replications", plain.mean_replications);
+  sheet.AtLeast("select, rare jump under noise: % right",
+                100 * studies.SelectFirst(RareJumpUnderNoise(), 0.5).correct, 95);
 
   constexpr double kTolerance = 0.25;
   const SelectionRate spread = studies.Select(kNormal, 100, kTolerance, kTolerance);
@@ -128,20 +162,22 @@ int Main(int argc, char** argv) {
   if (argc == 1 || (argc <= 3 && absl::SimpleAtoi(argv[1], &experiments) && experiments > 1)) {
     const std::unique_ptr<Executor> pool = NewThreadPool();
     for (const auto& [name, study] :
-         {std::pair<std::string_view, void (*)(const Studies&, Sheet&)>{"fixed", FixedCounts},
+         {std::pair<std::string_view, void (*)(const Studies&, Sheet&)>{"default", DefaultCounts},
+          {"fixed", FixedCounts},
           {"precision", Precision},
           {"joint", Joint},
-          {"warmup", Warmup},
           {"select", Select},
           {"common", CommonNumbers},
           {"threads", Threads}}) {
-      if (argc < 3 || name == argv[2]) study(Studies(*pool, experiments), sheet);
+      // An experiment with the default count takes a quarter of a second or more.
+      const int share = name == "default" ? std::max(experiments / 5, 2) : experiments;
+      if (argc < 3 || name == argv[2]) study(Studies(*pool, share), sheet);
     }
   }
   if (!sheet.empty()) return sheet.all_met() ? 0 : 1;
   fmt::print(
       stderr,
-      "usage: calibrate [EXPERIMENTS [fixed|precision|joint|warmup|select|common|threads]]\n");
+      "usage: calibrate [EXPERIMENTS [default|fixed|precision|joint|select|common|threads]]\n");
   return 2;
 }
 

@@ -18,9 +18,10 @@ namespace {
 constexpr std::string_view kQueue = R"(
 service = param(1)
 server = Resource(1)
+waited = Tally(quantiles=[0.9])
 
 def customer():
-    server.use(exponential(service))
+    waited.observe(server.use(exponential(service)))
 
 arrivals(customer, rate=0.9)
 
@@ -62,11 +63,12 @@ CompletedExperiment RunOrThrow(const ExperimentSpec& spec, std::shared_ptr<const
   return *std::move(done);
 }
 
-// Each model here has one output.
-size_t OutputIndex(const Plan& plan) {
-  size_t index = 0;
-  while (plan.scenarios[0].model->metrics->at(index).source != MetricSource::kOutput) ++index;
-  return index;
+size_t IndexOf(std::string_view figure, const Plan& plan) {
+  const Figures& figures = *plan.scenarios.back().figures;
+  for (size_t i = 0; i < figures.size(); ++i) {
+    if (figures[i].name == figure) return i;
+  }
+  throw std::runtime_error(fmt::format("the model has no {}", figure));
 }
 
 // A different kind for each remainder of `seed`.
@@ -114,6 +116,7 @@ std::string Transcribe(const ExperimentResult& result) {
     text += '\n';
     add(scenario.replications, scenario.events, scenario.dropped_by.value_or(-1));
     for (const Estimate& e : scenario.metrics) add(e.n, e.mean, e.sd, e.half_width, e.min, e.max);
+    for (const Estimate& e : scenario.pooled) add(e.n, e.mean, e.half_width);
     for (const Difference& d : scenario.differences) add(d.n, d.mean, d.half_width);
     for (const SeriesPoint& point : scenario.series) add(point.mean, point.half_width);
     for (const Spread& spread : scenario.spreads) {
@@ -129,49 +132,58 @@ std::string Transcribe(const ExperimentResult& result) {
 }
 
 template <typename Visit>
-void Studies::Repeat(ExperimentSpec spec, std::string_view source, Visit visit) const {
+void Studies::Repeat(ExperimentSpec spec, std::string_view source, std::string_view figure,
+                     Visit visit) const {
   const std::shared_ptr<const Model> model = CompileModel(source);
   for (spec.seed = 1; std::cmp_less_equal(spec.seed, experiments_); ++spec.seed) {
     const auto [plan, result] = RunOrThrow(spec, model, executor_);
-    visit(result, OutputIndex(*plan));
+    visit(result, IndexOf(figure, *plan));
   }
 }
 
-Coverage Studies::Cover(const ExperimentSpec& spec, std::string_view source, double truth) const {
-  Coverage sums;
-  Repeat(spec, source, [&](const ExperimentResult& result, size_t output) {
-    const Estimate& estimate = result.scenarios[0].metrics[output];
-    const bool covered = std::abs(estimate.mean - truth) <= estimate.half_width;
-    sums.covered += covered;
-    sums.noted += !result.notes.empty();
-    sums.covered_or_noted += covered || !result.notes.empty();
-    sums.mean_replications += result.scenarios[0].replications;
-    sums.mean_warmup += result.warmup;
+Coverage Studies::Cover(const Case& test) const {
+  Coverage coverage;
+  Repeat(test.spec, test.source, test.figure, [&](const ExperimentResult& result, size_t figure) {
+    const ScenarioResult& last = result.scenarios.back();
+    const Estimate& estimate = last.estimate(figure);
+    const Difference found = last.differences.empty()
+                                 ? Difference{estimate.n, estimate.mean, estimate.half_width}
+                                 : last.differences[figure];
+    const bool covered = std::abs(found.mean - test.truth) <= found.half_width;
+    coverage.covered += covered;
+    coverage.noted += !result.notes.empty();
+    coverage.wrong_sign += found.is_real() && found.mean * test.truth < 0;
+    coverage.covered_or_noted += covered || !result.notes.empty();
+    coverage.mean_replications += last.replications;
+    coverage.mean_warmup += result.warmup;
   });
-  const double n = experiments_;
-  return {sums.covered / n, sums.noted / n, sums.covered_or_noted / n, sums.mean_replications / n,
-          sums.mean_warmup / n};
+  for (double* sum :
+       {&coverage.covered, &coverage.noted, &coverage.wrong_sign, &coverage.covered_or_noted,
+        &coverage.mean_replications, &coverage.mean_warmup}) {
+    *sum /= experiments_;
+  }
+  return coverage;
 }
 
 Coverage Studies::FixedCount(const Output& output, int64_t replications, bool antithetic) const {
-  return Cover({.antithetic = antithetic, .replications = replications}, OutputModel(output),
-               output.mean);
+  return Cover({.source = OutputModel(output),
+                .spec = {.antithetic = antithetic, .replications = replications},
+                .figure = "value",
+                .truth = output.mean});
 }
 
 Coverage Studies::Precision(const Output& output, double relative) const {
-  return Cover({.precision = PrecisionSpec{.metrics = {"value"}, .relative = relative}},
-               OutputModel(output), output.mean);
-}
-
-Coverage Studies::QueueLength() const {
-  return Cover({.until = 5000, .auto_warmup = true, .replications = 400}, kQueue, 0.9 / (1 - 0.9));
+  return Cover({.source = OutputModel(output),
+                .spec = {.precision = PrecisionSpec{.metrics = {"value"}, .relative = relative}},
+                .figure = "value",
+                .truth = output.mean});
 }
 
 double Studies::JointCoverage() const {
   const std::vector<double> means = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   double covered = 0;
-  Repeat({.scenarios = IndependentScenarios(means)}, OutputModel(kNormal),
-         [&](const ExperimentResult& result, size_t output) {
+  Repeat({.scenarios = IndependentScenarios(means), .replications = 30}, OutputModel(kNormal),
+         "value", [&](const ExperimentResult& result, size_t output) {
            bool all = true;
            for (size_t i = 1; i < means.size(); ++i) {
              const Difference& difference = result.scenarios[i].differences[output];
@@ -182,19 +194,30 @@ double Studies::JointCoverage() const {
   return covered / experiments_;
 }
 
-SelectionRate Studies::Select(const Output& output, int scenarios, double tolerance,
-                              double spacing) const {
+SelectionRate Studies::Select(const Output& output, int scenarios, double tolerance, double spacing,
+                              std::optional<double> lead) const {
   // The best is last, where no tie goes its way.
   std::vector<double> means(scenarios, output.mean);
-  for (int i = 0; i < scenarios - 1; ++i) means[i] += tolerance + i * spacing;
+  for (int i = 0; i < scenarios - 1; ++i) means[i] += lead.value_or(tolerance) + i * spacing;
   SelectionRate sums;
   Repeat({.scenarios = IndependentScenarios(means),
           .select = SelectSpec{.minimize = "value", .tolerance = tolerance}},
-         OutputModel(output), [&](const ExperimentResult& result, size_t /*output*/) {
+         OutputModel(output), "value", [&](const ExperimentResult& result, size_t /*output*/) {
            sums.correct += result.selection->winner == scenarios - 1;
            for (const ScenarioResult& scenario : result.scenarios) {
              sums.mean_replications += scenario.replications;
            }
+         });
+  return {sums.correct / experiments_, sums.mean_replications / experiments_};
+}
+
+SelectionRate Studies::SelectFirst(Case test, double tolerance) const {
+  test.spec.select = {.minimize = test.figure, .tolerance = tolerance};
+  SelectionRate sums;
+  Repeat(test.spec, test.source, test.figure,
+         [&](const ExperimentResult& result, size_t /*figure*/) {
+           sums.correct += result.selection->winner == 0;
+           sums.mean_replications += 2 * result.scenarios[0].replications;
          });
   return {sums.correct / experiments_, sums.mean_replications / experiments_};
 }
@@ -204,7 +227,7 @@ double Studies::VarianceReduction() const {
   Moments second;
   Moments difference;
   Repeat({.until = 1000, .sweep = {{"service", SweepRange{0.97, 1, 0.03}}}, .replications = 10},
-         kQueue, [&](const ExperimentResult& result, size_t output) {
+         kQueue, "in_system", [&](const ExperimentResult& result, size_t output) {
            first.Add(result.scenarios[0].metrics[output].mean);
            second.Add(result.scenarios[1].metrics[output].mean);
            difference.Add(result.scenarios[1].differences[output].mean);

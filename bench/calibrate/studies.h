@@ -6,9 +6,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "bench/calibrate/cases.h"
 #include "engine/experiment/experiment.h"
 
 namespace manyrun::calibration {
@@ -35,7 +37,8 @@ inline constexpr Output kRare = {"bernoulli(mean)", 0.01, 0.099498743710662};
 // Each share is of the experiments.
 struct Coverage {
   double covered = 0;
-  double noted = 0;  // With any note.
+  double noted = 0;       // With any note.
+  double wrong_sign = 0;  // Marked as real, on the wrong side of 0.
   double covered_or_noted = 0;
   double mean_replications = 0;
   double mean_warmup = 0;
@@ -50,17 +53,19 @@ class Studies {
  public:
   Studies(Executor& executor, int experiments) : executor_(executor), experiments_(experiments) {}
 
+  Coverage Cover(const Case& test) const;
   Coverage FixedCount(const Output& output, int64_t replications, bool antithetic = false) const;
   Coverage Precision(const Output& output, double relative) const;
-  // The number in an M/M/1 system at load 0.9, started empty, over 400 replications until 5000,
-  // with `warmup: auto`.
-  Coverage QueueLength() const;
   // The share in which all nine differences of ten independent scenarios are covered.
   double JointCoverage() const;
 
-  // Independent scenarios. The best leads the next by `tolerance`, and each of the others trails
-  // the one before by `spacing`.
-  SelectionRate Select(const Output& output, int scenarios, double tolerance, double spacing) const;
+  // Independent scenarios. The best leads the next by `lead`, or else by `tolerance`, and each of
+  // the others trails the one before by `spacing`.
+  SelectionRate Select(const Output& output, int scenarios, double tolerance, double spacing,
+                       std::optional<double> lead = std::nullopt) const;
+
+  // The same share and count for a case of two scenarios, whose least mean is the first's.
+  SelectionRate SelectFirst(Case test, double tolerance) const;
 
   // The variance of the difference between two queues whose service times differ by 3%, if they
   // were independent, over what it is with common random numbers.
@@ -71,8 +76,8 @@ class Studies {
 
  private:
   template <typename Visit>
-  void Repeat(ExperimentSpec spec, std::string_view source, Visit visit) const;
-  Coverage Cover(const ExperimentSpec& spec, std::string_view source, double truth) const;
+  void Repeat(ExperimentSpec spec, std::string_view source, std::string_view figure,
+              Visit visit) const;
 
   Executor& executor_;
   int experiments_;

@@ -52,7 +52,7 @@ absl::StatusOr<v1::Result> ReadSavedResult(const Options& options) {
 bool LacksSpreads(const v1::Result& result) {
   return result.state() == v1::Result::DONE && !result.scenarios().empty() &&
          std::ranges::any_of(result.scenarios(0).metrics(), [](const v1::MetricSummary& metric) {
-           return metric.n() > 0 && !metric.has_spread();
+           return metric.has_min() && !metric.has_spread();
          });
 }
 

@@ -35,12 +35,11 @@ arrivals(customer, rate=customers_per_hour / 60)
 constexpr char kStarterSpec[] = R"(name: How many clerks?
 model: {}
 until: 480  # A day of eight hours.
-replications: 200
 
 sweep:
   clerks: [2, 3, 4]  # The others are compared with the first.
 
-# In place of `replications`, run until a mean is known to 1%:
+# The number of replications is chosen for you. To run until a mean is known to 1% instead:
 # precision: {{metrics: [visit.mean], relative: 0.01}}
 )";
 

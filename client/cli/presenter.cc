@@ -108,9 +108,14 @@ absl::Status Presenter::Present(const ResultPointer& shown, const std::string& t
   static ResultPointer kept;  // Freeing a large one would only delay the exit.
   v1::Result& result = *(kept = shown);
   bar_.Erase();
-  KeepMatching(context_.options.metrics, result);
+  // A verdict means nothing without its objective, so people see that whatever they asked for.
+  std::vector<std::string> patterns = context_.options.metrics;
+  if (!patterns.empty() && result.has_selection()) patterns.push_back(result.selection().metric());
+  KeepMatching(patterns, result);
   // Files first: a reader of standard output may be slow, or may have left.
   absl::Status saved = SaveFiles(result, result.state() == v1::Result::DONE || replaces_anyway);
+  if (context_.options.format != Options::Format::kTable)
+    KeepMatching(context_.options.metrics, result);
   Print(result);
   if (result.state() != v1::Result::FAILED) return saved;
   const v1::Failure& failure = result.failure();

@@ -3,12 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <string_view>
+#include <tuple>
+#include <unordered_map>
 
 #include "client/format/numbers.h"
 
 namespace manyrun::client {
 namespace {
+
+using Metric = v1::MetricSummary;
+
+int Precedence(Metric::Prominence prominence) {
+  constexpr std::array kOrder = {Metric::NAMED, Metric::LEADING, Metric::PROMINENCE_UNSPECIFIED};
+  return std::ranges::find(kOrder, prominence) - kOrder.begin();
+}
+
+// "took.p99" for "took.pooled.p99".
+std::string NameOfPooled(const Metric& pooled) {
+  constexpr std::string_view kMark = ".pooled";
+  std::string name = pooled.name();
+  const size_t mark = name.rfind(kMark);
+  return mark == std::string::npos ? name : name.erase(mark, kMark.size());
+}
 
 std::string DescribeCounts(const v1::Result& result) {
   uint32_t fewest = result.scenarios(0).replications();
@@ -62,32 +80,46 @@ std::vector<std::string> Facts(const v1::Result& result) {
   return facts;
 }
 
-int Rank(const v1::MetricSummary& metric, const v1::ExperimentSpec& spec) {
-  const std::string& name = metric.name();
-  const bool is_named = name == spec.select().minimize() || name == spec.select().maximize() ||
-                        std::ranges::count(spec.precision().metrics(), name) > 0;
-  return is_named ? -1 : metric.source();
+std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios) {
+  std::vector<RankedMetric> ranked;
+  std::unordered_map<std::string_view, size_t> places;
+  for (const v1::ScenarioResult* scenario : scenarios) {
+    for (const Metric& metric : scenario->metrics()) {
+      const auto [place, is_new] = places.try_emplace(metric.name(), ranked.size());
+      if (is_new) ranked.push_back({&metric, metric.prominence()});
+      Metric::Prominence& prominence = ranked[place->second].prominence;
+      prominence = std::ranges::min(prominence, metric.prominence(), {}, Precedence);
+    }
+  }
+  std::vector<std::tuple<int, size_t, size_t>> order;
+  for (size_t i = 0; i < ranked.size(); ++i) {
+    const auto pooled =
+        ranked[i].first->pooled() ? places.find(NameOfPooled(*ranked[i].first)) : places.end();
+    order.emplace_back(ranked[i].rank(), pooled != places.end() ? pooled->second : i, i);
+  }
+  std::ranges::sort(order);
+  std::vector<RankedMetric> sorted;
+  for (const auto& [rank, neighbour, place] : order) sorted.push_back(ranked[place]);
+  return sorted;
 }
 
-bool IsHeadline(const v1::MetricSummary& metric, bool compares) {
-  const std::string_view name = metric.name();
-  const std::string_view statistic = name.substr(std::min(metric.owner().size(), name.size()));
-  switch (metric.source()) {
-    case v1::METRIC_SOURCE_TALLY:
-      return statistic == ".mean" || statistic.starts_with(".p") ||
-             (statistic == ".count" && !compares);
-    case v1::METRIC_SOURCE_LEVEL:
-    case v1::METRIC_SOURCE_CONTAINER:
-    case v1::METRIC_SOURCE_STORE:
-      return statistic == ".mean" || (statistic == ".wait.mean" && metric.n() > 0);
-    case v1::METRIC_SOURCE_RESOURCE:
-      return statistic == ".utilization" || statistic == ".wait.mean" || statistic == ".queue.mean";
-    case v1::METRIC_SOURCE_PROCESS:
-      return (statistic == ".time.mean" && metric.n() > 0) ||
-             (statistic == ".finished" && metric.max() > 0);
-    default:
-      return true;
+std::vector<Placing> RankScenarios(const v1::Result& result) {
+  const v1::Selection& selection = result.selection();
+  std::unordered_map<std::string_view, const v1::Selection::Dropped*> drops;
+  for (const v1::Selection::Dropped& drop : selection.dropped()) drops[drop.scenario()] = &drop;
+  std::vector<Placing> placings;
+  for (const v1::ScenarioResult& scenario : result.scenarios()) {
+    const auto objective = std::ranges::find(scenario.metrics(), selection.metric(), &Metric::name);
+    placings.push_back({&scenario, objective != scenario.metrics().end() ? &*objective : nullptr,
+                        drops[scenario.name()]});
   }
+  // Without means, those that lasted longest were the closest.
+  std::ranges::stable_sort(placings, {}, [&](const Placing& placing) {
+    const double mean = placing.objective != nullptr ? placing.objective->mean() : 0;
+    return std::tuple(placing.dropped != nullptr, selection.maximize() ? -mean : mean,
+                      -int64_t{placing.scenario->replications()});
+  });
+  return placings;
 }
 
 }  // namespace manyrun::client

@@ -54,11 +54,16 @@ void AddSpread(const v1::Spread& spread, JsonText& text) {
   if (spread.has_histogram()) AddHistogram(spread.histogram(), object.Key("histogram"));
 }
 
+void AddDoubt(v1::Doubt doubt, JsonObject& object) {
+  if (doubt != v1::DOUBT_UNSPECIFIED) object.Key("doubt").AddString(v1::Doubt_Name(doubt));
+}
+
 void AddDifference(const v1::Difference& difference, JsonText& text) {
   JsonObject object(text);
   MANYRUN_ADD_OPTIONAL(difference, n);
   MANYRUN_ADD_OPTIONAL(difference, mean);
   MANYRUN_ADD_OPTIONAL(difference, half_width);
+  AddDoubt(difference.doubt(), object);
 }
 
 }  // namespace
@@ -78,6 +83,12 @@ void AddMetricJson(const v1::MetricSummary& metric, JsonText& text) {
   if (!metric.owner().empty()) object.Key("owner").AddString(metric.owner());
   if (metric.has_spread()) AddSpread(metric.spread(), object.Key("spread"));
   if (metric.has_difference()) AddDifference(metric.difference(), object.Key("difference"));
+  if (metric.pooled()) object.Key("pooled").Add("true");
+  if (metric.prominence() != v1::MetricSummary::PROMINENCE_UNSPECIFIED) {
+    object.Key("prominence").AddString(v1::MetricSummary::Prominence_Name(metric.prominence()));
+  }
+  AddDoubt(metric.doubt(), object);
+  MANYRUN_ADD_OPTIONAL(metric, chance_bound);
 }
 
 #undef MANYRUN_ADD_OPTIONAL

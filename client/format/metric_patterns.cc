@@ -24,13 +24,24 @@ bool MatchesWhole(std::string_view pattern, std::string_view name) {
   return name.ends_with(pattern);
 }
 
+bool MatchesAny(std::span<const std::string> patterns, std::string_view name) {
+  return std::ranges::any_of(patterns, [&](const auto& pattern) { return Matches(pattern, name); });
+}
+
+// Whether it only doubts the intervals of metrics that are left out.
+bool IsAboutOthers(const v1::Note& note, std::span<const std::string> patterns) {
+  constexpr int kMostSubjects = 100;  // A note that lists this many may have more.
+  const bool is_about_intervals = note.kind() == "skewed" || note.kind() == "never_seen" ||
+                                  note.kind() == "doubtful_difference";
+  return is_about_intervals && note.subjects_size() < kMostSubjects &&
+         std::ranges::none_of(
+             note.subjects(), [&](const auto& subject) { return MatchesAny(patterns, subject); });
+}
+
 template <typename Named>
 void KeepMatching(std::span<const std::string> patterns,
                   google::protobuf::RepeatedPtrField<Named>& items) {
-  const auto is_unwanted = [&](const Named& item) {
-    return std::ranges::none_of(patterns,
-                                [&](const auto& pattern) { return Matches(pattern, item.name()); });
-  };
+  const auto is_unwanted = [&](const Named& item) { return !MatchesAny(patterns, item.name()); };
   items.erase(std::remove_if(items.begin(), items.end(), is_unwanted), items.end());
 }
 
@@ -62,8 +73,10 @@ std::vector<std::string> MetricNames(const v1::Header& header) {
   std::vector<std::string> names;
   std::unordered_set<std::string_view> seen;
   for (const v1::MetricList& list : header.metric_lists()) {
-    for (const std::string& name : list.names()) {
-      if (seen.insert(name).second) names.push_back(name);
+    for (const auto* some : {&list.names(), &list.pooled_names()}) {
+      for (const std::string& name : *some) {
+        if (seen.insert(name).second) names.push_back(name);
+      }
     }
   }
   return names;
@@ -99,6 +112,9 @@ absl::Status CheckPatterns(std::span<const std::string> patterns, const v1::Resu
 
 void KeepMatching(std::span<const std::string> patterns, v1::Result& result) {
   if (patterns.empty()) return;
+  auto& notes = *result.mutable_notes();
+  const auto is_unwanted = [&](const v1::Note& note) { return IsAboutOthers(note, patterns); };
+  notes.erase(std::remove_if(notes.begin(), notes.end(), is_unwanted), notes.end());
   for (v1::ScenarioResult& scenario : *result.mutable_scenarios()) {
     KeepMatching(patterns, *scenario.mutable_metrics());
     KeepMatching(patterns, *scenario.mutable_series());

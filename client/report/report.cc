@@ -64,11 +64,12 @@ std::string DifferenceJson(const v1::Difference& difference) {
   return Object({{"mean", IfFinite(difference.mean())},
                  {"half", difference.has_half_width() ? IfFinite(difference.half_width()) : ""},
                  {"text", EstimateLabel(difference)},
+                 {"is_doubtful", IfTrue(difference.doubt() != v1::DOUBT_UNSPECIFIED)},
                  {"is_real", IfTrue(IsReal(difference))}});
 }
 
 std::string SpreadJson(const Metric& metric) {
-  if (!metric.has_sd()) return "";
+  if (!metric.has_sd() || metric.pooled()) return "";
   const int decimals = DecimalsFor(metric.mean(), metric.sd());
   const auto observed = [&](double value) { return JsonString(Observed(value, decimals)); };
   const auto quantile = [&](double value) { return metric.has_spread() ? observed(value) : ""; };
@@ -123,6 +124,8 @@ class Report {
          {"varied", Array(result_.varied_parameters(), JsonString)},
          {"scenarios", Array(result_.scenarios(), [&](const auto& s) { return ScenarioJson(s); })},
          {"metrics", Array(columns_, [&](const Column& c) { return ColumnJson(c); })},
+         {"legend", Array(legend_.Sentences(), Label)},
+         {"headline_legend", Array(headline_legend_.Sentences(), Label)},
          {"metrics_left_out", std::to_string(metrics_left_out_)},
          {"series_left_out", std::to_string(series_left_out_)},
          {"provenance", ProvenanceJson(result_.provenance())}});
@@ -139,25 +142,19 @@ class Report {
 
   // The most telling first, and as many as fit.
   void ChooseMetrics() {
-    const v1::ExperimentSpec& spec = result_.provenance().spec();
     const size_t count = result_.scenarios_size();
-    std::unordered_map<std::string_view, size_t> places;
-    for (const v1::ScenarioResult& scenario : result_.scenarios()) {
-      for (const Metric& metric : scenario.metrics()) {
-        const auto [place, is_new] = places.try_emplace(metric.name(), columns_.size());
-        if (is_new) columns_.push_back({.first = &metric});
-        columns_[place->second].is_headline |=
-            Rank(metric, spec) < 0 || IsHeadline(metric, /*compares=*/true);
-      }
+    const std::vector<const v1::ScenarioResult*> scenarios(result_.scenarios().pointer_begin(),
+                                                           result_.scenarios().pointer_end());
+    for (const RankedMetric& metric : RankMetrics(scenarios)) {
+      columns_.push_back({.first = metric.first, .is_headline = metric.leads()});
     }
     if (columns_.empty()) return;
-    std::ranges::stable_sort(columns_, {}, [&](const Column& column) {
-      return std::pair(!column.is_headline, Rank(*column.first, spec));
-    });
+    std::ranges::stable_partition(columns_, &Column::is_headline);
+    metrics_left_out_ = columns_.size();
     columns_.resize(std::clamp<size_t>(kMostCells / count, 1, columns_.size()));
-    metrics_left_out_ = places.size() - columns_.size();
+    metrics_left_out_ -= columns_.size();
 
-    places.clear();
+    std::unordered_map<std::string_view, size_t> places;
     for (Column& column : columns_) {
       places.emplace(column.first->name(), places.size());
       column.with_spread = places.size() * count <= kMostSpreads;
@@ -166,7 +163,11 @@ class Report {
     for (size_t i = 0; i < count; ++i) {
       for (const Metric& metric : result_.scenarios(i).metrics()) {
         const auto place = places.find(metric.name());
-        if (place != places.end()) columns_[place->second].cells[i] = &metric;
+        if (place == places.end()) continue;
+        Column& column = columns_[place->second];
+        column.cells[i] = &metric;
+        legend_.Include(metric);
+        if (column.is_headline) headline_legend_.Include(metric);
       }
     }
   }
@@ -198,6 +199,7 @@ class Report {
     };
     return Object({{"name", Label(column.first->name())},
                    {"is_headline", IfTrue(column.is_headline)},
+                   {"is_pooled", IfTrue(column.first->pooled())},
                    {"cells", Array(column.cells, cell)}});
   }
 
@@ -218,18 +220,15 @@ class Report {
   // Scenarios go by index.
   std::string SelectionJson() const {
     const v1::Selection& selection = result_.selection();
-    const auto index = [&](const std::string& name) {
-      return indices_.contains(name) ? std::to_string(indices_.at(name)) : "null";
-    };
-    const auto dropped = [&](const v1::Selection::Dropped& drop) {
-      return Object({{"scenario", index(drop.scenario())},
-                     {"replications", std::to_string(drop.replications())}});
+    const auto placing = [&](const Placing& placing) {
+      return Object({{"scenario", std::to_string(indices_.at(placing.scenario->name()))},
+                     {"dropped_after",
+                      placing.dropped ? std::to_string(placing.dropped->replications()) : ""}});
     };
     return Object({{"metric", Label(selection.metric())},
                    {"maximize", IfTrue(selection.maximize())},
-                   {"winner", index(selection.winner())},
-                   {"contenders", Array(selection.contenders(), index)},
-                   {"dropped", Array(selection.dropped(), dropped)},
+                   {"winner", winner_ ? std::to_string(*winner_) : ""},
+                   {"placings", Array(RankScenarios(result_), placing)},
                    {"guarantee", Label(selection.guarantee())}});
   }
 
@@ -238,6 +237,8 @@ class Report {
   std::optional<int> winner_;
   std::vector<Column> columns_;
   size_t metrics_left_out_ = 0;
+  Legend legend_;
+  Legend headline_legend_;
   std::unordered_set<const v1::Series*> series_;
   size_t series_left_out_ = 0;
 };

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "client/format/headlines.h"
 #include "client/format/numbers.h"
 #include "client/format/text.h"
 
@@ -149,30 +149,19 @@ std::string FormatComparison(TableView& view, const TableOptions& options) {
 
 std::string FormatSelection(const v1::Result& result, const TableOptions& options) {
   const v1::Selection& selection = result.selection();
-  std::vector<std::pair<std::string_view, Cell>> standings;
-  if (!selection.winner().empty()) {
-    standings.emplace_back(selection.winner(), Cell::Text("best", Style::kGood));
-  }
-  for (const std::string& name : selection.contenders()) {
-    standings.emplace_back(name, Cell::Text("in contention"));
-  }
-  for (int i = selection.dropped_size() - 1; i >= 0; --i) {
-    const v1::Selection::Dropped& drop = selection.dropped(i);
-    const std::string verdict = "dropped after " + Grouped(drop.replications());
-    standings.emplace_back(drop.scenario(), Cell::Text(verdict, Style::kFaint));
-  }
+  std::vector<Placing> placings = RankScenarios(result);
   const size_t left_out =
-      options.all_scenarios ? 0 : standings.size() - std::min(standings.size(), kMaxVerdicts);
-  standings.resize(standings.size() - left_out);
+      options.all_scenarios ? 0 : placings.size() - std::min(placings.size(), kMaxVerdicts);
+  placings.resize(placings.size() - left_out);
 
-  std::unordered_map<std::string_view, const Metric*> objectives;
-  for (const v1::ScenarioResult& scenario : result.scenarios()) {
-    const auto metric = std::ranges::find(scenario.metrics(), selection.metric(), &Metric::name);
-    if (metric != scenario.metrics().end()) objectives[scenario.name()] = &*metric;
-  }
   Grid grid({"scenario", Printable(selection.metric()), "verdict"});
-  for (const auto& [name, verdict] : standings) {
-    grid.Add({Cell::Text(Printable(name)), EstimateCell(objectives[name]), verdict});
+  for (const auto& [scenario, objective, dropped] : placings) {
+    const Cell verdict =
+        dropped != nullptr
+            ? Cell::Text("dropped after " + Grouped(dropped->replications()), Style::kFaint)
+        : selection.winner().empty() ? Cell::Text("in contention")
+                                     : Cell::Text("best", Style::kGood);
+    grid.Add({Cell::Text(Printable(scenario->name())), EstimateCell(objective), verdict});
   }
   std::string text = Verdict(result, options.terminal) + "\n" + grid.Render(options.terminal);
   if (left_out == 0) return text;

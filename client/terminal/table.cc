@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/format/estimates.h"
 #include "client/format/headlines.h"
 #include "client/format/numbers.h"
 #include "client/format/text.h"
@@ -59,6 +60,19 @@ std::string FormatOneScenario(const TableView& view, const Terminal& terminal) {
   return (full.width() <= terminal.width ? full : OneScenario(view, false)).Render(terminal);
 }
 
+std::string FormatLegend(const TableView& view, const Terminal& terminal) {
+  Legend legend;
+  for (const TableView::Scenario& scenario : view.scenarios) {
+    for (const Metric* metric : view.metrics) {
+      if (const Metric* own = scenario.Find(metric->name())) legend.Include(*own);
+    }
+  }
+  std::string text;
+  for (const std::string& line : legend.Sentences())
+    text += terminal.Paragraph(line, Style::kFaint);
+  return text;
+}
+
 std::string FormatLeftOut(const v1::Result& result, const TableView& view,
                           const Terminal& terminal) {
   std::string text;
@@ -91,10 +105,11 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
     sections.emplace_back("There are no metrics to show.\n");
   } else if (view.scenarios.size() > 1) {
     const std::string comparison = FormatComparison(view, options);
-    sections.push_back(comparison + FormatLeftOut(result, view, terminal));
+    sections.push_back(comparison + FormatLegend(view, terminal) +
+                       FormatLeftOut(result, view, terminal));
   } else {
     sections.push_back(FormatOneScenario(view, terminal));
-    sections.push_back(FormatLeftOut(result, view, terminal));
+    sections.push_back(FormatLegend(view, terminal) + FormatLeftOut(result, view, terminal));
   }
   if (options.spread) sections.push_back(FormatSpread(view, options));
   sections.push_back(FormatSeries(view, options));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_set>
 
 #include "client/format/estimates.h"
 #include "client/format/headlines.h"
@@ -12,28 +11,19 @@ namespace manyrun::client {
 namespace {
 
 using Metric = v1::MetricSummary;
-using Metrics = std::vector<const Metric*>;
 
 constexpr int kMaxScenarios = 30;
 constexpr int kFirstScenarios = 12;  // Of more than that many.
 constexpr size_t kExtremeScenarios = 4;
 constexpr size_t kMaxMetrics = 40;
 
-void SortByRank(Metrics& metrics, const v1::ExperimentSpec& spec) {
-  std::ranges::stable_sort(metrics, {}, [&](const Metric* metric) { return Rank(*metric, spec); });
-}
-
 // A long list of objects must not crowd out the other kinds, so each kind gets an equal share.
-void KeepHeadlines(Metrics& metrics, const v1::Result& result) {
-  const v1::ExperimentSpec& spec = result.provenance().spec();
-  Metrics headlines;
-  std::unordered_map<int, size_t> counts;
-  for (const Metric* metric : metrics) {
-    if (Rank(*metric, spec) >= 0 && !IsHeadline(*metric, result.scenarios_size() > 1)) continue;
-    headlines.push_back(metric);
-    ++counts[Rank(*metric, spec)];
+void KeepHeadlines(std::vector<RankedMetric>& metrics) {
+  if (std::ranges::any_of(metrics, &RankedMetric::leads)) {
+    std::erase_if(metrics, [](const RankedMetric& metric) { return !metric.leads(); });
   }
-  if (headlines.empty()) headlines = metrics;
+  std::unordered_map<int, size_t> counts;
+  for (const RankedMetric& metric : metrics) ++counts[metric.rank()];
   const auto total_with = [&](size_t share) {
     size_t total = 0;
     for (const auto& [rank, count] : counts) total += std::min(count, share);
@@ -42,10 +32,8 @@ void KeepHeadlines(Metrics& metrics, const v1::Result& result) {
   size_t share = kMaxMetrics;
   while (total_with(share) > kMaxMetrics) --share;
   counts.clear();
-  metrics.clear();
-  for (const Metric* metric : headlines) {
-    if (++counts[Rank(*metric, spec)] <= share) metrics.push_back(metric);
-  }
+  std::erase_if(metrics,
+                [&](const RankedMetric& metric) { return ++counts[metric.rank()] > share; });
 }
 
 // The first few, the winner, and those with the least and most of the leading metric.
@@ -54,17 +42,17 @@ std::set<int> ChooseScenarios(const v1::Result& result, bool all) {
   const int count = result.scenarios_size();
   const bool fits = all || count <= kMaxScenarios;
   for (int i = 0; i < (fits ? count : kFirstScenarios); ++i) chosen.insert(chosen.end(), i);
-  Metrics metrics;
-  for (const Metric& metric : result.scenarios(0).metrics()) metrics.push_back(&metric);
-  if (fits || metrics.empty()) return chosen;
+  const v1::ScenarioResult* const first = &result.scenarios(0);
+  if (fits || first->metrics().empty()) return chosen;
 
-  SortByRank(metrics, result.provenance().spec());
-  KeepHeadlines(metrics, result);
+  std::vector<RankedMetric> metrics = RankMetrics({&first, 1});
+  KeepHeadlines(metrics);
   std::vector<std::pair<double, int>> means;
   for (int i = 0; i < count; ++i) {
     const v1::ScenarioResult& scenario = result.scenarios(i);
     if (scenario.name() == result.selection().winner()) chosen.insert(i);
-    const auto lead = std::ranges::find(scenario.metrics(), metrics.front()->name(), &Metric::name);
+    const auto lead =
+        std::ranges::find(scenario.metrics(), metrics.front().first->name(), &Metric::name);
     if (lead != scenario.metrics().end() && lead->has_mean()) means.emplace_back(lead->mean(), i);
   }
   std::ranges::sort(means);
@@ -84,21 +72,34 @@ const Metric* TableView::Scenario::Find(std::string_view metric) const {
 }
 
 TableView::TableView(const v1::Result& result, const TableOptions& options) {
-  std::unordered_set<std::string_view> seen;
+  std::vector<const v1::ScenarioResult*> shown;
   int next = 0;
   for (const int index : ChooseScenarios(result, options.all_scenarios)) {
     const v1::ScenarioResult& scenario = result.scenarios(index);
     scenarios.push_back({&scenario, Printable(scenario.name()), index != next});
     next = index + 1;
+    shown.push_back(&scenario);
     for (const Metric& metric : scenario.metrics()) {
       scenarios.back().metrics.emplace(metric.name(), &metric);
-      if (seen.insert(metric.name()).second) metrics.push_back(&metric);
     }
   }
-  metric_count = metrics.size();
-  SortByRank(metrics, result.provenance().spec());
-  const bool all_fit = scenarios.size() == 1 && metric_count <= kMaxMetrics;
-  if (!options.all_metrics && !all_fit) KeepHeadlines(metrics, result);
+  std::vector<RankedMetric> ranked = RankMetrics(shown);
+  metric_count = ranked.size();
+  if (!options.all_metrics) {
+    for (RankedMetric& metric : ranked) {
+      // Each replication's own quantile has a spread, which the pooled one lacks.
+      const bool is_replaced = metric.prominence == Metric::REDUNDANT && !metric.first->pooled();
+      if (is_replaced && options.spread) metric.prominence = Metric::LEADING;
+    }
+    std::erase_if(ranked,
+                  [](const auto& metric) { return metric.prominence == Metric::REDUNDANT; });
+    if (scenarios.size() > 1 || ranked.size() > kMaxMetrics) {
+      KeepHeadlines(ranked);
+    } else {
+      metric_count = ranked.size();  // Nothing is missing that the rest does not say.
+    }
+  }
+  for (const RankedMetric& metric : ranked) metrics.push_back(metric.first);
 }
 
 Cell EstimateCell(const Metric* metric) {

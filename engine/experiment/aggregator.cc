@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <string_view>
 #include <utility>
+
+#include "engine/experiment/estimator.h"
 
 namespace manyrun {
 namespace {
@@ -12,6 +13,17 @@ namespace {
 // checkpoint may save much, and large once the cost of merging matters more.
 constexpr int64_t kSmallestRound = 10;
 
+// Of the round that holds this replication. A stored block never crosses the end of a round, so
+// these ends are part of the store's format.
+int64_t EndOfRound(int64_t replication) {
+  for (int64_t end = 0;;) {
+    const int64_t size = std::clamp<int64_t>(end / 16 / kSmallestRound * kSmallestRound,
+                                             kSmallestRound, Reducer::kLargestRound);
+    if (size == Reducer::kLargestRound) return replication + size - (replication - end) % size;
+    if ((end += size) > replication) return end;
+  }
+}
+
 constexpr size_t kSpreadBytes = size_t{512} << 20;  // For all the metrics of all the scenarios.
 
 int SpreadBuckets(const Plan& plan) {
@@ -19,6 +31,14 @@ int SpreadBuckets(const Plan& plan) {
   for (const Scenario& scenario : plan.scenarios) metrics += scenario.model->metrics->size();
   return std::bit_floor(std::clamp<size_t>(kSpreadBytes / Spread::kBytesPerBucket / metrics,
                                            Spread::kFewestBuckets, 512));
+}
+
+// Gives the standing pools of its own, and returns them.
+Pools& CopyPools(const Scenario& scenario, const Pools::Sizes& sizes, Standing& standing) {
+  const auto copy = standing.pools != nullptr ? std::make_shared<Pools>(*standing.pools)
+                                              : std::make_shared<Pools>(*scenario.figures, sizes);
+  standing.pools = copy;
+  return *copy;
 }
 
 }  // namespace
@@ -32,31 +52,24 @@ Aggregator::Aggregator(const Plan& plan, const Archive* archive, bool with_sprea
     : plan_(plan),
       archive_(archive),
       spread_buckets_(SpreadBuckets(plan)),
+      pool_sizes_(Pools::SizesFor(plan)),
       standings_(plan.scenarios.size(), {.totals = std::make_shared<Totals>()}),
+      unshared_pools_(plan.scenarios.size()),
+      t_(1 - plan.spec.confidence),
       spreads_(with_spreads ? plan.scenarios.size() : 0) {
   const ExperimentSpec& spec = plan.spec;
   if (spec.precision) precision_ = PrecisionRuleOf(spec);
   if (spec.select)
     selector_.emplace(plan.scenarios.size(), spec.select->tolerance, spec.confidence);
-
-  absl::flat_hash_map<std::string_view, int> baseline_index;
-  const std::vector<MetricInfo>& baseline = *plan.scenarios[0].model->metrics;
-  for (size_t i = 0; i < baseline.size(); ++i) baseline_index[baseline[i].name] = i;
-  for (const Scenario& scenario : plan.scenarios) {
-    const auto [matches, is_new] = baseline_matches_.try_emplace(scenario.model->metrics.get());
-    if (!is_new) continue;
-    for (const MetricInfo& metric : *scenario.model->metrics) {
-      const auto found = baseline_index.find(metric.name);
-      matches->second.push_back(found == baseline_index.end() ? -1 : found->second);
-    }
-  }
 }
 
 Reducer::Round Aggregator::NextRound(Round previous) const {
   const int64_t first = previous.first_replication + previous.size;
-  const int64_t size = std::clamp<int64_t>(first / 16 / kSmallestRound * kSmallestRound,
-                                           kSmallestRound, kLargestRound);
-  return {first, static_cast<int>(std::min(size, plan_.max_replications - first))};
+  int64_t end = std::min(EndOfRound(first), plan_.max_replications);
+  if (plan_.spec.has_default_count() && first < DefaultCount::kUsualMost) {
+    end = std::min(end, DefaultCount::kUsualMost);
+  }
+  return {first, static_cast<int>(end - first)};
 }
 
 std::optional<int> Aggregator::RequiredMetric(int scenario) const {
@@ -65,11 +78,19 @@ std::optional<int> Aggregator::RequiredMetric(int scenario) const {
 
 bool Aggregator::Wants(int scenario) const {
   if (selector_) return selector_->contenders().size() > 1 && !selector_->dropped_by(scenario);
-  return !standings_[scenario].precise;
+  return !has_default_count_ && !standings_[scenario].precise;
 }
 
 Totals Aggregator::Summarize(const Batch& batch, int rows, const Batch* baseline) const {
-  return {batch, rows, baseline, baseline_matches_.at(batch.model().metrics.get())};
+  return {batch, rows, baseline, plan_.scenarios[batch.scenario()].figures->metrics_in_first()};
+}
+
+void Aggregator::Include(const Batch& batch, int rows, const Batch* baseline,
+                         Standing& standing) const {
+  Totals totals = Summarize(batch, rows, baseline);
+  totals.Prepend(*standing.totals);
+  standing.totals = std::make_shared<Totals>(std::move(totals));
+  CopyPools(plan_.scenarios[batch.scenario()], pool_sizes_, standing).Add(batch, rows);
 }
 
 // The independent observations of the objective, signed so that larger is better.
@@ -92,24 +113,58 @@ Reducer::Merge Aggregator::Reduce(const Batch& batch, const Batch* baseline) {
     // The baseline may have been run ahead, and then not been wanted.
     if (standings_[0].totals->replications <= batch.first_replication()) totals->differences = {};
     Standing& standing = standings_[batch.scenario()];
+    default_count_.AddWork(batch, *totals);
     totals->Prepend(*standing.totals);
     standing.totals = std::move(totals);
-
-    if (selector_) return selector_->Observe(batch.scenario(), std::move(objectives));
-    standing.precise = precision_ && IsPrecise(batch.scenario());
-    if (standing.precise && archive_ != nullptr &&
-        standing.totals->replications < archive_->size(batch.scenario())) {
-      standing.precise = false;
-      standing.kept_going = true;
-    }
-    return standing.precise;
+    Pool(batch);
+    return Decide(batch.scenario(), std::move(objectives));
   };
 }
 
+void Aggregator::Pool(const Batch& batch) {
+  const int scenario = batch.scenario();
+  Pools*& pools = unshared_pools_[scenario];
+  if (pools == nullptr) {
+    pools = &CopyPools(plan_.scenarios[scenario], pool_sizes_, standings_[scenario]);
+  }
+  pools->Add(batch, batch.rows());
+}
+
+// After a merge. Returns whether some scenario is no longer wanted.
+bool Aggregator::Decide(int scenario, std::vector<double> objectives) {
+  if (selector_) {
+    return selector_->Observe(scenario, std::move(objectives), default_count_.has_work_to_spare());
+  }
+  if (plan_.spec.has_default_count()) {
+    const bool ends_round = scenario + 1 == std::ssize(standings_);
+    has_default_count_ =
+        ends_round && default_count_.IsReached(plan_, standings_) && !HasArchivedMore(0);
+    return has_default_count_;
+  }
+  if (!precision_ || !IsPrecise(scenario)) return false;
+  Standing& standing = standings_[scenario];
+  (HasArchivedMore(scenario) ? standing.kept_going : standing.precise) = true;
+  return standing.precise;
+}
+
+bool Aggregator::HasArchivedMore(int scenario) const {
+  return archive_ != nullptr &&
+         standings_[scenario].totals->replications < archive_->size(scenario);
+}
+
 bool Aggregator::IsPrecise(int scenario) {
-  return std::ranges::all_of(plan_.scenarios[scenario].targets, [&](int metric) {
-    return precision_->IsMet(standings_[scenario].totals->metrics.Get(metric));
-  });
+  Estimator estimator(*plan_.scenarios[scenario].figures, standings_[scenario], t_);
+  Standing& standing = standings_[scenario];
+  bool is_precise = true;
+  standing.expected_replications = 0;
+  for (const int target : plan_.scenarios[scenario].targets) {
+    const Estimate estimate = estimator.Get(target);
+    is_precise &= precision_->IsMet(estimate) && !estimator.HasFewBeyond(target);
+    standing.expected_replications = std::max(
+        standing.expected_replications, precision_->ExpectedObservations(estimate) *
+                                            standing.totals->replications / estimate.observations);
+  }
+  return is_precise;
 }
 
 void Aggregator::Absorb(const Batch& batch, int rows) {
@@ -130,6 +185,7 @@ std::vector<Spread> Aggregator::TakeSpreads(int scenario) {
 
 std::vector<Standing> Aggregator::Standings() const {
   std::vector<Standing> standings = standings_;
+  std::ranges::fill(unshared_pools_, nullptr);
   for (size_t i = 0; selector_ && i < standings.size(); ++i) {
     standings[i].dropped_by = selector_->dropped_by(i);
   }
@@ -139,18 +195,16 @@ std::vector<Standing> Aggregator::Standings() const {
 double Aggregator::ExpectedReplications(int scenario) const {
   const Totals& totals = *standings_[scenario].totals;
   if (!Wants(scenario)) return totals.replications;
-  if (!selector_ && !precision_) return plan_.max_replications;
+  if (plan_.spec.replications) return plan_.max_replications;
 
   const int per_observation = plan_.settings.antithetic ? 2 : 1;
   double expected = kFewestObservations * per_observation;
   if (selector_) {
     expected = std::max(expected, selector_->ExpectedObservations(scenario) * per_observation);
-  } else if (totals.replications > 0) {
-    for (const int metric : plan_.scenarios[scenario].targets) {
-      const Estimate estimate = totals.metrics.Get(metric);
-      expected = std::max(expected, precision_->ExpectedObservations(estimate) *
-                                        totals.replications / estimate.observations);
-    }
+  } else if (precision_) {
+    expected = std::max(expected, standings_[scenario].expected_replications);
+  } else {
+    expected = default_count_.Expected(standings_.size());
   }
   return std::min<double>(std::max<double>(expected, totals.replications + kSmallestRound),
                           plan_.max_replications);

@@ -8,24 +8,16 @@
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "engine/experiment/archive.h"
+#include "engine/experiment/default_count.h"
 #include "engine/experiment/plan.h"
 #include "engine/experiment/reducer.h"
-#include "engine/experiment/totals.h"
+#include "engine/experiment/standing.h"
 #include "engine/stats/precision.h"
 #include "engine/stats/selector.h"
 #include "engine/stats/spread.h"
 
 namespace manyrun {
-
-// Where a scenario stands after its last merge.
-struct Standing {
-  std::shared_ptr<const Totals> totals;  // Never null. Replaced, not changed, so cheap to keep.
-  bool precise = false;                  // Under `precision`.
-  bool kept_going = false;        // It was precise, but the archive had more of its outcomes.
-  std::optional<int> dropped_by;  // Under `select`.
-};
 
 // Gathers an experiment's statistics, and decides when each scenario stops.
 //
@@ -43,8 +35,8 @@ class Aggregator final : public Reducer {
   Merge Reduce(const Batch& batch, const Batch* baseline) override;
   void Absorb(const Batch& batch, int rows) override;
 
-  // Thread-safe.
-  Totals Summarize(const Batch& batch, int rows, const Batch* baseline) const;
+  // Takes the first `rows` of the scenario's next batch into a copy of its standing. Thread-safe.
+  void Include(const Batch& batch, int rows, const Batch* baseline, Standing& standing) const;
 
   std::vector<Standing> Standings() const;
   int64_t ExpectedReplications() const;
@@ -57,16 +49,26 @@ class Aggregator final : public Reducer {
     std::vector<Spread> metrics;
   };
 
+  Totals Summarize(const Batch& batch, int rows, const Batch* baseline) const;
   std::vector<double> Objectives(const Batch& batch) const;
+  void Pool(const Batch& batch);
+  bool Decide(int scenario, std::vector<double> objectives);
+  bool HasArchivedMore(int scenario) const;
   bool IsPrecise(int scenario);
   double ExpectedReplications(int scenario) const;
 
   const Plan& plan_;
   const Archive* archive_;
   int spread_buckets_;
-  absl::flat_hash_map<const std::vector<MetricInfo>*, std::vector<int>> baseline_matches_;
+  Pools::Sizes pool_sizes_;
 
   std::vector<Standing> standings_;
+  // Pools are too large to replace at each merge. They are changed in place, through these
+  // pointers, until Standings shares them and clears these.
+  mutable std::vector<Pools*> unshared_pools_;
+  DefaultCount default_count_;      // Counts the work, however the experiment stops.
+  bool has_default_count_ = false;  // It has been reached.
+  StudentT t_;
   std::optional<PrecisionRule> precision_;
   std::optional<Selector> selector_;
 

@@ -21,12 +21,7 @@ class Batch {
  public:
   // `model` and `settings` must outlive it.
   Batch(int scenario, const BoundModel& model, const RunSettings& settings,
-        int64_t first_replication, int rows)
-      : scenario_(scenario),
-        model_(model),
-        settings_(settings),
-        first_replication_(first_replication),
-        rows_(rows) {}
+        int64_t first_replication, int rows);
 
   // Makes the room, which holds rubbish until rows are stored.
   void Allocate();
@@ -48,13 +43,12 @@ class Batch {
   int rows() const { return rows_; }
   size_t metric_count() const { return model_.metrics->size(); }
   size_t series_count() const { return model_.series->size() * settings_.series_points; }
-  size_t bytes_per_row() const {
-    return sizeof(Ending) + sizeof(double) * (metric_count() + series_count());
-  }
+  size_t bytes_per_row() const;  // About.
 
   struct Ending {
     double time;
     uint64_t events;
+    uint64_t steps;
     StopReason reason;
     bool stranded;
     bool deadlocked;
@@ -67,6 +61,11 @@ class Batch {
   }
   std::span<const double> series(size_t index, int rows) const {
     return metric(metric_count() + index, rows);
+  }
+
+  // Those of the row's tallies that have quantiles. None if it was stored without them.
+  std::span<const WeightedSample> samples(int row) const {
+    return samples_.empty() ? std::span<const WeightedSample>() : samples_[row];
   }
 
   OutcomeBlock Outcomes(int begin, int end) const;
@@ -87,9 +86,11 @@ class Batch {
   const RunSettings& settings_;
   int64_t first_replication_;
   int rows_;
+  size_t samples_per_row_;
   std::unique_ptr<Ending[]> endings_;
   std::unique_ptr<double[]> values_;
   std::unique_ptr<GuardedDeadlock> deadlock_ = std::make_unique<GuardedDeadlock>();
+  std::vector<std::vector<WeightedSample>> samples_;  // By row, if the model has any.
 };
 
 // Fills rows of a batch, a little at a time. What it stores depends on nothing but the batch's

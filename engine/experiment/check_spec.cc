@@ -141,7 +141,7 @@ RunSettings SettingsOf(const ExperimentSpec& spec) {
 int64_t MaxReplicationsOf(const ExperimentSpec& spec) {
   if (spec.precision) return spec.precision->max_replications;
   if (spec.select) return spec.select->max_replications;
-  return spec.replications.value_or(kDefaultReplications);
+  return spec.replications.value_or(kDefaultMaxReplications);
 }
 
 }  // namespace manyrun

@@ -193,7 +193,7 @@ class Experiment::Run {
       batch.Allocate();
       if (absl::Status status = archive_->Fill(batch); !status.ok()) return status;
       if (is_behind(standings[i])) {
-        Include(batch, rows, baseline ? &*baseline : nullptr, standings[i]);
+        aggregator_.Include(batch, rows, baseline ? &*baseline : nullptr, standings[i]);
         aggregator_.Absorb(batch, rows);
       }
       if (i == 0) baseline.emplace(std::move(batch)).Blank(rows);
@@ -201,18 +201,13 @@ class Experiment::Run {
     return absl::OkStatus();
   }
 
-  void Include(const Batch& batch, int rows, const Batch* baseline, Standing& standing) const {
-    Totals totals = aggregator_.Summarize(batch, rows, baseline);
-    totals.Prepend(*standing.totals);
-    standing.totals = std::make_shared<Totals>(std::move(totals));
-  }
-
   // The standings take in every outcome that is published, merged or not.
   Sight Look() const {
     Sight sight;
     sight.view = scheduler_.Inspect([&] { sight.standings = aggregator_.Standings(); });
     if (const Scheduler::View& view = sight.view; view.front) {
-      Include(*view.front, view.rows, view.baseline.get(), sight.standings[view.front->scenario()]);
+      aggregator_.Include(*view.front, view.rows, view.baseline.get(),
+                          sight.standings[view.front->scenario()]);
     }
     return sight;
   }

@@ -28,6 +28,8 @@ struct BoundModel {
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
+  // The periods with which the model is known to repeat, as its schedules do.
+  std::vector<double> periods;
   // If set, the experiment is bad input and must not start: it plainly cannot end, say.
   std::optional<Diagnostic> refusal;
   // If set, replication 0 fails so before its first event, and the lists above may be short.

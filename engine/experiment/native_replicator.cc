@@ -166,7 +166,7 @@ void NativeReplicator::Finish() {
   outcome.events = engine_.executed();
   stage_ = Stage::kReporting;
   engine_.Reset(outcome.end_time);  // Outputs see the clock at the window's end.
-  for (const Output& output : outputs_) MetricWriter(outcome.metrics).Add("", output.compute());
+  for (const Output& output : outputs_) MetricWriter(outcome).Add("", output.compute());
 }
 
 const ParameterValue& NativeReplicator::ValueOf(std::string_view name, int depth) const {

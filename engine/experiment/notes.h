@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/experiment/aggregator.h"
 #include "engine/experiment/plan.h"
 #include "engine/experiment/result.h"
+#include "engine/experiment/standing.h"
 #include "engine/experiment/warmup.h"
 
 namespace manyrun {

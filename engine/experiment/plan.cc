@@ -115,10 +115,22 @@ absl::Status CheckBoundModels(const Plan& plan, Diagnostic* refusal) {
   return absl::OkStatus();
 }
 
+// Scenarios that share their metrics share their figures.
+void ListFigures(Plan& plan) {
+  absl::flat_hash_map<const MetricList*, std::shared_ptr<const Figures>> figures_of;
+  for (Scenario& scenario : plan.scenarios) {
+    std::shared_ptr<const Figures>& figures = figures_of[scenario.model->metrics.get()];
+    if (figures == nullptr) {
+      figures = std::make_shared<Figures>(scenario.model->metrics, plan.scenarios[0].figures.get());
+    }
+    scenario.figures = figures;
+  }
+}
+
 absl::Status UnknownMetricError(std::string_view place, std::string_view name,
-                                const MetricList& metrics) {
+                                const Figures& figures) {
   std::vector<std::string> names;
-  for (const MetricInfo& metric : metrics) names.push_back(metric.name);
+  for (size_t i = 0; i < figures.size(); ++i) names.push_back(figures[i].name);
   return UnknownNameError(place, "metric", name, names);
 }
 
@@ -127,28 +139,34 @@ absl::Status UnknownMetricError(std::string_view place, std::string_view name,
 absl::Status FindTargets(std::string_view key, std::span<const std::string> names, Plan& plan) {
   const absl::flat_hash_set<std::string> wanted(names.begin(), names.end());
   absl::flat_hash_set<std::string> found;
-  absl::flat_hash_map<const MetricList*, std::vector<int>> targets_of;
+  absl::flat_hash_map<const Figures*, std::vector<int>> targets_of;
   const Scenario* without = nullptr;
   for (Scenario& scenario : plan.scenarios) {
     // Its list may be short, and the experiment will fail with the real cause.
     if (scenario.model->startup_error) found = wanted;
-    const MetricList& metrics = *scenario.model->metrics;
-    const auto [targets, is_new] = targets_of.try_emplace(&metrics);
-    for (size_t i = 0; is_new && i < metrics.size(); ++i) {
-      if (!wanted.contains(metrics[i].name)) continue;
-      found.insert(metrics[i].name);
+    const Figures& figures = *scenario.figures;
+    const auto [targets, is_new] = targets_of.try_emplace(&figures);
+    for (size_t i = 0; is_new && i < figures.size(); ++i) {
+      if (!wanted.contains(figures[i].name)) continue;
+      if (const Figures::Pooled* pooled = figures.pooled(i);
+          pooled != nullptr && plan.spec.select) {
+        return SpecError(
+            "{}: select compares single replications, and {} has no value in one; select on {}, or "
+            "give it to precision and read the differences",
+            key, Quoted(figures[i].name), Quoted(figures[pooled->metric].name));
+      }
+      found.insert(figures[i].name);
       targets->second.push_back(i);
     }
     scenario.targets = targets->second;
     if (!without && scenario.targets.empty() && !scenario.model->startup_error) without = &scenario;
   }
   for (const std::string& name : names) {
-    if (!found.contains(name))
-      return UnknownMetricError(key, name, *plan.scenarios[0].model->metrics);
+    if (!found.contains(name)) return UnknownMetricError(key, name, *plan.scenarios[0].figures);
   }
   if (without == nullptr) return absl::OkStatus();
   return UnknownMetricError(fmt::format("{}: in scenario {}", key, Quoted(without->name)), names[0],
-                            *without->model->metrics);
+                            *without->figures);
 }
 
 absl::Status FindTargets(Plan& plan) {
@@ -205,9 +223,9 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
 
   BindScenarios(*design, executor, cancelled, *plan);
   if (cancelled) return absl::CancelledError("cancelled while the scenarios were being set up");
-  absl::Status status = CheckBoundModels(*plan, refusal);
-  if (status.ok()) status = FindTargets(*plan);
-  if (!status.ok()) return status;
+  if (absl::Status status = CheckBoundModels(*plan, refusal); !status.ok()) return status;
+  ListFigures(*plan);
+  if (absl::Status status = FindTargets(*plan); !status.ok()) return status;
   return plan;
 }
 

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/experiment/executor.h"
+#include "engine/experiment/figures.h"
 #include "engine/experiment/model.h"
 #include "engine/experiment/spec.h"
 
@@ -19,7 +20,8 @@ namespace manyrun {
 struct Scenario {
   std::string name;                         // "base", "doctors=5", "fast triage, gap=4.5"
   std::shared_ptr<const BoundModel> model;  // Has its parameters, metrics and series.
-  // The indices of the metrics that `precision` or `select` names.
+  std::shared_ptr<const Figures> figures;   // What its result reports.
+  // The indices of the figures that `precision` or `select` names.
   std::vector<int> targets;
 };
 

@@ -5,10 +5,10 @@
 
 #include <span>
 
-#include "engine/experiment/aggregator.h"
 #include "engine/experiment/executor.h"
 #include "engine/experiment/plan.h"
 #include "engine/experiment/result.h"
+#include "engine/experiment/standing.h"
 
 namespace manyrun {
 

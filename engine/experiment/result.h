@@ -4,6 +4,8 @@
 #ifndef MANYRUN_ENGINE_EXPERIMENT_RESULT_H_
 #define MANYRUN_ENGINE_EXPERIMENT_RESULT_H_
 
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,6 +16,8 @@
 #include "engine/process/outcome.h"
 #include "engine/stats/estimate.h"
 #include "engine/stats/spread.h"
+#include "engine/stats/trust.h"
+#include "engine/stats/weighted_sample.h"
 
 namespace manyrun {
 
@@ -33,20 +37,48 @@ struct OutcomeBlock {
   std::vector<StopReason> stop_reasons;
   std::vector<double> end_times;
   std::vector<uint64_t> events;
+  std::vector<uint64_t> steps;
   std::vector<bool> stranded;
   std::vector<double> metrics;  // As metrics[metric * size() + replication]. NaN where undefined.
   std::vector<double> series;   // Likewise, for each index of Outcome::series.
   std::vector<int> deadlocked_rows;  // Rising.
   // Only a scenario's first deadlock is ever described, so this may be left out for later ones.
   std::optional<DeadlockedReplication> first_deadlock;
+  // As samples[replication * tallies + tally], thinned. Empty if they were stored without.
+  std::vector<WeightedSample> samples;
 };
 
 // The mean of a metric, less that of the first scenario, over the replications in which both are
-// defined. The intervals of one metric hold jointly over the scenarios.
+// defined; or the difference of two pooled figures. The intervals of one metric hold jointly over
+// the scenarios.
 struct Difference {
   int64_t n = 0;  // 0 if the first scenario has no such metric.
   double mean = kUndefined;
-  double half_width = kUndefined;
+  double half_width = kUndefined;  // NaN if the doubt is kUnvaried, which leaves nothing to go by.
+  Doubt doubt = Doubt::kNone;      // With any, the difference does not count as real.
+
+  bool is_real() const { return doubt == Doubt::kNone && std::abs(mean) > half_width; }
+};
+
+// How a summary of a result treats a figure.
+enum class Prominence : uint8_t {
+  kOrdinary,   // It is shown if there is room for everything.
+  kNamed,      // The spec names it, so it comes first.
+  kLeading,    // It is shown.
+  kRedundant,  // It is shown only on request, as another figure says the same thing or better.
+};
+
+// What to make of a figure's estimate.
+struct Appraisal {
+  bool is_prominent() const {
+    return prominence == Prominence::kNamed || prominence == Prominence::kLeading;
+  }
+
+  Prominence prominence = Prominence::kOrdinary;
+  Doubt doubt = Doubt::kNone;
+  // If it was always 0 but need not be: the upper confidence bound on the chance that a replication
+  // gives something else.
+  double chance_bound = kUndefined;
 };
 
 // The time average of a series over one interval, across replications.
@@ -56,10 +88,21 @@ struct SeriesPoint {
 };
 
 struct ScenarioResult {
+  // `figure` indexes Scenario::figures: the model's metrics, and then the pooled figures.
+  const Estimate& estimate(size_t figure) const {
+    return figure < metrics.size() ? metrics[figure] : pooled[figure - metrics.size()];
+  }
+
   int64_t replications = 0;
   uint64_t events = 0;
   std::vector<Estimate> metrics;
-  std::vector<Difference> differences;  // For each metric. Empty for the first scenario.
+  // Over the observations of all replications. `min` and `max` are those of the metric pooled, and
+  // `sd` is what a metric would need for the same standard error.
+  std::vector<Estimate> pooled;
+  std::vector<Difference> differences;  // For each figure. Empty for the first scenario.
+  std::vector<Appraisal> appraisals;    // For each figure.
+  // Some replications were stored without their observations, so no quantile could be pooled.
+  bool lacks_samples = false;
   // Under `select`: it was dropped after its last replication, having lost to this scenario.
   std::optional<int> dropped_by;
 
@@ -77,10 +120,15 @@ enum class NoteKind {
   kStranded,    // Events ran out while a process waited for a resource, with no deadlock.
   kEventLimit,  // `max_events` cut replications short of `until`.
   kNoSteadyState,
-  kSkewed,            // Too few replications for so skewed a metric.
+  kUnserved,   // Compared scenarios differ in the share that is never served.
+  kSkewed,     // A figure's interval is in doubt.
+  kNeverSeen,  // An output, counter or tally was always 0, but need not be.
+  kDoubtfulDifference,
+  kNotPooled,         // Stored replications lack what pooled quantiles need.
   kPrecisionNotMet,   // `precision` gave up at the cap.
   kMeanNearZero,      // Likewise, and an absolute target would suit.
   kKeptReplications,  // An extended experiment already had more than `precision` needs.
+  kPartialPeriod,     // `warmup: auto` could not leave whole periods after a warm-up.
   kNoWinner,          // `select` gave up at the cap.
 };
 
@@ -129,7 +177,7 @@ struct ExperimentProgress {
   // While set, the counts are of the pilot replications of `warmup: auto`.
   bool finding_warmup = false;
   int64_t finished = 0;
-  int64_t expected = 0;  // In all. An estimate under `precision` and `select`.
+  int64_t expected = 0;  // In all. An estimate, unless the spec gives the count.
   // Of the replication that has run the longest, if one has run for half a second.
   std::optional<SimulatedTime> simulated_time;
 };

@@ -48,7 +48,6 @@ struct SampleSpec {
   std::vector<SampleRange> ranges;
 };
 
-inline constexpr int64_t kDefaultReplications = 30;
 inline constexpr int64_t kDefaultMaxReplications = 100'000;
 
 // Runs each scenario until the half-width of each metric is within exactly one of the targets.
@@ -78,6 +77,9 @@ struct DesignLimits {
 };
 
 struct ExperimentSpec {
+  // Whether it leaves the number of replications to default_count.h.
+  bool has_default_count() const { return !replications && !precision && !select; }
+
   std::optional<double> until;
   double warmup = 0;
   bool auto_warmup = false;

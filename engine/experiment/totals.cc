@@ -34,6 +34,7 @@ Totals::Totals(const Batch& batch, int rows, const Batch* baseline, std::span<co
   for (int row = 0; row < rows; ++row) {
     const Batch::Ending& ending = batch.ending(row);
     events += ending.events;
+    steps += ending.steps;
     deadlocked += ending.deadlocked;
     stranded += ending.stranded && !ending.deadlocked;
     cut_short +=
@@ -48,6 +49,7 @@ Totals::Totals(const Batch& batch, int rows, const Batch* baseline, std::span<co
 void Totals::Prepend(const Totals& earlier) {
   replications += earlier.replications;
   events += earlier.events;
+  steps += earlier.steps;
   deadlocked += earlier.deadlocked;
   if (earlier.first_deadlock) first_deadlock = earlier.first_deadlock;
   stranded += earlier.stranded;

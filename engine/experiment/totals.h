@@ -23,6 +23,7 @@ struct Totals {
 
   int64_t replications = 0;
   uint64_t events = 0;
+  uint64_t steps = 0;
   int64_t deadlocked = 0;
   std::optional<DeadlockedReplication> first_deadlock;
   int64_t stranded = 0;   // And not deadlocked.

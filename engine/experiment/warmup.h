@@ -2,6 +2,8 @@
 #define MANYRUN_ENGINE_EXPERIMENT_WARMUP_H_
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,13 +24,17 @@ struct WarmupChoice {
 
   double length = 0;
   std::vector<Drift> drifts;  // A few for each scenario that has no steady state.
+  // A period of the model that the window does not hold whole, or that leaves no room for a
+  // warm-up. 0 if there is none.
+  double partial_period = 0;
 };
 
 // Whether the plan asks for `warmup: auto`, and does not plainly fail.
 bool NeedsPilots(const Plan& plan);
 
 // Finds `warmup: auto` from one round of pilot replications: the longest that any series of any
-// scenario takes to settle.
+// scenario takes to settle. If the model repeats, as a daily rush does, the warm-up is lengthened
+// until what is left holds whole periods.
 class WarmupFinder final : public Reducer {
  public:
   // `plan` must outlive it.
@@ -42,10 +48,22 @@ class WarmupFinder final : public Reducer {
   Merge Reduce(const Batch& batch, const Batch* baseline) override;
 
  private:
+  // The pilots' averages over equal stretches of time.
+  struct Stretches {
+    double start;  // Of the first, in the pilots' points.
+    double width;  // Likewise.
+    int count;
+  };
+
+  std::vector<double> FindPeriods(const Batch& batch) const;
+  Stretches StretchesOf(const Batch& batch, std::optional<double> period) const;
+
   RunSettings settings_;
+  int fine_points_;  // Of the pilots, for each of those that a series settles over.
   double critical_value_;
   std::vector<WarmupChoice::Drift> drifts_;
-  size_t longest_points_ = 0;
+  std::set<double> periods_;
+  double longest_ = 0;
 };
 
 }  // namespace manyrun

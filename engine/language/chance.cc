@@ -19,7 +19,15 @@ ChanceTracker::ChanceTracker(const SyntaxTree& tree, const TypeTable& types)
 }
 
 void ChanceTracker::Enter(const Stmt& stmt) {
-  if (has_drawn_ || (stmt.effects & kDraws) == 0) return;
+  if ((stmt.effects & kDraws) != 0) StartDrawing();
+}
+
+bool ChanceTracker::IsFixed(const Symbol& function) const {
+  return (function.definition->effects & (kDraws | kReads)) == 0 && !varies_[function.index];
+}
+
+void ChanceTracker::StartDrawing() {
+  if (has_drawn_) return;
   has_drawn_ = true;
   for (const Symbol& symbol : tree_.symbols) {
     const bool is_variable = symbol.kind == SymbolKind::kGlobal && !symbol.is_parameter;

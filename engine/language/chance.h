@@ -23,7 +23,13 @@ class ChanceTracker {
 
   void NoteVarying(const Symbol& global);
 
+  // Ends the top level. The processes that run next may draw, and change what they can reach.
+  void Leave() { StartDrawing(); }
+  // After that: whether the function returns the same in every replication.
+  bool IsFixed(const Symbol& function) const;
+
  private:
+  void StartDrawing();
   bool MayBeChanged(TypeId type);
 
   const SyntaxTree& tree_;

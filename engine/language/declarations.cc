@@ -41,6 +41,10 @@ class Declarations {
 
   void Run() {
     Follow(tree_.functions[0].body, /*is_conditional=*/false);
+    chance_.Leave();
+    for (const Symbol& symbol : tree_.symbols) {
+      if (symbol.definition != nullptr) symbol.definition->is_fixed = chance_.IsFixed(symbol);
+    }
     for (const Definition& function : tree_.functions) {
       for (const Expr* call : function.calls) CheckPlace(*call);
       VisitAll(function.body, [&](const Stmt& stmt) {

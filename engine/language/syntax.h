@@ -239,6 +239,7 @@ struct Definition {
   // Analyses.
   Effects effects = 0;
   bool is_endless = false;
+  bool is_fixed = false;
 };
 
 // Owns the nodes, which point to one another and never move.

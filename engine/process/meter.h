@@ -6,6 +6,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/process/outcome.h"
@@ -31,7 +32,7 @@ struct SeriesTotals {
 // they cannot fall out of step.
 class MetricWriter {
  public:
-  explicit MetricWriter(std::vector<double>& values) : values_(&values) {}
+  explicit MetricWriter(Outcome& outcome) : values_(&outcome.metrics), samples_(&outcome.samples) {}
   explicit MetricWriter(std::vector<SeriesTotals>& totals) : totals_(&totals) {}
   MetricWriter(std::vector<MetricInfo>& infos, const MetricInfo& owner)
       : infos_(&infos), owner_(&owner) {}
@@ -47,6 +48,9 @@ class MetricWriter {
     }
   }
 
+  // Only when it takes values.
+  void AddSample(WeightedSample sample) { samples_->push_back(std::move(sample)); }
+
   [[gnu::always_inline]] void AddSeries(std::string_view suffix, double numerator,
                                         double denominator) {
     if (wants_names()) [[unlikely]] {
@@ -59,6 +63,7 @@ class MetricWriter {
   void AddName(std::string_view suffix);
 
   std::vector<double>* values_ = nullptr;
+  std::vector<WeightedSample>* samples_ = nullptr;
   std::vector<SeriesTotals>* totals_ = nullptr;
   std::vector<MetricInfo>* infos_ = nullptr;
   const MetricInfo* owner_ = nullptr;

@@ -50,6 +50,7 @@ void Tally::Report(const ReportWindow& /*window*/, MetricWriter& writer) const {
   sketch_->ForEachQuantile(quantiles_, [&writer](double share, double quantile) {
     writer.Add(writer.wants_names() ? fmt::format("p{:.12g}", 100 * share) : "", quantile);
   });
+  if (!writer.wants_names()) writer.AddSample(sketch_->Contents());
 }
 
 }  // namespace manyrun

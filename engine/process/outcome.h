@@ -3,13 +3,16 @@
 #ifndef MANYRUN_ENGINE_PROCESS_OUTCOME_H_
 #define MANYRUN_ENGINE_PROCESS_OUTCOME_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/kernel/stop_reason.h"
+#include "engine/stats/weighted_sample.h"
 
 namespace manyrun {
 
@@ -50,10 +53,20 @@ enum class MetricSource {
 
 // Describes a metric or a series.
 struct MetricInfo {
+  // What follows the owner's name: ".wait.mean". Empty for a counter or an output.
+  std::string_view statistic() const {
+    return std::string_view(name).substr(std::min(owner.size(), name.size()));
+  }
+  bool is_models_own() const { return source <= MetricSource::kCounter; }
+  bool is_quantile() const {
+    return source == MetricSource::kTally && statistic().starts_with(".p");
+  }
+
   std::string name;   // "doctor.wait.mean"
   std::string owner;  // "doctor"
   MetricSource source = MetricSource::kOutput;
-  bool endless = false;  // Of a process that is meant never to finish, such as a source.
+  bool endless = false;   // Of a process that is meant never to finish, such as a source.
+  bool is_fixed = false;  // Chance cannot change it, so equal values hide no rare event.
 
   bool operator==(const MetricInfo&) const = default;
 };
@@ -70,12 +83,14 @@ struct Outcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
   double end_time = 0;  // Where the window of the statistics ends.
   uint64_t events = 0;
-  bool stranded = false;        // Events ran out while a process waited for a resource.
+  uint64_t steps = 0;     // The work that was counted, if the model counts any (see work_meter.h).
+  bool stranded = false;  // Events ran out while a process waited for a resource.
   std::vector<double> metrics;  // NaN where undefined, and never infinite.
   // Time averages over each interval, as series[point * series count + series]. NaN where
   // undefined, as after the replication's end.
   std::vector<double> series;
-  std::optional<Deadlock> deadlock;  // One that stood at the end.
+  std::vector<WeightedSample> samples;  // The observations of each tally that has quantiles.
+  std::optional<Deadlock> deadlock;     // One that stood at the end.
 };
 
 // How far a replication has got.

@@ -17,6 +17,7 @@ void Recorder::Start(const RunSettings& settings) {
   outcome_.metrics.clear();
   outcome_.series.clear();
   outcome_.deadlock.reset();
+  outcome_.samples.clear();
   FindHorizon();
 }
 
@@ -42,7 +43,7 @@ bool Recorder::Continue(StopReason reason, double now) {
   if (settings_.series_points > 0) WorkOutSeries();
 
   window_ = {end, std::max(0.0, end - settings_.warmup)};
-  MetricWriter writer(outcome_.metrics);
+  MetricWriter writer(outcome_);
   for (const Meter* meter : meters_) meter->Report(window_, writer);
   outcome_.stop_reason = reason;
   outcome_.end_time = end;

@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_PROCESS_RECORDER_H_
 #define MANYRUN_ENGINE_PROCESS_RECORDER_H_
 
+#include <span>
 #include <vector>
 
 #include "engine/kernel/stop_reason.h"
@@ -19,6 +20,8 @@ class Recorder {
 
   // Meters are added at time 0, and must last until the outcome is complete.
   void Add(Meter* meter) { meters_.push_back(meter); }
+
+  std::span<Meter* const> meters() const { return meters_; }
 
   // Appends the names of the metrics and series, in the order of their values.
   void Describe(std::vector<MetricInfo>& metrics, std::vector<MetricInfo>& series) const;

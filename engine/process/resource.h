@@ -67,6 +67,9 @@ class Resource final : public Meter, public Observable, public Waitable {
   // The most that it will have from now on, when it is up, unless `set_capacity` is called.
   double PeakCapacity() const;
 
+  bool preempts() const { return preemption_ != Preemption::kNever; }
+  bool allows_overtime() const { return overtime_; }
+
   // Returns true if served at once; else the process is blocked. With kPlain, the caller promises
   // one unit at priority 0.
   template <bool kPlain = false>

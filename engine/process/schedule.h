@@ -35,6 +35,7 @@ class Schedule final : public Meter, public Observable, public Actor {
 
   double value() const { return steps_[index_].value; }
   std::span<const Step> steps() const { return steps_; }
+  double period() const { return period_; }
   bool repeats() const { return period_ != kInfinity; }
   bool has_next_step() const { return TimeOfNextStep() != kInfinity; }
 

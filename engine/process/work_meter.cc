@@ -12,6 +12,7 @@ namespace manyrun {
 void WorkMeter::Reset(const RunSettings& settings) {
   constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();
   left_ = granted_ = kSlice;
+  spent_before_grant_ = 0;
   instant_ = 0;
   spent_in_instant_ = 0;
   instant_limit_ = settings.limits.steps_per_instant;
@@ -22,6 +23,7 @@ void WorkMeter::Reset(const RunSettings& settings) {
 void WorkMeter::Rewind(const WorkMeter& earlier) {
   left_ = earlier.left_;
   granted_ = earlier.granted_;
+  spent_before_grant_ = earlier.spent_before_grant_;
   instant_ = earlier.instant_;
   spent_in_instant_ = earlier.spent_in_instant_;
   CheckCancelled();  // Work that is taken back never brings a pause.
@@ -30,6 +32,7 @@ void WorkMeter::Rewind(const WorkMeter& earlier) {
 void WorkMeter::Settle(int64_t grant) {
   spent_in_instant_ = engine_.Now() == instant_ ? spent_in_instant_ + granted_ - left_ : 0;
   instant_ = engine_.Now();
+  spent_before_grant_ = spent();
   left_ = granted_ = grant;
   if (spent_in_instant_ > instant_limit_) {
     throw ModelError{

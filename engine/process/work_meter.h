@@ -38,6 +38,9 @@ class WorkMeter {
   // Fails the model if it is past a limit.
   void NextSlice() { Settle(kSlice); }
 
+  // Since the reset.
+  int64_t spent() const { return spent_before_grant_ + granted_ - left_; }
+
   // Takes back what was spent since `earlier` was copied from this. May throw Cancelled.
   void Rewind(const WorkMeter& earlier);
 
@@ -51,6 +54,7 @@ class WorkMeter {
 
   int64_t left_ = 0;
   int64_t granted_ = 0;
+  int64_t spent_before_grant_ = 0;
   double instant_ = 0;
   int64_t spent_in_instant_ = 0;
   int64_t instant_limit_ = 0;

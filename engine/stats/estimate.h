@@ -15,6 +15,8 @@ inline constexpr int64_t kFewestEqualObservations = 1000;
 
 // What the replications say about one quantity. A figure that needs more of them is NaN.
 struct Estimate {
+  int64_t degrees_of_freedom() const { return (groups > 0 ? groups : observations) - 1; }
+
   int64_t n = 0;  // The replications in which it was defined.
   double mean = kUndefined;
   double sd = kUndefined;          // Of one replication, over n - 1.
@@ -25,6 +27,8 @@ struct Estimate {
   int64_t observations = 0;
   double standard_error = kUndefined;
   double skewness = 0;
+  // If not 0, the observations were pooled into this many groups, whose spread gave the error.
+  int64_t groups = 0;
 };
 
 }  // namespace manyrun

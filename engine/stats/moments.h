@@ -55,6 +55,7 @@ class BasicMoments {
   double mean() const { return count_ > 0 ? origin_ + sum_ / count() : kUndefined; }
   double min() const { return count_ > 0 ? min_ : kUndefined; }
   double max() const { return count_ > 0 ? max_ : kUndefined; }
+  double magnitude() const { return std::max(-min(), max()); }
 
   // Over n - 1.
   double sd() const {

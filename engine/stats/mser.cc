@@ -135,4 +135,12 @@ Settling FindSettling(std::span<const double> values, size_t pilots, double crit
   return {.points = static_cast<size_t>(std::min<double>(most, points))};
 }
 
+Settling FindSettlingOfFew(std::span<const double> values, size_t pilots, double critical_value) {
+  const PilotSeries series(values, pilots);
+  const size_t count = series.averages().size();
+  return {.points = values.size() / pilots / 2,
+          .settled = count < 3 || !series.Differ({count / 2, count / 2 + 1}, {count - 1, count},
+                                                 critical_value)};
+}
+
 }  // namespace manyrun

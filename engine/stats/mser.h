@@ -25,6 +25,10 @@ struct Settling {
 // with NaN where undefined. A drift counts if its t statistic is past `critical_value`.
 Settling FindSettling(std::span<const double> values, size_t pilots, double critical_value);
 
+// The same for a series with a point for each of a few periods, which are too few to show where it
+// settles. It drops the first half.
+Settling FindSettlingOfFew(std::span<const double> values, size_t pilots, double critical_value);
+
 }  // namespace manyrun
 
 #endif  // MANYRUN_ENGINE_STATS_MSER_H_

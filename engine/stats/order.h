@@ -1,4 +1,4 @@
-// What the two quantile sketches share: the order of doubles, and the rank of a quantile.
+// What the quantile sketches share: the order of doubles, and the rank of a quantile.
 
 #ifndef MANYRUN_ENGINE_STATS_ORDER_H_
 #define MANYRUN_ENGINE_STATS_ORDER_H_

@@ -1,4 +1,4 @@
-// When there are replications enough for an interval. docs/statistics.md gives the reasons.
+// When an interval is tight enough to stop. docs/statistics.md gives the reasons.
 
 #ifndef MANYRUN_ENGINE_STATS_PRECISION_H_
 #define MANYRUN_ENGINE_STATS_PRECISION_H_
@@ -7,9 +7,6 @@
 #include "engine/stats/student_t.h"
 
 namespace manyrun {
-
-// Whether the values are so skewed that their t interval covers noticeably less than it claims.
-bool IsTooSkewed(const Estimate& estimate);
 
 // Decides whether to stop sampling. Not thread-safe.
 class PrecisionRule {

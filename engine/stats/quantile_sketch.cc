@@ -104,6 +104,18 @@ void QuantileSketch::ForEachQuantile(std::span<const double> shares,
   }
 }
 
+WeightedSample QuantileSketch::Contents() {
+  if (in_buckets_ > 0) MoveBatchToBuckets();
+  WeightedSample sample(batched_);
+  for (size_t i = 0; i < batched_; ++i) sample[i].value = batch_[i];
+  for (const uint16_t octave : octaves_) {
+    for (const Bucket& bucket : pages_[page_of_[octave]].buckets) {
+      if (bucket.count > 0) sample.push_back({bucket.latest, bucket.count});
+    }
+  }
+  return sample;
+}
+
 double QuantileSketch::FromBuckets(int64_t rank) const {
   auto octave = octaves_.begin();
   while (rank > pages_[page_of_[*octave]].count) rank -= pages_[page_of_[*octave++]].count;

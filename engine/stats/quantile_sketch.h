@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "engine/stats/weighted_sample.h"
 
 namespace manyrun {
 
@@ -36,6 +37,9 @@ class QuantileSketch {
   // quantile is NaN if there are no numbers.
   void ForEachQuantile(std::span<const double> shares,
                        absl::FunctionRef<void(double share, double quantile)> visit);
+
+  // The numbers that were added. From a full batch on, one stands for all those in its bucket.
+  WeightedSample Contents();
 
   size_t memory_bytes() const {
     return sizeof(*this) + pages_.capacity() * sizeof(Page) +

@@ -13,12 +13,27 @@ namespace {
 
 constexpr size_t kPanelSize = 16;
 constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr double kRiskShareOfTest = 0.1;
+
+// A jump that comes once in 100 observations shows among this many 95% of the time.
+constexpr int64_t kObservationsForJumps = 300;
+// A lead is narrow if it would be undone by one more observation, this many times the largest.
+constexpr double kLargestLikelyJump = 5;
 
 // Tends to -2 ln(risk), and is larger while the variance rests on few observations.
 double SquaredBoundaryConstant(double risk, int64_t observations) {
   const long double freedom = std::max<int64_t>(observations, kFewestObservations) - 1;
   return PortableResult(freedom *
                         std::expm1(-2 * std::log(static_cast<long double>(risk)) / freedom));
+}
+
+// Whether Lai's sequential t test (1976) rejects equal means. Its mixture likelihood ratio passes
+// 1 / risk with probability at most `risk`, however often it is looked at.
+bool PassesSequentialTest(double lead, double variance, int64_t observations, double risk) {
+  const long double n = observations;
+  const long double explained = n * lead * lead / ((n - 1) * variance + n * lead * lead);
+  const long double log_ratio = -(std::log(n + 1) + n * std::log1p(-explained * n / (n + 1))) / 2;
+  return PortableResult(log_ratio + std::log(static_cast<long double>(risk))) >= 0;
 }
 
 // A short sample of a skewed output that has missed its tail looks both better and steadier than it
@@ -28,8 +43,6 @@ double Caution(const SkewMoments& moments) {
   const double skewness = moments.skewness();
   return 1 + kWeight * skewness * skewness / moments.count();
 }
-
-double Magnitude(const SkewMoments& moments) { return std::max(-moments.min(), moments.max()); }
 
 }  // namespace
 
@@ -41,18 +54,19 @@ Selector::Selector(int candidates, double tolerance, double confidence)
   std::iota(contenders_.begin(), contenders_.end(), 0);
 }
 
-bool Selector::Observe(int candidate, std::vector<double> observations) {
+bool Selector::Observe(int candidate, std::vector<double> observations, bool are_cheap) {
   for (const double x : observations) candidates_[candidate].all.Add(x);
   candidates_[candidate].round = std::move(observations);
   if (++observed_ < contenders_.size()) return false;
   observed_ = 0;
-  return CloseRound();
+  return CloseRound(are_cheap);
 }
 
-bool Selector::CloseRound() {
+bool Selector::CloseRound(bool are_cheap) {
   FillPanel();
   for (const int candidate : contenders_) candidates_[candidate].horizon = kNever;
-  for (Judge& judge : panel_) Compare(judge);
+  for (Judge& judge : panel_) Compare(judge, are_cheap);
+  if (are_cheap && candidates_[contenders_[0]].all.count() < kObservationsForJumps) KeepRunnerUp();
 
   // Those that trail no judge will run as long as the last of the others.
   double longest = kFewestObservations;
@@ -67,6 +81,14 @@ bool Selector::CloseRound() {
   const auto is_dropped = [this](int candidate) { return dropped_by(candidate).has_value(); };
   std::erase_if(panel_, [&](const Judge& judge) { return is_dropped(judge.candidate); });
   return std::erase_if(contenders_, is_dropped) > 0;
+}
+
+// Takes back the best of this round's drops, if they would leave the leader alone.
+void Selector::KeepRunnerUp() {
+  std::vector<int> losers = contenders_;
+  if (std::erase_if(losers, [this](int candidate) { return !dropped_by(candidate); }) > 1) return;
+  const int runner_up = std::ranges::min(losers, [this](int a, int b) { return Leads(a, b); });
+  candidates_[runner_up].dropped_by.reset();
 }
 
 // A strict order, so the leader is never dropped.
@@ -91,23 +113,27 @@ void Selector::FillPanel() {
 bool Selector::IsDecidable(const Moments& differences, int a, int b) const {
   // (x + 0.1) - x varies in its last bits, which is no evidence about rare events.
   const double rounding =
-      0x1p-48 * std::max(Magnitude(candidates_[a].all), Magnitude(candidates_[b].all));
+      0x1p-48 * std::max(candidates_[a].all.magnitude(), candidates_[b].all.magnitude());
   const bool all_equal = differences.max() - differences.min() <= rounding;
   // A late judge's variance must rest on a fair share of what the means rest on.
   return differences.count() >= (all_equal ? kFewestEqualObservations : kFewestObservations) &&
          4 * differences.count() >= candidates_[a].all.count();
 }
 
-void Selector::Compare(Judge& judge) {
+void Selector::Compare(Judge& judge, bool are_cheap) {
   const Candidate& own = candidates_[judge.candidate];
+  const int64_t n = own.all.count();
   const double own_caution = Caution(own.all);
+  const double test_risk = kRiskShareOfTest * risk_per_rival_;
   std::optional<double> constant;
   for (const int rival : contenders_) {
     if (rival == judge.candidate) continue;
     const Candidate& other = candidates_[rival];
     Moments& differences = judge.differences[rival];
     for (size_t i = 0; i < own.round.size(); ++i) differences.Add(own.round[i] - other.round[i]);
-    if (!constant) constant = SquaredBoundaryConstant(risk_per_rival_, differences.count());
+    if (!constant) {
+      constant = SquaredBoundaryConstant(risk_per_rival_ - test_risk, differences.count());
+    }
 
     // The sum of the differences, n * lead, crosses the boundary, height - n * tolerance / 2, at
     // n = crossing.
@@ -120,8 +146,16 @@ void Selector::Compare(Judge& judge) {
     const int ahead = judge_leads ? judge.candidate : rival;
     Candidate& behind = candidates_[judge_leads ? rival : judge.candidate];
     behind.horizon = std::min(behind.horizon, crossing);
-    if (own.all.count() >= crossing && IsDecidable(differences, judge.candidate, rival) &&
-        (!behind.dropped_by || Leads(ahead, *behind.dropped_by))) {
+    if (behind.dropped_by && !Leads(ahead, *behind.dropped_by)) continue;
+
+    const bool awaits_jumps = n < kObservationsForJumps;
+    const bool is_narrow =
+        n * lead < kLargestLikelyJump * std::max(own.all.magnitude(), other.all.magnitude());
+    if (are_cheap && awaits_jumps && is_narrow) continue;
+    if (!IsDecidable(differences, judge.candidate, rival)) continue;
+    // The first test spares close rivals the cost of the second, which they could not pass.
+    if (n >= crossing || (!(awaits_jumps && is_narrow) && n * lead * lead > 4 * variance &&
+                          PassesSequentialTest(lead, variance, n, test_risk))) {
       behind.dropped_by = ahead;
     }
   }

@@ -16,13 +16,19 @@ namespace manyrun {
 //
 // Paulson's bound holds at all times at once, so a comparison may be skipped without harm. Each
 // candidate therefore meets only a panel of the leaders, and the cost is linear in their number.
+//
+// That boundary needs observations in proportion to 1 / tolerance, however plain the loser. So a
+// tenth of the risk goes to a second rule that ignores the tolerance: a sequential t test.
 class Selector {
  public:
   Selector(int candidates, double tolerance, double confidence);
 
   // Gives a contender's next observations. Once each contender has had the same number, the round
   // closes and the losers are dropped. Returns whether any were.
-  bool Observe(int candidate, std::vector<double> observations);
+  //
+  // Neither rule can allow for a rare, large jump that has not been seen. While observations
+  // `are_cheap`, narrow leads and the final verdict wait for a few hundred, to give one a chance.
+  bool Observe(int candidate, std::vector<double> observations, bool are_cheap = false);
 
   const std::vector<int>& contenders() const { return contenders_; }  // Ascending.
   std::optional<int> dropped_by(int candidate) const { return candidates_[candidate].dropped_by; }
@@ -43,10 +49,11 @@ class Selector {
     std::vector<Moments> differences;  // From each candidate, since it joined the panel.
   };
 
-  bool CloseRound();
+  bool CloseRound(bool are_cheap);
+  void KeepRunnerUp();
   bool Leads(int a, int b) const;
   void FillPanel();
-  void Compare(Judge& judge);
+  void Compare(Judge& judge, bool are_cheap);
   bool IsDecidable(const Moments& differences, int a, int b) const;
 
   double tolerance_;

@@ -21,8 +21,8 @@ class StudentT {
 
   // NaN with fewer than two observations.
   double HalfWidth(const Estimate& estimate) {
-    if (estimate.observations < 2) return kUndefined;
-    return CriticalValue(estimate.observations - 1) * estimate.standard_error;
+    if (estimate.degrees_of_freedom() < 1) return kUndefined;
+    return CriticalValue(estimate.degrees_of_freedom()) * estimate.standard_error;
   }
 
  private:

@@ -86,6 +86,7 @@ Progress Machine::RunSlice() {
   for (; outputs_done_ < vm_->program().outputs.size(); ++outputs_done_) {
     if (!RunOutput()) return Progress::kPaused;
   }
+  vm_->world.recorder().outcome().steps = vm_->work().spent();
   return Progress::kFinished;
 }
 
@@ -102,7 +103,7 @@ bool Machine::RunOutput() {
     vm_->script_result = Value(kUndefined);
   }
   const Value result = vm_->script_result;
-  MetricWriter(vm_->world.recorder().outcome().metrics)
+  MetricWriter(vm_->world.recorder().outcome())
       .Add("", result.is_number() ? result.number() : kUndefined);
   return true;
 }
@@ -139,6 +140,11 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
   for (const auto& [index, value] : vm_->defaults) binding.parameters[index] = value;
   FindLayout();
   Survey survey{layout_};
+  for (const Schedule* schedule : vm_->world.schedules()) {
+    if (schedule->repeats() && schedule->steps().size() > 1) {
+      survey.periods.push_back(schedule->period());
+    }
+  }
   if (progress == Progress::kFailed) {
     survey.failure = error_;
   } else {
@@ -155,9 +161,14 @@ void Machine::FindLayout() {
   }
   vm_->world.recorder().Describe(layout.metrics, layout.series);
   for (const int32_t output : vm_->program().outputs) {
-    const std::string& name = vm_->program().functions[output].name;
-    layout.metrics.push_back({name, name, MetricSource::kOutput});
+    const Function& function = vm_->program().functions[output];
+    layout.metrics.push_back({.name = function.name,
+                              .owner = function.name,
+                              .source = MetricSource::kOutput,
+                              .is_fixed = function.is_fixed});
   }
+  if (!fixed_metrics_) fixed_metrics_.emplace(vm_->program());
+  fixed_metrics_->Mark(*vm_, layout.metrics);
   if (layout_ != nullptr && AreAlike(*layout_, layout)) return;
 
   layout.place_of_metric.reserve(layout.metrics.size());

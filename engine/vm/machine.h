@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "engine/language/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/process/trace.h"
 #include "engine/vm/binding.h"
 #include "engine/vm/executable.h"
+#include "engine/vm/fixed_metrics.h"
 
 namespace manyrun {
 struct Process;
@@ -30,6 +32,7 @@ struct Survey {
   std::shared_ptr<const Layout> layout;  // That of the last survey, if they are alike.
   std::optional<Diagnostic> failure;     // The layout is then only as much as was made.
   std::optional<Diagnostic> refusal;     // Why the scenario must not be run.
+  std::vector<double> periods;           // Of the schedules that repeat.
 };
 
 bool AreAlike(const Layout& a, const Layout& b);
@@ -76,7 +79,8 @@ class Machine {
   Process* unfinished_ = nullptr;
   size_t outputs_done_ = 0;
   Diagnostic error_;
-  std::shared_ptr<const Layout> layout_;  // Of the last survey.
+  std::shared_ptr<const Layout> layout_;       // Of the last survey.
+  std::optional<FixedMetrics> fixed_metrics_;  // Once there has been one.
 };
 
 }  // namespace manyrun::vm

@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 manyrun_test(client manyrun::cli)
 add_subdirectory(csv)
 
-foreach(suite access backup bad_input commands crash_loop data one_answer outputs overrides
+foreach(suite access backup bad_input commands crash_loop data figures one_answer outputs overrides
               released_store report round_trip shared_server)
   add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -35,7 +35,9 @@ class RunTest(ProgramTest):
             self.assertIn(text, out)
 
     def test_formats_agree_with_the_runs(self):
-        self.write("s.yaml", "model: queue.sim\nuntil: 50\nscenarios: [{name: '=1+1'}]")
+        self.write(
+            "s.yaml", "model: queue.sim\nuntil: 50\nreplications: 30\nscenarios: [{name: '=1+1'}]"
+        )
         wait = metrics_of(self.result("s.yaml", "--runs", "r.csv")["scenarios"][0])[
             "desk.wait.mean"
         ]
@@ -95,7 +97,7 @@ class RunTest(ProgramTest):
 
     def test_runs_to_standard_output(self):
         with open(self.folder / "out", "w") as file:
-            self.call("run", "queue.sim", "--until", 5, "--runs", "/dev/stdout", stdout=file)
+            self.call("run", "queue.sim", "--until=5", "-n30", "--runs=/dev/stdout", stdout=file)
         lines = (self.folder / "out").read_text(encoding="utf-8").splitlines()
         self.assertRegex(lines[0], "^scenario,replication,stop_reason,end_time,events,")
         self.assertEqual(lines[31], "queue.sim")
@@ -141,7 +143,8 @@ class RunTest(ProgramTest):
         self.assertIn("manyrun run 'a: b.yaml'", self.call("init", "a: b")[0])
         result = self.result("a: b.yaml")
         self.assertEqual([s["parameters"]["clerks"] for s in result["scenarios"]], [2, 3, 4])
-        self.assertEqual(result["notes"], [])
+        # Two clerks lose some customers, and four lose none.
+        self.assertEqual({note["kind"] for note in result["notes"]}, {"unserved", "never_seen"})
 
     def test_spec_has_the_model_and_the_flags(self):
         spec = json.loads(self.call("spec", "queue.sim", "--set", "servers=3")[0])

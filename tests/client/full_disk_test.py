@@ -47,7 +47,7 @@ class FullDiskTest(ProgramTest):
     def test_delete_frees_room_under_a_live_server(self):
         self.serve()
         large, _ = self.finished(*LARGE)
-        small, result = self.finished("queue.sim", "--until", 20)
+        small, result = self.finished("queue.sim", "--until", 20, "-n", 30)
         self.fill_disk()
         self.assert_delete_frees_room(large)
         self.assertEqual(self.call("results", small, "--format=json")[0], result)
@@ -69,7 +69,7 @@ class FullDiskTest(ProgramTest):
         self.write("long.yaml", "model: long.sim\nparameters: {xs: {csv: long.csv, column: x}}\n")
         with self.server():
             large, _ = self.finished("long.yaml")
-            self.finished("queue.sim", "--until", 20)
+            self.finished("queue.sim", "--until", 20, "-n", 30)
         self.fill_disk()
         self.serve()
         self.assert_delete_frees_room(large)

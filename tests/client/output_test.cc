@@ -169,7 +169,7 @@ void FillIn(google::protobuf::Message& message, int& next) {
     }
     std::string value = std::to_string(++next);
     if (field->type() == Field::TYPE_STRING) value = '"' + value + '"';
-    if (field->type() == Field::TYPE_ENUM) value = "1";
+    if (field->type() == Field::TYPE_ENUM || field->type() == Field::TYPE_BOOL) value = "1";
     for (int count = field->is_repeated() ? 2 : 1; count > 0; --count) {
       ASSERT_TRUE(google::protobuf::TextFormat::ParseFieldValueFromString(value, field, &message));
     }

@@ -71,7 +71,10 @@ class ReleasedStoreTest(ProgramTest):
         fresh, fresh_rows = self.outputs("run", *flags.split(), *goal.split())
         self.assertEqual(result["state"], "DONE")
         self.assertEqual(rows, fresh_rows)
-        # A fresh run may have figures that the stored outcomes cannot give.
+        # A fresh run has pooled quantiles, which stored outcomes cannot give, and leads with them.
+        for scenario in result["scenarios"]:
+            for metric in scenario["metrics"]:
+                metric.pop("prominence", None)
         self.assert_includes(figures_of(fresh), figures_of(result))
 
     def test_it_can_be_backed_up_as_it_is_and_restored(self):
@@ -107,6 +110,20 @@ class ReleasedStoreTest(ProgramTest):
                 self.assertRegex(table, r"stay\.mean[\s\S]* ± ")
                 mean = figures_of(result).popitem()[1]["metrics"]["stay.mean"]["mean"]
                 self.assertIn(str(mean)[:5], (self.folder / "report.html").read_text())
+
+    def test_it_gains_pooled_means_and_says_that_it_lacks_pooled_quantiles(self):
+        self.serve()
+        id = self.experiments["fixed"]["id"]
+        for extension in ([], ["-n", 120]):
+            self.call("extend", id, *extension)
+            result, rows = self.outputs("watch", id)
+            metrics = figures_of(result)["base"]["metrics"]
+            days = [(float(r["stay.mean"]), float(r["stay.count"])) for r in rows.values()]
+            pooled = sum(mean * count for mean, count in days) / sum(count for _, count in days)
+            self.assertAlmostEqual(metrics["stay.pooled.mean"]["mean"], pooled, places=12)
+            self.assertNotIn("stay.pooled.p50", metrics)
+            self.assertEqual(metrics["stay.p50"]["prominence"], "LEADING")
+            self.assertIn("'stay.pooled.p50' cannot be given", self.call("results", id)[0])
 
     def test_what_had_failed_keeps_its_figures_and_its_error(self):
         self.serve("--no-local-work")

@@ -71,7 +71,9 @@ class StoredExperimentTest(ProgramTest):
         self.assertIn(id, self.call("results", id, status=2)[1])
 
     def test_list_is_newest_first_and_keeps_names_as_text(self):
-        self.write("s.yaml", 'name: "red\\e[31m\\nline"\nmodel: queue.sim\nuntil: 5')
+        self.write(
+            "s.yaml", 'name: "red\\e[31m\\nline"\nmodel: queue.sim\nuntil: 5\nreplications: 30'
+        )
         first = self.submit("s.yaml", "--request-id", "once")
         self.assertEqual(self.submit("s.yaml", "--request-id", "once"), first)
         self.call("submit", *SMALL, "--request-id", "once", status=2)

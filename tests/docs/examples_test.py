@@ -29,12 +29,17 @@ def final_sizes(susceptible, pupils, r0):
     return sizes
 
 
+# The rosters lose different shares of callers, and few of the clinic's patients balk.
+NOTES = {"callcentre": ["unserved"], "clinic": ["skewed"]}
+
+
 class ExamplesTest(ResultTest):
     def setUp(self):
         name = self.id().rpartition("test_")[2]
         self.result = run(ROOT / f"examples/{name}.yaml")
         self.scenarios = self.result["scenarios"]
-        self.assertEqual(self.result.get("notes", []), [])
+        kinds = [note["kind"] for note in self.result.get("notes", [])]
+        self.assertEqual(kinds, NOTES.get(name, []))
 
     def test_callcentre(self):
         calls = 45 + 70 + 115 + 125 + 130 + 125 + 120 + 125 + 85 + 70 + 40 + 30
@@ -130,7 +135,7 @@ class ExamplesTest(ResultTest):
         # With one probe each server is an M/M/1 queue, whose latency is exponential.
         latency = 10 / (1 - 0.85)
         self.assert_mean(one, "latency.mean", latency)
-        self.assert_mean(one, "latency.p99", latency * math.log(100))
+        self.assert_mean(one, "latency.pooled.p99", latency * math.log(100))
         self.assertLess(mean(two, "latency.p99"), mean(one, "latency.p99") / 2)
         self.assertLess(mean(three, "latency.p99"), mean(two, "latency.p99"))
 

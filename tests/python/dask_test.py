@@ -21,7 +21,10 @@ from manyrun.dask._ledger import Ledger
 from manyrun.dask._session import result_of
 from manyrun.v1.cluster_pb2 import Loan
 
-DAY = {"model": QUEUE, "until": 480, "sweep": {"servers": [2, 3, 4]}}
+WAITS = "took = Tally(quantiles=[0.9])\n" + QUEUE.replace(
+    "desk.use(exponential(3))", "took.observe(desk.use(exponential(3)))"
+)
+DAY = {"model": WAITS, "until": 480, "sweep": {"servers": [2, 3, 4]}}
 
 
 @contextmanager
@@ -75,7 +78,8 @@ def is_idle(dask):
         {"replications": 3000, "series": {"every": 60}, "antithetic": True},
         {"precision": {"metrics": ["desk.wait.mean"], "relative": 0.03}},
         {"select": {"minimize": "desk.wait.mean", "tolerance": 0.01}},
-        {"warmup": "auto"},
+        {"warmup": "auto", "replications": 30},
+        {"until": 4800},  # With no count, the work that the workers counted decides it.
     ],
     ids=lambda goal: next(iter(goal)),
 )

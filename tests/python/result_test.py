@@ -3,6 +3,7 @@
 import html
 import io
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -191,3 +192,51 @@ def test_the_optimiser_finds_what_theory_does():
     )
     # For M/M/1, rate + 4 / (rate - 1) is least at 3.
     assert float(done.stdout.split()[3]) == pytest.approx(3, abs=0.05)
+
+
+SCALED = """\
+took = Tally(quantiles=[0.9])
+lost = Counter()
+line = Resource(1)
+scale = param(1)
+
+def order():
+    took.observe(scale * lognormal(mu=0, sigma=2))
+    try:
+        line.use(0.9, timeout=2)
+    except Timeout:
+        if bernoulli(1e-12):
+            lost.add()
+
+arrivals(order, rate=1)
+
+@output
+def fixed():
+    return scale * 1.2345678
+
+@output
+def nearly_fixed():
+    return scale * (-1000 + random() / 100)
+"""
+
+
+@pytest.mark.parametrize("scale", [1e-11, 1e-5, 0.0995, 1, 777, 3e6, 1e13])
+@pytest.mark.parametrize("count", [1, 40])
+def test_the_summary_leads_and_rounds_as_the_command_line_does(scale, count):
+    Path("m.sim").write_text(SCALED)
+    flags = ["--until=50", f"-n{count}", f"--sweep=scale={scale},{2 * scale}"]
+    table = command_line("run", "m.sim", *flags).decode().split("\nvs ")[0]
+    result = manyrun.run("m.sim", until=50, replications=count, sweep={"scale": [scale, 2 * scale]})
+
+    def first_column(text):
+        rows = re.findall(r"^(\S+) +(\S+(?: ± \S+| \(<\S+)?(?: \?)?)", text, re.MULTILINE)
+        return [row for row in rows if row[0] in result.metrics]
+
+    assert first_column(repr(result)) == first_column(table)
+    assert {"took.pooled.p90", "line.timed_out"} <= dict(first_column(table)).keys()
+
+
+def test_a_doubtful_difference_is_not_significant():
+    model = "a = param(0)\n@output\ndef x():\n    return a + normal(0, 1) + a * bernoulli(1e-9)"
+    result = manyrun.run(model=model, sweep={"a": [0, 1]}, replications=30)
+    assert list(result.differences["significant"]) == [False]

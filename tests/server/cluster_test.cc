@@ -91,7 +91,9 @@ std::string Resealed(const std::string& sealed, const std::function<void(Record&
 class ClusterTest : public testing::Test {
  protected:
   void ExpectLocalResult(const std::string& id, const char* model, const std::string& settings) {
-    const Watched lent = server_.Watch(id);
+    Watched lent = server_.Watch(id);
+    // A stored result that has failed says what its figures are still worth.
+    if (lent.result.state() == v1::Result::FAILED) lent.result.mutable_notes()->RemoveLast();
     const Watched local(Harness().Call(RequestFor(model, settings)));
     EXPECT_EQ(lent.outcomes, local.outcomes);
     EXPECT_EQ(Differences(lent.result, local.result), "");

@@ -73,7 +73,8 @@ TEST_P(EitherTransport, StreamsHeaderOutcomesAndResult) {
 }
 
 TEST(RunTest, JsonShowsZerosAndLeavesOutWhatIsUndefined) {
-  const v1::Result result = Harness().ResultOf(RequestFor("c = Counter()\nt = Tally()\n"));
+  const v1::Result result =
+      Harness().ResultOf(RequestFor("c = Counter()\nt = Tally()\n", R"("replications": 30)"));
   const std::string json = ToJson(result);
   EXPECT_THAT(json, HasSubstr(R"("name":"base","replications":30,)"));
   EXPECT_THAT(json,
@@ -102,7 +103,7 @@ TEST(RunTest, SweepsInTheModelsOrderAndComparesWithTheFirst) {
   const v1::Result result = Harness().ResultOf(
       RequestFor("z = param(0)\na = param(0)\npatience = param(inf)\nxs = param([[1], [2, 3]])\n"
                  "@output\ndef y():\n    return 10 * z + a\n",
-                 R"("sweep": {"a": [1, 2], "z": {"from": 3, "to": 4}})"));
+                 R"("replications": 30, "sweep": {"a": [1, 2], "z": {"from": 3, "to": 4}})"));
   EXPECT_THAT(result.varied_parameters(), ElementsAre("z", "a"));
   ASSERT_THAT(NamesOf(result.scenarios()),
               ElementsAre("z=3, a=1", "z=3, a=2", "z=4, a=1", "z=4, a=2"));
@@ -184,8 +185,9 @@ TEST(RunTest, AFailureIsAResultThatSaysWhereAndWhen) {
 }
 
 TEST(RunTest, RunsAPluginsModelAndRecordsItsHash) {
-  const v1::Result result = Harness(Transport::kInProcess, 2, {EXAMPLE_PLUGIN})
-                                .ResultOf(RequestFor("", R"("native": "bank", "until": 10)"));
+  const v1::Result result =
+      Harness(Transport::kInProcess, 2, {EXAMPLE_PLUGIN})
+          .ResultOf(RequestFor("", R"("native": "bank", "until": 10, "replications": 30)"));
   EXPECT_EQ(result.scenarios(0).replications(), 30U);
   EXPECT_THAT(result.provenance().plugin_hash(), testing::MatchesRegex("[0-9a-f]{64}"));
 }
@@ -364,7 +366,7 @@ TEST(TraceTest, EndsAsTheReplicationDidInTheExperiment) {
   ASSERT_EQ(run.status, absl::OkStatus());
   const v1::OutcomeBatch outcomes = OutcomesOf(run);
   const v1::Result& result = run.replies.back().result();
-  const int width = result.scenarios(0).metrics_size();
+  const int width = outcomes.values_size() / outcomes.scenario_size();
 
   for (int row = 0; row < outcomes.scenario_size(); ++row) {
     v1::TraceRequest replay;

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import html
-import math
 from dataclasses import dataclass
 
 import pandas as pd
 
 from manyrun._errors import printable
+from manyrun._rounding import estimate_text
 from manyrun.v1 import results_pb2
 
 _MOST_SCENARIOS = 20
-_MOST_METRICS = 12
-# What follows an object's name in those of its metrics that are shown.
-_HEADLINES = ("", ".mean", ".utilization", ".wait.mean", ".queue.mean", ".time.mean")
+_MOST_METRICS = 40
 
 
 def as_text(result: results_pb2.Result) -> str:
@@ -59,32 +57,35 @@ def _heading(result: results_pb2.Result) -> list[str]:
 
 
 def _footing(result: results_pb2.Result) -> list[str]:
-    lines = [f"note: {note.text}" for note in result.notes]
+    shown = [m for s in result.scenarios[:_MOST_SCENARIOS] for m in s.metrics if _leads(m)]
+    lines = []
+    if any(m.doubt and not m.HasField("chance_bound") for m in shown):
+        lines.append("? marks an interval that cannot be trusted without more replications.")
+    if any(m.HasField("chance_bound") for m in shown):
+        lines.append("A 0 with a percentage could be otherwise in that share of replications.")
+    lines += [f"note: {note.text}" for note in result.notes]
     return [*lines, "result.summary has every scenario and metric."]
 
 
 def _table(result: results_pb2.Result) -> pd.DataFrame:
-    """The model's own metrics come first. Whichever of the two is fewer goes across."""
+    """The metrics that the server leads with. Whichever of the two is fewer goes across."""
     scenarios = result.scenarios[:_MOST_SCENARIOS]
-    metrics = [m for scenario in scenarios for m in scenario.metrics if _is_headline(m)]
-    metrics.sort(key=lambda metric: metric.source)
-    names = list(dict.fromkeys(metric.name for metric in metrics))[:_MOST_METRICS]
-    cells = {s.name: {m.name: _interval(m) for m in s.metrics} for s in scenarios}
+    metrics = [m for scenario in scenarios for m in scenario.metrics]
+    places = {name: place for place, name in enumerate(dict.fromkeys(m.name for m in metrics))}
+
+    def order(metric: results_pb2.MetricSummary) -> tuple[int, int, int]:
+        rank = -1 if metric.prominence == metric.NAMED else metric.source
+        pools = "".join(metric.name.rsplit(".pooled", 1)) if metric.pooled else metric.name
+        return rank, places.get(pools, places[metric.name]), places[metric.name]
+
+    leading = sorted([m for m in metrics if _leads(m)] or metrics, key=order)
+    names = list(dict.fromkeys(metric.name for metric in leading))[:_MOST_METRICS]
+    cells = {
+        s.name: {m.name: estimate_text(m) for m in s.metrics if m.name in names} for s in scenarios
+    }
     table = pd.DataFrame(cells, index=names, dtype=str).fillna("")
     return table if len(scenarios) <= len(names) else table.T
 
 
-def _is_headline(metric: results_pb2.MetricSummary) -> bool:
-    return metric.name.removeprefix(metric.owner) in _HEADLINES
-
-
-def _interval(metric: results_pb2.MetricSummary) -> str:
-    """Rounded to two digits of the half-width."""
-    if not metric.HasField("mean"):
-        return "undefined"
-    if not 1e-12 * abs(metric.mean) < metric.half_width < math.inf:
-        return f"{metric.mean:.6g}"
-    places = max(0, 1 - math.floor(math.log10(metric.half_width)))
-    if places > 9 or metric.half_width > 1e9:
-        return f"{metric.mean:.6g} ± {metric.half_width:.2g}"
-    return f"{metric.mean:,.{places}f} ± {metric.half_width:,.{places}f}"
+def _leads(metric: results_pb2.MetricSummary) -> bool:
+    return metric.prominence in (metric.NAMED, metric.LEADING)

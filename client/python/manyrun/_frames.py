@@ -45,6 +45,11 @@ def metric_names(header: results_pb2.Header) -> list[str]:
     return list(dict.fromkeys(name for metrics in header.metric_lists for name in metrics.names))
 
 
+def pooled_names(header: results_pb2.Header) -> list[str]:
+    lists = header.metric_lists
+    return list(dict.fromkeys(name for metrics in lists for name in metrics.pooled_names))
+
+
 def _doubles(messages: Sequence[Message], names: Iterable[str]) -> Columns:
     return {
         name: np.array([getattr(m, name) if m.HasField(name) else math.nan for m in messages])
@@ -101,7 +106,8 @@ def differences(result: results_pb2.Result) -> pd.DataFrame:
     pairs = [m.difference for m in metrics]
     figures = _doubles(pairs, ("mean", "half_width"))
     columns = {"metric": [m.name for m in metrics], "n": _counts(p.n for p in pairs), **figures}
-    columns["significant"] = np.abs(figures["mean"]) > figures["half_width"]
+    trusted = np.array([not pair.doubt for pair in pairs], dtype=bool)
+    columns["significant"] = trusted & (np.abs(figures["mean"]) > figures["half_width"])
     return _by_scenario(result, rows, columns)
 
 

@@ -138,7 +138,7 @@ class Validation:
         return Validation(
             {p.name: _frames.parameter_value(first[p.name]) for p in proto.parameters},
             _frames.scenarios(header),
-            _frames.metric_names(header),
+            _frames.metric_names(header) + _frames.pooled_names(header),
         )
 
 

@@ -67,18 +67,17 @@ function selectionAnswer(experiment) {
   const { selection, scenarios, winner } = experiment;
   const cells = experiment.metrics.find(({ name }) => name === selection.metric)?.cells ?? [];
   const goal = [selection.maximize ? "highest " : "lowest ", strong(selection.metric)];
-  const standing = (index, words) => ({ name: scenarios[index]?.name, words, cell: cells[index] });
-  const byMean = (a, b) =>
-    (selection.maximize ? d3.descending : d3.ascending)(a.cell?.mean, b.cell?.mean);
-  const standings = [
-    ...(winner ? [standing(winner.index, element("b.best", "best"))] : []),
-    ...selection.contenders.map((index) => standing(index, "in contention")).sort(byMean),
-    ...selection.dropped
-      .map(({ scenario, replications }) =>
-        standing(scenario, `dropped after ${counted(replications, "replication")}`),
-      )
-      .sort(byMean),
-  ];
+  const standings = selection.placings.map(({ scenario: index, dropped_after: dropped }) => ({
+    name: scenarios[index].name,
+    cell: cells[index],
+    words:
+      dropped !== undefined
+        ? `dropped after ${counted(dropped, "replication")}`
+        : winner
+          ? element("b.best", "best")
+          : "in contention",
+  }));
+  const contenders = selection.placings.filter((placing) => placing.dropped_after === undefined);
   const leftOut = standings.length - MOST_STANDINGS;
   return [
     winner
@@ -90,7 +89,7 @@ function selectionAnswer(experiment) {
           ".",
         )
       : verdict(
-          `No winner yet: ${counted(selection.contenders.length, "scenario")} could still have the `,
+          `No winner yet: ${counted(contenders.length, "scenario")} could still have the `,
           goal,
           ".",
         ),
@@ -109,19 +108,19 @@ function selectionAnswer(experiment) {
 
 function oneScenarioAnswer({ headlines, confidence }) {
   const tile = ({ name, cells: [cell] }) => {
-    const [mean, margin] = cell.text.split(" ± ");
+    const [mean, ...margin] = cell.text.split(" ");
     return element(
       "div.tile",
       element("div.faint", named(name)),
       element("b", mean),
-      margin && [" ", element("span.faint.figure", `± ${margin}`)],
+      margin.length > 0 && [" ", element("span.faint.figure", margin.join(" "))],
     );
   };
   const [lead] = headlines[0].cells;
   return [
     verdict(
       strong(headlines[0].name),
-      lead.n > 1 ? " averages " : " was ",
+      headlines[0].is_pooled ? " is " : lead.n > 1 ? " averages " : " was ",
       estimateText(lead),
       ".",
     ),
@@ -158,7 +157,9 @@ function fewScenariosAnswer(experiment) {
         strong(scenario.name),
       ];
     });
-  const canTell = cells.some((cell) => cell?.difference?.half !== undefined);
+  const canTell = cells.some(
+    (cell) => cell?.difference?.half !== undefined && !cell.difference.is_doubtful,
+  );
   return [
     changes.length > 0
       ? verdict(
@@ -258,6 +259,7 @@ function answerSection(experiment) {
   const warning = experiment.state !== "DONE" && banner(experiment);
   const [sentence, ...support] = answerFor(experiment);
   const notes = experiment.notes.length > 0 && notesBanner(experiment);
-  const node = element("section", warning, sentence, notes, support);
+  const legend = experiment.headline_legend.map((line) => element("p.faint", line));
+  const node = element("section", warning, sentence, notes, support, legend);
   return Object.assign(node, { id: "answer" });
 }

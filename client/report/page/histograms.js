@@ -70,6 +70,7 @@ function histogramsSection(experiment, metrics) {
     scenarios.picker(),
     Choice.follow([metrics, scenarios], () => {
       const lacking = metrics.chosen
+        .filter(({ is_pooled: isPooled }) => !isPooled)
         .filter(({ cells }) =>
           scenarios.chosen.some(({ index }) => cells[index]?.n > 1 && !cells[index].spread),
         )

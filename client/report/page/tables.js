@@ -168,7 +168,7 @@ function metricsSection(experiment) {
     "metrics",
     "Every metric",
     [
-      "The mean, and the spread across replications.",
+      ["The mean, and the spread across replications.", ...experiment.legend].join(" "),
       leftOut > 0 &&
         ` ${counted(leftOut, "more metric")} did not fit in this page; --metrics chooses which it holds.`,
     ],

@@ -30,7 +30,7 @@ TEST_F(Calibration, TooFewReplicationsAreNoted) {
 
 TEST_F(Calibration, PrecisionCoversAtAFairCost) {
   for (const auto& [output, relative] :
-       {std::pair{kNarrowNormal, 0.1}, {kSkewed, 0.2}, {kRare, 0.4}}) {
+       {std::pair{kNarrowNormal, 0.1}, {kSkewed, 0.1}, {kRare, 0.4}}) {
     const Coverage coverage = Over(100).Precision(output, relative);
     EXPECT_GE(coverage.covered, 0.88) << output.draw;
     EXPECT_LE(coverage.mean_replications, 2 * TheoreticalCount(output, relative)) << output.draw;
@@ -39,9 +39,36 @@ TEST_F(Calibration, PrecisionCoversAtAFairCost) {
 
 TEST_F(Calibration, AutoWarmupRemovesMostOfTheBiasOfAnEmptyStart) {
   // The queue's relaxation time is 1 / (1 - sqrt(0.9))^2 = 380.
-  const Coverage coverage = Over(2).QueueLength();
+  Case test = HardCase("busy queue");
+  test.spec.replications = 400;
+  const Coverage coverage = Over(2).Cover(test);
   EXPECT_GT(coverage.mean_warmup, 200);
   EXPECT_EQ(coverage.noted, 0);
+}
+
+TEST_F(Calibration, PrecisionWaitsForALongTail) {
+  Case test = HardCase("long tail");
+  test.spec.precision = {.metrics = {test.figure}, .relative = 0.5};
+  EXPECT_GE(Over(100).Cover(test).covered, 0.88);
+}
+
+TEST_F(Calibration, TheDefaultCountFindsARareJump) {
+  const Coverage coverage = Over(40).Cover(HardCase("rare jump in a difference"));
+  EXPECT_GE(coverage.covered, 0.85);
+  EXPECT_EQ(coverage.wrong_sign, 0);
+}
+
+TEST_F(Calibration, PooledFiguresCover) {
+  for (const char* name :
+       {"pooled quantile", "difference of pooled quantiles", "pooled mean of unequal days"}) {
+    Case test = HardCase(name);
+    test.spec.replications = 100;
+    EXPECT_GE(Over(100).Cover(test).covered, 0.88) << name;
+  }
+}
+
+TEST_F(Calibration, SelectWaitsForARareJumpUnderNoise) {
+  EXPECT_GE(Over(60).SelectFirst(RareJumpUnderNoise(), 0.5).correct, 0.87);
 }
 
 TEST_F(Calibration, SelectIsRightAndFrugal) {

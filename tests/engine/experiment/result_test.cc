@@ -177,8 +177,7 @@ TEST(Warmup, TakesItsPilotsFromNumbersThatNoExperimentReaches) {
 }
 
 TEST(Notes, AreAbsentFromHealthyModels) {
-  EXPECT_EQ(KindsOf(ResultOf({.until = 600}, ModelIn("tests/cases/published/clinic.sim"))),
-            Kinds{});
+  EXPECT_EQ(KindsOf(ResultOf({.until = 600}, ModelIn("examples/clinic.sim"))), Kinds{});
   EXPECT_EQ(KindsOf(ResultOf({.until = 5000, .auto_warmup = true}, Queue("0.9"))), Kinds{});
   EXPECT_EQ(KindsOf(ResultOf({.until = 480, .replications = 2000}, ModelIn("bench/short.sim"))),
             Kinds{});

@@ -141,8 +141,8 @@ TEST_P(Runner, AnswersASmallExperimentBesideEndlessOnes) {
     const auto endless = PlanOf({}, Endless, *pool);
     const Experiment first(endless, *pool, Experiment::kStatisticsOnly);
     const Experiment second(endless, *pool, Experiment::kStatisticsOnly);
-    const auto small =
-        RunExperiment({.sweep = Scenarios(4)}, std::make_shared<FakeModel>(Uneven), *pool);
+    const auto small = RunExperiment({.sweep = Scenarios(4), .replications = 30},
+                                     std::make_shared<FakeModel>(Uneven), *pool);
     EXPECT_EQ(small->result.scenarios[3].replications, 30);
   }
 }
@@ -163,8 +163,8 @@ TEST_P(Runner, AnswersASmallExperimentBesideEndlessPlanning) {
     });
   }
   second_begun.wait(false);
-  const auto small =
-      RunExperiment({.sweep = Scenarios(4)}, std::make_shared<FakeModel>(Uneven), *pool);
+  const auto small = RunExperiment({.sweep = Scenarios(4), .replications = 30},
+                                   std::make_shared<FakeModel>(Uneven), *pool);
   cancelled = true;
   EXPECT_EQ(small->result.scenarios[3].replications, 30);
 }

@@ -84,9 +84,9 @@ TEST(PrecisionRule, WaitsForEnoughObservations) {
     EXPECT_FALSE(is_met(999, [=](size_t) { return constant; }));
     EXPECT_TRUE(is_met(1000, [=](size_t) { return constant; }));
   }
-  // 0 and 2 in turn have an sd of 1, so 10% takes about 1.966^2 * 100 = 387.
-  EXPECT_FALSE(is_met(386, [](size_t i) { return 2.0 * (i % 2); }));
-  EXPECT_TRUE(is_met(390, [](size_t i) { return 2.0 * (i % 2); }));
+  // -1 and 3 in turn have a mean of 1 and an sd of 2, so 10% takes about 1.962^2 * 400 = 1540.
+  EXPECT_FALSE(is_met(1536, [](size_t i) { return 4.0 * (i % 2) - 1; }));
+  EXPECT_TRUE(is_met(1544, [](size_t i) { return 4.0 * (i % 2) - 1; }));
   // Tight, but on the strength of two exceptions.
   EXPECT_FALSE(is_met(200, [](size_t i) { return i % 100 == 0 ? 0.0 : 1.0; }));
 }
@@ -152,9 +152,9 @@ int ObservationsToSelect(double tolerance, const std::function<double(int, int)>
 
 TEST(Selector, CrossesItsBoundaryWhereWorkedByHand) {
   // The differences are 0.1 +- 1, so at n the boundary is crossed if
-  // (0.1 + 0.2 / 2) * 2 * 0.2 >= 20^(2 / (n - 1)) - 1, that is from n = 78.85.
+  // (0.1 + 0.2 / 2) * 2 * 0.2 >= 0.045^(-2 / (n - 1)) - 1, that is from n = 81.59.
   const auto noisy = [](int i, int n) { return i * (n % 2 == 0 ? 1.1 : -0.9); };
-  EXPECT_EQ(ObservationsToSelect(0.2, noisy, 1), 80);
+  EXPECT_EQ(ObservationsToSelect(0.2, noisy, 1), 82);
   EXPECT_EQ(ObservationsToSelect(50, noisy, 1), 20);
 }
 

@@ -348,6 +348,7 @@ arrivals(job, rate=1)
   used.Start({.until = 100});
   ASSERT_EQ(used.Finish(), Progress::kFinished);
   EXPECT_TRUE(SameResults(used.machine.outcome(), fresh.machine.outcome()));
+  EXPECT_EQ(used.machine.outcome().steps, fresh.machine.outcome().steps);
 }
 
 }  // namespace

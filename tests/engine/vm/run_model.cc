@@ -76,6 +76,7 @@ void ExpectSame(const ModelRun& jit, const ModelRun& interpreted) {
   EXPECT_EQ(jit.pauses, interpreted.pauses);
   EXPECT_EQ(jit.trace.size(), interpreted.trace.size());
   EXPECT_TRUE(SameResults(jit.outcome, interpreted.outcome));
+  EXPECT_EQ(jit.outcome.steps, interpreted.outcome.steps);
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ namespace manyrun {
 inline bool SameResults(const Outcome& left, const Outcome& right) {
   const auto bits = [](double value) { return std::bit_cast<uint64_t>(value); };
   return left.stop_reason == right.stop_reason && left.end_time == right.end_time &&
-         left.events == right.events && left.stranded == right.stranded &&
-         left.deadlock == right.deadlock &&
+         left.events == right.events && left.samples == right.samples &&
+         left.stranded == right.stranded && left.deadlock == right.deadlock &&
          std::ranges::equal(left.metrics, right.metrics, {}, bits, bits);
 }
 

@@ -55,7 +55,7 @@ class CrashTest(unittest.TestCase):
         address = self.serve().stdout.readline().split()[-1]
         self.assertIn("the server crashed", self.call(address, "watch", fatal).stderr)
         result = json.loads(self.call(address, "watch", bystander, "--format=json").stdout)
-        self.assertEqual(result["scenarios"][0]["replications"], 30)
+        self.assertEqual(result["scenarios"][0]["replications"], 10_000)
 
     def test_one_crash_with_a_witness_is_enough(self):
         for model in ("abort", "exit", "overflow"):

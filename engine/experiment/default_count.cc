@@ -1,0 +1,56 @@
+#include "engine/experiment/default_count.h"
+
+#include <algorithm>
+
+#include "engine/experiment/scenario_reporter.h"
+
+namespace manyrun {
+namespace {
+
+// Work is in the steps of work_meter.h, of which a core does about two a nanosecond. Changing any
+// of these changes the count at which a stored experiment that has not ended will stop.
+constexpr double kBudget = 5e8;
+constexpr double kLargerBudget = 8 * kBudget;
+// The costs that steps leave out.
+constexpr double kWorkPerEvent = 40;
+constexpr double kWorkPerReplication = 400;
+constexpr double kWorkPerValue = 30;  // Of a metric or a series.
+// Asking for series should not change the other figures, so they count only when they are huge.
+constexpr size_t kFreeSeriesValues = 10'000;
+
+}  // namespace
+
+void DefaultCount::AddWork(const Batch& batch, const Totals& totals) {
+  const size_t values =
+      batch.metric_count() + std::max(batch.series_count(), kFreeSeriesValues) - kFreeSeriesValues;
+  work_ += static_cast<double>(totals.steps) + kWorkPerEvent * static_cast<double>(totals.events) +
+           batch.rows() * (kWorkPerReplication + kWorkPerValue * static_cast<double>(values));
+  replications_ += batch.rows();
+}
+
+bool DefaultCount::has_work_to_spare() const { return work_ < kLargerBudget; }
+
+bool DefaultCount::IsReached(const Plan& plan, std::span<const Standing> standings) {
+  const int64_t count = standings[0].totals->replications;
+  if (count < kFewest || (work_ < kBudget && count < kUsualMost)) return false;
+  if (!has_work_to_spare()) return true;
+  // Looking often would favour the moments when a skewed sample happens to look tame.
+  if (count < next_look_) return false;
+  next_look_ = 2 * count;
+  ScenarioReporter reporter(plan, standings);
+  for (size_t scenario = 0; scenario < standings.size(); ++scenario) {
+    if (reporter.NeedsMore(scenario)) return false;
+  }
+  return true;
+}
+
+double DefaultCount::Expected(size_t scenarios) const {
+  if (replications_ == 0) return kFewest;
+  const double work_of_each =
+      work_ / static_cast<double>(replications_) * static_cast<double>(scenarios);
+  const double bought = next_look_ > 0 ? std::min<double>(next_look_, kLargerBudget / work_of_each)
+                                       : std::min<double>(kUsualMost, kBudget / work_of_each);
+  return std::max<double>(kFewest, bought);
+}
+
+}  // namespace manyrun

@@ -1,0 +1,21 @@
+// Notes on those whom a model's averages leave out, and on queues that have no steady length.
+
+#ifndef MANYRUN_ENGINE_EXPERIMENT_QUEUE_NOTES_H_
+#define MANYRUN_ENGINE_EXPERIMENT_QUEUE_NOTES_H_
+
+#include "engine/experiment/note_book.h"
+#include "engine/experiment/plan.h"
+#include "engine/experiment/result.h"
+
+namespace manyrun {
+
+// Of one scenario: many processes unfinished, and queues that were still growing.
+void NoteBacklogs(const Plan& plan, const ExperimentResult& result, int scenario, NoteBook& book);
+
+// A scenario that serves fewer can show shorter times for it. This says so wherever a difference,
+// or the verdict of `select`, is between scenarios that leave different shares unserved.
+void NoteUnserved(const Plan& plan, const ExperimentResult& result, NoteBook& book);
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_QUEUE_NOTES_H_

@@ -1,0 +1,55 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_SCENARIO_REPORTER_H_
+#define MANYRUN_ENGINE_EXPERIMENT_SCENARIO_REPORTER_H_
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/experiment/estimator.h"
+#include "engine/experiment/plan.h"
+#include "engine/experiment/result.h"
+#include "engine/experiment/standing.h"
+#include "engine/stats/student_t.h"
+
+namespace manyrun {
+
+// Works out the figures of one scenario after another, and what to make of them. Not thread-safe.
+class ScenarioReporter {
+ public:
+  // Both must outlive it.
+  ScenarioReporter(const Plan& plan, std::span<const Standing> standings);
+  // A copy starts afresh.
+  ScenarioReporter(const ScenarioReporter& other)
+      : ScenarioReporter(other.plan_, other.standings_) {}
+
+  // All but its spreads and series.
+  ScenarioResult Report(size_t scenario);
+  std::vector<SeriesPoint> Series(size_t scenario);
+
+  // Whether a leading figure of the scenario, or its difference from the first, is so skewed or has
+  // varied so little that more replications might well tell another story.
+  bool NeedsMore(size_t scenario);
+
+ private:
+  // A difference, with what it takes to judge it.
+  struct Comparison {
+    Estimate estimate;
+    bool is_unvaried = false;  // It is the same in every replication, though it need not be.
+    bool has_few_beyond = false;
+  };
+
+  ScenarioResult Appraise(size_t scenario, Estimator& estimator);
+  Comparison Compare(size_t scenario, size_t figure, Estimator& estimator);
+  static Difference Judge(const Comparison& comparison);
+
+  const Plan& plan_;
+  std::span<const Standing> standings_;
+  StudentT single_;
+  StudentT joint_;  // Bonferroni.
+  Estimator first_;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_SCENARIO_REPORTER_H_

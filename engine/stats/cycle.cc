@@ -1,0 +1,181 @@
+#include "engine/stats/cycle.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "engine/stats/moments.h"
+
+namespace manyrun {
+namespace {
+
+constexpr double kEvidenceOfPattern = 5;
+constexpr size_t kFewestCyclePoints = 16;
+// The first eighth is left out, as an empty start is a pattern too. Two periods must still show.
+constexpr size_t kStartDivisor = 8;
+constexpr double kFewestCycles = 1.7;
+constexpr double kFewestPointsPerCycle = 2.5;
+constexpr size_t kCoarseBins = 8;
+constexpr size_t kFineBins = 256;
+// Folding a trend, or a start that fades slowly, keeps less than this share of it.
+constexpr double kLeastShareFolded = 0.7;
+// The strongest cycle may lie within a longer one, as days do within a week.
+constexpr int kMostCyclesInPeriod = 31;
+constexpr double kGainOfLongerPeriod = 1.03;
+
+double RoundToDigits(double x, int digits) {
+  std::array<char, 32> text;
+  const char* const end =
+      std::to_chars(text.begin(), text.end(), x, std::chars_format::general, digits).ptr;
+  std::from_chars(text.data(), end, x);
+  return x;
+}
+
+}  // namespace
+
+CycleFinder::CycleFinder(std::span<const double> values, size_t pilots, double step) : step_(step) {
+  const size_t points = values.size() / pilots;
+  if (points < kFewestCyclePoints) return;
+  // A series is undefined while its resource has no capacity, which is a pattern like any other.
+  const auto at = [&](size_t point, size_t pilot) {
+    const double x = values[point * pilots + pilot];
+    return std::isnan(x) ? 0 : x;
+  };
+  const size_t start = points / kStartDivisor;
+  std::array<Moments, 2> all;
+  for (size_t point = start; point < points; ++point) {
+    std::array<double, 2> sums = {};
+    for (size_t pilot = 0; pilot < pilots; ++pilot) sums[pilot % 2] += at(point, pilot);
+    all[0].Add(even_.emplace_back(sums[0]));
+    all[1].Add(odd_.emplace_back(sums[1]));
+  }
+  const auto count = static_cast<double>(even_.size());
+  for (size_t i = 0; i < even_.size(); ++i) {
+    even_[i] -= all[0].mean();
+    odd_[i] -= all[1].mean();
+    signal_ += even_[i] * odd_[i] / count;
+    noise_ += (even_[i] - odd_[i]) * (even_[i] - odd_[i]) / 2 / count;
+  }
+  const double rounding = 1e-9 * all[0].mean();
+  if (!(signal_ > rounding * rounding)) return;
+
+  // Each odd pilot's agreement with the even ones' pattern is an independent observation.
+  Moments late;
+  for (size_t point = points / 2; point < points; ++point) late.Add(even_[point - start]);
+  Moments agreements;
+  for (size_t pilot = 1; pilot < pilots; pilot += 2) {
+    double agreement = 0;
+    for (size_t point = points / 2; point < points; ++point) {
+      agreement += (even_[point - start] - late.mean()) * at(point, pilot);
+    }
+    agreements.Add(agreement);
+  }
+  if (late.sd() > std::abs(rounding) && agreements.mean() > 0) {
+    evidence_ = agreements.mean() / agreements.sd() * std::sqrt(agreements.count());
+  }
+}
+
+bool CycleFinder::has_pattern() const { return evidence_ > kEvidenceOfPattern; }
+
+// With few points to a bin, or bins narrower than a point, any series would survive folding.
+size_t CycleFinder::BinsOf(double period, size_t most_bins) const {
+  return std::min({most_bins, even_.size() / 6, static_cast<size_t>(period / step_ + 1.5)});
+}
+
+double CycleFinder::Folded(double period, size_t most_bins) const {
+  struct Bin {
+    double even = 0;
+    double odd = 0;
+    double count = 0;
+  };
+  const double points = period / step_;
+  std::vector<Bin> bins(BinsOf(period, most_bins));
+  const auto size = static_cast<double>(bins.size());
+  const double advance = size / points;
+  double phase = advance / 2;
+  for (size_t i = 0; i < even_.size(); ++i, phase += advance) {
+    while (phase >= size) phase -= size;
+    Bin& bin = bins[static_cast<size_t>(phase)];
+    bin = {bin.even + even_[i], bin.odd + odd_[i], bin.count + 1};
+  }
+  double kept = 0;
+  for (const Bin& bin : bins) kept += bin.count > 0 ? bin.even * bin.odd / bin.count : 0;
+  return kept / static_cast<double>(even_.size());
+}
+
+// Tries each number of cycles in a range. If several in a row are best, as when the series has
+// sharp edges, it takes the middle one.
+double CycleFinder::BestPeriod(double fewest_cycles, double most_cycles, double spacing,
+                               size_t bins) const {
+  const double span = static_cast<double>(even_.size()) * step_;
+  double most_kept = 0;
+  int first_best = 0;
+  int last_best = 0;
+  for (int trial = 0; fewest_cycles + trial * spacing <= most_cycles; ++trial) {
+    const double kept = Folded(span / (fewest_cycles + trial * spacing), bins);
+    if (kept > most_kept) first_best = last_best = trial;
+    if (kept == most_kept && last_best == trial - 1) last_best = trial;
+    most_kept = std::max(most_kept, kept);
+  }
+  return span / (fewest_cycles + (first_best + last_best) * spacing / 2);
+}
+
+double CycleFinder::Simplest(double period, double known) const {
+  // The edges of the bins, and noise, let a wrong period fit better than the true one by this much.
+  const auto bins = static_cast<double>(BinsOf(period, kFineBins));
+  const double slack =
+      0.5 / bins + noise_ / signal_ * std::sqrt(bins) / static_cast<double>(even_.size());
+  const double good_enough = Folded(period, kFineBins) * (1 - slack);
+  const auto fits = [&](double candidate) {
+    return std::abs(candidate - period) < period / 20 &&
+           Folded(candidate, kFineBins) >= good_enough;
+  };
+  if (known > 0 && fits(known * std::round(period / known)))
+    return known * std::round(period / known);
+  for (int digits = 1; digits <= 6; ++digits) {
+    const double rounded = RoundToDigits(period, digits);
+    if (fits(rounded)) return rounded;
+  }
+  return period;
+}
+
+std::optional<double> CycleFinder::FindPeriod(double known) const {
+  if (!has_pattern()) return std::nullopt;
+  const auto points = static_cast<double>(even_.size());
+  const double span = points * step_;
+  constexpr double kCoarse = 1.0 / kCoarseBins;
+  const double cycles =
+      span / BestPeriod(kFewestCycles, points / kFewestPointsPerCycle, kCoarse, kCoarseBins);
+  const double strongest = BestPeriod(std::max(kFewestCycles, cycles - 2 * kCoarse),
+                                      cycles + 2 * kCoarse, 1.0 / (2 * kFineBins), kFineBins);
+  double period = strongest;
+  double kept = Folded(period, kFineBins);
+  for (int n = 2; n <= kMostCyclesInPeriod && n * strongest * kFewestCycles <= span; ++n) {
+    const double longer = Folded(n * strongest, kFineBins);
+    if (longer <= kept * kGainOfLongerPeriod) continue;
+    period = n * strongest;
+    kept = longer;
+  }
+  if (kept < kLeastShareFolded * signal_) return std::nullopt;
+  return Simplest(period, known);
+}
+
+WholePeriods FitWholePeriods(std::span<const double> periods, double longest) {
+  constexpr int kMostTrials = 1000;
+  constexpr double kRounding = 1e-9;
+  const double unit = std::ranges::max(periods);
+  const double most = std::max(1.0, std::floor(longest / unit * (1 + kRounding)));
+  WholePeriods best{.misfit = 2};
+  for (int fewer = 0; fewer < kMostTrials && fewer <= most / 2 && best.misfit > 0; ++fewer) {
+    WholePeriods trial{.length = (most - fewer) * unit};
+    for (const double period : periods) {
+      const double misfit = std::abs(std::remainder(trial.length, period)) / trial.length;
+      if (misfit > kRounding) trial.misfit = std::max(trial.misfit, misfit);
+    }
+    if (trial.misfit < best.misfit) best = trial;
+  }
+  return best;
+}
+
+}  // namespace manyrun

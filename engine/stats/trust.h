@@ -1,0 +1,33 @@
+// Whether an interval can be believed. docs/statistics.md gives the reasons and the measurements.
+
+#ifndef MANYRUN_ENGINE_STATS_TRUST_H_
+#define MANYRUN_ENGINE_STATS_TRUST_H_
+
+#include <cstdint>
+
+#include "engine/stats/estimate.h"
+
+namespace manyrun {
+
+// Why an interval may miss the truth more often than it claims.
+enum class Doubt : uint8_t {
+  kNone,
+  kSkewed,     // A few replications give much of the total.
+  kUnvaried,   // All gave the same value, and they are too few to rule out a rare jump.
+  kFewBeyond,  // Too few observations lie beyond a quantile.
+};
+
+// Whether the values are so skewed that their t interval covers noticeably less than it claims.
+bool IsTooSkewed(const Estimate& estimate);
+
+// How many observations a sequential rule needs before it may stop on values like these. That is
+// well past the point where IsTooSkewed turns false: a sample that has missed its tail looks less
+// skewed than it is, so stopping at that point would select the samples whose intervals miss.
+double AmpleObservations(const Estimate& estimate);
+
+// The upper confidence bound on the chance of something that none of `observations` showed.
+double UnseenChanceBound(int64_t observations, double confidence);
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_STATS_TRUST_H_
