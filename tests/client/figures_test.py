@@ -4,7 +4,7 @@ import json
 import re
 import signal
 
-from program import ProgramTest
+from program import ProgramTest, wait_until
 
 ORDERS = """\
 took = Tally(quantiles=[0.99])
@@ -103,6 +103,17 @@ class FiguresTest(ProgramTest):
         others = ["--threads=3", "--series=100", "--spread", "--metrics=desk", "--runs=r.csv"]
         out, _ = self.call("run", *flags, *others, "--format=json", env={"MANYRUN_JIT": "off"})
         self.assertEqual(json.loads(out)["scenarios"][0]["replications"], count)
+
+    def test_a_stored_experiment_keeps_its_default_count_across_a_kill(self):
+        flags = ["queue.sim", "--until=2000"]
+        server, _ = self.serve("--threads=1")
+        id = self.call("submit", *flags)[0].strip()
+        wait_until(lambda: "outcomes" in self.call("list", "--format=json")[0])
+        server.kill()
+        server.wait()
+        self.serve()
+        resumed = json.loads(self.call("watch", id, "--format=json")[0])
+        self.assertEqual(resumed["scenarios"], self.result(*flags)["scenarios"])
 
     def test_pooled_figures_survive_a_restart_and_an_extension(self):
         self.write("m.sim", ORDERS)

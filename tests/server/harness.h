@@ -129,12 +129,17 @@ MATCHER_P2(FailsWith, code, words, "") {
 void ParseJson(const std::string& json, google::protobuf::Message& message);
 std::string ToJson(const google::protobuf::Message& message);
 
-// `settings` is the rest of the spec, as the members of a JSON object.
+// `settings` is the rest of the spec, as the members of a JSON object. Unless it says when to stop,
+// there are 30 replications, which is quicker than the default.
 template <typename Request = v1::RunRequest>
 Request RequestFor(const std::string& model, const std::string& settings = "") {
   Request request;
-  ParseJson("{" + settings + "}", *request.mutable_spec());
-  request.mutable_spec()->set_model(model);
+  v1::ExperimentSpec& spec = *request.mutable_spec();
+  ParseJson("{" + settings + "}", spec);
+  spec.set_model(model);
+  if (!spec.has_replications() && !spec.has_precision() && !spec.has_select()) {
+    spec.set_replications(30);
+  }
   return request;
 }
 

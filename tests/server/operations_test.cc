@@ -236,8 +236,7 @@ TEST(MetricsTest, CountsWorkOnlyIfAsked) {
                   .data = folder.path(),
                   .limits = {.max_running = 1},
                   .metrics_listen = "127.0.0.1:0"});
-  const uint64_t events =
-      server.ResultOf(RequestFor(kJobs, R"("replications": 30)")).scenarios(0).events();
+  const uint64_t events = server.ResultOf(RequestFor(kJobs)).scenarios(0).events();
   server.Submit(kQueue, kForever);
   server.Submit(kJobs);
   for (const std::string& line : std::vector<std::string>{

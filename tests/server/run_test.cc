@@ -73,8 +73,7 @@ TEST_P(EitherTransport, StreamsHeaderOutcomesAndResult) {
 }
 
 TEST(RunTest, JsonShowsZerosAndLeavesOutWhatIsUndefined) {
-  const v1::Result result =
-      Harness().ResultOf(RequestFor("c = Counter()\nt = Tally()\n", R"("replications": 30)"));
+  const v1::Result result = Harness().ResultOf(RequestFor("c = Counter()\nt = Tally()\n"));
   const std::string json = ToJson(result);
   EXPECT_THAT(json, HasSubstr(R"("name":"base","replications":30,)"));
   EXPECT_THAT(json,
@@ -103,7 +102,7 @@ TEST(RunTest, SweepsInTheModelsOrderAndComparesWithTheFirst) {
   const v1::Result result = Harness().ResultOf(
       RequestFor("z = param(0)\na = param(0)\npatience = param(inf)\nxs = param([[1], [2, 3]])\n"
                  "@output\ndef y():\n    return 10 * z + a\n",
-                 R"("replications": 30, "sweep": {"a": [1, 2], "z": {"from": 3, "to": 4}})"));
+                 R"("sweep": {"a": [1, 2], "z": {"from": 3, "to": 4}})"));
   EXPECT_THAT(result.varied_parameters(), ElementsAre("z", "a"));
   ASSERT_THAT(NamesOf(result.scenarios()),
               ElementsAre("z=3, a=1", "z=3, a=2", "z=4, a=1", "z=4, a=2"));
@@ -185,9 +184,8 @@ TEST(RunTest, AFailureIsAResultThatSaysWhereAndWhen) {
 }
 
 TEST(RunTest, RunsAPluginsModelAndRecordsItsHash) {
-  const v1::Result result =
-      Harness(Transport::kInProcess, 2, {EXAMPLE_PLUGIN})
-          .ResultOf(RequestFor("", R"("native": "bank", "until": 10, "replications": 30)"));
+  const v1::Result result = Harness(Transport::kInProcess, 2, {EXAMPLE_PLUGIN})
+                                .ResultOf(RequestFor("", R"("native": "bank", "until": 10)"));
   EXPECT_EQ(result.scenarios(0).replications(), 30U);
   EXPECT_THAT(result.provenance().plugin_hash(), testing::MatchesRegex("[0-9a-f]{64}"));
 }

@@ -31,8 +31,7 @@ class FolderTest : public testing::Test {
     SQLite::Database(folder_ / "store.db", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(sql);
   }
 
-  std::string Finished(const std::string& settings = R"("replications": 30)",
-                       const char* model = kJobs) {
+  std::string Finished(const std::string& settings = "", const char* model = kJobs) {
     Harness server = Serve();
     std::string id = server.Submit(model, settings);
     server.Watch(id);
@@ -288,7 +287,7 @@ TEST_F(FolderTest, AnotherPluginDoesNotResume) {
   const std::string plugin = folder_ / "bank.so";
   WriteFile(plugin, ContentsOf(EXAMPLE_PLUGIN) + "another build");
   const std::string id = Harness({.plugins = {plugin}, .local_work = false, .data = folder_.path()})
-                             .Submit("", R"("native": "bank", "until": 10, "replications": 30)");
+                             .Submit("", R"("native": "bank", "until": 10)");
   EXPECT_THAT(Serve().Watch(id).result.failure().diagnostic().message(),
               HasSubstr("without the plugin"));
   EXPECT_EQ(Harness({.plugins = {EXAMPLE_PLUGIN}, .data = folder_.path()}).Watch(id).result.state(),

@@ -217,7 +217,7 @@ TEST_F(StoredTest, CancelKeepsExactlyWhatWasStored) {
 
 TEST_F(StoredTest, ExtendWithNoGoalCarriesOnAfterCancel) {
   Restart(/*local_work=*/false);
-  const std::string id = server_->Submit(kJobs, R"("replications": 30)");
+  const std::string id = server_->Submit(kJobs);
   EXPECT_EQ(server_->Ask(About<v1::CancelRequest>(id))->state(), v1::Result::CANCELLED);
   Restart();
   EXPECT_EQ(server_->Ask(About<v1::ExtendRequest>(id)).status(), absl::OkStatus());
@@ -248,7 +248,7 @@ TEST_F(StoredTest, KeepsAFailureWithItsPlace) {
 }
 
 TEST_F(StoredTest, DeleteEndsWatchersAndGivesTheSpaceBack) {
-  const std::string other = server_->Submit(kJobs, R"("replications": 30)");
+  const std::string other = server_->Submit(kJobs);
   const std::string id = server_->Submit(kQueue, R"("until": 5, "replications": 90000000)");
   ASSERT_TRUE(Eventually([&] { return std::filesystem::file_size(folder_ / "store.db") > 2e6; }));
   const auto watcher = server_->Open(About<v1::WatchRequest>(id, R"("statistics_only": true)"));
@@ -263,7 +263,7 @@ TEST_F(StoredTest, DeleteEndsWatchersAndGivesTheSpaceBack) {
 }
 
 TEST_F(StoredTest, DeleteNeedsLongPrefixesAndTakesAllOrNone) {
-  const std::string first = server_->Submit(kJobs, R"("replications": 30)");
+  const std::string first = server_->Submit(kJobs);
   const std::string second = server_->Submit(kQueue, kForever);
   const auto remove = [&](const std::string& id, const std::vector<std::string>& more) {
     auto request = About<v1::DeleteRequest>(id);
