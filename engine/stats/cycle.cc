@@ -23,6 +23,11 @@ constexpr double kLeastShareFolded = 0.7;
 // The strongest cycle may lie within a longer one, as days do within a week.
 constexpr int kMostCyclesInPeriod = 31;
 constexpr double kGainOfLongerPeriod = 1.03;
+constexpr double kNearKnownPeriod = 0.05;
+// A round period is preferred unless it keeps this share less of the signal.
+constexpr double kBenefitOfRoundPeriod = 0.03;
+// Days, weeks and years in the usual units, where those take more than two digits.
+constexpr std::array<double, 7> kCalendarPeriods = {168, 365, 1440, 8760, 10'080, 86'400, 604'800};
 
 double RoundToDigits(double x, int digits) {
   std::array<char, 32> text;
@@ -121,23 +126,26 @@ double CycleFinder::BestPeriod(double fewest_cycles, double most_cycles, double 
   return span / (fewest_cycles + (first_best + last_best) * spacing / 2);
 }
 
+// A window that is a hundredth of a period out can bias a precise figure, and noise moves the best
+// fit further than that. But modellers nearly always choose a round period.
 double CycleFinder::Simplest(double period, double known) const {
-  // The edges of the bins, and noise, let a wrong period fit better than the true one by this much.
-  const auto bins = static_cast<double>(BinsOf(period, kFineBins));
-  const double slack =
-      0.5 / bins + noise_ / signal_ * std::sqrt(bins) / static_cast<double>(even_.size());
-  const double good_enough = Folded(period, kFineBins) * (1 - slack);
-  const auto fits = [&](double candidate) {
-    return std::abs(candidate - period) < period / 20 &&
-           Folded(candidate, kFineBins) >= good_enough;
-  };
-  if (known > 0 && fits(known * std::round(period / known)))
-    return known * std::round(period / known);
-  for (int digits = 1; digits <= 6; ++digits) {
-    const double rounded = RoundToDigits(period, digits);
-    if (fits(rounded)) return rounded;
+  if (known > 0) {
+    const double ratio = std::max(period / known, known / period);
+    if (std::abs(ratio / std::round(ratio) - 1) < kNearKnownPeriod) {
+      return known * (period > known ? std::round(ratio) : 1);
+    }
   }
-  return period;
+  const auto fit = [&](double candidate) {
+    return std::abs(candidate - period) < period / 10 ? Folded(candidate, kFineBins) : 0;
+  };
+  const auto bins = static_cast<double>(BinsOf(period, kFineBins));
+  const double by_chance =
+      0.5 / bins + noise_ / signal_ * std::sqrt(bins) / static_cast<double>(even_.size());
+  const double roundest = std::ranges::max(RoundToDigits(period, 2),
+                                           std::ranges::max(kCalendarPeriods, {}, fit), {}, fit);
+  if (fit(roundest) >= fit(period) * (1 - by_chance - kBenefitOfRoundPeriod)) return roundest;
+  const double rounded = RoundToDigits(period, 3);
+  return fit(rounded) >= fit(period) * (1 - by_chance) ? rounded : period;
 }
 
 std::optional<double> CycleFinder::FindPeriod(double known) const {

@@ -25,7 +25,7 @@ class CycleFinder {
   bool has_pattern() const;
 
   // The period, if the pattern repeats. Of those that fit about equally well, it takes a multiple
-  // of `known` (0 if there is none), or else the one with the fewest digits.
+  // of `known` (0 if there is none), or else a round number.
   std::optional<double> FindPeriod(double known) const;
 
  private:

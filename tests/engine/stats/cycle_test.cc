@@ -45,6 +45,11 @@ TEST(CycleFinder, FindsWholeDaysWhereADayIsAFewPoints) {
   EXPECT_NEAR(std::remainder(PeriodOf(DayShift, 5000).value(), 24), 0, 0.05);
 }
 
+TEST(CycleFinder, PrefersTheCalendarToARounderNumber) {
+  EXPECT_EQ(PeriodOf([](double t) { return std::sin(t * std::numbers::pi / 720); }, 4320), 1440);
+  EXPECT_EQ(PeriodOf([](double t) { return std::sin(t * std::numbers::pi / 84); }, 504), 168);
+}
+
 TEST(CycleFinder, FindsTheWeekAroundTheDays) {
   const auto weekdays = [](double time) { return std::fmod(time, 168) < 120 ? DayShift(time) : 0; };
   EXPECT_EQ(PeriodOf(weekdays, 1000), 168);
@@ -52,7 +57,7 @@ TEST(CycleFinder, FindsTheWeekAroundTheDays) {
 }
 
 TEST(CycleFinder, FindsAPeriodThatIsNoRoundNumber) {
-  EXPECT_NEAR(PeriodOf([](double t) { return std::sin(t); }, 200).value(), 2 * std::numbers::pi,
+  EXPECT_NEAR(PeriodOf([](double t) { return std::sin(t); }, 500).value(), 2 * std::numbers::pi,
               0.01);
 }
 
