@@ -117,7 +117,7 @@ std::vector<Note> WriteNotes(const Plan& plan, const ExperimentResult& result,
     const Totals& totals = *standings[i].totals;
     if (totals.replications == 0) continue;
     NoteMissing(*plan.scenarios[i].figures, result.scenarios[i], i, book);
-    NoteBacklogs(plan, result, i, book);
+    NoteBacklogs(plan, result, warmup, i, book);
     NoteEndings(totals, i, book);
     NoteIntervals(plan, result, i, book);
     if (standings[i].kept_going) {

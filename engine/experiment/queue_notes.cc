@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -54,6 +55,28 @@ void NoteUnfinished(const ObjectView& function, int scenario, NoteBook& book) {
         "those "
         "out, and so may be too low.",
         Quoted(function.info().owner), unfinished.mean, started);
+  });
+}
+
+// In a steady state, as many processes end in the window as start in it. The experiment's many
+// replications can show a rise there that the few pilots of `warmup: auto` could not.
+void NoteUnsettled(const ObjectView& function, double window_share, int scenario, NoteBook& book) {
+  // A warm-up of half the run is as long as the pilots may choose, and so is suspect already.
+  const double critical_value = window_share <= 0.5 ? 2 : 4;
+  const Estimate& unfinished = function.estimate();
+  if (unfinished.observations < kPilots) return;
+  // The number alive at the window's start is taken to vary as much as that at its end.
+  const double rise = function.Mean(".started") - function.Mean(".finished");
+  if (!(rise > critical_value * std::numbers::sqrt2 * unfinished.standard_error &&
+        rise > 1e-6 * function.Mean(".started"))) {
+    return;
+  }
+  book.Add(NoteKind::kNoSteadyState, scenario, function.info().owner, [&] {
+    return fmt::format(
+        "warmup: auto found no steady state: the number of {} alive rose from {:.4g} to {:.4g} "
+        "after "
+        "the warm-up, so the figures are not yet those of the long run. Make until longer.",
+        Quoted(function.info().owner), unfinished.mean - rise, unfinished.mean);
   });
 }
 
@@ -178,19 +201,22 @@ void NoteGaps(const Plan& plan, const ExperimentResult& result, int scenario,
 
 }  // namespace
 
-void NoteBacklogs(const Plan& plan, const ExperimentResult& result, int scenario, NoteBook& book) {
+void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const WarmupChoice& warmup,
+                  int scenario, NoteBook& book) {
   const Figures& figures = *plan.scenarios[scenario].figures;
+  const double window_share = 1 - result.warmup / plan.settings.until;
   for (int i = 0; std::cmp_less(i, figures.metric_count()); ++i) {
     const MetricInfo& metric = figures[i];
     const ObjectView object(plan, result, scenario, i);
     if (metric.source == MetricSource::kProcess && CountsUnserved(metric)) {
       NoteUnfinished(object, scenario, book);
+      if (plan.spec.auto_warmup && warmup.drifts.empty())
+        NoteUnsettled(object, window_share, scenario, book);
     }
     const bool is_store = metric.source == MetricSource::kStore;
     if (is_store ? metric.statistic() != ".final" : metric.statistic() != ".queue.final") continue;
     const double mean = object.Mean(is_store ? ".mean" : ".queue.mean");
-    if (!IsGrowing(object, mean, object.Mean(is_store ? ".max" : ".queue.max"),
-                   1 - result.warmup / plan.settings.until,
+    if (!IsGrowing(object, mean, object.Mean(is_store ? ".max" : ".queue.max"), window_share,
                    !plan.scenarios[scenario].model->periods.empty())) {
       continue;
     }

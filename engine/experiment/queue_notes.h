@@ -6,11 +6,13 @@
 #include "engine/experiment/note_book.h"
 #include "engine/experiment/plan.h"
 #include "engine/experiment/result.h"
+#include "engine/experiment/warmup.h"
 
 namespace manyrun {
 
-// Of one scenario: many processes unfinished, and queues that were still growing.
-void NoteBacklogs(const Plan& plan, const ExperimentResult& result, int scenario, NoteBook& book);
+// Of one scenario: many processes unfinished, and queues or populations that were still growing.
+void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const WarmupChoice& warmup,
+                  int scenario, NoteBook& book);
 
 // A scenario that serves fewer can show shorter times for it. This says so wherever a difference,
 // or the verdict of `select`, is between scenarios that leave different shares unserved.

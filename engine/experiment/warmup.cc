@@ -59,6 +59,12 @@ double AverageBetween(std::span<const double> values, int pilot, double begin, d
   return sum / length;
 }
 
+// The default count often runs to thousands, which would show what is left of the start after the
+// usual cut. It can afford a shorter window.
+size_t Lengthened(size_t dropped, size_t count) {
+  return std::clamp<size_t>(2 * dropped, 1, count * 3 / 4);
+}
+
 double WholeOnesIn(double length, double period) {
   return std::floor(length / period * (1 + kTimeRounding));
 }
@@ -81,7 +87,8 @@ bool NeedsPilots(const Plan& plan) {
          });
 }
 
-WarmupFinder::WarmupFinder(const Plan& plan) : settings_(plan.settings) {
+WarmupFinder::WarmupFinder(const Plan& plan)
+    : settings_(plan.settings), has_default_count_(plan.spec.has_default_count()) {
   size_t most_series = 1;
   size_t all_series = 0;
   for (const Scenario& scenario : plan.scenarios) {
@@ -174,7 +181,8 @@ Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*
     }
     const Settling settling =
         (are_few && period ? FindSettlingOfFew : FindSettling)(averages, kPilots, critical_value_);
-    dropped = std::max(dropped, settling.points);
+    const bool lengthens = has_default_count_ && settling.settled && !are_few;
+    dropped = std::max(dropped, lengthens ? Lengthened(settling.points, count) : settling.points);
     if (!settling.settled && drifts.size() < kMostDriftsPerScenario) {
       drifts.push_back({batch.scenario(), series[i].name});
     }

@@ -12,7 +12,7 @@
 
 namespace manyrun {
 
-// The same for every experiment, so that a longer run has the same warm-up as a shorter one.
+// The same for every experiment, so that a larger count has the same warm-up as a smaller one.
 inline constexpr int kPilots = 40;
 inline constexpr int kFewestPilotPoints = 20;
 
@@ -59,6 +59,7 @@ class WarmupFinder final : public Reducer {
   Stretches StretchesOf(const Batch& batch, std::optional<double> period) const;
 
   RunSettings settings_;
+  bool has_default_count_;
   int fine_points_;  // Of the pilots, for each of those that a series settles over.
   double critical_value_;
   std::vector<WarmupChoice::Drift> drifts_;

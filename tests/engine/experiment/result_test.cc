@@ -161,12 +161,14 @@ def switch():
 spawn(switch)
 )");
   const auto pool = NewThreadPool(2);
-  const auto [plan, result] =
-      *RunExperiment({.until = 1000, .auto_warmup = true, .sweep = UpTo(1)}, model, *pool);
+  const auto [plan, result] = *RunExperiment(
+      {.until = 1000, .auto_warmup = true, .sweep = UpTo(1), .replications = 30}, model, *pool);
   EXPECT_EQ(result.warmup, 3 * 50);
   EXPECT_EQ(FindWarmup(*plan, *pool, std::atomic<bool>(false)), result.warmup);
   EXPECT_EQ(Transcribe(result),
-            Transcribe(ResultOf({.until = 1000, .warmup = 150, .sweep = UpTo(1)}, model)));
+            Transcribe(ResultOf(
+                {.until = 1000, .warmup = 150, .sweep = UpTo(1), .replications = 30}, model)));
+  EXPECT_EQ(ResultOf({.until = 1000, .auto_warmup = true, .sweep = UpTo(1)}, model).warmup, 6 * 50);
 }
 
 TEST(Warmup, TakesItsPilotsFromNumbersThatNoExperimentReaches) {
@@ -209,6 +211,13 @@ TEST(Notes, TellOfAnOverloadedQueue) {
             (Kinds{kUnfinished, kGrowingQueue}));
   EXPECT_EQ(KindsOf(ResultOf({.until = 500, .auto_warmup = true}, Queue("1.5"))),
             (Kinds{kUnfinished, kGrowingQueue, kNoSteadyState}));
+}
+
+TEST(Notes, TellOfARunTooShortToSettle) {
+  // The queue's relaxation time is 1 / (1 - sqrt(0.9))^2 = 380.
+  EXPECT_EQ(
+      KindsOf(ResultOf({.until = 300, .auto_warmup = true, .replications = 5000}, Queue("0.9"))),
+      Kinds{NoteKind::kNoSteadyState});
 }
 
 TEST(Notes, TellHowReplicationsEnded) {
