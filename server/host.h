@@ -32,7 +32,7 @@ struct Host {
         local_work(options.local_work),
         counts_outcomes(!options.metrics_listen.empty()),
         log(options.log_fd),
-        memory(limits),
+        memory(options),
         switchboard(limits),
         pool(std::move(threads)),
         executor(*pool,
@@ -43,7 +43,9 @@ struct Host {
                    task();
                    --busy_threads;
                  }),
-        planner(std::move(native_models), limits, executor, memory) {}
+        planner(std::move(native_models), limits, executor, memory) {
+    executor.ShareMemory(&memory.for_replications());
+  }
 
   const ServerLimits limits;
   const bool local_work;

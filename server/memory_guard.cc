@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "server/limits.h"
 #include "server/resources.h"
 
@@ -20,27 +21,53 @@ constexpr int kTrimsAfterWork = 3;
 constexpr int kArenaSlackBytes = 2 << 20;
 constexpr int kArenaStepBytes = 32 << 20;
 constexpr auto kTimeToLeave = std::chrono::seconds(2);
+// With this much for each thread, what the arenas keep in hand does not matter.
+constexpr int64_t kPlentyPerThread = int64_t{16} * kArenaStepBytes;
+// Left unmapped under `ulimit -v`, for the threads and buffers of calls.
+constexpr int64_t kSpareAddressSpace = 32 * kMegabyte;
+
+bool IsResidentWithin(int64_t bytes) {
+  if (ResidentMemory() <= bytes) return true;
+  malloc_trim(0);
+  return ResidentMemory() <= bytes;
+}
+
+// A tenth is left for what replications do not count, and for calls. Growth also stops a little
+// short of the limit as it is measured, so that it never has anything stopped.
+SharedMemory::Options BudgetWithin(int64_t limit_mb) {
+  const int64_t limit = limit_mb * kMegabyte;
+  const int64_t free = std::min(limit - ResidentMemory(), AddressSpaceLeft().value_or(limit));
+  const auto has_room = [limit](int64_t bytes) {
+    const std::optional<int64_t> mappable = AddressSpaceLeft();
+    return (!mappable || bytes + kSpareAddressSpace <= *mappable) &&
+           IsResidentWithin(limit - limit / 20 - bytes);
+  };
+  return {.capacity = std::max<int64_t>(0, free - free / 10),
+          .has_room = has_room,
+          .limit = AddressSpaceLeft().value_or(limit) < limit
+                       ? "ulimit -v"
+                       : absl::StrCat("--max-memory-mb ", limit_mb)};
+}
 
 }  // namespace
 
-MemoryGuard::MemoryGuard(const ServerLimits& limits) : limits_(limits) {
-  if (limits.max_memory_mb == 0) {
+MemoryGuard::MemoryGuard(const ServerOptions& options)
+    : limits_(options.limits), for_replications_(BudgetWithin(limits_.max_memory_mb)) {
+  if (options.listen.empty() && !AddressSpaceLeft() &&
+      limits_.max_memory_mb * kMegabyte >= options.threads * kPlentyPerThread) {
     // Or glibc would grow each thread's arena by a system call for every page.
     mallopt(M_TOP_PAD, kArenaStepBytes);
-    return;
+  } else {
+    // malloc_trim leaves alone the free end of each thread's arena, and after one large request
+    // glibc would let that reach 64 MB.
+    mallopt(M_TRIM_THRESHOLD, kArenaSlackBytes);
+    mallopt(M_MMAP_THRESHOLD, kArenaSlackBytes);
   }
-  // malloc_trim leaves alone the free end of each thread's arena, and after one large request
-  // glibc would let that reach 64 MB.
-  mallopt(M_TRIM_THRESHOLD, kArenaSlackBytes);
-  mallopt(M_MMAP_THRESHOLD, kArenaSlackBytes);
   thread_ = std::jthread([this](const std::stop_token& stop) { Patrol(stop); });
 }
 
 bool MemoryGuard::IsOverLimit() const {
-  const int64_t limit = limits_.max_memory_mb * kMegabyte;
-  if (limit == 0 || ResidentMemory() <= limit) return false;
-  malloc_trim(0);
-  return ResidentMemory() > limit;
+  return !IsResidentWithin(limits_.max_memory_mb * kMegabyte);
 }
 
 absl::Status MemoryGuard::AdmitWork() const {

@@ -12,13 +12,15 @@
 #include <thread>
 
 #include "absl/status/status.h"
+#include "engine/experiment/shared_memory.h"
 #include "server/call.h"
 #include "server/server.h"
 
 namespace manyrun::server {
 
-// Keeps the process within ServerLimits::max_memory_mb, if that is set. Past it, new work is
-// refused and whatever holds the most is stopped, so that the rest can carry on. Thread-safe.
+// Keeps the process within ServerLimits::max_memory_mb. Replications share a budget, and ask before
+// they grow. What cannot ask, such as a C++ model or a large design's statistics, is watched: past
+// the limit, new work is refused and whatever holds the most is stopped. Thread-safe.
 class MemoryGuard {
  public:
   // Something that holds memory. Its functions are called on the guard's thread, and must not wait.
@@ -30,7 +32,10 @@ class MemoryGuard {
   // The tenant leaves when this is destroyed.
   using Tenancy = std::shared_ptr<void>;
 
-  explicit MemoryGuard(const ServerLimits& limits);
+  // No option still stands for a default.
+  explicit MemoryGuard(const ServerOptions& options);
+
+  SharedMemory& for_replications() { return for_replications_; }
 
   absl::Status AdmitWork() const;
   Tenancy Enter(Tenant tenant);
@@ -45,6 +50,7 @@ class MemoryGuard {
   Tenant* FindHeaviest();
 
   const ServerLimits limits_;
+  SharedMemory for_replications_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<Tenant> tenants_;

@@ -82,11 +82,6 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   MANYRUN_LET(model, LoadModel(spec, rejection));
   MANYRUN_LET(engine_spec, SpecFromProto(spec, model->parameters()));
   engine_spec.design_limits.scenarios = limits_.max_scenarios;
-  if (limits_.max_memory_mb > 0) {
-    // One huge list is made faster than the guard can notice.
-    int64_t& bytes = engine_spec.run_limits.memory_bytes;
-    bytes = std::min(bytes, limits_.max_memory_mb * kMegabyte);
-  }
 
   Diagnostic refusal;
   auto plan = MakePlan(std::move(engine_spec), model, executor_, call.abandoned(), &refusal);

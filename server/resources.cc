@@ -68,6 +68,13 @@ int64_t AvailableMemory() {
 
 int64_t ResidentMemory() { return NumberIn("/proc/self/statm", 1) * sysconf(_SC_PAGESIZE); }
 
+std::optional<int64_t> AddressSpaceLeft() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return static_cast<int64_t>(limit.rlim_cur) -
+         NumberIn("/proc/self/statm") * sysconf(_SC_PAGESIZE);
+}
+
 void GiveWayToOtherThreads() {
   constexpr int kNiceness = 5;
   [[maybe_unused]] thread_local const int done =

@@ -20,6 +20,8 @@ Quota ReadQuota(const std::filesystem::path& root = "/");
 int AvailableCores();
 int64_t AvailableMemory();
 int64_t ResidentMemory();
+// How much more the process may map under `ulimit -v`, if that is set.
+std::optional<int64_t> AddressSpaceLeft();
 
 // From now on, this thread gives way to the process's other threads. Cheap after the first time.
 void GiveWayToOtherThreads();

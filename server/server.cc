@@ -63,7 +63,7 @@ absl::StatusOr<ServerOptions> WithDefaults(ServerOptions options) {
   }
   MANYRUN_RETURN_IF_ERROR(CheckLimits(options.limits));
   if (options.threads == 0) options.threads = AvailableCores();
-  if (options.limits.max_memory_mb == 0 && !options.listen.empty()) {
+  if (options.limits.max_memory_mb == 0) {
     options.limits.max_memory_mb = AvailableMemory() / kMegabyte * 3 / 4;
   }
   return options;

@@ -25,8 +25,7 @@ struct ServerLimits {
   int64_t max_running = 64;                   // Experiments that share the threads. Others queue.
   int64_t max_queued = 10'000;                // May be 0.
   int64_t max_streams = 1'000;                // At once. As many other calls are allowed too.
-  // Of the whole process. 0 means three quarters of what the machine or container has, or for an
-  // embedded server no limit.
+  // Of the whole process. 0 means three quarters of what the machine or container has.
   int64_t max_memory_mb = 0;
 };
 

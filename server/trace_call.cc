@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/experiment/experiment.h"
+#include "engine/experiment/shared_memory.h"
 #include "proto/status_macros.h"
 #include "server/calls.h"
 #include "server/lifecycle.h"
@@ -166,20 +167,35 @@ v1::TraceResponse Replay(Host& host, const v1::TraceRequest& request, const Plan
   const MemoryGuard::Tenancy tenancy = host.memory.Enter(replies);
   Turn turn(host.executor);
   EventBatcher batcher(replies, turn);
+  // A replication that finds no memory starts again, and what it has told is not told twice.
+  uint64_t events = 0;
+  uint64_t told = 0;
   // Describing events makes a slice of work far longer than a turn.
   const TraceSink sink = [&](const TraceEvent& event) {
-    if (filter.Passes(event) && !replies.abandoned()) batcher.Add(event);
+    if (++events > told && filter.Passes(event) && !replies.abandoned()) batcher.Add(event);
     turn.YieldIfDue();
   };
   const BoundModel& model = *plan.scenarios[scenario].model;
   RunSettings settings = plan.settings;
   settings.warmup = warmup;
+  MemoryLease lease(host.executor.memory());
+  settings.memory = &lease;
 
-  const std::unique_ptr<Replicator> replicator = plan.model->NewReplicator();
-  replicator->Start(model, settings, request.replication(), &sink);
+  std::unique_ptr<Replicator> replicator;
   Progress progress = Progress::kPaused;
   while (progress == Progress::kPaused) {
-    progress = replicator->Advance(replies.abandoned());
+    try {
+      if (replicator == nullptr) {
+        replicator = plan.model->NewReplicator();
+        replicator->Start(model, settings, request.replication(), &sink);
+      }
+      progress = replicator->Advance(replies.abandoned());
+    } catch (const MemoryShortage&) {
+      replicator.reset();
+      lease.Release();
+      told = std::max(told, std::exchange(events, 0));
+      turn.StepAside([&] { lease.ReserveUnless(lease.wanted(), replies.abandoned()); });
+    }
     if (replies.abandoned()) return {};
     batcher.FlushIfDue();
     turn.YieldIfDue();

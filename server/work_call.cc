@@ -56,7 +56,8 @@ absl::Status Handle(Host& host, const v1::WorkRequest& request,
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
       return outcomes.seconds() > task.most_seconds();
     };
-    repayment = RunLoan(*plan, loan, enough, replies.abandoned());
+    repayment = RunLoan(*plan, loan, enough, replies.abandoned(),
+                        {host.executor.memory(), [&](const auto& wait) { turn.StepAside(wait); }});
   }
   *outcomes.mutable_build() = host.planner.ClusterBuildFor(spec);
   outcomes.set_task_digest(Digest(request.task()));

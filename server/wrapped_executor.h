@@ -15,7 +15,9 @@ class WrappedExecutor final : public Executor {
 
   // `around` calls the task that it is given. It may still be running once this is gone.
   WrappedExecutor(Executor& inner, std::function<void(const Task&)> around)
-      : inner_(inner), around_(std::move(around)) {}
+      : inner_(inner), around_(std::move(around)) {
+    ShareMemory(inner.memory());
+  }
 
   int threads() const override { return inner_.threads(); }
   void Submit(Task task) override { inner_.Submit(std::bind(around_, std::move(task))); }

@@ -28,6 +28,7 @@ absl::StatusOr<Client> CommandContext::Connect() const {
         "--plugin cannot load code into a server; give it to 'manyrun serve'");
   }
   if (options.service.threads != 0) Note("--threads has no effect on a server.");
+  if (options.service.max_memory_mb) Note("--max-memory-mb has no effect on a server.");
   return Client::Connect(options.connection);
 }
 

@@ -139,6 +139,8 @@ FlagSet LocalFlags(Options& options) {
   return {"On this machine",
           {{"--threads", "N", "Replications at once (default: one a core)",
             StoresCount<int>(service.threads, 1)},
+           {"--max-memory-mb", "N", "For the whole process (default: 3/4 of the machine's)",
+            StoresCount<int64_t>(service.max_memory_mb)},
            {"--plugin", "FILE.so", "Load models written in C++", Appends(service.plugins),
             Flag::Repeats::kEachCounts}}};
 }
@@ -283,8 +285,7 @@ FlagSet LimitFlags(Options& options) {
            limit("--max-stored-outcomes", "Of one experiment", service.max_stored_outcomes),
            limit("--max-running", "Experiments that share the threads", service.max_running),
            limit("--max-queued", "Experiments that wait for their turn", service.max_queued),
-           limit("--max-streams", "Open at once", service.max_streams),
-           limit("--max-memory-mb", "Of the whole process", service.max_memory_mb)}};
+           limit("--max-streams", "Open at once", service.max_streams)}};
 }
 
 }  // namespace manyrun::client

@@ -159,6 +159,7 @@ std::optional<DeadlockedReplication> Batch::FirstDeadlock(int begin, int end) co
 int BatchRunner::Run(Batch& batch, int row, int end, std::optional<int> required_metric,
                      const std::atomic<bool>& cancelled) {
   failure_.reset();
+  is_short_of_memory_ = false;
   const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(1);
   try {
     for (int done = 0, next_reading = 1; Advance(batch, row, required_metric, cancelled);) {
@@ -168,13 +169,32 @@ int BatchRunner::Run(Batch& batch, int row, int end, std::optional<int> required
       next_reading += std::min(done, kMostRowsPerClockReading);
     }
     memory_bytes_ = std::max(memory_bytes_, replicator_->memory_bytes());
+    if (failure_ || (!paused_ && lease_->IsInTheWay())) FreeMemory();
+  } catch (const MemoryShortage&) {
+    is_short_of_memory_ = true;
+  } catch (const std::bad_alloc&) {
+    is_short_of_memory_ = lease_->NoteRefusal();
+    if (!is_short_of_memory_) FailWithException(batch, row);
   } catch (...) {
-    const double time = replicator_ ? replicator_->now() : 0;
-    replicator_.reset();  // Its state is unknown, and its memory may be needed.
-    Fail(batch, row, DescribeCurrentException());
-    failure_->time = time;
+    FailWithException(batch, row);
   }
+  if (is_short_of_memory_) FreeMemory();
   return row;
+}
+
+void BatchRunner::FreeMemory() {
+  replicator_.reset();
+  lease_->Release();
+  paused_ = false;
+  memory_bytes_ = 0;
+}
+
+// To be called in a `catch`.
+void BatchRunner::FailWithException(const Batch& batch, int row) {
+  const double time = replicator_ ? replicator_->now() : 0;
+  FreeMemory();  // The engine's state is unknown, and its memory may be needed.
+  Fail(batch, row, DescribeCurrentException());
+  failure_->time = time;
 }
 
 // Returns whether the row is finished.
@@ -182,7 +202,9 @@ bool BatchRunner::Advance(Batch& batch, int row, std::optional<int> required_met
                           const std::atomic<bool>& cancelled) {
   if (!paused_) {
     if (!replicator_) replicator_ = model_.NewReplicator();
-    replicator_->Start(batch.model(), batch.settings(), batch.first_replication() + row, nullptr);
+    RunSettings settings = batch.settings();
+    settings.memory = lease_.get();
+    replicator_->Start(batch.model(), settings, batch.first_replication() + row, nullptr);
   }
   const Progress progress = replicator_->Advance(cancelled);
   paused_ = progress == Progress::kPaused;

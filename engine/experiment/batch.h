@@ -12,6 +12,7 @@
 
 #include "engine/experiment/model.h"
 #include "engine/experiment/result.h"
+#include "engine/experiment/shared_memory.h"
 
 namespace manyrun {
 
@@ -97,7 +98,9 @@ class Batch {
 // model, settings and replication numbers. Any one thread at a time may use it.
 class BatchRunner {
  public:
-  explicit BatchRunner(const Model& model) : model_(model) {}
+  // `memory` may be null.
+  BatchRunner(const Model& model, SharedMemory* memory)
+      : model_(model), lease_(std::make_unique<MemoryLease>(memory)) {}
 
   // Works on the rows from `row` up to `end`, for about a millisecond, and returns the first that
   // it has not finished. A replication fails if it leaves `required_metric` undefined.
@@ -109,8 +112,15 @@ class BatchRunner {
   double now() const { return replicator_->now(); }  // Of that row.
   void Abandon() { paused_ = false; }
 
-  // The most that one of its replications has been seen to hold.
+  // The most that its present engine has been seen to hold.
   int64_t memory_bytes() const { return memory_bytes_; }
+
+  // Whether the row that Run returned found no room, and must wait for the lease's `wanted` bytes.
+  bool is_short_of_memory() const { return is_short_of_memory_; }
+  bool has_engine() const { return replicator_ != nullptr; }
+  MemoryLease& lease() const { return *lease_; }
+  // Drops the engine and any paused row, and releases the lease.
+  void FreeMemory();
 
   // Set if the row that Run returned has failed.
   const std::optional<Failure>& failure() const { return failure_; }
@@ -118,10 +128,13 @@ class BatchRunner {
  private:
   bool Advance(Batch& batch, int row, std::optional<int> required_metric,
                const std::atomic<bool>& cancelled);
+  void FailWithException(const Batch& batch, int row);
   bool Fail(const Batch& batch, int row, Diagnostic diagnostic);
 
   const Model& model_;
+  std::unique_ptr<MemoryLease> lease_;  // Outlives the engine.
   std::unique_ptr<Replicator> replicator_;
+  bool is_short_of_memory_ = false;
   bool paused_ = false;
   int64_t memory_bytes_ = 0;
   std::optional<Failure> failure_;

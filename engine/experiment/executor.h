@@ -8,7 +8,10 @@
 
 namespace manyrun {
 
-// The threads that experiments share. Thread-safe. Must outlive the experiments that use it.
+class SharedMemory;
+
+// The threads and the memory that experiments share. Thread-safe. Must outlive the experiments that
+// use it.
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -21,6 +24,14 @@ class Executor {
 
   // Whether a task waits for a thread. A long task should then submit its remainder and return.
   virtual bool contended() const = 0;
+
+  // Null if replications may take what they like.
+  SharedMemory* memory() const { return memory_; }
+  // To be called before any experiment starts. `memory` may be null, and must outlive them all.
+  void ShareMemory(SharedMemory* memory) { memory_ = memory; }
+
+ private:
+  SharedMemory* memory_ = nullptr;
 };
 
 // A task's turn on a thread, from when this is made.

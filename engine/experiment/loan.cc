@@ -54,22 +54,29 @@ bool IsPossible(const Plan& plan, const Loan& loan) {
 }
 
 Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& enough,
-                  const std::atomic<bool>& cancelled) {
+                  const std::atomic<bool>& cancelled, const LoanMemory& memory) {
   const RunSettings settings = SettingsOf(plan, loan);
-  BatchRunner runner(*plan.model);
+  BatchRunner runner(*plan.model, memory.shared);
   Repayment repayment;
   bool ending = false;
   for (const Loan::Span& span : loan.spans) {
     Batch batch = BatchOf(plan, settings, span);
     batch.Allocate();
     int row = 0;
+    int64_t to_reserve = 0;
     do {
+      if (!runner.lease().Holds(to_reserve)) {
+        memory.step_aside([&] { runner.lease().ReserveUnless(to_reserve, cancelled); });
+        if (cancelled) break;
+      }
       row = runner.Run(batch, row, ending ? row + 1 : span.rows,
                        RequiredMetricOf(plan, loan, span.scenario), cancelled);
+      if (runner.is_short_of_memory()) to_reserve = std::max(to_reserve, runner.lease().wanted());
       ending = enough() || ending || runner.failure() || cancelled;
-    } while (!cancelled && (runner.paused() || (!ending && row < span.rows)));
+    } while (!cancelled &&
+             (runner.paused() || runner.is_short_of_memory() || (!ending && row < span.rows)));
     repayment.blocks.push_back(batch.Outcomes(0, row));
-    if (ending) break;
+    if (ending || cancelled) break;
   }
   repayment.failure = runner.failure();
   return repayment;

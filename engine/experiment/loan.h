@@ -41,10 +41,17 @@ struct Repayment {
 // Whether the loan is one that an experiment on `plan` could make.
 bool IsPossible(const Plan& plan, const Loan& loan);
 
+// Where a loan's replications get their memory.
+struct LoanMemory {
+  SharedMemory* shared = nullptr;
+  // Calls a function that waits for others to give memory back, and lets them run meanwhile.
+  std::function<void(const std::function<void()>&)> step_aside = [](const auto& wait) { wait(); };
+};
+
 // Runs a possible loan on this thread. About every millisecond it calls `enough`, and once that
 // says so, it starts no more replications.
 Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& enough,
-                  const std::atomic<bool>& cancelled);
+                  const std::atomic<bool>& cancelled, const LoanMemory& memory = {});
 
 // Checks all that can be checked without running the loan again.
 absl::Status CheckRepayment(const Plan& plan, const Loan& loan, const Repayment& repayment);

@@ -1,6 +1,7 @@
 #include "engine/experiment/plan.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -34,6 +35,7 @@ struct BindingWork {
   const Design& design;
   const std::atomic<bool>& cancelled;
   Plan& plan;
+  SharedMemory* memory;
   std::atomic<bool> doomed = false;
   std::atomic<int64_t> metrics = 0;
   std::atomic<size_t> next = 0;
@@ -46,8 +48,25 @@ class BindingWorker {
   explicit BindingWorker(BindingWork& work) : work_(work) {}
 
   bool operator()() {
+    if (!lease_) lease_ = std::make_shared<MemoryLease>(work_.memory);
+    const bool goes_on = Step();
+    if (!goes_on || (!paused_ && lease_->IsInTheWay())) FreeMemory();
+    return goes_on;
+  }
+
+ private:
+  void FreeMemory() {
+    binder_ = nullptr;
+    lease_->Release();
+  }
+
+  bool Step() {
     if (work_.cancelled) return false;
     if (!paused_ && (work_.doomed || (index_ = work_.next++) >= work_.design.size())) return false;
+    // The wait is brief, as those that hold the memory may need this thread.
+    if (to_reserve_ > 0 && !lease_->ReserveWithin(to_reserve_, std::chrono::milliseconds(1)))
+      return true;
+    to_reserve_ = 0;
     const auto& model = work_.plan.scenarios[index_].model = BindOrRefuse();
     paused_ = model == nullptr;
     if (!paused_ && (model->refusal || (work_.metrics += model->metrics->size()) >
@@ -57,19 +76,28 @@ class BindingWorker {
     return true;
   }
 
- private:
   std::shared_ptr<const BoundModel> BindOrRefuse() try {
-    if (!binder_) binder_ = work_.plan.model->NewBinder(work_.plan.settings);
+    if (!binder_) {
+      RunSettings settings = work_.plan.settings;
+      settings.memory = lease_.get();
+      binder_ = work_.plan.model->NewBinder(settings);
+    }
     if (!paused_) values_ = work_.design.Values(index_);
     return binder_(values_, work_.cancelled);
+  } catch (const MemoryShortage&) {
+    FreeMemory();
+    to_reserve_ = lease_->wanted();
+    return nullptr;
   } catch (...) {
-    binder_ = nullptr;  // Its memory may be needed.
+    FreeMemory();  // Its memory may be needed.
     auto refused = std::make_shared<BoundModel>();
     refused->refusal = DescribeCurrentException();
     return refused;
   }
 
   BindingWork& work_;
+  std::shared_ptr<MemoryLease> lease_;  // Made at the first step. Outlives the binder.
+  int64_t to_reserve_ = 0;              // Before the scenario is started again.
   Binder binder_;
   size_t index_ = 0;
   std::vector<std::optional<ParameterValue>> values_;
@@ -78,7 +106,7 @@ class BindingWorker {
 
 void BindScenarios(const Design& design, Executor& executor, const std::atomic<bool>& cancelled,
                    Plan& plan) {
-  BindingWork work{design, cancelled, plan};
+  BindingWork work{design, cancelled, plan, executor.memory()};
   const size_t workers = std::min<size_t>(design.size(), executor.threads());
   WorkInTurns(executor, std::vector<WorkStep>(workers, BindingWorker(work)));
 }

@@ -22,7 +22,7 @@ void Scheduler::Start(const RunSettings& settings, std::function<void()> on_end)
 
 void Scheduler::Cancel() {
   const Lock lock(mutex_);
-  stopping_ = true;
+  Stop();
   WakeIfNeeded();
 }
 
@@ -94,7 +94,8 @@ std::optional<SimulatedTime> Scheduler::TimeOfLongestReplication() const {
 void Scheduler::Work(Worker& worker) {
   const TimeSlice slice(executor_);
   Lock lock(mutex_);
-  while (Step(worker, lock)) {
+  for (Next next = Step(worker, lock); next != Next::kRest; next = Step(worker, lock)) {
+    if (next == Next::kWaitForMemory) return;
     if (!slice.IsOver()) continue;
     lock.unlock();
     return Submit(worker);
@@ -115,28 +116,52 @@ void Scheduler::Work(Worker& worker) {
 
 // Does one piece of work, if there is any. Later stages go first, as they free memory; they go on
 // after a stop too, so that what is finished is kept.
-bool Scheduler::Step(Worker& worker, Lock& lock) {
+Scheduler::Next Scheduler::Step(Worker& worker, Lock& lock) {
   try {
     if (!to_absorb_.empty()) {
       Absorb(lock);
     } else if (window_.CanReduce()) {
       Reduce(lock);
     } else if (stopping_) {
-      return false;
+      return Next::kRest;
     } else if (worker.paused.slot) {
       Replicate(worker, std::exchange(worker.paused, {}), lock);
     } else if (window_.CanLoad()) {
       Load(lock);
     } else if (options_.local_work && window_.CanClaim()) {
-      Replicate(worker, window_.TakeClaim(), lock);
+      return StartRows(worker, lock);
+    } else if (worker.runner.lease().bytes() > 0) {
+      FreeMemory(worker, lock);  // It may rest for long, and others may need that.
     } else {
-      return false;
+      return Next::kRest;
     }
   } catch (...) {  // Out of memory, in the runner's own work.
     if (!lock.owns_lock()) lock.lock();
     Fail(DescribeCurrentException());
   }
-  return true;
+  return Next::kStep;
+}
+
+// Runs the next free rows, if it has the memory that their scenario is known to need.
+Scheduler::Next Scheduler::StartRows(Worker& worker, Lock& lock) {
+  const auto known = memory_to_reserve_.find(window_.ScenarioOfNextClaim());
+  const int64_t wanted = known != memory_to_reserve_.end() ? known->second : 0;
+  MemoryLease& lease = worker.runner.lease();
+  if (lease.Holds(wanted)) {
+    Replicate(worker, window_.TakeClaim(), lock);
+  } else if (lease.bytes() > 0 || worker.runner.has_engine()) {
+    FreeMemory(worker, lock);
+  } else if (!lease.Reserve(wanted, [this, &worker] { Submit(worker); })) {
+    return Next::kWaitForMemory;
+  }
+  return Next::kStep;
+}
+
+void Scheduler::FreeMemory(Worker& worker, Lock& lock) {
+  worker.memory_bytes = 0;
+  lock.unlock();
+  worker.runner.FreeMemory();
+  lock.lock();
 }
 
 void Scheduler::Absorb(Lock& lock) {
@@ -182,6 +207,10 @@ void Scheduler::Replicate(Worker& worker, const Window::Claim& claim, Lock& lock
   lock.lock();
   worker.memory_bytes = runner.memory_bytes();
   if (!runner.paused() || slot.discarded) worker.under_way.reset();
+  if (runner.is_short_of_memory()) {
+    int64_t& known = memory_to_reserve_[slot.batch.scenario()];
+    known = std::max(known, runner.lease().wanted());
+  }
   if (slot.discarded) return runner.Abandon();
   if (runner.paused()) {
     if (!worker.under_way) worker.under_way = {.first_pause = std::chrono::steady_clock::now()};
@@ -203,12 +232,17 @@ void Scheduler::Replicate(Worker& worker, const Window::Claim& claim, Lock& lock
 void Scheduler::AdvanceWindow() {
   window_.Advance(to_absorb_);
   if (!failure_) failure_ = window_.failure();
-  if (failure_ || window_.IsComplete()) stopping_ = true;
+  if (failure_ || window_.IsComplete()) Stop();
+}
+
+void Scheduler::Stop() {
+  if (stopping_.exchange(true)) return;
+  for (Worker& worker : workers_) worker.runner.lease().StopWaiting();
 }
 
 void Scheduler::Fail(Diagnostic diagnostic) {
   if (!failure_) failure_ = {.diagnostic = std::move(diagnostic)};
-  stopping_ = true;
+  Stop();
 }
 
 // Wakes at most one worker, which will wake the next once it has taken its own work.
@@ -229,7 +263,8 @@ void Scheduler::WakeIfNeeded() {
 
 void Scheduler::Wake() {
   if (resting_.empty()) {
-    resting_.push_back(&workers_.emplace_back(Worker{.runner = BatchRunner(*plan_.model)}));
+    resting_.push_back(
+        &workers_.emplace_back(Worker{.runner = BatchRunner(*plan_.model, executor_.memory())}));
   }
   Submit(*resting_.back());
   resting_.pop_back();

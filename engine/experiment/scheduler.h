@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/experiment/batch.h"
 #include "engine/experiment/executor.h"
 #include "engine/experiment/outbox.h"
@@ -24,7 +25,7 @@ namespace manyrun {
 //
 // It has up to one worker for each thread. A worker is an engine instance and a task: when its time
 // slice is over it submits itself again, paused replication and all, and when there is nothing to
-// do it rests, holding no thread.
+// do it rests, holding no thread. One that waits for memory holds no thread either.
 class Scheduler {
  public:
   struct View {
@@ -82,14 +83,19 @@ class Scheduler {
     std::optional<UnderWay> under_way;  // For other threads to read.
   };
 
+  enum class Next { kStep, kRest, kWaitForMemory };
+
   std::optional<SimulatedTime> TimeOfLongestReplication() const;
   void Work(Worker& worker);
-  bool Step(Worker& worker, Lock& lock);
+  Next Step(Worker& worker, Lock& lock);
+  Next StartRows(Worker& worker, Lock& lock);
+  void FreeMemory(Worker& worker, Lock& lock);
   void Absorb(Lock& lock);
   void Reduce(Lock& lock);
   void Load(Lock& lock);
   void Replicate(Worker& worker, const Window::Claim& claim, Lock& lock);
   void AdvanceWindow();
+  void Stop();
   void Fail(Diagnostic diagnostic);
   void WakeIfNeeded();
   void Wake();
@@ -105,6 +111,8 @@ class Scheduler {
   mutable std::mutex mutex_;  // Guards the rest.
   Window window_;
   std::vector<std::shared_ptr<Window::Slot>> to_absorb_;
+  // By scenario, once one of its replications has found no room: what to reserve for each.
+  absl::flat_hash_map<int, int64_t> memory_to_reserve_;
   std::deque<Worker> workers_;
   std::vector<Worker*> resting_;
   std::function<void()> on_end_;  // Set from the start to the end.

@@ -62,6 +62,7 @@ class Window {
   // The earliest free rows. A new batch is claimed whole: its cost is not known until some of it
   // has run.
   bool CanClaim();
+  int ScenarioOfNextClaim() const { return free_.begin()->second.rows.slot->batch.scenario(); }
   Claim TakeClaim();
   // Frees rows, as when they prove too slow for one worker, to be claimed `grain` at a time.
   void GiveBack(const Claim& rows, int grain);

@@ -56,6 +56,8 @@ class Conditions final : public Waitable, public Actor {
   // The parts from `first` to `last` have changed, of something with these watchers.
   void Changed(uint8_t watchers, const void* address, int64_t first = 0, int64_t last = 0);
 
+  int64_t subscribers() const { return std::ssize(things_of_); }
+
   // Grows whenever something changes that a store's `where` has read.
   uint64_t filter_epoch() const { return filter_epoch_; }
 

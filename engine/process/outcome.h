@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/kernel/stop_reason.h"
+#include "engine/process/memory_source.h"
 #include "engine/stats/weighted_sample.h"
 
 namespace manyrun {
@@ -38,6 +39,7 @@ struct RunSettings {
   double series_every = 0;
   int series_points = 0;
   RunLimits limits;
+  MemorySource* memory = nullptr;  // May be null. It never changes an outcome.
 };
 
 enum class MetricSource {

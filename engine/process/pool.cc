@@ -14,6 +14,22 @@ void MemoryBudget::Exceeded() const {
                static_cast<double>(limit_) / (1 << 20));
 }
 
+void MemoryBudget::AskForMore(int64_t bytes) {
+  if (bytes > left_) Exceeded();
+  if (source_ == nullptr) return;
+  const int64_t surge = surge_();
+  SetFloor(source_->Cover(limit_ - left_ + bytes + surge, kept_) - surge);
+}
+
+void MemoryBudget::ChargeForChunk(int64_t bytes, bool is_new) {
+  if (!is_new) {
+    kept_ -= bytes;
+    floor_ = std::max<int64_t>(0, floor_ - bytes);
+  }
+  Charge(bytes);
+  if (is_new) pooled_ += bytes;
+}
+
 // Chunks double, so that a pool of few records is small and one of many has few chunks.
 size_t Pool::BytesIn(size_t chunk) const {
   return std::max(record_size_, size_t{1024} << std::min<size_t>(chunk, 12));
@@ -31,8 +47,9 @@ void* Pool::Extend() {
 
 void Pool::EnterNextChunk() {
   const size_t records = RecordsIn(chunks_entered_);
-  budget_->Charge(static_cast<int64_t>(records * (record_size_ + overhead_)));
-  if (chunks_entered_ == chunks_.size()) {
+  const bool is_new = chunks_entered_ == chunks_.size();
+  budget_->ChargeForChunk(static_cast<int64_t>(records * (record_size_ + overhead_)), is_new);
+  if (is_new) {
     const size_t bytes = BytesIn(chunks_entered_);
     chunks_.push_back({LargeAllocator<std::byte>().allocate(bytes), FreeChunk{bytes}});
   }

@@ -1,11 +1,16 @@
 #ifndef MANYRUN_ENGINE_PROCESS_POOL_H_
 #define MANYRUN_ENGINE_PROCESS_POOL_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
+
+#include "engine/process/memory_source.h"
 
 namespace manyrun {
 
@@ -13,15 +18,29 @@ namespace manyrun {
 // whether a replication fails does not depend on what its worker ran before.
 class MemoryBudget {
  public:
-  void Reset(int64_t limit) { limit_ = left_ = limit; }
+  // `source`, which may be null, is asked for all that the engine holds, kept memory included.
+  void Reset(int64_t limit, MemorySource* source = nullptr) {
+    limit_ = left_ = limit;
+    source_ = source;
+    kept_ = pooled_;
+    SetFloor(source != nullptr ? MemorySource::kUncounted : limit + kept_);
+  }
 
-  // Fails the model if there is not that much left.
+  // Gives the bytes that may be needed at any moment, as when a table doubles. The source is asked
+  // for those too, though they do not count towards the limit.
+  void SetSurge(std::function<int64_t()> surge) { surge_ = std::move(surge); }
+
+  // To be called before the memory is touched. Fails the model if there is not that much left.
   void Charge(int64_t bytes) {
-    if (bytes > left_) [[unlikely]] {
-      Exceeded();
+    if (left_ - bytes < floor_) [[unlikely]] {
+      AskForMore(bytes);
     }
     left_ -= bytes;
   }
+
+  // For memory that outlasts the replication. It `is_new` unless an earlier one left it.
+  void ChargeForChunk(int64_t bytes, bool is_new);
+
   void Refund(int64_t bytes) { left_ += bytes; }
 
   int64_t limit() const { return limit_; }
@@ -29,8 +48,16 @@ class MemoryBudget {
   [[noreturn]] void Exceeded() const;
 
  private:
+  void AskForMore(int64_t bytes);
+  void SetFloor(int64_t covered) { floor_ = std::max<int64_t>(0, limit_ - (covered - kept_)); }
+
   int64_t limit_ = 0;
   int64_t left_ = 0;
+  int64_t floor_ = 0;   // With less left, the source must be asked.
+  int64_t pooled_ = 0;  // In all the chunks that pools have ever made.
+  int64_t kept_ = 0;    // In those that this replication has not entered.
+  MemorySource* source_ = nullptr;
+  std::function<int64_t()> surge_ = [] { return 0; };
 };
 
 // Hands out records of one size, which never move. Reset takes them all back at once. A free

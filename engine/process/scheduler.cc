@@ -24,7 +24,7 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
   process_limit_ = settings.limits.live_processes;
   records_ = 0;
   types_.clear();
-  budget_.Reset(settings.limits.memory_bytes);
+  budget_.Reset(settings.limits.memory_bytes, settings.memory);
   claims_.Reset();
   full_claims_.Reset();
   items_.Reset();

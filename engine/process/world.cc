@@ -8,11 +8,22 @@
 namespace manyrun {
 namespace {
 
+// While the event queue or the table of conditions doubles, it takes about this much more.
+constexpr int64_t kSurgePerEvent = 40;
+constexpr int64_t kSurgePerCondition = 130;
+
 bool AnyWaiting(std::span<Resource* const> resources) {
   return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });
 }
 
 }  // namespace
+
+World::World() {
+  scheduler_.budget().SetSurge([this] {
+    return kSurgePerEvent * static_cast<int64_t>(scheduler_.engine().queue().size()) +
+           kSurgePerCondition * conditions_.subscribers();
+  });
+}
 
 void World::Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink) {
   scheduler_.Reset(settings, evaluator, sink);

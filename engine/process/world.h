@@ -29,6 +29,8 @@ namespace manyrun {
 // event into the process that runs next, if any. Not thread-safe.
 class World {
  public:
+  World();
+
   // Drops the last replication. `sink` may be null.
   void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
 

@@ -3,8 +3,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 manyrun_test(client manyrun::cli)
 add_subdirectory(csv)
 
-foreach(suite access backup bad_input commands crash_loop data figures one_answer outputs overrides
-              released_store report round_trip shared_server)
+foreach(suite access backup bad_input commands crash_loop data figures memory one_answer outputs
+              overrides released_store report round_trip shared_server)
   add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST cli_${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>

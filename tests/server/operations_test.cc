@@ -122,20 +122,44 @@ TEST(LimitsTest, StopsTheExperimentThatHoldsTheMemoryAndNoOther) {
   const int64_t limit = (ResidentMemory() >> 20) + 200;
   Harness server({.threads = 4, .data = folder.path(), .limits = {.max_memory_mb = limit}});
   const std::string innocent = server.Submit(kQueue, kForever);
-  // Each replication stays within the limit, but four do not.
   const std::string hog = server.Submit(R"(def hoard():
     delay(1)
-    held = [0] * )" + std::to_string((limit << 20) / 8 / 3) +
-                                            R"(
+    held = []
     while True:
         delay(1)
-        held[0] += 1
+        held.append([0] * 100000)
 spawn(hoard)
 )",
                                         kForever);
   EXPECT_THAT(ErrorOf(server.Watch(hog).result), HasSubstr("--max-memory-mb"));
   EXPECT_EQ(server.Info(innocent).state(), v1::Result::RUNNING);
   EXPECT_EQ(server.Watch(server.Submit(kJobs)).result.state(), v1::Result::DONE);
+}
+
+TEST(LimitsTest, ATraceWaitsForMemoryAndTellsEachEventOnce) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "the sanitizers need memory of their own";
+#endif
+  const std::string model = R"(def hoard():
+    print("before")
+    held = [0] * (120 * 131072)
+    for i in range(5):
+        delay(sum(held) + 1)
+    print("after")
+spawn(hoard)
+)";
+  Harness server({.threads = 2, .limits = {.max_memory_mb = (ResidentMemory() >> 20) + 200}});
+  const auto other = server.Open(RequestFor(model, R"("replications": 100000)"));
+  while (other->Next().value().progress().done() == 0) {
+  }
+  std::vector<std::string> printed;
+  const auto transcript = server.Call(RequestFor<v1::TraceRequest>(model));
+  for (const v1::TraceResponse& reply : transcript.replies) {
+    for (const v1::TraceEvent& event : reply.batch().events()) {
+      if (event.kind() == v1::TraceEvent::PRINT) printed.push_back(event.text());
+    }
+  }
+  EXPECT_THAT(printed, testing::ElementsAre("before", "after"));
 }
 
 TEST(FairnessTest, OneThreadServesASmallRunBesideEndlessWorkAndAStalledTrace) {
