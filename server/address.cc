@@ -18,15 +18,16 @@ namespace {
 
 using SocketAddress = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
+bool IsInBrackets(const std::string& host) { return host.starts_with('[') && host.ends_with(']'); }
+
 // Null unless `host` is numeric, and in brackets if it is IPv6.
 SocketAddress ToSocketAddress(const std::string& host, int port) {
-  const bool is_v6 = host.starts_with('[') && host.ends_with(']');
   const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-                       .ai_family = is_v6 ? AF_INET6 : AF_INET,
+                       .ai_family = IsInBrackets(host) ? AF_INET6 : AF_INET,
                        .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  const int error = getaddrinfo((is_v6 ? host.substr(1, host.size() - 2) : host).c_str(),
-                                std::to_string(port).c_str(), &hints, &found);
+  const int error =
+      getaddrinfo(Address{host}.BareHost().c_str(), std::to_string(port).c_str(), &hints, &found);
   return {error == 0 ? found : nullptr, freeaddrinfo};
 }
 
@@ -80,6 +81,10 @@ bool Address::is_loopback() const { return host.starts_with("127.") || host == "
 
 Address Address::Dialable() const {
   return {host == "0.0.0.0" || host == "[::]" ? "127.0.0.1" : host, port};
+}
+
+std::string Address::BareHost() const {
+  return IsInBrackets(host) ? host.substr(1, host.size() - 2) : host;
 }
 
 std::string Address::ToString() const { return absl::StrCat(host, ":", port); }

@@ -19,6 +19,7 @@ struct Address {
   // The same, but with loopback in place of a host that stands for every interface.
   Address Dialable() const;
   std::string ToString() const;
+  std::string BareHost() const;  // With no brackets.
 
   std::string host;  // "127.0.0.1" or "[::1]".
   int port = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,16 +30,25 @@ void Tighten(std::optional<T>& limit, int64_t amount, int64_t unit = 1) {
   limit = std::min(limit.value_or(whole), whole);
 }
 
-void ReadGroup(const std::filesystem::path& group, const std::string& controllers, Quota& quota) {
-  if (controllers.empty()) {
-    Tighten(quota.cores, NumberIn(group / "cpu.max"), NumberIn(group / "cpu.max", 1));
-    Tighten(quota.memory_bytes, NumberIn(group / "memory.max"));
-  } else if (controllers == "memory") {
-    Tighten(quota.memory_bytes, NumberIn(group / "memory.limit_in_bytes"));
-  } else if (controllers == "cpu" || controllers == "cpu,cpuacct") {
-    Tighten(quota.cores, NumberIn(group / "cpu.cfs_quota_us"),
-            NumberIn(group / "cpu.cfs_period_us"));
+// A group has only the files of its own version and controllers.
+void ReadGroup(const std::filesystem::path& group, Quota& quota) {
+  Tighten(quota.cores, NumberIn(group / "cpu.max"), NumberIn(group / "cpu.max", 1));
+  Tighten(quota.cores, NumberIn(group / "cpu.cfs_quota_us"), NumberIn(group / "cpu.cfs_period_us"));
+  Tighten(quota.memory_bytes, NumberIn(group / "memory.max"));
+  Tighten(quota.memory_bytes, NumberIn(group / "memory.limit_in_bytes"));
+}
+
+// The folders under /sys/fs/cgroup where a hierarchy may be mounted. In version 1, the kernel lists
+// controllers that are mounted together in any order, which need not be that of their folder's
+// name.
+std::set<std::string> MountsOf(const std::string& controllers) {
+  if (controllers.empty()) return {""};
+  std::set<std::string> mounts;
+  for (const absl::string_view controller : absl::StrSplit(controllers, ',')) {
+    if (controller == "memory") mounts.insert({controllers, "memory"});
+    if (controller == "cpu") mounts.insert({controllers, "cpu", "cpu,cpuacct"});
   }
+  return mounts;
 }
 
 }  // namespace
@@ -50,10 +60,12 @@ Quota ReadQuota(const std::filesystem::path& root) {
     // NUMBER:CONTROLLERS:PATH. A container may have its own group mounted as the top one.
     const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (fields.size() != 3) continue;
-    std::filesystem::path group = root / "sys/fs/cgroup" / fields[1];
-    ReadGroup(group, fields[1], quota);
-    for (const auto& step : std::filesystem::path(fields[2]).relative_path()) {
-      ReadGroup(group /= step, fields[1], quota);
+    for (const std::string& mount : MountsOf(fields[1])) {
+      std::filesystem::path group = root / "sys/fs/cgroup" / mount;
+      ReadGroup(group, quota);
+      for (const auto& step : std::filesystem::path(fields[2]).relative_path()) {
+        ReadGroup(group /= step, quota);
+      }
     }
   }
   return quota;

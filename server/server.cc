@@ -101,6 +101,8 @@ class GrpcServer final : public Server {
       MANYRUN_RETURN_IF_ERROR(StartMetrics(options.metrics_listen));
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return absl::InvalidArgumentError("cannot listen on " + options.listen);
+    // A lack of threads then keeps a server from starting, and cannot end it later.
+    StartThreads(*host_.pool);
     return address ? Announce(*address) : absl::OkStatus();
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -11,8 +12,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <latch>
+#include <thread>
+#include <vector>
 
 #include "client/cli/exit_status.h"
+#include "proto/status_macros.h"
 
 namespace manyrun::client {
 namespace {
@@ -22,6 +27,33 @@ constexpr rlim_t kLeastAddressSpace = rlim_t{200} << 20;
 // glibc reserves 64 MB for each thread's arena, which soon leaves no room for stacks.
 constexpr rlim_t kAddressSpacePerArena = rlim_t{512} << 20;
 constexpr rlim_t kMostArenas = 1024;
+
+constexpr const char* kLackOfThreads =
+    "the system refused another thread; lower --threads, or raise the limit on memory (ulimit -v) "
+    "or on processes (ulimit -u)";
+
+// gRPC aborts without a word if it cannot start one of its own threads. So this tries as many as it
+// and the program start, with small stacks.
+bool HasRoomForThreads() {
+  const size_t needed = 10 + std::clamp(std::thread::hardware_concurrency(), 2U, 32U);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{1} << 20);
+  std::latch all_tried(1);
+  const auto wait = [](void* latch) -> void* {
+    static_cast<std::latch*>(latch)->wait();
+    return nullptr;
+  };
+  std::vector<pthread_t> threads;
+  for (pthread_t thread{};
+       threads.size() < needed && pthread_create(&thread, &attributes, wait, &all_tried) == 0;) {
+    threads.push_back(thread);
+  }
+  all_tried.count_down();
+  for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return threads.size() == needed;
+}
 
 // oneTBB has no type for it, and throws it on threads of its own.
 bool IsLackOfThreads(const std::exception_ptr& thrown) try {
@@ -38,18 +70,12 @@ void ExplainLackOfThreads() {
     if (!IsLackOfThreads(std::current_exception())) usual();
     static std::atomic_flag has_spoken;
     if (has_spoken.test_and_set()) has_spoken.wait(true);  // Until the first has exited.
-    std::fputs(
-        "manyrun: error: the system refused another thread; lower --threads, or raise the limit on "
-        "memory (ulimit -v) or on processes (ulimit -u)\n",
-        stderr);
+    std::fprintf(stderr, "manyrun: error: %s\n", kLackOfThreads);
     std::_Exit(static_cast<int>(ExitStatus::kBadInput));
   });
 }
 
-}  // namespace
-
-absl::Status AdaptToProcessLimits() {
-  ExplainLackOfThreads();
+absl::Status FitToAddressSpace() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return absl::OkStatus();
   if (limit.rlim_cur < kLeastAddressSpace) {
@@ -59,6 +85,14 @@ absl::Status AdaptToProcessLimits() {
   }
   mallopt(M_ARENA_MAX, std::clamp<rlim_t>(limit.rlim_cur / kAddressSpacePerArena, 1, kMostArenas));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status AdaptToProcessLimits() {
+  ExplainLackOfThreads();
+  MANYRUN_RETURN_IF_ERROR(FitToAddressSpace());
+  return HasRoomForThreads() ? absl::OkStatus() : absl::InvalidArgumentError(kLackOfThreads);
 }
 
 }  // namespace manyrun::client

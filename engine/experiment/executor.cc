@@ -72,6 +72,24 @@ std::unique_ptr<Executor> NewThreadPool(int threads) {
   return std::make_unique<ThreadPool>(std::min(threads, kMaxThreads));
 }
 
+void StartThreads(Executor& executor) {
+  struct Meeting {
+    std::mutex mutex;
+    std::condition_variable complete;
+    int absent;
+  };
+  const auto meeting = std::make_shared<Meeting>();
+  meeting->absent = executor.threads() + 1;
+  // Each task keeps its thread until all have one. The deadline is for a pool that is given fewer.
+  const auto attend = [meeting, end = std::chrono::steady_clock::now() + std::chrono::seconds(1)] {
+    std::unique_lock lock(meeting->mutex);
+    if (--meeting->absent == 0) meeting->complete.notify_all();
+    meeting->complete.wait_until(lock, end, [&] { return meeting->absent == 0; });
+  };
+  for (int i = 0; i < executor.threads(); ++i) executor.Submit(attend);
+  attend();
+}
+
 void WorkInTurns(Executor& executor, std::vector<WorkStep> workers) {
   for (const TimeSlice slice(executor); !slice.IsUsedUp();) {
     if (!workers.front()()) return;

@@ -59,6 +59,10 @@ int Cores();
 // Cores().
 std::unique_ptr<Executor> NewThreadPool(int threads = 0);
 
+// Has a pool start all its threads now. It would otherwise start each when there is first work for
+// it, and oneTBB ends the process if the system refuses one.
+void StartThreads(Executor& executor);
+
 // Does a brief piece of some work, and returns whether there is more. Must not throw.
 using WorkStep = std::function<bool()>;
 

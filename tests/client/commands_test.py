@@ -1,10 +1,12 @@
 """What each command does when all is well, when the model fails, and when it is interrupted."""
 
 import csv
+import functools
 import json
 import os
 import pty
 import resource
+import shutil
 import signal
 import statistics
 import subprocess
@@ -94,6 +96,28 @@ class RunTest(ProgramTest):
         self.assertIn("at least 200", run(150, 1, 10, status=2))
         self.assertIn("lower --threads", run(400, 1000, 10**9, status=2))
         run(1000, 32, 20_000, status=0)
+
+    def test_a_limit_on_threads_is_met_or_named(self):
+        if os.getuid() != 0:
+            self.skipTest("only an unused user's count of threads is known")
+        self.folder.chmod(0o755)
+        program = shutil.copy(MANYRUN, self.folder)
+        statuses = set()
+        for most in [*range(1, 20), 200]:
+            done = subprocess.run(
+                [program, "run", "queue.sim", "--until", "100", "-n", "9999", "--threads", "4"],
+                cwd=self.folder,
+                user=60_000 + os.getpid() % 5000,
+                preexec_fn=functools.partial(
+                    resource.setrlimit, resource.RLIMIT_NPROC, (most, most)
+                ),
+                capture_output=True,
+                text=True,
+            )
+            statuses.add(done.returncode)
+            if done.returncode != 0:
+                self.assertIn("thread", done.stderr.lower(), f"with at most {most}")
+        self.assertEqual(statuses, {0, 2})
 
     def test_runs_to_standard_output(self):
         with open(self.folder / "out", "w") as file:

@@ -1,7 +1,7 @@
 // Limits, fairness, logs and metrics.
 
-#include <arpa/inet.h>
 #include <google/protobuf/struct.pb.h>
+#include <netdb.h>
 #include <unistd.h>
 
 #include <array>
@@ -197,6 +197,13 @@ TEST(QuotaTest, TakesTheTightestGroupOfEitherVersion) {
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   EXPECT_EQ(ReadQuota(root.path()).cores, 1);
   EXPECT_EQ(ReadQuota(root.path()).memory_bytes, 5000);
+
+  write("proc/self/cgroup", "3:cpuacct,cpu:/docker/b\n");
+  EXPECT_EQ(ReadQuota(root.path()).cores, 1);
+  write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpuacct,cpu/docker/b/cpu.cfs_quota_us", "200000\n");
+  write("sys/fs/cgroup/cpuacct,cpu/docker/b/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(ReadQuota(root.path()).cores, 2);
 }
 
 TEST(LogTest, UsersTextCannotForgeALineAndTheTokenIsInNone) {
@@ -239,18 +246,29 @@ TEST(LogTest, DropsAndCountsLinesWhileNobodyReads) {
   for (const int end : ends) close(end);
 }
 
-std::string Scrape(const std::string& address) {
-  const sockaddr_in loopback{.sin_family = AF_INET,
-                             .sin_port = htons(Address::Parse(address)->port),
-                             .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  const int connection = socket(AF_INET, SOCK_STREAM, 0);
-  EXPECT_EQ(connect(connection, reinterpret_cast<const sockaddr*>(&loopback), sizeof loopback), 0);
+std::string Scrape(const std::string& text) {
+  const Address address = Address::Parse(text).value();
+  const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(address.BareHost().c_str(), std::to_string(address.port).c_str(), &hints,
+                  &found) != 0)
+    return "";
+  const int connection = socket(found->ai_family, SOCK_STREAM, 0);
+  EXPECT_EQ(connect(connection, found->ai_addr, found->ai_addrlen), 0);
+  freeaddrinfo(found);
   const std::string request = "GET /metrics HTTP/1.0\r\n\r\n";
   EXPECT_GT(write(connection, request.data(), request.size()), 0);
   std::string page(1 << 16, '\0');
   page.resize(recv(connection, page.data(), page.size(), MSG_WAITALL));
   close(connection);
   return page;
+}
+
+TEST(MetricsTest, AreServedOverIpv6) {
+  if (!Address::Parse("[::1]:0")->CheckBindable().ok()) GTEST_SKIP() << "there is no IPv6 here";
+  const Harness server({.threads = 3, .metrics_listen = "[::1]:0"});
+  EXPECT_THAT(server.metrics_address(), testing::MatchesRegex(R"(\[::1\]:[1-9][0-9]*)"));
+  EXPECT_THAT(Scrape(server.metrics_address()), HasSubstr("\nmanyrun_threads 3\n"));
 }
 
 TEST(MetricsTest, CountsWorkOnlyIfAsked) {
