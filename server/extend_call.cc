@@ -68,6 +68,23 @@ absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const Entry
   return absl::OkStatus();
 }
 
+// It would run to its cap, waiting for a figure that never comes.
+absl::Status CheckCanPool(const Plan& plan, const Entry& entry) {
+  if (entry.format != 1 || entry.outcomes == 0) return absl::OkStatus();
+  for (const Scenario& scenario : plan.scenarios) {
+    for (const int target : scenario.targets) {
+      const Figures::Pooled* const pooled = scenario.figures->pooled(target);
+      if (pooled == nullptr || !pooled->share) continue;
+      return absl::FailedPreconditionError(absl::StrCat(
+          "precision.metrics: '", pooled->info.name,
+          "' needs observations, which the version that began this experiment did not store; "
+          "'manyrun submit --id ",
+          entry.id, "' runs it afresh"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status TryToExtend(Host& host, const v1::ExtendRequest& request, Call& call) {
   Lifecycle& lifecycle = *host.lifecycle;
   MANYRUN_LET(sighting, lifecycle.Look(request.id()));
@@ -85,6 +102,7 @@ absl::Status TryToExtend(Host& host, const v1::ExtendRequest& request, Call& cal
   MANYRUN_RETURN_IF_ERROR(host.planner.CheckCanContinue(spec, sighting.entry.build));
   MANYRUN_RETURN_IF_ERROR(host.memory.AdmitWork());
   MANYRUN_LET(planned, host.planner.Prepare(std::move(spec), call));
+  MANYRUN_RETURN_IF_ERROR(CheckCanPool(*planned->plan, sighting.entry));
   MANYRUN_LET(archive, lifecycle.store().OpenArchive(sighting.entry));
   MANYRUN_RETURN_IF_ERROR(CheckKeepsAll(*planned->plan, *archive, sighting.entry));
   return lifecycle.Extend(sighting, std::move(planned));

@@ -18,7 +18,7 @@ std::string ShortPath(const std::string& path, const std::set<std::string>& name
   // What the first and last of a sorted set start with, all of them do.
   const std::string& first = *namesakes.begin();
   const std::string shared(first.begin(), std::ranges::mismatch(first, *namesakes.rbegin()).in1);
-  const std::string rest = path.substr(shared.rfind('/') + 1);
+  std::string rest = path.substr(shared.rfind('/') + 1);
   // Of an absolute path beside a relative one, that would be the whole.
   if (!rest.starts_with('/')) return rest;
   const auto place = std::distance(namesakes.begin(), namesakes.find(path));

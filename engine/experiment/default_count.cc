@@ -14,7 +14,9 @@ constexpr double kLargerBudget = 8 * kBudget;
 // The costs that steps leave out.
 constexpr double kWorkPerEvent = 40;
 constexpr double kWorkPerReplication = 400;
-constexpr double kWorkPerValue = 30;  // Of a metric or a series.
+constexpr double kWorkPerValue = 30;     // Of a metric or a series.
+constexpr double kWorkPerSample = 3000;  // Of a tally that has quantiles.
+constexpr double kWorkPerSampledValue = 50;
 // Asking for series should not change the other figures, so they count only when they are huge.
 constexpr size_t kFreeSeriesValues = 10'000;
 
@@ -25,6 +27,11 @@ void DefaultCount::AddWork(const Batch& batch, const Totals& totals) {
       batch.metric_count() + std::max(batch.series_count(), kFreeSeriesValues) - kFreeSeriesValues;
   work_ += static_cast<double>(totals.steps) + kWorkPerEvent * static_cast<double>(totals.events) +
            batch.rows() * (kWorkPerReplication + kWorkPerValue * static_cast<double>(values));
+  for (int row = 0; row < batch.rows(); ++row) {
+    for (const WeightedSample& sample : batch.samples(row)) {
+      work_ += kWorkPerSample + kWorkPerSampledValue * static_cast<double>(sample.size());
+    }
+  }
   replications_ += batch.rows();
 }
 

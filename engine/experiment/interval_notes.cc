@@ -31,7 +31,7 @@ std::string ExplainDifference(const std::string& name, const Difference& differe
   const std::string why =
       difference.doubt == Doubt::kUnvaried
           ? fmt::format(
-                "it was the same in all {} replications, and it takes {} to rule out a rare "
+                "it hardly varied in {} replications, and it takes {} to rule out a rare "
                 "jump",
                 difference.n, kFewestEqualObservations)
       : difference.doubt == Doubt::kSkewed
@@ -110,7 +110,7 @@ void NoteIntervals(const Plan& plan, const ExperimentResult& result, int scenari
     const std::string& name = figures[i].name;
     const Appraisal& appraisal = own.appraisals[i];
     if (std::isnan(appraisal.chance_bound)) {
-      if (appraisal.doubt != Doubt::kNone) {
+      if (appraisal.doubt == Doubt::kSkewed || appraisal.doubt == Doubt::kFewBeyond) {
         book.Add(NoteKind::kSkewed, scenario, name,
                  [&] { return ExplainFigure(name, own.estimate(i), appraisal); });
       }

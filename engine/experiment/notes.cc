@@ -82,7 +82,7 @@ void NoteDrifts(const WarmupChoice& warmup, NoteBook& book) {
       return "warmup: auto found no steady state: " +
              (drift.series.empty()
                   ? "the model has no queue, level or process that lasts long enough to judge by."
-                  : Quoted(drift.series) + " was still drifting in the second half of the run.");
+                  : Quoted(drift.series) + " was still changing in the second half of the run.");
     });
   }
 }

@@ -8,7 +8,7 @@ namespace manyrun {
 namespace {
 
 constexpr size_t kBytesOfMeans = size_t{128} << 20;
-constexpr size_t kBytesOfObservations = size_t{512} << 20;
+constexpr size_t kBytesOfObservations = size_t{256} << 20;
 constexpr size_t kFewestMeanGroups = 32;
 constexpr size_t kMostMeanGroups = 1024;
 constexpr size_t kMostBuckets = 2048;

@@ -1,6 +1,7 @@
 #include "engine/experiment/queue_notes.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "engine/experiment/prominence.h"
 #include "engine/experiment/wording.h"
@@ -30,10 +30,6 @@ class ObjectView {
   double Mean(std::string_view statistic) const {
     const std::optional<int> sibling = figures_.Sibling(metric_, statistic);
     return sibling ? result_.metrics[*sibling].mean : kUndefined;
-  }
-  bool IsFixed(std::string_view statistic) const {
-    const std::optional<int> sibling = figures_.Sibling(metric_, statistic);
-    return sibling && figures_[*sibling].is_fixed;
   }
 
  private:
@@ -87,116 +83,92 @@ double OfferedLoad(const ObjectView& resource) {
 }
 
 // `queue` is at its final length. `window_share` is the part of the run that follows the warm-up.
-bool IsGrowing(const ObjectView& queue, double mean, double max, double window_share,
-               bool has_periods) {
+bool IsGrowing(const ObjectView& queue, double mean, double max, double window_share) {
   // Steady growth from time 0 puts the mean below the last length by half of `window_share`. Half
   // as much is suspect, in a queue that also ends not far from its longest.
   const Estimate& last = queue.estimate();
   const double excess = last.mean - mean;
   if (!(excess >= std::max(1.0, last.mean * window_share / 4) && last.mean >= max / 2))
     return false;
-  const bool is_resource = queue.info().source == MetricSource::kResource;
   // A resource that was never granted has no load to speak of, and is as bad as overloaded.
-  const bool is_overloaded = is_resource && !(OfferedLoad(queue) < 0.99);
-  if (is_overloaded) return last.mean >= 10 || excess > last.half_width;
-  if (!(excess > 2 * last.half_width || (last.mean >= 10 && last.mean >= 0.9 * max))) return false;
+  if (queue.info().source == MetricSource::kResource && !(OfferedLoad(queue) < 0.99)) {
+    return last.mean >= 10 || excess > last.half_width;
+  }
 
   // A stable queue also ends long if the run ends off shift, or in the rush. But it empties in
-  // between, which takes its mean below half of that peak. A resource's load has told already.
-  if (is_resource)
-    return !has_periods && queue.IsFixed(".capacity.mean") && mean >= 0.45 * last.mean;
-  return mean >= 0.45 * last.mean;
+  // between, which takes its mean to half of that peak or less, and the highest of its many peaks
+  // lies well above the last. Even a queue at a load of 1 ends within 0.75 sd of its longest.
+  if (mean < 0.45 * last.mean) return false;
+  if (last.mean >= 10 && last.mean >= 0.95 * max) return true;
+  return excess > last.half_width && max - last.mean <= 0.8 * last.sd;
 }
 
-// Of the requests or processes that the object had. `unserved` is at a metric that CountsUnserved.
-double UnservedShare(const ObjectView& unserved) {
-  const double count = unserved.estimate().mean;
-  const double all = unserved.info().source == MetricSource::kProcess
-                         ? unserved.Mean(".finished") + count
-                         : unserved.Mean(".granted") + unserved.Mean(".timed_out");
-  return count > 0 ? count / std::max(all, count) : 0;
-}
-
-// Shares that differ by less than this seldom change a comparison. Some are unfinished whenever a
-// run ends on time, however well they are served.
-double TellingShare(const MetricInfo& unserved) {
-  return unserved.source == MetricSource::kProcess ? 0.05 : 0.02;
-}
-
-std::string ExplainUnserved(const ObjectView& own, const ObjectView& other,
-                            const std::string& other_name) {
-  const std::string owner = Quoted(own.info().owner);
-  const std::string_view statistic = own.info().statistic();
-  const std::string what = statistic == ".timed_out" ? "the requests for " + owner + " timed out"
-                           : statistic == ".preempted"
-                               ? "the requests for " + owner + " were preempted"
-                               : owner + " were unfinished at the end";
-  return fmt::format(
-      "{:.3g}% of {}, against {:.3g}% in {}. Waits and times do not count those in full, so the "
-      "scenario that serves fewer can look better than it is.",
-      100 * UnservedShare(own), what, 100 * UnservedShare(other), Quoted(other_name));
-}
-
-// A metric that CountsUnserved, in some scenario.
-struct Place {
-  int scenario;
-  int metric;
+// All that one scenario leaves unserved in one way: timed out, preempted or unfinished.
+struct Unserved {
+  double count = 0;
+  double half_width = 0;
+  const MetricInfo* most = nullptr;  // The metric that counts the most of them.
+  double most_count = 0;
+  double requests = 0;  // That its object had.
 };
 
-// For each such metric of the first scenario, where its share is least.
-std::vector<Place> FindBestServed(const Plan& plan, const ExperimentResult& result) {
-  std::vector<Place> best;
-  for (int i = 0; std::cmp_less(i, plan.scenarios[0].figures->metric_count()); ++i) {
-    best.push_back({0, i});
+Unserved CountUnserved(const Plan& plan, const ExperimentResult& result, int scenario,
+                       std::string_view statistic) {
+  const Figures& figures = *plan.scenarios[scenario].figures;
+  Unserved unserved;
+  for (int i = 0; std::cmp_less(i, figures.metric_count()); ++i) {
+    if (figures[i].statistic() != statistic || !CountsUnserved(figures[i])) continue;
+    const ObjectView object(plan, result, scenario, i);
+    const Estimate& count = object.estimate();
+    if (!(count.mean > 0)) continue;
+    unserved.count += count.mean;
+    unserved.half_width = std::hypot(unserved.half_width, count.half_width);
+    if (count.mean <= unserved.most_count) continue;
+    unserved.most = &figures[i];
+    unserved.most_count = count.mean;
+    unserved.requests = figures[i].source == MetricSource::kProcess
+                            ? object.Mean(".finished") + count.mean
+                            : object.Mean(".granted") + object.Mean(".timed_out");
   }
-  for (int scenario = 1; scenario < std::ssize(plan.scenarios); ++scenario) {
-    const Figures& figures = *plan.scenarios[scenario].figures;
-    for (int i = 0; std::cmp_less(i, figures.metric_count()); ++i) {
-      if (!CountsUnserved(figures[i]) || figures.InFirst(i) < 0) continue;
-      Place& place = best[figures.InFirst(i)];
-      if (UnservedShare({plan, result, scenario, i}) <
-          UnservedShare({plan, result, place.scenario, place.metric})) {
-        place = {scenario, i};
-      }
-    }
-  }
-  return best;
+  return unserved;
 }
 
-// Compares each of the scenario's shares with that at `rival(i)`, where i is the metric's index in
-// the first scenario. The widest gap is the one that is explained.
-void NoteGaps(const Plan& plan, const ExperimentResult& result, int scenario,
-              absl::FunctionRef<Place(int)> rival, NoteBook& book) {
-  const Figures& figures = *plan.scenarios[scenario].figures;
-  const bool has_won = result.selection && result.selection->winner;
-  std::vector<std::pair<double, int>> gaps;
-  for (int i = 0; std::cmp_less(i, figures.metric_count()); ++i) {
-    if (!CountsUnserved(figures[i]) || figures.InFirst(i) < 0) continue;
-    const Place place = rival(figures.InFirst(i));
-    const ObjectView own(plan, result, scenario, i);
-    const ObjectView other(plan, result, place.scenario, place.metric);
-    const double gap = std::abs(UnservedShare(own) - UnservedShare(other));
-    const Estimate& a = own.estimate();
-    const Estimate& b = other.estimate();
-    const double chance = has_won ? std::hypot(a.half_width, b.half_width)
-                                  : result.scenarios[scenario].differences[i].half_width;
-    if (a.n > 0 && b.n > 0 && gap >= TellingShare(figures[i]) &&
-        !(std::abs(a.mean - b.mean) < chance)) {
-      gaps.emplace_back(-gap, i);
-    }
+struct WayUnserved {
+  std::string_view statistic;
+  std::string_view words;
+  double telling_share;  // Of the requests. A smaller gap seldom changes a comparison.
+};
+
+// The first that is found is the one explained. Some are unfinished whenever a run ends on time,
+// however well they are served, so it takes more of those.
+constexpr std::array<WayUnserved, 3> kWaysUnserved = {{
+    {".timed_out", "requests timed out", 0.02},
+    {".preempted", "holders were preempted", 0.02},
+    {".unfinished", "processes were unfinished at the end", 0.05},
+}};
+
+// Scenarios may have different objects, so each is counted as a whole.
+void NoteGap(const Plan& plan, const ExperimentResult& result, const WayUnserved& way, int scenario,
+             int rival, NoteBook& book) {
+  const Unserved own = CountUnserved(plan, result, scenario, way.statistic);
+  const Unserved other = CountUnserved(plan, result, rival, way.statistic);
+  const Unserved& worse = own.count > other.count ? own : other;
+  const double gap = std::abs(own.count - other.count);
+  if (gap <= way.telling_share * worse.requests ||
+      gap < std::hypot(own.half_width, other.half_width) ||
+      result.scenarios[scenario].replications == 0 || result.scenarios[rival].replications == 0) {
+    return;
   }
-  std::ranges::sort(gaps);
-  for (const int i : gaps | std::views::values) {
-    book.Add(NoteKind::kUnserved, scenario, figures[i].name, [&] {
-      const Place place = rival(figures.InFirst(i));
-      std::string text =
-          ExplainUnserved({plan, result, scenario, i}, {plan, result, place.scenario, place.metric},
-                          plan.scenarios[place.scenario].name);
-      if (!has_won) return text;
-      return fmt::format("which won, {} Check that {} counts them, if they matter.", text,
-                         Quoted(plan.spec.select->minimize + plan.spec.select->maximize));
-    });
-  }
+  book.Add(NoteKind::kUnserved, scenario, worse.most->name, [&] {
+    std::string text = fmt::format(
+        "{:.4g} {} on average, against {:.4g} in {}: see {}. Waits and times do not count those in "
+        "full, so the scenario with more of them can look better than it is.",
+        own.count, way.words, other.count, Quoted(plan.scenarios[rival].name),
+        Quoted(worse.most->name));
+    if (!result.selection || !result.selection->winner) return text;
+    return fmt::format("which won, {} Check that {} counts them, if they matter.", text,
+                       Quoted(plan.spec.select->minimize + plan.spec.select->maximize));
+  });
 }
 
 }  // namespace
@@ -216,8 +188,7 @@ void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const Warmup
     const bool is_store = metric.source == MetricSource::kStore;
     if (is_store ? metric.statistic() != ".final" : metric.statistic() != ".queue.final") continue;
     const double mean = object.Mean(is_store ? ".mean" : ".queue.mean");
-    if (!IsGrowing(object, mean, object.Mean(is_store ? ".max" : ".queue.max"), window_share,
-                   !plan.scenarios[scenario].model->periods.empty())) {
+    if (!IsGrowing(object, mean, object.Mean(is_store ? ".max" : ".queue.max"), window_share)) {
       continue;
     }
     book.Add(NoteKind::kGrowingQueue, scenario, metric.owner, [&] {
@@ -230,12 +201,18 @@ void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const Warmup
 }
 
 void NoteUnserved(const Plan& plan, const ExperimentResult& result, NoteBook& book) {
+  const auto scenarios = std::views::iota(0, static_cast<int>(plan.scenarios.size()));
   if (result.selection && result.selection->winner) {
-    const std::vector<Place> best = FindBestServed(plan, result);
-    return NoteGaps(plan, result, *result.selection->winner, [&](int i) { return best[i]; }, book);
+    for (const WayUnserved& way : kWaysUnserved) {
+      const int best_served = std::ranges::min(scenarios, {}, [&](int scenario) {
+        return CountUnserved(plan, result, scenario, way.statistic).count;
+      });
+      NoteGap(plan, result, way, *result.selection->winner, best_served, book);
+    }
+    return;
   }
-  for (int scenario = 1; scenario < std::ssize(plan.scenarios); ++scenario) {
-    NoteGaps(plan, result, scenario, [](int i) { return Place{0, i}; }, book);
+  for (const int scenario : scenarios | std::views::drop(1)) {
+    for (const WayUnserved& way : kWaysUnserved) NoteGap(plan, result, way, scenario, 0, book);
   }
 }
 

@@ -54,7 +54,7 @@ struct OutcomeBlock {
 struct Difference {
   int64_t n = 0;  // 0 if the first scenario has no such metric.
   double mean = kUndefined;
-  double half_width = kUndefined;  // NaN if the doubt is kUnvaried, which leaves nothing to go by.
+  double half_width = kUndefined;  // NaN if it is in doubt and never varied.
   Doubt doubt = Doubt::kNone;      // With any, the difference does not count as real.
 
   bool is_real() const { return doubt == Doubt::kNone && std::abs(mean) > half_width; }

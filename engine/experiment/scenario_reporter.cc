@@ -24,12 +24,22 @@ bool MayJump(const MetricInfo& metric) {
          (statistic.ends_with(".mean") && statistic != ".capacity.mean");
 }
 
-// Whether it measures something that could have happened, and has not.
+// Whether it measures something that could have happened, and has not. Many a process is meant to
+// take no time, as one that only puts an item in a store is.
 bool IsUnseen(const MetricInfo& metric, const Estimate& estimate) {
-  return estimate.min == 0 && estimate.max == 0 && estimate.observations > 1 && !metric.is_fixed &&
-         !metric.endless &&
-         (MayJump(metric) || CountsUnserved(metric) || metric.statistic() == ".count" ||
-          metric.statistic() == ".started" || metric.statistic() == ".granted");
+  if (estimate.min != 0 || estimate.max != 0 || estimate.observations < 2 || metric.is_fixed) {
+    return false;
+  }
+  const std::string_view statistic = metric.statistic();
+  if (metric.source == MetricSource::kProcess) return statistic == ".started" && !metric.endless;
+  return MayJump(metric) || CountsUnserved(metric) || statistic == ".count" ||
+         statistic == ".granted";
+}
+
+// Whether it is an output that has had one value throughout, though it need not.
+bool IsUnvariedOutput(const MetricInfo& metric, const Estimate& estimate) {
+  return metric.source == MetricSource::kOutput && !metric.is_fixed &&
+         estimate.min == estimate.max && estimate.observations > 1;
 }
 
 bool IsScant(const Estimate& estimate) {
@@ -91,7 +101,10 @@ ScenarioResult ScenarioReporter::Appraise(size_t scenario, Estimator& estimator)
       appraisal.doubt = Doubt::kSkewed;
     } else if (IsUnseen(figures[i], estimate)) {
       appraisal.chance_bound = UnseenChanceBound(estimate.observations, plan_.spec.confidence);
-      if (estimate.observations < kFewestEqualObservations) appraisal.doubt = Doubt::kUnvaried;
+    }
+    if ((IsUnseen(figures[i], estimate) || IsUnvariedOutput(figures[i], estimate)) &&
+        estimate.observations < kFewestEqualObservations) {
+      appraisal.doubt = Doubt::kUnvaried;
     }
 
     if (pooled == nullptr) {
@@ -138,15 +151,21 @@ ScenarioReporter::Comparison ScenarioReporter::Compare(size_t scenario, size_t f
   Estimate estimate = differences.Get(figure);
   estimate.half_width = joint_.HalfWidth(estimate);
   // (x + 0.1) - x varies in its last bits, which is no evidence of anything.
-  const double rounding = 1e-9 * std::abs(estimate.mean) +
-                          kRounding * standings_[scenario].totals->metrics.Magnitude(figure);
-  if (estimate.observations < 2 || estimate.max - estimate.min > rounding) return {estimate};
+  const Estimate own = estimator.Get(figure);
+  const double rounding = 1e-9 * std::abs(estimate.mean) + kRounding * std::max(-own.min, own.max);
+  if (estimate.observations < 2) return {estimate};
+  if (estimate.max - estimate.min > rounding) {
+    return {
+        .estimate = estimate,
+        .is_unvaried = figures[figure].is_models_own() && IsNearlyConstant(estimate.sd, own.sd)};
+  }
   if (std::abs(estimate.mean) <= rounding) estimate.mean = estimate.half_width = 0;
   estimate.min = estimate.max = estimate.mean;
   estimate.skewness = 0;
   const bool is_fixed =
       figures[figure].is_fixed && (*plan_.scenarios[0].figures)[in_first].is_fixed;
-  return {.estimate = estimate, .is_unvaried = !is_fixed && MayJump(figures[figure])};
+  return {.estimate = estimate,
+          .is_unvaried = !is_fixed && (MayJump(figures[figure]) || own.min < own.max)};
 }
 
 Difference ScenarioReporter::Judge(const Comparison& comparison) {
@@ -157,7 +176,7 @@ Difference ScenarioReporter::Judge(const Comparison& comparison) {
   } else if (comparison.is_unvaried && estimate.mean != 0 &&
              estimate.observations < kFewestEqualObservations) {
     difference.doubt = Doubt::kUnvaried;
-    difference.half_width = kUndefined;
+    if (estimate.min == estimate.max) difference.half_width = kUndefined;
   } else if (estimate.min < estimate.max && IsTooSkewed(estimate)) {
     // A skewed interval misses on the side of the tail. If that side is away from 0, a difference
     // that looks real can only be larger than it looks.

@@ -35,7 +35,7 @@ class ScenarioReporter {
   // A difference, with what it takes to judge it.
   struct Comparison {
     Estimate estimate;
-    bool is_unvaried = false;  // It is the same in every replication, though it need not be.
+    bool is_unvaried = false;  // It is nearly the same in every replication, though it need not be.
     bool has_few_beyond = false;
   };
 

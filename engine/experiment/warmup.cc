@@ -129,12 +129,15 @@ Reducer::Round WarmupFinder::NextRound(Round previous) const {
   return {.first_replication = kMaxReplications, .size = previous.size == 0 ? kPilots : 0};
 }
 
-// Those of the model's schedules, and of any cycle that its clearest series show.
-std::vector<double> WarmupFinder::FindPeriods(const Batch& batch) const {
+// Those of the model's schedules, and of any cycle that its clearest series show. Sets `patterned`
+// to a series that surely still changes in the second half, whether or not it repeats.
+std::vector<double> WarmupFinder::FindPeriods(const Batch& batch,
+                                              std::optional<size_t>& patterned) const {
   std::vector<CycleFinder> clearest;
   for (size_t i = 0; i < batch.model().series->size(); ++i) {
     CycleFinder finder(PilotValues(batch, i), kPilots, settings_.series_every);
     if (!finder.has_pattern()) continue;
+    if (!patterned && finder.evidence() > 2 * critical_value_) patterned = i;
     clearest.push_back(std::move(finder));
     std::ranges::stable_sort(clearest, std::greater(), &CycleFinder::evidence);
     if (clearest.size() > kSeriesSearchedForCycles) clearest.pop_back();
@@ -162,7 +165,8 @@ WarmupFinder::Stretches WarmupFinder::StretchesOf(const Batch& batch,
 
 Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*/) {
   const std::vector<MetricInfo>& series = *batch.model().series;
-  std::vector<double> periods = FindPeriods(batch);
+  std::optional<size_t> patterned;
+  std::vector<double> periods = FindPeriods(batch, patterned);
   const std::optional<double> period = LongestWithin(periods, settings_.until);
   const auto [start, width, count] = StretchesOf(batch, period);
   const bool are_few = count < kFewestSettlingPoints;
@@ -183,11 +187,14 @@ Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*
         (are_few && period ? FindSettlingOfFew : FindSettling)(averages, kPilots, critical_value_);
     const bool lengthens = has_default_count_ && settling.settled && !are_few;
     dropped = std::max(dropped, lengthens ? Lengthened(settling.points, count) : settling.points);
-    if (!settling.settled && drifts.size() < kMostDriftsPerScenario) {
+    // A pattern with no period may be a cycle that the run is too short to repeat.
+    const bool drifted = !settling.settled || (!period && patterned == i);
+    if (drifted && drifts.size() < kMostDriftsPerScenario) {
       drifts.push_back({batch.scenario(), series[i].name});
     }
   }
-  double length = settings_.until * dropped / (settings_.series_points / fine_points_);
+  const int points = settings_.series_points / fine_points_;
+  double length = settings_.until * dropped / points;
   // The empty start hardly shows in a whole period's average, so the first is always dropped.
   if (period) length = std::max(*period, (start + dropped * width) * settings_.series_every);
   return [this, length, periods = std::move(periods), drifts = std::move(drifts)] {

@@ -55,7 +55,7 @@ class WarmupFinder final : public Reducer {
     int count;
   };
 
-  std::vector<double> FindPeriods(const Batch& batch) const;
+  std::vector<double> FindPeriods(const Batch& batch, std::optional<size_t>& patterned) const;
   Stretches StretchesOf(const Batch& batch, std::optional<double> period) const;
 
   RunSettings settings_;

@@ -32,7 +32,6 @@ void Generator::Run(std::span<Definition* const> functions, Reporter& reporter) 
                                   .arity = static_cast<int32_t>(definition.fields.size()),
                                   .is_process = definition.is_process,
                                   .is_endless = definition.is_endless,
-                                  .may_block = (definition.effects & kBlocks) != 0,
                                   .is_fixed = definition.is_fixed});
     if (definition.is_output) program_.outputs.push_back(definition.index);
   }

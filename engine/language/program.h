@@ -123,8 +123,7 @@ struct Function {
   int32_t stack_size = 0;   // In registers, with those of the functions that it calls.
   bool is_process = false;  // It is named in a `spawn` or `arrivals`.
   bool is_endless = false;  // It enters a `while True` with no way out, as sources do.
-  bool may_block = true;
-  bool is_fixed = false;  // As an output, it returns the same in every replication.
+  bool is_fixed = false;    // As an output, it returns the same in every replication.
 };
 
 // The first value of a static. A list is frozen, and shared by all replications.

@@ -152,6 +152,7 @@ std::optional<double> CycleFinder::FindPeriod(double known) const {
   if (!has_pattern()) return std::nullopt;
   const auto points = static_cast<double>(even_.size());
   const double span = points * step_;
+  if (known * kFewestCycles > span) return std::nullopt;  // Its parts would pass for cycles.
   constexpr double kCoarse = 1.0 / kCoarseBins;
   const double cycles =
       span / BestPeriod(kFewestCycles, points / kFewestPointsPerCycle, kCoarse, kCoarseBins);
@@ -166,6 +167,7 @@ std::optional<double> CycleFinder::FindPeriod(double known) const {
     kept = longer;
   }
   if (kept < kLeastShareFolded * signal_) return std::nullopt;
+  if (known > 0 && kept <= Folded(known, kFineBins) * kGainOfLongerPeriod) return known;
   return Simplest(period, known);
 }
 

@@ -38,9 +38,14 @@ void Jackknife::Summarize(Estimate& estimate) const {
   const SkewMoments moments = MomentsOf(influences);
   const double error = StandardErrorOf(moments);
   estimate.standard_error = groups >= 2 && std::isfinite(value + error) ? error : kUndefined;
-  // The sum of k observations has 1 / sqrt(k) of the skewness of one.
+  // The sum of k observations has 1 / sqrt(k) of the skewness of one. Scaling it back would also
+  // scale up what a few groups show by chance, whose variance is 6 / groups, so that is taken off.
+  constexpr double kChanceVariances = 6;
   const double per_group = static_cast<double>(estimate.observations) / static_cast<double>(groups);
-  estimate.skewness = groups >= 2 ? moments.skewness() * std::sqrt(per_group) : 0;
+  const double by_chance = kChanceVariances * 6 / static_cast<double>(groups) * (1 - 1 / per_group);
+  const double seen = moments.skewness();
+  const double squared = (seen * seen - by_chance) * per_group;
+  estimate.skewness = groups >= 2 && squared > 0 ? std::copysign(std::sqrt(squared), seen) : 0;
 }
 
 Jackknife operator-(const Jackknife& a, const Jackknife& b) {

@@ -1,6 +1,7 @@
 #include "engine/stats/quantile_sketch.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -57,6 +58,14 @@ class RankFinder {
   std::array<uint16_t, QuantileSketch::kBatchSize> previous_in_bin_;
 };
 
+// Reservoir sampling: true for one in `count`, by a hash, so that no random stream is disturbed.
+bool IsChosen(double x, int64_t count) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  const uint64_t mixed = (std::bit_cast<uint64_t>(x) + count) * kGoldenRatio;
+  const uint64_t hash = (mixed ^ (mixed >> 32)) * kGoldenRatio >> 32;
+  return hash * static_cast<uint64_t>(count) >> 32 == 0;
+}
+
 }  // namespace
 
 void QuantileSketch::MoveBatchToBuckets() {
@@ -72,7 +81,8 @@ void QuantileSketch::MoveBatchToBuckets() {
     Page& page = pages_[page_of_[octave]];
     ++page.count;
     Bucket& bucket = page.buckets[key % kBuckets];
-    bucket = {.count = bucket.count + 1, .latest = x};
+    bucket.latest = x;
+    bucket.chosen = IsChosen(x, ++bucket.count) ? x : bucket.chosen;
   }
 }
 
@@ -110,7 +120,7 @@ WeightedSample QuantileSketch::Contents() {
   for (size_t i = 0; i < batched_; ++i) sample[i].value = batch_[i];
   for (const uint16_t octave : octaves_) {
     for (const Bucket& bucket : pages_[page_of_[octave]].buckets) {
-      if (bucket.count > 0) sample.push_back({bucket.latest, bucket.count});
+      if (bucket.count > 0) sample.push_back({bucket.chosen, bucket.count});
     }
   }
   return sample;

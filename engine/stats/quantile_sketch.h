@@ -16,7 +16,7 @@ namespace manyrun {
 // plain value, with no locking.
 //
 // Numbers wait in a batch, which is all that a short replication needs. From there they go to
-// buckets. Each power of two that occurs gets a page of 256 (4 kB), so memory follows the range of
+// buckets. Each power of two that occurs gets a page of 256 (6 kB), so memory follows the range of
 // the numbers and not their count.
 class QuantileSketch {
  public:
@@ -57,6 +57,7 @@ class QuantileSketch {
   struct Bucket {
     int64_t count;
     double latest;
+    double chosen;  // Any member is as likely as another, whereas the latest follows a trend.
   };
   struct Page {
     int64_t count;

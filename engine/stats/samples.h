@@ -30,9 +30,6 @@ class Samples {
   // All but the half-width, which depends on the confidence.
   Estimate Get(size_t quantity) const;
 
-  // The size of its largest value, of either sign.
-  double Magnitude(size_t quantity) const { return all_[quantity].magnitude(); }
-
  private:
   struct Pairs {
     SkewMoments whole;   // The means of the pairs that have both values.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/stats/student_t.h"
+#include "engine/stats/trust.h"
 
 namespace manyrun {
 namespace {
@@ -106,15 +107,18 @@ void Selector::FillPanel() {
         best = candidate;
     }
     candidates_[best].on_panel = true;
-    panel_.push_back({.candidate = best, .differences = std::vector<Moments>(candidates_.size())});
+    panel_.push_back(
+        {.candidate = best, .differences = std::vector<SkewMoments>(candidates_.size())});
   }
 }
 
-bool Selector::IsDecidable(const Moments& differences, int a, int b) const {
+bool Selector::IsDecidable(const SkewMoments& differences, int a, int b) const {
   // (x + 0.1) - x varies in its last bits, which is no evidence about rare events.
   const double rounding =
       0x1p-48 * std::max(candidates_[a].all.magnitude(), candidates_[b].all.magnitude());
-  const bool all_equal = differences.max() - differences.min() <= rounding;
+  const bool all_equal = differences.max() - differences.min() <= rounding ||
+                         IsNearlyConstant(differences.sd(), std::max(candidates_[a].all.sd(),
+                                                                     candidates_[b].all.sd()));
   // A late judge's variance must rest on a fair share of what the means rest on.
   return differences.count() >= (all_equal ? kFewestEqualObservations : kFewestObservations) &&
          4 * differences.count() >= candidates_[a].all.count();
@@ -129,7 +133,7 @@ void Selector::Compare(Judge& judge, bool are_cheap) {
   for (const int rival : contenders_) {
     if (rival == judge.candidate) continue;
     const Candidate& other = candidates_[rival];
-    Moments& differences = judge.differences[rival];
+    SkewMoments& differences = judge.differences[rival];
     for (size_t i = 0; i < own.round.size(); ++i) differences.Add(own.round[i] - other.round[i]);
     if (!constant) {
       constant = SquaredBoundaryConstant(risk_per_rival_ - test_risk, differences.count());
@@ -138,7 +142,8 @@ void Selector::Compare(Judge& judge, bool are_cheap) {
     // The sum of the differences, n * lead, crosses the boundary, height - n * tolerance / 2, at
     // n = crossing.
     const double sd = differences.sd();
-    const double variance = sd * sd * std::max(own_caution, Caution(other.all));
+    const double variance =
+        sd * sd * std::max({own_caution, Caution(other.all), Caution(differences)});
     const double height = *constant * variance / (2 * tolerance_);
     const double lead = std::abs(own.all.mean() - other.all.mean());
     const double crossing = height / (lead + tolerance_ / 2);

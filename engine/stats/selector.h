@@ -46,7 +46,7 @@ class Selector {
   };
   struct Judge {
     int candidate;
-    std::vector<Moments> differences;  // From each candidate, since it joined the panel.
+    std::vector<SkewMoments> differences;  // From each candidate, since it joined the panel.
   };
 
   bool CloseRound(bool are_cheap);
@@ -54,7 +54,7 @@ class Selector {
   bool Leads(int a, int b) const;
   void FillPanel();
   void Compare(Judge& judge, bool are_cheap);
-  bool IsDecidable(const Moments& differences, int a, int b) const;
+  bool IsDecidable(const SkewMoments& differences, int a, int b) const;
 
   double tolerance_;
   double risk_per_rival_;

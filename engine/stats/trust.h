@@ -13,7 +13,7 @@ namespace manyrun {
 enum class Doubt : uint8_t {
   kNone,
   kSkewed,     // A few replications give much of the total.
-  kUnvaried,   // All gave the same value, and they are too few to rule out a rare jump.
+  kUnvaried,   // All gave nearly the same value, and they are too few to rule out a rare jump.
   kFewBeyond,  // Too few observations lie beyond a quantile.
 };
 
@@ -24,6 +24,12 @@ bool IsTooSkewed(const Estimate& estimate);
 // well past the point where IsTooSkewed turns false: a sample that has missed its tail looks less
 // skewed than it is, so stopping at that point would select the samples whose intervals miss.
 double AmpleObservations(const Estimate& estimate);
+
+// Whether common random numbers leave so little of a figure's noise in a difference that, like a
+// constant, it has shown nothing of the rare jumps that it may have.
+inline bool IsNearlyConstant(double sd_of_difference, double sd_of_figure) {
+  return sd_of_difference < 0.01 * sd_of_figure;
+}
 
 // The upper confidence bound on the chance of something that none of `observations` showed.
 double UnseenChanceBound(int64_t observations, double confidence);

@@ -101,16 +101,9 @@ void FixedMetrics::Mark(Runtime& vm, std::span<MetricInfo> metrics) const {
   }
   absl::flat_hash_map<std::string_view, const Meter*> named;
   for (const Meter* meter : vm.world.recorder().meters()) named.emplace(meter->name, meter);
-  absl::flat_hash_set<std::string_view> instant;  // Processes that end as soon as they start.
-  for (const Function& function : vm.program().functions) {
-    if (function.is_process && !function.may_block) instant.insert(function.name);
-  }
 
   for (MetricInfo& metric : metrics) {
-    if (metric.source == MetricSource::kProcess) {
-      metric.is_fixed = instant.contains(metric.owner) && metric.statistic() != ".started" &&
-                        metric.statistic() != ".finished";
-    } else if (metric.source == MetricSource::kCounter) {
+    if (metric.source == MetricSource::kCounter) {
       metric.is_fixed = !additions.Has(named.at(metric.owner));
     } else if (metric.source == MetricSource::kResource) {
       // After a failure, objects of several kinds may have no name yet.

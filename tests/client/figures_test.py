@@ -82,9 +82,7 @@ class FiguresTest(ProgramTest):
         flags = ["--until=100", "--sweep=agents=14,1", "--minimize=caller.time.mean"]
         table = self.table(CALLERS, *flags, "--tolerance=0.5")
         self.assertRegex(table, r"\nline\.timed_out .*▲")
-        self.assertRegex(
-            table, r"note: .*which won, [89]\d(\.\d)?% of the requests for 'line' timed out"
-        )
+        self.assertRegex(table, r"note: .*which won, 1[78]\d(\.\d)? requests timed out")
         self.assertNotIn("line.preempted", table)
 
     def test_runners_up_go_by_their_means_whatever_is_shown(self):

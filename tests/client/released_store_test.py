@@ -125,6 +125,13 @@ class ReleasedStoreTest(ProgramTest):
             self.assertEqual(metrics["stay.p50"]["prominence"], "LEADING")
             self.assertIn("'stay.pooled.p50' cannot be given", self.call("results", id)[0])
 
+    def test_precision_on_a_quantile_that_cannot_be_pooled_is_refused(self):
+        self.serve()
+        id = self.experiments["fixed"]["id"]
+        process = self.start("extend", id, "--precision=stay.pooled.p50=5%")
+        self.assertIn("submit --id", process.communicate()[1])
+        self.assertNotEqual(process.returncode, 0)
+
     def test_what_had_failed_keeps_its_figures_and_its_error(self):
         self.serve("--no-local-work")
         for name, experiment in self.stored_as("FAILED"):

@@ -98,7 +98,7 @@ function intervalsSection(experiment, metrics) {
     [
       `Means with ${confidence} confidence intervals. `,
       namesFit
-        ? "A difference is real if its interval leaves out zero. Those of one metric hold jointly."
+        ? "A difference is real if its interval leaves out zero and has no ?. Those of one metric hold jointly."
         : ["The dashed line is the first scenario, ", inQuotes(first.name), "."],
     ],
     Choice.follow([metrics], () => charts(metrics.chosen.map(draw))),

@@ -189,6 +189,14 @@ TEST(Differences, AreNotRealWhileARareJumpCouldReverseThem) {
   EXPECT_TRUE(with_fires(5000, 30).Change("x").is_real());
 }
 
+TEST(Differences, ThatHardlyVaryAreInDoubtLikeConstants) {
+  const Finished done({.sweep = Over("a", 0, 1), .replications = 30}, [](FakeRun& run) {
+    return run.Report(100 * run.Uniform() + run.a * (0.4 + 0.1 * run.Uniform(1)));
+  });
+  EXPECT_EQ(done.Change("x").doubt, Doubt::kUnvaried);
+  EXPECT_EQ(done.Of("y").doubt, Doubt::kUnvaried);
+}
+
 TEST(Differences, OfMereRoundingAreZero) {
   const Finished done({.sweep = Over("a", 0, 1), .replications = 2000}, [](FakeRun& run) {
     const double x = 1 + run.Uniform();
@@ -237,6 +245,17 @@ TEST(Pooled, QuantilesOfAModelWithoutChanceAreExact) {
   EXPECT_EQ(done.Get("t.pooled.p99").half_width, 0);
 }
 
+TEST(Pooled, QuantilesCoverValuesThatDriftWithinOneBucket) {
+  const Finished done({.until = 1000, .replications = 100}, R"(
+size = Tally(quantiles=[0.5])
+def part():
+    size.observe(100 + 0.0002 * now() + normal(0, 0.01))
+arrivals(part, rate=2)
+)");
+  EXPECT_NEAR(done.Get("size.pooled.p50").mean, 100.1, 2 * done.Get("size.pooled.p50").half_width);
+  EXPECT_LT(done.Get("size.pooled.p50").half_width, 0.04);
+}
+
 TEST(Pooled, FiguresCanBeNamedByPrecisionButNotBySelect) {
   const calibration::Case test = calibration::HardCase("difference of pooled quantiles");
   ExperimentSpec spec = test.spec;
@@ -263,6 +282,9 @@ TEST(AutoWarmup, LeavesWholePeriods) {
       EXPECT_EQ(done.NoteOf(NoteKind::kNoSteadyState), "") << name << " " << until;
     }
   }
+  const Finished unrepeated({.until = 38, .auto_warmup = true, .replications = 2},
+                            calibration::HardCase("coded rush").source);
+  EXPECT_NE(unrepeated.NoteOf(NoteKind::kNoSteadyState), "");
   const Finished one_day({.until = 24, .auto_warmup = true, .replications = 2},
                          calibration::HardCase("scheduled rush").source);
   EXPECT_EQ(one_day.result().warmup, 0);
@@ -285,7 +307,7 @@ TEST(Unserved, LeadAndAreNotedWhereTheyBearOnADifferenceOrAVerdict) {
                           kImpatientCallers);
   EXPECT_EQ(compared.Of("line.timed_out").prominence, Prominence::kLeading);
   EXPECT_EQ(compared.Of("line.preempted").prominence, Prominence::kOrdinary);
-  EXPECT_THAT(compared.NoteOf(NoteKind::kUnserved), HasSubstr("requests for 'line' timed out"));
+  EXPECT_THAT(compared.NoteOf(NoteKind::kUnserved), HasSubstr("see 'line.timed_out'"));
 
   ExperimentSpec spec{.until = 100, .sweep = Over("agents", 14, 1)};
   spec.select = {.minimize = "caller.time.mean", .tolerance = 0.5};
@@ -294,6 +316,58 @@ TEST(Unserved, LeadAndAreNotedWhereTheyBearOnADifferenceOrAVerdict) {
   spec.select = {.minimize = "line.timed_out", .tolerance = 5};
   EXPECT_THAT(Finished(spec, kImpatientCallers).NoteOf(NoteKind::kUnserved),
               testing::Not(HasSubstr("timed out")));
+}
+
+TEST(Unserved, AreNotedBetweenScenariosWithDifferentResources) {
+  const Finished done({.until = 100, .sweep = Over("small", 0, 1), .replications = 30}, R"(
+small = param(0)
+if small:
+    kiosk = Resource(1)
+    line = kiosk
+else:
+    hall = Resource(20)
+    line = hall
+def caller():
+    try:
+        line.use(exponential(5), timeout=0.5)
+    except Timeout:
+        pass
+arrivals(caller, rate=2)
+)");
+  EXPECT_THAT(done.NoteOf(NoteKind::kUnserved), HasSubstr("see 'kiosk.timed_out'"));
+}
+
+TEST(Growth, TellsAStoreThatIsEmptiedDailyFromOneThatIsNot) {
+  const auto grows = [](double load) {
+    return !Finished({.until = 239.9, .parameters = {{"load", load}}, .replications = 200}, R"(
+load = param(0)
+dock = Store()
+def parcel():
+    dock.put(1)
+def van():
+    while True:
+        delay(24)
+        for i in range(min(load, dock.size)):
+            dock.get()
+arrivals(parcel, rate=2)
+spawn(van)
+)")
+                .NoteOf(NoteKind::kGrowingQueue)
+                .empty();
+  };
+  EXPECT_FALSE(grows(1000));
+  EXPECT_TRUE(grows(35));
+}
+
+TEST(Growth, IsNotedWhereLargeRequestsLeaveUnitsIdle) {
+  // Only one request fits at a time, so the load is 1.05 at a utilisation of two thirds.
+  const Finished done({.until = 4800, .replications = 100}, R"(
+crew = Resource(3)
+def job():
+    crew.use(exponential(1), amount=2)
+arrivals(job, rate=Schedule([(0, 1.3), (12, 0.8)], period=24))
+)");
+  EXPECT_THAT(done.NoteOf(NoteKind::kGrowingQueue), HasSubstr("'crew' was still growing"));
 }
 
 TEST(Growth, IsNotedAtASlightOverloadButNotAtTheEndOfANight) {
