@@ -7,16 +7,17 @@
 namespace manyrun {
 namespace {
 
-// Work is in the steps of work_meter.h, of which a core does about two a nanosecond. Changing any
-// of these changes the count at which a stored experiment that has not ended will stop.
-constexpr double kBudget = 5e8;
+// Work is in the steps of work_meter.h, which take about 2 ns each in a model that is mostly events
+// and draws. Changing any of these changes where a stored experiment that has not ended will stop.
+constexpr double kBudget = 1.5e8;
 constexpr double kLargerBudget = 8 * kBudget;
 // The costs that steps leave out.
-constexpr double kWorkPerEvent = 40;
-constexpr double kWorkPerReplication = 400;
-constexpr double kWorkPerValue = 30;     // Of a metric or a series.
-constexpr double kWorkPerSample = 3000;  // Of a tally that has quantiles.
-constexpr double kWorkPerSampledValue = 50;
+constexpr double kWorkPerReplication = 120;
+constexpr double kWorkPerValue = 9;  // Of a metric or a series.
+// Of a tally that has quantiles.
+constexpr double kWorkPerSample = 900;
+constexpr double kWorkPerSampledValue = 10;
+constexpr double kWorkPerObservation = 6;
 // Asking for series should not change the other figures, so they count only when they are huge.
 constexpr size_t kFreeSeriesValues = 10'000;
 
@@ -25,11 +26,12 @@ constexpr size_t kFreeSeriesValues = 10'000;
 void DefaultCount::AddWork(const Batch& batch, const Totals& totals) {
   const size_t values =
       batch.metric_count() + std::max(batch.series_count(), kFreeSeriesValues) - kFreeSeriesValues;
-  work_ += static_cast<double>(totals.steps) + kWorkPerEvent * static_cast<double>(totals.events) +
+  work_ += static_cast<double>(totals.steps) +
            batch.rows() * (kWorkPerReplication + kWorkPerValue * static_cast<double>(values));
   for (int row = 0; row < batch.rows(); ++row) {
     for (const WeightedSample& sample : batch.samples(row)) {
-      work_ += kWorkPerSample + kWorkPerSampledValue * static_cast<double>(sample.size());
+      work_ += kWorkPerSample + kWorkPerSampledValue * static_cast<double>(sample.size()) +
+               kWorkPerObservation * static_cast<double>(TotalWeight(sample));
     }
   }
   replications_ += batch.rows();

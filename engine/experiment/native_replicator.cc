@@ -16,7 +16,7 @@ namespace {
 
 constexpr auto kSlice = std::chrono::milliseconds(1);
 constexpr int kEventsPerClockReading = 16;
-// What an event counts for against RunLimits::steps_per_instant.
+// What an event counts for, in Outcome::steps and against RunLimits::steps_per_instant.
 constexpr int64_t kStepsPerEvent = 50;
 
 // Runs some of the model's code. Returns what went wrong, if anything did.
@@ -164,6 +164,7 @@ void NativeReplicator::CheckEventLimits() {
 void NativeReplicator::Finish() {
   Outcome& outcome = recorder_.outcome();
   outcome.events = engine_.executed();
+  outcome.steps = outcome.events * kStepsPerEvent;
   stage_ = Stage::kReporting;
   engine_.Reset(outcome.end_time);  // Outputs see the clock at the window's end.
   for (const Output& output : outputs_) MetricWriter(outcome).Add("", output.compute());

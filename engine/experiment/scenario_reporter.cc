@@ -152,12 +152,14 @@ ScenarioReporter::Comparison ScenarioReporter::Compare(size_t scenario, size_t f
   estimate.half_width = joint_.HalfWidth(estimate);
   // (x + 0.1) - x varies in its last bits, which is no evidence of anything.
   const Estimate own = estimator.Get(figure);
-  const double rounding = 1e-9 * std::abs(estimate.mean) + kRounding * std::max(-own.min, own.max);
+  const double magnitude = std::max(-own.min, own.max);
+  const double rounding = 1e-9 * std::abs(estimate.mean) + kRounding * magnitude;
   if (estimate.observations < 2) return {estimate};
   if (estimate.max - estimate.min > rounding) {
-    return {
-        .estimate = estimate,
-        .is_unvaried = figures[figure].is_models_own() && IsNearlyConstant(estimate.sd, own.sd)};
+    return {.estimate = estimate,
+            .is_unvaried = figures[figure].is_models_own() &&
+                           IsNearlyConstant(estimate.sd, own.sd) &&
+                           IsNarrowLead(std::abs(estimate.mean), estimate.observations, magnitude)};
   }
   if (std::abs(estimate.mean) <= rounding) estimate.mean = estimate.half_width = 0;
   estimate.min = estimate.max = estimate.mean;

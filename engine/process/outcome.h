@@ -85,8 +85,8 @@ struct Outcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
   double end_time = 0;  // Where the window of the statistics ends.
   uint64_t events = 0;
-  uint64_t steps = 0;     // The work that was counted, if the model counts any (see work_meter.h).
-  bool stranded = false;  // Events ran out while a process waited for a resource.
+  uint64_t steps = 0;           // The work that was counted (see work_meter.h).
+  bool stranded = false;        // Events ran out while a process waited for a resource.
   std::vector<double> metrics;  // NaN where undefined, and never infinite.
   // Time averages over each interval, as series[point * series count + series]. NaN where
   // undefined, as after the replication's end.

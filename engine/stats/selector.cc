@@ -18,8 +18,6 @@ constexpr double kRiskShareOfTest = 0.1;
 
 // A jump that comes once in 100 observations shows among this many 95% of the time.
 constexpr int64_t kObservationsForJumps = 300;
-// A lead is narrow if it would be undone by one more observation, this many times the largest.
-constexpr double kLargestLikelyJump = 5;
 
 // Tends to -2 ln(risk), and is larger while the variance rests on few observations.
 double SquaredBoundaryConstant(double risk, int64_t observations) {
@@ -155,7 +153,7 @@ void Selector::Compare(Judge& judge, bool are_cheap) {
 
     const bool awaits_jumps = n < kObservationsForJumps;
     const bool is_narrow =
-        n * lead < kLargestLikelyJump * std::max(own.all.magnitude(), other.all.magnitude());
+        IsNarrowLead(lead, n, std::max(own.all.magnitude(), other.all.magnitude()));
     if (are_cheap && awaits_jumps && is_narrow) continue;
     if (!IsDecidable(differences, judge.candidate, rival)) continue;
     // The first test spares close rivals the cost of the second, which they could not pass.

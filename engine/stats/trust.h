@@ -31,6 +31,12 @@ inline bool IsNearlyConstant(double sd_of_difference, double sd_of_figure) {
   return sd_of_difference < 0.01 * sd_of_figure;
 }
 
+// Whether one more observation could undo a mean difference of `lead`, if it were a few times the
+// largest value seen.
+inline bool IsNarrowLead(double lead, int64_t observations, double largest_value) {
+  return static_cast<double>(observations) * lead < 5 * largest_value;
+}
+
 // The upper confidence bound on the chance of something that none of `observations` showed.
 double UnseenChanceBound(int64_t observations, double confidence);
 

@@ -45,10 +45,15 @@ std::vector<uint32_t> RoughOrder(const WeightedSample& sample) {
 
 }  // namespace
 
-WeightedSample Thin(const WeightedSample& sample, double offset) {
-  if (sample.size() <= kLargestUnthinned) return sample;
+int64_t TotalWeight(const WeightedSample& sample) {
   int64_t total = 0;
   for (const WeightedValue& x : sample) total += x.weight;
+  return total;
+}
+
+WeightedSample Thin(const WeightedSample& sample, double offset) {
+  if (sample.size() <= kLargestUnthinned) return sample;
+  const int64_t total = TotalWeight(sample);
   const auto strata = static_cast<size_t>(kStrataPerRootOfWeight * std::sqrt(total));
   if (sample.size() <= strata) return sample;
 

@@ -16,6 +16,8 @@ struct WeightedValue {
 
 using WeightedSample = std::vector<WeightedValue>;
 
+int64_t TotalWeight(const WeightedSample& sample);
+
 // Cuts a large sample of total weight N to about 4 sqrt(N) values, so that it is cheap to store and
 // send. The values are put in order and split into strata, narrowest in the tails, and the one at
 // `offset` (from 0 up to 1) in each stratum stands for it.

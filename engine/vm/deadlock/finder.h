@@ -40,13 +40,13 @@ class Finder {
  private:
   void StartWithAllStuck();
   void AddSources();
-  void Free(size_t waiter);
+  void Free(size_t index);
   bool FreeThoseThatMayWake();
   bool MayWake(const Waiter& waiter);
   bool WaitsForStuck(size_t waiter) const;
   void FreeThoseNotInKnots();
   bool IsOutOfWork(std::span<const int32_t> knot) const;
-  bool HasUsedUpSupply(int32_t waiter) const;
+  bool HasUsedUpSupply(int32_t index) const;
 
   Runtime& vm_;
   bool can_deadlock_;

@@ -34,7 +34,7 @@ class WaitGraph {
   const Effect* OwnEffectOn(int32_t waiter, const Change& awaited) const;
 
  private:
-  void AddHelpersOf(int32_t waiter);
+  void AddHelpersOf(int32_t index);
   template <typename Visit>
   void ForEachChanger(int32_t waiter, const Change& read, const Visit& visit);
 

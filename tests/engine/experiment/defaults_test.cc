@@ -75,22 +75,22 @@ FakeModel::Advance Costing(uint64_t steps, const std::function<double(FakeRun&)>
 double Steady(FakeRun& run) { return 10 + run.Uniform(run.a + 7); }
 
 TEST(DefaultCount, IsWhatTheBudgetBuysWithinItsBounds) {
-  // The budget is 5e8 steps, and rounds are of 10 up to 320.
-  EXPECT_EQ(Finished({}, Costing(5'000'000, Steady)).count(), 100);
-  EXPECT_EQ(Finished({.sweep = Over("a", 0, 1)}, Costing(2'500'000, Steady)).count(), 100);
+  // The budget is 1.5e8 steps, and rounds are of 10 up to 320.
+  EXPECT_EQ(Finished({}, Costing(1'500'000, Steady)).count(), 100);
+  EXPECT_EQ(Finished({.sweep = Over("a", 0, 1)}, Costing(750'000, Steady)).count(), 100);
   EXPECT_EQ(Finished({}, Costing(1'000'000'000, Steady)).count(), 30);
   EXPECT_EQ(Finished({}, Costing(0, Steady)).count(), 10'000);
 }
 
 TEST(DefaultCount, GoesOnWithinTheLargerBudgetWhileAFigureIsInDoubt) {
   const auto never = [](FakeRun&) { return 0; };
-  EXPECT_EQ(Finished({}, Costing(20'000'000, never)).count(), 200);
+  EXPECT_EQ(Finished({}, Costing(6'000'000, never)).count(), 200);
   EXPECT_EQ(Finished({}, Costing(0, never)).count(), 100'000);
   // One in 1,000 has a squared skewness of 1,000, and so needs 25,000. It looks at each doubling.
   const auto rare = [](FakeRun& run) { return run.replication % 1000 == 0; };
   EXPECT_NEAR(Finished({}, Costing(0, rare)).count(), 40'000, 500);
   const auto offset = [](FakeRun& run) { return run.a + run.Uniform(); };
-  EXPECT_EQ(Finished({.sweep = Over("a", 0, 1)}, Costing(10'000'000, offset)).count(), 200);
+  EXPECT_EQ(Finished({.sweep = Over("a", 0, 1)}, Costing(3'000'000, offset)).count(), 200);
 }
 
 TEST(DefaultCount, CountsTheWorkOfLoopsAndGivesTheFiguresOfThatFixedCount) {
@@ -98,7 +98,7 @@ TEST(DefaultCount, CountsTheWorkOfLoopsAndGivesTheFiguresOfThatFixedCount) {
 @output
 def total():
     x = random()
-    for i in range(1000000):
+    for i in range(300000):
         x = x + 1
     return x
 )");
