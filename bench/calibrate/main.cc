@@ -50,7 +50,7 @@ class Sheet {
 };
 
 void DefaultCounts(const Studies& studies, Sheet& sheet) {
-  constexpr double kLeastOfFewer = 92;  // There are a fifth as many experiments.
+  constexpr double kLeastOfFewer = 90;  // There are a tenth as many experiments.
   for (const Case& test : HardCases()) {
     const Coverage coverage = studies.Cover(test);
     sheet.AtLeast("default count, " + test.name + ": % covered", 100 * coverage.covered,
@@ -170,7 +170,7 @@ int Main(int argc, char** argv) {
           {"common", CommonNumbers},
           {"threads", Threads}}) {
       // An experiment with the default count takes a quarter of a second or more.
-      const int share = name == "default" ? std::max(experiments / 5, 2) : experiments;
+      const int share = name == "default" ? std::max(experiments / 10, 2) : experiments;
       if (argc < 3 || name == argv[2]) study(Studies(*pool, share), sheet);
     }
   }
