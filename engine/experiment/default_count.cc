@@ -11,6 +11,8 @@ namespace {
 // and draws. Changing any of these changes where a stored experiment that has not ended will stop.
 constexpr double kBudget = 1.5e8;
 constexpr double kLargerBudget = 8 * kBudget;
+// A slight need gets one more look.
+constexpr int kLooksForSlightNeed = 2;
 // The costs that steps leave out.
 constexpr double kWorkPerReplication = 120;
 constexpr double kWorkPerValue = 9;  // Of a metric or a series.
@@ -46,9 +48,11 @@ bool DefaultCount::IsReached(const Plan& plan, std::span<const Standing> standin
   // Looking often would favour the moments when a skewed sample happens to look tame.
   if (count < next_look_) return false;
   next_look_ = 2 * count;
+  const auto enough = ++looks_ < kLooksForSlightNeed ? ScenarioReporter::Need::kNone
+                                                     : ScenarioReporter::Need::kSlight;
   ScenarioReporter reporter(plan, standings);
   for (size_t scenario = 0; scenario < standings.size(); ++scenario) {
-    if (reporter.NeedsMore(scenario)) return false;
+    if (reporter.NeedForMore(scenario) > enough) return false;
   }
   return true;
 }

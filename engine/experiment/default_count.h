@@ -37,7 +37,8 @@ class DefaultCount {
  private:
   double work_ = 0;
   int64_t replications_ = 0;  // Of all scenarios together.
-  int64_t next_look_ = 0;     // Once it has gone on: the count at which to judge the figures again.
+  int looks_ = 0;
+  int64_t next_look_ = 0;  // Once it has gone on: the count at which to judge the figures again.
 };
 
 }  // namespace manyrun

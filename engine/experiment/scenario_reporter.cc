@@ -190,35 +190,39 @@ Difference ScenarioReporter::Judge(const Comparison& comparison) {
   return difference;
 }
 
-bool ScenarioReporter::NeedsMore(size_t scenario) {
+ScenarioReporter::Need ScenarioReporter::NeedForMore(size_t scenario) {
   const Figures& figures = *plan_.scenarios[scenario].figures;
   Estimator estimator(figures, standings_[scenario], single_);
   const ScenarioResult result = Appraise(scenario, estimator);
+  bool has_own_figures = false;
+  bool object_needs_more = false;
   bool some_difference_is_unseen = false;
   bool some_figure_differs = false;
   for (size_t i = 0; i < figures.size(); ++i) {
     if (!result.appraisals[i].is_prominent()) continue;
     const MetricInfo& info = figures[i];
     const Estimate& estimate = result.estimate(i);
-    const bool is_constant =
-        !(estimate.min < estimate.max) && info.is_models_own() && MayJump(info);
-    if ((is_constant && !info.is_fixed) || IsUnseen(info, estimate) || IsScant(estimate) ||
-        result.appraisals[i].doubt != Doubt::kNone) {
-      return true;
+    const bool is_own = info.is_models_own();
+    has_own_figures |= is_own && !info.is_fixed;
+    const bool is_constant = !(estimate.min < estimate.max) && MayJump(info) && !info.is_fixed;
+    if (IsScant(estimate) || result.appraisals[i].doubt == Doubt::kFewBeyond ||
+        (is_own && is_constant)) {
+      return Need::kStrong;
     }
-    if (scenario == 0) continue;
-
-    const Comparison comparison = Compare(scenario, i, estimator);
-    const bool differs = comparison.estimate.mean != 0;
-    if (IsScant(comparison.estimate) ||
-        (comparison.is_unvaried && (differs || info.is_models_own()))) {
-      return true;
+    bool needs_more = IsUnseen(info, estimate);
+    if (scenario > 0) {
+      const Comparison comparison = Compare(scenario, i, estimator);
+      const bool differs = comparison.estimate.mean != 0;
+      needs_more |= IsScant(comparison.estimate) || (comparison.is_unvaried && (differs || is_own));
+      some_difference_is_unseen |= comparison.is_unvaried;
+      some_figure_differs |= differs && comparison.estimate.min < comparison.estimate.max;
     }
-    some_difference_is_unseen |= comparison.is_unvaried;
-    some_figure_differs |= differs && comparison.estimate.min < comparison.estimate.max;
+    if (needs_more && is_own) return Need::kStrong;
+    object_needs_more |= needs_more;
   }
   // An object that a change leaves untouched, while it moves others, most likely lies upstream.
-  return some_difference_is_unseen && !some_figure_differs;
+  object_needs_more |= some_difference_is_unseen && !some_figure_differs;
+  return !object_needs_more ? Need::kNone : has_own_figures ? Need::kSlight : Need::kStrong;
 }
 
 }  // namespace manyrun

@@ -28,8 +28,10 @@ class ScenarioReporter {
   std::vector<SeriesPoint> Series(size_t scenario);
 
   // Whether a leading figure of the scenario, or its difference from the first, is so skewed or has
-  // varied so little that more replications might well tell another story.
-  bool NeedsMore(size_t scenario);
+  // varied so little that more replications might well tell another story. In a model that has
+  // figures of its own, the need is slight if it is only that of an object's zero or difference.
+  enum class Need { kNone, kSlight, kStrong };
+  Need NeedForMore(size_t scenario);
 
  private:
   // A difference, with what it takes to judge it.

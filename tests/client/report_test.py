@@ -233,7 +233,7 @@ class ReportTest(ProgramTest):
         self.assertEqual(seen["titles"][-1], "tick.started")
 
     def test_prints_on_a_few_pages_with_no_bitmap(self):
-        self.call("run", "bowl.sim", "--sweep", "a=1:40", "--sweep", "b=0:24", "--report", "r.html")
+        self.call("run", "bowl.sim", "--sweep=a=1:40", "--sweep=b=0:24", "-n30", "--report=r.html")
         self.browse(f"--print-to-pdf={self.folder / 'r.pdf'}", (self.folder / "r.html").as_uri())
         pdf = (self.folder / "r.pdf").read_bytes()
         self.assertIn(len(re.findall(rb"/Type /Page\b", pdf)), range(3, 9))

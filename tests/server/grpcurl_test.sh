@@ -23,7 +23,7 @@ expect() {
   done
 }
 
-expect 'arrivals.*ExperimentService/Run' '"state": "DONE"' '"name": "desk.wait.mean"' '"n": 30'
+expect 'arrivals.*ExperimentService/Run' '"state": "DONE"' '"name": "desk.wait.mean"' '"half_width": '
 expect 'Resorce.*ExperimentService/Run' '"rejection"' '"line": 1' 'InvalidArgument' 'model:1:8: '
 expect ' list$' '^manyrun.v1.ExperimentService$' '^grpc.health.v1.Health$'
 expect ' describe ' 'rpc Trace'

@@ -93,6 +93,14 @@ TEST(DefaultCount, GoesOnWithinTheLargerBudgetWhileAFigureIsInDoubt) {
   EXPECT_EQ(Finished({.sweep = Over("a", 0, 1)}, Costing(3'000'000, offset)).count(), 200);
 }
 
+TEST(DefaultCount, DoublesOnlyOnceForAnObjectsZeroBesideTheModelsOwnFigures) {
+  const std::string no_wait =
+      "desk = Resource(2)\ndef job():\n    desk.use(uniform(1, 2))\nspawn(job)\n";
+  EXPECT_EQ(Finished({}, no_wait).count(), 100'000);
+  EXPECT_NEAR(Finished({}, no_wait + "@output\ndef x():\n    return random()\n").count(), 20'000,
+              250);
+}
+
 TEST(DefaultCount, CountsTheWorkOfLoopsAndGivesTheFiguresOfThatFixedCount) {
   const auto model = calibration::CompileModel(R"(
 @output
