@@ -222,7 +222,8 @@ def nearly_fixed():
 
 @pytest.mark.parametrize("scale", [1e-11, 1e-5, 0.0995, 1, 777, 3e6, 1e13])
 @pytest.mark.parametrize("count", [1, 40])
-def test_the_summary_leads_and_rounds_as_the_command_line_does(scale, count):
+def test_the_summary_leads_and_rounds_as_the_command_line_does(scale, count, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")  # So that scenarios go across.
     Path("m.sim").write_text(SCALED)
     flags = ["--until=50", f"-n{count}", f"--sweep=scale={scale},{2 * scale}"]
     table = command_line("run", "m.sim", *flags).decode().split("\nvs ")[0]
