@@ -31,8 +31,7 @@ class PageServer {
   }
 
   absl::Status Start(Address& address) {
-    const absl::Status failure =
-        absl::InvalidArgumentError("cannot listen on " + address.ToString());
+    absl::Status failure = absl::InvalidArgumentError("cannot listen on " + address.ToString());
     evthread_use_pthreads();
     base_.reset(event_base_new());
     if (base_ != nullptr) http_.reset(evhttp_new(base_.get()));

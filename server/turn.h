@@ -19,7 +19,7 @@ class Turn {
 
   // Calls `wait`, which may block for long, out of turn.
   template <typename Wait>
-  void StepAside(Wait wait) {
+  void StepAside(const Wait& wait) {
     std::exchange(over_, {}).set_value();
     wait();
     Take();
