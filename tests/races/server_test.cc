@@ -61,12 +61,18 @@ void AtOnce(const std::vector<std::function<void()>>& clients) {
   const std::vector<std::jthread> threads(clients.begin(), clients.end());
 }
 
+// A whole server chooses its own limit when it starts.
+ServerOptions WithMemoryLimit(ServerOptions options) {
+  options.limits.max_memory_mb = 8192;
+  return options;
+}
+
 // A server without its transport.
 class Service {
  public:
   explicit Service(const ServerOptions& options)
       : storage_(OpenStorage(options.data).value()),
-        host_(options, {}, std::make_unique<PlainThreads>(3)) {
+        host_(WithMemoryLimit(options), {}, std::make_unique<PlainThreads>(3)) {
     if (storage_ == nullptr) return;
     host_.witness = &storage_->witness;
     host_.lifecycle = &lifecycle_.emplace(host_, *storage_->store, *storage_->vitals);
@@ -113,7 +119,7 @@ class Service {
   template <typename Request>
   std::string Figures(const Request& request) {
     const v1::Result result = LastReply<v1::RunResponse>(request).result();
-    EXPECT_EQ(result.state(), v1::Result::DONE);
+    EXPECT_EQ(result.state(), v1::Result::DONE) << result.failure().DebugString();
     std::string figures;
     for (const v1::ScenarioResult& scenario : result.scenarios()) {
       for (const v1::MetricSummary& metric : scenario.metrics())
