@@ -8,6 +8,7 @@ option(MANYRUN_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_
 include(cmake/targets.cmake)
 
 add_subdirectory(engine)
+get_property(MANYRUN_ENGINE_LIBRARIES GLOBAL PROPERTY MANYRUN_LIBRARIES)
 if(MANYRUN_BUILD_SERVICE)
   add_subdirectory(proto)
   add_subdirectory(server)

@@ -14,11 +14,7 @@ endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/manyrun)
 
-get_directory_property(folders DIRECTORY engine SUBDIRECTORIES)
-foreach(folder IN LISTS folders)
-  cmake_path(GET folder FILENAME name)
-  install(TARGETS manyrun_${name} EXPORT manyrun ARCHIVE COMPONENT engine)
-endforeach()
+install(TARGETS ${MANYRUN_ENGINE_LIBRARIES} EXPORT manyrun ARCHIVE COMPONENT engine)
 install(DIRECTORY engine DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/manyrun COMPONENT engine
         FILES_MATCHING PATTERN *.h)
 install(EXPORT manyrun NAMESPACE manyrun:: FILE manyrun-targets.cmake DESTINATION ${package_dir}

@@ -21,26 +21,45 @@ option(MANYRUN_UNITY "Compile the files of a folder several at a time" ON)
 set(CMAKE_UNITY_BUILD ${MANYRUN_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
-# manyrun_library(NAME [EXCLUDE file...] [PUBLIC library...] [PRIVATE library...])
-#
-# Builds the current folder as manyrun::NAME. Its include path holds a link to this folder alone,
-# so including a header of a folder that is not among its libraries does not compile.
-function(manyrun_library name)
-  cmake_parse_arguments(arg "" "" "EXCLUDE;PUBLIC;PRIVATE" ${ARGN})
+# Makes VIEW an include path that shows only the given files of the current folder, by links.
+function(manyrun_link_files view)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  set(view ${PROJECT_BINARY_DIR}/include/${name})
-  cmake_path(GET folder PARENT_PATH parent)
-  file(MAKE_DIRECTORY ${view}/${parent})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+  file(REMOVE_RECURSE ${view})
+  file(MAKE_DIRECTORY ${view}/${folder})
+  foreach(name IN LISTS ARGN)
+    if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+      message(FATAL_ERROR "${folder} has no file ${name}")
+    endif()
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${folder}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
 
+# manyrun_library(NAME [HEADERS header...] [EXCLUDE file...] [PUBLIC library...]
+#                 [PRIVATE library...])
+#
+# Builds the current folder, without its subfolders, as manyrun::NAME. Other folders can include its
+# HEADERS (by default, all of them), and only if they list it among their libraries. Any other
+# include does not compile.
+function(manyrun_library name)
+  cmake_parse_arguments(arg "" "" "HEADERS;EXCLUDE;PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cc *.h)
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS ${sources})
+    list(FILTER arg_HEADERS INCLUDE REGEX "\\.h$")
+  endif()
+  set(view ${PROJECT_BINARY_DIR}/include/${name})
+  set(own_view ${PROJECT_BINARY_DIR}/private_include/${name})
+  manyrun_link_files(${view} ${arg_HEADERS})
+  manyrun_link_files(${own_view} ${sources})
+
   list(REMOVE_ITEM sources ${arg_EXCLUDE} "")
   add_library(manyrun_${name} STATIC ${sources})
   add_library(manyrun::${name} ALIAS manyrun_${name})
   set_property(GLOBAL APPEND PROPERTY MANYRUN_LIBRARIES manyrun_${name})
-  set_target_properties(manyrun_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(manyrun_${name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   target_include_directories(manyrun_${name} PUBLIC $<BUILD_INTERFACE:${view}>
-                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/manyrun>)
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/manyrun>
+                             PRIVATE ${own_view})
   target_compile_features(manyrun_${name} PUBLIC cxx_std_20)
   # A fused multiply-add rounds once, not twice, so outcomes would depend on the processor.
   target_compile_options(manyrun_${name} PUBLIC -ffp-contract=off)

@@ -1,6 +1,7 @@
 manyrun_library(vm PUBLIC manyrun::language manyrun::process)
 file(GLOB deadlock CONFIGURE_DEPENDS deadlock/*.cc)
 target_sources(manyrun_vm PRIVATE ${deadlock})
+target_include_directories(manyrun_vm PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # Paired loads of fields that were just stored one by one stall the processor.
 target_compile_options(manyrun_vm PRIVATE -fno-tree-slp-vectorize)
 
