@@ -4,8 +4,8 @@
 #include <span>
 
 #include "absl/status/statusor.h"
+#include "engine/bytecode/parameter.h"
 #include "engine/experiment/spec.h"
-#include "engine/language/parameter.h"
 #include "manyrun/v1/spec.pb.h"
 
 namespace manyrun::server {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/language/suggest.h"
+#include "engine/diagnostics/suggest.h"
 
 namespace manyrun::server {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/bytecode/parameter.h"
 #include "engine/experiment/spec.h"
-#include "engine/language/parameter.h"
 
 namespace manyrun {
 

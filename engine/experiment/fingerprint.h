@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include "engine/language/revisions.h"
+#include "engine/bytecode/revisions.h"
 
 namespace manyrun {
 

@@ -11,9 +11,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
-#include "engine/language/parameter.h"
-#include "engine/language/revisions.h"
+#include "engine/bytecode/parameter.h"
+#include "engine/bytecode/revisions.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/process/trace.h"
 

@@ -21,9 +21,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/bytecode/parameter.h"
 #include "engine/experiment/model.h"
 #include "engine/experiment/native_simulation.h"  // IWYU pragma: export
-#include "engine/language/parameter.h"
 
 namespace manyrun::native {
 

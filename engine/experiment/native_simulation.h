@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/bytecode/parameter.h"
 #include "engine/kernel/event.h"
-#include "engine/language/parameter.h"
 #include "engine/process/meters.h"
 #include "engine/process/model_error.h"
 #include "engine/random/distributions.h"

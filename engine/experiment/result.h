@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/kernel/stop_reason.h"
-#include "engine/language/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/stats/estimate.h"
 #include "engine/stats/spread.h"

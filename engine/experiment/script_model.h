@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "engine/bytecode/program.h"
 #include "engine/experiment/model.h"
-#include "engine/language/program.h"
 
 namespace manyrun {
 

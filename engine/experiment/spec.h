@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/language/parameter.h"
+#include "engine/bytecode/parameter.h"
 #include "engine/process/outcome.h"
 
 namespace manyrun {

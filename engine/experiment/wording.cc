@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/language/suggest.h"
+#include "engine/diagnostics/suggest.h"
 
 namespace manyrun {
 namespace {

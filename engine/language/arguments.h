@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/language/builtins.h"
-#include "engine/language/diagnostic.h"
 #include "engine/language/reporter.h"
 #include "engine/language/syntax.h"
 

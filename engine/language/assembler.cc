@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "engine/language/internal_error.h"
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
+#include "engine/diagnostics/internal_error.h"
 
 namespace manyrun::language {
 

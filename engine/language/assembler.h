@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/language/diagnostic.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun::language {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/language/syntax.h"
 #include "engine/language/types.h"
 

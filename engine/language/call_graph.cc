@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::language {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::language {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/arguments.h"
 #include "engine/language/checker.h"
-#include "engine/language/limits.h"
 
 namespace manyrun::language {
 namespace {

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/checker.h"
 #include "engine/language/expression_parser.h"
 #include "engine/language/habits.h"
-#include "engine/language/limits.h"
 
 namespace manyrun::language {
 

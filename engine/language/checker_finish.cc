@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/checker.h"
 #include "engine/language/habits.h"
-#include "engine/language/limits.h"
 
 namespace manyrun::language {
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "engine/bytecode/verifier.h"
+#include "engine/diagnostics/internal_error.h"
 #include "engine/language/call_graph.h"
 #include "engine/language/checker.h"
 #include "engine/language/declarations.h"
@@ -14,7 +16,6 @@
 #include "engine/language/endless.h"
 #include "engine/language/folding.h"
 #include "engine/language/generator.h"
-#include "engine/language/internal_error.h"
 #include "engine/language/lexer.h"
 #include "engine/language/parser.h"
 #include "engine/language/record_arguments.h"
@@ -23,7 +24,6 @@
 #include "engine/language/reporter.h"
 #include "engine/language/resolver.h"
 #include "engine/language/unicode.h"
-#include "engine/language/verifier.h"
 
 namespace manyrun {
 namespace language {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun {
 

@@ -1,7 +1,7 @@
 #ifndef MANYRUN_ENGINE_LANGUAGE_DRAW_SITES_H_
 #define MANYRUN_ENGINE_LANGUAGE_DRAW_SITES_H_
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/language/syntax.h"
 
 namespace manyrun::language {

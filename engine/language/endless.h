@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/language/effects.h"
 #include "engine/language/syntax.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/string_parser.h"
 #include "engine/language/unicode.h"
 

@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/call_graph.h"
-#include "engine/language/limits.h"
 
 namespace manyrun::language {
 namespace {

@@ -11,10 +11,10 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "engine/bytecode/program.h"
 #include "engine/language/assembler.h"
 #include "engine/language/builtins.h"
 #include "engine/language/effects.h"
-#include "engine/language/program.h"
 #include "engine/language/reporter.h"
 #include "engine/language/syntax.h"
 #include "engine/language/types.h"

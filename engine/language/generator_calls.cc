@@ -175,7 +175,7 @@ Operand Generator::EmitInstruction(const Expr& call, Operand receiver, const Arg
   const Operand top = has_result ? code_.top() : mark;
   if (receiver != kAnywhere) fields.push_back(receiver);
   if (builtin.form == Form::kDraw) fields.push_back(call.site);
-  if (builtin.form == Form::kObject && signature[1] == 'i') {
+  if (builtin.form == Form::kObject && signature[1] == 'D') {
     const Expr* report = BuiltinArgument(call, "report");
     fields.push_back(std::ssize(program_.declarations));
     program_.declarations.push_back({.report = report == nullptr || report->number != 0});

@@ -8,8 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/habits.h"
-#include "engine/language/limits.h"
 #include "engine/language/unicode.h"
 
 namespace manyrun::language {

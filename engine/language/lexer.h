@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/language/reporter.h"
 
 namespace manyrun::language {

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/expression_parser.h"
-#include "engine/language/limits.h"
 #include "engine/language/token_cursor.h"
 #include "engine/language/unicode.h"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::language {
 namespace {

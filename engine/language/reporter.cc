@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "engine/language/limits.h"
-#include "engine/language/suggest.h"
+#include "engine/bytecode/compile_limits.h"
+#include "engine/diagnostics/suggest.h"
 
 namespace manyrun::language {
 

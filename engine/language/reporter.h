@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun::language {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/expression_parser.h"
-#include "engine/language/limits.h"
 #include "engine/language/unicode.h"
 
 namespace manyrun::language {

@@ -13,8 +13,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
-#include "engine/language/diagnostic.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun::language {
 

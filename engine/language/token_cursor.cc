@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/diagnostics/suggest.h"
 #include "engine/language/habits.h"
-#include "engine/language/suggest.h"
 
 namespace manyrun::language {
 namespace {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/reporter.h"
 
 namespace manyrun::language {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/language/syntax.h"
 
 namespace manyrun::language {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::language {
 namespace {

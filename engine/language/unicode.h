@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/language/reporter.h"
 
 namespace manyrun::language {

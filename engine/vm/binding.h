@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/language/parameter.h"
+#include "engine/bytecode/parameter.h"
 #include "engine/process/outcome.h"
 #include "engine/process/value.h"
 #include "engine/vm/frozen_list.h"

@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
-#include "engine/language/suggest.h"
+#include "engine/diagnostics/suggest.h"
 #include "engine/process/process_handle.h"
 #include "engine/vm/formatting.h"
 #include "engine/vm/numbers.h"

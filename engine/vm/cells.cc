@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/model_error.h"
 #include "engine/vm/numbers.h"
 

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/value.h"
 #include "engine/vm/cell.h"

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/work_meter.h"
 #include "engine/random/distributions.h"
 #include "engine/random/draws_ahead.h"

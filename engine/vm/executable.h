@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/value.h"
 #include "engine/vm/frozen_list.h"
 #include "engine/vm/jit.h"

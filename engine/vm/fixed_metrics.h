@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/outcome.h"
 
 namespace manyrun::vm {

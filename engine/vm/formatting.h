@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/scheduler.h"
 #include "engine/process/value.h"
 

@@ -17,7 +17,7 @@ namespace {
 
 [[gnu::always_inline]] inline Flow Step(Cursor& at, Runtime& vm, uint8_t watcher) {
   switch (vm.executable.OpcodeOf(at.pc)) {
-#define MANYRUN_CASE(name, signature)                               \
+#define MANYRUN_CASE(name, ...)                                     \
   case Opcode::k##name:                                             \
     if (watcher != 0) WatchReads<Opcode::k##name>(vm, at, watcher); \
     return instructions::name(at, vm);

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/value.h"
 #include "engine/vm/runtime.h"

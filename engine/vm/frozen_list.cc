@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun::vm {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "engine/language/parameter.h"
+#include "engine/bytecode/parameter.h"
 #include "engine/process/value.h"
 #include "engine/vm/cell.h"
 

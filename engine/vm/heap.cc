@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "engine/bytecode/program.h"
 #include "engine/kernel/large_allocator.h"
-#include "engine/language/program.h"
 
 namespace manyrun::vm {
 namespace {

@@ -16,7 +16,7 @@ namespace {
 // NOLINTNEXTLINE(readability-function-size): the opcode list makes it long.
 [[gnu::noinline]] void InterpretOrLink(Runtime* vm, Process* first,
                                        const std::span<Instruction>* to_link) {
-#define MANYRUN_LABEL(name, signature) &&Do##name,
+#define MANYRUN_LABEL(name, ...) &&Do##name,
   static const void* const kLabels[] = {MANYRUN_OPCODES(MANYRUN_LABEL)};
 #undef MANYRUN_LABEL
   if (to_link != nullptr) {
@@ -37,7 +37,7 @@ follow:
   goto resume;
 
   // Each instruction returns few of the flows, so the tests for the others fold away.
-#define MANYRUN_CASE(name, signature)                            \
+#define MANYRUN_CASE(name, ...)                                  \
   Do##name : at.SavePlace();                                     \
   flow = instructions::name(at, *vm);                            \
   at.SaveFrameAfter<Opcode::k##name>(flow);                      \

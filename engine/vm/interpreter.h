@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 
 namespace manyrun::vm {

@@ -15,7 +15,7 @@
 #include <optional>
 #include <span>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/value.h"
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/process/trace.h"
 #include "engine/vm/binding.h"

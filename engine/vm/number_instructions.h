@@ -61,7 +61,7 @@ template <typename D, size_t... kPlaces>
   return at.Out(vm.draws.Draw<D>(at->a, at.Number(at.pc->*kInstructionFields[2 + kPlaces])...));
 }
 
-#define MANYRUN_DRAW(name, signature)                                                \
+#define MANYRUN_DRAW(name, ...)                                                      \
   MANYRUN_INSTRUCTION(name) {                                                        \
     return Draw<dist::name>(at, vm, std::make_index_sequence<dist::name::kArity>()); \
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/meter.h"
 #include "engine/process/value.h"
 #include "engine/process/world.h"

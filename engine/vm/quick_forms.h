@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun::vm {
 

@@ -62,7 +62,7 @@ template <Opcode kOpcode>
   Reads reads(vm, watcher);
   constexpr std::string_view kSignature = SignatureOf(kOpcode);
   for (size_t i = 0; i < kSignature.size(); ++i) {
-    if (kSignature[i] == 'v') reads.Static(at.pc->*kInstructionFields[i]);
+    if (IsValueField(kSignature[i])) reads.Static(at.pc->*kInstructionFields[i]);
   }
 
   switch (kOpcode) {

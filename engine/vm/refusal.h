@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/vm/binding.h"
 #include "engine/vm/runtime.h"

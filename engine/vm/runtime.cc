@@ -5,7 +5,7 @@
 #include <new>
 #include <span>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::vm {
 

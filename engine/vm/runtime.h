@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/process_type.h"
 #include "engine/process/resource.h"

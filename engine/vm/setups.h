@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/language/opcodes.h"
+#include "engine/bytecode/opcode.h"
 #include "engine/process/model_error.h"
 #include "engine/random/distributions.h"
 
@@ -53,7 +53,7 @@ class Setups {
 
   struct Entry {
     std::array<uint64_t, 4> arguments = {};
-#define MANYRUN_ALTERNATIVE(name, signature) , dist::name
+#define MANYRUN_ALTERNATIVE(name, ...) , dist::name
     std::variant<std::monostate MANYRUN_DRAW_OPCODES(MANYRUN_ALTERNATIVE)> distribution;
 #undef MANYRUN_ALTERNATIVE
   };

@@ -5,8 +5,8 @@
 
 #include <bit>
 
-#include "engine/language/diagnostic.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/process/model_error.h"
 #include "engine/process/process.h"
 #include "engine/vm/executable.h"

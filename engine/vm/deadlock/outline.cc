@@ -203,7 +203,7 @@ class Outliner {
     const Opcode opcode = instruction.opcode;
     const std::string_view signature = SignatureOf(opcode);
     const auto value = [&](size_t field) {
-      const bool is_value = field < signature.size() && signature[field] == 'v';
+      const bool is_value = field < signature.size() && IsValueField(signature[field]);
       return is_value ? In(instruction.*kInstructionFields[field]) : kUnknownTerm;
     };
     Step step = {.instruction = &instruction, .matters = true, .a = value(1)};

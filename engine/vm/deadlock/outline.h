@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/vm/executable.h"
 
 namespace manyrun::vm::deadlock {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "engine/language/limits.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "engine/language/internal_error.h"
+#include "engine/diagnostics/internal_error.h"
 #include "engine/vm/numbers.h"
 #include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
@@ -99,7 +99,7 @@ void Translator::Compute(int32_t position) {
       return Property(instruction, Fields::StoreSize());
     case kLevelValue:
       return Property(instruction, Fields::LevelValue());
-#define MANYRUN_CASE(name, signature) case k##name:
+#define MANYRUN_CASE(name, ...) case k##name:
       MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
       return Draw(instruction);

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/vm/x86/plan.h"
 
 namespace manyrun::vm::x86 {

@@ -54,8 +54,9 @@ absl::InlinedVector<Content, 3> ReadsOf(const Instruction& instruction) {
       if (GetsOperands(instruction.opcode) && IsObject(instruction.opcode, 1)) {
         return {{a, kPointer}};
       }
-      if (signature.substr(1) == "v") return {{a, kNumber}};
-      if (signature.substr(1) == "vv") return {{a, kNumber}, {b, kNumber}};
+      if (!std::ranges::all_of(signature.substr(1), IsValueField)) return {};
+      if (signature.size() == 2) return {{a, kNumber}};
+      if (signature.size() == 3) return {{a, kNumber}, {b, kNumber}};
       return {};
   }
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/vm/x86/register_cache.h"
 
 namespace manyrun::vm::x86 {

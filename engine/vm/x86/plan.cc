@@ -29,8 +29,8 @@ bool IsInline(const Executable& executable, const Instruction& instruction) {
     MANYRUN_INLINE_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
     return true;
-#define MANYRUN_CASE(name, signature) \
-  case Opcode::k##name:               \
+#define MANYRUN_CASE(name, ...) \
+  case Opcode::k##name:         \
     return DrawsAhead::kSuits<dist::name>;
     MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE

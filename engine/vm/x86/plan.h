@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/vm/executable.h"
 
 namespace manyrun::vm::x86 {

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun::vm::x86 {
 

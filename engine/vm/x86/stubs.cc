@@ -77,7 +77,7 @@ Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instr
 }  // namespace
 
 Stub StubFor(Opcode opcode) {
-#define MANYRUN_STUB(name, signature) RunInstruction<Opcode::k##name, instructions::name>,
+#define MANYRUN_STUB(name, ...) RunInstruction<Opcode::k##name, instructions::name>,
   static constexpr Stub kStubs[] = {MANYRUN_OPCODES(MANYRUN_STUB)};
 #undef MANYRUN_STUB
   return kStubs[static_cast<size_t>(opcode)];

@@ -4,7 +4,7 @@
 #ifndef MANYRUN_ENGINE_VM_X86_STUBS_H_
 #define MANYRUN_ENGINE_VM_X86_STUBS_H_
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/value.h"
 
@@ -38,7 +38,7 @@ constexpr bool GetsOperands(Opcode opcode) {
 }
 
 constexpr bool IsValue(Opcode opcode, size_t field) {
-  return field < SignatureOf(opcode).size() && SignatureOf(opcode)[field] == 'v';
+  return field < SignatureOf(opcode).size() && IsValueField(SignatureOf(opcode)[field]);
 }
 
 constexpr bool IsObject(Opcode opcode, size_t field) {

@@ -69,7 +69,7 @@ void Translator::PassOperands(const Instruction& instruction) {
   const std::string_view signature = SignatureOf(instruction.opcode);
   uint32_t numbers = 0;
   for (size_t field = 0; field < signature.size(); ++field) {
-    if (signature[field] != 'v') continue;
+    if (!IsValueField(signature[field])) continue;
     const Operand operand = instruction.*kInstructionFields[field];
     if (IsObject(instruction.opcode, field)) {
       as_.mov(r8, SlotOf(operand));

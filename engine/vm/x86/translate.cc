@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/internal_error.h"
+#include "engine/diagnostics/internal_error.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/vm/cell.h"
 #include "engine/vm/jit.h"
 #include "engine/vm/x86/fields.h"

@@ -60,7 +60,7 @@ bool Executes(const Reference& reference, Opcode opcode) {
 
 TEST(References, ExecuteEveryInstructionAndDistribution) {
   constexpr std::pair<Opcode, const char*> kOpcodes[] = {
-#define MANYRUN_ENTRY(name, signature) {Opcode::k##name, #name},
+#define MANYRUN_ENTRY(name, ...) {Opcode::k##name, #name},
       MANYRUN_OPCODES(MANYRUN_ENTRY)
 #undef MANYRUN_ENTRY
   };

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun {
 

@@ -1,4 +1,4 @@
-#include "engine/language/revisions.h"
+#include "engine/bytecode/revisions.h"
 
 #include <gtest/gtest.h>
 

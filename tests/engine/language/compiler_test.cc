@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/language/disassembler.h"
-#include "engine/language/suggest.h"
+#include "engine/bytecode/disassembler.h"
+#include "engine/diagnostics/suggest.h"
 #include "engine/random/site_key.h"
 
 namespace manyrun {

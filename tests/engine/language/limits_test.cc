@@ -1,7 +1,5 @@
 // Each limit lets the largest model through, and refuses the next and one far beyond.
 
-#include "engine/language/limits.h"
-
 #include <gtest/gtest.h>
 
 #include <functional>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/compiler.h"
 
 namespace manyrun::language {

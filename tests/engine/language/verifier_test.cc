@@ -1,6 +1,6 @@
 // Damages sound programs as a bug in the generator might.
 
-#include "engine/language/verifier.h"
+#include "engine/bytecode/verifier.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -10,8 +10,8 @@
 #include <string_view>
 #include <utility>
 
+#include "engine/diagnostics/internal_error.h"
 #include "engine/language/compiler.h"
-#include "engine/language/internal_error.h"
 
 namespace manyrun::language {
 namespace {

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 #include "engine/process/outcome.h"
 #include "engine/process/trace.h"
 

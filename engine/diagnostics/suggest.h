@@ -1,5 +1,5 @@
-#ifndef MANYRUN_ENGINE_LANGUAGE_SUGGEST_H_
-#define MANYRUN_ENGINE_LANGUAGE_SUGGEST_H_
+#ifndef MANYRUN_ENGINE_DIAGNOSTICS_SUGGEST_H_
+#define MANYRUN_ENGINE_DIAGNOSTICS_SUGGEST_H_
 
 #include <optional>
 #include <span>
@@ -15,4 +15,4 @@ std::optional<std::string> NearestName(std::string_view name,
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_SUGGEST_H_
+#endif  // MANYRUN_ENGINE_DIAGNOSTICS_SUGGEST_H_

@@ -1,9 +1,9 @@
-#include "engine/language/revisions.h"
+#include "engine/bytecode/revisions.h"
 
 #include <cmath>
 #include <optional>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 #include "engine/random/portable_math.h"
 
 namespace manyrun {

@@ -1,4 +1,4 @@
-#include "engine/language/disassembler.h"
+#include "engine/bytecode/disassembler.h"
 
 #include <string_view>
 
@@ -7,12 +7,6 @@
 
 namespace manyrun {
 namespace {
-
-constexpr const char* kOpcodeNames[] = {
-#define MANYRUN_NAME(name, signature) #name,
-    MANYRUN_OPCODES(MANYRUN_NAME)
-#undef MANYRUN_NAME
-};
 
 std::string ListText(const NumberList& list) {
   const auto append_list = [](std::string* text, const NumberList& inner) {
@@ -35,11 +29,10 @@ std::string OperandText(const Program& program, Operand operand) {
 std::string InstructionText(const Program& program, const Function& function, int position) {
   const Instruction& instruction = program.code[function.entry + position];
   const std::string_view signature = SignatureOf(instruction.opcode);
-  std::string text =
-      absl::StrCat(position, "  ", kOpcodeNames[static_cast<int>(instruction.opcode)]);
+  std::string text = absl::StrCat(position, "  ", std::string(FactsOf(instruction.opcode).name));
   for (size_t i = 0; i < signature.size(); ++i) {
     const int32_t field = instruction.*kInstructionFields[i];
-    if (signature[i] == 'i') {
+    if (IsIntegerField(signature[i])) {
       absl::StrAppend(&text, " #", field);
     } else if (signature[i] == 'j') {
       absl::StrAppend(&text, " ->", position + field);

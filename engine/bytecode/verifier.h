@@ -1,9 +1,9 @@
 // Stage 7: checks the finished bytecode.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_VERIFIER_H_
-#define MANYRUN_ENGINE_LANGUAGE_VERIFIER_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_VERIFIER_H_
+#define MANYRUN_ENGINE_BYTECODE_VERIFIER_H_
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun::language {
 
@@ -15,4 +15,4 @@ void Verify(const Program& program);
 
 }  // namespace manyrun::language
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_VERIFIER_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_VERIFIER_H_

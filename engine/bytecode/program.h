@@ -8,8 +8,8 @@
 // with EndFragment, and runs on that function's registers, even while the process is blocked. It
 // may write only registers that hold nothing live at the instruction that refers to it.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_PROGRAM_H_
-#define MANYRUN_ENGINE_LANGUAGE_PROGRAM_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_PROGRAM_H_
+#define MANYRUN_ENGINE_BYTECODE_PROGRAM_H_
 
 #include <cstdint>
 #include <memory>
@@ -19,41 +19,12 @@
 #include <variant>
 #include <vector>
 
-#include "engine/language/diagnostic.h"
-#include "engine/language/opcodes.h"
-#include "engine/language/parameter.h"
-#include "engine/language/revisions.h"
+#include "engine/bytecode/opcode.h"
+#include "engine/bytecode/parameter.h"
+#include "engine/bytecode/revisions.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun {
-
-enum class Opcode : uint32_t {
-#define MANYRUN_ENUMERATOR(name, signature) k##name,
-  MANYRUN_OPCODES(MANYRUN_ENUMERATOR)
-#undef MANYRUN_ENUMERATOR
-};
-
-constexpr std::string_view SignatureOf(Opcode opcode) {
-  constexpr std::string_view kSignatures[] = {
-#define MANYRUN_SIGNATURE(name, signature) signature,
-      MANYRUN_OPCODES(MANYRUN_SIGNATURE)
-#undef MANYRUN_SIGNATURE
-  };
-  return kSignatures[static_cast<uint32_t>(opcode)];
-}
-
-// Whether control may go on from an instruction to the one after it.
-constexpr bool FallsThrough(Opcode opcode) {
-  using enum Opcode;
-  return opcode != kJump && opcode != kLoop && opcode != kReturn && opcode != kEndFragment &&
-         opcode != kFail && opcode != kReraise && opcode != kEnd;
-}
-
-constexpr bool MayBlock(Opcode opcode) {
-#define MANYRUN_MATCHES(name, signature) || opcode == Opcode::k##name
-  return false MANYRUN_BLOCKING_OPCODES(MANYRUN_MATCHES)
-      MANYRUN_QUICK_BLOCKING_OPCODES(MANYRUN_MATCHES);
-#undef MANYRUN_MATCHES
-}
 
 // The steps that Loop, ForRange and ForList count when they jump: the instructions repeated.
 constexpr int64_t WorkOfRepeat(int64_t distance) { return distance < 0 ? 1 - distance : 1; }
@@ -189,4 +160,4 @@ inline std::optional<double> ConstantOf(const Program& program, Operand operand)
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_PROGRAM_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_PROGRAM_H_

@@ -1,7 +1,7 @@
 // What the compiler refuses. These bound its time, its memory and the depth of its recursion.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_LIMITS_H_
-#define MANYRUN_ENGINE_LANGUAGE_LIMITS_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_COMPILE_LIMITS_H_
+#define MANYRUN_ENGINE_BYTECODE_COMPILE_LIMITS_H_
 
 namespace manyrun::language {
 
@@ -21,4 +21,4 @@ inline constexpr int kMaxErrors = 20;
 
 }  // namespace manyrun::language
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_LIMITS_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_COMPILE_LIMITS_H_

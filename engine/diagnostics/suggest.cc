@@ -1,4 +1,4 @@
-#include "engine/language/suggest.h"
+#include "engine/diagnostics/suggest.h"
 
 #include <algorithm>
 #include <array>

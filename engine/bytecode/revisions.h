@@ -4,8 +4,8 @@
 // Most changes touch few models, so the compiler notes which of them could touch this one, and only
 // those go into its fingerprint (experiment/fingerprint.h).
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_REVISIONS_H_
-#define MANYRUN_ENGINE_LANGUAGE_REVISIONS_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_REVISIONS_H_
+#define MANYRUN_ENGINE_BYTECODE_REVISIONS_H_
 
 #include <cstdint>
 #include <iterator>
@@ -43,4 +43,4 @@ Revisions RevisionsInCode(const Program& program);
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_REVISIONS_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_REVISIONS_H_

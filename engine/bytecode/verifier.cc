@@ -1,4 +1,4 @@
-#include "engine/language/verifier.h"
+#include "engine/bytecode/verifier.h"
 
 #include <cstdint>
 #include <string_view>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/language/internal_error.h"
+#include "engine/diagnostics/internal_error.h"
 
 namespace manyrun::language {
 namespace {
@@ -70,9 +70,9 @@ class FunctionVerifier {
     const std::string_view signature = SignatureOf(opcode);
     for (size_t i = 0; i < signature.size(); ++i) {
       const int32_t field = instruction.*kInstructionFields[i];
-      if (signature[i] == 'w' || (signature[i] == 'v' && field >= 0)) {
+      if (signature[i] == 'w' || (IsValueField(signature[i]) && field >= 0)) {
         CheckRegisters(field, 1);
-      } else if (signature[i] == 'v') {
+      } else if (IsValueField(signature[i])) {
         At(program_.statics, ~field);
       } else if (signature[i] == 'g') {
         Require(At(program_.statics, ~field).is_global, "a constant is assigned");
@@ -143,7 +143,7 @@ class FunctionVerifier {
       case kNewLevel:
         At(program_.declarations, a);
         return;
-#define MANYRUN_CASE(name, signature) case k##name:
+#define MANYRUN_CASE(name, ...) case k##name:
         MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
       case kChoice:

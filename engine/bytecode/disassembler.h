@@ -1,9 +1,9 @@
-#ifndef MANYRUN_ENGINE_LANGUAGE_DISASSEMBLER_H_
-#define MANYRUN_ENGINE_LANGUAGE_DISASSEMBLER_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_DISASSEMBLER_H_
+#define MANYRUN_ENGINE_BYTECODE_DISASSEMBLER_H_
 
 #include <string>
 
-#include "engine/language/program.h"
+#include "engine/bytecode/program.h"
 
 namespace manyrun {
 
@@ -14,4 +14,4 @@ std::string Disassemble(const Program& program);
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_DISASSEMBLER_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_DISASSEMBLER_H_

@@ -1,10 +1,10 @@
-#ifndef MANYRUN_ENGINE_LANGUAGE_INTERNAL_ERROR_H_
-#define MANYRUN_ENGINE_LANGUAGE_INTERNAL_ERROR_H_
+#ifndef MANYRUN_ENGINE_DIAGNOSTICS_INTERNAL_ERROR_H_
+#define MANYRUN_ENGINE_DIAGNOSTICS_INTERNAL_ERROR_H_
 
 #include <stdexcept>
 #include <string>
 
-#include "engine/language/diagnostic.h"
+#include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun {
 
@@ -23,4 +23,4 @@ class InternalError : public std::logic_error {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_INTERNAL_ERROR_H_
+#endif  // MANYRUN_ENGINE_DIAGNOSTICS_INTERNAL_ERROR_H_

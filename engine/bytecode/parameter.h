@@ -1,5 +1,5 @@
-#ifndef MANYRUN_ENGINE_LANGUAGE_PARAMETER_H_
-#define MANYRUN_ENGINE_LANGUAGE_PARAMETER_H_
+#ifndef MANYRUN_ENGINE_BYTECODE_PARAMETER_H_
+#define MANYRUN_ENGINE_BYTECODE_PARAMETER_H_
 
 #include <memory>
 #include <string>
@@ -27,4 +27,4 @@ struct ParameterInfo {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_PARAMETER_H_
+#endif  // MANYRUN_ENGINE_BYTECODE_PARAMETER_H_

@@ -1,0 +1,245 @@
+// The instruction set: one row for each opcode, which holds all the facts about it. The rows
+// generate the enum, the interpreter's dispatch and the stubs that machine code calls. The
+// compiler's passes, the verifiers and the deadlock finder read the facts, through opcode.h.
+//
+// A row is X(Name, "signature", traits, reads), and no column may be left out. opcode.h describes
+// the last two. The signature has a letter for each field of an Instruction, in the order to, a, b,
+// c, d, e. Fields past its end are unused.
+//
+//   Results   w  a register, written after all inputs are read       g  a global
+//   Values    n  a number       x  a number that is usually whole    v  a value of any type
+//             c  a cell         o  a simulation object or process
+//             r  the first of a run of consecutive registers
+//   Indices   F  a function     S  a draw site      P  a parameter   D  an object's declaration
+//             T  a text         M  a message (Format), whose values are the run
+//   Others    i  an integer     j  a jump, as a distance in instructions        -  unused
+//
+// A value is in a register or a static (see Operand), and has the type that the checker gave it.
+// The VM checks the rest: None, ranges, domains and frozen lists.
+
+#ifndef MANYRUN_ENGINE_BYTECODE_OPCODE_TABLE_H_
+#define MANYRUN_ENGINE_BYTECODE_OPCODE_TABLE_H_
+
+// clang-format off
+
+// Arithmetic on numbers, as in Python.
+#define MANYRUN_NUMBER_OPCODES(X)                                                                  \
+  X(Add, "wnn", kPure, kNothing)                                                                   \
+  X(Subtract, "wnn", kPure, kNothing)                                                              \
+  X(Multiply, "wnn", kPure, kNothing)                                                              \
+  X(Divide, "wnn", kFails, kNothing)                                                               \
+  X(FloorDivide, "wxx", kFails, kNothing)                                                          \
+  X(Modulo, "wxx", kFails, kNothing)                                                               \
+  X(Power, "wnn", kFails, kNothing)                                                                \
+  X(Negate, "wn", kPure, kNothing)                                                                 \
+  X(Min, "wnn", kPure, kNothing)                  /* NaN if either is NaN */                       \
+  X(Max, "wnn", kPure, kNothing)                                                                   \
+  X(Abs, "wn", kPure, kNothing)                                                                    \
+  X(Floor, "wn", kFails, kNothing)                                                                 \
+  X(Ceil, "wn", kFails, kNothing)                                                                  \
+  X(Truncate, "wn", kFails, kNothing)                                                              \
+  X(Round, "wn", kFails, kNothing)                                                                 \
+  X(RoundToDigits, "wnn", kFails, kNothing)                                                        \
+  X(Sqrt, "wn", kFails, kNothing)                                                                  \
+  X(Exp, "wn", kFails, kNothing)                                                                   \
+  X(Log, "wn", kFails, kNothing)                                                                   \
+  X(Sin, "wn", kFails, kNothing)                                                                   \
+  X(Cos, "wn", kFails, kNothing)
+
+// Moves, checks, jumps and calls. Only Loop, ForRange and ForList may jump backwards.
+#define MANYRUN_CONTROL_OPCODES(X)                                                                 \
+  X(Move, "wv", kPure, kNothing)                                                                   \
+  X(CheckAssigned, "-vT", kFails, kNothing)       /* fails if a is Unassigned; b is its name */    \
+  /* CheckOrdered: makes an output undefined if either key is NaN */                               \
+  X(CheckOrdered, "-nn", kFails, kNothing)                                                         \
+  X(Jump, "j", kNeverContinues, kNothing)                                                          \
+  /* JumpIfTrue: each JumpIf is followed by its exact opposite, even for NaN */                    \
+  X(JumpIfTrue, "jn", kPure, kNothing)                                                             \
+  X(JumpUnlessTrue, "jn", kPure, kNothing)                                                         \
+  X(JumpIfLess, "jnn", kPure, kNothing)                                                            \
+  X(JumpUnlessLess, "jnn", kPure, kNothing)                                                        \
+  X(JumpIfAtMost, "jnn", kPure, kNothing)                                                          \
+  X(JumpUnlessAtMost, "jnn", kPure, kNothing)                                                      \
+  X(JumpIfEqual, "jnn", kPure, kNothing)                                                           \
+  X(JumpUnlessEqual, "jnn", kPure, kNothing)                                                       \
+  X(JumpIfSame, "jvv", kPure, kNothing)           /* tests identity */                             \
+  X(JumpUnlessSame, "jvv", kPure, kNothing)                                                        \
+  X(Loop, "j", kNeverContinues, kNothing)                                                          \
+  /* StartRange: sets up three registers at a for range(b, c, d) */                                \
+  X(StartRange, "-rxxx", kFails, kNothing)                                                         \
+  /* ForRange: if the range at a has a next number, puts it in b and jumps */                      \
+  X(ForRange, "jrw", kActs, kNothing)                                                              \
+  /* StartList: sets up two registers at a to walk the list or tuple b */                          \
+  X(StartList, "-rc", kPure, kItemsOfB)                                                            \
+  /* ForList: if the walk at a has a next item, puts it in b and jumps */                          \
+  X(ForList, "jrw", kActs, kNothing)                                                               \
+  /* Call: the callee's frame starts at b; b - 1 gets the return address */                        \
+  X(Call, "wFr", kActs | kRaises, kNothing)                                                        \
+  /* Return: in a process's own function, ends the process */                                      \
+  X(Return, "-v", kNeverContinues, kNothing)                                                       \
+  X(EndFragment, "-v", kNeverContinues, kNothing)                                                  \
+  X(Fail, "-Mr", kFails | kNeverContinues, kNothing) /* a model error */                           \
+  X(Print, "jMr", kActs, kNothing)
+
+// Lists, tuples and records, which are all cells of values on the heap.
+#define MANYRUN_CELL_OPCODES(X)                                                                    \
+  X(NewCell, "wrii", kPure, kNothing)             /* of the b values at a; c is a Shape */         \
+  X(GetField, "wci", kFails, kField)              /* of a record or tuple */                       \
+  X(SetField, "-civ", kSetsVariable, kNothing)                                                     \
+  /* GetItem: of a list or tuple; a negative index counts from the end */                          \
+  X(GetItem, "wcx", kFails, kItem)                                                                 \
+  X(SetItem, "-cxv", kChangesList, kNothing)      /* a[b] = c */                                   \
+  X(Length, "wc", kPure, kLength)                                                                  \
+  /* CheckLength: fails unless the list a unpacks into b names */                                  \
+  X(CheckLength, "-ci", kFails, kLength)                                                           \
+  X(Append, "-cv", kChangesList, kNothing)                                                         \
+  X(Extend, "-cc", kChangesList, kItemsOfB)       /* a += b, in place */                           \
+  X(Insert, "-cnv", kChangesList, kNothing)       /* a.insert(b, c) */                             \
+  X(Pop, "wcn", kChangesList, kNothing)           /* a.pop(b) */                                   \
+  X(Remove, "-cv", kChangesList, kContents)                                                        \
+  X(Clear, "-c", kChangesList, kNothing)                                                           \
+  X(IndexOf, "wcv", kFails, kContents)            /* a.index(b) */                                 \
+  X(Contains, "wcv", kPure, kContents)            /* b in a */                                     \
+  X(Least, "wc", kPure, kItemsOfA)                                                                 \
+  X(Greatest, "wc", kPure, kItemsOfA)                                                              \
+  X(Concatenate, "wcc", kFails, kContents)        /* a new cell of a's shape */                    \
+  X(Repeat, "wcn", kFails, kItemsOfA)             /* a new cell of a's shape, a * b */             \
+  X(RepeatInPlace, "-cn", kChangesList, kNothing) /* a *= b */                                     \
+  /* Sort: a new list: a in stable order of the keys b, descending if c */                         \
+  X(Sort, "wccn", kFails, kContents)                                                               \
+  X(Equals, "wvv", kPure, kContents)              /* Python's == on values of any type */          \
+  /* Order: of tuples or lists: -1, 0 or 1, or NaN if a NaN decides */                             \
+  X(Order, "wvv", kFails, kContents)
+
+// Reading the state of the replication.
+#define MANYRUN_QUERY_OPCODES(X)                                                                   \
+  X(Now, "w", kPure, kNothing)                                                                     \
+  X(Age, "w", kPure, kNothing)                                                                     \
+  X(Me, "w", kActs, kNothing)                     /* gives the process a handle, if it has none */ \
+  X(Alive, "wo", kFails, kProcess)                                                                 \
+  X(ResourceCapacity, "wo", kFails, kObject)                                                       \
+  X(ResourceBusy, "wo", kFails, kObject)                                                           \
+  X(ResourceFree, "wo", kFails, kObject)                                                           \
+  X(ResourceQueueLength, "wo", kFails, kObject)                                                    \
+  X(ResourceBusyTime, "wo", kFails, kObject)                                                       \
+  X(ContainerLevel, "wo", kFails, kObject)                                                         \
+  X(StoreSize, "wo", kFails, kObject)                                                              \
+  /* StoreItems: a new list, in the order that the items would leave */                            \
+  X(StoreItems, "wo", kFails, kObject)                                                             \
+  X(SignalQueueLength, "wo", kFails, kObject)                                                      \
+  X(ScheduleValue, "wo", kFails, kObject)                                                          \
+  X(LevelValue, "wo", kFails, kObject)                                                             \
+  X(Metric, "wMr", kFails, kNothing)              /* the metric whose name is the message */       \
+  X(Window, "w", kPure, kNothing)
+
+// Random draws. The arguments are in the order of the distribution's constructor.
+#define MANYRUN_DRAW_OPCODES(X)                                                                    \
+  X(Random, "wS", kActs, kNothing)                                                                 \
+  X(Uniform, "wSnn", kActs, kNothing)             /* low, high */                                  \
+  X(RandInt, "wSnn", kActs, kNothing)             /* low, high */                                  \
+  X(Bernoulli, "wSn", kActs, kNothing)            /* p */                                          \
+  X(Exponential, "wSn", kActs, kNothing)          /* mean */                                       \
+  X(ExponentialByRate, "wSn", kActs, kNothing)    /* rate */                                       \
+  X(Normal, "wSnn", kActs, kNothing)              /* mean, sd */                                   \
+  X(TruncatedNormal, "wSnnnn", kActs, kNothing)   /* mean, sd, low, high */                        \
+  X(Lognormal, "wSnn", kActs, kNothing)           /* mu, sigma */                                  \
+  X(LognormalByMoments, "wSnn", kActs, kNothing)  /* mean, sd */                                   \
+  X(Triangular, "wSnnn", kActs, kNothing)         /* low, mode, high */                            \
+  X(Pert, "wSnnn", kActs, kNothing)               /* low, mode, high */                            \
+  X(Beta, "wSnn", kActs, kNothing)                /* a, b */                                       \
+  X(Gamma, "wSnn", kActs, kNothing)               /* shape, scale */                               \
+  X(Erlang, "wSnn", kActs, kNothing)              /* k, mean */                                    \
+  X(Weibull, "wSnn", kActs, kNothing)             /* shape, scale */                               \
+  X(Pareto, "wSnn", kActs, kNothing)              /* shape, scale */                               \
+  X(Poisson, "wSn", kActs, kNothing)              /* mean */                                       \
+  X(Binomial, "wSnn", kActs, kNothing)            /* n, p */                                       \
+  X(Geometric, "wSn", kActs, kNothing)            /* p */
+
+// Actions that never block.
+#define MANYRUN_EFFECT_OPCODES(X)                                                                  \
+  X(SetGlobal, "gv", kSetsVariable, kNothing)                                                      \
+  /* Parameter: if the parameter has been given, puts it in b and jumps */                         \
+  X(Parameter, "jPw", kPure, kNothing)                                                             \
+  /* DefaultParameter: gives it the value b; the result is b, frozen */                            \
+  X(DefaultParameter, "wPv", kActs, kNothing)                                                      \
+  X(Choice, "wScv", kActs, kNothing)              /* values b, weights c or None */                \
+  /* NewResource: capacity or Schedule b, overtime c, Preempt d */                                 \
+  X(NewResource, "wDvni", kActs, kNothing)                                                         \
+  X(NewContainer, "wDnn", kActs, kNothing)        /* capacity b, initial c */                      \
+  X(NewStore, "wDn", kActs, kNothing)             /* capacity b */                                 \
+  X(NewSignal, "wD", kActs, kNothing)                                                              \
+  X(NewTally, "wDv", kActs, kNothing)             /* list of quantiles b or None */                \
+  X(NewCounter, "wD", kActs, kNothing)                                                             \
+  X(NewLevel, "wDn", kActs, kNothing)             /* initial b */                                  \
+  /* NewSchedule: values a, step b, period c or None; pairs in a if b is None */                   \
+  X(NewSchedule, "wcvv", kActs, kNothing)                                                          \
+  /* NameObjects: names the new objects in a, nested lists too */                                  \
+  X(NameObjects, "-vT", kActs, kNothing)                                                           \
+  X(Spawn, "-Fr", kStartsProcesses, kNothing)                                                      \
+  X(SpawnWithHandle, "wFr", kStartsProcesses, kNothing)                                            \
+  X(Arrivals, "-FrvnS", kStartsProcesses, kNothing) /* rate or Schedule c, until d */              \
+  X(Interrupt, "-on", kWakes, kNothing)           /* process a, cause b */                         \
+  X(Stop, "", kActs, kNothing)                                                                     \
+  X(Reraise, "-r", kRaises | kNeverContinues, kNothing) /* the exception at a (see Handler) */     \
+  X(Release, "-on", kActs, kNothing)              /* resource a, amount b */                       \
+  /* LeaveWith: as Release, but allows for units lost to eviction */                               \
+  X(LeaveWith, "-on", kActs, kNothing)                                                             \
+  X(SetCapacity, "-on", kWakes, kNothing)                                                          \
+  X(Down, "-o", kWakes, kNothing)                                                                  \
+  X(Up, "-o", kWakes, kNothing)                                                                    \
+  X(Fire, "-on", kWakes, kNothing)                                                                 \
+  X(Observe, "-on", kActs, kNothing)                                                               \
+  X(CounterAdd, "-on", kActs, kNothing)                                                            \
+  X(LevelSet, "-on", kSetsVariable, kNothing)                                                      \
+  X(LevelAdd, "-on", kSetsVariable, kNothing)
+
+// Calls that may block, and so may raise. Their result may be written before they raise. A timeout
+// of inf is no timeout.
+#define MANYRUN_BLOCKING_OPCODES(X)                                                                \
+  X(Delay, "-n", kAlwaysBlocks, kNothing)                                                          \
+  /* Seize: resource a, timeout b, amount c, priority d */                                         \
+  X(Seize, "wonnn", kRequests, kNothing)                                                           \
+  X(Use, "wonnnn", kRequests | kAlwaysBlocks, kNothing) /* as Seize; duration e */                 \
+  /* SeizeAny: resources a, timeout b, `after` c or None, priority d */                            \
+  X(SeizeAny, "wcnvn", kRequests, kNothing)                                                        \
+  X(ContainerPut, "-onn", kPuts, kNothing)        /* container a, timeout b, amount c */           \
+  X(ContainerGet, "-onn", kGets, kNothing)                                                         \
+  X(StorePut, "-onvn", kPuts, kNothing)           /* store a, timeout b, item c, priority d */     \
+  /* StoreGet: store a, timeout b; fragments c and d, item in e */                                 \
+  X(StoreGet, "wonjjr", kGets, kNothing)                                                           \
+  X(SignalWait, "won", kMayBlock, kNothing)       /* signal a, timeout b */                        \
+  X(Join, "-on", kJoins, kNothing)                /* process a, timeout b */                       \
+  X(JoinAny, "wcn", kJoins, kNothing)             /* processes a, timeout b */                     \
+  X(WaitUntil, "-jn", kMayBlock, kNothing)        /* fragment a, timeout b */
+
+// Specialised forms of the calls above, for when their options are left alone. Each operand keeps
+// its field.
+#define MANYRUN_QUICK_OPCODES(X)                                                                   \
+  /* End: a Return in a function that is never called */                                           \
+  X(End, "", kNeverContinues, kNothing)                                                            \
+  X(ReleaseOne, "-o", kActs, kNothing)                                                             \
+  X(LeaveWithOne, "-o", kActs, kNothing)                                                           \
+  X(DelayInSource, "-n", kAlwaysBlocks, kNothing) /* in a loop that makes work for others */       \
+  X(DelayAndRelease, "-no", kAlwaysBlocks, kNothing) /* also does the release of b that follows */ \
+  X(SeizeOne, "wo", kRequests, kNothing)                                                           \
+  X(SeizeOneOrGiveUp, "won", kRequests, kNothing)                                                  \
+  X(SeizeOneRanked, "won-n", kRequests, kNothing)                                                  \
+  X(UseOneRanked, "won-nn", kRequests | kAlwaysBlocks, kNothing)                                   \
+  X(UseOne, "wo---n", kRequests | kAlwaysBlocks, kNothing)                                         \
+  X(UseOneOrGiveUp, "won--n", kRequests | kAlwaysBlocks, kNothing)                                 \
+  X(ContainerPutPlain, "-o-n", kPuts, kNothing)                                                    \
+  X(ContainerGetPlain, "-o-n", kGets, kNothing)                                                    \
+  X(StorePutPlain, "-o-v", kPuts, kNothing)                                                        \
+  X(StoreGetPlain, "wo", kGets, kNothing)
+
+#define MANYRUN_FRAGMENT_OPCODES(X) \
+  MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X) MANYRUN_QUERY_OPCODES(X)
+
+#define MANYRUN_OPCODES(X)                                                                         \
+  MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X)                     \
+  MANYRUN_QUERY_OPCODES(X) MANYRUN_DRAW_OPCODES(X) MANYRUN_EFFECT_OPCODES(X)                       \
+  MANYRUN_BLOCKING_OPCODES(X) MANYRUN_QUICK_OPCODES(X)
+
+// clang-format on
+
+#endif  // MANYRUN_ENGINE_BYTECODE_OPCODE_TABLE_H_

@@ -1,0 +1,1 @@
+manyrun_library(diagnostics PRIVATE absl::strings)
