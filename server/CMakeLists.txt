@@ -9,7 +9,8 @@ find_path(MANYRUN_XXHASH xxhash.h REQUIRED)
 find_library(MANYRUN_UTF8PROC utf8proc REQUIRED)
 
 manyrun_library(server PUBLIC absl::statusor
-                PRIVATE manyrun::experiment manyrun::proto manyrun::grpc_reflection manyrun_health
+                PRIVATE manyrun::experiment manyrun::script_model manyrun::language
+                        manyrun::proto manyrun::grpc_reflection manyrun_health
                         absl::strings absl::time fmt::fmt OpenSSL::Crypto SQLiteCpp
                         prometheus-cpp::core PkgConfig::libevent
                         ${MANYRUN_UTF8PROC} ${CMAKE_DL_LIBS})

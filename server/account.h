@@ -11,7 +11,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "engine/experiment/loan.h"
+#include "engine/experiment/run/loan.h"
 #include "manyrun/v1/cluster.pb.h"
 #include "server/live_experiment.h"
 

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/experiment/result.h"
+#include "engine/experiment/run/outcome_block.h"
+#include "engine/experiment/summary/result.h"
 #include "manyrun/v1/service.pb.h"
 #include "proto/in_arena.h"
 #include "server/live_experiment.h"

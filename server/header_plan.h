@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "engine/experiment/archive.h"
 #include "engine/experiment/executor.h"
+#include "engine/experiment/run/archive.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/call.h"
 #include "server/planner.h"

@@ -34,7 +34,7 @@ bool IsResidentWithin(int64_t bytes) {
 
 // A tenth is left for what replications do not count, and for calls. Growth also stops a little
 // short of the limit as it is measured, so that it never has anything stopped.
-SharedMemory::Options BudgetWithin(int64_t limit_mb) {
+SharedMemoryBudget::Options BudgetWithin(int64_t limit_mb) {
   const int64_t limit = limit_mb * kMegabyte;
   const int64_t free = std::min(limit - ResidentMemory(), AddressSpaceLeft().value_or(limit));
   const auto has_room = [limit](int64_t bytes) {

@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "absl/status/status.h"
-#include "engine/experiment/shared_memory.h"
+#include "engine/parallel/shared_memory_budget.h"
 #include "server/call.h"
 #include "server/server.h"
 
@@ -35,7 +35,7 @@ class MemoryGuard {
   // No option still stands for a default.
   explicit MemoryGuard(const ServerOptions& options);
 
-  SharedMemory& for_replications() { return for_replications_; }
+  SharedMemoryBudget& for_replications() { return for_replications_; }
 
   absl::Status AdmitWork() const;
   Tenancy Enter(Tenant tenant);
@@ -50,7 +50,7 @@ class MemoryGuard {
   Tenant* FindHeaviest();
 
   const ServerLimits limits_;
-  SharedMemory for_replications_;
+  SharedMemoryBudget for_replications_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<Tenant> tenants_;

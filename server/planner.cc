@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/experiment/fingerprint.h"
-#include "engine/experiment/script_model.h"
 #include "engine/language/compiler.h"
+#include "engine/model/fingerprint.h"
+#include "engine/model/script/script_model.h"
 #include "engine/random/site_key.h"
 #include "proto/infinities.h"
 #include "proto/status_macros.h"

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/experiment/executor.h"
-#include "engine/experiment/plan.h"
+#include "engine/experiment/plan/experiment_plan.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/call.h"
 #include "server/memory_guard.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/experiment/model.h"
+#include "engine/model/model.h"
 
 namespace manyrun::server {
 

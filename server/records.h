@@ -7,9 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "engine/experiment/loan.h"
-#include "engine/experiment/result.h"
-#include "engine/experiment/warmup.h"
+#include "engine/experiment/run/loan.h"
+#include "engine/experiment/run/outcome_block.h"
+#include "engine/experiment/summary/result.h"
+#include "engine/experiment/warmup/warmup_choice.h"
 #include "manyrun/internal/records.pb.h"
 
 namespace manyrun::server {

@@ -213,7 +213,8 @@ v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, std::string_view 
   return proto;
 }
 
-v1::Failure FailureToProto(const Plan& plan, const Failure& failure, std::string_view source) {
+v1::Failure FailureToProto(const Plan& plan, const ExperimentFailure& failure,
+                           std::string_view source) {
   v1::Failure proto;
   *proto.mutable_diagnostic() = DiagnosticToProto(failure.diagnostic, source);
   if (!failure.replication) return proto;

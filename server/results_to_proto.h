@@ -6,15 +6,17 @@
 #include <cstddef>
 #include <string_view>
 
-#include "engine/experiment/plan.h"
-#include "engine/experiment/result.h"
+#include "engine/experiment/plan/experiment_plan.h"
+#include "engine/experiment/run/outcome_block.h"
+#include "engine/experiment/summary/result.h"
 #include "manyrun/v1/results.pb.h"
 
 namespace manyrun::server {
 
 v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, std::string_view source);
 
-v1::Failure FailureToProto(const Plan& plan, const Failure& failure, std::string_view source);
+v1::Failure FailureToProto(const Plan& plan, const ExperimentFailure& failure,
+                           std::string_view source);
 
 v1::StopReason StopReasonToProto(StopReason reason);
 

@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/bytecode/parameter.h"
-#include "engine/experiment/spec.h"
+#include "engine/experiment/plan/spec.h"
 #include "manyrun/v1/spec.pb.h"
 
 namespace manyrun::server {

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/experiment/archive.h"
-#include "engine/experiment/warmup.h"
+#include "engine/experiment/run/archive.h"
+#include "engine/experiment/warmup/warmup_choice.h"
 #include "engine/stats/spread.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/database.h"

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/experiment/experiment.h"
-#include "engine/experiment/shared_memory.h"
+#include "engine/parallel/shared_memory_budget.h"
 #include "proto/status_macros.h"
 #include "server/calls.h"
 #include "server/lifecycle.h"
@@ -207,8 +207,8 @@ v1::TraceResponse Replay(Host& host, const v1::TraceRequest& request, const Plan
   end.set_scenario(ValidUtf8(plan.scenarios[scenario].name));
   end.set_warmup(warmup);
   if (progress == Progress::kFailed) {
-    const Failure failure{scenario, static_cast<int64_t>(request.replication()), replicator->now(),
-                          replicator->error()};
+    const ExperimentFailure failure{scenario, static_cast<int64_t>(request.replication()),
+                                    replicator->now(), replicator->error()};
     *end.mutable_failure() = FailureToProto(plan, failure, planned.spec.model());
   } else {
     SetOutcome(model, replicator->outcome(), end);

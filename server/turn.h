@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/experiment/executor.h"
+#include "engine/parallel/time_slice.h"
 
 namespace manyrun::server {
 

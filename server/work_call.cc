@@ -2,7 +2,7 @@
 #include <memory>
 #include <utility>
 
-#include "engine/experiment/loan.h"
+#include "engine/experiment/run/loan.h"
 #include "proto/status_macros.h"
 #include "server/calls.h"
 #include "server/digest.h"

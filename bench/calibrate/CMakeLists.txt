@@ -1,7 +1,8 @@
 # The tests run quick versions of the same studies.
 add_library(manyrun_calibration STATIC cases.cc studies.cc)
 target_include_directories(manyrun_calibration PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment)
+target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment manyrun::language
+                                          manyrun::script_model)
 
 add_executable(calibrate main.cc)
 target_link_libraries(calibrate PRIVATE manyrun_calibration)

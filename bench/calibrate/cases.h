@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiment/spec.h"
+#include "engine/experiment/plan/spec.h"
 
 namespace manyrun::calibration {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/experiment/script_model.h"
 #include "engine/language/compiler.h"
+#include "engine/model/script/script_model.h"
 #include "engine/stats/moments.h"
 
 namespace manyrun::calibration {

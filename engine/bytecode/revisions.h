@@ -2,7 +2,7 @@
 //
 // A stored experiment must not be carried on by a build that would give its model other outcomes.
 // Most changes touch few models, so the compiler notes which of them could touch this one, and only
-// those go into its fingerprint (experiment/fingerprint.h).
+// those go into its fingerprint (model/fingerprint.h).
 
 #ifndef MANYRUN_ENGINE_BYTECODE_REVISIONS_H_
 #define MANYRUN_ENGINE_BYTECODE_REVISIONS_H_

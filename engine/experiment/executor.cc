@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
-#include <latch>
+#include <functional>
 #include <mutex>
 #include <utility>
 
@@ -53,16 +54,6 @@ class ThreadPool final : public Executor {
   std::condition_variable idle_;
 };
 
-void TakeTurns(Executor& executor, WorkStep& worker, const std::shared_ptr<std::latch>& ended) {
-  executor.Submit([&executor, &worker, ended] {
-    const TimeSlice slice(executor);
-    while (worker()) {
-      if (slice.IsOver()) return TakeTurns(executor, worker, ended);
-    }
-    ended->count_down();
-  });
-}
-
 }  // namespace
 
 int Cores() { return tbb::info::default_concurrency(); }
@@ -88,15 +79,6 @@ void StartThreads(Executor& executor) {
   };
   for (int i = 0; i < executor.threads(); ++i) executor.Submit(attend);
   attend();
-}
-
-void WorkInTurns(Executor& executor, std::vector<WorkStep> workers) {
-  for (const TimeSlice slice(executor); !slice.IsUsedUp();) {
-    if (!workers.front()()) return;
-  }
-  const auto ended = std::make_shared<std::latch>(workers.size());
-  for (WorkStep& worker : workers) TakeTurns(executor, worker, ended);
-  ended->wait();
 }
 
 }  // namespace manyrun

@@ -4,28 +4,29 @@
 #include <optional>
 #include <utility>
 
-#include "engine/experiment/aggregator.h"
-#include "engine/experiment/notes.h"
-#include "engine/experiment/outbox.h"
-#include "engine/experiment/report.h"
-#include "engine/experiment/scheduler.h"
-#include "engine/experiment/warmup.h"
+#include "engine/experiment/notes/notes.h"
+#include "engine/experiment/plan/pilots.h"
+#include "engine/experiment/run/batch_dispatcher.h"
+#include "engine/experiment/run/outcome_queue.h"
+#include "engine/experiment/summary/aggregator.h"
+#include "engine/experiment/summary/summarize.h"
+#include "engine/experiment/warmup/warmup_finder.h"
 
 namespace manyrun {
 namespace {
 
 struct Pilots {
   Pilots(const Plan& plan, Executor& executor, bool local_work = true)
-      : finder(plan), scheduler(plan, executor, finder, {.local_work = local_work}) {}
+      : finder(plan), dispatcher(plan, executor, finder, {.local_work = local_work}) {}
 
   // Once they have ended. Nothing, unless all of them finished.
   std::optional<WarmupChoice> Choice() const {
-    if (scheduler.Inspect().state != ExperimentState::kDone) return std::nullopt;
+    if (dispatcher.Inspect().state != ExperimentState::kDone) return std::nullopt;
     return finder.Choice();
   }
 
   WarmupFinder finder;
-  Scheduler scheduler;
+  BatchDispatcher dispatcher;
 };
 
 }  // namespace
@@ -39,19 +40,19 @@ class Experiment::Run {
         executor_(executor),
         archive_(options.archive),
         aggregator_(*plan_, archive_, options.spreads),
-        scheduler_(*plan_, executor, aggregator_,
-                   {.outbox = delivery == kWithOutcomes ? &outbox_ : nullptr,
-                    .archive = archive_,
-                    .archive_only = options.archive_only,
-                    .local_work = options.local_work && !options.archive_only}) {
+        dispatcher_(*plan_, executor, aggregator_,
+                    {.outcome_queue = delivery == kWithOutcomes ? &outcome_queue_ : nullptr,
+                     .archive = archive_,
+                     .archive_only = options.archive_only,
+                     .local_work = options.local_work && !options.archive_only}) {
     if (options.warmup) {
       StartReplications(options.warmup);
     } else if (NeedsPilots(*plan_) && options.archive_only) {
       StartReplications(std::nullopt);
     } else if (NeedsPilots(*plan_)) {
       pilots_.emplace(*plan_, executor, options.local_work);
-      pilots_->scheduler.Start(pilots_->finder.pilot_settings(),
-                               [this] { StartReplications(pilots_->Choice()); });
+      pilots_->dispatcher.Start(pilots_->finder.pilot_settings(),
+                                [this] { StartReplications(pilots_->Choice()); });
     } else {
       StartReplications(WarmupChoice{.length = plan_->settings.warmup});
     }
@@ -59,33 +60,33 @@ class Experiment::Run {
 
   ~Run() {
     Cancel();
-    outbox_.AwaitClosing();
+    outcome_queue_.AwaitClosing();
   }
 
-  bool Await(std::chrono::nanoseconds timeout) { return outbox_.Await(timeout); }
+  bool Await(std::chrono::nanoseconds timeout) { return outcome_queue_.Await(timeout); }
 
   std::vector<OutcomeBlock> TakeOutcomes() {
-    std::vector<OutcomeBlock> blocks = outbox_.Take();
-    scheduler_.Resume();
+    std::vector<OutcomeBlock> blocks = outcome_queue_.Take();
+    dispatcher_.Resume();
     return blocks;
   }
 
   void Cancel() {
-    if (pilots_) pilots_->scheduler.Cancel();
-    scheduler_.Cancel();
+    if (pilots_) pilots_->dispatcher.Cancel();
+    dispatcher_.Cancel();
   }
 
   ExperimentProgress progress() const {
     if (piloting_) {
-      const Scheduler::View view = pilots_->scheduler.Inspect();
+      const BatchDispatcher::View view = pilots_->dispatcher.Inspect();
       return {.finding_warmup = true,
               .finished = view.finished_replications,
               .expected = kPilots * std::ssize(plan_->scenarios),
               .simulated_time = view.simulated_time};
     }
     int64_t expected = 0;
-    const Scheduler::View view =
-        scheduler_.Inspect([&] { expected = aggregator_.ExpectedReplications(); });
+    const BatchDispatcher::View view =
+        dispatcher_.Inspect([&] { expected = aggregator_.ExpectedReplications(); });
     return {.finished = view.finished_replications,
             .expected = std::max(expected, view.finished_replications),
             .simulated_time = view.simulated_time};
@@ -94,64 +95,66 @@ class Experiment::Run {
   std::optional<WarmupChoice> warmup() const { return piloting_ ? std::nullopt : warmup_; }
 
   int64_t memory_bytes() const {
-    return (piloting_ ? pilots_->scheduler : scheduler_).Inspect().memory_bytes;
+    return (piloting_ ? pilots_->dispatcher : dispatcher_).Inspect().memory_bytes;
   }
 
   Loan Lend(int64_t most_rows, size_t most_bytes) {
-    if (piloting_) return {.pilots = true, .spans = pilots_->scheduler.Lend(most_rows, most_bytes)};
-    return {.warmup = settings_.warmup, .spans = scheduler_.Lend(most_rows, most_bytes)};
+    if (piloting_)
+      return {.pilots = true, .spans = pilots_->dispatcher.Lend(most_rows, most_bytes)};
+    return {.warmup = settings_.warmup, .spans = dispatcher_.Lend(most_rows, most_bytes)};
   }
 
   bool Renew(const Loan& loan) {
     if (!IsPossible(*plan_, loan)) return false;
-    if (piloting_) return loan.pilots && pilots_->scheduler.Renew(loan);
-    return !loan.pilots && loan.warmup == settings_.warmup && scheduler_.Renew(loan);
+    if (piloting_) return loan.pilots && pilots_->dispatcher.Renew(loan);
+    return !loan.pilots && loan.warmup == settings_.warmup && dispatcher_.Renew(loan);
   }
 
   absl::Status Settle(const Loan& loan, const Repayment& repayment) {
     absl::Status status = CheckRepayment(*plan_, loan, repayment);
     const Repayment nothing;
-    (loan.pilots ? pilots_->scheduler : scheduler_).Settle(loan, status.ok() ? repayment : nothing);
+    (loan.pilots ? pilots_->dispatcher : dispatcher_)
+        .Settle(loan, status.ok() ? repayment : nothing);
     return status;
   }
 
   ExperimentResult Snapshot() const {
     const std::optional<WarmupChoice> choice = warmup();
-    const std::vector<Standing> standings = Look().standings;
-    ExperimentResult result = ReportSoFar(*plan_, standings);
+    const std::vector<ScenarioState> states = Look().states;
+    ExperimentResult result = SummarizeSoFar(*plan_, states);
     result.choosing_warmup = !choice;
     if (choice) {
       result.warmup = choice->length;
-      result.notes = WriteNotes(*plan_, result, standings, *choice);
+      result.notes = WriteNotes(*plan_, result, states, *choice);
     }
     return result;
   }
 
   ExperimentResult Finish() {
-    outbox_.AwaitClosing();
-    auto [view, standings] = Look();
+    outcome_queue_.AwaitClosing();
+    auto [view, states] = Look();
     if (view.front) aggregator_.Absorb(*view.front, view.rows);
-    if (const absl::Status status = CatchUp(standings); !status.ok()) {
+    if (const absl::Status status = CatchUp(states); !status.ok()) {
       view.failure = {.diagnostic = {.message = std::string(status.message())}};
     }
 
-    ExperimentResult result = ReportInFull(*plan_, standings, executor_);
+    ExperimentResult result = SummarizeInFull(*plan_, states, executor_);
     result.warmup = settings_.warmup;
     result.choosing_warmup = !warmup_;
-    result.failure = pilots_ ? pilots_->scheduler.Inspect().failure : std::nullopt;
+    result.failure = pilots_ ? pilots_->dispatcher.Inspect().failure : std::nullopt;
     if (!result.failure) result.failure = view.failure;
     result.state = result.failure ? ExperimentState::kFailed : view.state;
-    for (size_t i = 0; i < standings.size(); ++i) {
+    for (size_t i = 0; i < states.size(); ++i) {
       result.scenarios[i].spreads = aggregator_.TakeSpreads(i);
     }
-    result.notes = WriteNotes(*plan_, result, standings, warmup_.value_or(WarmupChoice()));
+    result.notes = WriteNotes(*plan_, result, states, warmup_.value_or(WarmupChoice()));
     return result;
   }
 
  private:
   struct Sight {
-    Scheduler::View view;
-    std::vector<Standing> standings;
+    BatchDispatcher::View view;
+    std::vector<ScenarioState> states;
   };
 
   // Without a warm-up, the run ends at once.
@@ -160,40 +163,40 @@ class Experiment::Run {
     if (warmup_) {
       settings_.warmup = warmup_->length;
     } else {
-      scheduler_.Cancel();
+      dispatcher_.Cancel();
     }
     piloting_ = false;
-    scheduler_.Start(settings_, [this] { outbox_.Close(); });
+    dispatcher_.Start(settings_, [this] { outcome_queue_.Close(); });
   }
 
   // A run that stops early may not have reached all of the archive. This takes in the rest.
-  absl::Status CatchUp(std::vector<Standing>& standings) {
+  absl::Status CatchUp(std::vector<ScenarioState>& states) {
     int64_t end = 0;
-    for (size_t i = 0; archive_ != nullptr && i < standings.size(); ++i) {
+    for (size_t i = 0; archive_ != nullptr && i < states.size(); ++i) {
       const int64_t size = archive_->size(i);
-      if (standings[i].totals->replications < size) end = std::max(end, size);
+      if (states[i].totals->replications < size) end = std::max(end, size);
     }
     for (Reducer::Round round = aggregator_.NextRound({});
          round.size > 0 && round.first_replication < end; round = aggregator_.NextRound(round)) {
-      if (absl::Status status = CatchUp(round, standings); !status.ok()) return status;
+      if (absl::Status status = CatchUp(round, states); !status.ok()) return status;
     }
     return absl::OkStatus();
   }
 
-  absl::Status CatchUp(Reducer::Round round, std::vector<Standing>& standings) {
-    const auto is_behind = [&](const Standing& standing) {
-      return standing.totals->replications == round.first_replication;
+  absl::Status CatchUp(Reducer::Round round, std::vector<ScenarioState>& states) {
+    const auto is_behind = [&](const ScenarioState& state) {
+      return state.totals->replications == round.first_replication;
     };
-    if (std::ranges::none_of(standings, is_behind)) return absl::OkStatus();
+    if (std::ranges::none_of(states, is_behind)) return absl::OkStatus();
     std::optional<Batch> baseline;
-    for (size_t i = 0; i < standings.size(); ++i) {
+    for (size_t i = 0; i < states.size(); ++i) {
       Batch batch(i, *plan_->scenarios[i].model, settings_, round.first_replication, round.size);
       const int rows = archive_->RowsOf(batch);
-      if (rows == 0 || (i > 0 && !is_behind(standings[i]))) continue;
+      if (rows == 0 || (i > 0 && !is_behind(states[i]))) continue;
       batch.Allocate();
       if (absl::Status status = archive_->Fill(batch); !status.ok()) return status;
-      if (is_behind(standings[i])) {
-        aggregator_.Include(batch, rows, baseline ? &*baseline : nullptr, standings[i]);
+      if (is_behind(states[i])) {
+        aggregator_.Include(batch, rows, baseline ? &*baseline : nullptr, states[i]);
         aggregator_.Absorb(batch, rows);
       }
       if (i == 0) baseline.emplace(std::move(batch)).Blank(rows);
@@ -201,13 +204,13 @@ class Experiment::Run {
     return absl::OkStatus();
   }
 
-  // The standings take in every outcome that is published, merged or not.
+  // The states take in every outcome that is published, merged or not.
   Sight Look() const {
     Sight sight;
-    sight.view = scheduler_.Inspect([&] { sight.standings = aggregator_.Standings(); });
-    if (const Scheduler::View& view = sight.view; view.front) {
+    sight.view = dispatcher_.Inspect([&] { sight.states = aggregator_.States(); });
+    if (const BatchDispatcher::View& view = sight.view; view.front) {
       aggregator_.Include(*view.front, view.rows, view.baseline.get(),
-                          sight.standings[view.front->scenario()]);
+                          sight.states[view.front->scenario()]);
     }
     return sight;
   }
@@ -215,9 +218,9 @@ class Experiment::Run {
   std::shared_ptr<const Plan> plan_;
   Executor& executor_;
   const Archive* archive_;
-  Outbox outbox_;
+  OutcomeQueue outcome_queue_;
   Aggregator aggregator_;
-  Scheduler scheduler_;
+  BatchDispatcher dispatcher_;
   std::optional<Pilots> pilots_;
   // These two are written once, before `piloting_` is cleared.
   std::optional<WarmupChoice> warmup_;
@@ -249,11 +252,11 @@ ExperimentResult Experiment::Finish() { return run_->Finish(); }
 
 double FindWarmup(const Plan& plan, Executor& executor, const std::atomic<bool>& cancelled) {
   if (!NeedsPilots(plan)) return plan.settings.warmup;
-  Outbox end;
+  OutcomeQueue end;
   Pilots pilots(plan, executor);
-  pilots.scheduler.Start(pilots.finder.pilot_settings(), [&end] { end.Close(); });
+  pilots.dispatcher.Start(pilots.finder.pilot_settings(), [&end] { end.Close(); });
   while (!end.Await(std::chrono::milliseconds(10))) {
-    if (cancelled) pilots.scheduler.Cancel();
+    if (cancelled) pilots.dispatcher.Cancel();
   }
   return pilots.Choice().value_or(WarmupChoice()).length;
 }

@@ -18,14 +18,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/experiment/archive.h"
 #include "engine/experiment/executor.h"
-#include "engine/experiment/loan.h"
-#include "engine/experiment/model.h"
-#include "engine/experiment/plan.h"
-#include "engine/experiment/result.h"
-#include "engine/experiment/spec.h"
-#include "engine/experiment/warmup.h"
+#include "engine/experiment/plan/experiment_plan.h"
+#include "engine/experiment/plan/spec.h"
+#include "engine/experiment/run/archive.h"
+#include "engine/experiment/run/experiment_state.h"
+#include "engine/experiment/run/loan.h"
+#include "engine/experiment/run/outcome_block.h"
+#include "engine/experiment/summary/result.h"
+#include "engine/experiment/warmup/warmup_choice.h"
+#include "engine/model/model.h"
 
 namespace manyrun {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "engine/experiment/native_replicator.h"
+#include "engine/model/native/native_replicator.h"
 
 namespace manyrun::native {
 namespace {

@@ -22,8 +22,8 @@
 #include <vector>
 
 #include "engine/bytecode/parameter.h"
-#include "engine/experiment/model.h"
-#include "engine/experiment/native_simulation.h"  // IWYU pragma: export
+#include "engine/model/model.h"
+#include "engine/model/native/native_simulation.h"  // IWYU pragma: export
 
 namespace manyrun::native {
 
@@ -36,9 +36,6 @@ struct Parameter {
 Parameter NumberParameter(std::string name, double value);
 Parameter ListParameter(std::string name, std::vector<double> values);
 Parameter TableParameter(std::string name, const std::vector<std::vector<double>>& rows);
-
-// Makes the object of one replication.
-using Constructor = std::shared_ptr<void> (*)(Simulation&);
 
 std::shared_ptr<const Model> MakeModel(std::vector<Parameter> parameters, Constructor constructor);
 

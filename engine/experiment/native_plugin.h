@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/experiment/model.h"
 #include "engine/experiment/native_model.h"  // IWYU pragma: export
+#include "engine/model/model.h"
 
 namespace manyrun::native {
 

@@ -7,21 +7,22 @@
 # With that macro, Protobuf's headers would lay maps out otherwise than its library does.
 set(sanitized -fsanitize=thread -U__SANITIZE_THREAD__ -g1)
 
-add_executable(races_test EXCLUDE_FROM_ALL server_test.cc)
+add_executable(races_test EXCLUDE_FROM_ALL server_test.cc
+               ${PROJECT_SOURCE_DIR}/tests/engine/experiment/run/runner_test.cc)
+set_target_properties(races_test PROPERTIES UNITY_BUILD OFF)
 target_include_directories(races_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(races_test PRIVATE ${sanitized} -O0)
 target_link_options(races_test PRIVATE ${sanitized})
 target_link_libraries(races_test PRIVATE manyrun::server manyrun::proto manyrun_calibration
                                          GTest::gtest_main)
 
-# sanitized_copy(TARGET [ONLY regex] [EXCEPT regex])
+# sanitized_copy(TARGET [EXCEPT regex])
 #
 # Compiles TARGET's sources again. The linker then has no need of the library's own objects.
 function(sanitized_copy target)
-  cmake_parse_arguments(arg "" "ONLY;EXCEPT" "" ${ARGN})
+  cmake_parse_arguments(arg "" "EXCEPT" "" ${ARGN})
   get_target_property(folder ${target} SOURCE_DIR)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  list(FILTER sources INCLUDE REGEX "${arg_ONLY}\\.cc$")
   if(arg_EXCEPT)
     list(FILTER sources EXCLUDE REGEX "/(${arg_EXCEPT})\\.cc$")
   endif()
@@ -36,6 +37,9 @@ function(sanitized_copy target)
 endfunction()
 
 sanitized_copy(manyrun_stats)
-sanitized_copy(manyrun_experiment)
+sanitized_copy(manyrun_parallel)
+sanitized_copy(manyrun_script_model)
+foreach(part IN ITEMS "" _plan _run _warmup _summary _notes)
+  sanitized_copy(manyrun_experiment${part})
+endforeach()
 sanitized_copy(manyrun_server EXCEPT "access|metrics|server|service")
-sanitized_copy(experiment_test ONLY runner_test)

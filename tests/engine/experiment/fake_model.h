@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/experiment/model.h"
+#include "engine/model/model.h"
 #include "engine/random/site_key.h"
 
 namespace manyrun {

@@ -1,1 +1,1 @@
-manyrun_test(fingerprint manyrun::experiment)
+manyrun_test(fingerprint manyrun::experiment manyrun::script_model manyrun::language manyrun::vm)

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "engine/experiment/executor.h"
-#include "engine/experiment/plan.h"
-#include "engine/experiment/script_model.h"
+#include "engine/experiment/plan/experiment_plan.h"
 #include "engine/language/compiler.h"
+#include "engine/model/script/script_model.h"
 #include "engine/random/site_key.h"
 #include "tests/engine/fingerprint/references.h"
 
@@ -86,7 +86,7 @@ class OutcomeHash {
 
 constexpr const char* kAdvice =
     "Outcomes have changed, so a stored experiment could mix two behaviours. If that is meant, "
-    "see engine/experiment/fingerprint.h. The hash is now ";
+    "see engine/model/fingerprint.h. The hash is now ";
 
 TEST(Outcomes, OfTheReferenceModelsArePinned) {
   for (const Reference& reference : LoadReferences()) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "engine/experiment/fingerprint.h"
 #include "engine/language/compiler.h"
+#include "engine/model/fingerprint.h"
 #include "tests/engine/fingerprint/references.h"
 
 namespace manyrun {

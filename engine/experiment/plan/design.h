@@ -1,0 +1,51 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_PLAN_DESIGN_H_
+#define MANYRUN_ENGINE_EXPERIMENT_PLAN_DESIGN_H_
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/bytecode/parameter.h"
+#include "engine/experiment/plan/spec.h"
+
+namespace manyrun {
+
+// The scenarios of a spec: `scenarios` times `sweep` times `sample`. Immutable.
+class Design {
+ public:
+  static absl::StatusOr<Design> Make(const ExperimentSpec& spec,
+                                     std::span<const ParameterInfo> parameters);
+
+  size_t size() const { return size_; }
+  std::string Name(size_t scenario) const;
+  // As Model::Bind takes them.
+  std::vector<std::optional<ParameterValue>> Values(size_t scenario) const;
+  // In the order that the spec first names them.
+  const std::vector<int>& varied_parameters() const { return varied_; }
+
+ private:
+  class Builder;
+
+  struct Level {
+    std::string name;
+    std::vector<std::pair<int, ParameterValue>> values;
+  };
+
+  Design() = default;
+
+  std::vector<const Level*> LevelsOf(size_t scenario) const;
+
+  std::vector<std::optional<ParameterValue>> common_;
+  // `scenarios`, each axis of `sweep`, and `sample`. A scenario takes one level of each.
+  std::vector<std::vector<Level>> factors_;
+  std::vector<int> varied_;
+  size_t size_ = 1;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_PLAN_DESIGN_H_

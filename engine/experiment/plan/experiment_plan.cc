@@ -1,0 +1,262 @@
+#include "engine/experiment/plan/experiment_plan.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "engine/experiment/plan/check_spec.h"
+#include "engine/experiment/plan/design.h"
+#include "engine/experiment/plan/message_text.h"
+#include "engine/experiment/plan/pilots.h"
+#include "engine/model/current_exception.h"
+#include "engine/parallel/shared_memory_budget.h"
+#include "engine/parallel/time_slice.h"
+
+namespace manyrun {
+namespace {
+
+using MetricList = std::vector<MetricInfo>;
+
+absl::Status NameScenarios(const Design& design, Plan& plan) {
+  plan.scenarios.resize(design.size());
+  absl::flat_hash_set<std::string_view> names;
+  names.reserve(design.size());
+  for (size_t i = 0; i < design.size(); ++i) {
+    const std::string& name = plan.scenarios[i].name = design.Name(i);
+    if (!names.insert(name).second)
+      return SpecError("{}: two scenarios are named {}",
+                       plan.spec.scenarios.empty() ? "sweep" : "scenarios", Quoted(name));
+  }
+  return absl::OkStatus();
+}
+
+// What the workers that bind a plan's scenarios share.
+struct BindingWork {
+  const Design& design;
+  const std::atomic<bool>& cancelled;
+  Plan& plan;
+  SharedMemoryBudget* memory;
+  std::atomic<bool> doomed = false;
+  std::atomic<int64_t> metrics = 0;
+  std::atomic<size_t> next = 0;
+};
+
+// Gives up soon after a refusal or too many metrics. An index is taken only after that check, so
+// every scenario up to the one at fault is bound.
+class BindingWorker {
+ public:
+  explicit BindingWorker(BindingWork& work) : work_(work) {}
+
+  bool operator()() {
+    if (!lease_) lease_ = std::make_shared<MemoryLease>(work_.memory);
+    const bool goes_on = Step();
+    if (!goes_on || (!paused_ && lease_->IsInTheWay())) FreeMemory();
+    return goes_on;
+  }
+
+ private:
+  void FreeMemory() {
+    binder_ = nullptr;
+    lease_->Release();
+  }
+
+  bool Step() {
+    if (work_.cancelled) return false;
+    if (!paused_ && (work_.doomed || (index_ = work_.next++) >= work_.design.size())) return false;
+    // The wait is brief, as those that hold the memory may need this thread.
+    if (to_reserve_ > 0 && !lease_->ReserveWithin(to_reserve_, std::chrono::milliseconds(1)))
+      return true;
+    to_reserve_ = 0;
+    const auto& model = work_.plan.scenarios[index_].model = BindOrRefuse();
+    paused_ = model == nullptr;
+    if (!paused_ && (model->refusal || (work_.metrics += model->metrics->size()) >
+                                           work_.plan.spec.design_limits.metrics)) {
+      work_.doomed = true;
+    }
+    return true;
+  }
+
+  std::shared_ptr<const BoundModel> BindOrRefuse() try {
+    if (!binder_) {
+      RunSettings settings = work_.plan.settings;
+      settings.memory = lease_.get();
+      binder_ = work_.plan.model->NewBinder(settings);
+    }
+    if (!paused_) values_ = work_.design.Values(index_);
+    return binder_(values_, work_.cancelled);
+  } catch (const MemoryShortage&) {
+    FreeMemory();
+    to_reserve_ = lease_->wanted();
+    return nullptr;
+  } catch (...) {
+    FreeMemory();  // Its memory may be needed.
+    auto refused = std::make_shared<BoundModel>();
+    refused->refusal = DescribeCurrentException();
+    return refused;
+  }
+
+  BindingWork& work_;
+  std::shared_ptr<MemoryLease> lease_;  // Made at the first step. Outlives the binder.
+  int64_t to_reserve_ = 0;              // Before the scenario is started again.
+  Binder binder_;
+  size_t index_ = 0;
+  std::vector<std::optional<ParameterValue>> values_;
+  bool paused_ = false;
+};
+
+void BindScenarios(const Design& design, Executor& executor, const std::atomic<bool>& cancelled,
+                   Plan& plan) {
+  BindingWork work{design, cancelled, plan, executor.memory()};
+  const size_t workers = std::min<size_t>(design.size(), executor.threads());
+  WorkInTurns(executor, std::vector<WorkStep>(workers, BindingWorker(work)));
+}
+
+absl::Status CheckBoundModels(const Plan& plan, Diagnostic* refusal) {
+  const DesignLimits& limits = plan.spec.design_limits;
+  int64_t metrics = 0;
+  int64_t series_values = 0;
+  for (const Scenario& scenario : plan.scenarios) {
+    const BoundModel& model = *scenario.model;
+    if (model.refusal) {
+      Diagnostic diagnostic = *model.refusal;
+      if (plan.scenarios.size() > 1) diagnostic.message += ", in scenario " + Quoted(scenario.name);
+      if (refusal != nullptr) *refusal = diagnostic;
+      return SpecError("{}{}{}", diagnostic.message, diagnostic.hint.empty() ? "" : "; ",
+                       diagnostic.hint);
+    }
+    metrics += model.metrics->size();
+    if (metrics > limits.metrics)
+      return LimitError("metrics over all its scenarios", limits.metrics);
+
+    const int64_t series = model.series->size();
+    series_values += series * plan.settings.series_points;
+    if (series_values > limits.series_values) {
+      return LimitError("series points over all its scenarios", limits.series_values);
+    }
+    const int points =
+        std::max(plan.settings.series_points, plan.spec.auto_warmup ? kFewestPilotPoints : 0);
+    if (series * points > limits.series_values_per_scenario) {
+      return LimitError("series points in one scenario, for series or warmup: auto",
+                        limits.series_values_per_scenario);
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Scenarios that share their metrics share their figures.
+void ListFigures(Plan& plan) {
+  absl::flat_hash_map<const MetricList*, std::shared_ptr<const Figures>> figures_of;
+  for (Scenario& scenario : plan.scenarios) {
+    std::shared_ptr<const Figures>& figures = figures_of[scenario.model->metrics.get()];
+    if (figures == nullptr) {
+      figures = std::make_shared<Figures>(scenario.model->metrics, plan.scenarios[0].figures.get());
+    }
+    scenario.figures = figures;
+  }
+}
+
+absl::Status UnknownMetricError(std::string_view place, std::string_view name,
+                                const Figures& figures) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < figures.size(); ++i) names.push_back(figures[i].name);
+  return UnknownNameError(place, "metric", name, names);
+}
+
+// Scenarios may differ in their metrics. Each must have one of those named, and each name must
+// occur in some scenario.
+absl::Status FindTargets(std::string_view key, std::span<const std::string> names, Plan& plan) {
+  const absl::flat_hash_set<std::string> wanted(names.begin(), names.end());
+  absl::flat_hash_set<std::string> found;
+  absl::flat_hash_map<const Figures*, std::vector<int>> targets_of;
+  const Scenario* without = nullptr;
+  for (Scenario& scenario : plan.scenarios) {
+    // Its list may be short, and the experiment will fail with the real cause.
+    if (scenario.model->startup_error) found = wanted;
+    const Figures& figures = *scenario.figures;
+    const auto [targets, is_new] = targets_of.try_emplace(&figures);
+    for (size_t i = 0; is_new && i < figures.size(); ++i) {
+      if (!wanted.contains(figures[i].name)) continue;
+      if (const Figures::Pooled* pooled = figures.pooled(i);
+          pooled != nullptr && plan.spec.select) {
+        return SpecError(
+            "{}: select compares single replications, and {} has no value in one; select on {}, or "
+            "give it to precision and read the differences",
+            key, Quoted(figures[i].name), Quoted(figures[pooled->metric].name));
+      }
+      found.insert(figures[i].name);
+      targets->second.push_back(i);
+    }
+    scenario.targets = targets->second;
+    if (!without && scenario.targets.empty() && !scenario.model->startup_error) without = &scenario;
+  }
+  for (const std::string& name : names) {
+    if (!found.contains(name)) return UnknownMetricError(key, name, *plan.scenarios[0].figures);
+  }
+  if (without == nullptr) return absl::OkStatus();
+  return UnknownMetricError(fmt::format("{}: in scenario {}", key, Quoted(without->name)), names[0],
+                            *without->figures);
+}
+
+absl::Status FindTargets(Plan& plan) {
+  if (plan.spec.precision)
+    return FindTargets("precision.metrics", plan.spec.precision->metrics, plan);
+  if (!plan.spec.select) return absl::OkStatus();
+  const SelectSpec& select = *plan.spec.select;
+  absl::Status status = select.minimize.empty()
+                            ? FindTargets("select.maximize", {&select.maximize, 1}, plan)
+                            : FindTargets("select.minimize", {&select.minimize, 1}, plan);
+  if (plan.scenarios.size() < 2) {
+    status.Update(SpecError("select: needs two or more scenarios to choose from"));
+  }
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<int> Plan::FindScenario(std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Scenario& scenario : scenarios) {
+    if (scenario.name == name) return static_cast<int>(names.size());
+    names.push_back(scenario.name);
+  }
+  return UnknownNameError("scenario", "name", name, names);
+}
+
+std::optional<int> Plan::Objective(int scenario) const {
+  const std::vector<int>& targets = scenarios[scenario].targets;
+  if (!spec.select || targets.empty()) return std::nullopt;
+  return targets[0];
+}
+
+bool Plan::AllowsWarmup(double warmup) const {
+  return spec.auto_warmup ? warmup >= 0 && warmup < settings.until : warmup == settings.warmup;
+}
+
+absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
+                                                     std::shared_ptr<const Model> model,
+                                                     Executor& executor,
+                                                     const std::atomic<bool>& cancelled,
+                                                     Diagnostic* refusal) {
+  if (absl::Status status = CheckSpec(spec); !status.ok()) return status;
+  const absl::StatusOr<Design> design = Design::Make(spec, model->parameters());
+  if (!design.ok()) return design.status();
+
+  auto plan = std::make_shared<Plan>();
+  plan->model = std::move(model);
+  plan->settings = SettingsOf(spec);
+  plan->max_replications = MaxReplicationsOf(spec);
+  plan->varied_parameters = design->varied_parameters();
+  plan->spec = std::move(spec);
+  if (absl::Status status = NameScenarios(*design, *plan); !status.ok()) return status;
+
+  BindScenarios(*design, executor, cancelled, *plan);
+  if (cancelled) return absl::CancelledError("cancelled while the scenarios were being set up");
+  if (absl::Status status = CheckBoundModels(*plan, refusal); !status.ok()) return status;
+  ListFigures(*plan);
+  if (absl::Status status = FindTargets(*plan); !status.ok()) return status;
+  return plan;
+}
+
+}  // namespace manyrun

@@ -1,0 +1,57 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_PLAN_EXPERIMENT_PLAN_H_
+#define MANYRUN_ENGINE_EXPERIMENT_PLAN_EXPERIMENT_PLAN_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/experiment/plan/figures.h"
+#include "engine/experiment/plan/spec.h"
+#include "engine/model/model.h"
+#include "engine/parallel/executor_interface.h"
+
+namespace manyrun {
+
+struct Scenario {
+  std::string name;                         // "base", "doctors=5", "fast triage, gap=4.5"
+  std::shared_ptr<const BoundModel> model;  // Has its parameters, metrics and series.
+  std::shared_ptr<const Figures> figures;   // What its result reports.
+  // The indices of the figures that `precision` or `select` names.
+  std::vector<int> targets;
+};
+
+// A spec that has been checked against its model, and spelt out. Immutable once made.
+struct Plan {
+  // The index of the scenario called `name`, or an error that suggests the nearest.
+  absl::StatusOr<int> FindScenario(std::string_view name) const;
+  // The index of the scenario's metric that `select` compares, if any.
+  std::optional<int> Objective(int scenario) const;
+  // Whether an experiment on this plan could have used that warm-up.
+  bool AllowsWarmup(double warmup) const;
+
+  std::shared_ptr<const Model> model;
+  ExperimentSpec spec;
+  RunSettings settings;  // Under `warmup: auto`, without the warm-up: see FindWarmup.
+  std::vector<Scenario> scenarios;
+  // The indices in Model::parameters() of those that `scenarios`, `sweep` or `sample` set.
+  std::vector<int> varied_parameters;
+  int64_t max_replications = 0;  // Of each scenario: the fixed count, or the cap.
+};
+
+// Fails with InvalidArgument for a bad spec, ResourceExhausted past a limit, or Cancelled. If the
+// model refuses a scenario, `refusal`, unless null, also gets the diagnostic with its place.
+// A scenario's BoundModel::startup_error is no error here: it fails the experiment when run.
+absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
+                                                     std::shared_ptr<const Model> model,
+                                                     Executor& executor,
+                                                     const std::atomic<bool>& cancelled,
+                                                     Diagnostic* refusal = nullptr);
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_PLAN_EXPERIMENT_PLAN_H_

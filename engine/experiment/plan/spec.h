@@ -1,0 +1,110 @@
+// What an analyst asks for. MakePlan checks all of it, so it may hold anything.
+
+#ifndef MANYRUN_ENGINE_EXPERIMENT_PLAN_SPEC_H_
+#define MANYRUN_ENGINE_EXPERIMENT_PLAN_SPEC_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/bytecode/parameter.h"
+#include "engine/process/outcome.h"
+
+namespace manyrun {
+
+struct ParameterSetting {
+  std::string name;
+  ParameterValue value;
+};
+
+struct ScenarioSpec {
+  std::string name;
+  std::vector<ParameterSetting> parameters;
+};
+
+// Both ends are included. `step` is negative to count down.
+struct SweepRange {
+  double from = 0;
+  double to = 0;
+  double step = 1;
+};
+
+struct SweepAxis {
+  std::string parameter;
+  std::variant<std::vector<ParameterValue>, SweepRange> values;
+};
+
+struct SampleRange {
+  std::string parameter;
+  double low = 0;
+  double high = 0;
+};
+
+// A Latin hypercube.
+struct SampleSpec {
+  int64_t points = 0;
+  std::vector<SampleRange> ranges;
+};
+
+inline constexpr int64_t kDefaultMaxReplications = 100'000;
+
+// Runs each scenario until the half-width of each metric is within exactly one of the targets.
+struct PrecisionSpec {
+  std::vector<std::string> metrics;
+  std::optional<double> relative;  // A share of the mean.
+  std::optional<double> absolute;
+  int64_t max_replications = kDefaultMaxReplications;  // For each scenario.
+};
+
+// Finds the scenario that is best by exactly one of the two objectives.
+struct SelectSpec {
+  std::string minimize;
+  std::string maximize;
+  double tolerance = 0;                                // The smallest difference that matters.
+  int64_t max_replications = kDefaultMaxReplications;  // For each scenario.
+};
+
+// Past one of these, a spec is refused.
+struct DesignLimits {
+  int64_t scenarios = 100'000;
+  int64_t metrics = 4'000'000;        // Summed over the scenarios.
+  int64_t parameters = 20'000'000;    // Likewise.
+  int64_t series_values = 4'000'000;  // Likewise, for series times points.
+  int64_t series_values_per_scenario = 500'000;
+  int64_t series_points = 10'000;
+};
+
+struct ExperimentSpec {
+  // Whether it leaves the number of replications to default_count.h.
+  bool has_default_count() const { return !replications && !precision && !select; }
+
+  std::optional<double> until;
+  double warmup = 0;
+  bool auto_warmup = false;
+  std::optional<int64_t> max_events;
+  uint64_t seed = 1;
+  double confidence = 0.95;
+  bool antithetic = false;
+  std::optional<double> series_every;
+
+  // For every scenario, unless one of the next three sets the same parameter.
+  std::vector<ParameterSetting> parameters;
+  // These multiply, and the last varies fastest.
+  std::vector<ScenarioSpec> scenarios;
+  std::vector<SweepAxis> sweep;
+  std::optional<SampleSpec> sample;
+
+  // At most one of these three.
+  std::optional<int64_t> replications;
+  std::optional<PrecisionSpec> precision;
+  std::optional<SelectSpec> select;
+
+  DesignLimits design_limits;
+  RunLimits run_limits;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_PLAN_SPEC_H_

@@ -1,0 +1,1 @@
+manyrun_library(experiment_run PUBLIC manyrun::experiment_plan)

@@ -1,0 +1,221 @@
+#include "engine/experiment/summary/aggregator.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "engine/experiment/summary/estimator.h"
+
+namespace manyrun {
+namespace {
+
+// Rounds are multiples of the smallest, and about a sixteenth of what has run: small while a
+// checkpoint may save much, and large once the cost of merging matters more.
+constexpr int64_t kSmallestRound = 10;
+
+// Of the round that holds this replication. A stored block never crosses the end of a round, so
+// these ends are part of the store's format.
+int64_t EndOfRound(int64_t replication) {
+  for (int64_t end = 0;;) {
+    const int64_t size = std::clamp<int64_t>(end / 16 / kSmallestRound * kSmallestRound,
+                                             kSmallestRound, Reducer::kLargestRound);
+    if (size == Reducer::kLargestRound) return replication + size - (replication - end) % size;
+    if ((end += size) > replication) return end;
+  }
+}
+
+constexpr size_t kSpreadBytes = size_t{512} << 20;  // For all the metrics of all the scenarios.
+
+int SpreadBuckets(const Plan& plan) {
+  size_t metrics = 1;
+  for (const Scenario& scenario : plan.scenarios) metrics += scenario.model->metrics->size();
+  return std::bit_floor(std::clamp<size_t>(kSpreadBytes / Spread::kBytesPerBucket / metrics,
+                                           Spread::kFewestBuckets, 512));
+}
+
+// Gives the state pools of its own, and returns them.
+PooledData& CopyPools(const Scenario& scenario, const PooledData::Sizes& sizes,
+                      ScenarioState& state) {
+  const auto copy = state.pools != nullptr ? std::make_shared<PooledData>(*state.pools)
+                                           : std::make_shared<PooledData>(*scenario.figures, sizes);
+  state.pools = copy;
+  return *copy;
+}
+
+}  // namespace
+
+PrecisionRule PrecisionRuleOf(const ExperimentSpec& spec) {
+  return {spec.precision->relative.value_or(0), spec.precision->absolute.value_or(0),
+          spec.confidence};
+}
+
+Aggregator::Aggregator(const Plan& plan, const Archive* archive, bool with_spreads)
+    : plan_(plan),
+      archive_(archive),
+      spread_buckets_(SpreadBuckets(plan)),
+      pool_sizes_(PooledData::SizesFor(plan)),
+      states_(plan.scenarios.size(), {.totals = std::make_shared<Totals>()}),
+      unshared_pools_(plan.scenarios.size()),
+      t_(1 - plan.spec.confidence),
+      spreads_(with_spreads ? plan.scenarios.size() : 0) {
+  const ExperimentSpec& spec = plan.spec;
+  if (spec.precision) precision_ = PrecisionRuleOf(spec);
+  if (spec.select)
+    selector_.emplace(plan.scenarios.size(), spec.select->tolerance, spec.confidence);
+}
+
+Reducer::Round Aggregator::NextRound(Round previous) const {
+  const int64_t first = previous.first_replication + previous.size;
+  int64_t end = std::min(EndOfRound(first), plan_.max_replications);
+  if (plan_.spec.has_default_count() && first < DefaultCount::kUsualMost) {
+    end = std::min(end, DefaultCount::kUsualMost);
+  }
+  return {first, static_cast<int>(end - first)};
+}
+
+std::optional<int> Aggregator::RequiredMetric(int scenario) const {
+  return plan_.Objective(scenario);
+}
+
+bool Aggregator::Wants(int scenario) const {
+  if (selector_) return selector_->contenders().size() > 1 && !selector_->dropped_by(scenario);
+  return !has_default_count_ && !states_[scenario].precise;
+}
+
+Totals Aggregator::Summarize(const Batch& batch, int rows, const Batch* baseline) const {
+  return {batch, rows, baseline, plan_.scenarios[batch.scenario()].figures->metrics_in_first()};
+}
+
+void Aggregator::Include(const Batch& batch, int rows, const Batch* baseline,
+                         ScenarioState& state) const {
+  Totals totals = Summarize(batch, rows, baseline);
+  totals.Prepend(*state.totals);
+  state.totals = std::make_shared<Totals>(std::move(totals));
+  CopyPools(plan_.scenarios[batch.scenario()], pool_sizes_, state).Add(batch, rows);
+}
+
+// The independent observations of the objective, signed so that larger is better.
+std::vector<double> Aggregator::Objectives(const Batch& batch) const {
+  const auto values = batch.metric(*RequiredMetric(batch.scenario()), batch.rows());
+  const double sign = plan_.spec.select->maximize.empty() ? -1 : 1;
+  const size_t step = plan_.settings.antithetic ? 2 : 1;
+  std::vector<double> objectives;
+  objectives.reserve(values.size());
+  for (size_t i = 0; i < values.size(); i += step) {
+    objectives.push_back(sign * (values[i] / 2 + values[i + step - 1] / 2));
+  }
+  return objectives;
+}
+
+Reducer::Merge Aggregator::Reduce(const Batch& batch, const Batch* baseline) {
+  auto totals = std::make_shared<Totals>(Summarize(batch, batch.rows(), baseline));
+  std::vector<double> objectives = selector_ ? Objectives(batch) : std::vector<double>();
+  return [this, &batch, totals = std::move(totals), objectives = std::move(objectives)]() mutable {
+    // The baseline may have been run ahead, and then not been wanted.
+    if (states_[0].totals->replications <= batch.first_replication()) totals->differences = {};
+    ScenarioState& state = states_[batch.scenario()];
+    default_count_.AddWork(batch, *totals);
+    totals->Prepend(*state.totals);
+    state.totals = std::move(totals);
+    Pool(batch);
+    return Decide(batch.scenario(), std::move(objectives));
+  };
+}
+
+void Aggregator::Pool(const Batch& batch) {
+  const int scenario = batch.scenario();
+  PooledData*& pools = unshared_pools_[scenario];
+  if (pools == nullptr) {
+    pools = &CopyPools(plan_.scenarios[scenario], pool_sizes_, states_[scenario]);
+  }
+  pools->Add(batch, batch.rows());
+}
+
+// After a merge. Returns whether some scenario is no longer wanted.
+bool Aggregator::Decide(int scenario, std::vector<double> objectives) {
+  if (selector_) {
+    return selector_->Observe(scenario, std::move(objectives), default_count_.has_work_to_spare());
+  }
+  if (plan_.spec.has_default_count()) {
+    const bool ends_round = scenario + 1 == std::ssize(states_);
+    has_default_count_ =
+        ends_round && default_count_.IsReached(plan_, states_) && !HasArchivedMore(0);
+    return has_default_count_;
+  }
+  if (!precision_ || !IsPrecise(scenario)) return false;
+  ScenarioState& state = states_[scenario];
+  (HasArchivedMore(scenario) ? state.kept_going : state.precise) = true;
+  return state.precise;
+}
+
+bool Aggregator::HasArchivedMore(int scenario) const {
+  return archive_ != nullptr && states_[scenario].totals->replications < archive_->size(scenario);
+}
+
+bool Aggregator::IsPrecise(int scenario) {
+  Estimator estimator(*plan_.scenarios[scenario].figures, states_[scenario], t_);
+  ScenarioState& state = states_[scenario];
+  bool is_precise = true;
+  state.expected_replications = 0;
+  for (const int target : plan_.scenarios[scenario].targets) {
+    const Estimate estimate = estimator.Get(target);
+    is_precise &= precision_->IsMet(estimate) && !estimator.HasFewBeyond(target);
+    state.expected_replications = std::max(state.expected_replications,
+                                           precision_->ExpectedObservations(estimate) *
+                                               state.totals->replications / estimate.observations);
+  }
+  return is_precise;
+}
+
+void Aggregator::Absorb(const Batch& batch, int rows) {
+  if (spreads_.empty()) return;
+  Spreads& spreads = spreads_[batch.scenario()];
+  const size_t count = batch.metric_count();
+  std::call_once(spreads.made, [&] { spreads.metrics.assign(count, Spread(spread_buckets_)); });
+  for (size_t i = 0; i < count; ++i) {
+    const std::lock_guard lock(
+        spread_locks_[(batch.scenario() * count + i) % spread_locks_.size()]);
+    spreads.metrics[i].Add(batch.metric(i, rows));
+  }
+}
+
+std::vector<Spread> Aggregator::TakeSpreads(int scenario) {
+  return spreads_.empty() ? std::vector<Spread>() : std::move(spreads_[scenario].metrics);
+}
+
+std::vector<ScenarioState> Aggregator::States() const {
+  std::vector<ScenarioState> states = states_;
+  std::ranges::fill(unshared_pools_, nullptr);
+  for (size_t i = 0; selector_ && i < states.size(); ++i) {
+    states[i].dropped_by = selector_->dropped_by(i);
+  }
+  return states;
+}
+
+double Aggregator::ExpectedReplications(int scenario) const {
+  const Totals& totals = *states_[scenario].totals;
+  if (!Wants(scenario)) return totals.replications;
+  if (plan_.spec.replications) return plan_.max_replications;
+
+  const int per_observation = plan_.settings.antithetic ? 2 : 1;
+  double expected = kFewestObservations * per_observation;
+  if (selector_) {
+    expected = std::max(expected, selector_->ExpectedObservations(scenario) * per_observation);
+  } else if (precision_) {
+    expected = std::max(expected, states_[scenario].expected_replications);
+  } else {
+    expected = default_count_.Expected(states_.size());
+  }
+  return std::min<double>(std::max<double>(expected, totals.replications + kSmallestRound),
+                          plan_.max_replications);
+}
+
+int64_t Aggregator::ExpectedReplications() const {
+  int64_t expected = 0;
+  for (size_t i = 0; i < states_.size(); ++i) {
+    expected += static_cast<int64_t>(ExpectedReplications(i));
+  }
+  return expected;
+}
+
+}  // namespace manyrun

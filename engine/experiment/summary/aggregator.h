@@ -1,0 +1,83 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_SUMMARY_AGGREGATOR_H_
+#define MANYRUN_ENGINE_EXPERIMENT_SUMMARY_AGGREGATOR_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "engine/experiment/plan/experiment_plan.h"
+#include "engine/experiment/run/archive.h"
+#include "engine/experiment/run/reducer.h"
+#include "engine/experiment/summary/default_count.h"
+#include "engine/experiment/summary/scenario_state.h"
+#include "engine/stats/precision.h"
+#include "engine/stats/selector.h"
+#include "engine/stats/spread.h"
+
+namespace manyrun {
+
+// Gathers an experiment's statistics, and decides when each scenario stops.
+//
+// The rounds depend on replication numbers alone. Each batch is one leaf of the reduction and each
+// round's end a checkpoint, so neither statistics nor stopping points depend on who ran what.
+// Its own members are as thread-safe as Reducer::Wants, unless they say otherwise.
+class Aggregator final : public Reducer {
+ public:
+  // `archive` may be null. Both must outlive it.
+  Aggregator(const Plan& plan, const Archive* archive, bool with_spreads);
+
+  Round NextRound(Round previous) const override;
+  std::optional<int> RequiredMetric(int scenario) const override;
+  bool Wants(int scenario) const override;
+  Merge Reduce(const Batch& batch, const Batch* baseline) override;
+  void Absorb(const Batch& batch, int rows) override;
+
+  // Takes the first `rows` of the scenario's next batch into a copy of its state. Thread-safe.
+  void Include(const Batch& batch, int rows, const Batch* baseline, ScenarioState& state) const;
+
+  std::vector<ScenarioState> States() const;
+  int64_t ExpectedReplications() const;
+  // Once nothing more will be absorbed.
+  std::vector<Spread> TakeSpreads(int scenario);
+
+ private:
+  struct Spreads {
+    std::once_flag made;
+    std::vector<Spread> metrics;
+  };
+
+  Totals Summarize(const Batch& batch, int rows, const Batch* baseline) const;
+  std::vector<double> Objectives(const Batch& batch) const;
+  void Pool(const Batch& batch);
+  bool Decide(int scenario, std::vector<double> objectives);
+  bool HasArchivedMore(int scenario) const;
+  bool IsPrecise(int scenario);
+  double ExpectedReplications(int scenario) const;
+
+  const Plan& plan_;
+  const Archive* archive_;
+  int spread_buckets_;
+  PooledData::Sizes pool_sizes_;
+
+  std::vector<ScenarioState> states_;
+  // PooledData are too large to replace at each merge. They are changed in place, through these
+  // pointers, until States shares them and clears these.
+  mutable std::vector<PooledData*> unshared_pools_;
+  DefaultCount default_count_;      // Counts the work, however the experiment stops.
+  bool has_default_count_ = false;  // It has been reached.
+  StudentT t_;
+  std::optional<PrecisionRule> precision_;
+  std::optional<Selector> selector_;
+
+  std::vector<Spreads> spreads_;              // By scenario, if they are wanted.
+  std::array<std::mutex, 251> spread_locks_;  // Each guards a share of the spreads.
+};
+
+PrecisionRule PrecisionRuleOf(const ExperimentSpec& spec);
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_SUMMARY_AGGREGATOR_H_

@@ -1,0 +1,48 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_SUMMARY_ESTIMATOR_H_
+#define MANYRUN_ENGINE_EXPERIMENT_SUMMARY_ESTIMATOR_H_
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "engine/experiment/plan/figures.h"
+#include "engine/experiment/summary/scenario_state.h"
+#include "engine/stats/estimate.h"
+#include "engine/stats/jackknife.h"
+#include "engine/stats/pooled_quantiles.h"
+#include "engine/stats/student_t.h"
+
+namespace manyrun {
+
+// Estimates one scenario's figures from its state, as they are asked for. Not thread-safe.
+class Estimator {
+ public:
+  // All must outlive it.
+  Estimator(const Figures& figures, const ScenarioState& state, StudentT& t)
+      : figures_(figures), state_(state), t_(t) {}
+
+  // All but the half-width, which a stopping rule seldom needs.
+  Estimate Get(size_t figure);
+
+  // Of a pooled figure. Its value is NaN if it cannot be given.
+  const Jackknife& JackknifeOf(size_t figure);
+
+  bool HasFewBeyond(size_t figure) {
+    return figures_.pooled(figure) != nullptr && JackknifeOf(figure).has_few_beyond;
+  }
+
+ private:
+  Jackknife Pool(const Figures::Pooled& pooled);
+
+  const Figures& figures_;
+  const ScenarioState& state_;
+  StudentT& t_;
+  std::vector<std::optional<Jackknife>> jackknives_;
+  // Of the tally that was last asked about.
+  std::optional<PooledQuantiles> quantiles_;
+  int quantiles_of_ = -1;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_SUMMARY_ESTIMATOR_H_

@@ -1,0 +1,132 @@
+// What an experiment reports. Scenarios, metrics and series are in the order of the Plan, which
+// has their names.
+
+#ifndef MANYRUN_ENGINE_EXPERIMENT_SUMMARY_RESULT_H_
+#define MANYRUN_ENGINE_EXPERIMENT_SUMMARY_RESULT_H_
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/experiment/run/experiment_state.h"
+#include "engine/process/outcome.h"
+#include "engine/stats/estimate.h"
+#include "engine/stats/spread.h"
+#include "engine/stats/trust.h"
+
+namespace manyrun {
+
+// The mean of a metric, less that of the first scenario, over the replications in which both are
+// defined; or the difference of two pooled figures. The intervals of one metric hold jointly over
+// the scenarios.
+struct Difference {
+  int64_t n = 0;  // 0 if the first scenario has no such metric.
+  double mean = kUndefined;
+  double half_width = kUndefined;  // NaN if it is in doubt and never varied.
+  Doubt doubt = Doubt::kNone;      // With any, the difference does not count as real.
+
+  bool is_real() const { return doubt == Doubt::kNone && std::abs(mean) > half_width; }
+};
+
+// How a summary of a result treats a figure.
+enum class Prominence : uint8_t {
+  kOrdinary,   // It is shown if there is room for everything.
+  kNamed,      // The spec names it, so it comes first.
+  kLeading,    // It is shown.
+  kRedundant,  // It is shown only on request, as another figure says the same thing or better.
+};
+
+// What to make of a figure's estimate.
+struct Appraisal {
+  bool is_prominent() const {
+    return prominence == Prominence::kNamed || prominence == Prominence::kLeading;
+  }
+
+  Prominence prominence = Prominence::kOrdinary;
+  Doubt doubt = Doubt::kNone;
+  // If it was always 0 but need not be: the upper confidence bound on the chance that a replication
+  // gives something else.
+  double chance_bound = kUndefined;
+};
+
+// The time average of a series over one interval, across replications.
+struct SeriesPoint {
+  double mean = kUndefined;
+  double half_width = kUndefined;
+};
+
+struct ScenarioResult {
+  // `figure` indexes Scenario::figures: the model's metrics, and then the pooled figures.
+  const Estimate& estimate(size_t figure) const {
+    return figure < metrics.size() ? metrics[figure] : pooled[figure - metrics.size()];
+  }
+
+  int64_t replications = 0;
+  uint64_t events = 0;
+  std::vector<Estimate> metrics;
+  // Over the observations of all replications. `min` and `max` are those of the metric pooled, and
+  // `sd` is what a metric would need for the same standard error.
+  std::vector<Estimate> pooled;
+  std::vector<Difference> differences;  // For each figure. Empty for the first scenario.
+  std::vector<Appraisal> appraisals;    // For each figure.
+  // Some replications were stored without their observations, so no quantile could be pooled.
+  bool lacks_samples = false;
+  // Under `select`: it was dropped after its last replication, having lost to this scenario.
+  std::optional<int> dropped_by;
+
+  // The rest is in the final result only.
+  std::vector<Spread> spreads;  // For each metric. Empty if there was no replication.
+  // As series[point * series count + series]. Point i starts at i * RunSettings::series_every.
+  std::vector<SeriesPoint> series;
+};
+
+enum class NoteKind {
+  kUndefinedMetric,  // In some replications, or all.
+  kUnfinished,       // Over a tenth of a function's starts.
+  kGrowingQueue,
+  kDeadlock,
+  kStranded,    // Events ran out while a process waited for a resource, with no deadlock.
+  kEventLimit,  // `max_events` cut replications short of `until`.
+  kNoSteadyState,
+  kUnserved,   // Compared scenarios differ in the share that is never served.
+  kSkewed,     // A figure's interval is in doubt.
+  kNeverSeen,  // An output, counter or tally was always 0, but need not be.
+  kDoubtfulDifference,
+  kNotPooled,         // Stored replications lack what pooled quantiles need.
+  kPrecisionNotMet,   // `precision` gave up at the cap.
+  kMeanNearZero,      // Likewise, and an absolute target would suit.
+  kKeptReplications,  // An extended experiment already had more than `precision` needs.
+  kPartialPeriod,     // `warmup: auto` could not leave whole periods after a warm-up.
+  kNoWinner,          // `select` gave up at the cap.
+};
+
+// Something that the reader of a result should know. One note covers all that it applies to.
+struct Note {
+  NoteKind kind;
+  std::string message;  // Complete in itself, and of bounded length.
+  std::vector<int> scenarios;
+  std::vector<std::string> subjects;  // Metrics, functions or objects. At most 100.
+};
+
+struct Selection {
+  std::optional<int> winner;
+  std::vector<int> contenders;  // Those not dropped: the winner alone, if there is one.
+  std::string guarantee;        // In words. Empty without a winner.
+};
+
+struct ExperimentResult {
+  ExperimentState state = ExperimentState::kRunning;
+  double warmup = 0;             // As given, or as `warmup: auto` chose it.
+  bool choosing_warmup = false;  // The pilots have not finished, so `warmup` means nothing.
+  std::vector<ScenarioResult> scenarios;
+  std::optional<Selection> selection;  // Under `select`.
+  std::vector<Note> notes;
+  std::optional<ExperimentFailure> failure;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_SUMMARY_RESULT_H_

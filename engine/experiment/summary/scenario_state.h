@@ -1,0 +1,26 @@
+#ifndef MANYRUN_ENGINE_EXPERIMENT_SUMMARY_SCENARIO_STATE_H_
+#define MANYRUN_ENGINE_EXPERIMENT_SUMMARY_SCENARIO_STATE_H_
+
+#include <memory>
+#include <optional>
+
+#include "engine/experiment/summary/pooled_data.h"
+#include "engine/experiment/summary/totals.h"
+
+namespace manyrun {
+
+// Where a scenario stands after its last merge. Cheap to copy, and a copy never changes.
+struct ScenarioState {
+  std::shared_ptr<const Totals> totals;     // Never null.
+  std::shared_ptr<const PooledData> pools;  // Null before the first replication.
+  // Under `precision`.
+  bool precise = false;
+  bool kept_going = false;           // It was precise, but the archive had more of its outcomes.
+  double expected_replications = 0;  // In all.
+  // Under `select`.
+  std::optional<int> dropped_by;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_EXPERIMENT_SUMMARY_SCENARIO_STATE_H_

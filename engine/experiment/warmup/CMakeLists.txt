@@ -1,0 +1,1 @@
+manyrun_library(experiment_warmup PUBLIC manyrun::experiment_run)

@@ -1,0 +1,13 @@
+#ifndef MANYRUN_ENGINE_MODEL_CURRENT_EXCEPTION_H_
+#define MANYRUN_ENGINE_MODEL_CURRENT_EXCEPTION_H_
+
+#include "engine/diagnostics/diagnostic.h"
+
+namespace manyrun {
+
+// To be called in a `catch`.
+Diagnostic DescribeCurrentException();
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_MODEL_CURRENT_EXCEPTION_H_

@@ -1,0 +1,1 @@
+manyrun_library(native_model PUBLIC manyrun::model)

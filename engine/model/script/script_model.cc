@@ -1,0 +1,152 @@
+#include "engine/model/script/script_model.h"
+
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <utility>
+#include <variant>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/vm/binding.h"
+#include "engine/vm/executable.h"
+#include "engine/vm/machine.h"
+
+namespace manyrun {
+namespace {
+
+using SharedList = std::shared_ptr<const NumberList>;
+
+struct BoundScript : BoundModel {
+  vm::Binding binding;
+};
+
+class ScriptReplicator final : public Replicator {
+ public:
+  explicit ScriptReplicator(const vm::Executable& executable) : machine_(executable) {}
+
+  void Start(const BoundModel& model, const RunSettings& settings, uint64_t replication,
+             const TraceSink* trace) override {
+    machine_.Start(static_cast<const BoundScript&>(model).binding, settings, replication, trace);
+  }
+  Progress Advance(const std::atomic<bool>& cancelled) override {
+    return machine_.Advance(cancelled);
+  }
+  double now() const override { return machine_.now(); }
+  int64_t memory_bytes() const override { return machine_.memory_bytes(); }
+  const Outcome& outcome() const override { return machine_.outcome(); }
+  const Diagnostic& error() const override { return machine_.error(); }
+
+ private:
+  vm::Machine machine_;
+};
+
+// Lets scenarios share what they have in common, so that each list and layout is held once.
+// Thread-safe.
+class Commons {
+ public:
+  vm::BoundParameter Given(const ParameterValue& value) {
+    const auto* const list = std::get_if<SharedList>(&value);
+    if (list == nullptr) return vm::BoundParameter(value);
+    const std::scoped_lock lock(mutex_);
+    return given_.try_emplace(list->get(), value).first->second;
+  }
+
+  vm::BoundParameter Default(size_t index, const vm::BoundParameter& found) {
+    const auto* const list = std::get_if<SharedList>(&found.given);
+    if (list == nullptr) return found;
+    const std::scoped_lock lock(mutex_);
+    vm::BoundParameter& latest = defaults_.try_emplace(index, found).first->second;
+    if (*std::get<SharedList>(latest.given) != **list) latest = found;
+    return latest;
+  }
+
+  std::shared_ptr<const vm::Layout> Layout(std::shared_ptr<const vm::Layout> found) {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<const vm::Layout>& latest = layouts_[found->metrics.size()];
+    if (latest == nullptr || (latest != found && !vm::AreAlike(*latest, *found))) {
+      latest = std::move(found);
+    }
+    return latest;
+  }
+
+ private:
+  std::mutex mutex_;
+  absl::flat_hash_map<const NumberList*, vm::BoundParameter> given_;
+  absl::flat_hash_map<size_t, vm::BoundParameter> defaults_;
+  absl::flat_hash_map<size_t, std::shared_ptr<const vm::Layout>> layouts_;  // By size.
+};
+
+class ScriptBinder {
+ public:
+  ScriptBinder(const vm::Executable& executable, Commons& commons, const RunSettings& settings)
+      : machine_(executable), commons_(commons), settings_(settings) {}
+
+  std::shared_ptr<const BoundModel> Advance(std::span<const std::optional<ParameterValue>> values,
+                                            const std::atomic<bool>& cancelled) {
+    if (bound_ == nullptr) Start(values);
+    vm::Binding& binding = bound_->binding;
+    std::optional<vm::Survey> survey = machine_.AdvanceSurvey(binding, settings_, cancelled);
+    if (!survey) return nullptr;
+
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
+      if (parameter && !values[i]) parameter = commons_.Default(i, *parameter);
+      // One that the top level failed before reaching has no value.
+      bound_->parameters.push_back(parameter ? parameter->given : ParameterValue(0.0));
+    }
+    binding.layout = commons_.Layout(std::move(survey->layout));
+    bound_->metrics = {binding.layout, &binding.layout->metrics};
+    bound_->series = {binding.layout, &binding.layout->series};
+    bound_->periods = std::move(survey->periods);
+    bound_->refusal = std::move(survey->refusal);
+    bound_->startup_error = std::move(survey->failure);
+    return std::exchange(bound_, nullptr);
+  }
+
+ private:
+  void Start(std::span<const std::optional<ParameterValue>> values) {
+    bound_ = std::make_shared<BoundScript>();
+    for (const auto& value : values) {
+      bound_->binding.parameters.push_back(value ? std::optional(commons_.Given(*value))
+                                                 : std::nullopt);
+    }
+    machine_.Start(bound_->binding, settings_, 0, nullptr);
+  }
+
+  std::shared_ptr<BoundScript> bound_;  // While it is under way.
+  vm::Machine machine_;
+  Commons& commons_;
+  const RunSettings settings_;
+};
+
+class ScriptModel final : public Model {
+ public:
+  explicit ScriptModel(std::shared_ptr<const Program> program) : executable_(std::move(program)) {}
+
+  std::span<const ParameterInfo> parameters() const override {
+    return executable_.program().parameters;
+  }
+
+  Revisions revisions() const override { return executable_.program().revisions; }
+
+  Binder NewBinder(const RunSettings& settings) const override {
+    return std::bind_front(&ScriptBinder::Advance,
+                           std::make_shared<ScriptBinder>(executable_, commons_, settings));
+  }
+
+  std::unique_ptr<Replicator> NewReplicator() const override {
+    return std::make_unique<ScriptReplicator>(executable_);
+  }
+
+ private:
+  vm::Executable executable_;
+  mutable Commons commons_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Model> NewScriptModel(std::shared_ptr<const Program> program) {
+  return std::make_shared<ScriptModel>(std::move(program));
+}
+
+}  // namespace manyrun

@@ -1,0 +1,1 @@
+manyrun_library(parallel PUBLIC manyrun::process)

@@ -1,0 +1,1 @@
+manyrun_test(native_model manyrun::experiment)
