@@ -1,13 +1,15 @@
 find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
-find_package(yaml-cpp CONFIG REQUIRED)
 find_library(MANYRUN_UTF8PROC utf8proc REQUIRED)
-find_library(MANYRUN_LIBCSV csv REQUIRED)
 
-manyrun_library(client PUBLIC manyrun::proto absl::statusor
-                PRIVATE manyrun_health absl::strings fmt::fmt ${YAML_CPP_LIBRARIES} ${MANYRUN_UTF8PROC}
-                        ${MANYRUN_LIBCSV})
-
+# Lowest first: each of these uses only those above it.
+add_subdirectory(text)
+add_subdirectory(input)
+add_subdirectory(rpc)
+manyrun_library(client PUBLIC manyrun::client_input manyrun::client_rpc manyrun::proto
+                PRIVATE manyrun_health fmt::fmt)
+add_subdirectory(data)
+add_subdirectory(spec)
 add_subdirectory(format)
 add_subdirectory(terminal)
 add_subdirectory(report)

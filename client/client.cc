@@ -7,10 +7,10 @@
 #include <random>
 #include <utility>
 
-#include "client/backoff.h"
-#include "client/connection.h"
-#include "client/reply_reader.h"
-#include "client/source.h"
+#include "client/input/file_diagnostics.h"
+#include "client/rpc/backoff.h"
+#include "client/rpc/connection.h"
+#include "client/rpc/reply_reader.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 #include "proto/status_macros.h"

@@ -15,7 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "client/connect_options.h"
+#include "client/rpc/connect_options.h"
 #include "manyrun/v1/service.pb.h"
 
 namespace grpc {
@@ -59,9 +59,10 @@ struct StoredExperiment {
 // Thread-safe, and cheap to copy. Each call blocks until it ends, or `stop` is requested, and
 // hands over whole replies however many parts they came in. service.proto says what each does.
 //
-// A model with errors gives an INVALID_ARGUMENT that carries Diagnostics (client/source.h). A
-// server that has never been reached gives UNAVAILABLE within a few seconds. Once it has been,
-// Submit, Watch, Get, List, Cancel and Extend, which are safe to repeat, wait for it to come back.
+// A model with errors gives an INVALID_ARGUMENT that carries Diagnostics
+// (client/input/file_diagnostics.h). A server that has never been reached gives UNAVAILABLE within
+// a few seconds. Once it has been, Submit, Watch, Get, List, Cancel and Extend, which are safe to
+// repeat, wait for it to come back.
 class Client {
  public:
   // The connection is made by the first call, and never through a proxy.

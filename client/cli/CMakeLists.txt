@@ -1,9 +1,14 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-manyrun_library(cli EXCLUDE main.cc PUBLIC manyrun::terminal
-                PRIVATE manyrun::report absl::cord absl::strings CLI11::CLI11 fmt::fmt)
-# Parsing flags takes a long time to optimise fully, and is a twentieth of a start if not at all.
-set_source_files_properties(options.cc PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O1,-O0>
+add_subdirectory(system)
+add_subdirectory(flags)
+add_subdirectory(commands)
+
+manyrun_library(cli EXCLUDE main.cc PUBLIC manyrun::cli_commands
+                PRIVATE manyrun::client_text absl::strings CLI11::CLI11 fmt::fmt)
+# CLI11 is slow to compile when fully optimised, and is 5% of the start-up time when not optimised.
+set_source_files_properties(command_line.cc PROPERTIES
+                            COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O1,-O0>
                             COMPILE_DEFINITIONS MANYRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(manyrun main.cc)

@@ -5,9 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "client/cli/commands.h"
-#include "client/cli/process_limits.h"
-#include "client/terminal/diagnostics.h"
+#include "client/cli/command_line.h"
+#include "client/cli/commands/command_context.h"
+#include "client/cli/system/interrupts.h"
+#include "client/cli/system/output.h"
+#include "client/cli/system/process_limits.h"
+#include "client/terminal/error_text.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -40,15 +43,15 @@ ExitStatus Complain(const absl::Status& error, bool is_embedded) {
 absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
                                    const StartService& start, const FolderTools& folder_tools,
                                    const Interrupts& interrupts, Output& out) {
-  MANYRUN_LET(options, ParseOptions(arguments));
-  if (options.command == nullptr) {
-    out.Write(options.text);
+  MANYRUN_LET(line, ParseCommandLine(arguments));
+  if (line.command == nullptr) {
+    out.Write(line.text);
     return ExitStatus::kDone;
   }
   // What gRPC would log also comes back as a status, which is put more clearly.
   setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
-  return options.command->execute({options, start, folder_tools, interrupts, out,
-                                   Terminal::Of(STDOUT_FILENO), Terminal::Of(STDERR_FILENO)});
+  return line.command->execute({line.options, start, folder_tools, interrupts, out,
+                                Terminal::Of(STDOUT_FILENO), Terminal::Of(STDERR_FILENO)});
 }
 
 }  // namespace

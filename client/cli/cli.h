@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "client/cli/exit_status.h"
-#include "client/cli/local_service.h"
+#include "client/cli/commands/local_service.h"
+#include "client/cli/system/exit_status.h"
 
 namespace manyrun::client {
 

@@ -1,4 +1,4 @@
 find_package(TBB CONFIG REQUIRED)
 
-manyrun_library(format PUBLIC manyrun::client
-                PRIVATE absl::strings fmt::fmt TBB::tbb ${MANYRUN_UTF8PROC})
+manyrun_library(client_format PUBLIC manyrun::client_text manyrun::proto
+                PRIVATE absl::strings fmt::fmt TBB::tbb)

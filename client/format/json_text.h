@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/format/numbers.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 

@@ -1,7 +1,7 @@
 #include "client/format/labels.h"
 
 #include "client/format/json.h"
-#include "client/format/numbers.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "client/similar.h"
+#include "client/text/did_you_mean.h"
 
 namespace manyrun::client {
 namespace {

@@ -13,14 +13,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/format/estimates.h"
-#include "client/format/headlines.h"
+#include "client/format/estimate_text.h"
+#include "client/format/heading.h"
 #include "client/format/json.h"
 #include "client/format/labels.h"
-#include "client/format/numbers.h"
-#include "client/format/text.h"
+#include "client/format/ranking.h"
 #include "client/report/page.h"
 #include "client/report/shared_spec.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 namespace {

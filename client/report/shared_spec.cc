@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "client/csv_reference.h"
+#include "client/spec/csv_reference.h"
 
 namespace manyrun::client {
 namespace {

@@ -7,10 +7,10 @@
 #include <ctime>
 
 #include "absl/strings/ascii.h"
-#include "client/format/numbers.h"
-#include "client/format/text.h"
 #include "client/terminal/grid.h"
 #include "client/terminal/progress_bar.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 namespace {

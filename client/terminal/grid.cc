@@ -4,7 +4,7 @@
 #include <cassert>
 #include <utility>
 
-#include "client/format/text.h"
+#include "client/text/display_text.h"
 
 namespace manyrun::client {
 namespace {

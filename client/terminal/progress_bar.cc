@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "client/format/numbers.h"
-#include "client/format/text.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "client/format/estimates.h"
-#include "client/format/headlines.h"
-#include "client/format/text.h"
+#include "client/format/estimate_text.h"
+#include "client/format/ranking.h"
+#include "client/text/display_text.h"
 
 namespace manyrun::client {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "client/terminal/grid.h"
-#include "client/terminal/table.h"
+#include "client/terminal/result_table.h"
 #include "manyrun/v1/results.pb.h"
 
 namespace manyrun::client {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "absl/strings/numbers.h"
-#include "client/format/text.h"
+#include "client/text/display_text.h"
 
 namespace manyrun::client {
 namespace {

@@ -12,9 +12,9 @@
 
 #include "client/format/json.h"
 #include "client/format/labels.h"
-#include "client/format/numbers.h"
-#include "client/format/text.h"
 #include "client/terminal/grid.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 namespace {

@@ -1,16 +1,23 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-manyrun_test(client manyrun::cli)
-add_subdirectory(csv)
+# One program holds the C++ tests of these folders, which saves a link for each.
+manyrun_test(client manyrun::cli manyrun::client_format)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cc format/*.cc spec/*.cc terminal/*.cc text/*.cc)
+target_sources(client_test PRIVATE ${sources})
+add_subdirectory(data)
 
-foreach(suite access backup bad_input commands crash_loop data figures memory one_answer outputs
-              overrides released_store report round_trip shared_server)
-  add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
+# These run the real program. They start in this folder, where they find program.py.
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.py)
+foreach(suite IN LISTS suites)
+  string(REGEX REPLACE "(.*)/(.*)_test.py" "cli_\\2" name ${suite})
+  string(REGEX REPLACE "(.*)/(.*).py" "\\1.\\2" module ${suite})
+  # The full-disk suite has a main of its own, which first enters a mount namespace.
+  if(NOT name STREQUAL "cli_full_disk")
+    list(PREPEND module unittest)
+  endif()
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_property(TEST cli_${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>
+  set_property(TEST ${name} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>
                EXAMPLE_PLUGIN=$<TARGET_FILE:example_plugin>)
 endforeach()
-
-add_test(NAME cli_full_disk COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/full_disk_test.py)
-set_property(TEST cli_full_disk PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>)
 set_property(TEST cli_report cli_full_disk PROPERTY SKIP_RETURN_CODE 77)

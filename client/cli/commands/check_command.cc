@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "client/cli/commands/command_context.h"
+#include "client/cli/commands/commands.h"
+#include "client/format/json.h"
+#include "client/format/labels.h"
+#include "client/format/metric_patterns.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+constexpr size_t kMaxListed = 100;
+
+std::string List(const std::string& noun, std::vector<std::string> names, const char* separator,
+                 const CommandContext& context) {
+  const Terminal& terminal = context.out_terminal;
+  std::string text = "\n" + terminal.Paint(Style::kBold, Counted(names.size(), noun)) + "\n";
+  if (names.empty()) return text;
+  if (names.size() > kMaxListed && !context.options.all) {
+    const std::string rest = Grouped(names.size() - kMaxListed);
+    names.resize(kMaxListed);
+    names.push_back(fmt::format("and {} more, which --all shows", rest));
+  }
+  return text + terminal.Paragraph(Printable(absl::StrJoin(names, separator)), Style::kPlain, "  ");
+}
+
+std::string Describe(const v1::Validation& validation, const CommandContext& context) {
+  const v1::Header& header = validation.header();
+  std::vector<std::string> parameters;
+  for (const v1::Validation::Parameter& parameter : validation.parameters()) {
+    const std::string& name = parameter.name();
+    const bool varies = std::ranges::count(header.varied_parameters(), name) > 0;
+    parameters.push_back(varies || header.scenarios().empty()
+                             ? name + " (varies)"
+                             : name + "=" + ParameterText(header.scenarios(0).parameters(), name));
+  }
+  std::vector<std::string> scenarios;
+  for (const v1::ScenarioHeader& scenario : header.scenarios()) {
+    scenarios.push_back(scenario.name());
+  }
+  return Printable(context.options.file) + " has no errors.\n" +
+         List("parameter", parameters, ", ", context) + List("scenario", scenarios, "; ", context) +
+         List("metric", MetricNames(header), ", ", context);
+}
+
+absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFile& file) {
+  v1::ExperimentSpec spec = file.spec;
+  // A bare model is told when to end when it is run, so having no end is no error yet.
+  if (file.is_bare_model && !spec.has_until() && !spec.has_max_events()) {
+    spec.set_max_events(std::numeric_limits<int32_t>::max());
+  }
+  MANYRUN_LET(client, context.ConnectOrEmbed());
+  MANYRUN_LET(validation, client.Validate(spec, context.interrupts.first()));
+  if (context.options.format == Options::Format::kJson) {
+    WriteJson(validation, context.out.writer());
+  } else {
+    context.out.Write(Describe(validation, context));
+  }
+  context.NoteOverridden(spec);
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> CheckCommand(const CommandContext& context) {
+  return context.WithFile([&](const SpecFile& file) { return CheckFile(context, file); });
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,168 @@
+// The commands that end in an experiment's results.
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <string_view>
+
+#include "client/cli/commands/command_context.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/commands/presenter.h"
+#include "client/format/heading.h"
+#include "client/format/metric_patterns.h"
+#include "client/terminal/experiment_list.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+// Whoever interrupts a command wants it to end soon, with or without the server.
+constexpr std::chrono::seconds kPatienceToLeave(2);
+
+std::string TraceOfFile(const Options& options, const v1::Result& result) {
+  std::string words =
+      "trace " + ShellQuote(options.file.starts_with('-') ? "./" + options.file : options.file);
+  // Naming the length that was chosen spares the pilot replications.
+  const bool chose_warmup =
+      result.provenance().spec().warmup().has_string_value() && result.has_warmup();
+  for (const Override& override : options.overrides) {
+    if (chose_warmup && std::string_view(override.flag->field) == "warmup") continue;
+    words += " " + AsTyped(override);
+  }
+  if (chose_warmup) words += " --warmup " + Exact(result.warmup());
+  for (const std::string& plugin : options.service.plugins) {
+    words += " --plugin " + ShellQuote(plugin);
+  }
+  return words;
+}
+
+std::string TraceOfId(const std::string& id) { return "trace --id " + ShellQuote(id); }
+
+bool HasEnded(const v1::Result& result) {
+  return result.state() != v1::Result::RUNNING && result.state() != v1::Result::QUEUED;
+}
+
+void SayItGoesOn(const CommandContext& context, const std::string& id) {
+  context.Tell(
+      fmt::format("The experiment is left on the server. To follow it, or stop it:\n"
+                  "  {}\n  {}\n",
+                  context.CommandLine("watch " + ShellQuote(id)),
+                  context.CommandLine("cancel " + ShellQuote(id))));
+}
+
+// For an experiment that the command has waited for.
+absl::StatusOr<ExitStatus> Conclude(const CommandContext& context, Presenter& presenter,
+                                    const ResultPointer& result, const std::string& trace_words) {
+  MANYRUN_RETURN_IF_ERROR(presenter.Present(result, trace_words));
+  if (result->state() == v1::Result::DONE) return ExitStatus::kDone;
+  if (result->state() == v1::Result::FAILED) return ExitStatus::kModelFailed;
+  context.Tell(fmt::format("manyrun: {}, so these results are partial\n",
+                           context.interrupts.first().stop_requested()
+                               ? "interrupted"
+                               : "the experiment was cancelled"));
+  return ExitStatus::kInterrupted;
+}
+
+// Watches to the end. If interrupted, gives the result so far, after cancelling if `owns` and the
+// interruption came from the keyboard: a machine that shuts down does not mean "stop my work".
+absl::StatusOr<ResultPointer> Follow(const CommandContext& context, const Client& client,
+                                     Presenter& presenter, const std::string& id, bool owns) {
+  const std::stop_token interrupt = context.interrupts.first();
+  absl::StatusOr<ResultPointer> result = client.Watch(id, presenter.Callbacks(), interrupt);
+  presenter.EraseProgress();
+  if (!absl::IsCancelled(result.status())) return result;
+  const Client hasty = client.WithPatience(kPatienceToLeave);
+  if (owns && context.interrupts.was_keyboard()) {
+    MANYRUN_RETURN_IF_ERROR(hasty.Cancel(id).status());
+    return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
+  }
+  absl::StatusOr<StoredExperiment> stored = hasty.Get(id, {}, presenter.spread_limit());
+  if (!stored.ok()) return result;
+  // If it has just ended, its last rows have yet to be read.
+  if (!HasEnded(*stored->result)) return std::move(stored->result);
+  return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
+}
+
+absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Client& client,
+                                        Presenter& presenter, const std::string& id) {
+  absl::StatusOr<ResultPointer> result = Follow(context, client, presenter, id, /*owns=*/true);
+  if (presenter.has_refused_header()) {
+    client.Delete(id).IgnoreError();  // Like any other bad command line, it leaves nothing.
+    return result.status();
+  }
+  if (!result.ok()) {
+    if (!absl::IsNotFound(result.status())) SayItGoesOn(context, id);
+    return result.status();
+  }
+  absl::StatusOr<ExitStatus> status =
+      Conclude(context, presenter, *result, TraceOfFile(context.options, **result));
+  if (!HasEnded(**result)) SayItGoesOn(context, id);
+  if ((*result)->state() == v1::Result::FAILED && HasReplications(**result)) {
+    context.Tell(fmt::format("To see the replications that came before:\n  {}\n",
+                             context.CommandLine("results " + ShellQuote(id))));
+  }
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
+  return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+    MANYRUN_LET(presenter, Presenter::Open(context, file.files_read));
+    MANYRUN_LET(client, context.ConnectOrEmbed());
+    const std::stop_token interrupt = context.interrupts.first();
+    if (context.names_server()) {
+      const absl::StatusOr<v1::ExperimentInfo> info = client.Submit(file.spec, "", interrupt);
+      if (info.ok()) return RunSubmitted(context, client, *presenter, info->id());
+      // A server that stores nothing can still run it.
+      if (!absl::IsFailedPrecondition(info.status())) return info.status();
+    }
+    MANYRUN_LET(result, client.Run(file.spec, presenter->Callbacks(), interrupt));
+    return Conclude(context, *presenter, result, TraceOfFile(context.options, *result));
+  });
+}
+
+absl::StatusOr<ExitStatus> WatchCommand(const CommandContext& context) {
+  const std::string& id = context.options.id;
+  MANYRUN_LET(presenter, Presenter::Open(context));
+  presenter->ShowFiguresOfFailure();
+  MANYRUN_LET(client, context.Connect());
+  MANYRUN_LET(result, Follow(context, client, *presenter, id, /*owns=*/false));
+  absl::StatusOr<ExitStatus> status = Conclude(context, *presenter, result, TraceOfId(id));
+  if (!HasEnded(*result)) SayItGoesOn(context, id);
+  return status;
+}
+
+absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
+  const std::stop_token interrupt = context.interrupts.first();
+  MANYRUN_LET(presenter, Presenter::Open(context));
+  presenter->ShowFiguresOfFailure();
+  MANYRUN_LET(client, context.Connect());
+  const uint32_t revision = context.options.revision;
+  MANYRUN_LET(stored,
+              client.Get(context.options.id, interrupt, presenter->spread_limit(), revision));
+  auto& [info, result] = stored;
+  MANYRUN_RETURN_IF_ERROR(CheckPatterns(context.options.metrics, *result));
+  if (context.options.runs) {
+    if (!HasEnded(*result)) {
+      return absl::InvalidArgumentError(
+          fmt::format("--runs: {}; 'manyrun watch' waits for the rest", DescribeExperiment(info)));
+    }
+    // Someone may extend it meanwhile, and the statistics must be those of the rows.
+    MANYRUN_LET(of_rows,
+                client.Watch(info.id(), presenter->Callbacks(), interrupt, /*cursor=*/0, revision));
+    result = std::move(of_rows);
+  }
+  const bool has_failed = result->state() == v1::Result::FAILED;
+  const bool replaces_anyway = !has_failed || HasReplications(*result);
+  MANYRUN_RETURN_IF_ERROR(presenter->Present(result, TraceOfId(info.id()), replaces_anyway));
+  if (has_failed) return ExitStatus::kModelFailed;
+  if (result->state() != v1::Result::DONE) {
+    context.Note("these results are partial: " + DescribeExperiment(info) + ".");
+  }
+  return ExitStatus::kDone;
+}
+
+}  // namespace manyrun::client

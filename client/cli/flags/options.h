@@ -1,0 +1,80 @@
+// The values of every flag and operand, for all commands.
+
+#ifndef MANYRUN_CLIENT_CLI_FLAGS_OPTIONS_H_
+#define MANYRUN_CLIENT_CLI_FLAGS_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cli/flags/spec_flags.h"
+#include "client/rpc/connect_options.h"
+
+namespace manyrun::client {
+
+// As in server/server.h, which has the defaults and checks every value.
+struct ServiceOptions {
+  using Limit = std::optional<int64_t>;
+
+  std::string listen;  // Empty for a service that only this process can call.
+  int threads = 0;
+  std::vector<std::string> plugins;
+  bool no_local_work = false;
+  std::string data;
+  std::string token;
+  bool no_auth = false;
+  std::string tls_cert;
+  std::string tls_key;
+  bool plaintext = false;
+  std::string metrics_listen;
+  bool logs = false;
+
+  Limit max_request_mb;
+  Limit max_scenarios;
+  Limit max_stored_outcomes;
+  Limit max_running;
+  Limit max_queued;
+  Limit max_streams;
+  Limit max_memory_mb;
+};
+
+struct TraceOptions {
+  std::string scenario;
+  uint64_t replication = 0;
+  std::optional<double> from;
+  std::optional<double> to;
+  std::vector<std::string> processes;  // Functions' names, or numbers.
+};
+
+struct Options {
+  enum class Format { kTable, kJson, kCsv, kChrome, kBinary };
+
+  std::string file;
+  std::string id;
+  std::vector<std::string> ids;  // For a command that takes several.
+  uint32_t revision = 0;
+  std::vector<Override> overrides;
+  std::string request_id;
+
+  ConnectOptions connection;
+  std::vector<std::string> connection_flags;  // As typed, for the commands that messages suggest.
+  ServiceOptions service;
+  bool stores = true;
+  bool is_private = false;
+  bool quiet = false;
+
+  Format format = Format::kTable;
+  std::optional<std::string> runs;
+  std::optional<std::string> report;
+  std::optional<std::string> file_list;
+  std::vector<std::string> metrics;
+  bool spread = false;
+  bool all = false;
+  std::optional<uint64_t> limit;
+  TraceOptions trace;
+};
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_CLI_FLAGS_OPTIONS_H_

@@ -1,0 +1,298 @@
+#include "client/cli/flags/spec_flags.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "client/input/document.h"
+#include "client/input/source.h"
+#include "client/spec/spec_file.h"
+#include "client/spec/spec_reader.h"
+#include "client/text/display_text.h"
+#include "client/text/scalar_parsing.h"
+#include "client/text/utf8.h"
+#include "manyrun/v1/spec.pb.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+using google::protobuf::Value;
+using Spec = v1::ExperimentSpec;
+
+struct Assignment {
+  std::string name;
+  std::string value;
+};
+
+Assignment Split(const std::string& text) {
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(text, absl::MaxSplits('=', 1));
+  return {std::string(absl::StripAsciiWhitespace(parts.first)),
+          std::string(absl::StripAsciiWhitespace(parts.second))};
+}
+
+absl::Status Malformed(const SpecFlag& flag) {
+  return absl::InvalidArgumentError(fmt::format("expected {}", flag.value_name));
+}
+
+// With `may_pack`, a long list goes among the spec's tables.
+absl::StatusOr<Value> ParseValue(const std::string& text, SpecFile& file, bool may_pack = false) {
+  const Source source{.text = text};
+  MANYRUN_LET(root, ParseDocument(source));
+  return ReadNumbers(source, *root, file.files_read, may_pack ? &file.spec : nullptr);
+}
+
+absl::StatusOr<std::vector<double>> ParseColons(const std::string& text) {
+  std::vector<double> numbers;
+  for (const absl::string_view part : absl::StrSplit(text, ':')) {
+    MANYRUN_LET(number, ParseNumber(std::string(part)));
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+// Removes every value that the file gives a parameter. Those that are in another field than the
+// flag sets are listed in the spec, for the result to report.
+void Forget(const std::string& name, const SpecFlag& flag, Spec& spec) {
+  const std::string_view field = flag.field;
+  const auto record = [&]() -> v1::Overridden& {
+    v1::Overridden& setting = *spec.add_overridden();
+    setting.set_parameter(name);
+    return setting;
+  };
+  spec.mutable_parameters()->erase(name);
+  for (v1::Scenario& scenario : *spec.mutable_scenarios()) {
+    const auto old = scenario.mutable_parameters()->find(name);
+    if (old == scenario.mutable_parameters()->end()) continue;
+    v1::Overridden& setting = record();
+    setting.set_scenario(scenario.name());
+    if (old->second.has_number_value()) setting.set_value(old->second.number_value());
+    scenario.mutable_parameters()->erase(old);
+  }
+  if (spec.mutable_sweep()->erase(name) > 0 && field != "sweep") record().set_sweep(true);
+  if (spec.sample().ranges().contains(name)) {
+    if (field != "sample.ranges") record().set_sample(true);
+    spec.mutable_sample()->mutable_ranges()->erase(name);
+    if (spec.sample().ranges().empty()) spec.clear_sample();
+  }
+}
+
+absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  google::protobuf::Message* message = &file.spec;
+  const google::protobuf::FieldDescriptor* field = nullptr;
+  for (const absl::string_view name : absl::StrSplit(flag.field, '.')) {
+    if (field != nullptr) message = message->GetReflection()->MutableMessage(message, field);
+    field = message->GetDescriptor()->FindFieldByName(std::string(name));
+  }
+  return SetScalar(*message, *field, flag.value_name == nullptr ? "true" : text);
+}
+
+absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(text);
+  MANYRUN_LET(value, ParseValue(assignment.value, file, /*may_pack=*/true));
+  Forget(assignment.name, flag, file.spec);
+  (*file.spec.mutable_parameters())[assignment.name] = std::move(value);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Value> ParseRange(const std::string& text) {
+  MANYRUN_LET(numbers, ParseColons(text));
+  if (numbers.size() > 3) return absl::InvalidArgumentError("a range is FROM:TO or FROM:TO:STEP");
+  Value range;
+  auto& fields = *range.mutable_struct_value()->mutable_fields();
+  fields["from"].set_number_value(numbers[0]);
+  fields["to"].set_number_value(numbers[1]);
+  fields["step"].set_number_value(numbers.size() == 3 ? numbers[2] : 1);
+  return range;
+}
+
+absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(text);
+  const std::string& points = assignment.value;
+  MANYRUN_LET(value, points.starts_with('{') ? ParseValue(points, file)
+                     : points.find(':') != std::string::npos
+                         ? ParseRange(points)
+                         : ParseValue("[" + points + "]", file));
+  Forget(assignment.name, flag, file.spec);
+  (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
+  return absl::OkStatus();
+}
+
+absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(text);
+  MANYRUN_LET(ends, ParseColons(assignment.value));
+  if (ends.size() != 2) return Malformed(flag);
+  const int points = file.spec.sample().points();
+  Forget(assignment.name, flag, file.spec);
+  file.spec.mutable_sample()->set_points(points);
+  Value& range = (*file.spec.mutable_sample()->mutable_ranges())[assignment.name];
+  for (const double end : ends) range.mutable_list_value()->add_values()->set_number_value(end);
+  return absl::OkStatus();
+}
+
+absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(text);
+  const bool is_relative = assignment.value.ends_with('%');
+  MANYRUN_LET(target, is_relative ? ParseShare(assignment.value) : ParseNumber(assignment.value));
+  v1::Precision& precision = *file.spec.mutable_precision();
+  const double earlier = is_relative ? precision.relative() : precision.absolute();
+  if (!precision.metrics().empty() && earlier != target) {
+    return absl::InvalidArgumentError("every metric must have the same target");
+  }
+  is_relative ? precision.set_relative(target) : precision.set_absolute(target);
+  for (const absl::string_view metric : absl::StrSplit(assignment.name, ',')) {
+    precision.add_metrics(std::string(absl::StripAsciiWhitespace(metric)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetTolerance(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (file.spec.has_select()) return SetField(flag, text, file);
+  return absl::InvalidArgumentError("it needs --minimize or --maximize");
+}
+
+absl::Status SetCap(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (!file.spec.has_precision() && !file.spec.has_select()) {
+    return absl::InvalidArgumentError("it needs --precision, --minimize or --maximize");
+  }
+  const SpecFlag cap{.value_name = flag.value_name,
+                     .field = file.spec.has_select() ? "select.max_replications" : flag.field};
+  return SetField(cap, text, file);
+}
+
+constexpr SpecFlag kFlags[] = {
+    {"--until", 0, "T", "End each replication at this time", "until", false, SetField},
+    {"--warmup", 0, "T|auto", "Start the statistics at this time", "warmup", false, SetField},
+    {"--max-events", 0, "N", "End a replication after N events", "max_events", false, SetField},
+    {"--seed", 0, "S", "Choose the random numbers (default 1)", "seed", false, SetField},
+    {"--set", 0, "NAME=VALUE", "Set a parameter to a number or a [list]", "parameters", true,
+     SetParameter},
+    {"--sweep", 0, "NAME=A,B,C", "Try each value; or NAME=FROM:TO[:STEP]", "sweep", true, SetSweep},
+    {"--sample", 0, "NAME=LOW:HIGH", "Try points spread over this range", "sample.ranges", true,
+     SetSample},
+    {"--points", 0, "N", "How many points to sample", "sample.points", false, SetField},
+    {"--replications", 'n', "N", "For each scenario (default: chosen for you)", "replications",
+     false, SetField},
+    {"--precision", 0, "METRIC=1%", "Run until it is known to ±1%; or to ±0.5", "precision", true,
+     SetPrecision},
+    {"--minimize", 0, "METRIC", "Find the scenario with the least of it", "select.minimize", false,
+     SetField},
+    {"--maximize", 0, "METRIC", "Find the scenario with the most of it", "select.maximize", false,
+     SetField},
+    {"--tolerance", 0, "X", "The least difference worth finding", "select.tolerance", false,
+     SetTolerance},
+    {"--max-replications", 0, "N", "Where those give up (default 100000)",
+     "precision.max_replications", false, SetCap},
+    {"--confidence", 0, "LEVEL", "Of every interval (default 95%)", "confidence", false, SetField},
+    {"--antithetic", 0, nullptr, "Pair replications, with mirrored draws", "antithetic", false,
+     SetField},
+    {"--series", 0, "EVERY", "Show queues and levels over time", "series.every", false, SetField},
+};
+
+bool IsObjective(std::string_view field) {
+  return field == "select.minimize" || field == "select.maximize";
+}
+
+bool IsStoppingRule(const SpecFlag& flag) {
+  const std::string_view field = flag.field;
+  return field == "replications" || field == "precision" || IsObjective(field);
+}
+
+// Keeps the file's cap, and its tolerance, for a rule of the same kind.
+void ClearStoppingRule(std::string_view new_rule, Spec& spec) {
+  spec.clear_replications();
+  if (new_rule == "precision") {
+    spec.mutable_precision()->clear_metrics();
+    spec.mutable_precision()->clear_relative();
+    spec.mutable_precision()->clear_absolute();
+  } else {
+    spec.clear_precision();
+  }
+  if (IsObjective(new_rule)) {
+    spec.mutable_select()->clear_minimize();
+    spec.mutable_select()->clear_maximize();
+  } else {
+    spec.clear_select();
+  }
+}
+
+bool NamesParameter(const SpecFlag& flag) { return flag.repeats && !IsStoppingRule(flag); }
+
+absl::Status Apply(const Override& override, SpecFile& file) {
+  if (ValidUtf8Bytes(override.value) < override.value.size()) {
+    return absl::InvalidArgumentError("this is not UTF-8 text");
+  }
+  if (override.flag->repeats) {
+    const Assignment assignment = Split(override.value);
+    if (assignment.name.empty() || assignment.value.empty()) return Malformed(*override.flag);
+  }
+  return override.flag->apply(*override.flag, override.value, file);
+}
+
+// Some flags need another, unless the file has its value.
+absl::Status CheckComplete(std::span<const Override> overrides, const Spec& spec) {
+  for (const Override& override : overrides) {
+    if (IsObjective(override.flag->field) && !spec.select().has_tolerance()) {
+      return absl::InvalidArgumentError(AsTyped(override) +
+                                        " needs --tolerance X, the least difference worth finding");
+    }
+    if (override.flag->apply == SetSample && spec.sample().points() == 0) {
+      return absl::InvalidArgumentError(AsTyped(override) + " needs --points N, with N above 0");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Contradiction(const Override& first, const Override& second) {
+  return absl::InvalidArgumentError(
+      fmt::format("{} contradicts {}; give one of them", AsTyped(second), AsTyped(first)));
+}
+
+}  // namespace
+
+std::span<const SpecFlag> SpecFlags() { return kFlags; }
+
+absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file) {
+  const Override* rule = nullptr;
+  std::map<std::string, const Override*> parameters;
+  for (const Override& override : overrides) {
+    if (IsStoppingRule(*override.flag)) {
+      if (rule != nullptr && rule->flag != override.flag) return Contradiction(*rule, override);
+      if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
+      rule = &override;
+    } else if (NamesParameter(*override.flag)) {
+      const auto [first, is_new] = parameters.emplace(Split(override.value).name, &override);
+      if (!is_new) return Contradiction(*first->second, override);
+    }
+    if (const absl::Status status = Apply(override, file); !status.ok()) {
+      return absl::InvalidArgumentError(AsTyped(override) + ": " + std::string(status.message()));
+    }
+  }
+  return CheckComplete(overrides, file.spec);
+}
+
+std::optional<absl::Status> Blame(std::span<const Override> overrides,
+                                  const absl::Status& complaint) {
+  const Override* culprit = nullptr;
+  for (const Override& override : overrides) {
+    std::string path = override.flag->field;
+    if (NamesParameter(*override.flag)) path += "." + Split(override.value).name;
+    if (IsAboutField(complaint, path)) culprit = &override;
+  }
+  if (culprit == nullptr) return std::nullopt;
+  const std::string message(complaint.message());
+  return absl::Status(complaint.code(), AsTyped(*culprit) + message.substr(message.find(':')));
+}
+
+std::string AsTyped(const Override& override) {
+  const SpecFlag& flag = *override.flag;
+  std::string name = flag.letter == '\0' ? flag.name : std::string{'-', flag.letter};
+  return flag.value_name == nullptr ? name : name + " " + ShellQuote(override.value);
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,175 @@
+#include "client/data/csv_columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "client/data/csv_number.h"
+#include "client/input/source.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+// Whether a cell's point, or its comma, starts a fraction. "1,234" alone does not say.
+struct Readings {
+  explicit Readings(std::string_view text) {
+    const bool has_point = text.find('.') != std::string_view::npos;
+    const bool has_comma = text.find(',') != std::string_view::npos;
+    by_point = ParseCell(text, '.');
+    by_comma = has_point || has_comma ? ParseCell(text, ',') : by_point;
+    is_ambiguous = by_point && by_comma && (has_point || has_comma);
+    if (by_point.has_value() != by_comma.has_value()) proven_mark = by_point ? '.' : ',';
+    proves_grouping = proven_mark != 0 && (proven_mark == '.' ? has_comma : has_point);
+  }
+
+  std::optional<double> By(char mark) const { return mark == '.' ? by_point : by_comma; }
+
+  std::optional<double> by_point;
+  std::optional<double> by_comma;
+  bool is_ambiguous = false;
+  char proven_mark = 0;
+  bool proves_grouping = false;
+};
+
+std::string HintForText(std::string_view text) {
+  if (std::ranges::none_of(text, absl::ascii_isdigit)) {
+    return "give a number, or delete the row, or leave it out with rows:";
+  }
+  if (text.find_first_of(":/") != std::string_view::npos || std::ranges::count(text, '-') > 1) {
+    return "give a date or a time as a number in the model's unit, such as minutes from the start";
+  }
+  return "format the column as plain numbers, with no unit or currency";
+}
+
+}  // namespace
+
+NumberColumns::NumberColumns(const Source& file, std::span<const std::string> names,
+                             const CsvHeader& header, char decimal_mark)
+    : file_(file),
+      names_(names),
+      header_(header),
+      given_mark_(decimal_mark),
+      styles_(names.size()) {}
+
+absl::Status NumberColumns::AddRow(std::span<const CsvRows::Cell> cells, size_t row) {
+  for (size_t column = 0; column < names_.size(); ++column) {
+    const size_t place = header_.places[column];
+    if (place >= cells.size() || cells[place].text.empty()) {
+      return Refuse({"", cells[std::min(place, cells.size() - 1)].offset, row, column},
+                    "the cell is empty", HintForText(""));
+    }
+    MANYRUN_RETURN_IF_ERROR(AddCell(cells[place], row, column));
+  }
+  if (given_mark_ == 0 && !proof_) NoteOtherColumns(cells);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<double>> NumberColumns::Finish() && {
+  const Ambiguous& with_other_mark = ambiguous_[DecimalMark() == '.'];
+  if (has_grouping_) {
+    for (const auto& [index, number] : with_other_mark.as_thousands) numbers_[index] = number;
+    return std::move(numbers_);
+  }
+  if (with_other_mark.first) return RefuseAmbiguous(*with_other_mark.first);
+  for (const Style& style : styles_) {
+    if (MayBeThousands(style)) return RefuseAmbiguous(*style.first_ambiguous);
+  }
+  return std::move(numbers_);
+}
+
+absl::Status NumberColumns::AddCell(const CsvRows::Cell& cell, size_t row, size_t column) {
+  const auto here = [&] { return Found{cell.text, cell.offset, row, column}; };
+  const Readings readings(cell.text);
+  if (!readings.by_point && !readings.by_comma) {
+    return Refuse(here(), QuoteCell(cell.text) + " is not a number", HintForText(cell.text));
+  }
+  Style& style = styles_[column];
+  char mark = given_mark_ != 0 ? given_mark_ : readings.proven_mark;
+  if (given_mark_ != 0) {
+    if (!readings.By(mark)) {
+      return Refuse(
+          here(),
+          fmt::format(R"({} is not a number with decimal: "{}")", QuoteCell(cell.text), mark), "");
+    }
+  } else if (readings.is_ambiguous) {
+    const size_t at = cell.text.find_first_of(".,");
+    mark = cell.text[at];
+    Ambiguous& like = ambiguous_[mark == ','];
+    if (!like.first) like.first = here();
+    like.as_thousands.emplace_back(numbers_.size(), *readings.By(mark == '.' ? ',' : '.'));
+    const std::string_view digits = std::string_view(cell.text).substr(at + 1, 3);
+    if (!style.first_ambiguous) style.first_ambiguous = here();
+    style.some_end_in_zero |= digits.ends_with('0');
+    style.all_end_in_two_zeros &= digits.ends_with("00");
+  } else if (mark != 0) {
+    if (!proof_) proof_.emplace(mark, here());
+    if (mark != proof_->first) {
+      return Refuse(
+          here(),
+          fmt::format("{} has another decimal mark than {} in row {}", QuoteCell(cell.text),
+                      QuoteCell(proof_->second.text), proof_->second.row),
+          "write every number the same way");
+    }
+    style.proves_mark = true;
+    has_grouping_ |= readings.proves_grouping;
+  } else if (std::isfinite(*readings.by_point)) {
+    style.largest_whole = std::max(style.largest_whole.value_or(0), std::abs(*readings.by_point));
+  }
+  numbers_.push_back(*readings.By(mark));
+  return absl::OkStatus();
+}
+
+void NumberColumns::NoteOtherColumns(std::span<const CsvRows::Cell> cells) {
+  for (const auto& [text, offset] : cells) {
+    if (std::ranges::none_of(text, [](char c) { return c == '.' || c == ','; })) continue;
+    if (const char mark = Readings(text).proven_mark) seen_elsewhere_[mark == ','] = true;
+  }
+}
+
+// Spreadsheets part cells with semicolons where fractions start with a comma.
+char NumberColumns::MarkOfDelimiter() const {
+  return header_.delimiter == ';' && header_.width > 1 ? ',' : '.';
+}
+
+// What the numbers that were asked for prove, or else the file's others, or else its delimiter.
+char NumberColumns::DecimalMark() const {
+  if (proof_) return proof_->first;
+  if (seen_elsewhere_[0] != seen_elsewhere_[1]) return seen_elsewhere_[0] ? '.' : ',';
+  return MarkOfDelimiter();
+}
+
+// Whether what was taken for the decimal mark may instead part this column's thousands.
+bool NumberColumns::MayBeThousands(const Style& style) const {
+  if (!style.first_ambiguous || style.proves_mark) return false;
+  const char mark = DecimalMark();
+  // Among semicolons, a point in another column may be that of a time, such as 8.30.
+  const bool is_shown_elsewhere =
+      seen_elsewhere_[mark == ','] && (mark == ',' || MarkOfDelimiter() == '.');
+  if (proof_ || is_shown_elsewhere || header_.delimiter == ',') {
+    // No format writes fractions as 1.200 beside 950: it gives 1.2, or else 950.000.
+    return style.some_end_in_zero && style.largest_whole >= 100;
+  }
+  // With nothing else to go by, only a column with three decimals throughout is taken as fractions.
+  return style.largest_whole || style.all_end_in_two_zeros;
+}
+
+absl::Status NumberColumns::Refuse(const Found& cell, const std::string& cause,
+                                   const std::string& hint) const {
+  return file_.ErrorAt(
+      cell.offset,
+      fmt::format("row {}, column {}: {}", cell.row, QuoteCell(names_[cell.column]), cause), hint);
+}
+
+absl::Status NumberColumns::RefuseAmbiguous(const Found& cell) const {
+  const Readings readings(cell.text);
+  return Refuse(cell,
+                fmt::format("{} is ambiguous: it could be {} or {}", QuoteCell(cell.text),
+                            *readings.by_point, *readings.by_comma),
+                R"(say which mark starts a fraction: decimal: "." or decimal: ",")");
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,80 @@
+// Turns the cells of a CSV file's columns into numbers. What "1.200" means depends on the rest of
+// the file, so that is settled at the end.
+
+#ifndef MANYRUN_CLIENT_DATA_CSV_COLUMNS_H_
+#define MANYRUN_CLIENT_DATA_CSV_COLUMNS_H_
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/data/csv_header.h"
+#include "client/data/csv_rows.h"
+#include "client/input/source.h"
+
+namespace manyrun::client {
+
+class NumberColumns {
+ public:
+  // `decimal_mark` is '.', ',', or 0 to tell from the file. The others must outlive this.
+  NumberColumns(const Source& file, std::span<const std::string> names, const CsvHeader& header,
+                char decimal_mark);
+
+  absl::Status AddRow(std::span<const CsvRows::Cell> cells, size_t row);
+  size_t size() const { return numbers_.size(); }
+
+  // The numbers, row after row.
+  absl::StatusOr<std::vector<double>> Finish() &&;
+
+ private:
+  struct Found {
+    std::string text;
+    size_t offset;
+    size_t row;
+    size_t column;  // Among `names_`.
+  };
+  // Cells such as "1.234", which are in `numbers_` as fractions until the whole file has been seen.
+  struct Ambiguous {
+    std::optional<Found> first;
+    std::vector<std::pair<size_t, double>> as_thousands;
+  };
+  // What one column shows of how its numbers are written.
+  struct Style {
+    bool proves_mark = false;
+    std::optional<double> largest_whole;  // In size, of the numbers written with no mark.
+    // These are about its ambiguous cells.
+    std::optional<Found> first_ambiguous;
+    bool some_end_in_zero = false;
+    bool all_end_in_two_zeros = true;
+  };
+
+  absl::Status AddCell(const CsvRows::Cell& cell, size_t row, size_t column);
+  void NoteOtherColumns(std::span<const CsvRows::Cell> cells);
+  char MarkOfDelimiter() const;
+  char DecimalMark() const;
+  bool MayBeThousands(const Style& style) const;
+  absl::Status Refuse(const Found& cell, const std::string& cause, const std::string& hint) const;
+  absl::Status RefuseAmbiguous(const Found& cell) const;
+
+  const Source& file_;
+  const std::span<const std::string> names_;
+  const CsvHeader& header_;
+  const char given_mark_;
+  std::vector<double> numbers_;
+  std::vector<Style> styles_;
+
+  std::optional<std::pair<char, Found>> proof_;  // The first cell that shows the decimal mark.
+  bool has_grouping_ = false;
+  // For the point, and for the comma.
+  Ambiguous ambiguous_[2];
+  bool seen_elsewhere_[2] = {};
+};
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_DATA_CSV_COLUMNS_H_

@@ -1,0 +1,67 @@
+// Results as RFC 4180 CSV. Numbers read back exactly, and an undefined one is an empty cell.
+
+#ifndef MANYRUN_CLIENT_FORMAT_CSV_WRITERS_H_
+#define MANYRUN_CLIENT_FORMAT_CSV_WRITERS_H_
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "manyrun/v1/results.pb.h"
+
+namespace manyrun::client {
+
+// A cell that a spreadsheet shows as text, and never runs as a formula.
+std::string CsvText(std::string_view text);
+
+// Writes a row for each metric of each scenario.
+class SummaryWriter {
+ public:
+  explicit SummaryWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  // A result, or one of its fragments after another.
+  void Add(const v1::Result& fragment);
+
+ private:
+  std::function<void(std::string_view)> write_;
+  std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;  // From the first.
+};
+
+// Writes a row for each replication. Its memory does not grow with their number.
+class RunsWriter {
+ public:
+  // Writes the headings.
+  RunsWriter(const v1::Header& header, std::function<void(std::string_view)> write);
+
+  void Add(const v1::OutcomeBatch& batch);
+
+ private:
+  struct Scenario {
+    std::string first_cells;
+    size_t layout;
+  };
+  // Where a scenario's metrics go among the columns.
+  struct Layout {
+    struct Place {
+      int column;
+      int value;
+    };
+    std::vector<Place> places;  // By column.
+  };
+
+  char* WriteRow(const v1::OutcomeBatch& batch, int row, const double* values, char* out) const;
+
+  std::function<void(std::string_view)> write_;
+  std::vector<Scenario> scenarios_;
+  std::vector<Layout> layouts_;
+  int columns_ = 0;  // Of metrics.
+  std::string buffer_;
+};
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_FORMAT_CSV_WRITERS_H_

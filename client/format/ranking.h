@@ -1,0 +1,39 @@
+// What a summary of a result opens with, and which metrics it puts first.
+
+#ifndef MANYRUN_CLIENT_FORMAT_RANKING_H_
+#define MANYRUN_CLIENT_FORMAT_RANKING_H_
+
+#include <span>
+#include <vector>
+
+#include "manyrun/v1/results.pb.h"
+
+namespace manyrun::client {
+
+// A metric of any scenario, and how a summary treats it.
+struct RankedMetric {
+  bool leads() const {
+    return prominence == v1::MetricSummary::NAMED || prominence == v1::MetricSummary::LEADING;
+  }
+  // Lowest first: those that the spec names (below 0), the model's own, its objects', processes'.
+  int rank() const { return prominence == v1::MetricSummary::NAMED ? -1 : first->source(); }
+
+  const v1::MetricSummary* first;            // As the first scenario that has it reports it.
+  v1::MetricSummary::Prominence prominence;  // The greatest that it has in any scenario.
+};
+
+// By rank, with each pooled figure after the metric that it pools. Points into the scenarios.
+std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios);
+
+// The scenarios of a selection: the winner, the contenders, and then those that were dropped. The
+// last two go by their means, best first. Points into the result.
+struct Placing {
+  const v1::ScenarioResult* scenario;
+  const v1::MetricSummary* objective;     // Null if it has been left out of the result.
+  const v1::Selection::Dropped* dropped;  // Null if it was not.
+};
+std::vector<Placing> RankScenarios(const v1::Result& result);
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_FORMAT_RANKING_H_

@@ -1,0 +1,129 @@
+#include "client/input/source.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+#include <utility>
+
+#include "client/input/file_diagnostics.h"
+#include "client/text/utf8.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+constexpr size_t kLongestQuotedLine = 4000;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Reads in pieces, since a pipe or a device has no size, and may have no end.
+absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t max_bytes) {
+  const auto cannot_read = [&](const std::string& cause) {
+    return absl::InvalidArgumentError(fmt::format("cannot read '{}': {}", path, cause));
+  };
+  const auto too_large = [&] {
+    return cannot_read(fmt::format("it is larger than {} MB", max_bytes >> 20));
+  };
+  if (path.find('\0') != std::string::npos) return cannot_read("no file has such a name");
+  std::string bytes;
+  std::error_code has_no_size;
+  if (const uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size) {
+    if (size > max_bytes) return too_large();
+    bytes.reserve(size);
+  }
+  std::ifstream file(path, std::ios::binary);
+  for (char piece[1 << 16]; file.read(piece, sizeof piece) || file.gcount() > 0;) {
+    bytes.append(piece, file.gcount());
+    if (bytes.size() > max_bytes) return too_large();
+  }
+  if (!file.eof()) return cannot_read(std::strerror(errno));
+  return bytes;
+}
+
+// Excel's "Unicode Text" and PowerShell write UTF-16, with a byte-order mark.
+absl::Status DecodeUtf16(Source& source) {
+  std::string& bytes = source.text;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  auto [in, in_left] = std::pair(bytes.data(), bytes.size());
+  auto [out, out_left] = std::pair(text.data(), text.size());
+  const iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    return source.ErrorAt(std::nullopt, "this is UTF-16, which this system has no converter for",
+                          "save it as UTF-8, or install the C library's gconv modules");
+  }
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 0) return source.ErrorAt(std::nullopt, "this is broken UTF-16", "save it as UTF-8");
+  text.resize(text.size() - out_left);
+  source.text = std::move(text);
+  return absl::OkStatus();
+}
+
+void UnifyLineEnds(std::string& text) {
+  size_t kept = text.find('\r');
+  if (kept == std::string::npos) return;
+  for (size_t i = kept; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+}
+
+void PointAt(std::string_view text, size_t offset, v1::Diagnostic& diagnostic) {
+  const std::string_view before = text.substr(0, offset);
+  const size_t line_start = before.rfind('\n') + 1;
+  const auto starts_code_point = [](char byte) { return (byte & 0xC0) != 0x80; };
+  v1::SourceSpan& span = *diagnostic.mutable_span();
+  span.set_line(1 + std::ranges::count(before, '\n'));
+  span.set_column(1 + std::ranges::count_if(before.substr(line_start), starts_code_point));
+  const std::string_view line = text.substr(line_start, text.find('\n', line_start) - line_start);
+  if (line.size() > kLongestQuotedLine) return;
+  diagnostic.set_source_line(std::string(line.substr(0, ValidUtf8Bytes(line))));
+}
+
+}  // namespace
+
+absl::StatusOr<Source> Source::Read(const std::string& path) {
+  MANYRUN_LET(source, ReadUnchecked(path, kMaxRequestBytes));
+  if (const size_t valid = ValidUtf8Bytes(source.text); valid < source.text.size()) {
+    return source.ErrorAt(valid, "this is not UTF-8 text", "save the file as UTF-8");
+  }
+  return std::move(source);
+}
+
+absl::StatusOr<Source> Source::ReadUnchecked(const std::string& path, size_t max_bytes) {
+  MANYRUN_LET(bytes, ReadBytes(path, max_bytes));
+  Source source{path, std::move(bytes)};
+  std::string& text = source.text;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    MANYRUN_RETURN_IF_ERROR(DecodeUtf16(source));
+  }
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  UnifyLineEnds(text);
+  return source;
+}
+
+std::string Source::PathOf(const std::string& file) const {
+  return std::filesystem::path(name).parent_path() / file;
+}
+
+absl::Status Source::ErrorAt(std::optional<size_t> offset, const std::string& message,
+                             const std::string& hint) const {
+  if (name.empty()) {
+    return absl::InvalidArgumentError(hint.empty() ? message : message + "; " + hint);
+  }
+  Diagnostics diagnostics{.file = name};
+  v1::Diagnostic& diagnostic = *diagnostics.list.add_diagnostics();
+  diagnostic.set_message(message);
+  diagnostic.set_hint(hint);
+  if (offset) PointAt(text, *offset, diagnostic);
+  return diagnostics.ToStatus();
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,97 @@
+#include "client/spec/spec_file.h"
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "client/input/document.h"
+#include "client/input/file_diagnostics.h"
+#include "client/input/source.h"
+#include "client/text/utf8.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+absl::Status ReadModel(const std::string& path, SpecFile& file) {
+  v1::ExperimentSpec& spec = file.spec;
+  MANYRUN_LET(model, Source::Read(path));
+  file.files_read.push_back(path);
+  if (absl::StripAsciiWhitespace(model.text).empty()) {
+    return model.ErrorAt(std::nullopt, "the model is empty");
+  }
+  spec.set_model(std::move(model.text));
+  if (spec.model_name().empty()) {
+    spec.set_model_name(ValidUtf8Bytes(path) == path.size() ? path : absl::CHexEscape(path));
+  }
+  return absl::OkStatus();
+}
+
+// A spec as it is sent has the model's text in place of its path, and usually has `model_name`.
+bool NamesModelFile(const v1::ExperimentSpec& spec) {
+  const std::string& model = spec.model();
+  if (model.empty() || absl::StrContains(model, '\n')) return false;
+  if (absl::EndsWithIgnoreCase(model, ".sim")) return true;
+  // A model of one line still has a call in it.
+  return spec.model_name().empty() && !absl::StrContains(model, '(');
+}
+
+absl::Status ReadNamedModel(SpecFile& file) {
+  const size_t offset = file.offsets["model"];
+  absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), file);
+  if (status.ok() || Diagnostics::Of(status)) return status;
+  return file.source.ErrorAt(offset, std::string(status.message()),
+                             "a model's path is relative to the spec file");
+}
+
+}  // namespace
+
+absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
+  SpecFile file;
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+  if (extension == ".sim") {
+    file.is_bare_model = true;
+    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file));
+    return file;
+  }
+
+  MANYRUN_LET(source, Source::Read(path));
+  if (extension != ".yaml" && extension != ".yml" && extension != ".json") {
+    return source.ErrorAt(std::nullopt, "cannot tell what kind of file this is",
+                          "a model's name ends in .sim, and a spec's in .yaml, .yml or .json");
+  }
+  MANYRUN_LET(root, ParseDocument(source));
+  if (root->kind == DocumentNode::Kind::kNull) {
+    return source.ErrorAt(std::nullopt, "the spec is empty",
+                          "start with a line such as 'model: clinic.sim'");
+  }
+  file.files_read.push_back(path);
+  MANYRUN_LET(offsets, ReadSpec(source, *root, file.spec, file.files_read));
+  file.source = std::move(source);
+  file.offsets = std::move(offsets);
+  if (NamesModelFile(file.spec)) MANYRUN_RETURN_IF_ERROR(ReadNamedModel(file));
+  return file;
+}
+
+absl::Status SpecFile::Locate(const absl::Status& status) const {
+  const bool is_about_spec = absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status);
+  if (!is_about_spec || Diagnostics::Of(status)) return status;
+  std::optional<size_t> innermost;
+  // A path sorts after those of the fields that hold it.
+  for (const auto& [path, offset] : offsets) {
+    if (IsAboutField(status, path)) innermost = offset;
+  }
+  return innermost ? source.ErrorAt(innermost, std::string(status.message())) : status;
+}
+
+bool IsAboutField(const absl::Status& status, const std::string& path) {
+  absl::string_view rest = status.message();
+  return absl::ConsumePrefix(&rest, path) && rest.find_first_of(":.[") == 0;
+}
+
+}  // namespace manyrun::client

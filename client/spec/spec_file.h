@@ -1,0 +1,36 @@
+#ifndef MANYRUN_CLIENT_SPEC_SPEC_FILE_H_
+#define MANYRUN_CLIENT_SPEC_SPEC_FILE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "client/input/source.h"
+#include "client/spec/spec_reader.h"
+#include "manyrun/v1/spec.pb.h"
+
+namespace manyrun::client {
+
+// A spec ready to send, and where its fields came from.
+struct SpecFile {
+  // Reads a spec (.yaml, .yml, .json) and the model that it names, or a bare model (.sim).
+  static absl::StatusOr<SpecFile> Load(const std::string& path);
+
+  // Points a server's complaint about a field, such as "sweep.gap: ...", at its place in the file.
+  // Any other status comes back as it is.
+  absl::Status Locate(const absl::Status& status) const;
+
+  v1::ExperimentSpec spec;
+  std::vector<std::string> files_read;  // The paths of the spec, its model and its data.
+  bool is_bare_model = false;
+  Source source;  // Empty for a bare model.
+  FieldOffsets offsets;
+};
+
+// Whether a server's complaint is about the field at `path`, or something inside it.
+bool IsAboutField(const absl::Status& status, const std::string& path);
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_SPEC_SPEC_FILE_H_

@@ -1,0 +1,339 @@
+#include "client/spec/spec_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+#include <limits>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "client/input/source.h"
+#include "client/spec/csv_lists.h"
+#include "client/spec/csv_reference.h"
+#include "client/text/did_you_mean.h"
+#include "client/text/scalar_parsing.h"
+#include "proto/status_macros.h"
+
+namespace manyrun::client {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using google::protobuf::Reflection;
+using google::protobuf::Value;
+
+std::string Join(const std::string& path, const std::string& name) {
+  return path.empty() ? name : path + "." + name;
+}
+
+bool IsScalar(const FieldDescriptor& field) {
+  return field.message_type() == nullptr || field.message_type() == Value::descriptor();
+}
+
+// Clients fill in the others, so no hint offers them.
+bool IsWrittenByHand(const FieldDescriptor& field) {
+  return field.message_type() != v1::Table::descriptor() &&
+         field.message_type() != v1::Overridden::descriptor();
+}
+
+// The places of a map's keys among its children. `tables` comes first, since parameters refer to
+// those by index, and reading a CSV file adds more.
+std::vector<size_t> KeysInReadingOrder(const DocumentNode& map) {
+  std::vector<size_t> keys;
+  for (size_t i = 0; i < map.children.size(); i += 2) {
+    keys.insert(map.children[i]->text == "tables" ? keys.begin() : keys.end(), i);
+  }
+  return keys;
+}
+
+// A percentage in any other, such as `tolerance`, would be of something that it does not say.
+bool IsShare(const FieldDescriptor& field) {
+  return field.name() == "confidence" || field.name() == "relative";
+}
+
+// The first entry of a list such as [0,5, 1,5] or [500, 1,500] whose comma seems to be part of a
+// number: it has no space after it, as the list's others do.
+const DocumentNode* FindCommaInNumber(const DocumentNode& list, std::string_view text) {
+  const DocumentNode* first = nullptr;
+  int tight = 0;
+  bool is_spaced = false;
+  bool has_thousands = false;
+  bool follows_tight = false;
+  for (size_t i = 1; i < list.children.size(); ++i) {
+    const DocumentNode& before = *list.children[i - 1];
+    const std::string& after = list.children[i]->text;
+    if (after.empty() ||
+        !std::ranges::all_of(after, [](char c) { return absl::ascii_isdigit(c) || c == '-'; }))
+      return nullptr;
+    const size_t end = before.offset + before.text.size();
+    const std::string_view gap =
+        text.substr(std::min(end, text.size()), list.children[i]->offset - end);
+    is_spaced |= gap == ", ";
+    if (gap == ",") {
+      if (follows_tight) return nullptr;
+      if (tight++ == 0) first = &before;
+      has_thousands |= after.size() == 3 && before.text.size() < 3;
+    }
+    follows_tight = gap == ",";
+  }
+  return is_spaced && (tight > 1 || has_thousands) ? first : nullptr;
+}
+
+template <typename Integer>
+absl::Status SetCount(Message& message, const FieldDescriptor& field, const std::string& text,
+                      void (Reflection::*set)(Message*, const FieldDescriptor*, Integer) const) {
+  MANYRUN_LET(count, ParseCount(text, std::numeric_limits<Integer>::max()));
+  (message.GetReflection()->*set)(&message, &field, static_cast<Integer>(count));
+  return absl::OkStatus();
+}
+
+// A spec's lists of scalars hold numbers or texts.
+absl::Status AddScalar(Message& message, const FieldDescriptor& field, const std::string& text) {
+  if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
+    MANYRUN_LET(number, ParseNumber(text));
+    message.GetReflection()->AddDouble(&message, &field, number);
+  } else {
+    message.GetReflection()->AddString(&message, &field, text);
+  }
+  return absl::OkStatus();
+}
+
+Value NumberOrText(const std::string& text) {
+  Value value;
+  if (const absl::StatusOr<double> number = ParseNumber(text); number.ok()) {
+    value.set_number_value(*number);
+  } else {
+    value.set_string_value(text);
+  }
+  return value;
+}
+
+class Reader {
+ public:
+  Reader(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
+      : source_(source), csv_(source, spec, files_read) {}
+
+  FieldOffsets TakeOffsets() { return std::move(offsets_); }
+
+  absl::Status ReadFields(const DocumentNode& node, const std::string& path, Message& message) {
+    const Descriptor& type = *message.GetDescriptor();
+    if (node.kind != DocumentNode::Kind::kMap) {
+      return Refuse(
+          node, path,
+          "expected keys with values, such as '" + std::string(type.field(0)->name()) + ": ...'");
+    }
+    std::set<const FieldDescriptor*> seen;  // A field has two spellings.
+    for (const size_t i : KeysInReadingOrder(node)) {
+      const DocumentNode& key = *node.children[i];
+      const FieldDescriptor* field = type.FindFieldByName(key.text);
+      if (field == nullptr) field = type.FindFieldByCamelcaseName(key.text);
+      if (field == nullptr) return RefuseKey(key, path, type);
+      if (!seen.insert(field).second) {
+        return Refuse(key, path, "'" + std::string(field->name()) + "' is given twice");
+      }
+      const std::string field_path = Join(path, std::string(field->name()));
+      offsets_[field_path] = key.offset;
+      MANYRUN_RETURN_IF_ERROR(ReadField(key, *node.children[i + 1], field_path, *field, message));
+    }
+    return absl::OkStatus();
+  }
+
+  // `table_depth` is how many lists further in a whole parameter's value is: below 0 if none is.
+  absl::Status ReadNumbers(const DocumentNode& node, const std::string& path, int table_depth,
+                           Value& value) {
+    switch (node.kind) {
+      case DocumentNode::Kind::kNull:
+        return Refuse(node, path, "a number is missing");
+      case DocumentNode::Kind::kScalar:
+        return ReadNumber(node, path, value);
+      case DocumentNode::Kind::kList:
+        if (const DocumentNode* entry = FindCommaInNumber(node, source_.text)) {
+          return Refuse(*entry, path, "it is unclear whether this comma ends a number",
+                        "write 1.5 or 1500, and put a space after each comma of the list");
+        }
+        value.mutable_list_value();
+        for (const auto& child : node.children) {
+          MANYRUN_RETURN_IF_ERROR(ReadNumbers(*child, path, table_depth - 1,
+                                              *value.mutable_list_value()->add_values()));
+        }
+        return absl::OkStatus();
+      case DocumentNode::Kind::kMap:
+        if (CsvReference::IsMeant(node)) return csv_.Read(node, path, table_depth == 0, value);
+        return ReadEntries(node, path, -1,
+                           [&, &fields = *value.mutable_struct_value()->mutable_fields()](
+                               const std::string& key) -> Value& { return fields[key]; });
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Refuse(const DocumentNode& node, const std::string& path, const std::string& cause,
+                      const std::string& hint = "") const {
+    return source_.ErrorAt(node.offset, path.empty() ? cause : path + ": " + cause, hint);
+  }
+
+  absl::Status RefuseKey(const DocumentNode& key, const std::string& path,
+                         const Descriptor& type) const {
+    std::vector<std::string> names;
+    for (int i = 0; i < type.field_count(); ++i) {
+      if (IsWrittenByHand(*type.field(i))) names.emplace_back(type.field(i)->name());
+    }
+    std::string hint = DidYouMean(key.text, names);
+    if (key.text.find(':') != std::string::npos) hint = "put a space after the colon";
+    if (hint.empty()) hint = "the keys here are " + absl::StrJoin(names, ", ");
+    return Refuse(key, path, "unknown key '" + key.text + "'", hint);
+  }
+
+  absl::Status ReadField(const DocumentNode& key, const DocumentNode& node, const std::string& path,
+                         const FieldDescriptor& field, Message& message) {
+    if (node.kind == DocumentNode::Kind::kNull) {
+      // A section whose lines are all commented out is no mistake, and nor is JSON's null.
+      const bool is_spelt_out = std::string_view(source_.text)
+                                    .substr(std::min(node.offset, source_.text.size()))
+                                    .starts_with("null");
+      if (is_spelt_out || field.is_repeated() || !IsScalar(field)) return absl::OkStatus();
+      return Refuse(key, path, "the value is missing");
+    }
+    if (field.is_map()) return ReadMap(node, path, field, message);
+    if (!field.is_repeated()) return ReadOne(node, path, field, message);
+    if (node.kind != DocumentNode::Kind::kList) {
+      if (IsScalar(field)) return ReadOne(node, path, field, message);
+      return Refuse(node, path, "expected a list", "start each entry with '- '");
+    }
+    for (size_t i = 0; i < node.children.size(); ++i) {
+      const std::string entry_path = fmt::format("{}[{}]", path, i);
+      // The numbers of a table are too many to remember each one's place.
+      if (field.type() != FieldDescriptor::TYPE_DOUBLE) {
+        offsets_[entry_path] = node.children[i]->offset;
+      }
+      MANYRUN_RETURN_IF_ERROR(ReadOne(*node.children[i], entry_path, field, message));
+    }
+    return absl::OkStatus();
+  }
+
+  // Sets a singular field, or adds to a repeated one.
+  absl::Status ReadOne(const DocumentNode& node, const std::string& path,
+                       const FieldDescriptor& field, Message& message) {
+    const Reflection& reflection = *message.GetReflection();
+    if (!IsScalar(field)) {
+      return ReadFields(node, path,
+                        field.is_repeated() ? *reflection.AddMessage(&message, &field)
+                                            : *reflection.MutableMessage(&message, &field));
+    }
+    if (node.kind != DocumentNode::Kind::kScalar) {
+      return Refuse(node, path, "expected a single value");
+    }
+    const absl::Status status = field.is_repeated() ? AddScalar(message, field, node.text)
+                                                    : SetScalar(message, field, node.text);
+    return status.ok() ? status : Refuse(node, path, std::string(status.message()));
+  }
+
+  absl::Status ReadMap(const DocumentNode& node, const std::string& path,
+                       const FieldDescriptor& field, Message& message) {
+    if (node.kind != DocumentNode::Kind::kMap) {
+      return Refuse(node, path, "expected names with values, such as 'doctors: 5'");
+    }
+    const Descriptor& type = *field.message_type();
+    assert(type.map_value()->message_type() == Value::descriptor());
+    const int table_depth = field.name() == "sweep" ? 1 : 0;
+    return ReadEntries(node, path, table_depth, [&](const std::string& key) -> Value& {
+      Message* entry = message.GetReflection()->AddMessage(&message, &field);
+      entry->GetReflection()->SetString(entry, type.map_key(), key);
+      return static_cast<Value&>(*entry->GetReflection()->MutableMessage(entry, type.map_value()));
+    });
+  }
+
+  template <typename AddEntry>
+  absl::Status ReadEntries(const DocumentNode& map, const std::string& path, int table_depth,
+                           const AddEntry& add_entry) {
+    for (size_t i = 0; i < map.children.size(); i += 2) {
+      const DocumentNode& key = *map.children[i];
+      const DocumentNode& node = *map.children[i + 1];
+      if (key.text.size() > kMaxNameBytes) return Refuse(key, path, "this name is too long");
+      const std::string entry_path = Join(path, key.text);
+      offsets_[entry_path] = key.offset;
+      if (node.kind == DocumentNode::Kind::kNull) {
+        return Refuse(key, entry_path, "the value is missing");
+      }
+      MANYRUN_RETURN_IF_ERROR(ReadNumbers(node, entry_path, table_depth, add_entry(key.text)));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadNumber(const DocumentNode& node, const std::string& path, Value& value) const {
+    absl::StatusOr<double> number = ParseShare(node.text);
+    if (!number.ok()) {
+      const std::optional<bool> truth = ParseTruth(node.text);
+      if (!truth) return Refuse(node, path, std::string(number.status().message()));
+      number = *truth ? 1.0 : 0.0;
+    }
+    value.set_number_value(*number);
+    return absl::OkStatus();
+  }
+
+  // Each path repeats the names above it.
+  static constexpr size_t kMaxNameBytes = 1000;
+
+  const Source& source_;
+  CsvLists csv_;
+  FieldOffsets offsets_;
+};
+
+}  // namespace
+
+absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& root,
+                                      v1::ExperimentSpec& spec,
+                                      std::vector<std::string>& files_read) {
+  Reader reader(source, spec, files_read);
+  MANYRUN_RETURN_IF_ERROR(reader.ReadFields(root, "", spec));
+  return reader.TakeOffsets();
+}
+
+absl::StatusOr<Value> ReadNumbers(const Source& source, const DocumentNode& node,
+                                  std::vector<std::string>& files_read, v1::ExperimentSpec* spec) {
+  Value value;
+  v1::ExperimentSpec unused;
+  Reader reader(source, spec == nullptr ? unused : *spec, files_read);
+  MANYRUN_RETURN_IF_ERROR(reader.ReadNumbers(node, "", spec == nullptr ? -1 : 0, value));
+  return value;
+}
+
+absl::Status SetScalar(Message& message, const FieldDescriptor& field, const std::string& text) {
+  const Reflection& reflection = *message.GetReflection();
+  switch (field.cpp_type()) {
+    case FieldDescriptor::CPPTYPE_INT32:
+      return SetCount(message, field, text, &Reflection::SetInt32);
+    case FieldDescriptor::CPPTYPE_INT64:
+      return SetCount(message, field, text, &Reflection::SetInt64);
+    case FieldDescriptor::CPPTYPE_UINT32:
+      return SetCount(message, field, text, &Reflection::SetUInt32);
+    case FieldDescriptor::CPPTYPE_UINT64:
+      return SetCount(message, field, text, &Reflection::SetUInt64);
+    case FieldDescriptor::CPPTYPE_DOUBLE: {
+      MANYRUN_LET(number, IsShare(field) ? ParseShare(text) : ParseNumber(text));
+      reflection.SetDouble(&message, &field, number);
+      break;
+    }
+    case FieldDescriptor::CPPTYPE_BOOL: {
+      const std::optional<bool> truth = ParseTruth(text);
+      if (!truth) return absl::InvalidArgumentError("expected true or false");
+      reflection.SetBool(&message, &field, *truth);
+      break;
+    }
+    case FieldDescriptor::CPPTYPE_MESSAGE:
+      reflection.MutableMessage(&message, &field)->CopyFrom(NumberOrText(text));
+      break;
+    default:
+      reflection.SetString(&message, &field, text);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,108 @@
+#include "client/terminal/error_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "absl/strings/str_replace.h"
+#include "client/input/file_diagnostics.h"
+#include "client/text/display_text.h"
+#include "client/text/number_format.h"
+
+namespace manyrun::client {
+namespace {
+
+constexpr int kMaxMessageWidth = 1000;
+
+std::string Shown(std::string_view text) { return Abridge(Printable(text), kMaxMessageWidth); }
+
+// A tab is drawn as spaces here, so that no terminal can put the caret elsewhere.
+std::string Code(std::string_view text) {
+  return Printable(absl::StrReplaceAll(std::string(text), {{"\t", "    "}}));
+}
+
+// The line, clipped around the span if it is long, and the underline below.
+std::string Excerpt(const v1::Diagnostic& diagnostic, const Terminal& terminal) {
+  const v1::SourceSpan& span = diagnostic.span();
+  const std::string_view line = diagnostic.source_line();
+  const std::string gutter = fmt::format("{:>5} | ", span.line());
+  const int room = terminal.width - Width(gutter);
+
+  const size_t start = OffsetOfCodePoint(line, span.column() - 1);
+  const std::string_view rest = line.substr(start);
+  std::string before = Code(line.substr(0, start));
+  std::string after = Code(rest);
+  const int room_before = room - std::min(Width(after) + 1, room / 2);
+  if (Width(before) > room_before) before = fmt::format("…{}", Tail(before, room_before - 1));
+  const int room_after = room - Width(before);
+  if (Width(after) > room_after) after = fmt::format("{}…", Head(after, room_after - 1));
+
+  std::string text = terminal.Paint(Style::kFaint, gutter) + before + after + "\n";
+  if (span.column() <= 0) return text;
+  const int length = Width(Code(rest.substr(0, OffsetOfCodePoint(rest, span.length()))));
+  const std::string underline = "^" + std::string(std::clamp(length, 1, room_after) - 1, '~');
+  return text + terminal.Paint(Style::kFaint, Spaces(Width(gutter) - 2) + "| ") +
+         Spaces(Width(before)) + terminal.Paint(Style::kError, underline) + "\n";
+}
+
+std::string ErrorLine(const std::string& place, std::string_view message,
+                      const Terminal& terminal) {
+  return fmt::format("{} {} {}\n", terminal.Paint(Style::kBold, Printable(place) + ":"),
+                     terminal.Paint(Style::kError, "error:"),
+                     terminal.Paint(Style::kBold, Shown(message)));
+}
+
+std::string FormatDiagnostic(const v1::Diagnostic& diagnostic, const std::string& file,
+                             const Terminal& terminal) {
+  std::string text = ErrorLine(Place(file, diagnostic.span()), diagnostic.message(), terminal);
+  if (!diagnostic.source_line().empty()) text += Excerpt(diagnostic, terminal);
+  if (!diagnostic.hint().empty()) {
+    text += terminal.Paragraph(Shown(diagnostic.hint()), Style::kPlain, "  hint: ", Style::kGood);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string FormatError(const absl::Status& status, const Terminal& terminal) {
+  const std::optional<Diagnostics> diagnostics = Diagnostics::Of(status);
+  if (!diagnostics) return ErrorLine("manyrun", std::string(status.message()), terminal);
+  std::string text;
+  for (const v1::Diagnostic& diagnostic : diagnostics->list.diagnostics()) {
+    text += FormatDiagnostic(diagnostic, diagnostics->file, terminal);
+  }
+  return text;
+}
+
+std::string FormatFailure(const v1::Failure& failure, const std::string& model_name,
+                          const std::string& replay, const Terminal& terminal) {
+  if (!failure.has_replication()) {
+    return ErrorLine("manyrun", failure.diagnostic().message(), terminal);
+  }
+  std::string text = FormatDiagnostic(failure.diagnostic(), model_name, terminal);
+  const char* link = "in";
+  for (const v1::CallSite& call : failure.diagnostic().calls()) {
+    const std::string function = call.function().empty() ? "the top level" : call.function() + "()";
+    text += fmt::format("  {} {} at {}\n", link, Printable(function),
+                        Printable(Place(model_name, call.span())));
+    link = "called from";
+  }
+  text += fmt::format("  at time {} in replication {} of scenario '{}'\n",
+                      Significant(failure.time(), 10), failure.replication(),
+                      Shown(failure.scenario()));
+  if (replay.empty()) return text;
+  return text + "To replay it:\n  " + terminal.Paint(Style::kBold, replay) + "\n";
+}
+
+std::string FormatNote(const std::string& text, const Terminal& terminal) {
+  return terminal.Paragraph(Shown(text), Style::kPlain, "note: ", Style::kWarning);
+}
+
+std::string FormatNotes(const v1::Result& result, const Terminal& terminal) {
+  std::string text;
+  for (const v1::Note& note : result.notes()) text += FormatNote(note.text(), terminal);
+  return text;
+}
+
+}  // namespace manyrun::client

@@ -1,0 +1,19 @@
+// Pictures drawn in characters.
+
+#ifndef MANYRUN_CLIENT_TERMINAL_SERIES_CHART_H_
+#define MANYRUN_CLIENT_TERMINAL_SERIES_CHART_H_
+
+#include <string>
+
+#include "client/terminal/result_table.h"
+#include "client/terminal/table_view.h"
+
+namespace manyrun::client {
+
+// A chart with its confidence band for each of a few series, or a line for each of many. Empty if
+// there are none.
+std::string FormatSeries(const TableView& view, const TableOptions& options);
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_TERMINAL_SERIES_CHART_H_

@@ -1,0 +1,25 @@
+// Numbers as people type them: 2.5, 1e6, 1_000, inf. Each error quotes the text.
+
+#ifndef MANYRUN_CLIENT_TEXT_SCALAR_PARSING_H_
+#define MANYRUN_CLIENT_TEXT_SCALAR_PARSING_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace manyrun::client {
+
+// Never NaN.
+absl::StatusOr<double> ParseNumber(std::string_view text);
+// The same, or a percentage: "5%" is 0.05, to the last bit.
+absl::StatusOr<double> ParseShare(std::string_view text);
+// A whole number from 0 to `most`, exactly.
+absl::StatusOr<uint64_t> ParseCount(std::string_view text, uint64_t most);
+// true or false, yes or no, on or off, in any case.
+std::optional<bool> ParseTruth(std::string_view text);
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_TEXT_SCALAR_PARSING_H_

@@ -1,1 +1,0 @@
-manyrun_test(csv manyrun::client)

@@ -1,0 +1,1 @@
+manyrun_test(client_data manyrun::client_spec)
