@@ -1,3 +1,7 @@
-manyrun_library(language
-  PUBLIC manyrun::bytecode manyrun::random absl::strings absl::flat_hash_map absl::flat_hash_set absl::function_ref
-  PRIVATE absl::str_format utf8proc)
+# A folder may include only those before it.
+foreach(folder syntax check analysis)
+  add_subdirectory(${folder})
+endforeach()
+
+manyrun_library(language HEADERS compiler.h PUBLIC manyrun::bytecode
+  PRIVATE manyrun::language_analysis absl::flat_hash_map)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/bytecode/compile_limits.h"
-#include "engine/language/call_graph.h"
+#include "engine/language/analysis/call_graph.h"
 
 namespace manyrun::language {
 namespace {

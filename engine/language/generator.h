@@ -12,12 +12,13 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "engine/bytecode/program.h"
+#include "engine/language/analysis/effect_inference.h"
+#include "engine/language/analysis/model_features.h"
 #include "engine/language/assembler.h"
-#include "engine/language/builtins.h"
-#include "engine/language/effects.h"
-#include "engine/language/reporter.h"
-#include "engine/language/syntax.h"
-#include "engine/language/types.h"
+#include "engine/language/check/builtins.h"
+#include "engine/language/check/types.h"
+#include "engine/language/syntax/reporter.h"
+#include "engine/language/syntax/syntax.h"
 
 namespace manyrun::language {
 
@@ -124,7 +125,7 @@ class Generator {
   void FailIfUntyped(const Expr& expr);
   Operand Variable(const Expr& name);
   Operand Chain(const Expr& chain, Operand hint);
-  Operand Arithmetic(const Step& step, TypeId left_type, Operand left, TypeId right_type,
+  Operand Arithmetic(const ChainOperator& step, TypeId left_type, Operand left, TypeId right_type,
                      Operand right, Operand mark, Operand hint);
   Operand Junction(const Expr& expr);
   Operand Conditional(const Expr& expr, Operand hint);
@@ -140,7 +141,8 @@ class Generator {
   void Branch(const Expr& expr, bool when, Label target);
   void BranchOnValue(Operand value, TypeId type, SourceSpan span, bool when, Label target);
   void BranchOnChain(const Expr& chain, bool when, Label target);
-  void Compare(const Step& step, TypeId type, Operand left, Operand right, bool when, Label target);
+  void Compare(const ChainOperator& step, TypeId type, Operand left, Operand right, bool when,
+               Label target);
   void BranchInRange(Operand value, const Expr& range, bool when, Label target);
   void Choose(const Expr& conditional, absl::FunctionRef<void(const Expr&)> generate_part);
   // 1 or 0. `branch` jumps to its label for 0.

@@ -49,11 +49,11 @@ void Generator::Update(const Stmt& stmt) {
   FailIfUntyped(target);
   const Operand operand = Value(*stmt.value);
   if (KindOf(target) == TypeKind::kList) {
-    code_.Emit(stmt.step.op == Operator::kAdd ? Opcode::kExtend : Opcode::kRepeatInPlace,
-               stmt.step.span, {value, operand});
+    code_.Emit(stmt.update.op == Operator::kAdd ? Opcode::kExtend : Opcode::kRepeatInPlace,
+               stmt.update.span, {value, operand});
   } else {
     if (!is_name && (later & kBlocks) != 0) FailIfChanged(target, place, value);
-    value = Arithmetic(stmt.step, target.type, value, stmt.value->type, operand, mark,
+    value = Arithmetic(stmt.update, target.type, value, stmt.value->type, operand, mark,
                        RegisterOf(&target));
   }
   is_name ? Store(target, value) : StoreAt(target, place, value);

@@ -122,13 +122,13 @@ Generator::Arguments Generator::Evaluate(const Expr& call, bool keep_amount) {
   }
   reserve_run();
   for (size_t slot = 0; slot < fields.size(); ++slot) {
-    if (!is_given[slot]) Into(*fields[slot].fallback, arguments.run + slot);
+    if (!is_given[slot]) Into(*fields[slot].default_value, arguments.run + slot);
   }
   for (size_t slot = 0; slot < arguments.values.size(); ++slot) {
     const BuiltinParameter& parameter = call.builtin->parameters[slot];
     if (arguments.values[slot] != kAnywhere) continue;
     const bool is_operand = parameter.accepts < Accepts::kKey;
-    arguments.values[slot] = is_operand ? code_.Constant(*parameter.fallback) : 0;
+    arguments.values[slot] = is_operand ? code_.Constant(*parameter.default_value) : 0;
   }
   return arguments;
 }

@@ -57,10 +57,10 @@ void Generator::BranchOnValue(Operand value, TypeId type, SourceSpan span, bool 
 void Generator::BranchOnChain(const Expr& chain, bool when, Label target) {
   const Label skip = code_.NewLabel();
   Operand left = Held(*chain.operands[0], chain.operands[1]->effects);
-  for (size_t i = 0; i < chain.steps.size(); ++i) {
-    const Step& step = chain.steps[i];
+  for (size_t i = 0; i < chain.operators.size(); ++i) {
+    const ChainOperator& step = chain.operators[i];
     const Expr& right = *chain.operands[i + 1];
-    const bool is_last = i + 1 == chain.steps.size();
+    const bool is_last = i + 1 == chain.operators.size();
     const Label to = is_last || !when ? target : skip;
     const bool on = is_last && when;
     if (IsLazy(right)) {
@@ -85,8 +85,8 @@ void Generator::BranchOnChain(const Expr& chain, bool when, Label target) {
   code_.Bind(skip);
 }
 
-void Generator::Compare(const Step& step, TypeId type, Operand left, Operand right, bool when,
-                        Label target) {
+void Generator::Compare(const ChainOperator& step, TypeId type, Operand left, Operand right,
+                        bool when, Label target) {
   using enum Operator;
   const Operand mark = code_.top();
   const TypeKind kind = types_.kind(type);

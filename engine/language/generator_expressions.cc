@@ -135,17 +135,17 @@ Operand Generator::Chain(const Expr& chain, Operand hint) {
   const Operand mark = code_.top();
   Operand left = Held(*chain.operands[0], chain.operands[1]->effects);
   TypeId type = chain.operands[0]->type;
-  for (size_t i = 0; i < chain.steps.size(); ++i) {
+  for (size_t i = 0; i < chain.operators.size(); ++i) {
     const Expr& right = *chain.operands[i + 1];
-    left = Arithmetic(chain.steps[i], type, left, right.type, Value(right), mark,
+    left = Arithmetic(chain.operators[i], type, left, right.type, Value(right), mark,
                       &right == chain.operands.back() ? hint : kAnywhere);
-    type = chain.steps[i].type;
+    type = chain.operators[i].type;
   }
   return left;
 }
 
-Operand Generator::Arithmetic(const Step& step, TypeId left_type, Operand left, TypeId right_type,
-                              Operand right, Operand mark, Operand hint) {
+Operand Generator::Arithmetic(const ChainOperator& step, TypeId left_type, Operand left,
+                              TypeId right_type, Operand right, Operand mark, Operand hint) {
   using enum Opcode;
   constexpr Opcode kOpcodes[] = {kAdd,         kSubtract, kMultiply, kDivide,
                                  kFloorDivide, kModulo,   kPower};

@@ -64,7 +64,7 @@ void Generator::Within(const Expr& call, absl::FunctionRef<void()> body) {
   };
   for (const Expr* argument : std::span(call.operands).subspan(1)) pass(*argument, argument->slot);
   for (size_t slot = 0; slot < values.size(); ++slot) {
-    if (values[slot] == kAnywhere) pass(*callee.fields[slot].fallback, slot);
+    if (values[slot] == kAnywhere) pass(*callee.fields[slot].default_value, slot);
   }
   // Only now, as an argument may have called the same function.
   for (size_t slot = 0; slot < values.size(); ++slot)

@@ -228,12 +228,13 @@ Operand Generator::Best(const Expr& call) {
   const SourceSpan span = call.span;
   const std::span<Expr* const> values = PositionalArguments(call);
   const Expr* key = BuiltinArgument(call, "key");
-  const Expr* fallback = BuiltinArgument(call, "default");
+  const Expr* default_value = BuiltinArgument(call, "default");
   const Operand best = Copy(code_.unassigned(), span);
   const Source source =
       values.size() == 1 ? OpenToReduce(call, *values[0])
                          : OpenCell(call, NewCell(values, kTupleShape, span, kAnywhere), best + 1);
-  const Operand if_empty = fallback != nullptr ? Held(*fallback, call.effects) : kAnywhere;
+  const Operand if_empty =
+      default_value != nullptr ? Held(*default_value, call.effects) : kAnywhere;
   const TypeId key_type = key != nullptr ? key->operands[1]->type : call.type;
   if (types_.kind(key_type) == TypeKind::kTuple) {
     KeepBestByParts(call, source, best, key_type);
@@ -245,9 +246,9 @@ Operand Generator::Best(const Expr& call) {
   }
   const Label found = code_.NewLabel();
   code_.Emit(Opcode::kJumpUnlessSame, span, {found, best, code_.unassigned()});
-  fallback != nullptr ? code_.Move(best, if_empty, span)
-                      : Fail(span, Text(Quote(call.builtin->name),
-                                        " has no items to choose from; give it a `default=`"));
+  default_value != nullptr ? code_.Move(best, if_empty, span)
+                           : Fail(span, Text(Quote(call.builtin->name),
+                                             " has no items to choose from; give it a `default=`"));
   code_.Bind(found);
   return Result(best);
 }

@@ -1,8 +1,8 @@
 #ifndef MANYRUN_ENGINE_LANGUAGE_RECORD_ARGUMENTS_H_
 #define MANYRUN_ENGINE_LANGUAGE_RECORD_ARGUMENTS_H_
 
-#include "engine/language/syntax.h"
-#include "engine/language/types.h"
+#include "engine/language/check/types.h"
+#include "engine/language/syntax/syntax.h"
 
 namespace manyrun::language {
 

@@ -40,7 +40,7 @@ class RecordFlow {
         if (!local->may_be_unassigned) offer(holders_[local->index], local->type);
       }
       for (const Field& parameter : function.fields) {
-        if (parameter.fallback != nullptr) HolderOf(*parameter.name).record = nullptr;
+        if (parameter.default_value != nullptr) HolderOf(*parameter.name).record = nullptr;
       }
     }
   }

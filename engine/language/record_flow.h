@@ -10,8 +10,8 @@
 
 #include <vector>
 
-#include "engine/language/syntax.h"
-#include "engine/language/types.h"
+#include "engine/language/check/types.h"
+#include "engine/language/syntax/syntax.h"
 
 namespace manyrun::language {
 

@@ -62,7 +62,8 @@ class RecordSplitter {
     if (whole.kind == ExprKind::kName) return fields;
     for (const Field& field : whole.definition->fields) {
       Expr* const given = DefinitionArgument(whole, std::ssize(fields));
-      fields.push_back(given != nullptr ? given : &tree_.expressions.emplace_back(*field.fallback));
+      fields.push_back(given != nullptr ? given
+                                        : &tree_.expressions.emplace_back(*field.default_value));
     }
     return fields;
   }

@@ -2,7 +2,7 @@
 #define MANYRUN_ENGINE_LANGUAGE_RECORD_SPLITTING_H_
 
 #include "engine/language/record_flow.h"
-#include "engine/language/syntax.h"
+#include "engine/language/syntax/syntax.h"
 
 namespace manyrun::language {
 

@@ -12,11 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/builtins.h"
-#include "engine/language/checker.h"
-#include "engine/language/lexer.h"
-#include "engine/language/parser.h"
-#include "engine/language/resolver.h"
+#include "engine/language/check/builtins.h"
+#include "engine/language/check/checker.h"
+#include "engine/language/check/resolver.h"
+#include "engine/language/syntax/lexer.h"
+#include "engine/language/syntax/parser.h"
 #include "engine/vm/machine.h"
 #include "tests/engine/fingerprint/references.h"
 

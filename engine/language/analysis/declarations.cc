@@ -1,0 +1,204 @@
+#include "engine/language/analysis/declarations.h"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "engine/language/analysis/chance.h"
+#include "engine/language/check/builtins.h"
+
+namespace manyrun::language {
+namespace {
+
+bool HasForm(const Expr& expr, Form form) {
+  return expr.builtin != nullptr && expr.builtin->form == form;
+}
+
+// Whether the value of `expr` is new objects, alone or in lists.
+bool MakesObjects(const Expr& expr) {
+  switch (expr.kind) {
+    case ExprKind::kComprehension:
+      return MakesObjects(*expr.operands.back());
+    case ExprKind::kList:
+    case ExprKind::kConditional:
+    case ExprKind::kArithmetic:
+      return std::ranges::any_of(expr.operands,
+                                 [](const Expr* part) { return MakesObjects(*part); });
+    default:
+      return HasForm(expr, Form::kObject);
+  }
+}
+
+// Not the hidden global of a default.
+bool IsPlainName(const Expr& target) { return IsGlobal(target) && !target.name.ends_with(')'); }
+
+class Declarations {
+ public:
+  Declarations(SyntaxTree& tree, const TypeTable& types, Reporter& reporter)
+      : tree_(tree), reporter_(reporter), chance_(tree, types) {}
+
+  void Run() {
+    Follow(tree_.functions[0].body, /*is_conditional=*/false);
+    chance_.Leave();
+    for (const Symbol& symbol : tree_.symbols) {
+      if (symbol.definition != nullptr) symbol.definition->is_fixed = chance_.IsFixed(symbol);
+    }
+    for (const Definition& function : tree_.functions) {
+      for (const Expr* call : function.calls) CheckPlace(*call);
+      VisitAll(function.body, [&](const Stmt& stmt) {
+        if (stmt.value == nullptr) return;
+        for (Expr* target : stmt.targets)
+          ForEachBoundName(*target, [&](const Expr& name) { CheckNotRebound(name); });
+      });
+    }
+  }
+
+ private:
+  // Goes through statements that run at most once, and in every replication or in none.
+  void Follow(const Block& block, bool is_conditional) {
+    for (Stmt* stmt : block) {
+      chance_.Enter(*stmt);
+      if (stmt->kind == StmtKind::kAssign && stmt->value != nullptr && stmt->targets.size() == 1) {
+        FollowAssignment(*stmt->targets[0], *stmt->value, is_conditional);
+      } else if (stmt->kind == StmtKind::kIf &&
+                 std::ranges::none_of(stmt->branches, [&](const Branch& branch) {
+                   return chance_.FindVarying(*branch.test);
+                 })) {
+        FollowBranches(*stmt);
+      } else {
+        VisitAll(Block{stmt}, [&](const Stmt& inner) {
+          for (Expr* target : inner.targets) NoteVarying(*target);
+        });
+      }
+    }
+  }
+
+  // Each branch may declare the same name.
+  void FollowBranches(const Stmt& choice) {
+    const size_t before = trail_.size();
+    std::vector<const Symbol*> in_any;
+    ForEachBlock(choice, [&](const Block& block) {
+      Follow(block, /*is_conditional=*/true);
+      for (; trail_.size() > before; trail_.pop_back())
+        declared_.erase(in_any.emplace_back(trail_.back()));
+    });
+    for (const Symbol* symbol : in_any) {
+      if (declared_.insert(symbol).second) trail_.push_back(symbol);
+    }
+  }
+
+  void FollowAssignment(Expr& target, const Expr& value, bool is_conditional) {
+    if (IsDisplay(target) && value.kind == ExprKind::kTuple &&
+        target.operands.size() == value.operands.size()) {
+      for (size_t i = 0; i < value.operands.size(); ++i)
+        FollowAssignment(*target.operands[i], *value.operands[i], true);
+    } else if (IsPlainName(target) && HasForm(value, Form::kParam) && !is_conditional) {
+      placed_.insert(&value);
+      Declare(target);
+      const Expr* varying = chance_.FindVarying(value);
+      if (varying != nullptr || (value.effects & ~kChangesOwnData) != 0) {
+        reporter_.Error((varying != nullptr ? *varying : value).span,
+                        "a parameter's default must be a constant",
+                        "work it out from numbers and other parameters alone");
+      }
+    } else if (IsPlainName(target) && MakesObjects(value)) {
+      target.symbol->is_object = true;
+      Declare(target);
+      Place(value);
+    } else if (chance_.FindVarying(value) != nullptr) {
+      NoteVarying(target);
+    }
+  }
+
+  void NoteVarying(Expr& target) {
+    ForEachBoundName(target, [&](const Expr& name) {
+      if (name.symbol != nullptr) chance_.NoteVarying(*name.symbol);
+    });
+  }
+
+  void Declare(const Expr& name) {
+    if (!declared_.insert(name.symbol).second) return;
+    trail_.push_back(name.symbol);
+    placed_.insert(&name);
+  }
+
+  void Place(const Expr& value) {
+    if (!MakesObjects(value)) return RequireFixed(value);
+    if (value.kind == ExprKind::kCall) {
+      placed_.insert(&value);
+      if (const Expr* quantiles = BuiltinArgument(value, "quantiles")) RequireFixed(*quantiles);
+      return;
+    }
+    if (std::ranges::count(value.operators, Operator::kMultiply, &ChainOperator::op) > 0) {
+      reporter_.Error(value.span, "this would repeat one object, not make several",
+                      "write `[Resource(1) for i in range(n)]`");
+    }
+    for (const Expr* part : value.operands) Place(*part);
+  }
+
+  void RequireFixed(const Expr& expr) {
+    const Expr* varying = chance_.FindVarying(expr);
+    if (varying == nullptr) return;
+    reporter_.Error(varying->span,
+                    "which objects and metrics there are may depend on parameters and constants "
+                    "only, but this may differ between replications",
+                    "make as many objects as could be needed; their capacities may be random");
+  }
+
+  // A Schedule has no metrics, so it needs no name.
+  void PlaceSchedules(const Expr& argument) {
+    if (CallsBuiltin(argument, "Schedule")) placed_.insert(&argument);
+    if (argument.kind != ExprKind::kConditional) return;
+    for (const Expr* part : argument.operands) PlaceSchedules(*part);
+  }
+
+  // Outer calls come first.
+  void CheckPlace(const Expr& call) {
+    for (const Expr* argument : call.operands) PlaceSchedules(*argument);
+    if (placed_.contains(&call)) return;
+    if (HasForm(call, Form::kParam)) {
+      reporter_.Error(call.span,
+                      "a parameter can only be declared at top level, in an assignment of its own",
+                      "write `name = param(default)`, without indentation");
+    } else if (HasForm(call, Form::kObject)) {
+      const std::string_view kind = call.builtin->name;
+      reporter_.Error(
+          call.span,
+          Text("a ", kind,
+               " can only be made at top level, in an assignment that gives it its name, outside "
+               "any loop or random `if`"),
+          Text("write `name = ", kind, "(...)`, or `name = [", kind, "(...) for i in range(n)]`"));
+    }
+  }
+
+  void CheckNotRebound(const Expr& name) {
+    if (name.symbol == nullptr || placed_.contains(&name) || !declared_.contains(name.symbol))
+      return;
+    if (name.symbol->is_object) {
+      reporter_.Error(name.span,
+                      Text(Quote(name.name),
+                           " names an object and its metrics, so it can be assigned only once"),
+                      "use another name here");
+    } else {
+      reporter_.Error(name.span, Text("the parameter ", Quote(name.name), " cannot be changed"),
+                      "copy it to a variable of another name");
+    }
+  }
+
+  SyntaxTree& tree_;
+  Reporter& reporter_;
+  ChanceTracker chance_;
+  absl::flat_hash_set<const Expr*> placed_;  // The calls and names of sound declarations.
+  absl::flat_hash_set<const Symbol*> declared_;
+  std::vector<const Symbol*> trail_;  // Those, in order.
+};
+
+}  // namespace
+
+void CheckDeclarations(SyntaxTree& tree, const TypeTable& types, Reporter& reporter) {
+  Declarations(tree, types, reporter).Run();
+}
+
+}  // namespace manyrun::language

@@ -1,0 +1,117 @@
+#include "engine/language/analysis/effect_rules.h"
+
+#include <algorithm>
+#include <ranges>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/language/analysis/call_graph.h"
+#include "engine/language/analysis/effect_inference.h"
+#include "engine/language/check/builtins.h"
+
+namespace manyrun::language {
+namespace {
+
+constexpr Effects kImpure =
+    kBlocks | kDraws | kSpawns | kActs | kSetsGlobal | kChangesData | kChangesOwnData;
+
+std::string_view Verb(Effects effects) {
+  constexpr std::pair<Effect, std::string_view> kVerbs[] = {
+      {kBlocks, "can block"},
+      {kDraws, "draws a random number"},
+      {kSpawns, "starts a process"},
+      {kActs, "acts on an object or a process"},
+      {kSetsGlobal, "assigns a global variable"},
+      {kReadsClock, "reads something that changes with the clock"},
+      {kNeedsProcess, "needs a running process"}};
+  for (const auto& [effect, verb] : kVerbs) {
+    if ((effects & effect) != 0) return verb;
+  }
+  return "changes a list or record";
+}
+
+class EffectRules {
+ public:
+  EffectRules(const TypeTable& types, Reporter& reporter) : types_(types), reporter_(reporter) {}
+
+  void Check(const Definition& function, bool runs_in_replication) {
+    for (const Expr* call : function.calls) {
+      if (call->builtin == nullptr) continue;
+      CheckArguments(*call);
+      if (runs_in_replication && (call->builtin->effects & kReadsMetrics) != 0) {
+        reporter_.Error(
+            call->span,
+            Text(Quote(call->builtin->name),
+                 " can only be used by an `@output`, and by functions that only outputs call"),
+            "metrics exist only at the end; while the model runs, read `r.queue_length` and the "
+            "like, or keep a variable");
+      }
+    }
+    VisitAll(function.body, [&](const Stmt& stmt) {
+      if (stmt.kind == StmtKind::kUpdate) CheckUpdate(stmt);
+      if (!function.is_output) return;
+      ForEachExpr(stmt, [&](const Expr& expr) {
+        Forbid(expr, kBlocks | kSpawns | kActs | kNeedsProcess,
+               "an output runs after the replication has ended",
+               "do this in a process, and keep the result in a global variable or a Tally");
+      });
+    });
+  }
+
+ private:
+  void CheckArguments(const Expr& call) {
+    for (const Expr* argument : call.operands) {
+      if (call.builtin->form == Form::kPrint) {
+        Forbid(*argument, kImpure, "the arguments of `print` are skipped when no trace is taken",
+               "work it out on a line of its own, and print the variable");
+      }
+      if (argument->kind != ExprKind::kLambda || !argument->is_for_builtin) continue;
+      Forbid(*argument, kImpure, "a lambda may be run any number of times",
+             "work it out beforehand, and use the variable");
+      if (call.builtin->parameters[argument->slot].accepts == Accepts::kKey) continue;
+      Forbid(*argument, kReadsClock, "a condition is tried again only after an event",
+             "wait for a time with `delay`, or with `timeout=`");
+    }
+  }
+
+  void CheckUpdate(const Stmt& update) {
+    const Expr& target = *update.targets[0];
+    if (!IsGlobal(RootOf(target)) || types_.kind(target.type) == TypeKind::kList) return;
+    Forbid(
+        *update.value, kBlocks,
+        Text("what other processes do to ", Quote(RootOf(target).name), " meanwhile would be lost"),
+        "assign the right side to a local variable first, then update with that");
+  }
+
+  // Reports the innermost part of `expr` that has a forbidden effect.
+  void Forbid(const Expr& expr, Effects forbidden, std::string_view reason, std::string_view hint) {
+    const auto offends = [&](const Expr* part) { return (part->effects & forbidden) != 0; };
+    if (!offends(&expr)) return;
+    const auto inner = std::ranges::find_if(expr.operands, offends);
+    if (inner != expr.operands.end()) return Forbid(**inner, forbidden, reason, hint);
+    const std::string& name = expr.kind == ExprKind::kCall ? expr.operands[0]->name : expr.name;
+    const bool is_update = forbidden == kBlocks;
+    reporter_.Error(expr.span,
+                    Text(Quote(name), " ", Verb(expr.effects & forbidden),
+                         is_update ? ", and " : ", but ", reason),
+                    hint);
+  }
+
+  const TypeTable& types_;
+  Reporter& reporter_;
+};
+
+}  // namespace
+
+void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
+                  Reporter& reporter) {
+  EffectRules rules(types, reporter);
+  const std::vector<bool> runs_in_replication = ReachedFrom(
+      functions, [](const Definition& root) { return root.index == 0 || root.is_process; });
+  for (const Definition* function : std::views::reverse(functions)) {
+    rules.Check(*function, runs_in_replication[function->index]);
+  }
+}
+
+}  // namespace manyrun::language

@@ -1,0 +1,21 @@
+// The places where a model may not have certain effects.
+
+#ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_EFFECT_RULES_H_
+#define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_EFFECT_RULES_H_
+
+#include <span>
+
+#include "engine/language/check/types.h"
+#include "engine/language/syntax/reporter.h"
+#include "engine/language/syntax/syntax.h"
+
+namespace manyrun::language {
+
+// Refuses what would be silently wrong, or could not be run, where it stands: in a lambda, a
+// `print`, an output or an update of a shared variable.
+void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
+                  Reporter& reporter);
+
+}  // namespace manyrun::language
+
+#endif  // MANYRUN_ENGINE_LANGUAGE_ANALYSIS_EFFECT_RULES_H_

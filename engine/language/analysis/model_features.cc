@@ -1,0 +1,29 @@
+#include "engine/language/analysis/model_features.h"
+
+#include "engine/language/check/builtins.h"
+
+namespace manyrun::language {
+namespace {
+
+void NoteFeatures(const Expr& call, Features& features) {
+  if (call.builtin == nullptr) return;
+  const Opcode opcode = call.builtin->opcode;
+  const Expr* preempt = BuiltinArgument(call, "preempt");
+  features.stops |= opcode == Opcode::kStop;
+  features.evicts |=
+      opcode == Opcode::kDown || preempt != nullptr || BuiltinArgument(call, "overtime") != nullptr;
+  features.interrupts |=
+      opcode == Opcode::kInterrupt ||
+      (preempt != nullptr && PreemptNamed(preempt->format->pieces[0]) == Preempt::kDrop);
+}
+
+}  // namespace
+
+Features FeaturesOf(const SyntaxTree& tree) {
+  Features features;
+  for (const Stmt& stmt : tree.statements) features.has_try |= stmt.kind == StmtKind::kTry;
+  for (const Expr& expr : tree.expressions) NoteFeatures(expr, features);
+  return features;
+}
+
+}  // namespace manyrun::language

@@ -1,0 +1,21 @@
+// Which optional parts of the language a model uses.
+
+#ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_MODEL_FEATURES_H_
+#define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_MODEL_FEATURES_H_
+
+#include "engine/language/syntax/syntax.h"
+
+namespace manyrun::language {
+
+// What a model uses anywhere.
+struct Features {
+  bool has_try = false;
+  bool stops = false;
+  bool evicts = false;
+  bool interrupts = false;  // A blocking call may raise Interrupt or Preempted.
+};
+Features FeaturesOf(const SyntaxTree& tree);
+
+}  // namespace manyrun::language
+
+#endif  // MANYRUN_ENGINE_LANGUAGE_ANALYSIS_MODEL_FEATURES_H_

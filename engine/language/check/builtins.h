@@ -1,0 +1,124 @@
+// The built-in functions, methods and attributes, as data for the checker, the analyses and the
+// code generator.
+
+#ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_
+#define MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/bytecode/program.h"
+#include "engine/language/check/types.h"
+#include "engine/language/syntax/syntax.h"
+
+namespace manyrun::language {
+
+// What may be passed. "Item" is the type that a call's items share: those of its receiver, of its
+// iterable, of its lambda's parameter and of its result. The generator relies on their order.
+enum class Accepts {
+  kNumber,
+  kNumberOrSchedule,
+  kItem,
+  kSized,     // A list, tuple or store.
+  kIterable,  // Of items, walked by a loop that is compiled in place.
+  kTruths,    // Likewise, of conditions.
+  kItems,     // These five are any iterable, handed to the VM as a list or tuple.
+  kNumbers,
+  kPairs,
+  kResources,
+  kProcesses,
+  kKey,        // lambda item: something that can be ordered
+  kFilter,     // lambda item: condition
+  kCondition,  // lambda: condition
+  kFlag,       // True or False, written out.
+  kPreempt,    // "resume", "restart" or "drop"
+  kLiteral,    // A plain string.
+  kFormat,     // A string or f-string.
+};
+
+// How a call is compiled.
+enum class Form {
+  kAttribute,  // Not called. These four are one instruction.
+  kInstruction,
+  kDraw,    // With a site.
+  kObject,  // With a declaration, but for Schedule.
+  kLength,
+  kLogarithm,
+  kExtreme,
+  kSum,
+  kAny,
+  kAll,
+  kSorted,
+  kList,
+  kRange,  // These three can only be looped over.
+  kEnumerate,
+  kZip,
+  kParam,
+  kSpawn,
+  kArrivals,
+  kPrint,
+  kMetric,
+};
+
+struct BuiltinParameter {
+  std::string_view name;
+  Accepts accepts = Accepts::kNumber;
+  std::optional<StaticValue> default_value;  // Else it is required.
+};
+
+// As a result, kList means a new list of items, and kStore a new store.
+inline constexpr TypeKind kNoResult = TypeKind::kError;
+inline constexpr TypeKind kItemResult = TypeKind::kUnknown;
+
+inline constexpr TypeKind kNoReceiver = TypeKind::kError;
+
+// Takes any number of arguments without keywords, and its parameters by keyword only.
+inline constexpr int kVariadic = -1;
+
+// One way to call a built-in. Of several with one name, the first that fits is used.
+struct Builtin {
+  std::string_view name;
+  Form form = Form::kInstruction;
+  Opcode opcode = Opcode::kMove;
+  TypeKind result = kNoResult;
+  Effects effects = 0;
+  std::vector<BuiltinParameter> parameters;
+  int positional = 0;  // How many parameters may be passed without their keyword.
+  // The instruction's fields, after any receiver, site or declaration: a digit for that parameter,
+  // `-` for None. If empty, the parameters in order, as far as the instruction has fields.
+  std::string_view layout;
+  TypeKind receiver = kNoReceiver;
+};
+
+std::span<const Builtin> AllBuiltins();
+
+// The ways to use `name`, of a receiver of this kind. Empty if there are none.
+std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name);
+
+inline bool IsBuiltinFunction(std::string_view name) {
+  return !FindBuiltins(kNoReceiver, name).empty();
+}
+
+std::vector<std::string> BuiltinNames(TypeKind receiver);
+
+// What a checked call passes for the named parameter of its built-in, or null.
+Expr* BuiltinArgument(const Expr& call, std::string_view parameter);
+
+// "lognormal(mean=, sd=)".
+std::string Usage(const Builtin& builtin);
+
+inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {
+    {"resume", Preempt::kResume}, {"restart", Preempt::kRestart}, {"drop", Preempt::kDrop}};
+
+std::optional<Preempt> PreemptNamed(std::string_view name);
+
+// Whether `expr` can only be looped over: a generator, or a checked call of range or the like.
+bool IsLazy(const Expr& expr);
+
+}  // namespace manyrun::language
+
+#endif  // MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_

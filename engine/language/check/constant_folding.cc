@@ -1,0 +1,55 @@
+#include "engine/language/check/constant_folding.h"
+
+#include <cmath>
+#include <cstddef>
+
+namespace manyrun::language {
+namespace {
+
+// NaN for what is left to the VM, such as an error.
+double Apply(Operator op, double a, double b) {
+  switch (op) {
+    case Operator::kAdd:
+      return a + b;
+    case Operator::kSubtract:
+      return a - b;
+    case Operator::kMultiply:
+      return a * b;
+    case Operator::kDivide:
+      return b == 0 ? NAN : a / b;
+    default:
+      return NAN;
+  }
+}
+
+void FoldChain(Expr& chain) {
+  Expr& first = *chain.operands[0];
+  size_t folded = 0;
+  for (; folded < chain.operators.size(); ++folded) {
+    const Expr& next = *chain.operands[folded + 1];
+    const double result = Apply(chain.operators[folded].op, first.number, next.number);
+    if (next.kind != ExprKind::kNumber || std::isnan(result)) break;
+    first.number = result;
+    first.span = chain.operators[folded].span;
+  }
+  chain.operands.erase(chain.operands.begin() + 1, chain.operands.begin() + 1 + folded);
+  chain.operators.erase(chain.operators.begin(), chain.operators.begin() + folded);
+  if (chain.operators.empty()) BecomeNumber(chain, first.number);
+}
+
+}  // namespace
+
+void BecomeNumber(Expr& expr, double number) {
+  expr.kind = ExprKind::kNumber;
+  expr.number = number;
+  expr.operands.clear();
+}
+
+void Fold(Expr& expr) {
+  if (expr.operands.empty() || expr.operands[0]->kind != ExprKind::kNumber) return;
+  if (expr.kind == ExprKind::kNegate) BecomeNumber(expr, -expr.operands[0]->number);
+  if (expr.kind == ExprKind::kPlus) BecomeNumber(expr, expr.operands[0]->number);
+  if (expr.kind == ExprKind::kArithmetic) FoldChain(expr);
+}
+
+}  // namespace manyrun::language

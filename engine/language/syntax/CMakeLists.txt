@@ -1,0 +1,3 @@
+manyrun_library(language_syntax HEADERS hints.h lexer.h parser.h reporter.h syntax.h unicode.h
+  PUBLIC manyrun::bytecode absl::flat_hash_set absl::function_ref
+  PRIVATE absl::str_format absl::strings utf8proc)

@@ -1,0 +1,401 @@
+#include "engine/language/syntax/parser.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "engine/bytecode/compile_limits.h"
+#include "engine/language/syntax/expression_parser.h"
+#include "engine/language/syntax/token_cursor.h"
+#include "engine/language/syntax/unicode.h"
+
+namespace manyrun::language {
+namespace {
+
+class Parser {
+ public:
+  Parser(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter)
+      : cursor_(std::move(tokens), reporter), tree_(tree), parse_(cursor_, tree) {}
+
+  void Run() {
+    Definition& top_level = tree_.functions.emplace_back();
+    while (!cursor_.At(TokenKind::kEnd) && !cursor_.reporter().full()) {
+      Statements(top_level.body);
+      cursor_.Accept(TokenKind::kDedent);
+    }
+    top_level.is_damaged = damaged_;
+  }
+
+ private:
+  // Up to the end of the block.
+  void Statements(Block& block) {
+    while (!cursor_.At(TokenKind::kDedent) && !cursor_.At(TokenKind::kEnd) &&
+           !cursor_.reporter().full()) {
+      const size_t start = cursor_.position();
+      const size_t size = block.size();
+      Statement(block);
+      if (!cursor_.failed()) continue;
+      block.resize(size);
+      SkipStatement(start);
+    }
+  }
+
+  // Skips the rest of a faulty statement, with its blocks and later clauses.
+  void SkipStatement(size_t start) {
+    cursor_.Recover();
+    damaged_ = true;
+    bool line_ended = cursor_.position() > start && cursor_.AtStartOfLine();
+    for (int depth = 0; !cursor_.At(TokenKind::kEnd);) {
+      if (depth == 0 && line_ended && !cursor_.At(TokenKind::kIndent) && !AtClause()) break;
+      const TokenKind kind = cursor_.Next().kind;
+      depth += (kind == TokenKind::kIndent) - (kind == TokenKind::kDedent);
+      line_ended = cursor_.AtStartOfLine();
+    }
+    for (size_t i = start; i < cursor_.position(); ++i) {
+      const Token& token = cursor_.token(i);
+      if (token.kind == TokenKind::kName) tree_.doubtful_names.insert(NormalizeName(token.text));
+    }
+  }
+
+  bool AtClause() const {
+    return cursor_.At("elif") || cursor_.At("else") || cursor_.At("except") ||
+           cursor_.At("finally");
+  }
+
+  void Statement(Block& block) {
+    cursor_.StartStatement();
+    const Token& first = cursor_.Peek();
+    if (first.kind == TokenKind::kIndent) {
+      cursor_.Fail(first.span, "this line is indented, but no block starts here",
+                   "line it up with the line before");
+    } else if (AtClause()) {
+      cursor_.Fail(first.span, Text("this ", Quote(first.text), " has no statement to belong to"),
+                   "line it up with its `if` or `try`");
+    } else if (cursor_.At("@") || cursor_.At("def") || cursor_.At("class")) {
+      DefinitionStatement(block);
+    } else if (cursor_.Accept("if")) {
+      block.push_back(If(first.span));
+    } else if (cursor_.At("while") || cursor_.At("for")) {
+      block.push_back(Loop());
+    } else if (cursor_.Accept("with")) {
+      block.push_back(With(first.span, AcceptParenthesisAroundItems()));
+    } else if (cursor_.Accept("try")) {
+      block.push_back(Try(first.span));
+    } else {
+      SimpleStatements(block);
+    }
+  }
+
+  // False, having failed, if blocks are nested too deeply. To be paired with --depth_.
+  bool Descend() {
+    if (++depth_ <= kMaxBlockDepth) return true;
+    cursor_.Fail(cursor_.Peek().span, Text("blocks are nested more than ", kMaxBlockDepth, " deep"),
+                 "move the inner ones into a function");
+    return false;
+  }
+
+  // A colon and what it introduces.
+  Block Suite() {
+    Block block;
+    cursor_.Expect(":");
+    if (Descend() && !cursor_.Accept(TokenKind::kNewline)) {
+      SimpleStatements(block);
+    } else if (cursor_.Accept(TokenKind::kIndent)) {
+      Statements(block);
+      cursor_.Accept(TokenKind::kDedent);
+    } else if (!cursor_.failed()) {
+      cursor_.Fail(cursor_.token(cursor_.position() - 2).span,
+                   "an indented block must follow this `:`",
+                   "indent the next line, or write `pass` for an empty block");
+    }
+    --depth_;
+    return block;
+  }
+
+  Block Else() {
+    if (!cursor_.Accept("else")) return {};
+    if (cursor_.At("if"))
+      cursor_.Fail(cursor_.Peek().span, "models have no `else if`", "write `elif`");
+    return Suite();
+  }
+
+  Stmt* If(SourceSpan span) {
+    Stmt* stmt = tree_.NewStmt(StmtKind::kIf, span);
+    do {
+      stmt->branches.push_back({.test = parse_.Expression(), .body = Suite()});
+    } while (cursor_.Accept("elif"));
+    stmt->otherwise = Else();
+    return stmt;
+  }
+
+  Stmt* Loop() {
+    const Token& keyword = cursor_.Next();
+    Stmt* stmt =
+        tree_.NewStmt(keyword.text == "for" ? StmtKind::kFor : StmtKind::kWhile, keyword.span);
+    if (stmt->kind == StmtKind::kFor) {
+      stmt->targets = {parse_.LoopTarget()};
+      cursor_.Expect("in");
+      stmt->value = parse_.ExpressionOrTuple();
+    } else {
+      stmt->value = parse_.Expression();
+    }
+    stmt->span = cursor_.Since(keyword.span);
+    stmt->body = Suite();
+    stmt->otherwise = Else();
+    return stmt;
+  }
+
+  // For `with (a.seize(), b.seize()):`, as against `with (a if c else b).seize():`.
+  bool AcceptParenthesisAroundItems() {
+    if (!cursor_.At("(")) return false;
+    size_t ahead = 1;
+    for (int open = 1; open > 0; ++ahead) {
+      const TokenKind kind = cursor_.Peek(ahead).kind;
+      if (kind == TokenKind::kNewline || kind == TokenKind::kEnd) return false;
+      open += cursor_.At("(", ahead) - cursor_.At(")", ahead);
+    }
+    return cursor_.At(":", ahead) && cursor_.Accept("(");
+  }
+
+  // Several items become nested statements.
+  Stmt* With(SourceSpan span, bool in_parentheses) {
+    Stmt* stmt = tree_.NewStmt(StmtKind::kWith, span);
+    stmt->value = parse_.Expression();
+    if (cursor_.Accept("as")) {
+      stmt->targets = {parse_.Expression()};
+      parse_.RequireTarget(*stmt->targets[0]);
+    }
+    if (cursor_.Accept(",") && !cursor_.At(")")) {
+      if (Descend()) stmt->body = {With(span, in_parentheses)};
+      --depth_;
+    } else {
+      if (in_parentheses) cursor_.Expect(")");
+      stmt->body = Suite();
+    }
+    return stmt;
+  }
+
+  Stmt* Try(SourceSpan span) {
+    Stmt* stmt = tree_.NewStmt(StmtKind::kTry, span);
+    stmt->body = Suite();
+    while (cursor_.At("except")) {
+      if (!stmt->branches.empty() && stmt->branches.back().test == nullptr) {
+        cursor_.Fail(cursor_.Peek().span, "a bare `except:` must be the last",
+                     "move it to the end");
+      }
+      cursor_.Next();
+      Branch& branch = stmt->branches.emplace_back();
+      if (!cursor_.At(":")) branch.test = parse_.Expression();
+      if (cursor_.At(",")) {
+        cursor_.Fail(cursor_.Peek().span, "several exceptions need parentheses",
+                     "write `except (Timeout, Interrupt):`");
+      }
+      if (cursor_.Accept("as")) branch.alias = parse_.Name();
+      branch.body = Suite();
+    }
+    if (!stmt->branches.empty()) stmt->otherwise = Else();
+    if (cursor_.Accept("finally")) {
+      stmt->finally = Suite();
+    } else if (stmt->branches.empty() && !cursor_.failed()) {
+      if (cursor_.FailIfMisspeltKeyword(cursor_.Peek())) {
+        cursor_.Recover();
+        cursor_.Next();  // So that the clause is skipped too.
+        cursor_.Abandon();
+      }
+      cursor_.Fail(span, "this `try` has no `except` or `finally`",
+                   "add `except Timeout:` or the like");
+    }
+    return stmt;
+  }
+
+  void SimpleStatements(Block& block) {
+    do {
+      cursor_.StartStatement();
+      const SourceSpan start = cursor_.Peek().span;
+      Stmt* stmt = block.emplace_back(tree_.NewStmt(StmtKind::kPass, start));
+      Simple(*stmt);
+      stmt->span = cursor_.Since(start);
+    } while (cursor_.Accept(";") && !cursor_.At(TokenKind::kNewline));
+    if (cursor_.Accept(TokenKind::kNewline) || cursor_.failed()) return;
+    const Expr* last = block.back()->value;
+    const bool is_old_print = last != nullptr && last->name == "print";
+    cursor_.FailExpecting("the end of the line", is_old_print ? "write `print(...)`" : "");
+  }
+
+  bool AtEndOfStatement() const { return cursor_.At(TokenKind::kNewline) || cursor_.At(";"); }
+
+  void Simple(Stmt& stmt) {
+    if (cursor_.At(TokenKind::kSymbol) && cursor_.At("=", 1)) parse_.Name();  // Explains the fault.
+    if (cursor_.Accept("pass")) return;
+    if (cursor_.Accept("break")) {
+      stmt.kind = StmtKind::kBreak;
+    } else if (cursor_.Accept("continue")) {
+      stmt.kind = StmtKind::kContinue;
+    } else if (cursor_.Accept("return")) {
+      stmt.kind = StmtKind::kReturn;
+      if (!AtEndOfStatement()) stmt.value = parse_.ExpressionOrTuple();
+    } else if (cursor_.Accept("raise")) {
+      stmt.kind = StmtKind::kRaise;
+      if (AtEndOfStatement()) return;
+      cursor_.Fail(stmt.span, "`raise` can only pass on the exception that is being handled",
+                   "write `raise` alone; to fail, write `assert False, \"why\"`");
+    } else if (cursor_.Accept("assert")) {
+      stmt.kind = StmtKind::kAssert;
+      stmt.value = parse_.Expression();
+      if (cursor_.Accept(",")) stmt.message = parse_.Expression();
+    } else if (cursor_.Accept("global")) {
+      stmt.kind = StmtKind::kGlobal;
+      do {
+        stmt.targets.push_back(parse_.Name());
+      } while (cursor_.Accept(","));
+    } else {
+      AssignmentOrExpression(stmt);
+    }
+  }
+
+  void AssignmentOrExpression(Stmt& stmt) {
+    Expr* first = parse_.ExpressionOrTuple();
+    if (const std::optional<Operator> op = parse_.AcceptUpdate()) {
+      stmt.kind = StmtKind::kUpdate;
+      stmt.targets = {first};
+      stmt.value = parse_.ExpressionOrTuple();
+      stmt.update = {*op, cursor_.Since(stmt.span)};
+      if (IsDisplay(*first)) cursor_.Fail(first->span, "only one thing can be updated at a time");
+    } else if (first->kind == ExprKind::kName && cursor_.Accept(":")) {
+      stmt.kind = StmtKind::kAssign;
+      stmt.targets = {first};
+      stmt.annotation = parse_.Annotation();
+      if (cursor_.Accept("=")) stmt.value = parse_.ExpressionOrTuple();
+    } else {
+      stmt.value = first;
+      while (cursor_.Accept("=")) {
+        stmt.targets.push_back(std::exchange(stmt.value, parse_.ExpressionOrTuple()));
+      }
+      stmt.kind = stmt.targets.empty() ? StmtKind::kExpression : StmtKind::kAssign;
+      if (stmt.targets.empty() && IsPlainString(*first))
+        stmt = {.span = stmt.span};  // A docstring.
+    }
+    for (const Expr* target : stmt.targets) parse_.RequireTarget(*target);
+  }
+
+  // Adds to `block` the assignments that evaluate the definition's defaults.
+  void DefinitionStatement(Block& block) {
+    if (depth_ > 0) {
+      return cursor_.Fail(cursor_.Peek().span,
+                          "functions and records are defined at top level only",
+                          "move it there, without indentation, and pass it what it needs");
+    }
+    Definition definition;
+    Header(definition);
+    const bool was_damaged = std::exchange(damaged_, false);
+    if (!definition.is_record) Signature(definition);
+    definition.body = Suite();
+    if (definition.is_record) RecordFields(definition);
+    definition.is_damaged = std::exchange(damaged_, was_damaged);
+    if (definition.is_record && definition.is_damaged) cursor_.Abandon();
+    CheckFields(definition);
+    if (cursor_.failed()) return;
+    for (Field& field : definition.fields) HoistDefault(definition, field, block);
+    std::deque<Definition>& definitions = definition.is_record ? tree_.records : tree_.functions;
+    definition.index = std::ssize(definitions);
+    definitions.push_back(std::move(definition));
+  }
+
+  void Header(Definition& definition) {
+    const Expr* decorator = cursor_.Accept("@") ? parse_.Name() : nullptr;
+    if (decorator != nullptr && !cursor_.Accept(TokenKind::kNewline) && !cursor_.At("class")) {
+      cursor_.FailExpecting("the end of the line");
+    }
+    const SourceSpan keyword = cursor_.Peek().span;
+    definition.is_record = cursor_.Accept("class");
+    if (!definition.is_record) cursor_.Expect("def");
+    const std::string_view wanted = definition.is_record ? "record" : "output";
+    if (decorator != nullptr && decorator->name != wanted) {
+      cursor_.Fail(decorator->span, Text(Quote("@" + decorator->name), " cannot be used here"),
+                   Text("write `@", wanted, "`"));
+    } else if (decorator == nullptr && definition.is_record) {
+      cursor_.Fail(keyword, "a class must be a record: fields, and no methods",
+                   "put `@record` above it, and write processes as functions");
+    }
+    definition.is_output = decorator != nullptr && decorator->name == "output";
+    const Expr* name = parse_.Name();
+    definition.name = name->name;
+    definition.span = name->span;
+    if (definition.is_record && cursor_.Accept("(") && !cursor_.Accept(")")) {
+      cursor_.Fail(cursor_.Peek().span, "a record cannot inherit", "list all its fields");
+    }
+  }
+
+  void Signature(Definition& function) {
+    cursor_.Expect("(");
+    while (!cursor_.At(")")) {
+      Field& field = function.fields.emplace_back(Field{parse_.Name()});
+      if (cursor_.Accept(":")) field.annotation = parse_.Annotation();
+      if (cursor_.Accept("=")) field.default_value = parse_.Expression();
+      if (!cursor_.Accept(",")) break;
+    }
+    cursor_.Expect(")");
+    if (cursor_.Accept("->")) function.result_annotation = parse_.Annotation();
+  }
+
+  void RecordFields(Definition& record) {
+    for (const Stmt* stmt : std::exchange(record.body, {})) {
+      if (stmt->annotation != nullptr) {
+        record.fields.push_back({stmt->targets[0], stmt->annotation, stmt->value});
+      } else if (stmt->kind != StmtKind::kPass) {
+        cursor_.Fail(stmt->span, "a record holds only fields, each with its type",
+                     "write `name: float` or `name: float = 0`");
+      }
+    }
+  }
+
+  void CheckFields(const Definition& definition) {
+    const std::vector<Field>& fields = definition.fields;
+    const std::string_view noun = definition.is_record ? "field" : "parameter";
+    if (fields.size() > kMaxParameters) {
+      return cursor_.Fail(definition.span, Text("this has more than ", Count(kMaxParameters, noun)),
+                          "group them in lists or records");
+    }
+    if (definition.is_output && !fields.empty()) {
+      cursor_.Fail(fields[0].name->span, "an output takes no arguments", "remove its parameters");
+    }
+    for (size_t i = 1; i < fields.size(); ++i) {
+      const Expr& name = *fields[i].name;
+      if (fields[i].default_value == nullptr && fields[i - 1].default_value != nullptr) {
+        cursor_.Fail(name.span,
+                     Text("a ", noun, " without a default cannot follow one with a default"),
+                     "move it forward, or give it a default");
+      }
+      for (size_t j = 0; j < i; ++j) {
+        if (fields[j].name->name != name.name) continue;
+        cursor_.Fail(name.span, Text("there is already a ", noun, " called ", Quote(name.name)));
+      }
+    }
+  }
+
+  // As in Python, a default is evaluated once, where it is written.
+  void HoistDefault(const Definition& definition, Field& field, Block& block) {
+    Expr* value = field.default_value;
+    if (value == nullptr || value->kind == ExprKind::kNumber || value->kind == ExprKind::kNone)
+      return;
+    const std::string name = Text(definition.name, "(", field.name->name, "=)");
+    Stmt* assignment = block.emplace_back(tree_.NewStmt(StmtKind::kAssign, value->span));
+    assignment->targets = {tree_.NewName(name, value->span)};
+    assignment->value = value;
+    field.default_value = tree_.NewName(name, value->span);
+  }
+
+  TokenCursor cursor_;
+  SyntaxTree& tree_;
+  ExpressionParser parse_;
+  int depth_ = 0;
+  bool damaged_ = false;  // A statement of the definition in hand has been skipped.
+};
+
+}  // namespace
+
+void Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter) {
+  Parser(std::move(tokens), tree, reporter).Run();
+}
+
+}  // namespace manyrun::language

@@ -1,0 +1,19 @@
+// Stage 2: tokens to a syntax tree.
+
+#ifndef MANYRUN_ENGINE_LANGUAGE_SYNTAX_PARSER_H_
+#define MANYRUN_ENGINE_LANGUAGE_SYNTAX_PARSER_H_
+
+#include <vector>
+
+#include "engine/language/syntax/lexer.h"
+#include "engine/language/syntax/reporter.h"
+#include "engine/language/syntax/syntax.h"
+
+namespace manyrun::language {
+
+// Fills an empty tree. A statement with a syntax error is reported and left out.
+void Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter);
+
+}  // namespace manyrun::language
+
+#endif  // MANYRUN_ENGINE_LANGUAGE_SYNTAX_PARSER_H_
