@@ -1,4 +1,4 @@
-manyrun_library(model PUBLIC manyrun::bytecode manyrun::diagnostics manyrun::process)
+manyrun_library(model PUBLIC manyrun::bytecode manyrun::diagnostics manyrun::replication)
 
 add_subdirectory(native)
 add_subdirectory(script)

@@ -14,8 +14,8 @@
 #include "engine/bytecode/parameter.h"
 #include "engine/bytecode/revisions.h"
 #include "engine/diagnostics/diagnostic.h"
-#include "engine/process/outcome.h"
-#include "engine/process/trace.h"
+#include "engine/replication/outcome.h"
+#include "engine/replication/trace.h"
 
 namespace manyrun {
 

@@ -1,1 +1,1 @@
-manyrun_library(parallel PUBLIC manyrun::process)
+manyrun_library(parallel PUBLIC manyrun::replication)

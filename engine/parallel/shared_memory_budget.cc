@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/process/model_error.h"
+#include "engine/replication/model_error.h"
 
 namespace manyrun {
 namespace {

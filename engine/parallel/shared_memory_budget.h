@@ -22,7 +22,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/process/memory_source.h"
+#include "engine/replication/memory_source.h"
 
 namespace manyrun {
 

@@ -11,8 +11,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "engine/process/process.h"
+#include "engine/process/process_scheduler.h"
 #include "engine/process/ranked_claims.h"
-#include "engine/process/scheduler.h"
 
 namespace manyrun {
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "engine/metrics/builtin_meters.h"
+#include "engine/metrics/meter.h"
 #include "engine/process/conditions.h"
-#include "engine/process/meter.h"
-#include "engine/process/meters.h"
-#include "engine/process/scheduler.h"
+#include "engine/process/process_scheduler.h"
 
 namespace manyrun {
 
@@ -58,7 +58,7 @@ class ObservableLevel final : public Level, public Observable {
   }
 
   void TraceGauges() override {
-    scheduler_.Tell(TraceKind::kGauge, nullptr, name, value(), "level");
+    scheduler_.WriteTrace(TraceKind::kGauge, nullptr, name, value(), "level");
   }
 };
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/kernel/large_allocator.h"
-#include "engine/process/model_error.h"
+#include "engine/replication/model_error.h"
 
 namespace manyrun {
 

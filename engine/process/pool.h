@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/process/memory_source.h"
+#include "engine/replication/memory_source.h"
 
 namespace manyrun {
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "engine/process/broadcast.h"
 #include "engine/process/process.h"
-#include "engine/process/signal.h"
 
 namespace manyrun {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/process/meter.h"
-#include "engine/process/meters.h"
+#include "engine/metrics/builtin_meters.h"
+#include "engine/metrics/meter.h"
 #include "engine/process/pool.h"
 #include "engine/process/process.h"
 

@@ -43,8 +43,8 @@ std::string Words(TraceKind kind, std::string_view object, double value) {
 
 }  // namespace
 
-void Tracer::Tell(double now, TraceKind kind, const Process* process, std::string_view object,
-                  double value, std::string text) {
+void Tracer::WriteTrace(double now, TraceKind kind, const Process* process, std::string_view object,
+                        double value, std::string text) {
   TraceEvent event{.time = now, .kind = kind, .object = std::string(object), .value = value};
   event.text = text.empty() ? Words(kind, object, value) : std::move(text);
   if (process != nullptr) event.line = evaluator_.LineOf(*process);

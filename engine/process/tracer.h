@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/process/evaluator.h"
 #include "engine/process/process.h"
-#include "engine/process/trace.h"
+#include "engine/replication/trace.h"
 
 namespace manyrun {
 
@@ -20,8 +20,8 @@ class Tracer {
 
   // Tells of something that `process` did or underwent; that may be null. `text` is used only by
   // the kinds that have no words of their own.
-  void Tell(double now, TraceKind kind, const Process* process, std::string_view object,
-            double value, std::string text);
+  void WriteTrace(double now, TraceKind kind, const Process* process, std::string_view object,
+                  double value, std::string text);
 
   // "customer#12"
   std::string NameOf(const Process& process) const;

@@ -1,33 +1,15 @@
 #include "engine/vm/executable.h"
 
 #include <utility>
-#include <variant>
 
-#include "engine/vm/interpreter.h"
-#include "engine/vm/quick_forms.h"
+#include "engine/vm/execute/interpreter.h"
 
 namespace manyrun::vm {
 
 Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
-    : program_(std::move(program)),
-      code_(program_->code),
-      set_by_functions_(FindGlobalsThatFunctionsSet(*program_)) {
-  for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
-  UseQuickForms(*program_, code_);
-  if (jit == JitUse::kOn) jit_code_ = MakeJitCode(*this, code_);
-  if (!jit_code_) LinkToInterpreter(code_);
-  for (auto index = static_cast<Operand>(program_->statics.size()); index-- > 0;) {
-    const auto& [value, is_global] = program_->statics[index];
-    if (is_global) globals_.push_back(~index);
-    if (const auto* number = std::get_if<double>(&value)) {
-      statics_.emplace_back(*number);
-    } else if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value)) {
-      statics_.push_back(constant_lists_.emplace_back(**list).value());
-    } else {
-      statics_.push_back(std::holds_alternative<NoneConstant>(value) ? Value::None()
-                                                                     : Value::Unassigned());
-    }
-  }
+    : ProgramImage(std::move(program)) {
+  if (jit == JitUse::kOn) jit_code_ = MakeJitCode(*this, code_to_link());
+  if (!jit_code_) LinkToInterpreter(code_to_link());
 }
 
 }  // namespace manyrun::vm

@@ -1,64 +1,26 @@
+// A program image that is linked to a back end: machine code if possible, or else the interpreter.
+
 #ifndef MANYRUN_ENGINE_VM_EXECUTABLE_H_
 #define MANYRUN_ENGINE_VM_EXECUTABLE_H_
 
-#include <algorithm>
-#include <bitset>
-#include <cstddef>
-#include <deque>
-#include <initializer_list>
 #include <memory>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "engine/bytecode/program.h"
-#include "engine/process/value.h"
-#include "engine/vm/frozen_list.h"
 #include "engine/vm/jit.h"
+#include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm {
 
-// A program, with what every machine that runs it can share. Immutable.
-class Executable {
+// Immutable, so any number of machines on any threads can share one.
+class Executable : public ProgramImage {
  public:
   explicit Executable(std::shared_ptr<const Program> program, JitUse jit = JitUseFromEnvironment());
-
-  const Program& program() const { return *program_; }
-
-  // The first values of the statics, last to first, as operands count back from the end.
-  const std::vector<Value>& statics() const { return statics_; }
-  const std::vector<Operand>& globals() const { return globals_; }
-
-  bool Uses(Opcode opcode) const { return used_[static_cast<size_t>(opcode)]; }
-  bool UsesAny(std::initializer_list<Opcode> opcodes) const {
-    return std::ranges::any_of(opcodes, [this](Opcode opcode) { return Uses(opcode); });
-  }
-  // If not, the static keeps the value that it has once the top level has run.
-  bool IsSetByFunctions(Operand operand) const { return set_by_functions_[~operand]; }
-
-  std::span<const Instruction> code() const { return code_; }
-  const Instruction* At(int32_t index) const { return &code_[index]; }
-  const Instruction* EntryOf(const Function& function) const { return At(function.entry); }
-  const InstructionInfo& InfoOf(const Instruction* instruction) const {
-    return program_->info[instruction - code_.data()];
-  }
-
-  // As the compiler wrote it, whatever now stands in for it.
-  Opcode OpcodeOf(const Instruction* instruction) const {
-    return program_->code[instruction - code_.data()].opcode;
-  }
 
   // If there is none, the program is interpreted.
   const std::optional<JitCode>& jit_code() const { return jit_code_; }
 
  private:
-  std::shared_ptr<const Program> program_;
-  std::vector<Instruction> code_;  // The program's, with quicker forms put in.
-  std::deque<FrozenList> constant_lists_;
-  std::vector<Value> statics_;
-  std::vector<Operand> globals_;
-  std::bitset<256> used_;
-  std::vector<bool> set_by_functions_;
   std::optional<JitCode> jit_code_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/runtime/runtime.h"
 
 namespace manyrun::vm {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/bytecode/program.h"
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 
 namespace manyrun::vm {
 

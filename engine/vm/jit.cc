@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "engine/vm/runtime.h"
+#include "engine/vm/runtime/runtime.h"
 #include "engine/vm/x86/translate.h"
 
 namespace manyrun::vm {
@@ -15,10 +15,10 @@ JitUse JitUseFromEnvironment() {
   return setting != nullptr && std::string_view(setting) == "off" ? JitUse::kOff : JitUse::kOn;
 }
 
-std::optional<JitCode> MakeJitCode(const Executable& executable, std::span<Instruction> code) {
+std::optional<JitCode> MakeJitCode(const ProgramImage& image, std::span<Instruction> code) {
   if constexpr (x86::kIsBuilt) {
     try {
-      if (code.size() <= kMostTranslated) return x86::Translate(executable, code);
+      if (code.size() <= kMostTranslated) return x86::Translate(image, code);
     } catch (const std::logic_error&) {
       // A bug in the translator need cost only speed. Tests require that it translates everything.
       return std::nullopt;

@@ -9,49 +9,29 @@
 #define MANYRUN_ENGINE_VM_JIT_H_
 
 #include <cstddef>
-#include <cstdint>
-#include <exception>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "engine/bytecode/program.h"
 #include "engine/process/process.h"
-#include "engine/process/value.h"
+#include "engine/vm/runtime/jit_code.h"
 
 namespace manyrun::vm {
 
-class Executable;
-class Runtime;
+class ProgramImage;
 
 enum class JitUse { kOff, kOn };
 
 // It is off with MANYRUN_JIT=off.
 JitUse JitUseFromEnvironment();
 
-struct JitCode {
-  std::shared_ptr<const std::byte> memory;
-  void (*enter)(Runtime* vm, Process* first);
-  Instruction leave;  // Its `code` returns from `enter`.
-};
-
-// The part of a Runtime that is there for machine code.
-struct JitContext {
-  Value* statics;
-  const uint8_t* static_watchers;
-  void* draw_sites;
-  bool is_tracing;
-  Process halt;              // Running this leaves the machine code.
-  std::exception_ptr error;  // No exception can pass through machine code.
-};
-
 // In instructions. It bounds the time that translation takes.
 inline constexpr size_t kMostTranslated = 200'000;
 
-// Translates `code`, which is the executable's, and sets the `code` of each instruction at which a
+// Translates `code`, which is the image's, and sets the `code` of each instruction at which a
 // process can resume. Gives nothing if the build, the processor, the system or the program's size
 // does not allow that, or if the translator meets a bug of its own.
-std::optional<JitCode> MakeJitCode(const Executable& executable, std::span<Instruction> code);
+std::optional<JitCode> MakeJitCode(const ProgramImage& image, std::span<Instruction> code);
 
 // As Interpret.
 void RunJitCode(const JitCode& code, Runtime& vm, Process& first);

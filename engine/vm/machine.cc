@@ -3,24 +3,26 @@
 #include <utility>
 
 #include "engine/vm/deadlock/finder.h"
-#include "engine/vm/flow.h"
-#include "engine/vm/interpreter.h"
+#include "engine/vm/execute/flow.h"
+#include "engine/vm/execute/interpreter.h"
+#include "engine/vm/execute/lambda_evaluator.h"
 #include "engine/vm/refusal.h"
-#include "engine/vm/runtime.h"
-#include "engine/vm/unwinding.h"
+#include "engine/vm/runtime/runtime.h"
+#include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm {
 
 namespace {
 
 // Carries on with `process`, which may be null, and then takes events and runs their processes. A
-// script is run alone. Throws Failure, Cancelled, or a ModelError that concerns World::current.
-Exit RunFrom(Runtime& vm, Process* process) {
+// script is run alone. Throws LocatedError, Cancelled, or a ModelError that concerns
+// World::current.
+Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
   Process* const first = process != nullptr ? CatchRaised(vm, *process)
-                                            : NextProcessWithCare(vm, Taken::kEvent, nullptr);
+                                            : NextProcessSlowPath(vm, Taken::kEvent, nullptr);
   if (first != nullptr) {
-    const std::optional<JitCode>& code = vm.executable.jit_code();
+    const std::optional<JitCode>& code = executable.jit_code();
     code ? RunJitCode(*code, vm, *first) : Interpret(vm, *first);
   }
   return vm.exit;
@@ -33,7 +35,9 @@ bool AreAlike(const Layout& a, const Layout& b) {
 }
 
 Machine::Machine(const Executable& executable)
-    : vm_(std::make_unique<Runtime>(executable)),
+    : executable_(executable),
+      vm_(std::make_unique<Runtime>(executable)),
+      evaluator_(std::make_unique<LambdaEvaluator>(*vm_)),
       deadlock_finder_(std::make_unique<deadlock::Finder>(*vm_)) {}
 Machine::~Machine() = default;
 
@@ -46,7 +50,7 @@ const Outcome& Machine::outcome() const { return vm_->world.recorder().outcome()
 
 void Machine::Start(const Binding& binding, const RunSettings& settings, uint64_t replication,
                     const TraceSink* sink) {
-  vm_->Reset(binding, settings, replication, sink);
+  vm_->Reset(binding, settings, replication, *evaluator_, sink);
   stage_ = Stage::kTopLevel;
   unfinished_ = &vm_->StartScript(vm_->program().functions.front());
   outputs_done_ = 0;
@@ -56,7 +60,7 @@ Progress Machine::Advance(const std::atomic<bool>& cancelled) {
   vm_->work().WatchForCancel(cancelled);
   try {
     return RunSlice();
-  } catch (Failure& failure) {
+  } catch (LocatedError& failure) {
     error_ = std::move(failure.diagnostic);
   } catch (ModelError& error) {
     error_ = {.message = std::move(error.message), .hint = std::move(error.hint)};
@@ -98,7 +102,7 @@ bool Machine::RunOutput() {
   }
   try {
     if (!Run()) return false;
-  } catch (const Failure& failure) {
+  } catch (const LocatedError& failure) {
     if (failure.kind != ModelError::kUndefined) throw;
     vm_->script_result = Value(kUndefined);
   }
@@ -111,16 +115,15 @@ bool Machine::RunOutput() {
 // Returns false if it paused.
 bool Machine::Run() {
   try {
-    const Exit exit = RunFrom(*vm_, std::exchange(unfinished_, nullptr));
+    const Exit exit = RunFrom(executable_, *vm_, std::exchange(unfinished_, nullptr));
     unfinished_ = exit.unfinished;
     if (exit.reason != Exit::kSliceUsedUp) return true;
     vm_->world.NextSlice();
     return false;
   } catch (ModelError& error) {
-    if (unfinished_ == nullptr)
-      throw Locate(vm_->executable, vm_->world.current(), std::move(error));
+    if (unfinished_ == nullptr) throw Locate(vm_->image, vm_->world.current(), std::move(error));
     const Activation next = {ResumePoint(*unfinished_), FrameOf(*unfinished_)};
-    throw Locate(vm_->executable, *unfinished_, next, std::move(error));
+    throw Locate(vm_->image, *unfinished_, next, std::move(error));
   }
 }
 

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "engine/diagnostics/diagnostic.h"
-#include "engine/process/outcome.h"
-#include "engine/process/trace.h"
-#include "engine/vm/binding.h"
+#include "engine/replication/outcome.h"
+#include "engine/replication/trace.h"
 #include "engine/vm/executable.h"
 #include "engine/vm/fixed_metrics.h"
+#include "engine/vm/runtime/binding.h"
 
 namespace manyrun {
 struct Process;
@@ -21,6 +21,7 @@ struct Process;
 
 namespace manyrun::vm {
 
+class LambdaEvaluator;
 class Runtime;
 
 namespace deadlock {
@@ -73,7 +74,9 @@ class Machine {
   bool Run();
   void FindLayout();
 
+  const Executable& executable_;
   std::unique_ptr<Runtime> vm_;
+  std::unique_ptr<LambdaEvaluator> evaluator_;
   std::unique_ptr<deadlock::Finder> deadlock_finder_;
   Stage stage_ = Stage::kAbandoned;
   Process* unfinished_ = nullptr;

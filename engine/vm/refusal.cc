@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/vm/calls.h"
+#include "engine/vm/execute/calls.h"
 
 namespace manyrun::vm {
 namespace {
@@ -50,12 +50,12 @@ std::optional<Diagnostic> FindUnknownMetric(const Program& program, const Layout
 
 std::optional<Diagnostic> FindEndlessness(const Runtime& vm, const RunSettings& settings) {
   if (settings.until != kInfinity || settings.max_events != std::numeric_limits<uint64_t>::max() ||
-      vm.executable.Uses(Opcode::kStop)) {
+      vm.image.Uses(Opcode::kStop)) {
     return std::nullopt;
   }
   const std::string hint = "set `until` (--until T) or `max_events`, or call stop()";
   if (const void* const call = vm.world.FindEndlessArrivals()) {
-    return Diagnostic{vm.executable.InfoOf(static_cast<const Instruction*>(call)).span,
+    return Diagnostic{vm.image.InfoOf(static_cast<const Instruction*>(call)).span,
                       "the model would run for ever: these arrivals never stop", hint};
   }
   if (const SourceSpan loop = vm.program().perpetual_loop; loop.line != 0) {

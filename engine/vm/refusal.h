@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "engine/diagnostics/diagnostic.h"
-#include "engine/process/outcome.h"
-#include "engine/vm/binding.h"
-#include "engine/vm/runtime.h"
+#include "engine/replication/outcome.h"
+#include "engine/vm/runtime/binding.h"
+#include "engine/vm/runtime/runtime.h"
 
 namespace manyrun::vm {
 

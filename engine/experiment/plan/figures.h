@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 
 namespace manyrun {
 

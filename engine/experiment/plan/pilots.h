@@ -2,7 +2,7 @@
 #define MANYRUN_ENGINE_EXPERIMENT_PLAN_PILOTS_H_
 
 #include "engine/experiment/plan/experiment_plan.h"
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 
 namespace manyrun {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/bytecode/parameter.h"
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 
 namespace manyrun {
 

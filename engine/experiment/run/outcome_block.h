@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/kernel/stop_reason.h"
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 #include "engine/stats/weighted_sample.h"
 
 namespace manyrun {

@@ -3,7 +3,7 @@
 #ifndef MANYRUN_ENGINE_EXPERIMENT_SUMMARY_LEADING_METRICS_H_
 #define MANYRUN_ENGINE_EXPERIMENT_SUMMARY_LEADING_METRICS_H_
 
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 #include "engine/stats/estimate.h"
 
 namespace manyrun {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/experiment/run/experiment_state.h"
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 #include "engine/stats/estimate.h"
 #include "engine/stats/spread.h"
 #include "engine/stats/trust.h"

@@ -1,1 +1,1 @@
-manyrun_library(native_model PUBLIC manyrun::model)
+manyrun_library(native_model PUBLIC manyrun::metrics manyrun::model manyrun::random)

@@ -8,8 +8,8 @@
 #include <optional>
 #include <utility>
 
-#include "engine/process/model_error.h"
 #include "engine/random/site_key.h"
+#include "engine/replication/model_error.h"
 
 namespace manyrun::native {
 namespace {

@@ -14,9 +14,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/kernel/engine.h"
+#include "engine/metrics/recorder.h"
 #include "engine/model/model.h"
 #include "engine/model/native/native_simulation.h"
-#include "engine/process/recorder.h"
 
 namespace manyrun::native {
 

@@ -15,10 +15,10 @@
 
 #include "engine/bytecode/parameter.h"
 #include "engine/kernel/event.h"
-#include "engine/process/meters.h"
-#include "engine/process/model_error.h"
+#include "engine/metrics/builtin_meters.h"
 #include "engine/random/distributions.h"
 #include "engine/random/stream.h"
+#include "engine/replication/model_error.h"
 
 namespace manyrun::native {
 

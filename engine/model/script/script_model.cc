@@ -7,9 +7,9 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/vm/binding.h"
 #include "engine/vm/executable.h"
 #include "engine/vm/machine.h"
+#include "engine/vm/runtime/binding.h"
 
 namespace manyrun {
 namespace {

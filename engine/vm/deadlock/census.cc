@@ -6,8 +6,8 @@
 #include <functional>
 #include <utility>
 
-#include "engine/process/container.h"
-#include "engine/process/signal.h"
+#include "engine/objects/container.h"
+#include "engine/objects/signal.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -44,8 +44,8 @@ Census::Census(Runtime& vm, Places& places, Effort& effort)
     : vm_(vm), places_(places), effort_(effort) {
   using enum Opcode;
   only_holders_matter_ =
-      !vm.executable.UsesAny({kStoreGet, kStorePut, kContainerGet, kContainerPut, kSignalWait,
-                              kJoin, kJoinAny, kWaitUntil, kInterrupt, kUp, kSetCapacity});
+      !vm.image.UsesAny({kStoreGet, kStorePut, kContainerGet, kContainerPut, kSignalWait, kJoin,
+                         kJoinAny, kWaitUntil, kInterrupt, kUp, kSetCapacity});
 }
 
 template <typename Visit>
@@ -62,7 +62,7 @@ void Census::ForEachProcess(const Visit& visit) {
 bool Census::IsBlocked(Process& process) const {
   if (process.state != State::kWaiting) return process.state == State::kPaused;
   if (process.event()) return false;
-  switch (vm_.executable.OpcodeOf(ResumePoint(process) - 1)) {
+  switch (vm_.image.OpcodeOf(ResumePoint(process) - 1)) {
     case Opcode::kContainerGet:
     case Opcode::kContainerPut:
       return !MayBeLetIn(*process.claims);
@@ -117,7 +117,7 @@ Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
 
 void Census::FindActive(std::vector<Prospect>& prospects, Effects& effects) {
   if (only_holders_matter_) return;
-  const bool has_conditions = vm_.executable.Uses(Opcode::kWaitUntil);
+  const bool has_conditions = vm_.image.Uses(Opcode::kWaitUntil);
   ForEachProcess([&](Process& process) {
     if (IsBlocked(process)) return;
     for (const Claim* claim = process.claims; has_conditions && claim; claim = claim->older) {
@@ -153,7 +153,7 @@ const ProcessHandle* Census::HandleThatMatters(const Process& process) const {
   if ((process.flags & Process::kHasHandle) == 0) return nullptr;
   const ProcessHandle& handle = *process.handle;
   const bool matters = handle.waiting() > 0 || (handle.watchers() & kWatchedByCondition) != 0 ||
-                       vm_.executable.Uses(Opcode::kInterrupt);
+                       vm_.image.Uses(Opcode::kInterrupt);
   return matters ? &handle : nullptr;
 }
 

@@ -8,9 +8,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "engine/process/resource.h"
+#include "engine/objects/resource.h"
 #include "engine/vm/deadlock/forecast.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/runtime/runtime.h"
 
 namespace manyrun::vm::deadlock {
 

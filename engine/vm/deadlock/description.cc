@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/process/signal.h"
-#include "engine/process/stock.h"
-#include "engine/vm/unwinding.h"
+#include "engine/objects/signal.h"
+#include "engine/objects/stock.h"
+#include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -80,16 +80,16 @@ std::string WhatIsAwaited(const Waiter& waiter) {
   }
 }
 
-std::string Sentence(const Executable& executable, const Waiter& waiter) {
+std::string Sentence(const ProgramImage& image, const Waiter& waiter) {
   std::string text = fmt::format("`{}` (line {})", TypeOf(*waiter.example)->name,
-                                 SpanOf(executable, *waiter.example).line);
+                                 SpanOf(image, *waiter.example).line);
   if (!waiter.holdings.empty()) text += " holds " + NamesOf(waiter.holdings, ", ") + " and";
   return text + " waits for " + WhatIsAwaited(waiter);
 }
 
 }  // namespace
 
-Deadlock Describe(const Executable& executable, std::span<const Waiter> waiters,
+Deadlock Describe(const ProgramImage& image, std::span<const Waiter> waiters,
                   std::span<const int32_t> knot) {
   const std::vector<const Waiter*> core = CoreOf(waiters, knot);
   std::vector<std::string> sentences;
@@ -97,7 +97,7 @@ Deadlock Describe(const Executable& executable, std::span<const Waiter> waiters,
   int64_t unnamed = 0;
   for (const Waiter* waiter : core) {
     if (unnamed == 0) {
-      std::string sentence = Sentence(executable, *waiter);
+      std::string sentence = Sentence(image, *waiter);
       const size_t place = std::ranges::find(sentences, sentence) - sentences.begin();
       if (place < kMostSentences) {
         if (place == sentences.size()) sentences.push_back(std::move(sentence));

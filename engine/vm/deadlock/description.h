@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 #include "engine/vm/deadlock/census.h"
-#include "engine/vm/executable.h"
+#include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm::deadlock {
 
 // Says when the knot formed and who in it waits for what. `knot` indexes `waiters`.
-Deadlock Describe(const Executable& executable, std::span<const Waiter> waiters,
+Deadlock Describe(const ProgramImage& image, std::span<const Waiter> waiters,
                   std::span<const int32_t> knot);
 
 }  // namespace manyrun::vm::deadlock

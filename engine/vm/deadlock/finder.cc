@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/process/container.h"
+#include "engine/objects/container.h"
 #include "engine/vm/deadlock/description.h"
 
 namespace manyrun::vm::deadlock {
@@ -44,15 +44,15 @@ bool IsEmpty(const Change& change) {
 
 Finder::Finder(Runtime& vm)
     : vm_(vm),
-      places_(vm.executable, effort_),
+      places_(vm.image, effort_),
       forecaster_(vm, places_, effort_),
       census_(vm, places_, effort_),
       graph_(forecaster_, effort_),
       outlook_(effort_) {
   using enum Opcode;
   // A `use` holds nothing while it waits.
-  can_deadlock_ = vm.executable.UsesAny({kSeize, kSeizeAny, kStoreGet, kStorePut, kContainerGet,
-                                         kContainerPut, kSignalWait, kJoin, kJoinAny, kWaitUntil});
+  can_deadlock_ = vm.image.UsesAny({kSeize, kSeizeAny, kStoreGet, kStorePut, kContainerGet,
+                                    kContainerPut, kSignalWait, kJoin, kJoinAny, kWaitUntil});
 }
 
 void Finder::NoteStart() {
@@ -91,7 +91,7 @@ std::optional<Deadlock> Finder::Find() {
         stuck_count_ -= knot.size();
         continue;
       }
-      Deadlock found = Describe(vm_.executable, waiters_, knot);
+      Deadlock found = Describe(vm_.image, waiters_, knot);
       if (!earliest || found.time <= earliest->time) earliest = std::move(found);
     }
     if (earliest) return earliest;

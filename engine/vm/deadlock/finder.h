@@ -17,11 +17,11 @@
 #include <span>
 #include <vector>
 
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 #include "engine/vm/deadlock/census.h"
 #include "engine/vm/deadlock/forecast.h"
 #include "engine/vm/deadlock/wait_graph.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/runtime/runtime.h"
 
 namespace manyrun::vm::deadlock {
 

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "engine/process/container.h"
-#include "engine/process/signal.h"
-#include "engine/process/stock.h"
+#include "engine/objects/container.h"
+#include "engine/objects/signal.h"
+#include "engine/objects/stock.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -48,7 +48,7 @@ class Forecaster::Walk {
         outlook_(outlook) {}
 
   // Adds the step's effects, and returns whether the process may get past it.
-  bool Take(const Step& step, bool is_served) {
+  bool Take(const OutlineStep& step, bool is_served) {
     using enum Opcode;
     using Kind = Change::Kind;
     const Opcode opcode = step.instruction->opcode;
@@ -120,7 +120,7 @@ class Forecaster::Walk {
 
   // Notes that the object's state changes, which only a condition would notice.
   void Touch(const Observable* object, double result = kUndefined) {
-    if (forecaster_.vm_.executable.Uses(Opcode::kWaitUntil)) {
+    if (forecaster_.vm_.image.Uses(Opcode::kWaitUntil)) {
       Add({Change::Kind::kObject, object}, result);
     }
   }
@@ -147,7 +147,7 @@ class Forecaster::Walk {
 
   // The same for the step's first operand. If that is unknown, `visit` gets null.
   template <typename Object, typename Visit>
-  bool OnEach(const Step& step, const Visit& visit) {
+  bool OnEach(const OutlineStep& step, const Visit& visit) {
     const Values values = reader_.Read(step.a);
     if (values.empty()) return visit(static_cast<const Object*>(nullptr));
     bool any = false;
@@ -156,7 +156,7 @@ class Forecaster::Walk {
   }
 
   template <typename Object>
-  bool Cause(const Step& step, Change::Kind kind, double result = kUndefined) {
+  bool Cause(const OutlineStep& step, Change::Kind kind, double result = kUndefined) {
     OnEach<Object>(step, [&](const Observable* object) {
       Add({kind, object}, result);
       if (kind != Change::Kind::kObject && kind != Change::Kind::kInterrupt) Touch(object);
@@ -165,7 +165,7 @@ class Forecaster::Walk {
     return true;
   }
 
-  bool GetOrPut(const Step& step, bool is_served) {
+  bool GetOrPut(const OutlineStep& step, bool is_served) {
     using Kind = Change::Kind;
     const bool is_get = IsGet(step.instruction->opcode);
     const bool is_one_stock = outlook_ == nullptr && is_get && reader_.Read(step.a).size() == 1;
@@ -187,7 +187,7 @@ class Forecaster::Walk {
     });
   }
 
-  bool CanServeNow(const Step& step, const Stock& stock) const {
+  bool CanServeNow(const OutlineStep& step, const Stock& stock) const {
     const Opcode opcode = step.instruction->opcode;
     const double available = IsGet(opcode) ? stock.level() : stock.capacity() - stock.level();
     if (opcode == Opcode::kStoreGet || opcode == Opcode::kStorePut) return available > 0;
@@ -197,7 +197,7 @@ class Forecaster::Walk {
     return amount ? *amount * Container::kEnough <= available : available > 0;
   }
 
-  bool Request(const Step& step, bool is_served) {
+  bool Request(const OutlineStep& step, bool is_served) {
     const auto ask = [&](const Resource* resource) {
       Touch(resource);
       return is_served || resource == nullptr || outlook_->MayGrant(*resource, 1);
@@ -219,7 +219,7 @@ class Forecaster::Walk {
     if (!is_redundant || outlook_ == nullptr) effects_.Add({change, result, cause_, is_redundant});
   }
 
-  void ChangeCell(const Step& step) {
+  void ChangeCell(const OutlineStep& step) {
     using enum Opcode;
     const Opcode opcode = step.instruction->opcode;
     if (prospect_.place->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
@@ -243,7 +243,7 @@ class Forecaster::Walk {
     }
   }
 
-  void Start(const Step& step) {
+  void Start(const OutlineStep& step) {
     std::vector<Prospect>& started = forecaster_.started_;
     Values arguments;
     for (size_t i = 0; i < step.arguments.size() && started.size() < kMostStartsToldApart; ++i) {
@@ -271,7 +271,7 @@ class Forecaster::Walk {
   Stocks in_hand_;
 };
 
-void Forecaster::Traversal::AddSuccessors(const Step& step, const TermReader& reader) {
+void Forecaster::Traversal::AddSuccessors(const OutlineStep& step, const TermReader& reader) {
   const bool is_branch = step.matters && step.jump != kNoStep;
   const std::optional<bool> jumps = is_branch ? reader.Jumps(step) : std::nullopt;
   if (jumps != false) Add(step.jump);
@@ -322,7 +322,7 @@ void Forecaster::Follow(const Prospect& prospect, int32_t cause, Effects& effect
     process_.Start(outline);
     bool is_served = process.has_started;
     for (int32_t id = 0; id != kNoStep; id = process_.Take(), is_served = false) {
-      const Step& step = outline.steps[id];
+      const OutlineStep& step = outline.steps[id];
       effort_.Spend(2);
       process_.Add(step.handler);
       if (!step.matters || walk.Take(step, is_served)) process_.AddSuccessors(step, reader);
@@ -335,18 +335,18 @@ void Forecaster::Follow(const Prospect& prospect, int32_t cause, Effects& effect
 }
 
 bool Forecaster::MayHold(const Prospect& prospect, TermReader::MayChange may_change) {
-  const std::vector<Step>& steps = prospect.place->outline.steps;
+  const std::vector<OutlineStep>& steps = prospect.place->outline.steps;
   return steps.empty() || MayHold(prospect, steps.front(), may_change);
 }
 
-bool Forecaster::MayHold(const Prospect& prospect, const Step& wait,
+bool Forecaster::MayHold(const Prospect& prospect, const OutlineStep& wait,
                          TermReader::MayChange may_change) {
   const Outline& outline = prospect.place->outline;
   const TermReader reader(vm_, outline, prospect.inputs, TermReader::Trust::kAll, may_change);
   condition_.Start(outline);
   condition_.Add(wait.condition);
   for (int32_t id = condition_.Take(); id != kNoStep; id = condition_.Take()) {
-    const Step& step = outline.steps[id];
+    const OutlineStep& step = outline.steps[id];
     effort_.Spend(2);
     if (step.instruction->opcode == Opcode::kEndFragment && reader.Number(step.a) != 0) return true;
     condition_.AddSuccessors(step, reader);

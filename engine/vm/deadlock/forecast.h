@@ -7,11 +7,11 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "engine/objects/resource.h"
 #include "engine/process/process_handle.h"
-#include "engine/process/resource.h"
-#include "engine/vm/deadlock/effects.h"
 #include "engine/vm/deadlock/places.h"
 #include "engine/vm/deadlock/terms.h"
+#include "engine/vm/deadlock/wake_effects.h"
 
 namespace manyrun::vm::deadlock {
 
@@ -73,7 +73,7 @@ class Forecaster {
       if (step != kNoStep && seen_[step]++ == 0) pending_.push_back(step);
     }
     // Adds the ways on from a step that has been carried out.
-    void AddSuccessors(const Step& step, const TermReader& reader);
+    void AddSuccessors(const OutlineStep& step, const TermReader& reader);
     int32_t Take();  // kNoStep at the end.
 
    private:
@@ -82,7 +82,7 @@ class Forecaster {
   };
 
   void Follow(const Prospect& prospect, int32_t cause, Effects& effects, const Outlook* outlook);
-  bool MayHold(const Prospect& prospect, const Step& wait, TermReader::MayChange may_change);
+  bool MayHold(const Prospect& prospect, const OutlineStep& wait, TermReader::MayChange may_change);
 
   Runtime& vm_;
   Places& places_;

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/process/meter.h"
-#include "engine/vm/query_instructions.h"
+#include "engine/metrics/meter.h"
+#include "engine/vm/execute/query_instructions.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -86,8 +86,7 @@ class TermTable {
 // followed anew for each call, which ends because the language has no recursion.
 class Outliner {
  public:
-  explicit Outliner(const Executable& executable)
-      : executable_(executable), program_(executable.program()) {}
+  explicit Outliner(const ProgramImage& image) : image_(image), program_(image.program()) {}
 
   Outline Make(std::span<const int32_t> place) && {
     int32_t call = kOwnFunction;
@@ -180,7 +179,7 @@ class Outliner {
     const Instruction& instruction = program_.code[index];
     const Opcode opcode = instruction.opcode;
     registers_ = entries_[current_].registers;
-    Step step = Describe(instruction);
+    OutlineStep step = Describe(instruction);
     if (opcode == kWaitUntil) step.condition = Reach(call, index + instruction.a, true);
     if (opcode == kCall) {
       step.next = Reach(CallAt(call, index), program_.functions[instruction.a].entry);
@@ -198,7 +197,7 @@ class Outliner {
   }
 
   // Keeps the operands of an instruction that matters.
-  Step Describe(const Instruction& instruction) {
+  OutlineStep Describe(const Instruction& instruction) {
     using enum Opcode;
     const Opcode opcode = instruction.opcode;
     const std::string_view signature = SignatureOf(opcode);
@@ -206,7 +205,7 @@ class Outliner {
       const bool is_value = field < signature.size() && IsValueField(signature[field]);
       return is_value ? In(instruction.*kInstructionFields[field]) : kUnknownTerm;
     };
-    Step step = {.instruction = &instruction, .matters = true, .a = value(1)};
+    OutlineStep step = {.instruction = &instruction, .matters = true, .a = value(1)};
     if (opcode >= kJumpIfTrue && opcode <= kJumpUnlessSame) {
       step.b = value(2);
       step.matters = IsDecidable(step.a) && (signature.size() < 3 || IsDecidable(step.b));
@@ -215,7 +214,7 @@ class Outliner {
         step.arguments.push_back(In(instruction.b + i));
       }
     } else if (SetsVariable(opcode) || ChangesList(opcode)) {
-      const bool has_conditions = executable_.Uses(kWaitUntil);
+      const bool has_conditions = image_.Uses(kWaitUntil);
       if (has_conditions && (SetsVariable(opcode) || opcode == kSetItem)) {
         step.b = value(2);
         step.c = value(3);
@@ -233,7 +232,7 @@ class Outliner {
                      opcode == kEndFragment || opcode == kFire || opcode == kInterrupt ||
                      opcode == kUp || opcode == kDown;
     }
-    return step.matters ? step : Step{.instruction = &instruction};
+    return step.matters ? step : OutlineStep{.instruction = &instruction};
   }
 
   // Outside conditions, a record's numbers count as unknown. Seeing that now keeps the record out
@@ -303,7 +302,7 @@ class Outliner {
     if (!MayBlock(instruction.opcode)) return instruction.opcode == kReraise;
     // Only work can be preempted.
     if (instruction.opcode == kDelay || instruction.opcode == kUse) return true;
-    return executable_.Uses(kInterrupt) || ConstantOf(program_, instruction.b) != kInfinity;
+    return image_.Uses(kInterrupt) || ConstantOf(program_, instruction.b) != kInfinity;
   }
 
   int32_t ReachHandler(int32_t call, int32_t index) {
@@ -321,7 +320,7 @@ class Outliner {
   int32_t Shortcut(int32_t id) const {
     // The bound ends an empty loop, and keeps the time linear.
     for (int skipped = 0; id != kNoStep && skipped < 64; ++skipped) {
-      const Step& step = steps_[id];
+      const OutlineStep& step = steps_[id];
       if (step.matters || step.handler != kNoStep) break;
       if (step.next != kNoStep && step.jump != kNoStep) break;
       id = std::max(step.next, step.jump);
@@ -340,25 +339,26 @@ class Outliner {
       if (found == outline.inputs.end()) outline.inputs.push_back(term.a);
     };
     for (size_t i = 0; i < outline.steps.size(); ++i) {
-      for (const auto link : {&Step::next, &Step::jump, &Step::handler, &Step::condition}) {
+      for (const auto link : {&OutlineStep::next, &OutlineStep::jump, &OutlineStep::handler,
+                              &OutlineStep::condition}) {
         const int32_t old_id = Shortcut(outline.steps[i].*link);
         const auto [found, is_new] = new_ids.try_emplace(old_id, outline.steps.size());
         outline.steps[i].*link = found->second;
         if (is_new) outline.steps.push_back(steps_[old_id]);
       }
-      const Step& step = outline.steps[i];
+      const OutlineStep& step = outline.steps[i];
       for (const TermId id : {step.a, step.b, step.c}) table_.ForEachPart(id, use);
       for (const TermId id : step.arguments) table_.ForEachPart(id, use);
     }
     return outline;
   }
 
-  const Executable& executable_;
+  const ProgramImage& image_;
   const Program& program_;
   TermTable table_;
   std::vector<Call> calls_ = {{kOwnFunction, 0, 0}};
   absl::flat_hash_map<std::pair<int32_t, int32_t>, int32_t> call_ids_;
-  std::vector<Step> steps_;
+  std::vector<OutlineStep> steps_;
   std::vector<Entry> entries_;  // For each step.
   absl::flat_hash_map<std::pair<int32_t, int32_t>, int32_t> step_ids_;
   std::set<std::pair<int32_t, int32_t>> pending_;  // Instructions, with their steps.
@@ -368,8 +368,8 @@ class Outliner {
 
 }  // namespace
 
-Outline MakeOutline(const Executable& executable, std::span<const int32_t> place) {
-  return Outliner(executable).Make(place);
+Outline MakeOutline(const ProgramImage& image, std::span<const int32_t> place) {
+  return Outliner(image).Make(place);
 }
 
 }  // namespace manyrun::vm::deadlock

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/bytecode/program.h"
-#include "engine/vm/executable.h"
+#include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm::deadlock {
 
@@ -37,7 +37,7 @@ struct Term {
 
 inline constexpr int32_t kNoStep = -1;
 
-struct Step {
+struct OutlineStep {
   const Instruction* instruction = nullptr;  // As the compiler wrote it.
   // False if it only leads on to other steps. A Return matters if it ends the process.
   bool matters = false;
@@ -52,14 +52,15 @@ struct Step {
 };
 
 struct Outline {
-  std::vector<Step> steps;  // The first is the start. Empty if the code is too large to outline.
+  std::vector<OutlineStep>
+      steps;  // The first is the start. Empty if the code is too large to outline.
   std::vector<Term> terms;
   std::vector<int32_t> inputs;  // The registers that matter, counted from the process's first.
 };
 
 // `place` has the index of each call that is under way, outermost first, and then that of the
 // instruction to start from.
-Outline MakeOutline(const Executable& executable, std::span<const int32_t> place);
+Outline MakeOutline(const ProgramImage& image, std::span<const int32_t> place);
 
 constexpr bool IsGet(Opcode opcode) {
   return opcode == Opcode::kStoreGet || opcode == Opcode::kContainerGet;

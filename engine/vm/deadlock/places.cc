@@ -6,8 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/process/process_handle.h"
-#include "engine/vm/runtime.h"
-#include "engine/vm/unwinding.h"
+#include "engine/vm/runtime/runtime.h"
+#include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -108,9 +108,9 @@ void JudgeRound(const Program& program, std::span<const int32_t> path, Place& pl
 }
 
 // Judged only for a wait in the process's own function.
-bool AreWaitsAlike(const Executable& executable, int32_t index, const Outline& outline) {
+bool AreWaitsAlike(const ProgramImage& image, int32_t index, const Outline& outline) {
   using enum Opcode;
-  const Program& program = executable.program();
+  const Program& program = image.program();
   const Instruction& wait = program.code[index];
   const Opcode opcode = wait.opcode;
   const bool has_amount =
@@ -119,7 +119,7 @@ bool AreWaitsAlike(const Executable& executable, int32_t index, const Outline& o
                  : opcode != kStoreGet && opcode != kStorePut && opcode != kSignalWait) {
     return false;
   }
-  if (wait.a >= 0 || executable.IsSetByFunctions(wait.a) || !outline.inputs.empty()) return false;
+  if (wait.a >= 0 || image.IsSetByFunctions(wait.a) || !outline.inputs.empty()) return false;
   Listing before(program);
   before.Add({&program.code[program.functions[program.info[index].function].entry], &wait});
   if (const std::vector<Code> loops = LoopsAround(program, index); !loops.empty()) {
@@ -148,7 +148,7 @@ void Places::StartSearch() {
 const Place& Places::Of(Process& process) {
   const bool is_in_call = FrameOf(process) != process.registers();
   if (!is_in_call && process.resume == latest_resume_) return *latest_;
-  const Instruction* const first = executable_.code().data();
+  const Instruction* const first = image_.code().data();
   Activation at = LatestOf(process);
   if (process.resume == TypeOf(process)->shape().entry) ++at.pc;
   Path path = {static_cast<int32_t>(at.pc - first)};
@@ -167,10 +167,10 @@ const Place& Places::AtEntry(const Function& function) { return At({function.ent
 const Place& Places::At(const Path& path) {
   std::unique_ptr<Kept>& kept = kept_[path];
   if (kept == nullptr) {
-    const Program& program = executable_.program();
-    Place place = {MakeOutline(executable_, path), &program.code[path.back()]};
+    const Program& program = image_.program();
+    Place place = {MakeOutline(image_, path), &program.code[path.back()]};
     JudgeRound(program, path, place);
-    place.waits_are_alike = path.size() == 1 && AreWaitsAlike(executable_, path[0], place.outline);
+    place.waits_are_alike = path.size() == 1 && AreWaitsAlike(image_, path[0], place.outline);
     steps_kept_ += place.outline.steps.size() + place.outline.terms.size();
     kept = std::make_unique<Kept>(Kept{std::move(place)});
   }

@@ -10,7 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "engine/process/process.h"
 #include "engine/vm/deadlock/outline.h"
-#include "engine/vm/executable.h"
+#include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm::deadlock {
 
@@ -47,7 +47,7 @@ bool MaySupply(const Program& program, const Function& function, const Instructi
 class Places {
  public:
   // Both must outlive it.
-  Places(const Executable& executable, Effort& effort) : executable_(executable), effort_(effort) {}
+  Places(const ProgramImage& image, Effort& effort) : image_(image), effort_(effort) {}
 
   // Ends the life of the places that it has given out.
   void StartSearch();
@@ -66,7 +66,7 @@ class Places {
 
   const Place& At(const Path& path);
 
-  const Executable& executable_;
+  const ProgramImage& image_;
   Effort& effort_;
   absl::flat_hash_map<Path, std::unique_ptr<Kept>> kept_;
   size_t steps_kept_ = 0;

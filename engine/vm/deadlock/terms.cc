@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/vm/numbers.h"
-#include "engine/vm/query_instructions.h"
+#include "engine/vm/execute/query_instructions.h"
+#include "engine/vm/values/arithmetic.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -39,7 +39,7 @@ Values TermReader::Read(TermId id) const {
     case Term::Kind::kStatic: {
       const Value& value = vm_.statics()[term.a];
       const bool is_fixed =
-          !vm_.executable.IsSetByFunctions(term.a) ||
+          !vm_.image.IsSetByFunctions(term.a) ||
           (trust_ == Trust::kAll && !may_change_({Change::Kind::kGlobal, &value}));
       return is_fixed ? Known(value) : Values();
     }
@@ -126,7 +126,7 @@ Values TermReader::Part(const Term& term, const Cell& cell) const {
     const bool is_list = cell.shape == kListShape;
     if (trust_ == Trust::kStructure) {
       if (cell.size == 0 || cell.items[place.value_or(0)].is_number()) return {};
-      if (!is_list && vm_.executable.Uses(Opcode::kSetField)) return {};
+      if (!is_list && vm_.image.Uses(Opcode::kSetField)) return {};
     }
     const int64_t part = is_length ? Conditions::kLength : place.value_or(Conditions::kAnyItem);
     if (may_change_({is_list ? Change::Kind::kList : Change::Kind::kField, &cell, part})) return {};
@@ -137,7 +137,7 @@ Values TermReader::Part(const Term& term, const Cell& cell) const {
   return {cell.span().begin(), cell.span().end()};
 }
 
-std::optional<bool> TermReader::Jumps(const Step& step) const {
+std::optional<bool> TermReader::Jumps(const OutlineStep& step) const {
   using enum Opcode;
   const Opcode opcode = step.instruction->opcode;
   const Values a = Read(step.a);

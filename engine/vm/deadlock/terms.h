@@ -7,10 +7,10 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "engine/process/value.h"
-#include "engine/vm/cell.h"
-#include "engine/vm/deadlock/effects.h"
 #include "engine/vm/deadlock/outline.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/deadlock/wake_effects.h"
+#include "engine/vm/runtime/runtime.h"
+#include "engine/vm/values/cell.h"
 
 namespace manyrun::vm::deadlock {
 
@@ -40,7 +40,7 @@ class TermReader {
   std::optional<double> Number(TermId id) const;
 
   // Whether a conditional jump is taken, if that is known.
-  std::optional<bool> Jumps(const Step& step) const;
+  std::optional<bool> Jumps(const OutlineStep& step) const;
 
   // The Effect::result of storing the term in a variable.
   double ResultOfStoring(TermId id) const;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/vm/deadlock/census.h"
-#include "engine/vm/deadlock/effects.h"
 #include "engine/vm/deadlock/forecast.h"
+#include "engine/vm/deadlock/wake_effects.h"
 
 namespace manyrun::vm::deadlock {
 

@@ -1,6 +1,7 @@
 // The usual case of each instruction on numbers. Whatever might fail goes to Unusual().
 
-#include "engine/vm/numbers.h"
+#include "engine/vm/values/arithmetic.h"
+
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {

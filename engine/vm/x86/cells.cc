@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "engine/vm/cell.h"
+#include "engine/vm/values/cell.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {

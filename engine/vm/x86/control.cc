@@ -31,8 +31,8 @@ bool IsHarmless(const Instruction& instruction) {
 }  // namespace
 
 Translator::Translator(const Program& program, std::span<const Instruction> code,
-                       std::span<const Step> steps, Emitter& as)
-    : program_(program), code_(code), steps_(steps), loops_(code), as_(as), cache_(as) {}
+                       std::span<const InstructionPlan> plans, Emitter& as)
+    : program_(program), code_(code), plans_(plans), loops_(code), as_(as), cache_(as) {}
 
 std::vector<Translator::Entry> Translator::Run() {
   for (int32_t position = 0; position < std::ssize(code_); ++position) {
@@ -53,7 +53,7 @@ std::vector<Translator::Entry> Translator::Run() {
 
 // Brings together the ways that lead to an instruction.
 void Translator::Arrive(int32_t position) {
-  const bool is_entry = steps_[position].is_entry && !ClosesFor(code_[position]);
+  const bool is_entry = plans_[position].is_entry && !ClosesFor(code_[position]);
   if (ahead_.contains(position)) {
     if (is_reachable_) EdgeTo(position);
     const Place place = ahead_.extract(position).mapped();
@@ -85,14 +85,14 @@ Translator::Place Translator::Here() {
 }
 
 void Translator::OpenLoop(int32_t head, const Loop& loop) {
-  const bool is_only_entered = !is_reachable_ && steps_[head].is_entry;
+  const bool is_only_entered = !is_reachable_ && plans_[head].is_entry;
   if (!is_reachable_) is_only_entered ? Enter(head) : StartAfresh();
   const std::span round = code_.subspan(loop.first, loop.last + 1 - loop.first);
   cache_.Restore(cache_.Reserve(loop.is_tight ? WantedAtHead(round) : std::vector<Content>()));
   end_of_loop_ = loop.last;
   if (loop.is_tight) as_.align(asmjit::AlignMode::kCode, 32);
   const Place& place = heads_[head] = Here();
-  if (steps_[head].is_entry && !is_only_entered) AddEntry(head, place);
+  if (plans_[head].is_entry && !is_only_entered) AddEntry(head, place);
 }
 
 Label Translator::Unusual() {
@@ -103,7 +103,7 @@ Label Translator::Unusual() {
 void Translator::EmitInstruction(int32_t position) {
   const Instruction& instruction = code_[position];
   const int32_t target = position + instruction.to;
-  if (!steps_[position].is_inline) return Call(position);
+  if (!plans_[position].is_inline) return Call(position);
   if (IsBranch(instruction.opcode)) return EmitBranch(position);
   if (ClosesFor(instruction)) return GoBack(position);
   switch (instruction.opcode) {

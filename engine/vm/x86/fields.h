@@ -9,13 +9,13 @@
 #include <type_traits>
 #include <utility>
 
-#include "engine/process/container.h"
+#include "engine/objects/container.h"
+#include "engine/objects/resource.h"
+#include "engine/objects/store.h"
 #include "engine/process/observable.h"
-#include "engine/process/resource.h"
-#include "engine/process/store.h"
-#include "engine/vm/draws.h"
-#include "engine/vm/heap.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/runtime/draws.h"
+#include "engine/vm/runtime/runtime.h"
+#include "engine/vm/values/heap.h"
 
 namespace manyrun {
 
@@ -82,7 +82,7 @@ struct FieldsForMachineCode {
   static constexpr size_t kAllowance = offsetof(vm::Runtime, heap.allowance_);
   static constexpr size_t kFreeCell = offsetof(vm::Runtime, heap.cells_.free_);
   static constexpr size_t kNextFreeCell = Pool::kLink;  // From that cell.
-  static_assert(std::is_same_v<decltype(WorkMeter::left_), int64_t>);
+  static_assert(std::is_same_v<decltype(WorkCounter::left_), int64_t>);
   static_assert(std::is_same_v<decltype(vm::Heap::allowance_), int64_t>);
   static_assert(sizeof(vm::Exit::Reason) == 4);
 

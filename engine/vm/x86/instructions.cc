@@ -7,7 +7,7 @@
 #include <cstddef>
 
 #include "engine/diagnostics/internal_error.h"
-#include "engine/vm/numbers.h"
+#include "engine/vm/values/arithmetic.h"
 #include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
 

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/program.h"
-#include "engine/vm/x86/plan.h"
+#include "engine/vm/x86/instruction_plan.h"
 
 namespace manyrun::vm::x86 {
 

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
-#include "engine/vm/x86/plan.h"
+#include "engine/vm/x86/instruction_plan.h"
 #include "engine/vm/x86/stubs.h"
 
 namespace manyrun::vm::x86 {

@@ -11,8 +11,8 @@
 #include <iterator>
 #include <utility>
 
-#include "engine/vm/flow.h"
-#include "engine/vm/instructions.h"
+#include "engine/vm/execute/flow.h"
+#include "engine/vm/execute/instructions.h"
 
 namespace manyrun::vm::x86 {
 namespace {
@@ -50,7 +50,7 @@ Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instr
                         Value object, double first, double second, double third,
                         double fourth) noexcept {
   Cursor at = {pc, frame, vm->jit.statics, process};
-  at.SavePlace();
+  at.SaveResumePoint();
   try {
     Flow flow = Flow::kNext;
     if constexpr (GetsOperands(kOpcode)) {

@@ -28,7 +28,7 @@ struct FirstError final : asmjit::ErrorHandler {
   asmjit::Error error = asmjit::kErrorOk;
 };
 
-// The memory is never writable and executable at once. Null if the system refuses.
+// The memory is never writable and image at once. Null if the system refuses.
 std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
   using enum virtual_memory::MemoryFlags;
   const size_t size = holder.codeSize();
@@ -63,7 +63,7 @@ size_t EmitEnterAndLeave(Emitter& as) {
 
 }  // namespace
 
-std::optional<JitCode> Translate(const Executable& executable, std::span<Instruction> code) {
+std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instruction> code) {
   if (!__builtin_cpu_supports("avx")) return std::nullopt;
   FirstError handler;
   asmjit::CodeHolder holder;
@@ -71,11 +71,11 @@ std::optional<JitCode> Translate(const Executable& executable, std::span<Instruc
   holder.setErrorHandler(&handler);
   Emitter as(&holder);
   const size_t leave = EmitEnterAndLeave(as);
-  const std::vector<Step> steps = PlanSteps(executable);
+  const std::vector<InstructionPlan> plans = PlanInstructions(image);
   std::vector<Translator::Entry> entries;
-  for (const Function& function : executable.program().functions) {
-    Translator translator(executable.program(), code.subspan(function.entry, function.length),
-                          std::span(steps).subspan(function.entry, function.length), as);
+  for (const Function& function : image.program().functions) {
+    Translator translator(image.program(), code.subspan(function.entry, function.length),
+                          std::span(plans).subspan(function.entry, function.length), as);
     for (const auto [position, offset] : translator.Run()) {
       entries.push_back({function.entry + position, offset});
     }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "engine/vm/executable.h"
-#include "engine/vm/jit.h"
+#include "engine/vm/runtime/jit_code.h"
+#include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm::x86 {
 
@@ -18,7 +18,7 @@ inline constexpr bool kIsBuilt = false;
 #endif
 
 // As MakeJitCode.
-std::optional<JitCode> Translate(const Executable& executable, std::span<Instruction> code);
+std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instruction> code);
 
 }  // namespace manyrun::vm::x86
 

@@ -11,11 +11,11 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/program.h"
-#include "engine/vm/cell.h"
-#include "engine/vm/jit.h"
+#include "engine/vm/runtime/jit_code.h"
+#include "engine/vm/values/cell.h"
 #include "engine/vm/x86/fields.h"
+#include "engine/vm/x86/instruction_plan.h"
 #include "engine/vm/x86/loops.h"
-#include "engine/vm/x86/plan.h"
 #include "engine/vm/x86/register_cache.h"
 
 namespace manyrun::vm::x86 {
@@ -38,8 +38,8 @@ class Translator {
     int32_t offset;    // In the machine code.
   };
 
-  Translator(const Program& program, std::span<const Instruction> code, std::span<const Step> steps,
-             Emitter& as);
+  Translator(const Program& program, std::span<const Instruction> code,
+             std::span<const InstructionPlan> plans, Emitter& as);
 
   std::vector<Entry> Run();
 
@@ -118,7 +118,7 @@ class Translator {
 
   const Program& program_;
   const std::span<const Instruction> code_;
-  const std::span<const Step> steps_;
+  const std::span<const InstructionPlan> plans_;
   const Loops loops_;
   Emitter& as_;
   RegisterCache cache_;

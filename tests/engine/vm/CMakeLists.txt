@@ -1,1 +1,1 @@
-manyrun_test(vm manyrun::vm)
+manyrun_test(vm manyrun::language manyrun::vm)

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "engine/diagnostics/diagnostic.h"
-#include "engine/process/outcome.h"
-#include "engine/process/trace.h"
+#include "engine/replication/outcome.h"
+#include "engine/replication/trace.h"
 
 namespace manyrun {
 

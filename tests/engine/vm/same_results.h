@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "engine/process/outcome.h"
+#include "engine/replication/outcome.h"
 
 namespace manyrun {
 

@@ -14,7 +14,7 @@
 #include "engine/experiment/experiment.h"
 #include "engine/language/compiler.h"
 #include "engine/model/script/script_model.h"
-#include "engine/process/model_error.h"
+#include "engine/replication/model_error.h"
 
 namespace manyrun {
 namespace {

@@ -1,0 +1,1 @@
+manyrun_library(metrics PUBLIC manyrun::replication)

@@ -1,0 +1,61 @@
+#ifndef MANYRUN_ENGINE_METRICS_RECORDER_H_
+#define MANYRUN_ENGINE_METRICS_RECORDER_H_
+
+#include <span>
+#include <vector>
+
+#include "engine/kernel/stop_reason.h"
+#include "engine/metrics/meter.h"
+#include "engine/replication/outcome.h"
+
+namespace manyrun {
+
+// Turns a replication's meters into its outcome. Warm-up and series need no events: the caller
+// runs its engine up to horizon(), calls Continue, and repeats while that returns true. So they
+// come last in their instant, and cannot change what the model does.
+class Recorder {
+ public:
+  // Forgets the meters of the last replication.
+  void Start(const RunSettings& settings);
+
+  // Meters are added at time 0, and must last until the outcome is complete.
+  void Add(Meter* meter) { meters_.push_back(meter); }
+
+  std::span<Meter* const> meters() const { return meters_; }
+
+  // Appends the names of the metrics and series, in the order of their values.
+  void Describe(std::vector<MetricInfo>& metrics, std::vector<MetricInfo>& series) const;
+
+  // Finite. Events at this time are still to be run.
+  double horizon() const { return horizon_; }
+
+  // Takes why the engine stopped, and the time of its last event. If the replication is over, it
+  // fills in the outcome, all but `events` and `stranded`, and returns false.
+  bool Continue(StopReason reason, double now);
+
+  Outcome& outcome() { return outcome_; }
+  const Outcome& outcome() const { return outcome_; }
+  const ReportWindow& window() const { return window_; }
+  bool warming_up() const { return warmup_ != kInfinity; }
+
+ private:
+  double NextSampleTime() const;
+  void PassHorizon();
+  void FindHorizon();
+  void EndWarmup(double now);
+  void TakeSample(double now);
+  void WorkOutSeries();
+
+  RunSettings settings_;
+  std::vector<Meter*> meters_;
+  double horizon_ = 0;
+  double warmup_ = kInfinity;  // Until it has ended.
+  int samples_ = 0;
+  std::vector<SeriesTotals> totals_;  // Of each series, at each sample.
+  ReportWindow window_;
+  Outcome outcome_;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_METRICS_RECORDER_H_

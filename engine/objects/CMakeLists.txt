@@ -1,0 +1,1 @@
+manyrun_library(objects PUBLIC manyrun::process manyrun::random)

@@ -1,0 +1,76 @@
+#ifndef MANYRUN_ENGINE_OBJECTS_ARRIVALS_H_
+#define MANYRUN_ENGINE_OBJECTS_ARRIVALS_H_
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "engine/objects/schedule.h"
+#include "engine/process/process.h"
+#include "engine/process/process_scheduler.h"
+#include "engine/process/process_type.h"
+#include "engine/random/draws_ahead.h"
+#include "engine/random/stream.h"
+
+namespace manyrun {
+
+// A Poisson stream of processes. An arrival is one event: its process starts in it.
+class ArrivalSource : public Actor {
+ public:
+  struct Request {
+    ProcessType* type;
+    std::span<const Value> arguments;
+    double rate;               // Unless there is a schedule.
+    const Schedule* schedule;  // May be null.
+    double until;
+    StreamAddress stream;
+    const void* origin;  // For the VM: the call that asks.
+  };
+
+  ArrivalSource() : Actor{State::kArrivalSource} {}
+
+  // Fails the model if a rate is out of range. Call ScheduleNext after it.
+  void Start(const Request& request);
+
+  // Returns false if there are no more arrivals.
+  [[gnu::always_inline]] bool ScheduleNext(ProcessScheduler& scheduler) {
+    if (gaps_.empty()) [[unlikely]] {
+      DrawGaps();
+    }
+    const double draw = gaps_.Take();
+    double time = scheduler.now() + draw * mean_gap_;
+    if (schedule_ != nullptr) [[unlikely]] {
+      time = std::max(scheduler.now(), schedule_->Advance(mass_, draw));
+    }
+    if (!(time < until_)) [[unlikely]] {
+      return false;
+    }
+    scheduler.engine().ScheduleRecurring(time, this, kOrdinaryPhase);
+    return true;
+  }
+
+  [[gnu::always_inline]] Process& Spawn(ProcessScheduler& scheduler) const {
+    return scheduler.NewProcess(*type_, arguments_.data());
+  }
+
+  bool endless() const;
+  std::span<const Value> arguments() const { return arguments_; }
+  const void* origin() const { return origin_; }
+
+ private:
+  void DrawGaps();
+
+  ProcessType* type_ = nullptr;
+  const Schedule* schedule_ = nullptr;
+  double mean_gap_ = 0;
+  double until_ = 0;
+  std::vector<Value> arguments_;
+  Schedule::Mass mass_;
+  const void* origin_ = nullptr;
+  DrawsAhead gaps_;  // Of mean 1.
+  Stream stream_;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_OBJECTS_ARRIVALS_H_

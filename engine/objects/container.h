@@ -1,0 +1,71 @@
+#ifndef MANYRUN_ENGINE_OBJECTS_CONTAINER_H_
+#define MANYRUN_ENGINE_OBJECTS_CONTAINER_H_
+
+#include <algorithm>
+
+#include "engine/kernel/ordinal.h"
+#include "engine/objects/stock.h"
+
+namespace manyrun {
+
+// An amount of something. Each side is served whole and strictly in order.
+class Container final : public Stock {
+ public:
+  // Ten puts of 0.1 must serve a get of 1, so this much of an amount has to fit.
+  static constexpr double kEnough = 1 - 1e-9;
+
+  Container(ProcessScheduler& scheduler, Conditions& conditions, double capacity, double initial);
+
+  // These return true if served at once; else the process is blocked.
+  [[gnu::always_inline]] bool Put(ProcessScheduler& scheduler, Process& process, double amount,
+                                  double timeout) {
+    CheckAmount(amount);
+    if (puts_.empty() && TryPut(scheduler, process, amount)) {
+      if (!gets_.empty()) Serve();
+      return true;
+    }
+    Enqueue(scheduler, process, Claim::Purpose::kPut, timeout).quantity = amount;
+    return false;
+  }
+
+  [[gnu::always_inline]] bool Get(ProcessScheduler& scheduler, Process& process, double amount,
+                                  double timeout) {
+    CheckAmount(amount);
+    if (gets_.empty() && TryGet(scheduler, process, amount)) {
+      waits_.AddZero();
+      if (!puts_.empty()) Serve();
+      return true;
+    }
+    Enqueue(scheduler, process, Claim::Purpose::kPlain, timeout).quantity = amount;
+    return false;
+  }
+
+  void Serve() override;
+  MetricInfo Identity() const override { return IdentityAs(MetricSource::kContainer); }
+
+ private:
+  [[gnu::always_inline]] void CheckAmount(double amount) const {
+    if (!IsFiniteFromZero(amount) || amount > capacity_) [[unlikely]] {
+      CheckOddAmount(amount);
+    }
+  }
+  void CheckOddAmount(double amount) const;
+
+  [[gnu::always_inline]] bool TryPut(const ProcessScheduler& scheduler, const Process& process,
+                                     double amount) {
+    if (level() + amount * kEnough > capacity_) return false;
+    Count(scheduler, TraceKind::kPut, process, amount, std::min(capacity_, level() + amount));
+    return true;
+  }
+
+  [[gnu::always_inline]] bool TryGet(const ProcessScheduler& scheduler, const Process& process,
+                                     double amount) {
+    if (amount * kEnough > level()) return false;
+    Count(scheduler, TraceKind::kGet, process, amount, std::max(0.0, level() - amount));
+    return true;
+  }
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_OBJECTS_CONTAINER_H_

@@ -1,0 +1,282 @@
+#include "engine/objects/resource.h"
+
+#include <cstddef>
+
+namespace manyrun {
+
+Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Options& options)
+    : Observable(scheduler, conditions),
+      evicts_(options.preemption != Preemption::kNever || !options.overtime || options.may_go_down),
+      nominal_capacity_(options.schedule ? options.schedule->value() : options.capacity),
+      schedule_(options.schedule),
+      preemption_(options.preemption),
+      overtime_(options.overtime) {
+  CheckCapacity(nominal_capacity_);
+  capacity_ = most_units_ = nominal_capacity_;
+  if (options.schedule != nullptr) {
+    if (const auto others = options.schedule->driven(); !others.empty()) {
+      most_units_ = others.front()->most_units_;
+    } else {
+      for (const Schedule::Step& step : options.schedule->steps()) {
+        CheckCapacity(step.value);
+        most_units_ = std::max(most_units_, step.value);
+      }
+    }
+    options.schedule->Drive(*this);
+  }
+  if (options.may_grow) most_units_ = kInfinity;
+  if (evicts_) {
+    AddWatcher(kWatchedByEviction);
+    holders_ = std::make_unique<HolderRanking>();
+  }
+  if (evicts_ || most_units_ < 1) AddWatcher(kWatchedByRanking);
+}
+
+void Resource::CheckCapacity(double capacity) {
+  if (!(capacity >= 0 && (IsWhole(capacity) || capacity == kInfinity))) {
+    Fail("a resource's capacity must be a whole number from 0 up, or inf, but is {}", capacity);
+  }
+}
+
+double Resource::PeakCapacity() const {
+  double peak = nominal_capacity_;
+  if (schedule_ == nullptr) return peak;
+  for (const Schedule::Step& step : schedule_->steps()) {
+    if (schedule_->repeats() || step.time > scheduler_.now()) peak = std::max(peak, step.value);
+  }
+  return peak;
+}
+
+void Resource::SetCapacity(double capacity) {
+  CheckCapacity(capacity);
+  nominal_capacity_ = capacity;
+  ServeNow();
+}
+
+void Resource::Down() {
+  ++downs_;
+  ServeNow();
+}
+
+void Resource::Up() {
+  --downs_;
+  ServeNow();
+}
+
+void Resource::FollowSchedule(double capacity) {
+  nominal_capacity_ = capacity;
+  ApplyCapacity();
+  scheduler_.ServeLater(*this);
+}
+
+bool Resource::AskSlowPath(Process& process, double amount, double priority, double timeout,
+                           Value* result, Claim::Purpose purpose, double duration) {
+  return Ask<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
+                         duration);
+}
+
+void Resource::Enqueue(FullClaim& claim) {
+  meter_.AccumulateQueue(scheduler_.now(), queue_.size());
+  queue_.Insert(claim);
+}
+
+void Resource::Dequeue(Claim& claim) {
+  meter_.AccumulateQueue(scheduler_.now(), queue_.size());
+  queue_.Remove(claim);
+}
+
+void Resource::ReleaseWatched(Process& process) {
+  if (watchers() != kWatchedByRanking) return ReleaseAndServe(process);
+  ReleaseIn<Mode::kRanked>(scheduler_, process, *process.claims);
+}
+
+void Resource::ReleaseAndServe(Process& process) {
+  Claim& claim = *process.claims;
+  const double amount = AmountOf(claim);
+  // Watching must not change the steps in which a sum grows, as that would change its rounding.
+  if (evicts_ || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
+    AccumulateUse(scheduler_);
+  }
+  GiveBack(claim, amount);
+  scheduler_.FreeClaim(process.claims);
+  ServeQueue();
+  scheduler_.ServePending();
+}
+
+void Resource::ServeQueue() {
+  if (evicts_) return ServeAndEvict();
+  while (!queue_.empty() && Fits(AmountOf(queue_.first()))) Grant(scheduler_, queue_.first());
+}
+
+void Resource::ApplyCapacity() {
+  AccumulateUse(scheduler_);
+  capacity_ = downs_ > 0 ? 0 : nominal_capacity_;
+  Changed();
+}
+
+void Resource::ServeNow() {
+  ApplyCapacity();
+  Serve();
+  scheduler_.ServePending();
+}
+
+void Resource::Serve() {
+  if (queue_.empty() && busy_ <= capacity_) return;
+  AccumulateUse(scheduler_);
+  ServeQueue();
+}
+
+void Resource::FailNeverGranted(double amount) const {
+  Fail("this asks for {} of `{}`, which never has more than {}", amount, name, most_units_);
+}
+
+bool Resource::ServeNewClaim(const Claim& claim) {
+  const Process& process = *claim.process;
+  Serve();
+  scheduler_.ServePending();
+  // A use that was granted may have been evicted since, or even dropped.
+  return process.state != State::kRunning || claim.state == State::kHeld;
+}
+
+bool Resource::SeizeAny(Process& process, std::span<const Option> options, const Request& request) {
+  ProcessScheduler& scheduler = options.front().resource->scheduler_;
+  for (const auto [resource, after] : options) {
+    const Claim* const first = resource->queue_.front();
+    if (after == 0 && resource->Fits(1) && (!first || request.priority < PriorityOf(*first))) {
+      resource->Seize(scheduler, process, request);
+      *request.result = Value(Value::Kind::kObject, static_cast<Meter*>(resource));
+      return true;
+    }
+  }
+  if (std::ranges::all_of(options, [](const Option& o) { return o.resource->most_units_ < 1; })) {
+    options.front().resource->FailNeverGranted(1);
+  }
+
+  // Made last to first, so that the process has them first to last.
+  const uint64_t serial = scheduler.NextSerial();
+  for (size_t i = options.size(); i-- > 0;) {
+    Resource& resource = *options[i].resource;
+    resource.AddWatcher(kWatchedByRanking);
+    Claim& claim = resource.NewFullClaim(scheduler, process, request, Claim::Purpose::kAny, serial);
+    claim.result_place = process.PlaceOf(request.result);
+  }
+  process.since = scheduler.now();
+  Claim* claim = process.claims;
+  for (const auto [resource, after] : options) {
+    if (after == 0) {
+      resource->JoinQueue(claim->full());
+    } else {
+      const double time = scheduler.now() + after;
+      claim->state = State::kLate;
+      claim->full().joining = time < kInfinity
+                                  ? scheduler.engine().ScheduleValid(time, claim, kOrdinaryPhase)
+                                  : EventId();
+    }
+    claim = claim->older;
+  }
+  scheduler.ServePending();
+  if (process.claims->state == State::kHeld) return true;
+  scheduler.Block(process, request.timeout, options.front().resource->name);
+  return false;
+}
+
+void Resource::JoinQueue(FullClaim& option) {
+  option.state = State::kQueued;
+  Enqueue(option);
+  Changed();
+  scheduler_.ServeLater(*this);
+}
+
+void Resource::JoinLate(FullClaim& claim) {
+  JoinQueue(claim);
+  scheduler_.ServePending();
+}
+
+void Resource::LeaveOtherQueues(Claim& granted) {
+  Process& process = *granted.process;
+  granted.result() = Value(Value::Kind::kObject, static_cast<Meter*>(this));
+  // Take the granted claim out, so that all those to be withdrawn come first.
+  Claim** link = &process.claims;
+  while (*link != &granted) link = &(*link)->older;
+  *link = granted.older;
+  scheduler_.WithdrawClaims(process);
+  granted.older = std::exchange(process.claims, &granted);
+}
+
+void Resource::ReleasePieces(Process& process, double amount, bool allow_for_loss) {
+  AccumulateUse(scheduler_);
+  double left = amount;
+  for (Claim** link = &process.claims; *link != nullptr && left > 0;) {
+    Claim& claim = **link;
+    scheduler_.work().SpendWithoutPause(1);
+    if (claim.target != this) {
+      link = &claim.older;
+      continue;
+    }
+    const double piece = std::min(left, AmountOf(claim));
+    const double kept = AmountOf(claim) - piece;
+    left -= piece;
+    GiveBack(claim, piece);
+    if (kept == 0) {
+      scheduler_.FreeClaim(*link);
+    } else {
+      claim.full().amount = kept;
+    }
+  }
+  if (left > 0 && !(allow_for_loss && (process.flags & Process::kLostUnits) != 0)) {
+    FailWithHint(
+        "only the process that seized units can release them; use a Container for what "
+        "one process takes and another returns",
+        "this releases {} of `{}`, but the process holds {}", amount, name, amount - left);
+  }
+  Serve();
+  scheduler_.ServePending();
+}
+
+void Resource::Withdraw(Claim& claim) {
+  switch (claim.state) {
+    case State::kLate:
+      scheduler_.engine().Cancel(claim.full().joining);
+      break;
+    case State::kHeld:
+      AccumulateUse(scheduler_);
+      GiveBack(claim, AmountOf(claim));
+      break;
+    case State::kSuspended:
+      claim.process->flags |= Process::kLostUnits;
+      break;
+    case State::kRequeued:
+      claim.process->flags |= Process::kLostUnits;
+      [[fallthrough]];
+    default:
+      Dequeue(claim);
+      Changed();
+  }
+}
+
+void Resource::HoldWatched(Claim& claim) {
+  if (evicts_) ListNewHolding(claim.full());
+  scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
+  Changed();
+}
+
+// Frees `amount` of a claim that is held. If that is all of it, the caller then frees the claim.
+void Resource::GiveBack(Claim& claim, double amount) {
+  busy_ -= amount;
+  if (evicts_ && amount == claim.full().amount) UnlistHolding(claim.full());
+  scheduler_.Trace(TraceKind::kRelease, claim.process, name, amount);
+  Changed();
+}
+
+void Resource::TraceGauges() {
+  const ResourceMeter::Load now = load();
+  const auto tell = [&](const char* what, double value, double told) {
+    if (value != told) scheduler_.WriteTrace(TraceKind::kGauge, nullptr, name, value, what);
+  };
+  tell("capacity", now.capacity, traced_.capacity);
+  tell("busy", now.busy, traced_.busy);
+  tell("queue", now.queue, traced_.queue);
+  traced_ = now;
+}
+
+}  // namespace manyrun

@@ -1,0 +1,337 @@
+// A resource: units, a strict queue for them, and eviction.
+//
+// What runs for every request is inline here, and is handed the scheduler because its caller has
+// that in a register. resource.cc has the rest of the queueing, and eviction.cc all that only a
+// resource that can evict pays for.
+
+#ifndef MANYRUN_ENGINE_OBJECTS_RESOURCE_H_
+#define MANYRUN_ENGINE_OBJECTS_RESOURCE_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "engine/kernel/ordinal.h"
+#include "engine/metrics/meter.h"
+#include "engine/objects/resource_meter.h"
+#include "engine/objects/schedule.h"
+#include "engine/process/observable.h"
+#include "engine/process/process.h"
+#include "engine/process/process_scheduler.h"
+#include "engine/process/ranked_claims.h"
+#include "engine/replication/model_error.h"
+
+namespace manyrun {
+
+class Resource final : public Meter, public Observable, public Waitable {
+ public:
+  enum class Preemption : uint8_t { kNever, kResume, kRestart, kDrop };
+
+  struct Options {
+    double capacity = 1;           // Unless there is a schedule.
+    Schedule* schedule = nullptr;  // May be null.
+    Preemption preemption = Preemption::kNever;
+    bool overtime = true;
+    bool may_go_down = false;  // Whether the model calls `down` anywhere.
+    bool may_grow = false;     // Whether it calls `set_capacity`.
+  };
+
+  struct Request {
+    double amount;  // Whole, and at least 1.
+    double priority;
+    double timeout;
+    Value* result;  // Gets the time waited.
+  };
+
+  // One of the resources of a seize_any, and how long to wait before joining its queue.
+  struct Option {
+    Resource* resource;
+    double after;
+  };
+
+  Resource(ProcessScheduler& scheduler, Conditions& conditions, const Options& options);
+
+  double capacity() const { return capacity_; }
+  double busy() const { return busy_; }
+  double free() const { return std::max(0.0, capacity_ - busy_); }
+  double queue_length() const { return static_cast<double>(queue_.size()); }
+  double busy_time(double now) const { return meter_.BusyTime(now, load()); }
+  bool is_down() const { return downs_ > 0; }
+  bool is_scheduled() const { return schedule_ != nullptr; }
+  const Claim* first_in_queue() const { return queue_.front(); }  // May be null.
+
+  // The most that it will have from now on, when it is up, unless `set_capacity` is called.
+  double PeakCapacity() const;
+
+  bool preempts() const { return preemption_ != Preemption::kNever; }
+  bool allows_overtime() const { return overtime_; }
+
+  // Returns true if served at once; else the process is blocked. With kPlain, the caller promises
+  // one unit at priority 0.
+  template <bool kPlain = false>
+  [[gnu::always_inline]] bool Seize(ProcessScheduler& scheduler, Process& process,
+                                    const Request& request) {
+    return AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kPlain, 0);
+  }
+
+  // Blocks the process until it has had the units for `duration`.
+  template <bool kPlain = false>
+  [[gnu::always_inline]] void Use(ProcessScheduler& scheduler, Process& process,
+                                  const Request& request, double duration) {
+    AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kUse, duration);
+  }
+
+  // As Seize, of one unit. The result is the resource that serves. No resource is listed twice.
+  static bool SeizeAny(Process& process, std::span<const Option> options, const Request& request);
+
+  // At the event of a claim that is late.
+  void JoinLate(FullClaim& claim);
+
+  // Gives back the newest units. With `allow_for_loss`, fewer if eviction has taken some for good.
+  [[gnu::always_inline]] void Release(ProcessScheduler& scheduler, Process& process, double amount,
+                                      bool allow_for_loss) {
+    Claim* const newest = process.claims;
+    if (newest == nullptr || newest->target != this || AmountOf(*newest) != amount) [[unlikely]] {
+      return ReleasePieces(process, amount, allow_for_loss);
+    }
+    ReleaseNewest(scheduler, process, *newest);
+  }
+
+  // Gives back the process's newest claim, which is on this resource.
+  [[gnu::always_inline]] void ReleaseNewest(ProcessScheduler& scheduler, Process& process,
+                                            Claim& claim) {
+    if (watched()) [[unlikely]] {
+      return ReleaseWatched(process);
+    }
+    ReleaseIn<Mode::kPlain>(scheduler, process, claim);
+  }
+
+  // These serve the queue, and evict, at once.
+  void SetCapacity(double capacity);
+  void Down();
+  void Up();
+
+  // At a step of the schedule. Serving is left until every schedule has stepped.
+  void FollowSchedule(double capacity);
+
+  void Withdraw(Claim& claim) override;
+  void Serve() override;
+  void Reconsider(Process& holder) override;
+  void CountTimeout() override { meter_.CountTimeout(); }
+  void TraceGauges() override;
+
+  MetricInfo Identity() const override { return IdentityAs(MetricSource::kResource); }
+  void Restart(double now) override { meter_.Restart(now, load()); }
+  void Report(const ReportWindow& window, MetricWriter& writer) const override {
+    meter_.Report(window, load(), writer);
+  }
+  void Sample(double now, MetricWriter& writer) const override {
+    meter_.Sample(now, load(), writer);
+  }
+
+ private:
+  friend struct FieldsForMachineCode;
+  using State = Actor::State;
+
+  // What is known of the resource. The same code runs in each case, and the rest folds away.
+  enum class Mode {
+    kPlain,   // Every request has been plain, and no one watches it.
+    kRanked,  // Some request was not, so its new claims are full. No one watches it.
+    kAny,
+  };
+
+  ResourceMeter::Load load() const { return {capacity_, busy_, queue_.size()}; }
+  [[gnu::always_inline]] bool Fits(double amount) const {
+    return Ordinal(amount) == Ordinal(1) ? Ordinal(busy_) < Ordinal(capacity_)
+                                         : busy_ + amount <= capacity_;
+  }
+
+  // To be called before `busy_` or `capacity_` changes.
+  [[gnu::always_inline]] void AccumulateUse(const ProcessScheduler& scheduler) {
+    meter_.AccumulateUse(scheduler.now(), capacity_, busy_);
+  }
+
+  // Whether units that are given back go straight to `next`, so that the resource stays full.
+  template <Mode kMode>
+  [[gnu::always_inline]] bool HandsOver(double amount, const Claim& next) const {
+    return Ordinal(busy_) == Ordinal(capacity_) &&
+           (kMode == Mode::kPlain || Ordinal(amount) == Ordinal(AmountOf(next)));
+  }
+
+  template <bool kPlain>
+  [[gnu::always_inline]] bool AskQuickly(ProcessScheduler& scheduler, Process& process,
+                                         const Request& request, Claim::Purpose purpose,
+                                         double duration) {
+    const bool is_quick = kPlain
+                              ? !watched() && scheduler.has_spare<Claim>()
+                              : watchers() == kWatchedByRanking && scheduler.has_spare<FullClaim>();
+    if (!is_quick) [[unlikely]] {
+      if (!kPlain) AddWatcher(kWatchedByRanking);
+      return AskSlowPath(process, request.amount, request.priority, request.timeout, request.result,
+                         purpose, duration);
+    }
+    return Ask<kPlain ? Mode::kPlain : Mode::kRanked>(scheduler, process, request, purpose,
+                                                      duration);
+  }
+
+  template <Mode kMode>
+  [[gnu::always_inline]] bool Ask(ProcessScheduler& scheduler, Process& process,
+                                  const Request& request, Claim::Purpose purpose, double duration) {
+    constexpr bool kAny = kMode == Mode::kAny;
+    const bool is_full = kAny ? (watchers() & kWatchedByRanking) != 0 : kMode == Mode::kRanked;
+    const bool is_use = purpose == Claim::Purpose::kUse;
+    Claim& claim = is_full
+                       ? NewFullClaim(scheduler, process, request, purpose, scheduler.NextSerial())
+                       : scheduler.NewClaim(process, *this, purpose);
+    const bool fits = Fits(request.amount);
+    if (fits && queue_.empty()) {
+      AccumulateUse(scheduler);
+      busy_ += request.amount;
+      meter_.CountGrantAtOnce();
+      *request.result = Value(0.0);
+      if (kAny) HoldWatched(claim);
+      claim.state = State::kHeld;
+      if (is_use && StartUse(scheduler, process, claim, duration)) scheduler.ServePending();
+      return true;
+    }
+    if (is_full && request.amount > most_units_) [[unlikely]] {
+      FailNeverGranted(request.amount);
+    }
+    claim.state = State::kQueued;
+    claim.result_place = process.PlaceOf(request.result);
+    if (is_use) claim.duration = duration;
+    process.since = scheduler.now();
+    meter_.AccumulateQueue(process.since, queue_.size());
+    is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
+    if (kAny) Changed();
+    // It may have gone to the front, and fit there or evict.
+    if (is_full && (fits || (kAny && evicts_)) && &queue_.first() == &claim) [[unlikely]] {
+      if (ServeNewClaim(claim)) return true;
+    }
+    scheduler.BlockUntraced(process, request.timeout);
+    if (kAny) scheduler.Trace(TraceKind::kWait, &process, name);
+    return false;
+  }
+
+  [[gnu::always_inline]] FullClaim& NewFullClaim(ProcessScheduler& scheduler, Process& process,
+                                                 const Request& request, Claim::Purpose purpose,
+                                                 uint64_t serial) {
+    auto& claim = scheduler.NewClaim<FullClaim>(process, *this, purpose);
+    claim.priority = request.priority;
+    claim.serial = serial;
+    claim.amount = request.amount;
+    return claim;
+  }
+
+  [[gnu::always_inline]] static bool StartUse(ProcessScheduler& scheduler, Process& process,
+                                              Claim& claim, double duration) {
+    process.duration = duration;
+    return scheduler.StartUse(process, claim, duration);
+  }
+
+  template <Mode kMode>
+  [[gnu::always_inline]] void ReleaseIn(ProcessScheduler& scheduler, Process& process,
+                                        Claim& claim) {
+    const bool is_full = kMode != Mode::kPlain && claim.is_full;
+    const double amount = is_full ? claim.full().amount : 1;
+    if (queue_.empty()) {
+      AccumulateUse(scheduler);
+      busy_ -= amount;
+      return scheduler.FreeClaim(process.claims, claim, is_full);
+    }
+    Claim& next = kMode == Mode::kPlain ? queue_.first_plain() : queue_.first();
+    if (!HandsOver<kMode>(amount, next)) [[unlikely]] {
+      return ReleaseAndServe(process);
+    }
+    scheduler.FreeClaim(process.claims, claim, is_full);
+    if (Grant<kMode>(scheduler, next)) scheduler.ServePending();
+  }
+
+  // Makes the first grant to a claim in the queue. Returns as ProcessScheduler::StartUse does. Any
+  // mode but kAny is for a handover.
+  template <Mode kMode = Mode::kAny>
+  [[gnu::always_inline]] bool Grant(ProcessScheduler& scheduler, Claim& claim) {
+    Process& process = *claim.process;
+    const double waited = scheduler.now() - process.since;
+    meter_.AccumulateQueue(scheduler.now(), queue_.size());
+    kMode == Mode::kPlain ? queue_.RemovePlain(claim) : queue_.Remove(claim);
+    meter_.CountGrant(waited);
+    claim.result() = Value(waited);
+    if (kMode == Mode::kAny) {
+      busy_ += AmountOf(claim);
+      HoldWatched(claim);
+    }
+    claim.state = State::kHeld;
+    const bool is_blocked = kMode != Mode::kAny || process.state == State::kWaiting;
+    if (is_blocked) scheduler.CancelEvent(process);
+    if (claim.purpose == Claim::Purpose::kUse) {
+      return StartUse(scheduler, process, claim, claim.duration);
+    }
+    const bool had_options = kMode != Mode::kPlain && claim.purpose == Claim::Purpose::kAny;
+    if (had_options) [[unlikely]] {
+      LeaveOtherQueues(claim);
+    }
+    if (is_blocked) scheduler.MakeReady(process);
+    return had_options;
+  }
+
+  // resource.cc
+  static void CheckCapacity(double capacity);
+  bool AskSlowPath(Process& process, double amount, double priority, double timeout, Value* result,
+                   Claim::Purpose purpose, double duration);
+  void Enqueue(FullClaim& claim);
+  void Dequeue(Claim& claim);
+  void GiveBack(Claim& claim, double amount);
+  void ReleaseWatched(Process& process);
+  void ReleaseAndServe(Process& process);
+  void ReleasePieces(Process& process, double amount, bool allow_for_loss);
+  void ServeQueue();
+  void ApplyCapacity();
+  void ServeNow();
+  [[noreturn]] void FailNeverGranted(double amount) const;
+  bool ServeNewClaim(const Claim& claim);
+  void JoinQueue(FullClaim& option);
+  void LeaveOtherQueues(Claim& granted);
+  void HoldWatched(Claim& claim);
+
+  // eviction.cc
+  template <typename Visit>
+  void ForEachHeld(const Process& process, Visit visit) const;
+  void ListHolder(const Process& process);
+  void ListNewHolding(FullClaim& claim);
+  void UnlistHolding(FullClaim& claim);
+  double UnlistHolder(const Process& process);
+  bool IsEvictable(const Process& process) const;
+  void ServeAndEvict();
+  void GrantFirst();
+  Resource* FindIdleAlternative(const Claim& claim);
+  bool FindVictims(double units, std::optional<double> less_urgent_than);
+  void Evict(Process& victim, Preemption how);
+  void Regrant(FullClaim& lead);
+
+  bool evicts_;
+  double capacity_ = 0;
+  double busy_ = 0;
+  double most_units_ = 0;  // That it can ever give.
+  ResourceMeter meter_;
+  WaitQueue queue_;
+
+  double nominal_capacity_;   // When it is not down.
+  int64_t downs_ = 0;         // Less the ups.
+  const Schedule* schedule_;  // May be null.
+  Preemption preemption_;
+  bool overtime_;
+  // Only if it evicts: the most urgent claim of each holder. Those that were passed over are left
+  // out until they next start work.
+  std::unique_ptr<HolderRanking> holders_;
+  std::vector<Process*> victims_;
+  ResourceMeter::Load traced_{-1, -1, -1};
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_OBJECTS_RESOURCE_H_

@@ -1,0 +1,103 @@
+#include "engine/objects/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "engine/replication/model_error.h"
+
+namespace manyrun {
+
+Schedule::Schedule(ProcessScheduler& scheduler, Conditions& conditions, std::vector<Step> steps,
+                   double period)
+    : Observable(scheduler, conditions),
+      Actor{State::kScheduleStep},
+      steps_(std::move(steps)),
+      period_(period) {
+  CheckSteps();
+  scheduler.budget().Charge(static_cast<int64_t>(steps_.size() * sizeof(Step)));
+  const auto integral_to = [](const Step& step, double time) {
+    return step.integral + step.value * (time - step.time);
+  };
+  for (size_t i = 1; i < steps_.size(); ++i) {
+    steps_[i].integral = integral_to(steps_[i - 1], steps_[i].time);
+  }
+  if (repeats()) integral_of_period_ = integral_to(steps_.back(), period_);
+
+  // An inline schedule may be made at any time, and still counts from 0.
+  const double now = scheduler.now();
+  if (repeats()) periods_ = std::floor(now / period_);
+  if (StartOf(periods_) > now) periods_ -= 1;
+  while (index_ + 1 < steps_.size() && TimeOfNextStep() <= now) ++index_;
+  ScheduleNextStep();
+}
+
+void Schedule::CheckSteps() const {
+  if (steps_.empty()) Fail("a Schedule needs at least one value");
+  if (steps_.front().time != 0) {
+    FailWithHint("give it a first step such as (0, 0)",
+                 "a Schedule must start at time 0, but this starts at {}", steps_.front().time);
+  }
+  for (size_t i = 0; i < steps_.size(); ++i) {
+    if (std::isnan(steps_[i].value)) Fail("a Schedule's value cannot be nan");
+    if (i > 0 && !(steps_[i].time > steps_[i - 1].time && steps_[i].time < kInfinity)) {
+      Fail("a Schedule's times must rise and be finite, but {} follows {}", steps_[i].time,
+           steps_[i - 1].time);
+    }
+  }
+  if (!(period_ > steps_.back().time)) {
+    Fail("a Schedule's period must be longer than the time of its last step, {}, but is {}",
+         steps_.back().time, period_);
+  }
+}
+
+// Times are multiplied, never summed, so that rounding does not build up over the periods.
+double Schedule::EndOf(double periods, size_t index) const {
+  if (index + 1 < steps_.size()) return StartOf(periods) + steps_[index + 1].time;
+  return (periods + 1) * period_;
+}
+
+void Schedule::ScheduleNextStep() {
+  if (!has_next_step()) return;
+  const double time = std::max(scheduler_.now(), TimeOfNextStep());
+  scheduler_.engine().ScheduleValid(time, this, kStepPhase);
+}
+
+void Schedule::TakeStep() {
+  if (++index_ == steps_.size()) {
+    index_ = 0;
+    periods_ += 1;
+  }
+  ScheduleNextStep();
+  Changed();
+}
+
+Schedule::Mass Schedule::MassNow() const {
+  const Step& step = steps_[index_];
+  const double into_step = std::max(0.0, scheduler_.now() - StartOf(periods_) - step.time);
+  return {periods_, step.integral + step.value * into_step};
+}
+
+double Schedule::Advance(Mass& mass, double amount) const {
+  if (integral_of_period_ == 0) return kInfinity;
+  mass.rest += amount;
+  if (mass.rest >= integral_of_period_) {
+    const double rest = std::fmod(mass.rest, integral_of_period_);
+    mass = {mass.periods + std::round((mass.rest - rest) / integral_of_period_), rest};
+  }
+  // Steps of value 0 add nothing to the integral, so the search passes over them.
+  auto step = steps_.begin() + mass.step;
+  if (step + 1 != steps_.end() && step[1].integral <= mass.rest) {
+    step = std::ranges::upper_bound(step, steps_.end(), mass.rest, {}, &Step::integral) - 1;
+    mass.step = step - steps_.begin();
+  }
+  if (!(step->value > 0)) return kInfinity;
+  const double time =
+      StartOf(mass.periods) + step->time + (mass.rest - step->integral) / step->value;
+  // Rounding must not carry it into the next step, whose value may be 0.
+  const double end = EndOf(mass.periods, mass.step);
+  return time < end || end == kInfinity ? time : std::nextafter(end, 0.0);
+}
+
+}  // namespace manyrun

@@ -1,0 +1,160 @@
+#include "engine/objects/world.h"
+
+#include <algorithm>
+#include <span>
+
+#include "engine/replication/model_error.h"
+
+namespace manyrun {
+namespace {
+
+// While the event queue or the table of conditions doubles, it takes about this much more.
+constexpr int64_t kSurgePerEvent = 40;
+constexpr int64_t kSurgePerCondition = 130;
+
+bool AnyWaiting(std::span<Resource* const> resources) {
+  return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });
+}
+
+}  // namespace
+
+World::World() {
+  scheduler_.budget().SetSurge([this] {
+    return kSurgePerEvent * static_cast<int64_t>(scheduler_.engine().queue().size()) +
+           kSurgePerCondition * conditions_.subscribers();
+  });
+}
+
+void World::Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink) {
+  scheduler_.Reset(settings, evaluator, sink);
+  recorder_.Start(settings);
+  conditions_.Reset();
+  objects_.clear();
+  object_limit_ = settings.limits.objects;
+  resources_.clear();
+  stores_.clear();
+  containers_.clear();
+  tallies_.clear();
+  bytes_in_tallies_ = 0;
+  schedules_.clear();
+  pending_steps_ = 0;
+  ends_when_idle_ = settings.until == kInfinity;
+  idle_since_.reset();
+  after_steps_due_ = false;
+  sources_made_ = 0;
+  idle_sources_.clear();
+  reused_origins_.clear();
+}
+
+void World::CountObject(size_t bytes) {
+  if (std::ssize(objects_) == object_limit_) {
+    Fail("the model makes more than the limit of {} objects", static_cast<double>(object_limit_));
+  }
+  scheduler_.budget().Charge(static_cast<int64_t>(bytes));
+}
+
+void World::Register(Schedule& schedule) {
+  schedules_.push_back(&schedule);
+  if (schedule.has_next_step()) ++pending_steps_;
+}
+
+void World::NextSlice() {
+  scheduler_.work().NextSlice();
+  int64_t bytes = 0;
+  for (const Tally* tally : tallies_) bytes += static_cast<int64_t>(tally->sketch_bytes());
+  scheduler_.budget().Charge(bytes - std::exchange(bytes_in_tallies_, bytes));
+}
+
+void World::StartArrivals(const ArrivalSource::Request& request) {
+  if (idle_sources_.empty()) {
+    scheduler_.budget().Charge(
+        static_cast<int64_t>(sizeof(ArrivalSource) + request.arguments.size_bytes()));
+    if (sources_made_ == sources_.size()) sources_.push_back(std::make_unique<ArrivalSource>());
+    idle_sources_.push_back(sources_[sources_made_++].get());
+  } else {
+    reused_origins_.insert(idle_sources_.back()->origin());
+  }
+  ArrivalSource& source = *idle_sources_.back();
+  source.Start(request);
+  if (request.schedule != nullptr) scheduler_.work().Spend(std::ssize(request.schedule->steps()));
+  if (source.ScheduleNext(scheduler_)) idle_sources_.pop_back();
+}
+
+void World::Retire(ArrivalSource& source) { idle_sources_.push_back(&source); }
+
+const void* World::FindEndlessArrivals() const {
+  for (const auto& source : sources()) {
+    if (source->endless()) return source->origin();
+  }
+  return nullptr;
+}
+
+Process* World::DispatchOther(Actor& actor) {
+  switch (actor.state) {
+    case Actor::State::kWaiting:
+      scheduler_.TimeOut(static_cast<Process&>(actor));
+      return static_cast<Process*>(&actor);
+    case Actor::State::kCheckConditions:
+      if (Process* const process = conditions_.Check()) return &Start(*process);
+      return nullptr;
+    case Actor::State::kLate: {
+      auto& claim = static_cast<FullClaim&>(actor);
+      static_cast<Resource*>(claim.target)->JoinLate(claim);
+      return nullptr;
+    }
+    case Actor::State::kScheduleStep:
+      StepSchedule(static_cast<Schedule&>(actor));
+      return nullptr;
+    default:
+      assert(&actor == &after_steps_);
+      after_steps_due_ = false;
+      scheduler_.ServePending();
+      return nullptr;
+  }
+}
+
+void World::StepSchedule(Schedule& schedule) {
+  --pending_steps_;
+  scheduler_.work().Spend(std::ssize(schedule.driven()));
+  if (ends_when_idle_ && IsIdle()) {
+    idle_since_ = scheduler_.previous_time();
+    scheduler_.engine().Clear();
+    return;
+  }
+  schedule.TakeStep();
+  if (schedule.has_next_step()) ++pending_steps_;
+  for (Resource* resource : schedule.driven()) resource->FollowSchedule(schedule.value());
+  if (!schedule.driven().empty() && !std::exchange(after_steps_due_, true)) {
+    scheduler_.engine().ScheduleValid(now(), &after_steps_, kAfterStepsPhase);
+  }
+}
+
+// Whether nothing is left but the steps of schedules that no request is waiting for.
+bool World::IsIdle() {
+  return scheduler_.engine().queue().size() == pending_steps_ &&
+         std::ranges::none_of(schedules_, [this](const Schedule* schedule) {
+           scheduler_.work().Spend(1 + std::ssize(schedule->driven()));
+           return AnyWaiting(schedule->driven());
+         });
+}
+
+[[gnu::flatten]] bool World::Continue() {
+  StopReason reason = scheduler_.engine().TakeStopReason(recorder_.horizon());
+  if (reason != StopReason::kRequested && scheduler_.has_ready()) reason = StopReason::kEventLimit;
+  const bool was_warming_up = recorder_.warming_up();
+  const double horizon = recorder_.horizon();
+  if (recorder_.Continue(reason, idle_since_.value_or(now()))) {
+    if (scheduler_.tracing() && was_warming_up && !recorder_.warming_up()) {
+      scheduler_.WriteTraceAt(horizon, "warm-up ends");
+    }
+    return true;
+  }
+  Outcome& outcome = recorder_.outcome();
+  outcome.events = scheduler_.engine().executed();
+  const bool ran_out =
+      reason == StopReason::kQueueEmpty || (reason == StopReason::kTimeLimit && IsIdle());
+  outcome.stranded = ran_out && AnyWaiting(resources_);
+  return false;
+}
+
+}  // namespace manyrun

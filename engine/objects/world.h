@@ -1,0 +1,174 @@
+#ifndef MANYRUN_ENGINE_OBJECTS_WORLD_H_
+#define MANYRUN_ENGINE_OBJECTS_WORLD_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "engine/kernel/stop_reason.h"
+#include "engine/metrics/meter.h"
+#include "engine/metrics/recorder.h"
+#include "engine/objects/arrivals.h"
+#include "engine/objects/container.h"
+#include "engine/objects/resource.h"
+#include "engine/objects/schedule.h"
+#include "engine/objects/store.h"
+#include "engine/process/conditions.h"
+#include "engine/process/evaluator.h"
+#include "engine/process/process.h"
+#include "engine/process/process_scheduler.h"
+#include "engine/replication/outcome.h"
+
+namespace manyrun {
+
+// Everything in one replication but the code of its processes. It owns the objects, and turns each
+// event into the process that runs next, if any. Not thread-safe.
+class World {
+ public:
+  World();
+
+  // Drops the last replication. `sink` may be null.
+  void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
+
+  ProcessScheduler& scheduler() { return scheduler_; }
+  const ProcessScheduler& scheduler() const { return scheduler_; }
+  Conditions& conditions() { return conditions_; }
+  Recorder& recorder() { return recorder_; }
+  const Recorder& recorder() const { return recorder_; }
+  double now() const { return scheduler_.now(); }
+
+  // Makes an object that lasts as long as the replication.
+  template <typename Object, typename... Arguments>
+  Object& Make(Arguments&&... arguments) {
+    CountObject(sizeof(Object));
+    auto made = std::make_unique<Object>(std::forward<Arguments>(arguments)...);
+    Object& object = *made;
+    objects_.push_back(std::move(made));
+    Register(object);
+    return object;
+  }
+
+  void StartArrivals(const ArrivalSource::Request& request);
+
+  // The `origin` of a source that will never stop, or null.
+  const void* FindEndlessArrivals() const;
+
+  // The sources of this replication. One that has closed may have been reused for another, and then
+  // only its `origin` is left.
+  const absl::btree_set<const void*>& origins_of_reused_sources() const { return reused_origins_; }
+  std::span<const std::unique_ptr<ArrivalSource>> sources() const {
+    return std::span(sources_).first(sources_made_);
+  }
+  std::span<Container* const> containers() const { return containers_; }
+  std::span<Schedule* const> schedules() const { return schedules_; }
+
+  // The process that is running, or the actor whose event is being dispatched.
+  Actor& current() const { return *current_; }
+  void SetCurrent(Process& process) { current_ = &process; }
+
+  // Takes the next event, does what it is for, and sets the process to run, which may be null. The
+  // caller traces that it runs. Returns false if the engine stops first.
+  [[gnu::always_inline]] bool TakeEvent(Process*& process) {
+    if (scheduler_.has_ready()) {
+      process = scheduler_.TakeReady();
+      if (process != nullptr) Start(*process);
+      return process != nullptr;
+    }
+    Actor* const actor = scheduler_.TakeActor(recorder_.horizon());
+    if (actor != nullptr) process = Dispatch(*actor);
+    return actor != nullptr;
+  }
+
+  // After the engine has stopped. Returns false if the replication is over; its outcome is then
+  // in the recorder.
+  bool Continue();
+
+  // When the work meter has asked for a pause. Fails the model if it is past a limit.
+  void NextSlice();
+
+  // Visits the values that objects hold, for the collector.
+  template <typename Visit>
+  void ForEachValue(Visit visit) const {
+    for (const Store* store : stores_) store->ForEachValue(visit);
+    for (size_t i = 0; i < sources_made_; ++i) {
+      for (const Value argument : sources_[i]->arguments()) visit(argument);
+    }
+  }
+
+ private:
+  friend struct FieldsForMachineCode;
+
+  [[gnu::always_inline]] Process* Dispatch(Actor& actor) {
+    if (actor.state == Actor::State::kHeld) {
+      auto& held = static_cast<Claim&>(actor);
+      Process& process = Start(*held.process);
+      if (held.purpose != Claim::Purpose::kUse) process.resume = held.sequel;
+      static_cast<Resource&>(*held.target).ReleaseNewest(scheduler_, process, held);
+      return &process;
+    }
+    if (actor.state <= Actor::State::kDelaying) return &Start(static_cast<Process&>(actor));
+    current_ = &actor;
+    if (actor.state == Actor::State::kArrivalSource) [[likely]] {
+      auto& source = static_cast<ArrivalSource&>(actor);
+      Process& process = source.Spawn(scheduler_);
+      if (!source.ScheduleNext(scheduler_)) [[unlikely]] {
+        Retire(source);
+      }
+      current_ = &process;
+      return &process;
+    }
+    return DispatchOther(actor);
+  }
+
+  [[gnu::always_inline]] Process& Start(Process& process) {
+    current_ = &process;
+    process.state = Actor::State::kRunning;
+    return process;
+  }
+
+  void CountObject(size_t bytes);
+  void Register(Meter& /*object*/) {}
+  void Register(Resource& resource) { resources_.push_back(&resource); }
+  void Register(Store& store) { stores_.push_back(&store); }
+  void Register(Container& container) { containers_.push_back(&container); }
+  void Register(Tally& tally) { tallies_.push_back(&tally); }
+  void Register(Schedule& schedule);
+
+  void Retire(ArrivalSource& source);
+  Process* DispatchOther(Actor& actor);
+  void StepSchedule(Schedule& schedule);
+  bool IsIdle();
+
+  ProcessScheduler scheduler_;  // First, so that one register finds both.
+  Actor* current_ = nullptr;
+  Recorder recorder_;
+  Conditions conditions_{scheduler_};
+
+  std::vector<std::unique_ptr<Meter>> objects_;
+  int64_t object_limit_ = 0;
+  std::vector<Resource*> resources_;
+  std::vector<Store*> stores_;
+  std::vector<Container*> containers_;
+  std::vector<Tally*> tallies_;
+  int64_t bytes_in_tallies_ = 0;
+
+  std::vector<Schedule*> schedules_;
+  size_t pending_steps_ = 0;
+  bool ends_when_idle_ = false;
+  std::optional<double> idle_since_;  // The end, if a later step showed that it had come.
+  Actor after_steps_{Actor::State::kAfterScheduleSteps};
+  bool after_steps_due_ = false;
+
+  std::vector<std::unique_ptr<ArrivalSource>> sources_;  // Kept between replications.
+  size_t sources_made_ = 0;                              // In this one.
+  std::vector<ArrivalSource*> idle_sources_;
+  absl::btree_set<const void*> reused_origins_;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_OBJECTS_WORLD_H_

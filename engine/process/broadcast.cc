@@ -1,0 +1,34 @@
+#include "engine/process/broadcast.h"
+
+namespace manyrun {
+
+void Broadcast::Enqueue(Process& process, Value* result) {
+  Claim& claim = scheduler_.NewClaim(process, *this, Claim::Purpose::kPlain);
+  claim.state = Actor::State::kQueued;
+  claim.result_place = result != nullptr ? process.PlaceOf(result) : 0;
+  claims_.Append(claim);
+  process.since = scheduler_.now();
+  ++waiting_;
+  Changed();
+}
+
+void Broadcast::WakeAll(Value value) {
+  while (Claim* const claim = claims_.front()) {
+    Process& process = *claim->process;
+    if (claim->result_place != 0) claim->result() = value;
+    // A join_any has claims on others too.
+    while (process.claims != nullptr && process.claims->state == Actor::State::kQueued) {
+      process.claims->target->Withdraw(*process.claims);
+      scheduler_.FreeClaim(process.claims);
+    }
+    scheduler_.Wake(process);
+  }
+}
+
+void Broadcast::Withdraw(Claim& claim) {
+  ClaimList::Remove(claim);
+  --waiting_;
+  Changed();
+}
+
+}  // namespace manyrun

@@ -1,0 +1,143 @@
+#include "engine/process/process_scheduler.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace manyrun {
+
+using State = Actor::State;
+
+void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
+                             const TraceSink* sink) {
+  evaluator_ = &evaluator;
+  engine_.Reset();
+  const uint64_t most_events = std::numeric_limits<int64_t>::max();
+  engine_.SetEventLimit(static_cast<int64_t>(std::min(settings.max_events, most_events)))
+      .IgnoreError();
+  tracer_ = sink != nullptr ? std::make_unique<Tracer>(*sink, evaluator) : nullptr;
+  work_.Reset(settings);
+  first_flags_ = tracing() ? Process::kTraced : 0;
+  first_ready_ = nullptr;
+  end_of_ready_ = &first_ready_;
+  serial_ = 0;
+  process_limit_ = settings.limits.live_processes;
+  records_ = 0;
+  types_.clear();
+  budget_.Reset(settings.limits.memory_bytes, settings.memory);
+  claims_.Reset();
+  full_claims_.Reset();
+  items_.Reset();
+  to_serve_.clear();
+}
+
+Process& ProcessScheduler::SpawnSlowPath(ProcessType& type, const Value* arguments) {
+  Process& process = NewProcess(type, arguments);
+  MakeReady(process);
+  return process;
+}
+
+// Sets the fields that every process leaves as it found them, so that reuse need not.
+Process* ProcessScheduler::ExtendPool(ProcessType& type) {
+  if (type.pool().records() == 0) types_.push_back(&type);
+  if (++records_ > process_limit_) CheckProcessLimit(type);
+  auto* const process = new (type.pool().Extend()) Process{};
+  process->frame = process->PlaceOf(process->registers());
+  process->type = &type;
+  std::fill_n(process->registers(), type.shape().registers, Value(0.0));
+  return process;
+}
+
+// The limit guards memory, so a process that takes over the record of another is not checked.
+void ProcessScheduler::CheckProcessLimit(const ProcessType& type) {
+  int64_t alive = 0;
+  for (const ProcessType* other : types_) alive += other->alive();
+  work_.Spend(std::ssize(types_));
+  if (alive < process_limit_) return;
+  FailWithHint("processes start faster than they end: look for an overloaded resource",
+               "more than the limit of {} processes are alive, {} of them in `{}`",
+               static_cast<double>(process_limit_), static_cast<double>(type.alive()), type.name);
+}
+
+void ProcessScheduler::QueueReady(Process& process) {
+  engine_.ScheduleValid(now(), &process, kOrdinaryPhase);
+}
+
+void ProcessScheduler::StartAndAnnounceWork(Process& process, Actor& actor, double length) {
+  SetEvent(process, actor, length, kOrdinaryPhase);
+  Trace(TraceKind::kWork, &process, kNoObject, length);
+  if ((process.flags & Process::kPassedOver) == 0) return;
+  // A holder can be evicted only while it works, so those who wait must look again.
+  for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+    work_.Spend(1);
+    claim->target->Reconsider(process);
+    ServeLater(*claim->target);
+  }
+  process.flags &= ~Process::kPassedOver;
+}
+
+void ProcessScheduler::WithdrawClaims(Process& process) {
+  for (Claim** link = &process.claims; *link != nullptr;) {
+    Claim& claim = **link;
+    work_.Spend(1);
+    if (claim.state != State::kHeld || claim.purpose == Claim::Purpose::kUse) {
+      claim.target->Withdraw(claim);
+      ServeLater(*claim.target);
+      FreeClaim(*link);
+    } else if (process.state == State::kPaused) {
+      link = &claim.older;
+    } else {
+      break;  // Only eviction leaves a claim that is not held behind one that is.
+    }
+  }
+}
+
+double ProcessScheduler::UnspentWork(const Process& process) const {
+  if (process.state == State::kWaiting) {
+    return process.claims->purpose == Claim::Purpose::kUse ? process.claims->duration : 0;
+  }
+  if (process.state != State::kPaused) return EndOfWork(process) - now();
+  const Claim* claim = process.claims;
+  while (claim->state != State::kRequeued) claim = claim->older;
+  return claim->full().holding.work_left;
+}
+
+void ProcessScheduler::Raise(Process& process, Raised raised) {
+  process.Raise(raised, UnspentWork(process));
+  CancelEvent(process);
+  WithdrawClaims(process);
+  MakeReady(process, State::kRaising);
+}
+
+void ProcessScheduler::TimeOut(Process& process) {
+  Trace(TraceKind::kTimeout, &process);
+  process.claims->target->CountTimeout();
+  process.Raise(Raised::kTimeout, UnspentWork(process));
+  WithdrawClaims(process);
+  process.state = State::kRunning;
+  ServePending();
+}
+
+void ProcessScheduler::ServeLater(Waitable& waitable) {
+  if (!std::exchange(waitable.to_serve_, true)) to_serve_.push_back(&waitable);
+}
+
+void ProcessScheduler::ServeAllPending() {
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+  for (size_t i = 0; i < to_serve_.size(); ++i) {
+    to_serve_[i]->to_serve_ = false;
+    to_serve_[i]->Serve();
+  }
+  to_serve_.clear();
+}
+
+void ProcessScheduler::WriteTrace(TraceKind kind, const Process* process, std::string_view object,
+                                  double value, std::string_view text) {
+  tracer_->WriteTrace(now(), kind, process, object, value, std::string(text));
+}
+
+void ProcessScheduler::WriteTraceAt(double time, std::string text) {
+  tracer_->WriteTrace(time, TraceKind::kChange, nullptr, {}, 0, std::move(text));
+}
+
+}  // namespace manyrun

@@ -1,0 +1,335 @@
+#ifndef MANYRUN_ENGINE_PROCESS_PROCESS_SCHEDULER_H_
+#define MANYRUN_ENGINE_PROCESS_PROCESS_SCHEDULER_H_
+
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "engine/kernel/engine.h"
+#include "engine/kernel/ordinal.h"
+#include "engine/process/evaluator.h"
+#include "engine/process/pool.h"
+#include "engine/process/process.h"
+#include "engine/process/process_type.h"
+#include "engine/process/tracer.h"
+#include "engine/process/work_counter.h"
+#include "engine/replication/model_error.h"
+#include "engine/replication/outcome.h"
+#include "engine/replication/trace.h"
+
+namespace manyrun {
+
+// The order of what happens within one instant, as the kernel's priorities.
+enum Phase : int { kStepPhase, kAfterStepsPhase, kOrdinaryPhase, kConditionPhase, kTimeoutPhase };
+
+// Fetches the rest of what the actor's event will touch. The kernel calls it when many are pending.
+[[gnu::always_inline]] inline void PrefetchRelated(Actor* actor) {
+  constexpr int kRegistersToFollow = 4;
+  if (actor->state == Actor::State::kHeld) {
+    const Process* const process = static_cast<Claim*>(actor)->process;
+    __builtin_prefetch(process);
+    __builtin_prefetch(process + 1);
+  } else if (actor->state == Actor::State::kDelaying) {
+    auto& process = *static_cast<Process*>(actor);
+    if (process.claims != nullptr) __builtin_prefetch(process.claims);
+    if ((process.flags & Process::kHasHandle) != 0) return __builtin_prefetch(process.handle);
+    for (int i = std::min(process.type->shape().registers, kRegistersToFollow); i-- > 0;) {
+      const Value value = process.registers()[i];
+      if (value.Is(Value::Kind::kCell)) __builtin_prefetch(value.pointer<void>());
+    }
+  }
+}
+
+// The life of a process: spawning, working, waiting, giving up and ending.
+class ProcessScheduler {
+ public:
+  // For a new replication. Each ProcessType must be reset too. `sink` may be null.
+  void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
+
+  Engine<Actor*>& engine() { return engine_; }
+  const Engine<Actor*>& engine() const { return engine_; }
+  double now() const { return engine_.Now(); }
+  double previous_time() const { return previous_time_; }  // Before the queue's latest event.
+  WorkCounter& work() { return work_; }
+  MemoryBudget& budget() { return budget_; }
+  Pool& item_pool() { return items_; }
+  Evaluator& evaluator() { return *evaluator_; }
+
+  // Makes a process that has no event yet.
+  [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
+    auto* process = static_cast<Process*>(type.pool().Reuse());
+    if (process == nullptr) [[unlikely]] {
+      process = ExtendPool(type);
+    }
+    Begin(*process, type, arguments, first_flags_);
+    TraceStep(TraceKind::kSpawn, *process);
+    return *process;
+  }
+
+  // Makes a process that is ready.
+  [[gnu::always_inline]] Process& Spawn(ProcessType& type, const Value* arguments) {
+    // The usual case then makes no call, across which it would have to save its values.
+    if (!type.pool().has_freed() || tracing() || engine_.queue().MayHaveEventAt(now()))
+        [[unlikely]] {
+      return SpawnSlowPath(type, arguments);
+    }
+    Process& process = *static_cast<Process*>(type.pool().Reuse());
+    Begin(process, type, arguments, 0);
+    process.state = Actor::State::kReady;
+    AppendReady(process);
+    return process;
+  }
+
+  // The process has come to its end, and holds nothing.
+  [[gnu::always_inline]] void End(Process& process) {
+    assert(process.claims == nullptr && (process.flags & Process::kHasHandle) == 0);
+    TraceStep(TraceKind::kEnd, process);
+    ProcessType& type = *process.type;
+    type.CountEnd(now(), process.born);
+    process.state = Actor::State::kFree;
+    type.pool().Free(&process);
+  }
+
+  // Puts the process behind what is already due. If that is nothing but others like it, it stays
+  // out of the event queue, and so goes before whatever is scheduled later.
+  [[gnu::always_inline]] void MakeReady(Process& process,
+                                        Actor::State state = Actor::State::kReady) {
+    process.state = state;
+    if (engine_.queue().MayHaveEventAt(now())) [[unlikely]] {
+      return QueueReady(process);
+    }
+    AppendReady(process);
+  }
+
+  bool has_ready() const { return first_ready_ != nullptr; }
+
+  // There must be one. Null if the engine stops first.
+  [[gnu::always_inline]] Process* TakeReady() {
+    if (!engine_.CountEvent()) return nullptr;
+    Process& ready = *first_ready_;
+    first_ready_ = ready.next_ready;
+    if (first_ready_ == nullptr) [[likely]] {
+      end_of_ready_ = &first_ready_;
+    }
+    return &ready;
+  }
+
+  // When none is ready: the actor of the next event, or null if the engine stops first.
+  [[gnu::always_inline]] Actor* TakeActor(double horizon) {
+    Actor* actor = nullptr;
+    previous_time_ = now();
+    engine_.Next(horizon, [&actor](const Event<Actor*>& event) __attribute__((always_inline)) {
+      if (event.payload == nullptr) __builtin_unreachable();  // Spares the caller a second test.
+      actor = event.payload;
+    });
+    return actor;
+  }
+
+  // These start or resume work. They return whether they may have left something for ServePending.
+  bool StartDelay(Process& process, double length) {
+    return StartWork(process, process, Actor::State::kDelaying, length, /*recurs=*/false);
+  }
+  [[gnu::always_inline]] bool StartUse(Process& process, Claim& claim, double length) {
+    return StartWork(process, claim, Actor::State::kUsing, length, /*recurs=*/false);
+  }
+
+  // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
+  // `to_release` is null or its newest claim, which then has a sequel.
+  [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs,
+                                    Claim* to_release = nullptr) {
+    process.duration = length;
+    Actor& actor = to_release != nullptr ? static_cast<Actor&>(*to_release) : process;
+    if (StartWork(process, actor, Actor::State::kDelaying, length, recurs)) ServePending();
+  }
+
+  // When the process's work ends. It must be working.
+  double EndOfWork(const Process& process) const {
+    return process.event() ? engine_.queue().TimeOf(process.event()) : kInfinity;
+  }
+
+  // Whether NewClaim will need no call, across which its caller would have to save its values.
+  template <typename Kind>
+  bool has_spare() {
+    return ClaimPool(std::is_same_v<Kind, FullClaim>).has_freed();
+  }
+
+  // Adds a Claim or a FullClaim to the process's own. The caller sets its state, and what it needs
+  // of the rest.
+  template <typename Kind = Claim>
+  [[gnu::always_inline]] Kind& NewClaim(Process& process, Waitable& target,
+                                        Claim::Purpose purpose) {
+    constexpr bool kIsFull = std::is_same_v<Kind, FullClaim>;
+    Kind& claim = *new (ClaimPool(kIsFull).Allocate()) Kind;
+    claim.purpose = purpose;
+    claim.is_full = kIsFull;
+    claim.older = process.claims;
+    claim.process = &process;
+    claim.target = &target;
+    process.claims = &claim;
+    return claim;
+  }
+
+  // `link` is the pointer to the claim in its process's list.
+  void FreeClaim(Claim*& link) { FreeClaim(link, *link, link->is_full); }
+
+  // For a caller that has more at hand.
+  [[gnu::always_inline]] void FreeClaim(Claim*& link, Claim& claim, bool is_full) {
+    assert(link == &claim && claim.is_full == is_full);
+    link = claim.older;
+    ClaimPool(is_full).Free(&claim);
+  }
+
+  uint64_t NextSerial() { return ++serial_; }
+
+  // Blocks a process on the claims that it has just made, for the thing called `what`.
+  [[gnu::always_inline]] void Block(Process& process, double timeout,
+                                    const std::string_view& what) {
+    BlockUntraced(process, timeout);
+    Trace(TraceKind::kWait, &process, what);
+  }
+  [[gnu::always_inline]] void BlockUntraced(Process& process, double timeout) {
+    process.state = Actor::State::kWaiting;
+    // Tested here too, so that it folds away for a call that has no timeout.
+    if (timeout == kInfinity) {
+      process.event_serial = 0;
+    } else {
+      SetEvent(process, process, timeout, kTimeoutPhase);
+    }
+  }
+
+  // Cancels the timeout or the end of work, if there is one.
+  [[gnu::always_inline]] void CancelEvent(Process& process) {
+    if (process.event_serial != 0) engine_.Cancel(process.event());
+  }
+
+  // Ends the wait of a process whose claims have been served or withdrawn.
+  [[gnu::always_inline]] void Wake(Process& process) {
+    CancelEvent(process);
+    MakeReady(process);
+  }
+
+  // Withdraws the claims that the process waits on, its use in progress, and any evicted.
+  void WithdrawClaims(Process& process);
+
+  // Wakes a blocked process with an exception, ahead of those whom its leaving admits.
+  void Raise(Process& process, Raised raised);
+
+  // The process's timeout has come. It raises as soon as this returns.
+  void TimeOut(Process& process);
+
+  // Serving one thing can free another. These make a loop of what would be a deep recursion:
+  // whoever starts such a chain calls ServePending at its end.
+  void ServeLater(Waitable& waitable);
+  void ServePending() {
+    if (!to_serve_.empty()) [[unlikely]] {
+      ServeAllPending();
+    }
+  }
+
+  bool tracing() const { return tracer_ != nullptr; }
+  const Tracer& tracer() const { return *tracer_; }
+
+  [[gnu::always_inline]] void Trace(TraceKind kind, const Process* process,
+                                    const std::string_view& object = kNoObject, double value = 0) {
+    if (tracing()) [[unlikely]] {
+      WriteTrace(kind, process, object, value);
+    }
+  }
+
+  // As Trace, for what every process does. It tests a flag that is usually at hand.
+  [[gnu::always_inline]] void TraceStep(TraceKind kind, const Process& process) {
+    if ((process.flags & Process::kTraced) != 0) [[unlikely]] {
+      WriteTrace(kind, &process, {}, 0);
+    }
+  }
+
+  // Only while tracing.
+  [[gnu::cold]] void WriteTrace(TraceKind kind, const Process* process, std::string_view object,
+                                double value, std::string_view text = {});
+  void WriteTraceAt(double time, std::string text);
+
+ private:
+  friend struct FieldsForMachineCode;
+  static constexpr std::string_view kNoObject{};
+
+  [[gnu::always_inline]] void Begin(Process& process, ProcessType& type, const Value* arguments,
+                                    uint8_t flags) const {
+    const double time = now();
+    type.CountStart(time);
+    const void* const entry = type.shape().entry;
+    const int arity = type.shape().arity;
+    process.state = Actor::State::kRunning;
+    process.flags = flags;
+    process.resume = entry;
+    process.born = time;
+    for (int i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
+  }
+
+  [[gnu::always_inline]] void AppendReady(Process& process) {
+    process.next_ready = nullptr;
+    *end_of_ready_ = &process;
+    end_of_ready_ = &process.next_ready;
+  }
+
+  [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase,
+                                       bool recurs = false) {
+    const double time = now() + delay;
+    if (IsFiniteFromZero(time)) [[likely]] {
+      const EventId event = recurs ? engine_.ScheduleRecurring(time, &actor, phase)
+                                   : engine_.ScheduleValid(time, &actor, phase);
+      process.event_serial = event.serial;
+      process.event_node = event.node;
+    } else {
+      process.event_serial = 0;
+    }
+  }
+
+  [[gnu::always_inline]] bool StartWork(Process& process, Actor& actor, Actor::State state,
+                                        double length, bool recurs) {
+    process.state = state;
+    if ((process.flags & (Process::kPassedOver | Process::kTraced)) != 0) [[unlikely]] {
+      StartAndAnnounceWork(process, actor, length);
+      return true;
+    }
+    SetEvent(process, actor, length, kOrdinaryPhase, recurs);
+    return false;
+  }
+
+  Pool& ClaimPool(bool is_full) { return is_full ? full_claims_ : claims_; }
+
+  Process& SpawnSlowPath(ProcessType& type, const Value* arguments);
+  Process* ExtendPool(ProcessType& type);
+  void CheckProcessLimit(const ProcessType& type);
+  void QueueReady(Process& process);
+  void StartAndAnnounceWork(Process& process, Actor& actor, double length);
+  double UnspentWork(const Process& process) const;
+  void ServeAllPending();
+
+  std::unique_ptr<Tracer> tracer_;
+  uint8_t first_flags_ = 0;
+  Process* first_ready_ = nullptr;
+  Process** end_of_ready_ = &first_ready_;
+  uint64_t serial_ = 0;
+  MemoryBudget budget_;
+  Pool claims_{sizeof(Claim), budget_};
+  Pool full_claims_{sizeof(FullClaim), budget_};
+  Pool items_{sizeof(StoreItems::Item), budget_};
+  std::vector<Waitable*> to_serve_;
+  double previous_time_ = 0;
+  Engine<Actor*> engine_;
+  WorkCounter work_{engine_};
+  int64_t process_limit_ = 0;
+  int64_t records_ = 0;                    // Of processes, the ended included.
+  std::vector<const ProcessType*> types_;  // Those that have any.
+  Evaluator* evaluator_ = nullptr;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_PROCESS_PROCESS_SCHEDULER_H_

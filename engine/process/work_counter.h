@@ -1,0 +1,68 @@
+#ifndef MANYRUN_ENGINE_PROCESS_WORK_COUNTER_H_
+#define MANYRUN_ENGINE_PROCESS_WORK_COUNTER_H_
+
+#include <atomic>
+#include <cstdint>
+
+#include "engine/kernel/engine.h"
+#include "engine/process/process.h"
+#include "engine/replication/outcome.h"
+
+namespace manyrun {
+
+// Thrown from work that cannot pause, once its experiment is cancelled.
+struct Cancelled {};
+
+// Counts a replication's work in steps of about one instruction. That is what lets it pause, be
+// cancelled, and be stopped when it will never end. Slices are counted, not timed, so that a limit
+// is met at the same place on every machine.
+class WorkCounter {
+ public:
+  static constexpr int64_t kStepsPerEvent = 16;
+
+  explicit WorkCounter(const Engine<Actor*>& engine) : engine_(engine) {}
+
+  void Reset(const RunSettings& settings);
+  void WatchForCancel(const std::atomic<bool>& cancelled) { cancelled_ = &cancelled; }
+
+  // Returns true once the slice is used up. The caller should then pause, and call NextSlice.
+  bool Spend(int64_t steps) { return (left_ -= steps) < 0; }
+
+  // For work that cannot pause. May fail the model, or throw Cancelled.
+  void SpendWithoutPause(int64_t steps) {
+    if ((left_ -= steps) < -kSlice) [[unlikely]] {
+      Overrun();
+    }
+  }
+
+  // Fails the model if it is past a limit.
+  void NextSlice() { Settle(kSlice); }
+
+  // Since the reset.
+  int64_t spent() const { return spent_before_grant_ + granted_ - left_; }
+
+  // Takes back what was spent since `earlier` was copied from this. May throw Cancelled.
+  void Rewind(const WorkCounter& earlier);
+
+ private:
+  friend struct FieldsForMachineCode;  // Which does as Spend does.
+  static constexpr int64_t kSlice = int64_t{1} << 20;
+
+  void Settle(int64_t grant);
+  void Overrun();
+  void CheckCancelled() const;
+
+  int64_t left_ = 0;
+  int64_t granted_ = 0;
+  int64_t spent_before_grant_ = 0;
+  double instant_ = 0;
+  int64_t spent_in_instant_ = 0;
+  int64_t instant_limit_ = 0;
+  uint64_t event_limit_ = 0;
+  const Engine<Actor*>& engine_;
+  const std::atomic<bool>* cancelled_ = nullptr;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_PROCESS_WORK_COUNTER_H_

@@ -1,0 +1,3 @@
+find_package(fmt CONFIG REQUIRED)
+
+manyrun_library(replication PUBLIC manyrun::kernel manyrun::stats fmt::fmt)

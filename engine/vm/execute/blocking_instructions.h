@@ -1,0 +1,160 @@
+#ifndef MANYRUN_ENGINE_VM_EXECUTE_BLOCKING_INSTRUCTIONS_H_
+#define MANYRUN_ENGINE_VM_EXECUTE_BLOCKING_INSTRUCTIONS_H_
+
+#include <array>
+#include <string_view>
+
+#include "engine/objects/container.h"
+#include "engine/objects/resource.h"
+#include "engine/objects/signal.h"
+#include "engine/objects/store.h"
+#include "engine/process/process_handle.h"
+#include "engine/vm/execute/calls.h"
+#include "engine/vm/execute/cursor.h"
+#include "engine/vm/execute/effect_instructions.h"
+#include "engine/vm/runtime/object_factory.h"
+#include "engine/vm/values/arithmetic.h"
+
+namespace manyrun::vm::instructions {
+
+[[noreturn, gnu::cold]] inline void FailAtTopLevel(const char* what) {
+  FailWithHint("do it in a function, and `spawn` that", "the top level cannot {}",
+               std::string_view(what));
+}
+
+[[gnu::always_inline]] inline double Duration(const char* what, double time) {
+  if (!IsFromZero(time)) [[unlikely]] {
+    if (!(time >= 0)) FailBadNumber(what, "0 or more", time);
+  }
+  return time;
+}
+
+[[gnu::always_inline]] inline double Timeout(const Cursor& at) {
+  return Duration("a timeout", at.Number(at->b));
+}
+
+// What every blocking call does first. Returns false if it raises instead of going ahead. `work` is
+// what the process was about to do, and `forbidden` what the top level may not.
+[[gnu::always_inline]] inline bool MayAsk(Process& process, double work, const char* forbidden) {
+  if ((process.flags & (Process::kScript | Process::kInterruptPending)) != 0) [[unlikely]] {
+    if ((process.flags & Process::kInterruptPending) != 0) {
+      process.handle->RaisePendingInterrupt(work);
+      return false;
+    }
+    if (forbidden != nullptr) FailAtTopLevel(forbidden);
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline Flow GoOnIf(bool served) {
+  return served ? Flow::kNext : Flow::kBlocked;
+}
+
+[[gnu::always_inline]] inline Resource::Request RequestOf(const Cursor& at, double amount) {
+  return {Units(amount), NotNan("a priority", at.Number(at->d)), Timeout(at), at.Result()};
+}
+
+[[gnu::always_inline]] inline Flow DelayFor(const Cursor& at, Runtime& vm, double length,
+                                            bool recurs) {
+  if (!MayAsk(*at.process, Duration("a delay", length), "wait")) return Flow::kRaised;
+  vm.scheduler().Delay(*at.process, length, recurs);
+  return Flow::kBlocked;
+}
+
+MANYRUN_INSTRUCTION(Delay) { return DelayFor(at, vm, at.Number(at->a), false); }
+MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, at.Number(at->a), true); }
+
+MANYRUN_INSTRUCTION(DelayAndRelease) {
+  Process& process = *at.process;
+  const double length = Duration("a delay", at.Number(at->a));
+  if (!MayAsk(process, length, "wait")) return Flow::kRaised;
+  Claim* held = process.claims;
+  // A trace shows that the process runs, and then that it releases.
+  if (held != nullptr && (process.flags & Process::kTraced) == 0 &&
+      static_cast<Resource*>(held->target) == at.In(at->b).pointer<Meter>() && AmountOf(*held) == 1)
+      [[likely]] {
+    held->sequel = ResumePoint(process) + 1;
+  } else {
+    held = nullptr;
+  }
+  vm.scheduler().Delay(process, length, /*recurs=*/false, held);
+  return Flow::kBlocked;
+}
+
+[[gnu::always_inline]] inline Resource::Request PlainRequest(const Cursor& at,
+                                                             double timeout = kInfinity) {
+  return {.amount = 1, .priority = 0, .timeout = timeout, .result = at.Result()};
+}
+
+template <bool kPlain>
+[[gnu::always_inline]] inline Flow SeizeUnits(const Cursor& at, Runtime& vm,
+                                              Resource::Request request) {
+  auto& resource = As<Resource>(at.In(at->a));
+  if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;
+  return GoOnIf(resource.Seize<kPlain>(vm.scheduler(), *at.process, request));
+}
+
+template <bool kPlain>
+[[gnu::always_inline]] inline Flow UseUnits(const Cursor& at, Runtime& vm,
+                                            Resource::Request request, double length) {
+  auto& resource = As<Resource>(at.In(at->a));
+  if (!MayAsk(*at.process, Duration("the duration of a use", length), "hold a resource")) {
+    return Flow::kRaised;
+  }
+  resource.Use<kPlain>(vm.scheduler(), *at.process, request, length);
+  return Flow::kBlocked;
+}
+
+#define MANYRUN_SEIZE_AND_USE(form, is_plain, request)                               \
+  MANYRUN_INSTRUCTION(Seize##form) { return SeizeUnits<is_plain>(at, vm, request); } \
+  MANYRUN_INSTRUCTION(Use##form) { return UseUnits<is_plain>(at, vm, request, at.Number(at->e)); }
+MANYRUN_SEIZE_AND_USE(, false, RequestOf(at, at.Number(at->c)))
+MANYRUN_SEIZE_AND_USE(OneRanked, false, RequestOf(at, 1))
+MANYRUN_SEIZE_AND_USE(OneOrGiveUp, true, PlainRequest(at, Timeout(at)))
+MANYRUN_SEIZE_AND_USE(One, true, PlainRequest(at))
+#undef MANYRUN_SEIZE_AND_USE
+
+MANYRUN_INSTRUCTION(SeizeAny) {
+  Resource::Request request = RequestOf(at, 1);
+  if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;
+  return GoOnIf(manyrun::vm::SeizeAny(vm, *at.process, at.List(at->a), at.In(at->c).pointer<Cell>(),
+                                      request));
+}
+
+// For the calls that the top level may make, if they are served at once. `served` may use
+// `process` and `timeout`.
+#define MANYRUN_WAIT_FOR(name, how_long, served)                      \
+  MANYRUN_INSTRUCTION(name) {                                         \
+    Process& process = *at.process;                                   \
+    const double timeout = how_long;                                  \
+    if (!MayAsk(process, 0, nullptr)) return Flow::kRaised;           \
+    if (served) return Flow::kNext;                                   \
+    if ((process.flags & Process::kScript) != 0) [[unlikely]] {       \
+      FailAtTopLevel("wait, and this call cannot be served at once"); \
+    }                                                                 \
+    return Flow::kBlocked;                                            \
+  }
+#define MANYRUN_WAIT(name, served) MANYRUN_WAIT_FOR(name, Timeout(at), served)
+#define MANYRUN_ASK(Object, method, ...) \
+  As<Object>(at.In(at->a)).method(vm.scheduler(), process, __VA_ARGS__, timeout)
+MANYRUN_WAIT(ContainerPut, MANYRUN_ASK(Container, Put, at.Number(at->c)))
+MANYRUN_WAIT(ContainerGet, MANYRUN_ASK(Container, Get, at.Number(at->c)))
+MANYRUN_WAIT(StorePut,
+             MANYRUN_ASK(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
+MANYRUN_WAIT(StoreGet, MANYRUN_ASK(Store, Get, at->c != 0 || at->d != 0, at.Result()))
+MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_ASK(Container, Put, at.Number(at->c)))
+MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_ASK(Container, Get, at.Number(at->c)))
+MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_ASK(Store, Put, at.In(at->c), 0))
+MANYRUN_WAIT_FOR(StoreGetPlain, kInfinity, MANYRUN_ASK(Store, Get, false, at.Result()))
+MANYRUN_WAIT(SignalWait, As<Signal>(at.In(at->a)).Wait(process, at.Result(), timeout))
+MANYRUN_WAIT(Join, manyrun::vm::JoinAny(vm, process, std::array{at.In(at->a)}, timeout, nullptr))
+MANYRUN_WAIT(JoinAny,
+             manyrun::vm::JoinAny(vm, process, at.List(at->a).span(), timeout, at.Result()))
+MANYRUN_WAIT(WaitUntil, vm.world.conditions().Wait(process, timeout))
+#undef MANYRUN_ASK
+#undef MANYRUN_WAIT_FOR
+#undef MANYRUN_WAIT
+
+}  // namespace manyrun::vm::instructions
+
+#endif  // MANYRUN_ENGINE_VM_EXECUTE_BLOCKING_INSTRUCTIONS_H_

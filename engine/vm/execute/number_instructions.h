@@ -1,0 +1,77 @@
+#ifndef MANYRUN_ENGINE_VM_EXECUTE_NUMBER_INSTRUCTIONS_H_
+#define MANYRUN_ENGINE_VM_EXECUTE_NUMBER_INSTRUCTIONS_H_
+
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
+#include "engine/vm/execute/cursor.h"
+#include "engine/vm/values/arithmetic.h"
+
+namespace manyrun::vm::instructions {
+
+// Python's whole numbers are finite. In an output, an undefined value spreads instead.
+[[gnu::always_inline]] inline double Roundable(double number, const Runtime& vm) {
+  if (!std::isfinite(number) && !vm.in_output) [[unlikely]] {
+    FailBadNumber("a number that is rounded", "finite", number);
+  }
+  return number;
+}
+
+MANYRUN_INSTRUCTION(Add) { return at.Out(at.Number(at->a) + at.Number(at->b)); }
+MANYRUN_INSTRUCTION(Subtract) { return at.Out(at.Number(at->a) - at.Number(at->b)); }
+MANYRUN_INSTRUCTION(Multiply) { return at.Out(at.Number(at->a) * at.Number(at->b)); }
+MANYRUN_INSTRUCTION(Negate) { return at.Out(-at.Number(at->a)); }
+MANYRUN_INSTRUCTION(Abs) { return at.Out(std::abs(at.Number(at->a))); }
+
+#define MANYRUN_ROUNDING(name, function) \
+  MANYRUN_INSTRUCTION(name) { return at.Out(function(Roundable(at.Number(at->a), vm))); }
+MANYRUN_ROUNDING(Floor, std::floor)
+MANYRUN_ROUNDING(Ceil, std::ceil)
+MANYRUN_ROUNDING(Truncate, std::trunc)
+MANYRUN_ROUNDING(Round, std::rint)  // Halves go to the even side, as in Python.
+#undef MANYRUN_ROUNDING
+
+#define MANYRUN_UNARY(name) \
+  MANYRUN_INSTRUCTION(name) { return at.Out(manyrun::vm::name(at.Number(at->a))); }
+MANYRUN_UNARY(Sqrt)
+MANYRUN_UNARY(Exp)
+MANYRUN_UNARY(Log)
+MANYRUN_UNARY(Sin)
+MANYRUN_UNARY(Cos)
+#undef MANYRUN_UNARY
+
+#define MANYRUN_BINARY(name)                                              \
+  MANYRUN_INSTRUCTION(name) {                                             \
+    return at.Out(manyrun::vm::name(at.Number(at->a), at.Number(at->b))); \
+  }
+MANYRUN_BINARY(Divide)
+MANYRUN_BINARY(FloorDivide)
+MANYRUN_BINARY(Modulo)
+MANYRUN_BINARY(Power)
+MANYRUN_BINARY(Min)
+MANYRUN_BINARY(Max)
+MANYRUN_BINARY(RoundToDigits)
+#undef MANYRUN_BINARY
+
+// Draws take as many operands as their distribution has arguments.
+template <typename D, size_t... kPlaces>
+[[gnu::always_inline]] inline Flow Draw(const Cursor& at, Runtime& vm,
+                                        std::index_sequence<kPlaces...> /*arguments*/) {
+  return at.Out(vm.draws.Draw<D>(at->a, at.Number(at.pc->*kInstructionFields[2 + kPlaces])...));
+}
+
+#define MANYRUN_DRAW(name, ...)                                                      \
+  MANYRUN_INSTRUCTION(name) {                                                        \
+    return Draw<dist::name>(at, vm, std::make_index_sequence<dist::name::kArity>()); \
+  }
+MANYRUN_DRAW_OPCODES(MANYRUN_DRAW)
+#undef MANYRUN_DRAW
+
+MANYRUN_INSTRUCTION(Choice) {
+  return at.Out(vm.draws.Choose(at->a, at.List(at->b), at.In(at->c), vm.work()));
+}
+
+}  // namespace manyrun::vm::instructions
+
+#endif  // MANYRUN_ENGINE_VM_EXECUTE_NUMBER_INSTRUCTIONS_H_

@@ -1,0 +1,59 @@
+#ifndef MANYRUN_ENGINE_VM_EXECUTE_QUERY_INSTRUCTIONS_H_
+#define MANYRUN_ENGINE_VM_EXECUTE_QUERY_INSTRUCTIONS_H_
+
+#include "engine/objects/container.h"
+#include "engine/objects/resource.h"
+#include "engine/objects/signal.h"
+#include "engine/objects/store.h"
+#include "engine/process/process_handle.h"
+#include "engine/vm/execute/calls.h"
+#include "engine/vm/execute/cursor.h"
+#include "engine/vm/runtime/object_factory.h"
+
+// The queries that read one number from one object.
+#define MANYRUN_PROPERTIES(X)                    \
+  X(ResourceCapacity, Resource, capacity)        \
+  X(ResourceBusy, Resource, busy)                \
+  X(ResourceFree, Resource, free)                \
+  X(ResourceQueueLength, Resource, queue_length) \
+  X(ContainerLevel, Container, level)            \
+  X(StoreSize, Store, level)                     \
+  X(SignalQueueLength, Signal, waiting)          \
+  X(ScheduleValue, Schedule, value)              \
+  X(LevelValue, ObservableLevel, value)
+
+namespace manyrun::vm::instructions {
+
+#define MANYRUN_PROPERTY(name, Object, getter)                             \
+  MANYRUN_INSTRUCTION(name) {                                              \
+    return at.Out(static_cast<double>(As<Object>(at.In(at->a)).getter())); \
+  }
+MANYRUN_PROPERTIES(MANYRUN_PROPERTY)
+#undef MANYRUN_PROPERTY
+
+MANYRUN_INSTRUCTION(ResourceBusyTime) {
+  return at.Out(As<Resource>(at.In(at->a)).busy_time(vm.Now()));
+}
+
+MANYRUN_INSTRUCTION(Now) { return at.Out(vm.Now()); }
+MANYRUN_INSTRUCTION(Age) { return at.Out(vm.Now() - at.process->born); }
+
+MANYRUN_INSTRUCTION(Me) {
+  return at.Out(vm.heap.HandleOf(*at.process, vm.world.conditions()).AsValue());
+}
+
+MANYRUN_INSTRUCTION(Alive) {
+  return at.Out(at.NotNone<ProcessHandle>(at->a).process() != nullptr ? 1 : 0);
+}
+
+MANYRUN_INSTRUCTION(StoreItems) { return at.Out(ItemsOf(vm, As<Store>(at.In(at->a)))); }
+
+MANYRUN_INSTRUCTION(Metric) {
+  return at.Out(ReadMetric(vm, vm.program().formats[at->a], at.frame + at->b));
+}
+
+MANYRUN_INSTRUCTION(Window) { return at.Out(vm.world.recorder().window().length); }
+
+}  // namespace manyrun::vm::instructions
+
+#endif  // MANYRUN_ENGINE_VM_EXECUTE_QUERY_INSTRUCTIONS_H_

@@ -1,0 +1,1 @@
+manyrun_library(vm_runtime PUBLIC manyrun::objects manyrun::vm_values)

@@ -1,0 +1,59 @@
+// What a scenario fixes before its replications run: the parameters, and the objects and metrics
+// that follow from them. Machine::TakeSurvey finds these by running the top level once.
+
+#ifndef MANYRUN_ENGINE_VM_RUNTIME_BINDING_H_
+#define MANYRUN_ENGINE_VM_RUNTIME_BINDING_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/bytecode/parameter.h"
+#include "engine/process/value.h"
+#include "engine/replication/outcome.h"
+#include "engine/vm/values/frozen_list.h"
+
+namespace manyrun::vm {
+
+struct Layout {
+  struct Object {
+    int32_t declaration;
+    std::string name;
+    bool operator==(const Object&) const = default;
+  };
+
+  std::vector<Object> objects;      // In the order that they are made.
+  std::vector<MetricInfo> metrics;  // Those of processes, then objects, then the outputs.
+  std::vector<MetricInfo> series;
+  absl::flat_hash_map<std::string, size_t> place_of_metric;
+};
+
+// A parameter's value, both as an experiment sees it and as the VM does.
+struct BoundParameter {
+  explicit BoundParameter(const ParameterValue& given) : given(given) {
+    if (const auto* number = std::get_if<double>(&given)) {
+      value = Value(*number);
+    } else {
+      frozen = std::make_shared<FrozenList>(*std::get<1>(given));
+      value = frozen->value();
+    }
+  }
+
+  ParameterValue given;
+  Value value;
+  std::shared_ptr<const FrozenList> frozen;
+};
+
+struct Binding {
+  std::vector<std::optional<BoundParameter>> parameters;  // Empty ones take their default.
+  std::shared_ptr<const Layout> layout;
+};
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_RUNTIME_BINDING_H_

@@ -1,0 +1,82 @@
+#include "engine/vm/runtime/draws.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "engine/random/site_key.h"
+#include "engine/replication/model_error.h"
+
+namespace manyrun::vm {
+
+Draws::Draws(const Program& program)
+    : program_(program),
+      streams_(program.stream_keys.size()),
+      arrivals_made_(program.stream_keys.size()) {
+  std::vector<int> sites_of_stream(streams_.size());
+  for (const DrawSite& site : program.sites) ++sites_of_stream[site.stream];
+  sites_.reserve(program.sites.size());
+  for (const DrawSite& site : program.sites) {
+    sites_.push_back(
+        {.is_steady = sites_of_stream[site.stream] == 1, .stream = &streams_[site.stream]});
+  }
+}
+
+void Draws::Reset(const StreamAddress& replication) {
+  replication_ = replication;
+  StreamAddress address = replication;
+  for (size_t i = 0; i < streams_.size(); ++i) {
+    address.site = program_.stream_keys[i];
+    streams_[i].Reset(address);
+    arrivals_made_[i] = 0;
+  }
+  for (Site& site : sites_) {
+    const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
+    site.draws_ahead = site.is_steady && drawn >= kFewDraws;
+    site.ahead.Reset();
+    site.frozen_weights = nullptr;  // Another scenario's list may now lie at that address.
+  }
+}
+
+size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work) {
+  const auto draw = [&](const auto& distribution) {
+    return static_cast<int64_t>(site.DrawAnew(distribution, weights, count));
+  };
+  if (count == 0) Fail("choice needs at least one value");
+  const Cell* const list = weights.pointer<Cell>();
+  if (list == nullptr) return draw(dist::RandInt(0, static_cast<uint32_t>(count - 1)));
+  if (list->size != count) {
+    Fail("choice has {} values but {} weights", static_cast<double>(count),
+         static_cast<double>(list->size));
+  }
+  if (list != site.frozen_weights) {
+    work.Spend(list->size);
+    SetUpWeights(site, *list);
+  }
+  // Any other list could change with nothing to show it in the arguments.
+  if (site.frozen_weights == nullptr) site.StopDrawingAhead();
+  return draw(site.categorical);
+}
+
+void Draws::SetUpWeights(Site& site, const Cell& weights) {
+  const auto numbers = weights.span() | std::views::transform([](Value v) { return v.number(); });
+  const bool are_many = weights.size > dist::Categorical::kFewWeights;
+  site.frozen_weights = nullptr;
+  if (!are_many || !std::ranges::equal(site.weights, numbers)) {
+    site.weights.clear();
+    if (!site.categorical.Assign(numbers)) {
+      Fail("choice needs weights that are finite and 0 or more, and not all 0");
+    }
+    if (are_many) site.weights.assign(numbers.begin(), numbers.end());
+  }
+  if ((weights.watchers & Cell::kFrozen) != 0) site.frozen_weights = &weights;
+}
+
+StreamAddress Draws::NewArrivalStream(int32_t site_index) {
+  const int32_t stream = program_.sites[site_index].stream;
+  StreamAddress address = replication_;
+  address.site = SubsiteKey(program_.stream_keys[stream], arrivals_made_[stream]++);
+  return address;
+}
+
+}  // namespace manyrun::vm

@@ -1,0 +1,134 @@
+#ifndef MANYRUN_ENGINE_VM_RUNTIME_DRAWS_H_
+#define MANYRUN_ENGINE_VM_RUNTIME_DRAWS_H_
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "engine/bytecode/program.h"
+#include "engine/process/work_counter.h"
+#include "engine/random/distributions.h"
+#include "engine/random/draws_ahead.h"
+#include "engine/random/stream.h"
+#include "engine/vm/runtime/distribution_cache.h"
+#include "engine/vm/values/cell.h"
+
+namespace manyrun {
+struct FieldsForMachineCode;
+}  // namespace manyrun
+
+namespace manyrun::vm {
+
+// The random streams of a model's call sites.
+//
+// Most sites are given the same arguments each time, so their draws are made ahead, many at once. A
+// site that is then given others hands the rest back to its stream, and draws one by one from then
+// on. So does one that drew little in the last replication. The draws are the same either way.
+class Draws {
+ public:
+  explicit Draws(const Program& program);
+
+  void Reset(const StreamAddress& replication);
+
+  // Fails the model if D does not accept the arguments.
+  template <typename D, typename... Numbers>
+  [[gnu::always_inline]] double Draw(int32_t site_index, Numbers... arguments) {
+    Site& site = sites_[site_index];
+    if constexpr (DrawsAhead::kSuits<D>) {
+      if (site.HasReady(arguments...)) return site.ahead.Take();
+      if (site.draws_ahead) [[unlikely]] {
+        return DrawAhead<D>(site, arguments...);
+      }
+    }
+    return site.DrawOne(SetUp<D>(arguments...));
+  }
+
+  // `weights` may be None.
+  [[gnu::always_inline]] Value Choose(int32_t site_index, const Cell& values, Value weights,
+                                      WorkCounter& work) {
+    Site& site = sites_[site_index];
+    const size_t index = site.HasReady(weights, uint64_t{values.size})
+                             ? static_cast<int64_t>(site.ahead.Take())
+                             : ChooseIndex(site, values.size, weights, work);
+    return values.items[index];
+  }
+
+  // A stream that no other `arrivals` call has.
+  StreamAddress NewArrivalStream(int32_t site_index);
+
+  void* sites() { return sites_.data(); }  // For machine code, which takes the ready draws.
+
+ private:
+  friend struct manyrun::FieldsForMachineCode;
+
+  static constexpr int64_t kFewDraws = 6;  // Fewer do not repay the rest of a group.
+
+  struct Site {
+    template <typename... Arguments>
+    [[gnu::always_inline]] bool HasReady(Arguments... given) const {
+      [[maybe_unused]] size_t i = 0;
+      return !ahead.empty() && ((arguments[i++] == std::bit_cast<uint64_t>(given)) && ...);
+    }
+
+    template <typename D>
+    [[gnu::always_inline]] double DrawOne(const D& distribution) {
+      ++drawn_singly;
+      return static_cast<double>(distribution(*stream));
+    }
+
+    // When none is ready for these arguments.
+    template <typename D, typename... Arguments>
+    double DrawAnew(const D& distribution, Arguments... given) {
+      if (!ahead.empty()) StopDrawingAhead();
+      if (!draws_ahead) return DrawOne(distribution);
+      arguments = {std::bit_cast<uint64_t>(given)...};
+      ahead.Refill(distribution, *stream);
+      return ahead.Take();
+    }
+
+    void StopDrawingAhead() {
+      if (!ahead.empty()) ahead.GiveBack(*stream);
+      is_steady = draws_ahead = false;
+    }
+
+    bool is_steady;            // It has its stream to itself, and has never had to hand draws back.
+    bool draws_ahead = false;  // In this replication.
+    Stream* stream;
+    int64_t drawn_singly = kFewDraws;
+    std::array<uint64_t, 4> arguments = {};  // The bits of those that `ahead` was made with.
+    DrawsAhead ahead;
+    dist::Categorical categorical;
+    std::vector<double> weights;           // Those of `categorical`, if they are many.
+    const Cell* frozen_weights = nullptr;  // Where they came from, if that cannot change.
+  };
+
+  template <typename D, typename... Numbers>
+  [[gnu::always_inline]] decltype(auto) SetUp(Numbers... arguments) {
+    if constexpr (D::kCostlySetup) {
+      return distributions_.Of<D>(arguments...);
+    } else {
+      return Checked<D>(arguments...);
+    }
+  }
+
+  template <typename D, typename... Numbers>
+  [[gnu::noinline]] double DrawAhead(Site& site, Numbers... arguments) {
+    return site.DrawAnew(SetUp<D>(arguments...), arguments...);
+  }
+
+  static size_t ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work);
+  static void SetUpWeights(Site& site, const Cell& weights);
+
+  const Program& program_;
+  StreamAddress replication_;
+  std::vector<Stream> streams_;
+  std::vector<uint64_t> arrivals_made_;  // By stream.
+  std::vector<Site> sites_;
+  DistributionCache distributions_;
+};
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_RUNTIME_DRAWS_H_

@@ -1,0 +1,30 @@
+#include "engine/vm/runtime/program_image.h"
+
+#include <utility>
+#include <variant>
+
+#include "engine/vm/runtime/quick_forms.h"
+
+namespace manyrun::vm {
+
+ProgramImage::ProgramImage(std::shared_ptr<const Program> program)
+    : program_(std::move(program)),
+      code_(program_->code),
+      set_by_functions_(FindGlobalsThatFunctionsSet(*program_)) {
+  for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
+  UseQuickForms(*program_, code_);
+  for (auto index = static_cast<Operand>(program_->statics.size()); index-- > 0;) {
+    const auto& [value, is_global] = program_->statics[index];
+    if (is_global) globals_.push_back(~index);
+    if (const auto* number = std::get_if<double>(&value)) {
+      statics_.emplace_back(*number);
+    } else if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value)) {
+      statics_.push_back(constant_lists_.emplace_back(**list).value());
+    } else {
+      statics_.push_back(std::holds_alternative<NoneConstant>(value) ? Value::None()
+                                                                     : Value::Unassigned());
+    }
+  }
+}
+
+}  // namespace manyrun::vm

@@ -1,0 +1,101 @@
+#ifndef MANYRUN_ENGINE_VM_RUNTIME_RUNTIME_H_
+#define MANYRUN_ENGINE_VM_RUNTIME_RUNTIME_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "engine/bytecode/program.h"
+#include "engine/objects/resource.h"
+#include "engine/objects/world.h"
+#include "engine/process/evaluator.h"
+#include "engine/process/process.h"
+#include "engine/process/process_type.h"
+#include "engine/vm/runtime/binding.h"
+#include "engine/vm/runtime/draws.h"
+#include "engine/vm/runtime/jit_code.h"
+#include "engine/vm/runtime/object_factory.h"
+#include "engine/vm/runtime/program_image.h"
+#include "engine/vm/values/cell_operations.h"
+#include "engine/vm/values/heap.h"
+
+namespace manyrun::vm {
+
+// Why instructions have stopped running.
+struct Exit {
+  enum Reason { kSliceUsedUp, kEventsEnded, kScriptEnded };
+
+  Reason reason;
+  Process* unfinished = nullptr;  // The process that was running, if any.
+};
+
+// All the mutable state of a replication, which the instructions work on. Machine owns one.
+class Runtime {
+ public:
+  explicit Runtime(const ProgramImage& image);
+
+  // `binding` must last as long as the replication. With no layout in it, objects are named anew.
+  void Reset(const Binding& binding, const RunSettings& settings, uint64_t replication,
+             Evaluator& evaluator, const TraceSink* sink);
+
+  // Readies the top level or an output, which run as a process that no metric counts.
+  Process& StartScript(const Function& function);
+
+  ProcessScheduler& scheduler() { return world.scheduler(); }
+  WorkCounter& work() { return world.scheduler().work(); }
+  const Program& program() const { return image.program(); }
+
+  double Now() const { return *now_; }
+
+  // Outputs see the end of the window, which may be later than the last event.
+  void StartOutputs() {
+    in_output = true;
+    now_ = &world.recorder().window().end;
+  }
+
+  // Indexed by an operand, which is negative.
+  Value* statics() { return statics_.data() + statics_.size(); }
+  uint8_t* static_watchers() { return static_watchers_.data() + static_watchers_.size(); }
+
+  World world;  // First, so that one register finds both.
+  const ProgramImage& image;
+  const Binding* binding = nullptr;
+  Heap heap;
+  CellOperations cells;
+  Draws draws;
+  ObjectFactory objects;
+  std::vector<ProcessType*> type_of_function;  // Null for one that is never spawned.
+  JitContext jit;
+  Exit exit = {};
+  bool in_output = false;
+  Value script_result;
+  Value best_key{0.0};  // Of a `get` with `key=` that is choosing its item. It is a root.
+  std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that have been worked out.
+  std::vector<Resource::Option> seize_options;              // Scratch.
+
+ private:
+  friend struct manyrun::FieldsForMachineCode;
+
+  Process& script() { return *reinterpret_cast<Process*>(script_record_.get()); }
+  void MarkRoots();
+
+  const double* now_ = nullptr;
+  std::vector<Value> statics_;
+  std::vector<uint8_t> static_watchers_;
+  std::deque<ProcessType> types_;
+  int script_registers_ = 0;
+  std::unique_ptr<std::byte[]> script_record_;
+};
+
+inline const Instruction* ResumePoint(const Process& process) {
+  return static_cast<const Instruction*>(process.resume);
+}
+
+inline Value* FrameOf(Process& process) { return process.At(process.frame); }
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_RUNTIME_RUNTIME_H_

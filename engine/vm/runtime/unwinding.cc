@@ -1,0 +1,123 @@
+#include "engine/vm/runtime/unwinding.h"
+
+#include <utility>
+
+#include "engine/objects/arrivals.h"
+#include "engine/vm/runtime/runtime.h"
+
+namespace manyrun::vm {
+namespace {
+
+const Function& FunctionOf(const ProgramImage& image, const Instruction* pc) {
+  return image.program().functions[image.InfoOf(pc).function];
+}
+
+// Adds the place of an instruction, and those of the inlined calls around it.
+void AddCallSites(const ProgramImage& image, const Instruction* pc, std::vector<CallSite>& calls) {
+  const Program& program = image.program();
+  SourceSpan span = image.InfoOf(pc).span;
+  for (int32_t index = image.InfoOf(pc).inlined_call; index >= 0;) {
+    const InlinedCall& call = program.inlined_calls[index];
+    calls.push_back({program.functions[call.function].name, std::exchange(span, call.span)});
+    index = call.outer;
+  }
+  calls.push_back({FunctionOf(image, pc).name, span});
+}
+
+const Handler* HandlerOf(const ProgramImage& image, const Instruction* pc) {
+  const int32_t handler = image.InfoOf(pc).handler;
+  return handler >= 0 ? &image.program().handlers[handler] : nullptr;
+}
+
+[[noreturn]] void FailUncaught(int kind) {
+  if (kind == kTimeoutRaised) {
+    FailWithHint("wrap the call in `try:` and `except Timeout:`",
+                 "this timed out, and nothing catches the Timeout");
+  }
+  if (kind == kInterruptRaised) {
+    FailWithHint("wrap the call in `try:` and `except Interrupt:`",
+                 "the process was interrupted here, and nothing catches the Interrupt");
+  }
+  FailWithHint("wrap the call in `try:` and `except Preempted:`, or use preempt=\"resume\"",
+               "the process was evicted here, and nothing catches the Preempted");
+}
+
+// The end of the innermost `while` around `pc`, or null.
+const Instruction* WhileAround(const ProgramImage& image, const Instruction* pc) {
+  const Function& function = FunctionOf(image, pc);
+  const Instruction* const end = image.EntryOf(function) + function.length;
+  for (const Instruction* loop = pc; loop != end; ++loop) {
+    if (image.OpcodeOf(loop) == Opcode::kLoop && loop + loop->to <= pc) return loop;
+  }
+  return nullptr;
+}
+
+// The innermost `while` that is running, or else `at` itself.
+Activation LoopToBlame(const ProgramImage& image, Process& process, Activation at) {
+  for (Activation call = at;; call = CallerOf(call.frame)) {
+    if (const Instruction* loop = WhileAround(image, call.pc)) return {loop, call.frame};
+    if (call.frame == process.registers()) return at;
+  }
+}
+
+LocatedError ErrorAt(std::vector<CallSite> calls, ModelError error) {
+  const SourceSpan span = calls.empty() ? SourceSpan() : calls.front().span;
+  return {{span, std::move(error.message), std::move(error.hint), std::move(calls)}, error.kind};
+}
+
+}  // namespace
+
+Activation LatestOf(Process& process) { return {ResumePoint(process) - 1, FrameOf(process)}; }
+
+Activation Unwind(const ProgramImage& image, Process& process, Activation from,
+                  const Exception& exception) {
+  const auto kind = static_cast<int>(exception.kind);
+  Activation landing{nullptr, nullptr};
+  for (Activation call = from;; call = CallerOf(call.frame)) {
+    if (const Handler* const handler = HandlerOf(image, call.pc)) {
+      if (landing.pc == nullptr) landing = call;
+      if ((handler->catches & kind) != 0) break;
+    }
+    if (call.frame == process.registers()) FailUncaught(kind);
+  }
+  const Handler& handler = *HandlerOf(image, landing.pc);
+  Value* const registers = landing.frame + handler.exception;
+  registers[0] = Value(exception.kind);
+  registers[1] = Value(exception.cause);
+  registers[2] = Value(exception.remaining);
+  return {image.At(handler.entry), landing.frame};
+}
+
+LocatedError Locate(const ProgramImage& image, Process& process, Activation at, ModelError error) {
+  if (error.kind == ModelError::kEndless) at = LoopToBlame(image, process, at);
+  std::vector<CallSite> calls;
+  for (;; at = CallerOf(at.frame)) {
+    AddCallSites(image, at.pc, calls);
+    if (at.frame == process.registers()) break;
+  }
+  if (error.kind == ModelError::kOfFunction) calls.front().span = FunctionOf(image, at.pc).span;
+  return ErrorAt(std::move(calls), std::move(error));
+}
+
+LocatedError Locate(const ProgramImage& image, Actor& actor, ModelError error) {
+  if (actor.state == Actor::State::kArrivalSource) {
+    const auto* call = static_cast<const Instruction*>(static_cast<ArrivalSource&>(actor).origin());
+    std::vector<CallSite> calls;
+    AddCallSites(image, call, calls);
+    return ErrorAt(std::move(calls), std::move(error));
+  }
+  if (actor.state <= Actor::State::kPaused) {
+    auto& process = static_cast<Process&>(actor);
+    return Locate(image, process, LatestOf(process), std::move(error));
+  }
+  return ErrorAt({}, std::move(error));
+}
+
+SourceSpan SpanOf(const ProgramImage& image, const Process& process) {
+  const Instruction* const resume = ResumePoint(process);
+  const ProcessType* const type = TypeOf(process);
+  const bool is_new = type != nullptr && resume == type->shape().entry;
+  return is_new ? FunctionOf(image, resume).span : image.InfoOf(resume - 1).span;
+}
+
+}  // namespace manyrun::vm

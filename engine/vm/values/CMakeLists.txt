@@ -1,0 +1,1 @@
+manyrun_library(vm_values PUBLIC manyrun::bytecode manyrun::process PRIVATE manyrun::random)

@@ -1,0 +1,120 @@
+#include "engine/vm/values/arithmetic.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <string>
+
+#include "engine/process/value.h"
+#include "engine/random/portable_math.h"
+#include "engine/replication/model_error.h"
+
+namespace manyrun::vm {
+namespace {
+
+// The remainder with the sign of `a`. Counters and indices skip fmod, which is slow.
+double TruncatedRemainder(double a, double b) {
+  if (b == 0) FailDivisionByZero();
+  if (std::abs(a) < 0x1p53 && std::abs(b) < 0x1p53 && IsWhole(a) && IsWhole(b)) {
+    return static_cast<double>(static_cast<int64_t>(a) % static_cast<int64_t>(b));
+  }
+  return std::fmod(a, b);
+}
+
+bool SignsDiffer(double remainder, double b) {
+  return remainder != 0 && (remainder < 0) != (b < 0);
+}
+
+double ParseNumber(const std::string& text) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+}  // namespace
+
+void FailDivisionByZero() { throw ModelError{"division by zero", "", ModelError::kUndefined}; }
+
+void FailBadNumber(const char* what, const char* rule, double number) {
+  throw ModelError{fmt::format("{} must be {}, but is {}", what, rule, Show(number)), "",
+                   std::isnan(number) ? ModelError::kUndefined : ModelError::kPlain};
+}
+
+double Modulo(double a, double b) {
+  const double remainder = TruncatedRemainder(a, b);
+  return SignsDiffer(remainder, b) ? remainder + b : remainder;
+}
+
+double FloorDivide(double a, double b) {
+  const double remainder = TruncatedRemainder(a, b);
+  const double quotient = (a - remainder) / b - (SignsDiffer(remainder, b) ? 1 : 0);
+  // It is whole but for rounding in the division.
+  const double below = std::floor(quotient);
+  return quotient - below > 0.5 ? below + 1 : below;
+}
+
+double Power(double base, double exponent) {
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);
+  const double result = exponent == 2 ? base * base : portable::Pow(base, exponent);
+  if (std::isfinite(result) || !std::isfinite(base) || !std::isfinite(exponent)) return result;
+  if (base == 0) FailDivisionByZero();
+  Fail(std::isnan(result) ? "({}) ** {} is not a real number" : "{} ** {} is too large", base,
+       exponent);
+}
+
+// Through text, since scaling would round twice: round(2.675, 2) is 2.67.
+double RoundToDigits(double number, double digits) {
+  if (!IsWhole(digits)) FailBadNumber("the number of digits", "whole", digits);
+  if (!std::isfinite(number) || digits > 323) return number;
+  if (digits >= 0) return ParseNumber(fmt::format("{:.{}f}", number, static_cast<int>(digits)));
+  if (digits < -308) return 0;
+  const double unit = ParseNumber(fmt::format("1e{}", static_cast<int>(-digits)));
+  return number - std::remainder(number, unit);
+}
+
+double Sqrt(double x) {
+  if (x < 0) FailBadNumber("the argument of sqrt", "0 or more", x);
+  return std::sqrt(x);
+}
+
+double Exp(double x) {
+  const double result = portable::Exp(x);
+  if (std::isinf(result) && std::isfinite(x)) Fail("exp({}) is too large", x);
+  return result;
+}
+
+double Log(double x) {
+  if (x <= 0) FailBadNumber("the argument of log", "above 0", x);
+  return portable::Log(x);
+}
+
+double Sin(double x) {
+  if (std::isinf(x)) FailBadNumber("the argument of sin", "finite", x);
+  return portable::Sin(x);
+}
+
+double Cos(double x) {
+  if (std::isinf(x)) FailBadNumber("the argument of cos", "finite", x);
+  return portable::Cos(x);
+}
+
+std::array<int64_t, 3> WholeRange(double start, double stop, double step) {
+  constexpr double kLargest = int64_t{1} << kExactBits;
+  const auto whole = [](double number) {
+    if (!IsWhole(number)) FailBadNumber("an argument of range", "a whole number", number);
+    if (std::abs(number) > kLargest)
+      FailBadNumber("an argument of range", "within 2 ** 53", number);
+    return static_cast<int64_t>(number);
+  };
+  // A huge stop stands for "no end", and counting by ones never gets that far.
+  if (std::abs(step) == 1 && std::abs(start) < kLargest / 2 && std::isfinite(stop)) {
+    stop = std::clamp(stop, -kLargest, kLargest);
+  }
+  const std::array range = {whole(start), whole(stop), whole(step)};
+  if (step == 0) Fail("the step of a range cannot be 0");
+  return range;
+}
+
+}  // namespace manyrun::vm

@@ -1,0 +1,98 @@
+#ifndef MANYRUN_ENGINE_VM_VALUES_CELL_OPERATIONS_H_
+#define MANYRUN_ENGINE_VM_VALUES_CELL_OPERATIONS_H_
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/process/conditions.h"
+#include "engine/process/value.h"
+#include "engine/process/work_counter.h"
+#include "engine/vm/values/cell.h"
+#include "engine/vm/values/heap.h"
+
+namespace manyrun::vm {
+
+[[noreturn, gnu::cold]] void FailNone();
+[[noreturn, gnu::cold]] void FailIndex(const Cell& cell, double index);
+
+size_t PlaceFromEnd(const Cell& cell, double index);
+
+// The place that a Python index means.
+inline size_t PlaceOf(const Cell& cell, double index) {
+  if (index >= 0 && index < cell.size) [[likely]] {
+    const auto place = static_cast<int64_t>(index);
+    if (!std::islessgreater(static_cast<double>(place), index)) [[likely]] {
+      return place;
+    }
+  }
+  return PlaceFromEnd(cell, index);
+}
+
+// Python's operations on lists, tuples and records. Each counts its work, refuses to change a
+// frozen list, and tells conditions what it changes.
+class CellOperations {
+ public:
+  CellOperations(Heap& heap, Conditions& conditions, WorkCounter& work)
+      : heap_(heap), conditions_(conditions), work_(work) {}
+
+  void Set(Cell& cell, size_t place, Value item) {
+    if (cell.watchers != 0) [[unlikely]] {
+      AnnounceItem(cell, place, item);
+    }
+    cell.items[place] = item;
+  }
+
+  void Append(Cell& list, Value item) {
+    const size_t size = list.size;
+    Resize(list, size + 1, size);
+    list.items[size] = item;
+  }
+
+  void Extend(Cell& list, const Cell& more);
+  void Insert(Cell& list, double index, Value item);
+  Value Pop(Cell& list, double index);
+  void Remove(Cell& list, Value item);
+  void Clear(Cell& list) { Resize(list, 0, 0); }
+  void RepeatInPlace(Cell& list, double times);
+
+  Value Concatenate(const Cell& left, const Cell& right);
+  Value Repeat(const Cell& cell, double times);
+  Value Sort(const Cell& items, const Cell& keys, bool falling);
+
+  // Of numbers: NaN if any is, and Unassigned if there are none.
+  Value Least(const Cell& numbers);
+  Value Greatest(const Cell& numbers);
+
+  size_t Find(const Cell& cell, Value item);  // The size, if it is not there.
+  size_t IndexOf(const Cell& list, Value item);
+  bool Equal(Value left, Value right);
+
+  // Of numbers, tuples or lists: -1, 0 or 1, or NaN if a NaN decides.
+  double Order(Value left, Value right);
+
+  // As Order below 0, for keys, which must have an order.
+  bool Less(Value left, Value right);
+
+ private:
+  // Items from `first_moved` on are about to change.
+  void Resize(Cell& list, size_t size, size_t first_moved) {
+    if (list.watchers != 0) [[unlikely]] {
+      AnnounceResize(list, first_moved);
+    }
+    heap_.Resize(list, size);
+  }
+
+  void AnnounceItem(const Cell& cell, size_t place, Value item);
+  void AnnounceResize(const Cell& list, size_t first_moved);
+  Value TakeAt(Cell& list, size_t place);
+  void Spend(size_t steps) { work_.SpendWithoutPause(static_cast<int64_t>(steps)); }
+
+  Heap& heap_;
+  Conditions& conditions_;
+  WorkCounter& work_;
+};
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_VALUES_CELL_OPERATIONS_H_
