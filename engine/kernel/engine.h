@@ -43,11 +43,12 @@ class Engine {
     std::function<void(Engine&, const RunOutcome&)> on_finish;
   };
 
-  // All that a run depends on but the limits and hooks. It holds copies of the payloads.
+  // Everything that a run depends on, except the limits and hooks. It holds copies of the payloads.
   class SavedState {
     friend class Engine;
     double now_ = 0;
-    // Counting down lets one test cover the event limit and a stop request.
+    // The number of executed events at which to stop, and how many remain until then. A stop
+    // request zeroes the remainder, so one test for each event covers both it and the event limit.
     int64_t stop_at_ = kNoEventLimit;
     int64_t events_to_go_ = kNoEventLimit;
     EngineStatus status_ = EngineStatus::kInitialized;
@@ -87,7 +88,7 @@ class Engine {
     return absl::OkStatus();
   }
 
-  // The limit counts over the engine's life.
+  // The limit is on all the events that the engine has executed, not on those of one run.
   absl::Status SetEventLimit(int64_t limit) {
     if (limit < 0) return kernel_internal::BadEventLimit(limit);
     event_limit_ = limit;
@@ -103,7 +104,7 @@ class Engine {
   }
 
   absl::StatusOr<EventId> ScheduleAfter(double delay, Payload payload, int priority = 0) {
-    if (delay < 0) [[unlikely]] {  // A tiny one would vanish in the sum.
+    if (delay < 0) [[unlikely]] {  // A tiny negative delay would be lost in the sum below.
       return kernel_internal::BadDelay(delay);
     }
     return Schedule(Now() + delay, std::move(payload), priority);
@@ -115,7 +116,7 @@ class Engine {
     return saved_.queue_.Push(time, std::move(payload), priority);
   }
 
-  // As ScheduleValid. See EventQueue::PushRecurring.
+  // Like ScheduleValid, but faster for a chain of events. See EventQueue::PushRecurring.
   [[gnu::always_inline]] EventId ScheduleRecurring(double time, Payload payload, int priority = 0) {
     assert(IsReachable(time));
     return saved_.queue_.PushRecurring(time, std::move(payload), priority);
@@ -192,6 +193,7 @@ class Engine {
     return false;
   }
 
+  // Says why Next returned false, and clears any stop request.
   StopReason TakeStopReason(double limit) {
     if (stop_requested_) {
       SetStopRequest(false);
@@ -220,7 +222,8 @@ class Engine {
     saved_.events_to_go_ = saved_.stop_at_ - done;
   }
 
-  // Out of line, or the compiler keeps the old count in a register all the while.
+  // Not inlined, because the compiler would then hold the old count in a register throughout the
+  // fast path.
   [[gnu::noinline]] void UncountEvent() { ++saved_.events_to_go_; }
 
   bool IsReachable(double time) const { return time >= Now() && time < kForever; }

@@ -1,4 +1,4 @@
-// What an Engine is given and what it reports, whatever its payload.
+// The options and results of an Engine, which do not depend on its payload type.
 
 #ifndef MANYRUN_ENGINE_KERNEL_ENGINE_TYPES_H_
 #define MANYRUN_ENGINE_KERNEL_ENGINE_TYPES_H_
@@ -29,19 +29,19 @@ struct EngineState {
   EngineStatus status = EngineStatus::kInitialized;
 };
 
-// Of one call of Run or RunUntil.
+// The result of one call of Run or RunUntil.
 struct RunOutcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
   uint64_t events_executed = 0;
   size_t events_remaining = 0;
   double start_time = 0;
   double end_time = 0;
-  double event_rate = 0;  // Events in a second of real time.
+  double event_rate = 0;  // Events per second of wall-clock time.
 };
 
 namespace kernel_internal {
 
-// Out of line, so that callers stay small.
+// These build error statuses. They are not inlined, so that their callers stay small.
 absl::Status BadTime(const char* what, double time, double now);
 absl::Status BadDelay(double delay);
 absl::Status BadEventLimit(int64_t limit);

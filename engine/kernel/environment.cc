@@ -12,7 +12,7 @@
 namespace manyrun {
 namespace {
 
-// What changes in an event's life.
+// The mutable part of an event, which a snapshot saves.
 struct EventState {
   EventStatus status = EventStatus::kPending;
   EventId registration;
@@ -44,7 +44,8 @@ struct EventHandle::Record {
   // Takes a pending event out of the queue, and returns its callbacks.
   std::vector<EventCallback> Settle(EventStatus status);
 
-  std::weak_ptr<Environment::Core> core;  // Expired once the event is disowned.
+  // Expires when the event is detached from its environment.
+  std::weak_ptr<Environment::Core> core;
   const uint64_t id;
   const double time;
   const int priority;
@@ -54,8 +55,8 @@ struct EventHandle::Record {
 struct Environment::Core {
   Core(Engine<EventHandle> engine, double end_time)
       : engine(std::move(engine)), end_time(end_time) {}
-  // A callback that holds its own event's handle would otherwise keep it for ever.
-  ~Core() { DisownEvents(); }
+  // Breaks reference cycles: a callback that holds its own event's handle would otherwise leak it.
+  ~Core() { DetachEvents(); }
 
   std::vector<EventHandle> LiveEvents() const {
     std::vector<EventHandle> live;
@@ -64,7 +65,7 @@ struct Environment::Core {
     return live;
   }
 
-  void DisownEvents() {
+  void DetachEvents() {
     for (EventHandle& event : LiveEvents()) {
       event.record_->core.reset();
       event.Cancel();
@@ -220,7 +221,7 @@ absl::Status Environment::Restore(const SavedState& saved) {
   if (saved.core.lock() != core_) {
     return absl::InvalidArgumentError("the snapshot is of another environment");
   }
-  core_->DisownEvents();
+  core_->DetachEvents();
   core_->engine.Restore(saved.engine);
   core_->counters = saved.counters;
   for (const auto& [event, state] : saved.events) {

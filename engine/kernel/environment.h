@@ -1,10 +1,10 @@
-// The callback face of Engine.
+// An interface to Engine in which events carry callbacks and are referred to by handles.
 //
 //   Environment env = *Environment::Create(/*end_time=*/100);
 //   env.Schedule(2.5, [&] { std::cout << env.Now(); }).IgnoreError();
 //   env.Run();
 //
-// An environment, its handles and its snapshots are for one thread at a time.
+// An environment, its handles and its snapshots are not thread-safe.
 
 #ifndef MANYRUN_ENGINE_KERNEL_ENVIRONMENT_H_
 #define MANYRUN_ENGINE_KERNEL_ENVIRONMENT_H_
@@ -25,7 +25,8 @@ enum class EventStatus : uint8_t { kPending, kTriggered, kCanceled };
 
 using EventCallback = std::function<void()>;
 
-// Copies refer to the same event. A handle may outlive its environment, which cancels the event.
+// A reference to an event. Copies refer to the same event. A handle may outlive its environment,
+// whose destruction cancels the event.
 class EventHandle {
  public:
   uint64_t id() const;
@@ -52,7 +53,7 @@ class EventHandle {
   std::shared_ptr<Record> record_;
 };
 
-// Can be moved but not copied.
+// Owns a clock and its pending events. It can be moved but not copied.
 class Environment {
  public:
   struct Hooks {
@@ -79,11 +80,12 @@ class Environment {
   // How many events have ever been registered.
   uint64_t EventCount() const;
 
-  // These make an event and register it. Of those at one time, a smaller priority runs first.
+  // These create an event and register it. Among events at the same time, the smaller priority runs
+  // first.
   absl::StatusOr<EventHandle> Schedule(double time, EventCallback callback, int priority = 0);
   absl::StatusOr<EventHandle> Timeout(double duration, int priority = 0);
 
-  // An event that does not run by itself until it is registered, which checks its time.
+  // Creates an event without queuing it. Register checks its time and queues it.
   EventHandle NewEvent(double time, int priority = 0);
   absl::Status Register(const EventHandle& event);
 
@@ -91,7 +93,7 @@ class Environment {
   // are forgotten, so that memory does not grow with the length of a run.
   std::optional<EventHandle> FindEvent(uint64_t id) const;
 
-  // Each counts from 1. Events take their ids from the first.
+  // Two independent counters, each starting at 1. New events take their ids from NewEventId.
   uint64_t NewEventId();
   uint64_t NewProcessId();
 
@@ -103,12 +105,13 @@ class Environment {
   // Stops the run after the present event.
   void RequestStop();
 
-  // Not from within a hook. A run that starts without event hooks ignores those set during it.
+  // Must not be called from a hook. A run that starts without event hooks ignores any that are set
+  // during it.
   void SetHooks(Hooks hooks);
 
   std::shared_ptr<const SavedState> Snapshot() const;
-  // Handles from before the snapshot go back with it. Events made since are canceled, and their ids
-  // are given out again. Refuses the snapshot of another environment.
+  // Events that existed at the snapshot return to their state at that time. Events made since are
+  // canceled, and their ids are given out again. A snapshot of another environment is an error.
   absl::Status Restore(const SavedState& saved);
 
  private:

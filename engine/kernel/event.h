@@ -1,3 +1,5 @@
+// An event as the queue returns it, and the id by which a pending event is cancelled.
+
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_H_
 
@@ -6,14 +8,14 @@
 
 namespace manyrun {
 
-// No event is later.
+// The latest time that an event can have.
 inline constexpr double kLastTime = std::numeric_limits<double>::max();
 
-// Names one scheduling of an event. The default names none. An id stays safe to use after its
-// event has run or been cancelled.
+// Identifies one scheduled event. A default-constructed id identifies none. An id stays safe to use
+// after its event has run or been cancelled.
 struct EventId {
   uint64_t serial = 0;  // From 1, in order of scheduling.
-  uint32_t node = 0;    // Where to look for it first.
+  uint32_t node = 0;    // A hint: the slot or node in which the event was first stored.
 
   explicit operator bool() const { return serial != 0; }
   bool operator==(const EventId& other) const { return serial == other.serial; }

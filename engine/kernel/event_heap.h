@@ -1,3 +1,5 @@
+// The binary heap in which LongQueue keeps the events that its timing wheel cannot place.
+
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_HEAP_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_HEAP_H_
 
@@ -10,18 +12,19 @@
 
 namespace manyrun::kernel_internal {
 
-// A binary heap of nodes. It keeps their times, so it looks at a node only to break a tie.
+// A min-heap of node indices. The caller owns the nodes. Each entry has a copy of its node's time,
+// so a node is read only to break a tie.
 template <typename Node>
 class EventHeap {
  public:
   size_t size() const { return size_; }
-  double first_time() const { return first_time_; }  // Infinite if there is none.
+  double first_time() const { return first_time_; }  // Infinite if the heap is empty.
   NodeIndex front() const { return entries_[1].index; }
 
   void Push(const Node* nodes, NodeIndex index) {
     const double time = nodes[index].time;
     size_t hole = ++size_;
-    if (hole >= room_) [[unlikely]] {
+    if (hole >= capacity_) [[unlikely]] {
       Grow();
     }
     Entry* const entries = entries_.data();
@@ -70,11 +73,12 @@ class EventHeap {
   };
 
   [[gnu::noinline]] void Grow() {
-    room_ = 2 * size_ + 8;
-    entries_.resize(room_);
+    capacity_ = 2 * size_ + 8;
+    entries_.resize(capacity_);
   }
 
-  // Field by field: reading an entry whole, just after its parts were written, would stall.
+  // Writes field by field, because loading a whole entry just after its fields were stored would
+  // defeat the processor's store forwarding.
   static void Put(Entry& entry, double time, NodeIndex index) {
     entry.time = time;
     entry.index = index;
@@ -89,8 +93,8 @@ class EventHeap {
 
   double first_time_ = kNever;
   size_t size_ = 0;
-  size_t room_ = 0;
-  std::vector<Entry> entries_;  // From index 1.
+  size_t capacity_ = 0;
+  std::vector<Entry> entries_;  // The root is at index 1, and index 0 is unused.
 };
 
 }  // namespace manyrun::kernel_internal

@@ -1,4 +1,5 @@
-// How EventQueue stores an event. Its parts refer to nodes by index, so the queue can be copied.
+// How the parts of EventQueue store and order events. They refer to nodes by index and not by
+// pointer, so that the queue can be copied.
 
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_NODE_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_NODE_H_
@@ -17,14 +18,14 @@ namespace manyrun::kernel_internal {
 using NodeIndex = uint32_t;
 inline constexpr NodeIndex kNoNode = std::numeric_limits<NodeIndex>::max();
 
-// Where an event stands in the order.
-struct Standing {
+// What events are sorted by.
+struct OrderKey {
   double time;
   int priority;
   uint64_t sequence;  // Grows with the order of scheduling.
 
-  [[gnu::always_inline]] bool operator<(const Standing& other) const {
-    // As !=, since times are never NaN. It spares the processor a test.
+  [[gnu::always_inline]] bool operator<(const OrderKey& other) const {
+    // This is the same as !=, since times are never NaN, and needs one branch fewer.
     if (std::islessgreater(time, other.time)) [[likely]] {
       return time < other.time;
     }
@@ -34,14 +35,15 @@ struct Standing {
 
 template <typename Payload>
 bool Precedes(const Event<Payload>& left, const Event<Payload>& right) {
-  return Standing{left.time, left.priority, left.id.serial} <
-         Standing{right.time, right.priority, right.id.serial};
+  return OrderKey{left.time, left.priority, left.id.serial} <
+         OrderKey{right.time, right.priority, right.id.serial};
 }
 
-// Holds a payload or is unused, and then holds a default one if there is such a thing.
+// Storage for a payload that may be unused. It needs a std::optional only if the payload has no
+// default constructor.
 template <typename Payload>
-struct Room {
-  Room& operator=(Payload&& payload) {
+struct PayloadStorage {
+  PayloadStorage& operator=(Payload&& payload) {
     held = std::move(payload);
     return *this;
   }
@@ -51,7 +53,7 @@ struct Room {
 };
 
 template <typename Payload>
-Payload& In(Room<Payload>& room) {
+Payload& Stored(PayloadStorage<Payload>& room) {
   if constexpr (std::is_default_constructible_v<Payload>) {
     return room.held;
   } else {
@@ -60,24 +62,24 @@ Payload& In(Room<Payload>& room) {
 }
 
 template <typename Payload>
-const Payload& In(const Room<Payload>& room) {
-  return In(const_cast<Room<Payload>&>(room));
+const Payload& Stored(const PayloadStorage<Payload>& room) {
+  return Stored(const_cast<PayloadStorage<Payload>&>(room));
 }
 
 template <typename Payload>
 struct EventNode {
   double time;
-  // Twice the serial, plus one once the event has run or been cancelled. Marking a node so leaves
-  // its place in the order as it was.
+  // Twice the serial, plus one once the event has run or been cancelled. Setting that bit does not
+  // change the node's place in the order.
   uint64_t stamp;
   int32_t priority;
-  NodeIndex next;  // In the free list, or a slot of the wheel.
+  NodeIndex next;  // The next node in the free list, or in the same slot of the wheel.
   Payload payload;
 
   bool dead() const { return (stamp & 1) != 0; }
 
   bool Precedes(const EventNode& other) const {
-    return Standing{time, priority, stamp} < Standing{other.time, other.priority, other.stamp};
+    return OrderKey{time, priority, stamp} < OrderKey{other.time, other.priority, other.stamp};
   }
 };
 

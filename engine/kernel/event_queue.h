@@ -5,8 +5,10 @@
 //   more         a timing wheel (long_queue.h)                       O(1), amortised
 //                and a heap, for events that the wheel cannot place  O(log n)
 //
-// Beside those is a lane for one event, which is cheaper than either. Memory follows the peak
-// number of pending events, however many are scheduled or cancelled.
+// One more event can wait in a separate "lane", which is cheaper than either and is meant for the
+// next arrival (see PushRecurring). The queue moves its events between the short and the long form
+// as it grows and shrinks. Memory is proportional to the peak number of pending events, however
+// many are scheduled or cancelled.
 
 #ifndef MANYRUN_ENGINE_KERNEL_EVENT_QUEUE_H_
 #define MANYRUN_ENGINE_KERNEL_EVENT_QUEUE_H_
@@ -27,7 +29,7 @@
 
 namespace manyrun {
 
-// Payload must be movable. Not thread-safe. A copy is independent, and knows the same ids.
+// Payload must be movable. Not thread-safe. A copy is independent, and accepts the same ids.
 template <typename Payload>
 class EventQueue {
  public:
@@ -44,7 +46,7 @@ class EventQueue {
   [[gnu::always_inline]] EventId Push(double time, Payload payload, int priority = 0) {
     assert(std::isfinite(time));
     const uint64_t serial = ++last_serial_;
-    if (short_.has_free_slot() && Short::Takes(time)) {
+    if (short_.has_free_slot() && Short::AcceptsTime(time)) {
       return {serial, short_.Push(time, serial, priority, std::move(payload))};
     }
     if (!is_long()) [[unlikely]] {
@@ -53,10 +55,10 @@ class EventQueue {
     return {serial, long_.Push(time, serial, priority, std::move(payload))};
   }
 
-  // As Push, but quicker for a stream of events that each schedule the next, such as arrivals. It
-  // is so for one such stream at a time.
+  // Like Push, but faster for a chain of events that each schedule the next, such as arrivals. Only
+  // one such event at a time gets the lane; the others are pushed as usual.
   [[gnu::always_inline]] EventId PushRecurring(double time, Payload payload, int priority = 0) {
-    if (!lane_.empty() || !Short::Takes(time)) [[unlikely]] {
+    if (!lane_.empty() || !Short::AcceptsTime(time)) [[unlikely]] {
       return Push(time, std::move(payload), priority);
     }
     lane_.key = Short::LastKeyAt(time);
@@ -75,21 +77,22 @@ class EventQueue {
     return first;
   }
 
-  // As Pop, with a finite limit, but passes the event to `take`, which may change the queue. So it
-  // can stay in registers.
+  // Like Pop, but passes the event to `take`, so that it can stay in registers. `limit` must be
+  // finite, and `take` may change the queue. Returns whether there was an event.
   template <typename Take>
   [[gnu::always_inline]] bool PopInto(double limit, Take&& take) {
     if (lane_.key >= short_.first_key()) {
-      if (!is_long()) return short_.PopQuickly(limit, lane_.key, take) || PopSlowly(limit, take);
-      Node* const node = long_.QuickFront();
+      if (!is_long())
+        return short_.PopFastPath(limit, lane_.key, take) || PopSlowPathInto(limit, take);
+      Node* const node = long_.FastFront();
       if (node == nullptr) [[unlikely]] {
-        return PopSlowly(limit, take);
+        return PopSlowPathInto(limit, take);
       }
       if (lane_.empty() || node->time <= lane_.time) {
         if (node->time > limit || node->time == lane_.time) [[unlikely]] {
-          return PopSlowly(limit, take);
+          return PopSlowPathInto(limit, take);
         }
-        long_.PopQuickFront(*node);
+        long_.PopFastFront(*node);
         take(TakeOut(*node));
         return true;
       }
@@ -101,15 +104,15 @@ class EventQueue {
     return true;
   }
 
-  // The first event. Its payload lasts until the queue next changes.
+  // The first event, if any. The reference to its payload is valid until the queue next changes.
   std::optional<Event<const Payload&>> Peek() {
-    const auto other = PeekBesideLane();
+    const auto other = PeekOutsideLane();
     if (lane_.empty() || (other && kernel_internal::Precedes(*other, lane_.event()))) return other;
     return lane_.event();
   }
 
-  // A quick test, for a time other than -0 that no event is before. If it is false, there is surely
-  // none.
+  // A fast, conservative test: false means that no event is due at `time`. No pending event may be
+  // earlier than `time`, which must not be -0.
   [[gnu::always_inline]] bool MayHaveEventAt(double time) const {
     const int64_t key = Short::LastKeyAt(time);
     if (lane_.key <= key) [[unlikely]] {
@@ -125,13 +128,13 @@ class EventQueue {
 
   // Returns whether the event was pending. Destroys its payload at once.
   [[gnu::always_inline]] bool Cancel(EventId id) {
-    if (!is_long() || lane_.Holds(id)) return CancelBesideLong(id);
+    if (!is_long() || lane_.Holds(id)) return CancelInLaneOrShort(id);
     const Node* const node = FindInLong(id);
     if (node != nullptr) long_.Cancel(long_.IdOf(*node).node);
     return node != nullptr;
   }
 
-  // Frees what cancelled events still take up. The queue does so by itself in time.
+  // Frees the nodes that cancelled events still occupy. The queue also does this automatically.
   void Purge() {
     if (is_long()) long_.Purge();
   }
@@ -155,7 +158,7 @@ class EventQueue {
     bool Holds(EventId id) const { return serial == id.serial && !empty(); }
 
     Event<const Payload&> event() const {
-      return {{serial, kernel_internal::kNoNode}, time, priority, kernel_internal::In(payload)};
+      return {{serial, kernel_internal::kNoNode}, time, priority, kernel_internal::Stored(payload)};
     }
 
     [[gnu::always_inline]] Event<Payload> TakeOut() {
@@ -163,19 +166,20 @@ class EventQueue {
       return {{serial, kernel_internal::kNoNode},
               time,
               priority,
-              std::move(kernel_internal::In(payload))};
+              std::move(kernel_internal::Stored(payload))};
     }
 
-    int64_t key = kEmpty;  // No less than that of any event at its time in the short queue.
+    int64_t key = kEmpty;  // At least the key of any event at the same time in the short queue.
     double time = 0;
     uint64_t serial = 0;
     int priority = 0;
-    kernel_internal::Room<Payload> payload = {};
+    kernel_internal::PayloadStorage<Payload> payload = {};
   };
 
-  // The long queue gives back fewer events than this, once it has repaid the cost of starting.
-  static constexpr size_t kFewest = 6;
-  static constexpr uint64_t kShortestStay = 256;
+  // Events move back to the short queue when fewer than kShrinkBelow are pending, but only after
+  // kPopsBeforeShrinking pops, which amortises the cost of starting the long queue.
+  static constexpr size_t kShrinkBelow = 6;
+  static constexpr uint64_t kPopsBeforeShrinking = 256;
 
   bool is_long() const { return !short_.is_open(); }
 
@@ -183,7 +187,7 @@ class EventQueue {
     return {long_.IdOf(node), node.time, node.priority, std::move(node.payload)};
   }
 
-  std::optional<Event<const Payload&>> PeekBesideLane() {
+  std::optional<Event<const Payload&>> PeekOutsideLane() {
     if (!is_long()) {
       const auto slot = short_.First();
       return slot != Short::kNoSlot ? std::optional(short_.At(slot)) : std::nullopt;
@@ -203,7 +207,8 @@ class EventQueue {
     return node != nullptr ? std::optional(node->time) : std::nullopt;
   }
 
-  // An id from before the queue last grew long has a stale node. Those events have the first nodes.
+  // An id issued before the events last moved to the long queue has a stale node index. The moved
+  // events were given the first nodes, so those are searched.
   [[gnu::always_inline]] const Node* FindInLong(EventId id) const {
     if (id.serial > last_moved_serial_) [[likely]] {
       return long_.Find(id.node, id.serial);
@@ -214,7 +219,7 @@ class EventQueue {
     return nullptr;
   }
 
-  [[gnu::noinline]] bool CancelBesideLong(EventId id) {
+  [[gnu::noinline]] bool CancelInLaneOrShort(EventId id) {
     if (lane_.Holds(id)) {
       lane_.TakeOut();
       return true;
@@ -224,9 +229,11 @@ class EventQueue {
     return slot != Short::kNoSlot;
   }
 
+  // The slow path of Push: enables more slots of the short queue, or moves its events to the long
+  // one.
   [[gnu::noinline]] NodeIndex PushAndGrow(double time, uint64_t serial, int priority,
                                           Payload payload) {
-    if (Short::Takes(time) && short_.Widen()) {
+    if (Short::AcceptsTime(time) && short_.Widen()) {
       return short_.Push(time, serial, priority, std::move(payload));
     }
     last_moved_serial_ = serial - 1;
@@ -241,15 +248,17 @@ class EventQueue {
   }
 
   template <typename Take>
-  [[gnu::always_inline]] bool PopSlowly(double limit, Take& take) {
-    std::optional<Event<Payload>> first = PopWithCare(limit);
+  [[gnu::always_inline]] bool PopSlowPathInto(double limit, Take& take) {
+    std::optional<Event<Payload>> first = PopSlowPath(limit);
     if (!first) return false;
     take(*std::move(first));
     return true;
   }
 
-  [[gnu::noinline]] std::optional<Event<Payload>> PopWithCare(double limit) {
-    if (is_long() && long_.size() < kFewest && long_.popped() >= kShortestStay) Shorten();
+  // Handles every case that PopInto's fast paths leave, such as ties and turning the wheel.
+  [[gnu::noinline]] std::optional<Event<Payload>> PopSlowPath(double limit) {
+    if (is_long() && long_.size() < kShrinkBelow && long_.popped() >= kPopsBeforeShrinking)
+      MoveToShortQueue();
     if (!lane_.empty() && lane_.time <= limit && lane_.Holds(Peek()->id)) return lane_.TakeOut();
     if (is_long()) {
       Node* const node = long_.Pop(limit);
@@ -261,7 +270,7 @@ class EventQueue {
     return short_.Remove(slot);
   }
 
-  void Shorten() {
+  void MoveToShortQueue() {
     if (long_.size() > 0 && !(long_.front().time > 0)) return;
     short_.Clear();
     while (Node* const node = long_.Pop(kLastTime)) {

@@ -1,3 +1,5 @@
+// An allocator for arrays that may grow to many megabytes.
+
 #ifndef MANYRUN_ENGINE_KERNEL_LARGE_ALLOCATOR_H_
 #define MANYRUN_ENGINE_KERNEL_LARGE_ALLOCATOR_H_
 
@@ -9,8 +11,8 @@
 
 namespace manyrun {
 
-// As std::allocator, but asks for huge pages for a large array. With millions of events or
-// processes, touched at random, finding an ordinary page takes longer than reading it.
+// Like std::allocator, but asks for huge pages for a large array. When millions of events or
+// processes are accessed at random, TLB misses on ordinary pages cost more than the reads.
 template <typename T>
 struct LargeAllocator {
   using value_type = T;

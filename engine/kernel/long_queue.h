@@ -1,11 +1,12 @@
-// Any number of events: most in a timing wheel, and whatever that refuses in a heap.
+// A priority queue for any number of events. Most are in a timing wheel, and those that the wheel
+// cannot place are in a heap. Not thread-safe.
 //
-// Pushing and popping are inline for an event that has a slot of the wheel to itself. All else
-// tries the queue's patience, and when that runs out the wheel is retuned to the rate at which
-// events leave.
+// The fast paths, which are inlined, handle an event that has a slot of the wheel to itself. Each
+// slow operation is counted, and enough of them trigger a review, which retunes the wheel to the
+// rate at which events are popped.
 //
-// Cancel unlinks a node where that is easy and otherwise marks it. The marked are purged before
-// they outnumber the rest.
+// Cancel unlinks a node that is alone in its slot, and otherwise only marks it as dead (lazy
+// deletion). Dead nodes are purged once they outnumber the live ones by a small allowance.
 
 #ifndef MANYRUN_ENGINE_KERNEL_LONG_QUEUE_H_
 #define MANYRUN_ENGINE_KERNEL_LONG_QUEUE_H_
@@ -39,13 +40,13 @@ class LongQueue {
     return {node.stamp / 2, static_cast<NodeIndex>(&node - nodes_.data())};
   }
 
-  // Empties the queue, for events from about this time on. It hands out nodes from 0 up. The last
-  // tuning is the first guess, as the next replication is much like the one before.
+  // Empties the queue, and prepares it for events from about `time` on. Nodes are then handed out
+  // from index 0 up. The wheel keeps its last tuning, since one replication is much like the next.
   void Start(double time) {
     Clear();
     present_ = time;
     wheel_.Start(time, wheel_.ticks_per_time(), 0);
-    StartPeriod(kFirstPatience);
+    StartPeriod(kWorkBeforeFirstReview);
   }
 
   // Start must come before any further push or pop.
@@ -70,11 +71,11 @@ class LongQueue {
     return heap_.first_time() <= time || wheel_.MayHaveNodeAt(time);
   }
 
-  // There must be one.
+  // The queue must not be empty.
   const Node& front() { return nodes_[FindLiveFront().index]; }
 
-  // Removes the front, unless it is later than `limit` or there is none. Its node lasts until the
-  // next push.
+  // Removes and returns the first node, or returns null if the queue is empty or that node is later
+  // than `limit`. The node stays valid until the next push.
   Node* Pop(double limit) {
     if (size() == 0) return nullptr;
     const Front front = FindLiveFront();
@@ -82,12 +83,12 @@ class LongQueue {
     if (node.time > limit) return nullptr;
     Unlink(front);
     CountPop(node, front.index);
-    if (--patience_ <= 0) Review();
+    if (--slow_work_until_review_ <= 0) Review();
     return &node;
   }
 
-  // The front, in the usual case that it has a slot to itself; else null.
-  [[gnu::always_inline]] Node* QuickFront() {
+  // The fast path: returns the first node if it has a slot to itself, and otherwise null.
+  [[gnu::always_inline]] Node* FastFront() {
     if (!wheel_.has_front()) [[unlikely]] {
       return nullptr;
     }
@@ -99,13 +100,14 @@ class LongQueue {
     return &node;
   }
 
-  // As Pop, for what QuickFront gave.
-  [[gnu::always_inline]] void PopQuickFront(Node& node) {
+  // Removes the node that FastFront returned.
+  [[gnu::always_inline]] void PopFastFront(Node& node) {
     wheel_.PopSlot();
     CountPop(node, node.next);
   }
 
-  // The node, if it holds that event still pending; else null.
+  // Returns the node at `index` if it holds that event and the event is pending, and otherwise
+  // null.
   const Node* Find(NodeIndex index, uint64_t serial) const {
     return index < nodes_.size() && nodes_[index].stamp == 2 * serial ? &nodes_[index] : nullptr;
   }
@@ -134,9 +136,10 @@ class LongQueue {
 
   static constexpr size_t kCancelledAllowance = 256;
   static constexpr double kTicksPerEvent = 12;
-  // In slow pops.
-  static constexpr int64_t kFirstPatience = 24;
-  static constexpr int64_t kLeastPatience = 512;
+  // How much slow work triggers a review, and what entering a block counts for. The unit is a slow
+  // pop.
+  static constexpr int64_t kWorkBeforeFirstReview = 24;
+  static constexpr int64_t kLeastWorkBetweenReviews = 512;
   static constexpr int64_t kCostOfBlock = 8;
 
   [[gnu::noinline]] NodeIndex AddNode(double time, uint64_t serial, int priority, Payload payload) {
@@ -176,15 +179,15 @@ class LongQueue {
 
   void PutInHeap(NodeIndex index) {
     heap_.Push(nodes_.data(), index);
-    --patience_;
+    --slow_work_until_review_;
   }
 
-  // There must be a node.
+  // Finds the first node, live or dead. There must be one.
   Front FindFront() {
     while (!wheel_.has_front()) {
       if (size() + cancelled_ == heap_.size()) return {heap_.front(), true};
-      if (wheel_.Turn(nodes_.data(), [this](NodeIndex refused) { PutInHeap(refused); })) {
-        patience_ -= kCostOfBlock;
+      if (wheel_.AdvanceCursor(nodes_.data(), [this](NodeIndex refused) { PutInHeap(refused); })) {
+        slow_work_until_review_ -= kCostOfBlock;
       }
     }
     const NodeIndex first = nodes_[wheel_.last_of_front()].next;
@@ -213,31 +216,32 @@ class LongQueue {
     }
   }
 
-  // Retunes the wheel if it has served badly. Patience grows with the queue, to pay for that.
+  // Retunes the wheel if its tick rate or size no longer fits. The interval between reviews grows
+  // with the queue, which amortises the cost of a rebuild.
   [[gnu::noinline]] void Review() {
     if (present_ == period_start_) {  // No rate can be measured yet.
-      patience_ = kFirstPatience;
+      slow_work_until_review_ = kWorkBeforeFirstReview;
       return;
     }
     const uint64_t pops = popped_ - popped_before_period_;
     const double wanted = kTicksPerEvent * static_cast<double>(pops) / (present_ - period_start_);
     if (wanted > 0 && std::isfinite(wanted)) {
       const double error = wheel_.ticks_per_time() / wanted;
-      if (error < 0.7 || error > 1.5 || !wheel_.Suits(size()) || pops_from_heap_ > pops / 8) {
+      if (error < 0.7 || error > 1.5 || !wheel_.HasRoomFor(size()) || pops_from_heap_ > pops / 8) {
         Rebuild(wanted);
       }
     }
-    StartPeriod(std::max(kLeastPatience, static_cast<int64_t>(size())));
+    StartPeriod(std::max(kLeastWorkBetweenReviews, static_cast<int64_t>(size())));
   }
 
-  void StartPeriod(int64_t patience) {
-    patience_ = patience;
+  void StartPeriod(int64_t slow_work) {
+    slow_work_until_review_ = slow_work;
     period_start_ = present_;
     popped_before_period_ = popped_;
     pops_from_heap_ = 0;
   }
 
-  // Places every live node anew.
+  // Restarts the wheel at the given tick rate, reinserts the live nodes and frees the dead ones.
   void Rebuild(double ticks_per_time) {
     std::vector<NodeIndex> taken;
     taken.reserve(size() + cancelled_);
@@ -256,14 +260,14 @@ class LongQueue {
 
   std::vector<Node, LargeAllocator<Node>> nodes_;
   NodeIndex free_ = kNoNode;
-  uint64_t pushed_ = 0;  // Less the cancelled.
+  uint64_t pushed_ = 0;  // Does not include cancelled events.
   uint64_t popped_ = 0;
-  size_t cancelled_ = 0;  // Marked, and still linked.
+  size_t cancelled_ = 0;  // Nodes that are marked as dead but still linked.
   double present_ = 0;    // The time of the last pop.
   EventHeap<Node> heap_;
   TimingWheel<Node> wheel_;
 
-  int64_t patience_ = 0;
+  int64_t slow_work_until_review_ = 0;
   double period_start_ = 0;
   uint64_t popped_before_period_ = 0;
   uint64_t pops_from_heap_ = 0;

@@ -1,9 +1,13 @@
-// A few events, each in a slot of its own and in no order.
+// A priority queue for up to 16 events, kept unsorted in fixed slots. Not thread-safe.
 //
-// Where a new event belongs among the others is a coin toss for the branch predictor, so nothing
-// here branches on that. A slot's key is its event's time, with the slot's number in place of the
-// last few bits, and the least key is found anew at each pop. Only when two keys are too close to
-// tell apart are the events themselves compared.
+// Where a new event belongs among the others cannot be predicted, so a sorted structure would
+// mispredict a branch on most pushes. This one does not branch on the order. A slot's key is its
+// event's time, with the slot's number in place of the lowest bits, and each pop recomputes the
+// minimum key. The events themselves are compared only when two keys differ in nothing but those
+// bits.
+//
+// While its owner uses the long queue instead, this one is "closed": it is empty, and accepts
+// nothing.
 
 #ifndef MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
 #define MANYRUN_ENGINE_KERNEL_SHORT_QUEUE_H_
@@ -30,22 +34,24 @@ class ShortQueue {
   static constexpr Slot kCapacity = 16;
 
   // Keys are compared as integers, which works only for these times.
-  static bool Takes(double time) { return IsFiniteFromZero(time); }
+  static bool AcceptsTime(double time) { return IsFiniteFromZero(time); }
   static int64_t LastKeyAt(double time) { return Ordinal(time) | kSlotBits; }
 
   ShortQueue() { Clear(); }
 
   bool empty() const { return first_key_ == Ordinal(kNoKey); }
   size_t size() const {
-    return std::count_if(&keys_[1], &keys_[1] + reach_, [](double key) { return key != kNoKey; });
+    return std::count_if(&keys_[1], &keys_[1] + active_slots_,
+                         [](double key) { return key != kNoKey; });
   }
 
-  // The least key, or an infinite one. While it is closed, one below all others.
+  // The smallest key, or that of infinity if the queue is empty. Negative while the queue is
+  // closed.
   int64_t first_key() const { return first_key_; }
 
   bool is_open() const { return first_key_ >= 0; }
 
-  // It must be empty. It then has no room until it is cleared.
+  // The queue must be empty. It then has no free slot until Clear reopens it.
   void Close() {
     first_key_ = std::numeric_limits<int64_t>::min();
     free_ = kNoSlot;
@@ -53,28 +59,29 @@ class ShortQueue {
 
   bool has_free_slot() const { return free_ != kNoSlot; }
 
-  // For when it has no free slot. Returns false if it has no more.
+  // Doubles the number of active slots, all of which must be full. Returns false at full capacity.
   bool Widen() {
-    if (reach_ == kCapacity) return false;
-    FreeSlots(reach_ + 1, 2 * reach_);
+    if (active_slots_ == kCapacity) return false;
+    FreeSlots(active_slots_ + 1, 2 * active_slots_);
     return true;
   }
 
-  // It must have a free slot, and take the time.
+  // Requires has_free_slot() and AcceptsTime(time).
   [[gnu::always_inline]] Slot Push(double time, uint64_t serial, int priority, Payload payload) {
-    if (reach_ == 1) return Put</*kAlone=*/true>(time, serial, priority, std::move(payload));
+    if (active_slots_ == 1) return Put</*kAlone=*/true>(time, serial, priority, std::move(payload));
     return Put</*kAlone=*/false>(time, serial, priority, std::move(payload));
   }
 
-  // Passes the first event to `take` if it is no later than `limit`, and clearly before the rest
-  // and before `rival_key`. Otherwise returns false, and does nothing.
+  // The fast path of popping. Passes the first event to `take` if it is no later than `limit`, and
+  // the keys alone show that it precedes both the other events and `rival_key`. Otherwise it
+  // returns false and does nothing.
   template <typename Take>
-  [[gnu::always_inline]] bool PopQuickly(double limit, int64_t rival_key, Take&& take) {
+  [[gnu::always_inline]] bool PopFastPath(double limit, int64_t rival_key, Take&& take) {
     const int64_t close = first_key_ | kSlotBits;
     if (rival_key <= close) [[unlikely]] {
       return false;
     }
-    if (reach_ == 1) {  // As in Put.
+    if (active_slots_ == 1) {  // With one active slot there is no minimum to compute.
       if (empty() || slots_[1].time > limit) [[unlikely]] {
         return false;
       }
@@ -95,23 +102,23 @@ class ShortQueue {
     return true;
   }
 
-  // That of the first event, or kNoSlot.
+  // The slot of the first event, or kNoSlot if the queue is empty.
   Slot First() const {
     const int64_t close = first_key_ | kSlotBits;
     Slot first = kNoSlot;
-    for (Slot slot = 1; slot <= reach_; ++slot) {
+    for (Slot slot = 1; slot <= active_slots_; ++slot) {
       if (Ordinal(keys_[slot]) > close || keys_[slot] == kNoKey) continue;
       if (first == kNoSlot || Precedes(At(slot), At(first))) first = slot;
     }
     return first;
   }
 
-  // That of the event, if it is pending; else kNoSlot.
+  // The slot of the event if it is pending, and otherwise kNoSlot.
   [[gnu::always_inline]] Slot Find(EventId id) const {
     if (id.node <= kCapacity && Holds(id.node, id.serial)) [[likely]] {
       return id.node;
     }
-    Slot slot = reach_;
+    Slot slot = active_slots_;
     while (slot != kNoSlot && !Holds(slot, id.serial)) --slot;
     return slot;
   }
@@ -120,7 +127,7 @@ class ShortQueue {
     return {{slots_[slot].serial, slot},
             slots_[slot].time,
             slots_[slot].priority,
-            In(slots_[slot].payload)};
+            Stored(slots_[slot].payload)};
   }
 
   Event<Payload> Remove(Slot slot) {
@@ -129,9 +136,9 @@ class ShortQueue {
     return TakeOut(slot);
   }
 
-  // Also opens it.
+  // Drops every event, and reopens the queue if it was closed.
   void Clear() {
-    for (Slot slot = 1; slot <= reach_; ++slot) {
+    for (Slot slot = 1; slot <= active_slots_; ++slot) {
       if (std::exchange(keys_[slot], kNoKey) != kNoKey) TakeOut(slot);
     }
     first_key_ = Ordinal(kNoKey);
@@ -147,13 +154,13 @@ class ShortQueue {
     uint64_t serial = 0;
     int priority = 0;
     Slot next_free = kNoSlot;
-    Room<Payload> payload = {};
+    PayloadStorage<Payload> payload = {};
   };
 
   template <typename T>
   using Column = std::array<T, 1 + kCapacity>;
 
-  static constexpr Column<double> Endless() {
+  static constexpr Column<double> EmptyKeys() {
     Column<double> column = {};
     column.fill(kNoKey);
     return column;
@@ -167,7 +174,7 @@ class ShortQueue {
     for (Slot slot = first; slot < last; ++slot) slots_[slot].next_free = slot + 1;
     slots_[last].next_free = kNoSlot;
     free_ = first;
-    reach_ = last;
+    active_slots_ = last;
   }
 
   template <size_t kFirst, size_t kCount>
@@ -181,11 +188,11 @@ class ShortQueue {
     }
   }
 
-  // `least` is that of the first kDone slots. Those out of reach need not be looked at.
+  // `least` is the minimum key of the first kDone slots. Inactive slots are skipped.
   template <size_t kDone = 2>
   [[gnu::always_inline]] double LeastFrom(double least) const {
     if constexpr (kDone < kCapacity) {
-      if (reach_ > kDone) {
+      if (active_slots_ > kDone) {
         const double more = LeastOf<1 + kDone, kDone>();
         return LeastFrom<2 * kDone>(least < more ? least : more);
       }
@@ -195,7 +202,8 @@ class ShortQueue {
 
   [[gnu::always_inline]] int64_t LeastKey() const { return Ordinal(LeastFrom(LeastOf<1, 2>())); }
 
-  // With one slot, nothing has to wait for its number to be worked out.
+  // kAlone says that only slot 1 is active. Its address is then a constant, so the stores need not
+  // wait for the free list to be read.
   template <bool kAlone>
   [[gnu::always_inline]] Slot Put(double time, uint64_t serial, int priority, Payload payload) {
     const size_t slot = kAlone ? 1 : free_;
@@ -216,7 +224,7 @@ class ShortQueue {
     return {{contents.serial, static_cast<Slot>(slot)},
             contents.time,
             contents.priority,
-            std::move(In(contents.payload))};
+            std::move(Stored(contents.payload))};
   }
 
   [[gnu::always_inline]] Event<Payload> TakeOut(size_t slot) {
@@ -226,10 +234,11 @@ class ShortQueue {
 
   int64_t first_key_;
   Slot free_;
-  Slot reach_ = 0;  // The last slot that has been needed, rounded up to a power of two.
-  Column<double> keys_ = Endless();
-  // Slot 0 is too late for any limit. So a processor that is set to read the keys of time 0, which
-  // are subnormal, as 0 merely misses the quick way.
+  Slot active_slots_ = 0;  // The highest slot needed so far, rounded up to a power of two.
+  Column<double> keys_ = EmptyKeys();
+  // Slot 0 is a sentinel with an infinite time. The keys of time 0 are subnormal, and a processor
+  // that is set to treat subnormals as zero reads their slot number as 0. The sentinel then fails
+  // the test against the limit, which safely sends the pop to the slow path.
   alignas(64) Column<Contents> slots_ = {};
 };
 

@@ -1,15 +1,17 @@
-// A two-level timing wheel.
+// A two-level timing wheel, which orders the nodes that LongQueue owns. Not thread-safe.
 //
-// Time is cut into ticks, many for each event, and ticks into blocks. The present block and the
-// next are near: each of their ticks has a slot, nearly always of one node or none, and a bitmap
-// finds the next full slot. Later blocks are unsorted arrays, spread into slots as they come near.
-// So the part that is touched at random stays in the cache however many events are pending.
+// Time is divided into ticks, of which there are many for each event, and ticks into blocks. The
+// current block and the next are "near": each of their ticks has a slot, which nearly always holds
+// one node or none, and a bitmap finds the next occupied slot. Later blocks are unsorted arrays,
+// which are distributed into slots when they become near. So the part that is accessed at random
+// stays in the cache, however many events are pending.
 //
-// What a payload points to is fetched as its block comes near. A function PrefetchRelated(payload),
-// in the payload's namespace, may go further.
+// If the payload is a pointer, its target is prefetched when its block becomes near. A function
+// PrefetchRelated(payload) in the payload's namespace, if there is one, can prefetch more.
 //
-// The wheel may refuse any node: one before the present block, past the horizon, or bound for a
-// crowded slot. Its owner keeps those in a heap, so bad tuning costs time but never order.
+// The wheel may refuse a node that is before the current block, beyond the last block, or bound for
+// a crowded slot. Its owner keeps those in a heap, so bad tuning costs time but never changes the
+// order.
 
 #ifndef MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_
 #define MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_
@@ -30,7 +32,7 @@ template <typename Node>
 class TimingWheel {
  public:
   double ticks_per_time() const { return ticks_per_time_; }
-  bool Suits(size_t pending) const { return pending <= far_.size() * kPendingPerBlock; }
+  bool HasRoomFor(size_t pending) const { return pending <= far_.size() * kPendingPerBlock; }
 
   // Empties the wheel and starts it at the time `origin`, with room for about `pending` events.
   void Start(double origin, double ticks_per_time, size_t pending) {
@@ -47,7 +49,8 @@ class TimingWheel {
     next_block_word_ = word_ + kWordsPerBlock;
   }
 
-  // The usual case of Insert. Returns false, and does nothing, in any other.
+  // The fast path of Insert, for a near tick whose slot is empty. Otherwise it returns false and
+  // does nothing.
   [[gnu::always_inline]] bool InsertAlone(Node& node, NodeIndex index, double time) {
     const uint64_t tick = TickOf(time);
     if (tick - near_begin_ >= kSlots) return false;
@@ -57,7 +60,7 @@ class TimingWheel {
     }
     word |= uint64_t{1} << (tick % 64);
     if (tick / 64 < word_) [[unlikely]] {
-      TurnBack(tick);
+      RewindCursor(tick);
     }
     last_in_slot_[tick % kSlots] = index;
     node.next = index;
@@ -83,23 +86,24 @@ class TimingWheel {
     return tick - near_begin_ >= kSlots || (occupied_[tick / 64 % kWords] >> (tick % 64) & 1) != 0;
   }
 
-  // Whether the first full slot is at hand. If not, Turn finds it.
+  // Whether the cursor is on the word of the bitmap that has the first occupied slot, which is
+  // called the front slot. If it is not, call AdvanceCursor.
   [[gnu::always_inline]] bool has_front() const {
     return word_ < next_block_word_ && occupied_[word_ % kWords] != 0;
   }
 
-  // The last node of that slot, whose `next` is the first.
+  // The last node of the front slot. Its `next` is the first.
   [[gnu::always_inline]] NodeIndex last_of_front() const { return last_in_slot_[FrontSlot()]; }
 
-  // Empties that slot.
+  // Empties the front slot.
   [[gnu::always_inline]] void PopSlot() {
     uint64_t& word = occupied_[word_ % kWords];
     const uint64_t rest = word & (word - 1);
     word = rest;
-    word_ += rest == 0 ? 1 : 0;  // With no branch to mispredict.
+    word_ += rest == 0 ? 1 : 0;  // Branch-free, since this is hard to predict.
   }
 
-  // Removes the first node of that slot.
+  // Removes the first node of the front slot.
   void PopNode(Node* nodes) {
     const NodeIndex last = last_of_front();
     if (nodes[last].next == last) return PopSlot();
@@ -109,10 +113,11 @@ class TimingWheel {
     __builtin_prefetch(&nodes[nodes[second].next]);
   }
 
-  // Moves on to a full slot, or else into the next block and returns true. Passes to `refuse` the
-  // nodes that then come near and find their slot crowded.
+  // Moves the cursor to the next occupied slot of the current block. If there is none, it enters
+  // the next block and returns true. Nodes that then become near but find their slot crowded are
+  // passed to `refuse`.
   template <typename Refuse>
-  bool Turn(Node* nodes, Refuse refuse) {
+  bool AdvanceCursor(Node* nodes, Refuse refuse) {
     while (word_ < next_block_word_ && occupied_[word_ % kWords] == 0) ++word_;
     if (word_ < next_block_word_) return false;
     near_begin_ += kTicksPerBlock;
@@ -133,7 +138,7 @@ class TimingWheel {
     return true;
   }
 
-  // Removes a node that has a slot to itself, as its `next` shows by leading back to it.
+  // Removes a node that is alone in its slot, which is the case if its `next` is itself.
   void RemoveLone(const Node& node) {
     const uint64_t tick = TickOf(node.time);
     occupied_[tick / 64 % kWords] &= ~(uint64_t{1} << (tick % 64));
@@ -164,13 +169,15 @@ class TimingWheel {
   static constexpr size_t kMostUnsorted = 256;
   static constexpr int kLongestSearch = 8;
 
-  // The sum rounds, and leaves the tick in its low bits. A time out of range lands far away.
+  // Adding 1.5 * 2^52 rounds to a whole number, and leaves it in the low bits. A time that is out
+  // of range gives a tick far from the near ones.
   uint64_t TickOf(double time) const {
     return std::bit_cast<uint64_t>((time - origin_) * ticks_per_time_ + 0x1.8p52);
   }
 
-  // Out of line, so that the next pop need not wait for the tick of the last push.
-  [[gnu::noinline]] void TurnBack(uint64_t tick) { word_ = tick / 64; }
+  // Not inlined, so that it stays a branch and the next pop does not depend on the last push's
+  // tick.
+  [[gnu::noinline]] void RewindCursor(uint64_t tick) { word_ = tick / 64; }
 
   static void PrefetchPayload(const Node& node) {
     if constexpr (std::is_pointer_v<decltype(Node::payload)>) {
@@ -180,7 +187,7 @@ class TimingWheel {
     }
   }
 
-  // Many at once, so that their cache misses overlap.
+  // Appends the buffered far nodes to their blocks. Doing many at once overlaps their cache misses.
   void SortIntoBlocks() {
     for (const auto& [block, index] : unsorted_) __builtin_prefetch(&far_[block]);
     for (const auto& [block, index] : unsorted_) far_[block].push_back(index);
@@ -193,14 +200,16 @@ class TimingWheel {
 
   uint32_t BlockOf(uint64_t tick) const { return tick / kTicksPerBlock & (far_.size() - 1); }
 
-  // A block is largest just before it comes near. Keeping that room in each would add up.
+  // Clears a block, and frees its memory if it is large. Every block peaks just before it becomes
+  // near, so keeping that capacity in all of them would waste much memory.
   static void Empty(std::vector<NodeIndex>& block) {
     if (block.capacity() > 2 * kPendingPerBlock) block = std::vector<NodeIndex>();
     block.clear();
   }
 
-  // A slot is a sorted ring, held by its last node, so that a run of equal times is appended. A
-  // run that goes in the middle carries on from its latest node.
+  // A slot is a sorted circular list, referred to by its last node, so appending an event with an
+  // equal time is O(1). When a run of equal times belongs in the middle, each search resumes from
+  // the previous insertion. Returns false if the search is too long.
   [[gnu::noinline]] bool InsertAmongOthers(Node* nodes, NodeIndex index, uint64_t tick) {
     Node& node = nodes[index];
     NodeIndex& last = last_in_slot_[tick % kSlots];
@@ -227,12 +236,14 @@ class TimingWheel {
   double origin_ = 0;
   double ticks_per_time_ = 0;
   uint64_t near_begin_ = 0;
-  uint64_t word_ = 0;  // No node has a tick before 64 times this.
+  // The cursor, in words of the bitmap. No node has a tick before 64 times this.
+  uint64_t word_ = 0;
   uint64_t next_block_word_ = 0;
   std::vector<uint64_t> occupied_;
   std::vector<NodeIndex> last_in_slot_;
   std::vector<std::vector<NodeIndex>> far_;
-  std::vector<std::pair<uint32_t, NodeIndex>> unsorted_;  // Bound for those blocks.
+  // Buffered (block, node) pairs for `far_`.
+  std::vector<std::pair<uint32_t, NodeIndex>> unsorted_;
   struct {
     NodeIndex index = 0;
     uint64_t stamp = 0;

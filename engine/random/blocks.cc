@@ -13,7 +13,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/random/blocks.cc"
 #include "hwy/foreach_target.h"
-// These must follow it.
+// These must be included after foreach_target.h.
 #include "engine/random/vector_math-inl.h"
 #include "hwy/highway.h"
 
@@ -24,7 +24,7 @@ namespace {
 // The 64-bit product of `factor` and the low half of each lane.
 template <class DU, class VU>
 HWY_INLINE VU MultiplyLow([[maybe_unused]] DU du, VU x, uint32_t factor) {
-#if HWY_TARGET == HWY_SCALAR  // Its one lane cannot be seen as two.
+#if HWY_TARGET == HWY_SCALAR  // Its single lane cannot be reinterpreted as two.
   return hn::Set(du, (hn::GetLane(x) & 0xffffffff) * factor);
 #else
   const hn::Repartition<uint32_t, DU> halves;
@@ -32,7 +32,7 @@ HWY_INLINE VU MultiplyLow([[maybe_unused]] DU du, VU x, uint32_t factor) {
 #endif
 }
 
-// The uniform of the 64-bit word that the low halves of `low` and `high` make.
+// Joins the low halves of `low` and `high` into a 64-bit word, and converts that to a uniform.
 template <class D, class VU>
 HWY_INLINE hn::Vec<D> ToUniform(D d, VU low, VU high, uint64_t flip) {
   const hn::RebindToUnsigned<D> du;
@@ -41,8 +41,9 @@ HWY_INLINE hn::Vec<D> ToUniform(D d, VU low, VU high, uint64_t flip) {
   return hn::Sub(hn::Or(hn::BitCast(d, fraction), hn::Set(d, 1)), hn::Set(d, 1 - 0x1p-53));
 }
 
-// Stores the two uniforms of one counter per lane. Each 32-bit word of Philox lives in the low half
-// of a 64-bit lane, as the multiplier wants it; the high halves hold rubbish that is never read.
+// Runs Philox on one counter per lane, and stores each counter's two uniforms. Each 32-bit word of
+// the state is kept in the low half of a 64-bit lane, as the multiplication needs. The high halves
+// hold garbage that is never read.
 template <class D>
 HWY_INLINE void Philox(D d, PhiloxSequence sequence, uint64_t counter, double* first,
                        double* second) {
@@ -133,7 +134,8 @@ const BlockFiller& ChosenFiller() {
 
 }  // namespace
 
-// Highway's own dispatch needs its shared library, which spends 3 ms of every start on a timer.
+// Dispatches by hand, because Highway's dynamic dispatch needs its shared library, which spends 3
+// ms calibrating a timer whenever the program starts.
 std::vector<BlockFiller> BlockFillers() {
   std::vector<BlockFiller> fillers;
 #if HWY_ARCH_X86

@@ -1,6 +1,6 @@
-// Makes variates in blocks, with the widest vector instructions that the processor has, and the
-// same bits on all of them. MANYRUN_SIMD=off in the environment makes them one at a time instead.
-// Everything here is thread-safe. Models draw through Stream.
+// Generates standard variates in blocks, with the widest SIMD instructions that the processor has.
+// Every instruction set gives the same bits. MANYRUN_SIMD=off in the environment generates them one
+// at a time instead. Everything here is thread-safe. Models draw through Stream, not from here.
 
 #ifndef MANYRUN_ENGINE_RANDOM_BLOCKS_H_
 #define MANYRUN_ENGINE_RANDOM_BLOCKS_H_
@@ -25,7 +25,8 @@ struct PhiloxSequence {
   uint64_t flip = 0;  // XORed into each word. All ones turns every u into 1 - u.
 };
 
-// A group holds the first words of eight counters in a row, then their second words.
+// The order of uniforms in a sequence does not depend on the vector width: a group holds the first
+// words of eight consecutive counters, and then their second words.
 inline constexpr size_t kGroupCounters = 8;
 inline constexpr size_t kGroupSize = 2 * kGroupCounters;
 
@@ -36,10 +37,10 @@ void FillBlock(const PhiloxSequence& sequence, uint64_t counter, Variate variate
 // The two uniforms of one counter.
 std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t counter);
 
-// What FillBlock makes of the uniform `u`.
+// The variate that FillBlock would produce from the uniform `u`.
 double FromUniform(Variate variate, double u);
 
-// The same for a whole number of groups, in place.
+// Applies FromUniform in place to `block`, which is a whole number of groups.
 void InvertBlock(Variate variate, std::span<double> block);
 
 // The instruction set that FillBlock uses, such as "AVX2", or "off".
@@ -51,7 +52,7 @@ struct BlockFiller {
   decltype(&FillBlock) fill;
   decltype(&InvertBlock) invert;
 };
-// Those that this processor can run, from the widest down to "off".
+// The implementations that this processor can run, from the widest down to "off".
 std::vector<BlockFiller> BlockFillers();
 
 }  // namespace manyrun

@@ -15,7 +15,7 @@ absl::uint128 BitsOf(double uniform) { return static_cast<uint64_t>(uniform * 0x
 
 }  // namespace
 
-// floor(n u), with u lengthened to 104 bits.
+// Computes floor(n u), with u extended to 104 bits by a side uniform.
 size_t internal::WideUniformIndex(Stream& stream, size_t n) {
   const absl::uint128 high = BitsOf(stream.Uniform()) * n;
   const absl::uint128 low = BitsOf(stream.SidePair(0)[0]) * n;
@@ -27,7 +27,8 @@ void Categorical::Fill(Stream& stream, std::span<double> draws) const {
   for (double& draw : draws) draw = static_cast<double>(static_cast<int64_t>(Of(draw)));
 }
 
-// Chen and Asau's guide table. With a power of two of slices, their edges are exact.
+// Builds Chen and Asau's guide table. The number of slices is a power of two, so their edges are
+// exact.
 void Categorical::BuildGuide() {
   guide_.resize(std::bit_floor(cumulative_.size()));
   const double slice = cumulative_.back() / static_cast<double>(guide_.size());

@@ -1,4 +1,5 @@
-// Picking one of several things. Each pick takes one uniform, and a larger one picks a later thing.
+// Picking an index at random, uniformly or by weight. Each pick takes one uniform from the stream,
+// and a larger uniform picks a later index.
 
 #ifndef MANYRUN_ENGINE_RANDOM_CHOICE_H_
 #define MANYRUN_ENGINE_RANDOM_CHOICE_H_
@@ -21,14 +22,14 @@ size_t WideUniformIndex(Stream& stream, size_t n);
 
 }  // namespace internal
 
-// Past this, the 52 bits of one uniform would measurably favour some.
+// With more indices than this, the 52 bits of one uniform would measurably favour some of them.
 inline constexpr size_t kMaxNarrowIndex = size_t{1} << 28;
 
 inline int32_t NarrowIndex(double u, size_t n) {
   return static_cast<int32_t>(u * static_cast<int32_t>(n));
 }
 
-// One of 0 to n - 1, each as likely. `n` is at least 1.
+// Returns one of 0 to n - 1, with equal probability. `n` is at least 1.
 inline size_t UniformIndex(Stream& stream, size_t n) {
   if (n > kMaxNarrowIndex) [[unlikely]] {
     return internal::WideUniformIndex(stream, n);
@@ -36,20 +37,20 @@ inline size_t UniformIndex(Stream& stream, size_t n) {
   return NarrowIndex(stream.Uniform(), n);
 }
 
-// Picks an index in proportion to its weight, in constant expected time. Threads may share a const
-// one.
+// Picks an index with probability proportional to its weight, in constant expected time. The const
+// methods are thread-safe.
 class Categorical {
  public:
-  // With no more weights than this, Assign is as quick as a look at whether they have changed.
+  // With up to this many weights, Assign costs no more than checking whether they have changed.
   static constexpr size_t kFewWeights = 16;
 
-  // Takes linear time, and reuses its memory. False if a weight is negative, NaN or infinite, or
-  // none is above 0; nothing may then be drawn until an Assign succeeds.
+  // Sets the weights in linear time, reusing the memory. Returns false if a weight is negative, NaN
+  // or infinite, or none is above 0. Nothing may then be drawn until an Assign succeeds.
   template <typename Weights = std::span<const double>>
   bool Assign(const Weights& weights) {
     cumulative_.resize(std::size(weights));
     double total = Accumulate(weights, 1);
-    // The total must neither overflow, nor lose digits by being tiny.
+    // Rescale if the total overflows, or is so small that it loses digits.
     if (!internal::Within(total, internal::kTiny, internal::kHuge)) [[unlikely]] {
       total = Accumulate(weights, total > 1 ? 0x1p-64 : 0x1p600);
     }
@@ -75,7 +76,8 @@ class Categorical {
     return least < 0 ? std::numeric_limits<double>::quiet_NaN() : total;
   }
 
-  // The first index whose cumulative weight is above the target, which no zero weight can be.
+  // The first index whose cumulative weight is above u times the total. That is never an index of
+  // weight 0.
   size_t Of(double u) const {
     const double target = u * cumulative_.back();
     if (cumulative_.size() > kFewWeights) return Search(u, target);
@@ -88,7 +90,7 @@ class Categorical {
   void BuildGuide();
 
   std::vector<double> cumulative_;
-  std::vector<size_t> guide_;  // Where to start looking, for each equal slice of the uniforms.
+  std::vector<size_t> guide_;  // Where to start searching, for each equal slice of (0, 1).
 };
 
 }  // namespace manyrun::dist

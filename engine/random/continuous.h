@@ -1,4 +1,5 @@
-// Continuous distributions that are a formula of one standard variate. See distributions.h.
+// Continuous distributions whose draws are a closed-form function of one standard variate.
+// distributions.h describes the members that they all have.
 
 #ifndef MANYRUN_ENGINE_RANDOM_CONTINUOUS_H_
 #define MANYRUN_ENGINE_RANDOM_CONTINUOUS_H_
@@ -89,7 +90,8 @@ class Triangular : public Formula<Triangular, Variate::kUniform> {
       : low_(low), high_(high), peak_(low < high ? (mode - low) / (high - low) : 0) {}
 
   double Of(double u) const {
-    // Indexed, since a branch on the side of the peak would often be mispredicted.
+    // Both sides are computed, because a branch on the side of the peak would often be
+    // mispredicted.
     const std::array<double, 2> sides = {std::sqrt(u * peak_),
                                          1 - std::sqrt((1 - u) * (1 - peak_))};
     return std::min(low_ + (high_ - low_) * sides[u > peak_], high_);

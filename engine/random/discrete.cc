@@ -15,7 +15,8 @@ namespace {
 // Inversion takes time in proportion to the mean. Rejection needs a mean of at least 10.
 constexpr double kLargestInvertedMean = 30;
 
-// The count at which the distribution function reaches `u`. `ratio(k)` is P(k) / P(k - 1).
+// Inversion by sequential search: returns the count at which the distribution function reaches `u`.
+// `ratio(k)` is P(k) / P(k - 1).
 template <typename Ratio>
 double CountUpTo(double u, double chance_of_zero, Ratio ratio) {
   double count = 0;
@@ -41,7 +42,7 @@ double LogPoissonChance(double k, double mean) {
          portable::Log(2 * std::numbers::pi * k) / 2;
 }
 
-// The logarithm of the binomial probability of `k`, but for a term that does not depend on `k`.
+// The logarithm of the binomial probability of `k`, up to a term that does not depend on `k`.
 double LogBinomialWeight(double k, double n, double p) {
   return LogPoissonChance(k, n * p) + LogPoissonChance(n - k, n * (1 - p));
 }
@@ -50,7 +51,8 @@ double LogBinomialWeight(double k, double n, double p) {
 template <typename LogWeight>
 double DrawUnderHat(const internal::RejectionHat& hat, double largest, std::array<double, 2> first,
                     const Stream& stream, LogWeight log_weight) {
-  // Set apart, so that a huge mean does not round away the proposal's fraction.
+  // The whole part is added separately, so that a huge mean does not round away the proposal's
+  // fraction.
   const double whole = std::floor(hat.c);
   const auto propose = [&](double u, double v) -> std::optional<double> {
     const double centred = u - 0.5;

@@ -1,4 +1,4 @@
-// Distributions of whole numbers. See distributions.h.
+// Distributions of whole numbers. distributions.h describes the members that they all have.
 
 #ifndef MANYRUN_ENGINE_RANDOM_DISCRETE_H_
 #define MANYRUN_ENGINE_RANDOM_DISCRETE_H_
@@ -18,7 +18,7 @@
 namespace manyrun::dist {
 namespace internal {
 
-// The constants of Hörmann's transformed rejection with squeeze (1993), by his names.
+// The constants of Hörmann's transformed rejection with squeeze (1993), named as in his paper.
 struct RejectionHat {
   double a = 0;
   double b = 0;
@@ -29,7 +29,7 @@ struct RejectionHat {
 
 }  // namespace internal
 
-// Both ends are included.
+// A whole number from `low` to `high`, both included.
 class RandInt {
  public:
   static constexpr int kArity = 2;
@@ -110,8 +110,8 @@ class Poisson {
 
  private:
   double mean_;
-  double chance_of_zero_ = 0;   // For a small mean.
-  internal::RejectionHat hat_;  // For a large one.
+  double chance_of_zero_ = 0;   // For inversion, when the mean is small.
+  internal::RejectionHat hat_;  // For rejection, when the mean is large.
 };
 
 // Takes two uniforms whatever n and p.
@@ -134,9 +134,9 @@ class Binomial {
 
   double n_;
   bool failure_is_rarer_;
-  double p_;                    // Of the rarer result.
-  double chance_of_zero_ = 0;   // For a small mean.
-  internal::RejectionHat hat_;  // For a large one.
+  double p_;                    // The probability of the rarer result.
+  double chance_of_zero_ = 0;   // For inversion, when the mean is small.
+  internal::RejectionHat hat_;  // For rejection, when the mean is large.
 };
 
 }  // namespace manyrun::dist

@@ -12,7 +12,7 @@
 namespace manyrun::dist::internal {
 namespace {
 
-// With every digit that matters: a p of 1.0000001 must not be refused as "1".
+// Prints enough digits to round-trip, so that a p of 1.0000001 is not reported as "1".
 std::string NumberText(double x) {
   if (std::isnan(x)) return "nan";
   std::array<char, 32> text;

@@ -8,9 +8,9 @@
 //   kRule                      What Accepts demands, in words that follow "needs ".
 //   kCostlySetup               Whether it is worth keeping from one draw to the next.
 //
-// A draw moves the stream by an amount that does not depend on the arguments, and is an inversion
-// of its uniforms or starts from one. So scenarios stay in step, and mirrored streams give draws
-// that are negatively correlated.
+// A draw takes a number of uniforms that does not depend on the arguments, so scenarios that share
+// a stream stay in step (common random numbers). It is an inversion of those uniforms, or starts
+// from one, so mirrored streams give negatively correlated draws (antithetic variates).
 
 #ifndef MANYRUN_ENGINE_RANDOM_DISTRIBUTIONS_H_
 #define MANYRUN_ENGINE_RANDOM_DISTRIBUTIONS_H_

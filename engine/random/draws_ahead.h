@@ -1,3 +1,5 @@
+// A buffer of draws that are generated in advance, so that SIMD instructions can make them.
+
 #ifndef MANYRUN_ENGINE_RANDOM_DRAWS_AHEAD_H_
 #define MANYRUN_ENGINE_RANDOM_DRAWS_AHEAD_H_
 
@@ -11,9 +13,9 @@
 
 namespace manyrun {
 
-// Draws of one distribution from one stream, made many at a time. They are the draws that would be
-// made one by one, however many are made at once. So that number can follow how many the last
-// replication took, and few are wasted.
+// Buffers the draws of one distribution from one stream. They are exactly the draws that would be
+// made one by one, whatever the size of a refill. So the size can adapt to how many the last
+// replication took, and few are wasted. Not thread-safe.
 class DrawsAhead {
  public:
   template <typename D>
@@ -21,7 +23,7 @@ class DrawsAhead {
     distribution.Fill(stream, std::span<double>());
   };
 
-  // For when the stream is reset.
+  // Empties the buffer. Call it whenever the stream is reset.
   void Reset() {
     expected_ = taken();
     made_ = next_ = 0;
@@ -31,7 +33,7 @@ class DrawsAhead {
   bool empty() const { return next_ == 0; }
   const double& Take() { return draws_.data()[kMost + next_++]; }
 
-  // It must be empty, and nothing else may have drawn from the stream.
+  // The buffer must be empty, and nothing else may have drawn from the stream.
   template <typename D>
   void Refill(const D& distribution, Stream& stream) {
     const int64_t wanted = std::max(expected_ + expected_ / 8 - made_, made_ / 4);
@@ -41,8 +43,8 @@ class DrawsAhead {
     next_ = -count;
   }
 
-  // Leaves the stream as if the draws that have not been taken had never been made. There are some.
-  // Every draw of a distribution moves it by the same amount.
+  // Rewinds the stream to just after the last draw that was taken. The buffer must not be empty.
+  // This relies on every draw of a distribution taking the same number of uniforms.
   void GiveBack(Stream& stream) {
     stream.MoveTo(stream.position() / made_ * taken());
     made_ = next_ = 0;

@@ -1,3 +1,5 @@
+// The code that closed-form distributions share.
+
 #ifndef MANYRUN_ENGINE_RANDOM_FORMULA_H_
 #define MANYRUN_ENGINE_RANDOM_FORMULA_H_
 
@@ -8,7 +10,7 @@
 
 namespace manyrun::dist {
 
-// The base of a distribution D whose draws are a function, D::Of, of one standard variate.
+// The base class (CRTP) of a distribution D whose draw is D::Of(x) for one standard variate x.
 template <typename D, Variate kVariate>
 class Formula {
  public:
@@ -16,7 +18,8 @@ class Formula {
 
   void Fill(Stream& stream, std::span<double> draws) const {
     stream.Fill(kVariate, draws);
-    const D distribution = self();  // A copy, which the compiler knows the loop to leave alone.
+    // A local copy, so that the compiler knows that it does not alias `draws`.
+    const D distribution = self();
     for (double& draw : draws) draw = distribution.Of(draw);
   }
 

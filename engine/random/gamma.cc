@@ -20,7 +20,8 @@ double TimesExp(double factor, double exponent) {
 
 namespace internal {
 
-// Below shape 1, a gamma is one of shape + 1 times a uniform to the power 1 / shape.
+// A gamma with a shape below 1 is drawn as a gamma of shape + 1, times a uniform to the power 1 /
+// shape.
 StandardGamma::StandardGamma(double shape)
     : shape_(shape),
       centre_((shape < 1 ? shape + 1 : shape) - 1.0 / 3),
@@ -82,7 +83,7 @@ double Gamma::operator()(Stream& stream) const {
   }
 }
 
-// x / (x + y), from their ratio, since both may be too small for a double.
+// Computes x / (x + y) from the ratio of the two gammas, since both may underflow.
 inline double Beta::Of(const StandardGamma::Input* pair, const Stream& stream) const {
   const auto x = a_.Of(pair[0], stream);
   const auto y = b_.Of(pair[1], stream);

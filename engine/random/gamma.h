@@ -1,4 +1,5 @@
-// The gamma distribution and those built on it. See distributions.h.
+// The gamma distribution and those built on it. distributions.h describes the members that they all
+// have.
 
 #ifndef MANYRUN_ENGINE_RANDOM_GAMMA_H_
 #define MANYRUN_ENGINE_RANDOM_GAMMA_H_
@@ -25,16 +26,17 @@ class StandardGamma {
     double exponent;
   };
 
-  // What one variate takes from a stream.
+  // The random input to one variate.
   struct Input {
     double normal;
-    double test;        // Whether to accept what the normal proposes.
-    uint64_t position;  // After those two, for their side pairs.
-    double power;       // For a shape below 1.
+    double test;        // A uniform that decides whether to accept the proposal.
+    uint64_t position;  // The stream's position after those two, for retries.
+    double power;       // A uniform that is used only if the shape is below 1.
   };
 
   static Input InputFrom(Stream& stream);
-  static std::array<Input, kGroupSize> InputsFrom(Stream& stream);  // As Stream::Fill.
+  // Has the preconditions of Stream::Fill.
+  static std::array<Input, kGroupSize> InputsFrom(Stream& stream);
 
   explicit StandardGamma(double shape);
   Parts Of(const Input& input, const Stream& stream) const;

@@ -15,8 +15,9 @@
 namespace manyrun::dist {
 namespace {
 
-// In sds. Inversion needs the probability between the bounds, which underflows farther out than
-// this, and cancels in a narrower interval.
+// Both are in standard deviations. Inversion needs the probability between the bounds, which
+// underflows farther out than the first, and suffers cancellation in an interval narrower than the
+// second.
 constexpr double kFarthestInverted = 30;
 constexpr double kNarrowestInverted = 1e-3;
 
@@ -37,7 +38,7 @@ TruncatedNormal::TruncatedNormal(double mean, double sd, double low, double high
     return;
   }
   method_ = Method::kInversion;
-  // Only the smaller side of a bound is known to full precision.
+  // Only the smaller tail probability at a bound can be computed to full precision.
   const double past_a = portable::NormalCdf(-std::abs(a));
   const double past_b = portable::NormalCdf(-std::abs(b));
   below_ = a < 0 ? past_a : 1 - past_a;

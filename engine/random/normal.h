@@ -1,4 +1,5 @@
-// The normal distribution and its relatives. See distributions.h.
+// The normal, truncated normal and lognormal distributions. distributions.h describes the members
+// that they all have.
 
 #ifndef MANYRUN_ENGINE_RANDOM_NORMAL_H_
 #define MANYRUN_ENGINE_RANDOM_NORMAL_H_
@@ -33,7 +34,7 @@ class Normal : public Formula<Normal, Variate::kNormal> {
   double sd_;
 };
 
-// A normal given that it lies from `low` to `high`, however unlikely that is.
+// A normal conditioned to lie from `low` to `high`, however improbable that interval is.
 class TruncatedNormal {
  public:
   static constexpr int kArity = 4;
@@ -55,7 +56,8 @@ class TruncatedNormal {
  private:
   enum class Method { kConstant, kInversion, kFromEdge };
 
-  // The normal's probability on the smaller side of the draw, and the draw from its quantile.
+  // TailOf gives the normal's probability on the smaller side of the draw for `u`. FromTail turns
+  // the quantile of that probability into the draw.
   double TailOf(double u) const;
   double FromTail(double u, double quantile) const;
   double DrawFromEdge(double u, const Stream& stream) const;
@@ -116,7 +118,7 @@ class LognormalByMoments {
 
  private:
   double mean_;
-  Lognormal factor_;  // Of mean 1, so that an sd of 0 gives the mean exactly.
+  Lognormal factor_;  // Has mean 1, so that an sd of 0 gives exactly `mean_`.
 };
 
 }  // namespace manyrun::dist

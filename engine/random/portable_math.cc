@@ -88,8 +88,8 @@ Dyadic Factor(double positive) {
   return {digits >> zeros, exponent - 53 + zeros};
 }
 
-// The number digits * 2^twos, with the top bit of `digits` set. Products are cut short, and are
-// exact if they fit.
+// The number digits * 2^twos, with the top bit of `digits` set. Products are truncated to 128 bits,
+// so they are exact if they fit.
 struct Wide {
   __uint128_t digits;
   int64_t twos;
@@ -119,9 +119,9 @@ Wide Times(const Wide& a, const Wide& b) {
   return {top << 1 | low(middle) >> 63, a.twos + b.twos + 127};
 }
 
-// To the nearest double, with halves to even.
+// Rounds to the nearest double, with ties to even.
 double Narrow(const Wide& x) {
-  const int64_t unit = std::max<int64_t>(x.twos + 128 - 53, -1074);  // Of the last place.
+  const int64_t unit = std::max<int64_t>(x.twos + 128 - 53, -1074);  // The last place's exponent.
   const int64_t dropped = unit - x.twos;
   if (dropped > 128) return 0;
   const auto halves = static_cast<uint64_t>(x.digits >> (dropped - 1));

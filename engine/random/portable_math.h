@@ -1,6 +1,7 @@
-// Functions that give the same bits on every processor, which those of the C library do not: it
-// picks among variants at run time. Special values are treated as in C. Each result is within one
-// unit in the last place, unless noted, and exact where the true result is a double.
+// Mathematical functions that give the same bits on every processor. Those of the C library do not,
+// because it picks among variants at run time. Special values are treated as in C. Each result is
+// within one unit in the last place, unless noted, and is exact where the true result is a double.
+// All are thread-safe.
 
 #ifndef MANYRUN_ENGINE_RANDOM_PORTABLE_MATH_H_
 #define MANYRUN_ENGINE_RANDOM_PORTABLE_MATH_H_

@@ -1,4 +1,4 @@
-// What the distributions' Accepts functions are made of. Each test is false for NaN.
+// Bounds and range checks for the distributions' Accepts functions. Each check is false for NaN.
 
 #ifndef MANYRUN_ENGINE_RANDOM_RANGES_H_
 #define MANYRUN_ENGINE_RANDOM_RANGES_H_

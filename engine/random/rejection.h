@@ -1,4 +1,4 @@
-// What the rejection samplers share.
+// Helpers for the distributions that use rejection sampling.
 
 #ifndef MANYRUN_ENGINE_RANDOM_REJECTION_H_
 #define MANYRUN_ENGINE_RANDOM_REJECTION_H_
@@ -13,7 +13,8 @@
 
 namespace manyrun::dist::internal {
 
-// The first value that `propose(u, v)` returns, trying `first` and then the stream's side pairs.
+// Returns the first value that `propose(u, v)` accepts. It tries `first`, and then the stream's
+// side pairs, so retries do not move the stream.
 template <typename Propose>
 double FirstAccepted(std::array<double, 2> first, const Stream& stream, Propose propose) {
   std::array<double, 2> uniforms = first;

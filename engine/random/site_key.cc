@@ -9,7 +9,7 @@ namespace {
 constexpr uint64_t kInFunction = 1;
 constexpr uint64_t kNamed = 2;
 
-// The length goes first, so that ("ab", "c") and ("a", "bc") differ.
+// The length is hashed first, so that ("ab", "c") and ("a", "bc") differ.
 uint64_t WithText(uint64_t key, std::string_view text) {
   key = SubsiteKey(key, text.size());
   for (const unsigned char byte : text) key = MixBits(key ^ byte);

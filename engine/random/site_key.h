@@ -1,5 +1,6 @@
-// Keys for the places in a model that draw. They are the same in every process and build: changing
-// one changes the outcomes of every model.
+// Hash keys for call sites, which are the places in a model that draw. Each key selects a separate
+// stream. Keys are the same in every process and build: changing how they are computed would change
+// the outcomes of every model.
 
 #ifndef MANYRUN_ENGINE_RANDOM_SITE_KEY_H_
 #define MANYRUN_ENGINE_RANDOM_SITE_KEY_H_
@@ -9,7 +10,7 @@
 
 namespace manyrun {
 
-// SplitMix64's step: a one-to-one function that sends similar numbers far apart.
+// SplitMix64's mixing function: a bijection that sends similar numbers far apart.
 constexpr uint64_t MixBits(uint64_t x) {
   x += 0x9e3779b97f4a7c15;
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
@@ -26,7 +27,7 @@ constexpr uint64_t SubsiteKey(uint64_t key, uint64_t ordinal) {
 // among that function's calls of that distribution.
 uint64_t SiteKey(std::string_view owner, std::string_view distribution, uint64_t rank);
 
-// For `stream="name"`. Unrelated to the keys of a function of that name.
+// The key for `stream="name"`. It is unrelated to the keys of a function of that name.
 uint64_t NamedSiteKey(std::string_view name, std::string_view distribution);
 
 }  // namespace manyrun

@@ -18,11 +18,12 @@ std::array<double, 2> Stream::SidePairAt(uint64_t position, uint64_t attempt) co
   return UniformPair(side, position | uint64_t{1} << 63);
 }
 
-double Stream::DrawUnready(Variate variate) {
+double Stream::DrawSlowPath(Variate variate) {
   if (position_ == 0) {
     held_ = variate;
   } else if (variate != held_ && held_ != Variate::kUniform) {
-    // Kinds are being mixed. From now on, blocks hold uniforms that are inverted as they are drawn.
+    // Variates are being mixed, so later blocks hold uniforms, which are inverted as they are
+    // drawn.
     held_ = Variate::kUniform;
     ready_until_ = {};
   }
@@ -34,7 +35,7 @@ double Stream::DrawUnready(Variate variate) {
 void Stream::Refill() {
   const uint64_t start = position_ - position_ % kGroupSize;
   const size_t offset = start % kBlockSize;
-  // Many sites draw only once or twice in a replication.
+  // The first refill is small, since many sites draw only once or twice in a replication.
   const size_t count = start == 0 ? kGroupSize : kBlockSize - offset;
   ready_until(held_) = start + count;
   FillBlock(sequence_, start / 2, held_, std::span(block_).subspan(offset, count));

@@ -1,3 +1,7 @@
+// Random streams. The generator is counter-based, so a draw is a pure function of the seed, the
+// replication, the call site and the position in the stream. That is why outcomes do not depend on
+// threads or machines, and why scenarios get common random numbers.
+
 #ifndef MANYRUN_ENGINE_RANDOM_STREAM_H_
 #define MANYRUN_ENGINE_RANDOM_STREAM_H_
 
@@ -15,22 +19,23 @@ struct StreamAddress {
   uint64_t seed = 0;
   uint64_t replication = 0;
   uint64_t site = 0;      // From site_key.h, or any number.
-  bool mirrored = false;  // The antithetic twin: 1 - u in place of each uniform u.
+  bool mirrored = false;  // Antithetic: gives 1 - u in place of each uniform u.
 };
 
-// With site 0. Antithetic replications 2k and 2k + 1 draw as replication k, the second mirrored.
+// The address of a replication's site 0. Antithetic replications 2k and 2k + 1 both draw as
+// replication k, and the second is mirrored.
 constexpr StreamAddress ReplicationAddress(uint64_t seed, uint64_t replication, bool antithetic) {
   return {.seed = seed,
           .replication = antithetic ? replication / 2 : replication,
           .mirrored = antithetic && replication % 2 == 1};
 }
 
-// A sequence of uniforms that depends on its address alone. Each draw, of whatever kind, inverts
-// the next uniform, so kinds may be mixed; a stream that keeps to one kind is several times faster.
-// A copy repeats the original. Not thread-safe.
+// A sequence of uniforms that depends on its address alone. Each draw, of whatever variate, inverts
+// the next uniform, so variates may be mixed, though a stream that keeps to one is several times
+// faster. A copy repeats the original. Not thread-safe.
 class Stream {
  public:
-  // No draw is beyond these.
+  // Bounds on the magnitude of Exponential() and Normal().
   static constexpr double kMaxExponential = 36.74;
   static constexpr double kMaxNormal = 8.21;
 
@@ -47,7 +52,7 @@ class Stream {
 
   double Draw(Variate variate) {
     if (position_ >= ready_until(variate)) [[unlikely]] {
-      return DrawUnready(variate);
+      return DrawSlowPath(variate);
     }
     return TakeFromBlock();
   }
@@ -55,7 +60,8 @@ class Stream {
   double Exponential() { return Draw(Variate::kExponential); }  // Of mean 1. Never 0.
   double Normal() { return Draw(Variate::kNormal); }            // Of mean 0 and sd 1.
 
-  // As so many draws, but faster. Their count and the position are multiples of kGroupSize.
+  // Equivalent to draws.size() calls of Draw, but faster. That size and position() must be
+  // multiples of kGroupSize.
   void Fill(Variate variate, std::span<double> draws) {
     FillBlock(sequence_, position_ / 2, variate, draws);
     MoveTo(position_ + draws.size());
@@ -68,8 +74,8 @@ class Stream {
     ready_until_ = {};
   }
 
-  // Further uniforms that belong to the latest draw, for a sampler that has rejected it. Taking
-  // them does not move the stream, which so stays in step with its twin in another scenario.
+  // Extra uniforms for a rejection sampler to retry the latest draw with. Taking them does not move
+  // the stream, so it stays in step with the same stream in other scenarios.
   std::array<double, 2> SidePair(uint64_t attempt) const { return SidePairAt(position_, attempt); }
   std::array<double, 2> SidePairAt(uint64_t position, uint64_t attempt) const;
 
@@ -78,11 +84,13 @@ class Stream {
 
   double TakeFromBlock() { return block_[position_++ % kBlockSize]; }
   uint64_t& ready_until(Variate variate) { return ready_until_[static_cast<size_t>(variate)]; }
-  double DrawUnready(Variate variate);
+  double DrawSlowPath(Variate variate);
   void Refill();
 
   uint64_t position_ = 0;
-  // Where the block runs out. 0 for the kinds that it does not hold, so one test covers both.
+  // For each variate, the position at which the block runs out. It is 0 for variates that the block
+  // does not hold, so one comparison checks both that the block has values and that they are of
+  // that variate.
   std::array<uint64_t, 3> ready_until_ = {};
   PhiloxSequence sequence_;
   Variate held_ = Variate::kUniform;

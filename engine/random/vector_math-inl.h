@@ -2,7 +2,7 @@
 // operations that IEEE 754 rounds exactly, and no fused multiply-add, so that every lane of every
 // target gives the same bits.
 
-// Highway's kind of include guard, which lets the file in once per target.
+// Highway's toggling include guard, which admits the file once for each target.
 #if defined(MANYRUN_ENGINE_RANDOM_VECTOR_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef MANYRUN_ENGINE_RANDOM_VECTOR_MATH_INL_H_
 #undef MANYRUN_ENGINE_RANDOM_VECTOR_MATH_INL_H_
@@ -38,7 +38,7 @@ HWY_INLINE V PowerBySquaring(V x) {
   }
 }
 
-// c[0] + c[1] x + ..., by Estrin's scheme, whose halves do not wait for each other.
+// Evaluates c[0] + c[1] x + ... by Estrin's scheme, whose two halves can execute in parallel.
 template <size_t kTerms, class D, class V>
 HWY_INLINE V Polynomial(D d, V x, const double* c) {
   if constexpr (kTerms == 1) {
@@ -53,7 +53,7 @@ HWY_INLINE V Polynomial(D d, V x, const double* c) {
 // The logarithm of a positive normal number, within one unit in the last place.
 template <class D, class V>
 HWY_INLINE V Log(D d, V x) {
-  // x = 2^k (1 + f), with 1 + f from the root of 1/2 to the root of 2.
+  // x = 2^k (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
   const hn::RebindToUnsigned<D> du;
   constexpr uint64_t kRootHalf = std::bit_cast<uint64_t>(std::numbers::sqrt2 / 2);
   constexpr uint64_t kOne = std::bit_cast<uint64_t>(1.0);
@@ -107,7 +107,7 @@ inline constexpr Rational kQuantileFarTail = {
      7.86869131145613259100e-4, 1.84631831751005468180e-5, 1.42151175831644588870e-7,
      2.04426310338993978564e-15}};
 
-// The standard normal's quantile at a normal number `p` between 0 and 1.
+// The standard normal's quantile at `p`, which lies between 0 and 1 and is not subnormal.
 template <class D, class V>
 HWY_INLINE V NormalQuantile(D d, V p) {
   const V q = hn::Sub(p, hn::Set(d, 0.5));

@@ -1,4 +1,4 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 
-manyrun_library(stats PUBLIC absl::flat_hash_map absl::function_ref absl::inlined_vector
+manyrun_library(stats PUBLIC absl::flat_hash_map absl::function_ref
                 PRIVATE $<BUILD_INTERFACE:Boost::headers>)

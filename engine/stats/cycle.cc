@@ -12,19 +12,22 @@ namespace {
 
 constexpr double kEvidenceOfPattern = 5;
 constexpr size_t kFewestCyclePoints = 16;
-// The first eighth is left out, as an empty start is a pattern too. Two periods must still show.
+// The first eighth is left out, because starting empty also looks like a pattern. About two periods
+// must fit in the rest.
 constexpr size_t kStartDivisor = 8;
 constexpr double kFewestCycles = 1.7;
 constexpr double kFewestPointsPerCycle = 2.5;
 constexpr size_t kCoarseBins = 8;
 constexpr size_t kFineBins = 256;
-// Folding a trend, or a start that fades slowly, keeps less than this share of it.
+// A cycle must keep this share of the signal when folded. A trend or a slowly fading start keeps
+// less.
 constexpr double kLeastShareFolded = 0.7;
 // The strongest cycle may lie within a longer one, as days do within a week.
 constexpr int kMostCyclesInPeriod = 31;
 constexpr double kGainOfLongerPeriod = 1.03;
 constexpr double kNearKnownPeriod = 0.05;
-// A round period is preferred unless it keeps this share less of the signal.
+// A round period is preferred unless it keeps less signal than the best fit by more than this
+// share.
 constexpr double kBenefitOfRoundPeriod = 0.03;
 // Days, weeks and years in the usual units, where those take more than two digits.
 constexpr std::array<double, 7> kCalendarPeriods = {168, 365, 1440, 8760, 10'080, 86'400, 604'800};
@@ -83,7 +86,8 @@ CycleFinder::CycleFinder(std::span<const double> values, size_t pilots, double s
 
 bool CycleFinder::has_pattern() const { return evidence_ > kEvidenceOfPattern; }
 
-// With few points to a bin, or bins narrower than a point, any series would survive folding.
+// The number of bins is limited because, with few points in a bin or bins narrower than a point,
+// any series would keep its signal when folded.
 size_t CycleFinder::BinsOf(double period, size_t most_bins) const {
   return std::min({most_bins, even_.size() / 6, static_cast<size_t>(period / step_ + 1.5)});
 }
@@ -109,8 +113,8 @@ double CycleFinder::Folded(double period, size_t most_bins) const {
   return kept / static_cast<double>(even_.size());
 }
 
-// Tries each number of cycles in a range. If several in a row are best, as when the series has
-// sharp edges, it takes the middle one.
+// Tries each number of cycles in a range, and returns the best period. If several consecutive
+// trials tie, as they do when the series has sharp edges, it takes the middle one.
 double CycleFinder::BestPeriod(double fewest_cycles, double most_cycles, double spacing,
                                size_t bins) const {
   const double span = static_cast<double>(even_.size()) * step_;
@@ -126,9 +130,10 @@ double CycleFinder::BestPeriod(double fewest_cycles, double most_cycles, double 
   return span / (fewest_cycles + (first_best + last_best) * spacing / 2);
 }
 
-// A window that is a hundredth of a period out can bias a precise figure, and noise moves the best
-// fit further than that. But modellers nearly always choose a round period.
-double CycleFinder::Simplest(double period, double known) const {
+// Snaps a fitted period to a multiple of `known` or to a round number. A window that is wrong by 1%
+// of a period can bias a precise figure, and noise moves the fit by more than that, but modellers
+// nearly always choose a round period.
+double CycleFinder::SnapPeriod(double period, double known) const {
   if (known > 0) {
     const double ratio = std::max(period / known, known / period);
     if (std::abs(ratio / std::round(ratio) - 1) < kNearKnownPeriod) {
@@ -152,7 +157,8 @@ std::optional<double> CycleFinder::FindPeriod(double known) const {
   if (!has_pattern()) return std::nullopt;
   const auto points = static_cast<double>(even_.size());
   const double span = points * step_;
-  if (known * kFewestCycles > span) return std::nullopt;  // Its parts would pass for cycles.
+  // Parts of the known period would be mistaken for cycles.
+  if (known * kFewestCycles > span) return std::nullopt;
   constexpr double kCoarse = 1.0 / kCoarseBins;
   const double cycles =
       span / BestPeriod(kFewestCycles, points / kFewestPointsPerCycle, kCoarse, kCoarseBins);
@@ -168,7 +174,7 @@ std::optional<double> CycleFinder::FindPeriod(double known) const {
   }
   if (kept < kLeastShareFolded * signal_) return std::nullopt;
   if (known > 0 && kept <= Folded(known, kFineBins) * kGainOfLongerPeriod) return known;
-  return Simplest(period, known);
+  return SnapPeriod(period, known);
 }
 
 WholePeriods FitWholePeriods(std::span<const double> periods, double longest) {

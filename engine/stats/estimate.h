@@ -1,3 +1,5 @@
+// The estimate of a mean, with what is needed to build and judge its confidence interval.
+
 #ifndef MANYRUN_ENGINE_STATS_ESTIMATE_H_
 #define MANYRUN_ENGINE_STATS_ESTIMATE_H_
 
@@ -8,26 +10,29 @@ namespace manyrun {
 
 inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
-// No sequential rule decides anything on fewer independent observations than this...
+// No sequential rule decides anything on fewer independent observations than kFewestObservations.
+// While they are all equal it needs kFewestEqualObservations, since a rare event may be yet to
+// come.
 inline constexpr int64_t kFewestObservations = 20;
 // ...nor on fewer than this while they are all equal, since a rare event may be yet to come.
 inline constexpr int64_t kFewestEqualObservations = 1000;
 
-// What the replications say about one quantity. A figure that needs more of them is NaN.
+// Statistics of one quantity across replications. A field is NaN if there are too few for it.
 struct Estimate {
   int64_t degrees_of_freedom() const { return (groups > 0 ? groups : observations) - 1; }
 
   int64_t n = 0;  // The replications in which it was defined.
   double mean = kUndefined;
-  double sd = kUndefined;          // Of one replication, over n - 1.
+  double sd = kUndefined;          // The sample standard deviation, with divisor n - 1.
   double half_width = kUndefined;  // Of the confidence interval around the mean.
   double min = kUndefined;
   double max = kUndefined;
-  // Of the independent observations behind the interval: replications, or antithetic pairs.
+  // The number of independent observations (replications, or antithetic pairs) behind the interval,
+  // and the standard error and skewness that they give.
   int64_t observations = 0;
   double standard_error = kUndefined;
   double skewness = 0;
-  // If not 0, the observations were pooled into this many groups, whose spread gave the error.
+  // If not 0, the standard error comes from a jackknife over this many groups of observations.
   int64_t groups = 0;
 };
 

@@ -38,8 +38,9 @@ void Jackknife::Summarize(Estimate& estimate) const {
   const SkewMoments moments = MomentsOf(influences);
   const double error = StandardErrorOf(moments);
   estimate.standard_error = groups >= 2 && std::isfinite(value + error) ? error : kUndefined;
-  // The sum of k observations has 1 / sqrt(k) of the skewness of one. Scaling it back would also
-  // scale up what a few groups show by chance, whose variance is 6 / groups, so that is taken off.
+  // A group of k observations has 1 / sqrt(k) of the skewness of one, so the groups' skewness is
+  // scaled back up. That would also magnify the skewness that a few groups show by chance, whose
+  // variance is 6 / groups, so an allowance for that is subtracted first.
   constexpr double kChanceVariances = 6;
   const double per_group = static_cast<double>(estimate.observations) / static_cast<double>(groups);
   const double by_chance = kChanceVariances * 6 / static_cast<double>(groups) * (1 - 1 / per_group);

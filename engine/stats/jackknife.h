@@ -1,9 +1,10 @@
-// Intervals for figures that pool the observations of all replications.
+// The grouped jackknife, which gives intervals for figures that pool the observations of all
+// replications.
 //
-// Observations within a replication depend on each other, but replications do not. So replications
-// are dealt into a bounded number of groups, and the error of a figure is judged by how it moves
-// when each group in turn is left out. Scenarios deal theirs alike, so common random numbers cancel
-// in a difference, group by group.
+// Observations within a replication are correlated, but replications are independent. So
+// replications are assigned to a bounded number of groups, and a figure's standard error is
+// estimated from how it moves when each group in turn is left out. Every scenario assigns its
+// replications in the same way, so common random numbers cancel in a difference, group by group.
 
 #ifndef MANYRUN_ENGINE_STATS_JACKKNIFE_H_
 #define MANYRUN_ENGINE_STATS_JACKKNIFE_H_
@@ -15,27 +16,29 @@
 
 namespace manyrun {
 
+// A pooled figure, and each group's influence on it. A plain value.
 struct Jackknife {
-  // Adds the next group, where `value` is the sum of the groups' totals over `all_counts`, the sum
-  // of their counts.
+  // Appends the next group of a ratio estimate. `value` must already be the sum of all the groups'
+  // totals divided by `all_counts`, which is the sum of their counts.
   void AddRatioGroup(double total, double count, double all_counts);
 
-  // Turns the estimate of the metric that it pools into its own: sets the mean, the standard error,
-  // the skewness and the groups.
+  // Turns the estimate of the underlying metric into that of the pooled figure, by replacing its
+  // mean, standard error, skewness and groups.
   void Summarize(Estimate& estimate) const;
 
-  // Of the value. NaN with fewer than two groups.
+  // The standard error of `value`. NaN with fewer than two groups.
   double StandardError() const;
 
   double value = kUndefined;
-  // For each group, how far the value falls without it. NaN for one that has no data.
+  // For each group, how far `value` falls when the group is left out. NaN if it has no data.
   std::vector<double> influences;
-  int64_t groups = 0;  // That have data.
+  int64_t groups = 0;  // The number of groups that have data.
   // A quantile moves in steps, which influences do not show. This is the largest step nearby.
   double step = 0;
-  bool has_few_beyond = false;  // Of a quantile: too few observations lie on one side of it.
+  bool has_few_beyond = false;  // For a quantile: too few observations lie on one side of it.
 };
 
+// The paired difference of two scenarios' figures.
 Jackknife operator-(const Jackknife& a, const Jackknife& b);
 
 }  // namespace manyrun

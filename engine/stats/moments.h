@@ -1,3 +1,5 @@
+// Streaming mean, variance, skewness and extremes.
+
 #ifndef MANYRUN_ENGINE_STATS_MOMENTS_H_
 #define MANYRUN_ENGINE_STATS_MOMENTS_H_
 
@@ -10,8 +12,8 @@
 
 namespace manyrun {
 
-// The count, mean, spread and extremes of a stream of numbers, each NaN where undefined. A plain
-// value, with no locking.
+// The count, mean, standard deviation and extremes of a stream of numbers, each NaN where
+// undefined. A plain value, with no locking.
 //
 // It sums powers of each number's distance from an origin near the mean. That is as stable as
 // Welford's update, so values near 1e9 that differ by 1e-3 keep their variance, but needs no
@@ -57,7 +59,7 @@ class BasicMoments {
   double max() const { return count_ > 0 ? max_ : kUndefined; }
   double magnitude() const { return std::max(-min(), max()); }
 
-  // Over n - 1.
+  // The sample standard deviation, with divisor n - 1.
   double sd() const {
     return count_ > 1 ? std::sqrt(SquaresAbout(mean()) / (count() - 1)) : kUndefined;
   }

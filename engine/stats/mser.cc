@@ -9,10 +9,11 @@
 namespace manyrun {
 namespace {
 
-// On flat noise, MSER's least is anywhere. This keeps the longest of many series from being long.
+// On pure noise, MSER's minimum can fall anywhere. Without slack, the longest cut among many series
+// would nearly always be long.
 constexpr double kSlack = 0.05;
-// MSER stops where the bias sinks into the pilots' noise. An experiment averages more replications
-// than there are pilots, so it would still see that bias.
+// MSER cuts where the bias falls below the pilots' noise. An experiment averages more replications
+// than there are pilots and would still see that bias, so the cut is multiplied by this.
 constexpr double kSafetyFactor = 3;
 constexpr double kOffStartCriticalValue = 3;
 
@@ -27,16 +28,17 @@ class PilotSeries {
     }
   }
 
-  // Across the pilots, leaving out the points that none defines.
+  // The mean across the pilots at each point, without the points that no pilot defines.
   const std::vector<double>& averages() const { return averages_; }
   size_t place(size_t average) const { return places_[average]; }
 
   struct Stretch {
-    size_t begin;  // Of averages().
+    size_t begin;  // An index into averages().
     size_t end;
   };
 
-  // A paired t test across the pilots, which assumes nothing of how a series follows its own past.
+  // Whether the means of two stretches differ, by a paired t test across the pilots. That assumes
+  // nothing about the series' autocorrelation.
   bool Differ(Stretch a, Stretch b, double critical_value) const {
     Moments differences;
     double magnitude = 0;
@@ -52,10 +54,10 @@ class PilotSeries {
            critical_value * differences.sd() / std::sqrt(differences.count()) + rounding;
   }
 
-  // About how many points the series takes to forget its state: the integral of its autocorrelation
-  // over `stretch`. The mean of L points has 2 * memory / L times the variance of one. Comparing
-  // the two halves leaves out whatever a pilot keeps for good.
-  double Memory(Stretch stretch) const {
+  // Estimates the autocorrelation time over `stretch`, in points. The mean of L points has 2 * time
+  // / L times the variance of one point. Taking the difference of the two halves removes any offset
+  // that a pilot keeps throughout.
+  double AutocorrelationTime(Stretch stretch) const {
     const size_t middle = (stretch.begin + stretch.end) / 2;
     Moments differences;
     Moments variances;
@@ -68,8 +70,8 @@ class PilotSeries {
       variances.Add(sd * sd);
     }
     const double length = place(middle) - place(stretch.begin);
-    const double memory = differences.sd() * differences.sd() * length / (4 * variances.mean());
-    return std::isfinite(memory) ? memory : 0;
+    const double time = differences.sd() * differences.sd() * length / (4 * variances.mean());
+    return std::isfinite(time) ? time : 0;
   }
 
  private:
@@ -117,21 +119,23 @@ Settling FindSettling(std::span<const double> values, size_t pilots, double crit
   const size_t half = count / 2;
   const size_t most = values.size() / pilots / 2;
 
-  // The usual sign of no steady state is a least in the second half. A slowly mixing queue often
-  // shows that by chance, so the pilots must also agree on a drift.
+  // The usual sign of no steady state is that MSER's minimum lies in the second half. A slowly
+  // mixing queue often shows that by chance, so the pilots must also agree on a drift.
   if (Mser(averages, count - count / 8 - 1) > half &&
       series.Differ({count / 4, half}, {count - count / 4, count}, critical_value)) {
     return {.points = most, .settled = false};
   }
-  // A series that starts where it ends, as a queue that seldom forms, has only noise to drop.
+  // A series that starts at its final level, such as a queue that seldom forms, needs no warm-up.
   const PilotSeries::Stretch second_half{half, count};
   if (!series.Differ({0, 1}, second_half, kOffStartCriticalValue) &&
       !series.Differ({0, half}, second_half, critical_value)) {
     return {};
   }
-  // In a slowly mixing queue MSER's cut is often far too early by chance, but its memory is long.
+  // In a slowly mixing queue, MSER often cuts far too early by chance. The autocorrelation time is
+  // long in such a queue, so it serves as a lower bound.
   const double cut = series.place(Mser(averages, half, kSlack));
-  const double points = std::ceil(kSafetyFactor * std::max(cut, series.Memory(second_half)));
+  const double points =
+      std::ceil(kSafetyFactor * std::max(cut, series.AutocorrelationTime(second_half)));
   return {.points = static_cast<size_t>(std::min<double>(most, points))};
 }
 

@@ -1,4 +1,5 @@
-// What the quantile sketches share: the order of doubles, and the rank of a quantile.
+// Helpers for the classes that compute quantiles: an integer key that orders doubles, and the rank
+// of a quantile.
 
 #ifndef MANYRUN_ENGINE_STATS_ORDER_H_
 #define MANYRUN_ENGINE_STATS_ORDER_H_
@@ -24,7 +25,7 @@ inline double FromOrderedBits(uint64_t bits) {
   return bits < kZero ? -std::bit_cast<double>(kZero - bits) : std::bit_cast<double>(bits - kZero);
 }
 
-// The place, from 1, of the smallest of `count` values that has `share` of them at or below it.
+// The rank, from 1, of the smallest of `count` values that has `share` of them at or below it.
 inline int64_t QuantileRank(double share, int64_t count) {
   // 0.07 * 100 is a little over 7 in binary, and must not round up to 8.
   const double rank = std::ceil(share * count * (1 - 0x1p-50));

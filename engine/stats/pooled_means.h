@@ -1,3 +1,6 @@
+// Means over the observations of all replications, in which a busy replication counts for more than
+// a quiet one. jackknife.h explains the groups.
+
 #ifndef MANYRUN_ENGINE_STATS_POOLED_MEANS_H_
 #define MANYRUN_ENGINE_STATS_POOLED_MEANS_H_
 
@@ -15,7 +18,7 @@ class PooledMeans {
  public:
   explicit PooledMeans(size_t quantities) : quantities_(quantities) {}
 
-  // Must come before adding to any of the first `groups`.
+  // Makes room for this many groups. Call it before adding to any of them.
   void Reserve(size_t groups) {
     if (sums_.size() < groups * quantities_) sums_.resize(groups * quantities_);
   }
@@ -39,7 +42,7 @@ class PooledMeans {
   };
 
   size_t quantities_;
-  std::vector<Sums> sums_;  // Group after group.
+  std::vector<Sums> sums_;  // Indexed by group * quantities_ + quantity.
 };
 
 }  // namespace manyrun

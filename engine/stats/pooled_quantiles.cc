@@ -11,7 +11,8 @@
 namespace manyrun {
 namespace {
 
-// With fewer on one side, the normal approximation behind the interval is poor.
+// With fewer observations on one side of a quantile, the normal approximation behind its interval
+// is poor.
 constexpr double kFewestBeyond = 10;
 // A bucket with this many times the observations of a neighbour probably holds a repeated value.
 constexpr int64_t kLumpyRatio = 3;
@@ -27,7 +28,7 @@ void PooledObservations::Range::Merge(const Range& other) {
 
 void PooledObservations::Add(size_t group, const WeightedSample& sample) {
   const size_t most_kept =
-      max_buckets_ * kBytesPerBucket / sizeof(Kept) / 2;  // It grows by doubling.
+      max_buckets_ * kBytesPerBucket / sizeof(Kept) / 2;  // Halved, as a vector grows by doubling.
   if (buckets_.empty() && kept_.size() + sample.size() <= most_kept) {
     for (const WeightedValue& observation : sample) kept_.push_back({observation, group});
     return;
@@ -56,7 +57,7 @@ void PooledObservations::Coarsen() {
   keys.reserve(buckets_.size());
   for (const Bucket& bucket : buckets_) keys.push_back(OrderedBits(bucket.range.min));
   std::ranges::sort(keys);
-  std::vector<int> bits_to_join;  // Of each two neighbours.
+  std::vector<int> bits_to_join;  // The bits to drop for each pair of neighbours to merge.
   for (size_t i = 1; i < keys.size(); ++i) {
     bits_to_join.push_back(std::bit_width(keys[i - 1] ^ keys[i]));
   }
@@ -99,7 +100,8 @@ size_t PooledQuantiles::CellOf(int64_t rank) const {
   return std::ranges::lower_bound(cells_, rank, {}, &Cell::before) - cells_.begin() - 1;
 }
 
-// Whether its observations cannot be taken as evenly spread, so that any may be the quantile.
+// Whether the cell's observations cannot be assumed to be evenly spread, so that the quantile may
+// lie anywhere in it.
 bool PooledQuantiles::IsLumpy(size_t cell) const {
   if (cell == 0 || cell + 1 == cells_.size()) return true;
   return cells_[cell].count / kLumpyRatio >

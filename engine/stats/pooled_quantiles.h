@@ -1,3 +1,5 @@
+// Quantiles over the observations of all replications, with confidence intervals.
+
 #ifndef MANYRUN_ENGINE_STATS_POOLED_QUANTILES_H_
 #define MANYRUN_ENGINE_STATS_POOLED_QUANTILES_H_
 
@@ -32,7 +34,7 @@ class PooledObservations {
  private:
   friend class PooledQuantiles;
 
-  // Observations that lie together.
+  // A summary of the observations in one interval of values.
   struct Range {
     void Merge(const Range& other);
 
@@ -55,27 +57,27 @@ class PooledObservations {
   void Coarsen();
 
   size_t max_buckets_;
-  std::vector<Kept> kept_;  // Until there are buckets.
+  std::vector<Kept> kept_;  // The exact values, until they no longer fit.
   std::vector<Bucket> buckets_;
   absl::flat_hash_map<uint64_t, uint32_t> bucket_of_key_;
   int dropped_bits_ = 0;
 };
 
-// Quantiles of pooled observations, with Woodruff's intervals (1952): it finds the error of the
-// share that lies below the quantile, and sees how far that error would move the quantile.
+// Computes quantiles of pooled observations, with Woodruff's intervals (1952): the confidence
+// interval for the share of observations below the quantile is mapped back to values.
 class PooledQuantiles {
  public:
-  // `observations` must outlive it, unchanged.
+  // `observations` must outlive this object, and must not change meanwhile.
   explicit PooledQuantiles(const PooledObservations& observations);
 
-  // The smallest value with `share` of the observations at or below it. Its influences are scaled
-  // so that their interval at the level of `t` holds Woodruff's.
+  // The smallest value with `share` of the observations at or below it. The influences are scaled
+  // so that their interval, at the level of `t`, contains Woodruff's.
   Jackknife Get(double share, StudentT& t) const;
 
  private:
   using GroupCounts = std::array<double, PooledObservations::kGroups>;
 
-  // A bucket, or the kept values that are equal.
+  // One bucket, or one run of equal exact values.
   struct Cell : PooledObservations::Range {
     int64_t before = 0;  // The observations in lower cells.
     size_t source = 0;   // The bucket's index, or that of the first value in `kept_`.

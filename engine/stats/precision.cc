@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/stats/trust.h"
+#include "engine/stats/interval_checks.h"
 
 namespace manyrun {
 

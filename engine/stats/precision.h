@@ -1,4 +1,5 @@
-// When an interval is tight enough to stop. docs/statistics.md gives the reasons.
+// The stopping rule of `precision`: sampling ends when an interval is narrow enough, and has enough
+// observations to be reliable. docs/statistics.md gives the reasons.
 
 #ifndef MANYRUN_ENGINE_STATS_PRECISION_H_
 #define MANYRUN_ENGINE_STATS_PRECISION_H_
@@ -8,7 +9,7 @@
 
 namespace manyrun {
 
-// Decides whether to stop sampling. Not thread-safe.
+// Not thread-safe.
 class PrecisionRule {
  public:
   // The half-width to reach is `absolute` plus `relative` times the size of the mean.
@@ -16,10 +17,10 @@ class PrecisionRule {
 
   double Target(const Estimate& estimate) const;
 
-  // Whether the interval is tight enough, and has observations enough to be believed.
+  // Whether the half-width is within the target, and there are enough observations to rely on it.
   bool IsMet(const Estimate& estimate);
 
-  // About how many observations that will take, in all. May be infinite.
+  // An estimate of the total number of observations at which IsMet will hold. May be infinite.
   double ExpectedObservations(const Estimate& estimate) const;
 
  private:

@@ -11,11 +11,12 @@
 namespace manyrun {
 namespace {
 
-// Finds numbers by their rank, several times faster than sorting or nth_element, whose every
-// comparison is hard to predict. It deals them into bins of equal width, and searches only one.
+// Finds numbers by their rank. It distributes them into bins of equal width, and searches only one
+// bin. That is several times faster than sorting or std::nth_element, whose comparisons are hard to
+// predict, and it runs at the end of every replication.
 class RankFinder {
  public:
-  // There is at least one, and fewer than a batch.
+  // `numbers` must have at least one element, and fewer than a batch.
   explicit RankFinder(std::span<const double> numbers) : numbers_(numbers) {
     double low = numbers[0];
     double high = low;
@@ -47,7 +48,7 @@ class RankFinder {
  private:
   static constexpr size_t kBins = 128;
 
-  // Its members are a chain, from the last through `previous_in_bin_`.
+  // A bin's members form a linked list, from `last` through `previous_in_bin_`.
   struct Bin {
     uint16_t count;
     uint16_t last;
@@ -58,7 +59,8 @@ class RankFinder {
   std::array<uint16_t, QuantileSketch::kBatchSize> previous_in_bin_;
 };
 
-// Reservoir sampling: true for one in `count`, by a hash, so that no random stream is disturbed.
+// Reservoir sampling: true with probability 1 / count. It uses a hash, so that no random stream is
+// disturbed.
 bool IsChosen(double x, int64_t count) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const uint64_t mixed = (std::bit_cast<uint64_t>(x) + count) * kGoldenRatio;

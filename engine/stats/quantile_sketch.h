@@ -1,3 +1,5 @@
+// The quantiles of a tally within one replication.
+
 #ifndef MANYRUN_ENGINE_STATS_QUANTILE_SKETCH_H_
 #define MANYRUN_ENGINE_STATS_QUANTILE_SKETCH_H_
 
@@ -15,9 +17,9 @@ namespace manyrun {
 // Quantiles of a stream of numbers: exact for fewer than kBatchSize, and within 0.4% for more. A
 // plain value, with no locking.
 //
-// Numbers wait in a batch, which is all that a short replication needs. From there they go to
-// buckets. Each power of two that occurs gets a page of 256 (6 kB), so memory follows the range of
-// the numbers and not their count.
+// Numbers are first appended to a buffer, the batch, which is all that a short replication needs. A
+// full batch is moved into a log-linear histogram. Each power of two (octave) that occurs gets a
+// page of 256 buckets (6 kB), so memory depends on the range of the numbers and not on their count.
 class QuantileSketch {
  public:
   static constexpr size_t kBatchSize = 1024;
@@ -38,7 +40,8 @@ class QuantileSketch {
   void ForEachQuantile(std::span<const double> shares,
                        absl::FunctionRef<void(double share, double quantile)> visit);
 
-  // The numbers that were added. From a full batch on, one stands for all those in its bucket.
+  // The numbers that were added. Once a batch has filled, each bucket is represented by one of its
+  // members, weighted by its count.
   WeightedSample Contents();
 
   size_t memory_bytes() const {
@@ -57,7 +60,7 @@ class QuantileSketch {
   struct Bucket {
     int64_t count;
     double latest;
-    double chosen;  // Any member is as likely as another, whereas the latest follows a trend.
+    double chosen;  // A member picked at random, which unlike `latest` is not biased by a trend.
   };
   struct Page {
     int64_t count;
@@ -72,7 +75,7 @@ class QuantileSketch {
   int64_t in_buckets_ = 0;
   std::vector<Page> pages_;
   std::vector<uint16_t> page_of_;  // By octave.
-  std::vector<uint16_t> octaves_;  // Those that have a page, ascending.
+  std::vector<uint16_t> octaves_;  // The octaves that have a page, in ascending order.
   std::array<double, kBatchSize> batch_;
 };
 

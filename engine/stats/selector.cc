@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/stats/interval_checks.h"
 #include "engine/stats/student_t.h"
-#include "engine/stats/trust.h"
 
 namespace manyrun {
 namespace {
@@ -19,7 +19,8 @@ constexpr double kRiskShareOfTest = 0.1;
 // A jump that comes once in 100 observations shows among this many 95% of the time.
 constexpr int64_t kObservationsForJumps = 300;
 
-// Tends to -2 ln(risk), and is larger while the variance rests on few observations.
+// Kim and Nelson's h^2. It tends to -2 ln(risk), and is larger while the variance rests on few
+// observations.
 double SquaredBoundaryConstant(double risk, int64_t observations) {
   const long double freedom = std::max<int64_t>(observations, kFewestObservations) - 1;
   return PortableResult(freedom *
@@ -35,9 +36,9 @@ bool PassesSequentialTest(double lead, double variance, int64_t observations, do
   return PortableResult(log_ratio + std::log(static_cast<long double>(risk))) >= 0;
 }
 
-// A short sample of a skewed output that has missed its tail looks both better and steadier than it
-// is. The variance is taken to be this much larger, which tends to 1 as the sample grows.
-double Caution(const SkewMoments& moments) {
+// The factor by which to inflate a variance. A short sample of a skewed output that has missed its
+// tail looks both better and less variable than it is. The factor tends to 1 as the sample grows.
+double VarianceInflation(const SkewMoments& moments) {
   constexpr double kWeight = 10;  // Chosen with bench/calibrate.
   const double skewness = moments.skewness();
   return 1 + kWeight * skewness * skewness / moments.count();
@@ -63,26 +64,27 @@ bool Selector::Observe(int candidate, std::vector<double> observations, bool are
 
 bool Selector::CloseRound(bool are_cheap) {
   FillPanel();
-  for (const int candidate : contenders_) candidates_[candidate].horizon = kNever;
-  for (Judge& judge : panel_) Compare(judge, are_cheap);
+  for (const int candidate : contenders_) candidates_[candidate].expected_count = kNever;
+  for (PanelMember& member : panel_) Compare(member, are_cheap);
   if (are_cheap && candidates_[contenders_[0]].all.count() < kObservationsForJumps) KeepRunnerUp();
 
-  // Those that trail no judge will run as long as the last of the others.
+  // A candidate that trails no member of the panel will run as long as the last of the others.
   double longest = kFewestObservations;
   for (const int candidate : contenders_) {
-    const double horizon = candidates_[candidate].horizon;
-    if (horizon < kNever) longest = std::max(longest, horizon);
+    const double expected_count = candidates_[candidate].expected_count;
+    if (expected_count < kNever) longest = std::max(longest, expected_count);
   }
   for (const int candidate : contenders_) {
-    candidates_[candidate].horizon = std::min(candidates_[candidate].horizon, longest);
+    candidates_[candidate].expected_count =
+        std::min(candidates_[candidate].expected_count, longest);
   }
 
   const auto is_dropped = [this](int candidate) { return dropped_by(candidate).has_value(); };
-  std::erase_if(panel_, [&](const Judge& judge) { return is_dropped(judge.candidate); });
+  std::erase_if(panel_, [&](const PanelMember& member) { return is_dropped(member.candidate); });
   return std::erase_if(contenders_, is_dropped) > 0;
 }
 
-// Takes back the best of this round's drops, if they would leave the leader alone.
+// If this round's drops would leave only the leader, reinstates the best of the dropped candidates.
 void Selector::KeepRunnerUp() {
   std::vector<int> losers = contenders_;
   if (std::erase_if(losers, [this](int candidate) { return !dropped_by(candidate); }) > 1) return;
@@ -90,7 +92,7 @@ void Selector::KeepRunnerUp() {
   candidates_[runner_up].dropped_by.reset();
 }
 
-// A strict order, so the leader is never dropped.
+// Ties are broken by index. The order is therefore strict, and the leader is never dropped.
 bool Selector::Leads(int a, int b) const {
   const double mean_a = candidates_[a].all.mean();
   const double mean_b = candidates_[b].all.mean();
@@ -117,21 +119,22 @@ bool Selector::IsDecidable(const SkewMoments& differences, int a, int b) const {
   const bool all_equal = differences.max() - differences.min() <= rounding ||
                          IsNearlyConstant(differences.sd(), std::max(candidates_[a].all.sd(),
                                                                      candidates_[b].all.sd()));
-  // A late judge's variance must rest on a fair share of what the means rest on.
+  // A member that joined the panel late must have estimated its variance from at least a quarter of
+  // the observations behind the means.
   return differences.count() >= (all_equal ? kFewestEqualObservations : kFewestObservations) &&
          4 * differences.count() >= candidates_[a].all.count();
 }
 
-void Selector::Compare(Judge& judge, bool are_cheap) {
-  const Candidate& own = candidates_[judge.candidate];
+void Selector::Compare(PanelMember& member, bool are_cheap) {
+  const Candidate& own = candidates_[member.candidate];
   const int64_t n = own.all.count();
-  const double own_caution = Caution(own.all);
+  const double own_inflation = VarianceInflation(own.all);
   const double test_risk = kRiskShareOfTest * risk_per_rival_;
   std::optional<double> constant;
   for (const int rival : contenders_) {
-    if (rival == judge.candidate) continue;
+    if (rival == member.candidate) continue;
     const Candidate& other = candidates_[rival];
-    SkewMoments& differences = judge.differences[rival];
+    SkewMoments& differences = member.differences[rival];
     for (size_t i = 0; i < own.round.size(); ++i) differences.Add(own.round[i] - other.round[i]);
     if (!constant) {
       constant = SquaredBoundaryConstant(risk_per_rival_ - test_risk, differences.count());
@@ -141,21 +144,22 @@ void Selector::Compare(Judge& judge, bool are_cheap) {
     // n = crossing.
     const double sd = differences.sd();
     const double variance =
-        sd * sd * std::max({own_caution, Caution(other.all), Caution(differences)});
+        sd * sd *
+        std::max({own_inflation, VarianceInflation(other.all), VarianceInflation(differences)});
     const double height = *constant * variance / (2 * tolerance_);
     const double lead = std::abs(own.all.mean() - other.all.mean());
     const double crossing = height / (lead + tolerance_ / 2);
-    const bool judge_leads = Leads(judge.candidate, rival);
-    const int ahead = judge_leads ? judge.candidate : rival;
-    Candidate& behind = candidates_[judge_leads ? rival : judge.candidate];
-    behind.horizon = std::min(behind.horizon, crossing);
+    const bool member_leads = Leads(member.candidate, rival);
+    const int ahead = member_leads ? member.candidate : rival;
+    Candidate& behind = candidates_[member_leads ? rival : member.candidate];
+    behind.expected_count = std::min(behind.expected_count, crossing);
     if (behind.dropped_by && !Leads(ahead, *behind.dropped_by)) continue;
 
     const bool awaits_jumps = n < kObservationsForJumps;
     const bool is_narrow =
         IsNarrowLead(lead, n, std::max(own.all.magnitude(), other.all.magnitude()));
     if (are_cheap && awaits_jumps && is_narrow) continue;
-    if (!IsDecidable(differences, judge.candidate, rival)) continue;
+    if (!IsDecidable(differences, member.candidate, rival)) continue;
     // The first test spares close rivals the cost of the second, which they could not pass.
     if (n >= crossing || (!(awaits_jumps && is_narrow) && n * lead * lead > 4 * variance &&
                           PassesSequentialTest(lead, variance, n, test_risk))) {

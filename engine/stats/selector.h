@@ -1,3 +1,5 @@
+// Ranking and selection: the procedure behind `select`.
+
 #ifndef MANYRUN_ENGINE_STATS_SELECTOR_H_
 #define MANYRUN_ENGINE_STATS_SELECTOR_H_
 
@@ -15,10 +17,12 @@ namespace manyrun {
 // `tolerance`, it is kept with probability `confidence`. Not thread-safe.
 //
 // Paulson's bound holds at all times at once, so a comparison may be skipped without harm. Each
-// candidate therefore meets only a panel of the leaders, and the cost is linear in their number.
+// candidate is therefore compared only with a small panel of the leading candidates, and the cost
+// is linear in the number of candidates.
 //
-// That boundary needs observations in proportion to 1 / tolerance, however plain the loser. So a
-// tenth of the risk goes to a second rule that ignores the tolerance: a sequential t test.
+// That boundary needs observations in proportion to 1 / tolerance, however clearly a candidate is
+// losing. So 10% of the risk is spent on a second rule that ignores the tolerance: a sequential t
+// test.
 class Selector {
  public:
   Selector(int candidates, double tolerance, double confidence);
@@ -26,42 +30,43 @@ class Selector {
   // Gives a contender's next observations. Once each contender has had the same number, the round
   // closes and the losers are dropped. Returns whether any were.
   //
-  // Neither rule can allow for a rare, large jump that has not been seen. While observations
-  // `are_cheap`, narrow leads and the final verdict wait for a few hundred, to give one a chance.
+  // Neither rule can allow for a rare, large jump that has not been seen. So while observations
+  // `are_cheap`, narrow leads and the final choice wait for a few hundred observations.
   bool Observe(int candidate, std::vector<double> observations, bool are_cheap = false);
 
   const std::vector<int>& contenders() const { return contenders_; }  // Ascending.
   std::optional<int> dropped_by(int candidate) const { return candidates_[candidate].dropped_by; }
 
-  // About how many observations a contender will get, in all.
-  double ExpectedObservations(int candidate) const { return candidates_[candidate].horizon; }
+  // An estimate of the total number of observations that a contender will get.
+  double ExpectedObservations(int candidate) const { return candidates_[candidate].expected_count; }
 
  private:
   struct Candidate {
     SkewMoments all;
     std::vector<double> round;
-    double horizon = kFewestObservations;  // When it is expected to lose or win.
+    double expected_count =
+        kFewestObservations;  // The count at which it is expected to lose or win.
     bool on_panel = false;
     std::optional<int> dropped_by;
   };
-  struct Judge {
+  struct PanelMember {
     int candidate;
-    std::vector<SkewMoments> differences;  // From each candidate, since it joined the panel.
+    std::vector<SkewMoments> differences;  // From each candidate, since this one joined the panel.
   };
 
   bool CloseRound(bool are_cheap);
   void KeepRunnerUp();
   bool Leads(int a, int b) const;
   void FillPanel();
-  void Compare(Judge& judge, bool are_cheap);
+  void Compare(PanelMember& member, bool are_cheap);
   bool IsDecidable(const SkewMoments& differences, int a, int b) const;
 
   double tolerance_;
   double risk_per_rival_;
   std::vector<Candidate> candidates_;
   std::vector<int> contenders_;
-  std::vector<Judge> panel_;
-  size_t observed_ = 0;  // Contenders, in this round.
+  std::vector<PanelMember> panel_;
+  size_t observed_ = 0;  // The contenders that have reported in this round.
 };
 
 }  // namespace manyrun

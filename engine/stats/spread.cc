@@ -41,7 +41,7 @@ void FindQuantiles(std::span<const Group> groups, int64_t count, bool whole,
   }
 }
 
-// A power of two, so that the bins' edges can avoid the inside of every group.
+// The width is a power of two, so that no bin's edge needs to fall inside a group.
 double BinWidth(std::span<const Group> groups, int64_t count, bool whole) {
   const double half_bins = std::clamp(std::sqrt(count), 2.0, 15.0);
   const double half_range = groups.back().max / 2 - groups.front().min / 2;
@@ -102,13 +102,8 @@ inline void Spread::Insert(const Bucket& bucket) {
   }
 }
 
-// Returns how many of `values` it got through.
+// Counts values until too many buckets are in use, and returns how many it counted.
 size_t Spread::CountUntilFull(std::span<const double> values) {
-  // The table has usually left the cache since the last batch, and waiting for it is most of the
-  // cost.
-  for (const double x : values.first(std::min<size_t>(values.size(), max_buckets_))) {
-    __builtin_prefetch(&table_[FirstSlot(OrderedBits(x))]);
-  }
   size_t done = 0;
   for (; done < values.size() && !overfull(); ++done) {
     if (std::isnan(values[done])) continue;
@@ -118,10 +113,10 @@ size_t Spread::CountUntilFull(std::span<const double> values) {
   return done;
 }
 
-// Bisects for the fewest bits to drop, which is much quicker than dropping them one by one.
+// Moves the exact values into a table. It bisects for the fewest bits to drop, which is much faster
+// than dropping them one at a time.
 void Spread::MakeTable() {
-  const std::vector<double> values(values_.begin(), values_.end());
-  values_.clear();  // Which frees them.
+  const std::vector<double> values = std::exchange(values_, {});
   int too_few = -1;
   int enough = 63;
   while (too_few + 1 < enough) {

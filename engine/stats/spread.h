@@ -1,3 +1,5 @@
+// The distribution of a metric across replications: its quantiles and histogram.
+
 #ifndef MANYRUN_ENGINE_STATS_SPREAD_H_
 #define MANYRUN_ENGINE_STATS_SPREAD_H_
 
@@ -6,8 +8,6 @@
 #include <cstdint>
 #include <span>
 #include <vector>
-
-#include "absl/container/inlined_vector.h"
 
 namespace manyrun {
 
@@ -34,7 +34,7 @@ class Spread {
  public:
   static constexpr size_t kBytesPerBucket = 48;
   static constexpr int kFewestBuckets = 16;
-  // Of up to this many values, the summary does not depend on `max_buckets`.
+  // With up to this many values, the summary does not depend on `max_buckets`.
   static constexpr int kAlwaysKept = kFewestBuckets * kBytesPerBucket / sizeof(double);
 
   // `max_buckets` is a power of two, at least kFewestBuckets.
@@ -45,8 +45,9 @@ class Spread {
 
   bool empty() const { return values_.empty() && table_.empty(); }
 
-  // Must not be empty. The histogram is exact. So are the quantiles, up to 6 * max_buckets values
-  // or max_buckets different ones; past that they are interpolated within a bucket.
+  // The spread must not be empty. The histogram is exact. The quantiles are exact for up to 6 *
+  // max_buckets values, or max_buckets distinct ones; past that they are interpolated within a
+  // bucket.
   SpreadSummary Summarize() const;
 
  private:
@@ -65,10 +66,9 @@ class Spread {
   void Coarsen();
   bool overfull() const { return used_buckets_ > max_buckets_; }
 
-  // Until there is a table. A large design has many spreads of few values, each of which would
-  // cost more to allocate and free than to summarize.
-  absl::InlinedVector<double, 10> values_;
-  std::vector<Bucket> table_;  // Open addressing, at most half full.
+  // The exact values, until there is a table.
+  std::vector<double> values_;
+  std::vector<Bucket> table_;  // A hash table with open addressing, at most half full.
   int max_buckets_;
   int used_buckets_ = 0;
   int dropped_bits_ = 0;

@@ -1,3 +1,5 @@
+// Critical values of Student's t distribution that are the same on every machine.
+
 #ifndef MANYRUN_ENGINE_STATS_STUDENT_T_H_
 #define MANYRUN_ENGINE_STATS_STUDENT_T_H_
 
@@ -8,15 +10,15 @@
 
 namespace manyrun {
 
-// Two-sided critical values of Student's t at one level. Remembers them, so is not thread-safe.
+// Two-sided critical values at one level. It caches them, so it is not thread-safe.
 class StudentT {
  public:
-  // `risk` is one less the confidence, in (0, 1).
+  // `risk` is 1 - confidence, and lies in (0, 1).
   explicit StudentT(double risk) : risk_(risk) {}
 
   double CriticalValue(int64_t degrees_of_freedom);
 
-  // With infinitely many degrees of freedom: less than any CriticalValue.
+  // The limit for infinitely many degrees of freedom, which is less than any CriticalValue.
   double NormalCriticalValue() const;
 
   // NaN with fewer than two observations.
@@ -30,8 +32,9 @@ class StudentT {
   std::unordered_map<int64_t, double> known_;
 };
 
-// Rounds to 44 bits. The C library's functions of double pick their code by processor. Those of
-// long double do not, but their last bits still differ between makers, and this removes those.
+// Rounds a result of the C library to 44 bits, to make it the same on every machine. The library
+// picks its double functions by processor. It does not do so for long double, but the last bits of
+// those still differ between processor vendors, and this removes them.
 double PortableResult(long double x);
 
 }  // namespace manyrun

@@ -1,3 +1,5 @@
+// The form in which a replication passes on a tally's observations, for pooled quantiles.
+
 #ifndef MANYRUN_ENGINE_STATS_WEIGHTED_SAMPLE_H_
 #define MANYRUN_ENGINE_STATS_WEIGHTED_SAMPLE_H_
 
@@ -6,7 +8,7 @@
 
 namespace manyrun {
 
-// An observation that stands for `weight` of them.
+// A value that represents `weight` observations.
 struct WeightedValue {
   double value = 0;  // Not NaN.
   int64_t weight = 1;
@@ -18,12 +20,12 @@ using WeightedSample = std::vector<WeightedValue>;
 
 int64_t TotalWeight(const WeightedSample& sample);
 
-// Cuts a large sample of total weight N to about 4 sqrt(N) values, so that it is cheap to store and
-// send. The values are put in order and split into strata, narrowest in the tails, and the one at
-// `offset` (from 0 up to 1) in each stratum stands for it.
+// Reduces a large sample of total weight N to about 4 sqrt(N) values, so that it is cheap to store
+// and send. The values are ordered and split into strata, which are narrowest in the tails. Each
+// stratum is represented by the value at `offset` within it, where 0 <= offset < 1.
 //
-// Over evenly spread offsets, the weight below any value is right on average. Its noise is about a
-// third of that which N independent observations have anyway.
+// Averaged over evenly spread offsets, the weight below any value is unbiased. The added noise is
+// about a third of the sampling noise of N independent observations.
 WeightedSample Thin(const WeightedSample& sample, double offset);
 
 }  // namespace manyrun

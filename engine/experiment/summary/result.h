@@ -14,8 +14,8 @@
 #include "engine/experiment/run/experiment_state.h"
 #include "engine/replication/outcome.h"
 #include "engine/stats/estimate.h"
+#include "engine/stats/interval_checks.h"
 #include "engine/stats/spread.h"
-#include "engine/stats/trust.h"
 
 namespace manyrun {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "engine/experiment/summary/leading_metrics.h"
-#include "engine/stats/trust.h"
+#include "engine/stats/interval_checks.h"
 
 namespace manyrun {
 namespace {
@@ -68,7 +68,7 @@ ScenarioResult ScenarioSummarizer::Summarize(size_t scenario) {
 }
 
 std::vector<SeriesPoint> ScenarioSummarizer::Series(size_t scenario) {
-  const Samples& samples = states_[scenario].totals->series;
+  const ReplicationMoments& samples = states_[scenario].totals->series;
   std::vector<SeriesPoint> series(plan_.scenarios[scenario].model->series->size() *
                                   plan_.settings.series_points);
   for (size_t i = 0; i < samples.size(); ++i) {
@@ -128,7 +128,7 @@ ScenarioResult ScenarioSummarizer::Appraise(size_t scenario, Estimator& estimato
 ScenarioSummarizer::Comparison ScenarioSummarizer::Compare(size_t scenario, size_t figure,
                                                            Estimator& estimator) {
   const Figures& figures = *plan_.scenarios[scenario].figures;
-  const Samples& differences = states_[scenario].totals->differences;
+  const ReplicationMoments& differences = states_[scenario].totals->differences;
   const int in_first = figures.InFirst(figure);
   if (in_first < 0 || differences.size() == 0) return {};
 

@@ -8,9 +8,9 @@
 namespace manyrun {
 namespace {
 
-Samples Differences(const Batch& batch, int rows, const Batch& baseline,
-                    std::span<const int> matches) {
-  Samples samples(matches.size(), batch.settings().antithetic);
+ReplicationMoments Differences(const Batch& batch, int rows, const Batch& baseline,
+                               std::span<const int> matches) {
+  ReplicationMoments samples(matches.size(), batch.settings().antithetic);
   std::vector<double> differences(rows);
   for (size_t i = 0; i < matches.size(); ++i) {
     if (matches[i] < 0) {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "engine/experiment/run/batch.h"
-#include "engine/stats/samples.h"
+#include "engine/stats/replication_moments.h"
 
 namespace manyrun {
 
@@ -28,9 +28,9 @@ struct Totals {
   std::optional<DeadlockedReplication> first_deadlock;
   int64_t stranded = 0;   // And not deadlocked.
   int64_t cut_short = 0;  // By `max_events`, before `until`.
-  Samples metrics;
-  Samples differences;  // From the first scenario. Empty if no replication was paired.
-  Samples series;
+  ReplicationMoments metrics;
+  ReplicationMoments differences;  // From the first scenario. Empty if no replication was paired.
+  ReplicationMoments series;
 };
 
 }  // namespace manyrun

@@ -11,7 +11,7 @@
 
 #include "engine/stats/mser.h"
 #include "engine/stats/precision.h"
-#include "engine/stats/samples.h"
+#include "engine/stats/replication_moments.h"
 #include "engine/stats/selector.h"
 #include "engine/stats/student_t.h"
 
@@ -24,8 +24,8 @@ const std::vector<double> kValues = {12.1, 9.8,  11.4, 10.9, 13.6, 8.7,
 Estimate EstimateOf(std::span<const double> values, bool antithetic = false) {
   // In two parts, as the runner has them.
   const size_t cut = values.size() / 4 * 2;
-  Samples earlier(1, antithetic);
-  Samples later(1, antithetic);
+  ReplicationMoments earlier(1, antithetic);
+  ReplicationMoments later(1, antithetic);
   earlier.Append(values.first(cut));
   later.Append(values.subspan(cut));
   later.Prepend(earlier);
@@ -46,7 +46,7 @@ TEST(StudentT, MatchesSciPy) {
   }
 }
 
-TEST(Samples, MatchSciPy) {
+TEST(ReplicationMoments, MatchSciPy) {
   const Estimate estimate = EstimateOf(kValues);
   EXPECT_EQ(estimate.n, 12);
   EXPECT_NEAR(estimate.mean, 11.366666666666665, 1e-13);
@@ -60,7 +60,7 @@ TEST(Samples, MatchSciPy) {
   EXPECT_NEAR(paired.half_width, 0.9876224626492842, 1e-12);
 }
 
-TEST(Samples, UseTheDefinedSideOfABrokenPair) {
+TEST(ReplicationMoments, UseTheDefinedSideOfABrokenPair) {
   // Clusters (1, 3), (8) and (5, 3) have the mean 4, and the residual totals -4, 4 and 0.
   const Estimate estimate = EstimateOf(
       std::vector<double>{1, 3, kUndefined, 8, kUndefined, kUndefined, 5, 3}, /*antithetic=*/true);

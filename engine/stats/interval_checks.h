@@ -1,7 +1,8 @@
-// Whether an interval can be believed. docs/statistics.md gives the reasons and the measurements.
+// Checks on whether a confidence interval covers as often as it claims. docs/statistics.md gives
+// the reasons and the measurements.
 
-#ifndef MANYRUN_ENGINE_STATS_TRUST_H_
-#define MANYRUN_ENGINE_STATS_TRUST_H_
+#ifndef MANYRUN_ENGINE_STATS_INTERVAL_CHECKS_H_
+#define MANYRUN_ENGINE_STATS_INTERVAL_CHECKS_H_
 
 #include <cstdint>
 
@@ -25,8 +26,8 @@ bool IsTooSkewed(const Estimate& estimate);
 // skewed than it is, so stopping at that point would select the samples whose intervals miss.
 double AmpleObservations(const Estimate& estimate);
 
-// Whether common random numbers leave so little of a figure's noise in a difference that, like a
-// constant, it has shown nothing of the rare jumps that it may have.
+// Whether common random numbers have cancelled nearly all of a figure's noise in a difference. Like
+// a constant, such a difference says nothing about the rare jumps that it may have.
 inline bool IsNearlyConstant(double sd_of_difference, double sd_of_figure) {
   return sd_of_difference < 0.01 * sd_of_figure;
 }
@@ -37,9 +38,10 @@ inline bool IsNarrowLead(double lead, int64_t observations, double largest_value
   return static_cast<double>(observations) * lead < 5 * largest_value;
 }
 
-// The upper confidence bound on the chance of something that none of `observations` showed.
+// The upper confidence bound on the probability of an event that occurred in none of
+// `observations`.
 double UnseenChanceBound(int64_t observations, double confidence);
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_STATS_TRUST_H_
+#endif  // MANYRUN_ENGINE_STATS_INTERVAL_CHECKS_H_

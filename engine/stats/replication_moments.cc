@@ -1,4 +1,4 @@
-#include "engine/stats/samples.h"
+#include "engine/stats/replication_moments.h"
 
 #include <cmath>
 
@@ -12,17 +12,18 @@ void PrependMoments(SkewMoments earlier, SkewMoments& later) {
 
 }  // namespace
 
-Samples::Samples(size_t quantities, bool antithetic) : antithetic_(antithetic) {
+ReplicationMoments::ReplicationMoments(size_t quantities, bool antithetic)
+    : antithetic_(antithetic) {
   all_.reserve(quantities);
   if (antithetic) pairs_.reserve(quantities);
 }
 
-void Samples::Append(std::span<const double> values) {
+void ReplicationMoments::Append(std::span<const double> values) {
   SkewMoments all;
   for (const double x : values) {
     if (!std::isnan(x)) all.Add(x);
   }
-  all_.emplace_back() = all;  // Not by reference, which would keep `all` out of the registers.
+  all_.emplace_back() = all;  // push_back would take its address, and keep it out of registers.
   if (!antithetic_) return;
 
   Pairs& pairs = pairs_.emplace_back();
@@ -37,7 +38,7 @@ void Samples::Append(std::span<const double> values) {
   }
 }
 
-void Samples::Prepend(const Samples& earlier) {
+void ReplicationMoments::Prepend(const ReplicationMoments& earlier) {
   for (size_t i = 0; i < earlier.all_.size(); ++i) PrependMoments(earlier.all_[i], all_[i]);
   for (size_t i = 0; i < earlier.pairs_.size(); ++i) {
     PrependMoments(earlier.pairs_[i].whole, pairs_[i].whole);
@@ -45,7 +46,7 @@ void Samples::Prepend(const Samples& earlier) {
   }
 }
 
-Estimate Samples::Get(size_t quantity) const {
+Estimate ReplicationMoments::Get(size_t quantity) const {
   const SkewMoments& all = all_[quantity];
   Estimate estimate{
       .n = all.count(), .mean = all.mean(), .sd = all.sd(), .min = all.min(), .max = all.max()};

@@ -1,4 +1,4 @@
-#include "engine/stats/trust.h"
+#include "engine/stats/interval_checks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,15 +8,17 @@
 namespace manyrun {
 namespace {
 
-// A 95% t interval loses about 0.22 * skewness^2 / n of its coverage. So 15 observations for each
-// unit of squared skewness mark a loss of a point and a half, and Cochran's rule asks for 25.
+// A 95% t interval loses about 0.22 * skewness^2 / n of its coverage. So at 15 observations per
+// unit of squared skewness it has lost 1.5 percentage points. Cochran's rule asks for 25.
 constexpr double kScantPerSquaredSkewness = 15;
 constexpr double kCochranPerSquaredSkewness = 25;
-// Enough that a sample of a long tail seldom passes for one of a short tail.
+// With this many, a sample from a long-tailed distribution is seldom mistaken for a short-tailed
+// one.
 constexpr double kAmplePerSquaredSkewness = 100;
 
-// A sample of a long tail grows more skewed as it grows, so its skewness says little about how many
-// are needed. All such samples get the same large count, which leaves no luck to select.
+// The skewness of a long-tailed sample grows with its size, so it says little about how many
+// observations are needed. All such samples get the same large count, so that stopping cannot
+// favour those that happened to miss the tail.
 constexpr double kSkewnessOfLongTail = 3.5;
 constexpr double kAmpleForLongTail = 4000;
 
@@ -25,7 +27,8 @@ constexpr double kAmpleForLongTail = 4000;
 bool IsTooSkewed(const Estimate& estimate) {
   const double n = estimate.observations;
   const double squared = estimate.skewness * estimate.skewness;
-  // Small samples of a normal look skewed too. This is the variance of their skewness.
+  // Small samples from a normal distribution also look skewed. This is the variance of their
+  // skewness.
   const double by_chance = 6 * (n - 2) / ((n + 1) * (n + 3));
   return n > 2 && n < kScantPerSquaredSkewness * squared && squared > 9 * by_chance;
 }
