@@ -33,14 +33,14 @@ void Recorder::Describe(std::vector<MetricInfo>& metrics, std::vector<MetricInfo
 
 bool Recorder::Continue(StopReason reason, double now) {
   if (reason == StopReason::kTimeLimit && horizon_ < settings_.until) {
-    PassHorizon();
+    AdvancePastHorizon();
     return true;
   }
   const bool cut_short = reason == StopReason::kRequested || reason == StopReason::kEventLimit;
   const double end = cut_short || settings_.until == kInfinity ? now : settings_.until;
-  while (std::min(warmup_, NextSampleTime()) <= end) PassHorizon();
+  while (std::min(warmup_, NextSampleTime()) <= end) AdvancePastHorizon();
   if (warming_up()) EndWarmup(end);
-  if (settings_.series_points > 0) WorkOutSeries();
+  if (settings_.series_points > 0) ComputeSeries();
 
   window_ = {end, std::max(0.0, end - settings_.warmup)};
   MetricWriter writer(outcome_);
@@ -55,7 +55,7 @@ double Recorder::NextSampleTime() const {
   return std::min(settings_.until, (samples_ + 1) * settings_.series_every);
 }
 
-void Recorder::PassHorizon() {
+void Recorder::AdvancePastHorizon() {
   if (NextSampleTime() == horizon_) TakeSample(horizon_);
   if (warmup_ == horizon_) EndWarmup(horizon_);
   FindHorizon();
@@ -77,7 +77,7 @@ void Recorder::TakeSample(double now) {
 }
 
 // Intervals that the replication did not complete are undefined.
-void Recorder::WorkOutSeries() {
+void Recorder::ComputeSeries() {
   const int taken = samples_;
   if (taken == 0) TakeSample(0);  // Only to count the series.
   const size_t width = totals_.size() / samples_;

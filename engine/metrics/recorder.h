@@ -40,11 +40,11 @@ class Recorder {
 
  private:
   double NextSampleTime() const;
-  void PassHorizon();
+  void AdvancePastHorizon();
   void FindHorizon();
   void EndWarmup(double now);
   void TakeSample(double now);
-  void WorkOutSeries();
+  void ComputeSeries();
 
   RunSettings settings_;
   std::vector<Meter*> meters_;

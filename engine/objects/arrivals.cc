@@ -27,7 +27,7 @@ void ArrivalSource::Start(const Request& request) {
   gaps_.Reset();
   if (schedule_ != nullptr) {
     for (const Schedule::Step& step : schedule_->steps()) CheckRate(step.value);
-    mass_ = schedule_->MassNow();
+    latest_arrival_ = schedule_->IntegralPointNow();
   } else {
     CheckRate(request.rate);
     mean_gap_ = 1 / std::abs(request.rate);  // -0 too gives an infinite gap.

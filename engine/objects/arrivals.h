@@ -40,7 +40,7 @@ class ArrivalSource : public Actor {
     const double draw = gaps_.Take();
     double time = scheduler.now() + draw * mean_gap_;
     if (schedule_ != nullptr) [[unlikely]] {
-      time = std::max(scheduler.now(), schedule_->Advance(mass_, draw));
+      time = std::max(scheduler.now(), schedule_->Advance(latest_arrival_, draw));
     }
     if (!(time < until_)) [[unlikely]] {
       return false;
@@ -65,7 +65,7 @@ class ArrivalSource : public Actor {
   double mean_gap_ = 0;
   double until_ = 0;
   std::vector<Value> arguments_;
-  Schedule::Mass mass_;
+  Schedule::IntegralPoint latest_arrival_;
   const void* origin_ = nullptr;
   DrawsAhead gaps_;  // Of mean 1.
   Stream stream_;

@@ -27,11 +27,11 @@ void Container::Serve() {
   }
 }
 
-void Container::CheckOddAmount(double amount) const {
+void Container::CheckAmountSlowPath(double amount) const {
   if (!(amount >= 0 && amount < kInfinity)) {
     Fail("an amount must be finite and 0 or more, but is {}", amount);
   }
-  if (amount * kEnough > capacity_) {
+  if (amount * kRoundingTolerance > capacity_) {
     Fail("the amount {} is more than `{}` can hold, which is {}", amount, name, capacity_);
   }
 }

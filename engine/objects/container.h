@@ -12,7 +12,7 @@ namespace manyrun {
 class Container final : public Stock {
  public:
   // Ten puts of 0.1 must serve a get of 1, so this much of an amount has to fit.
-  static constexpr double kEnough = 1 - 1e-9;
+  static constexpr double kRoundingTolerance = 1 - 1e-9;
 
   Container(ProcessScheduler& scheduler, Conditions& conditions, double capacity, double initial);
 
@@ -46,21 +46,21 @@ class Container final : public Stock {
  private:
   [[gnu::always_inline]] void CheckAmount(double amount) const {
     if (!IsFiniteFromZero(amount) || amount > capacity_) [[unlikely]] {
-      CheckOddAmount(amount);
+      CheckAmountSlowPath(amount);
     }
   }
-  void CheckOddAmount(double amount) const;
+  void CheckAmountSlowPath(double amount) const;
 
   [[gnu::always_inline]] bool TryPut(const ProcessScheduler& scheduler, const Process& process,
                                      double amount) {
-    if (level() + amount * kEnough > capacity_) return false;
+    if (level() + amount * kRoundingTolerance > capacity_) return false;
     Count(scheduler, TraceKind::kPut, process, amount, std::min(capacity_, level() + amount));
     return true;
   }
 
   [[gnu::always_inline]] bool TryGet(const ProcessScheduler& scheduler, const Process& process,
                                      double amount) {
-    if (amount * kEnough > level()) return false;
+    if (amount * kRoundingTolerance > level()) return false;
     Count(scheduler, TraceKind::kGet, process, amount, std::max(0.0, level() - amount));
     return true;
   }

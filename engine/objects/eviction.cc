@@ -42,28 +42,28 @@ void Resource::ListNewHolding(FullClaim& claim) {
   if (IsOnlyClaim(claim)) [[likely]] {
     return holders_->InsertLatest(claim);
   }
-  claim.place = HolderRanking::kNowhere;
-  Reconsider(*claim.process);
+  claim.position = HolderRanking::kNowhere;
+  OnHolderStartsWork(*claim.process);
 }
 
 // As the claim is given back.
 void Resource::UnlistHolding(FullClaim& claim) {
-  if (claim.place != HolderRanking::kNowhere) holders_->Remove(claim);
+  if (claim.position != HolderRanking::kNowhere) holders_->Remove(claim);
   claim.state = State::kWithdrawn;
-  if (!IsOnlyClaim(claim)) Reconsider(*claim.process);
+  if (!IsOnlyClaim(claim)) OnHolderStartsWork(*claim.process);
 }
 
 // Returns the units that it holds.
 double Resource::UnlistHolder(const Process& process) {
   double units = 0;
   ForEachHeld(process, [&](FullClaim& claim) {
-    if (claim.place != HolderRanking::kNowhere) holders_->Remove(claim);
+    if (claim.position != HolderRanking::kNowhere) holders_->Remove(claim);
     units += claim.amount;
   });
   return units;
 }
 
-void Resource::Reconsider(Process& holder) {
+void Resource::OnHolderStartsWork(Process& holder) {
   if (!evicts_) return;
   UnlistHolder(holder);
   ListHolder(holder);

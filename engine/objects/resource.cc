@@ -12,24 +12,24 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
       preemption_(options.preemption),
       overtime_(options.overtime) {
   CheckCapacity(nominal_capacity_);
-  capacity_ = most_units_ = nominal_capacity_;
+  capacity_ = max_units_ = nominal_capacity_;
   if (options.schedule != nullptr) {
     if (const auto others = options.schedule->driven(); !others.empty()) {
-      most_units_ = others.front()->most_units_;
+      max_units_ = others.front()->max_units_;
     } else {
       for (const Schedule::Step& step : options.schedule->steps()) {
         CheckCapacity(step.value);
-        most_units_ = std::max(most_units_, step.value);
+        max_units_ = std::max(max_units_, step.value);
       }
     }
     options.schedule->Drive(*this);
   }
-  if (options.may_grow) most_units_ = kInfinity;
+  if (options.may_grow) max_units_ = kInfinity;
   if (evicts_) {
     AddWatcher(kWatchedByEviction);
     holders_ = std::make_unique<HolderRanking>();
   }
-  if (evicts_ || most_units_ < 1) AddWatcher(kWatchedByRanking);
+  if (evicts_ || max_units_ < 1) AddWatcher(kWatchedByRanking);
 }
 
 void Resource::CheckCapacity(double capacity) {
@@ -69,10 +69,10 @@ void Resource::FollowSchedule(double capacity) {
   scheduler_.ServeLater(*this);
 }
 
-bool Resource::AskSlowPath(Process& process, double amount, double priority, double timeout,
-                           Value* result, Claim::Purpose purpose, double duration) {
-  return Ask<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
-                         duration);
+bool Resource::SubmitSlowPath(Process& process, double amount, double priority, double timeout,
+                              Value* result, Claim::Purpose purpose, double duration) {
+  return Submit<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
+                            duration);
 }
 
 void Resource::Enqueue(FullClaim& claim) {
@@ -127,7 +127,7 @@ void Resource::Serve() {
 }
 
 void Resource::FailNeverGranted(double amount) const {
-  Fail("this asks for {} of `{}`, which never has more than {}", amount, name, most_units_);
+  Fail("this asks for {} of `{}`, which never has more than {}", amount, name, max_units_);
 }
 
 bool Resource::ServeNewClaim(const Claim& claim) {
@@ -148,7 +148,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
       return true;
     }
   }
-  if (std::ranges::all_of(options, [](const Option& o) { return o.resource->most_units_ < 1; })) {
+  if (std::ranges::all_of(options, [](const Option& o) { return o.resource->max_units_ < 1; })) {
     options.front().resource->FailNeverGranted(1);
   }
 
@@ -158,7 +158,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
     Resource& resource = *options[i].resource;
     resource.AddWatcher(kWatchedByRanking);
     Claim& claim = resource.NewFullClaim(scheduler, process, request, Claim::Purpose::kAny, serial);
-    claim.result_place = process.PlaceOf(request.result);
+    claim.result_slot = process.SlotOf(request.result);
   }
   process.since = scheduler.now();
   Claim* claim = process.claims;

@@ -75,14 +75,14 @@ class Resource final : public Meter, public Observable, public Waitable {
   template <bool kPlain = false>
   [[gnu::always_inline]] bool Seize(ProcessScheduler& scheduler, Process& process,
                                     const Request& request) {
-    return AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kPlain, 0);
+    return SubmitFastPath<kPlain>(scheduler, process, request, Claim::Purpose::kPlain, 0);
   }
 
   // Blocks the process until it has had the units for `duration`.
   template <bool kPlain = false>
   [[gnu::always_inline]] void Use(ProcessScheduler& scheduler, Process& process,
                                   const Request& request, double duration) {
-    AskQuickly<kPlain>(scheduler, process, request, Claim::Purpose::kUse, duration);
+    SubmitFastPath<kPlain>(scheduler, process, request, Claim::Purpose::kUse, duration);
   }
 
   // As Seize, of one unit. The result is the resource that serves. No resource is listed twice.
@@ -120,7 +120,7 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   void Withdraw(Claim& claim) override;
   void Serve() override;
-  void Reconsider(Process& holder) override;
+  void OnHolderStartsWork(Process& holder) override;
   void CountTimeout() override { meter_.CountTimeout(); }
   void TraceGauges() override;
 
@@ -163,24 +163,25 @@ class Resource final : public Meter, public Observable, public Waitable {
   }
 
   template <bool kPlain>
-  [[gnu::always_inline]] bool AskQuickly(ProcessScheduler& scheduler, Process& process,
-                                         const Request& request, Claim::Purpose purpose,
-                                         double duration) {
-    const bool is_quick = kPlain
-                              ? !watched() && scheduler.has_spare<Claim>()
-                              : watchers() == kWatchedByRanking && scheduler.has_spare<FullClaim>();
+  [[gnu::always_inline]] bool SubmitFastPath(ProcessScheduler& scheduler, Process& process,
+                                             const Request& request, Claim::Purpose purpose,
+                                             double duration) {
+    const bool is_quick =
+        kPlain ? !watched() && scheduler.has_free_claim<Claim>()
+               : watchers() == kWatchedByRanking && scheduler.has_free_claim<FullClaim>();
     if (!is_quick) [[unlikely]] {
       if (!kPlain) AddWatcher(kWatchedByRanking);
-      return AskSlowPath(process, request.amount, request.priority, request.timeout, request.result,
-                         purpose, duration);
+      return SubmitSlowPath(process, request.amount, request.priority, request.timeout,
+                            request.result, purpose, duration);
     }
-    return Ask<kPlain ? Mode::kPlain : Mode::kRanked>(scheduler, process, request, purpose,
-                                                      duration);
+    return Submit<kPlain ? Mode::kPlain : Mode::kRanked>(scheduler, process, request, purpose,
+                                                         duration);
   }
 
   template <Mode kMode>
-  [[gnu::always_inline]] bool Ask(ProcessScheduler& scheduler, Process& process,
-                                  const Request& request, Claim::Purpose purpose, double duration) {
+  [[gnu::always_inline]] bool Submit(ProcessScheduler& scheduler, Process& process,
+                                     const Request& request, Claim::Purpose purpose,
+                                     double duration) {
     constexpr bool kAny = kMode == Mode::kAny;
     const bool is_full = kAny ? (watchers() & kWatchedByRanking) != 0 : kMode == Mode::kRanked;
     const bool is_use = purpose == Claim::Purpose::kUse;
@@ -198,11 +199,11 @@ class Resource final : public Meter, public Observable, public Waitable {
       if (is_use && StartUse(scheduler, process, claim, duration)) scheduler.ServePending();
       return true;
     }
-    if (is_full && request.amount > most_units_) [[unlikely]] {
+    if (is_full && request.amount > max_units_) [[unlikely]] {
       FailNeverGranted(request.amount);
     }
     claim.state = State::kQueued;
-    claim.result_place = process.PlaceOf(request.result);
+    claim.result_slot = process.SlotOf(request.result);
     if (is_use) claim.duration = duration;
     process.since = scheduler.now();
     meter_.AccumulateQueue(process.since, queue_.size());
@@ -281,8 +282,8 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   // resource.cc
   static void CheckCapacity(double capacity);
-  bool AskSlowPath(Process& process, double amount, double priority, double timeout, Value* result,
-                   Claim::Purpose purpose, double duration);
+  bool SubmitSlowPath(Process& process, double amount, double priority, double timeout,
+                      Value* result, Claim::Purpose purpose, double duration);
   void Enqueue(FullClaim& claim);
   void Dequeue(Claim& claim);
   void GiveBack(Claim& claim, double amount);
@@ -316,7 +317,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   bool evicts_;
   double capacity_ = 0;
   double busy_ = 0;
-  double most_units_ = 0;  // That it can ever give.
+  double max_units_ = 0;  // That it can ever give.
   ResourceMeter meter_;
   WaitQueue queue_;
 

@@ -73,30 +73,30 @@ void Schedule::TakeStep() {
   Changed();
 }
 
-Schedule::Mass Schedule::MassNow() const {
+Schedule::IntegralPoint Schedule::IntegralPointNow() const {
   const Step& step = steps_[index_];
   const double into_step = std::max(0.0, scheduler_.now() - StartOf(periods_) - step.time);
   return {periods_, step.integral + step.value * into_step};
 }
 
-double Schedule::Advance(Mass& mass, double amount) const {
+double Schedule::Advance(IntegralPoint& point, double amount) const {
   if (integral_of_period_ == 0) return kInfinity;
-  mass.rest += amount;
-  if (mass.rest >= integral_of_period_) {
-    const double rest = std::fmod(mass.rest, integral_of_period_);
-    mass = {mass.periods + std::round((mass.rest - rest) / integral_of_period_), rest};
+  point.rest += amount;
+  if (point.rest >= integral_of_period_) {
+    const double rest = std::fmod(point.rest, integral_of_period_);
+    point = {point.periods + std::round((point.rest - rest) / integral_of_period_), rest};
   }
   // Steps of value 0 add nothing to the integral, so the search passes over them.
-  auto step = steps_.begin() + mass.step;
-  if (step + 1 != steps_.end() && step[1].integral <= mass.rest) {
-    step = std::ranges::upper_bound(step, steps_.end(), mass.rest, {}, &Step::integral) - 1;
-    mass.step = step - steps_.begin();
+  auto step = steps_.begin() + point.step;
+  if (step + 1 != steps_.end() && step[1].integral <= point.rest) {
+    step = std::ranges::upper_bound(step, steps_.end(), point.rest, {}, &Step::integral) - 1;
+    point.step = step - steps_.begin();
   }
   if (!(step->value > 0)) return kInfinity;
   const double time =
-      StartOf(mass.periods) + step->time + (mass.rest - step->integral) / step->value;
+      StartOf(point.periods) + step->time + (point.rest - step->integral) / step->value;
   // Rounding must not carry it into the next step, whose value may be 0.
-  const double end = EndOf(mass.periods, mass.step);
+  const double end = EndOf(point.periods, point.step);
   return time < end || end == kInfinity ? time : std::nextafter(end, 0.0);
 }
 

@@ -23,7 +23,7 @@ class Schedule final : public Meter, public Observable, public Actor {
   };
 
   // A point on the integral, for following it: so many whole periods, and then so much.
-  struct Mass {
+  struct IntegralPoint {
     double periods = 0;
     double rest = 0;
     std::ptrdiff_t step = 0;  // Its own, or an earlier one.
@@ -47,10 +47,10 @@ class Schedule final : public Meter, public Observable, public Actor {
   void TakeStep();
 
   // The point on the integral at the present time. No value may be negative or infinite.
-  Mass MassNow() const;
+  IntegralPoint IntegralPointNow() const;
 
   // Moves `mass` on by `amount`, and returns the time at which it is reached, or infinity.
-  double Advance(Mass& mass, double amount) const;
+  double Advance(IntegralPoint& point, double amount) const;
 
   // A schedule has no metrics.
   MetricInfo Identity() const override { return {}; }

@@ -38,7 +38,7 @@ class Store final : public Stock {
                              : items_.begin();
     if (selective ? chosen == nullptr : items_.empty()) {
       const auto purpose = selective ? Claim::Purpose::kSelect : Claim::Purpose::kPlain;
-      Enqueue(scheduler, process, purpose, timeout).result_place = process.PlaceOf(result);
+      Enqueue(scheduler, process, purpose, timeout).result_slot = process.SlotOf(result);
       return false;
     }
     Take(scheduler, process, *chosen, result);

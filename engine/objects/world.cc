@@ -9,8 +9,8 @@ namespace manyrun {
 namespace {
 
 // While the event queue or the table of conditions doubles, it takes about this much more.
-constexpr int64_t kSurgePerEvent = 40;
-constexpr int64_t kSurgePerCondition = 130;
+constexpr int64_t kHeadroomPerEvent = 40;
+constexpr int64_t kHeadroomPerCondition = 130;
 
 bool AnyWaiting(std::span<Resource* const> resources) {
   return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });
@@ -19,9 +19,9 @@ bool AnyWaiting(std::span<Resource* const> resources) {
 }  // namespace
 
 World::World() {
-  scheduler_.budget().SetSurge([this] {
-    return kSurgePerEvent * static_cast<int64_t>(scheduler_.engine().queue().size()) +
-           kSurgePerCondition * conditions_.subscribers();
+  scheduler_.budget().SetHeadroom([this] {
+    return kHeadroomPerEvent * static_cast<int64_t>(scheduler_.engine().queue().size()) +
+           kHeadroomPerCondition * conditions_.subscribers();
   });
 }
 

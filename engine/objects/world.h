@@ -106,7 +106,7 @@ class World {
     if (actor.state == Actor::State::kHeld) {
       auto& held = static_cast<Claim&>(actor);
       Process& process = Start(*held.process);
-      if (held.purpose != Claim::Purpose::kUse) process.resume = held.sequel;
+      if (held.purpose != Claim::Purpose::kUse) process.resume = held.resume_after_release;
       static_cast<Resource&>(*held.target).ReleaseNewest(scheduler_, process, held);
       return &process;
     }

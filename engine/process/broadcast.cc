@@ -5,7 +5,7 @@ namespace manyrun {
 void Broadcast::Enqueue(Process& process, Value* result) {
   Claim& claim = scheduler_.NewClaim(process, *this, Claim::Purpose::kPlain);
   claim.state = Actor::State::kQueued;
-  claim.result_place = result != nullptr ? process.PlaceOf(result) : 0;
+  claim.result_slot = result != nullptr ? process.SlotOf(result) : 0;
   claims_.Append(claim);
   process.since = scheduler_.now();
   ++waiting_;
@@ -15,7 +15,7 @@ void Broadcast::Enqueue(Process& process, Value* result) {
 void Broadcast::WakeAll(Value value) {
   while (Claim* const claim = claims_.front()) {
     Process& process = *claim->process;
-    if (claim->result_place != 0) claim->result() = value;
+    if (claim->result_slot != 0) claim->result() = value;
     // A join_any has claims on others too.
     while (process.claims != nullptr && process.claims->state == Actor::State::kQueued) {
       process.claims->target->Withdraw(*process.claims);

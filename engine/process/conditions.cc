@@ -6,7 +6,7 @@ namespace manyrun {
 
 void Conditions::Reset() {
   subscriptions_.clear();
-  things_of_.clear();
+  locations_of_.clear();
   stale_.Clear();
   check_ = {};
   filter_epoch_ = 0;
@@ -26,7 +26,7 @@ bool Conditions::Wait(Process& process, double timeout) {
 
 void Conditions::Watch(const void* address, int64_t part) {
   // A loop may read the same things a billion times.
-  if (read_.size() >= kFewReads && read_.size() == read_.capacity()) {
+  if (read_.size() >= kMinReadsToDeduplicate && read_.size() == read_.capacity()) {
     std::ranges::sort(read_);
     read_.erase(std::ranges::unique(read_).begin(), read_.end());
     if (std::ssize(read_) * kBytesPerSubscription > scheduler_.budget().limit()) {
@@ -42,7 +42,7 @@ void Conditions::Changed(uint8_t watchers, const void* address, int64_t first, i
   if ((watchers & kWatchedByCondition) == 0) return;
   while (true) {
     const auto found = subscriptions_.lower_bound({{address, first}, 0, nullptr});
-    if (found == subscriptions_.end() || found->thing > Thing{address, last}) break;
+    if (found == subscriptions_.end() || found->location > Location{address, last}) break;
     FullClaim& claim = *found->claim;
     Unsubscribe(claim);
     stale_.Insert(claim);
@@ -66,14 +66,14 @@ Process* Conditions::Check() {
   return nullptr;
 }
 
-std::span<const Conditions::Thing> Conditions::ReadBy(const Claim& claim) const {
-  const auto found = things_of_.find(&claim);
-  if (found == things_of_.end()) return {};
+std::span<const Conditions::Location> Conditions::ReadBy(const Claim& claim) const {
+  const auto found = locations_of_.find(&claim);
+  if (found == locations_of_.end()) return {};
   return found->second;
 }
 
 void Conditions::Withdraw(Claim& claim) {
-  if (things_of_.contains(&claim)) {
+  if (locations_of_.contains(&claim)) {
     Unsubscribe(claim.full());
   } else {
     stale_.Remove(claim);
@@ -86,19 +86,19 @@ bool Conditions::Holds(Process& process) {
 }
 
 void Conditions::Subscribe(FullClaim& claim) {
-  auto& things = things_of_[&claim];
-  for (const Thing& thing : read_) {
-    if (subscriptions_.insert({thing, claim.serial, &claim}).second) {
-      things.push_back(thing);
+  auto& locations = locations_of_[&claim];
+  for (const Location& location : read_) {
+    if (subscriptions_.insert({location, claim.serial, &claim}).second) {
+      locations.push_back(location);
       scheduler_.budget().Charge(kBytesPerSubscription);
     }
   }
 }
 
 void Conditions::Unsubscribe(FullClaim& claim) {
-  const auto entry = things_of_.extract(&claim);
-  for (const Thing& thing : entry.mapped()) {
-    subscriptions_.erase({thing, claim.serial, &claim});
+  const auto entry = locations_of_.extract(&claim);
+  for (const Location& location : entry.mapped()) {
+    subscriptions_.erase({location, claim.serial, &claim});
     scheduler_.budget().Refund(kBytesPerSubscription);
   }
 }

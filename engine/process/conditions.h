@@ -36,10 +36,10 @@ class Conditions final : public Waitable, public Actor {
   static constexpr int64_t kAnyItem = -1;
   static constexpr int64_t kLastPart = std::numeric_limits<int64_t>::max();
 
-  struct Thing {
+  struct Location {
     const void* address;
     int64_t part;
-    auto operator<=>(const Thing&) const = default;
+    auto operator<=>(const Location&) const = default;
   };
 
   explicit Conditions(ProcessScheduler& scheduler)
@@ -56,7 +56,7 @@ class Conditions final : public Waitable, public Actor {
   // The parts from `first` to `last` have changed, of something with these watchers.
   void Changed(uint8_t watchers, const void* address, int64_t first = 0, int64_t last = 0);
 
-  int64_t subscribers() const { return std::ssize(things_of_); }
+  int64_t subscribers() const { return std::ssize(locations_of_); }
 
   // Grows whenever something changes that a store's `where` has read.
   uint64_t filter_epoch() const { return filter_epoch_; }
@@ -66,20 +66,20 @@ class Conditions final : public Waitable, public Actor {
   Process* Check();
 
   // What a waiting condition read when it last failed. Nothing, if it is to be looked at again.
-  std::span<const Thing> ReadBy(const Claim& claim) const;
+  std::span<const Location> ReadBy(const Claim& claim) const;
 
   void Withdraw(Claim& claim) override;
 
  private:
   struct Subscription {
-    Thing thing;
+    Location location;
     uint64_t serial;
     FullClaim* claim;
     auto operator<=>(const Subscription&) const = default;
   };
 
   static constexpr int64_t kBytesPerSubscription = 80;
-  static constexpr size_t kFewReads = 4096;
+  static constexpr size_t kMinReadsToDeduplicate = 4096;
 
   bool Holds(Process& process);
   void Subscribe(FullClaim& claim);
@@ -87,9 +87,9 @@ class Conditions final : public Waitable, public Actor {
   void CheckLater();
 
   ProcessScheduler& scheduler_;
-  std::vector<Thing> read_;
+  std::vector<Location> read_;
   absl::btree_set<Subscription> subscriptions_;
-  absl::flat_hash_map<const Claim*, absl::InlinedVector<Thing, 2>> things_of_;
+  absl::flat_hash_map<const Claim*, absl::InlinedVector<Location, 2>> locations_of_;
   WaitQueue stale_;  // Those to look at again. They have no subscriptions.
   EventId check_;
   uint64_t filter_epoch_ = 0;

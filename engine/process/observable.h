@@ -30,7 +30,7 @@ class Observable {
 
   void Changed() {
     if ((watchers_ & ~(kWatchedByRanking | kWatchedByEviction)) != 0) [[unlikely]] {
-      Announce();
+      NotifyWatchers();
     }
   }
 
@@ -38,7 +38,7 @@ class Observable {
   Conditions& conditions_;
 
  private:
-  [[gnu::noinline]] void Announce() {
+  [[gnu::noinline]] void NotifyWatchers() {
     conditions_.Changed(watchers_, this);
     if (scheduler_.tracing()) TraceGauges();
   }

@@ -28,7 +28,7 @@ class MemoryBudget {
 
   // Gives the bytes that may be needed at any moment, as when a table doubles. The source is asked
   // for those too, though they do not count towards the limit.
-  void SetSurge(std::function<int64_t()> surge) { surge_ = std::move(surge); }
+  void SetHeadroom(std::function<int64_t()> headroom) { headroom_ = std::move(headroom); }
 
   // To be called before the memory is touched. Fails the model if there is not that much left.
   void Charge(int64_t bytes) {
@@ -57,7 +57,7 @@ class MemoryBudget {
   int64_t pooled_ = 0;  // In all the chunks that pools have ever made.
   int64_t kept_ = 0;    // In those that this replication has not entered.
   MemorySource* source_ = nullptr;
-  std::function<int64_t()> surge_ = [] { return 0; };
+  std::function<int64_t()> headroom_ = [] { return 0; };
 };
 
 // Hands out records of one size, which never move. Reset takes them all back at once. A free

@@ -67,12 +67,12 @@ struct Process : Actor {
   };
 
   // A register, counted in values from the start of the record. 0 is none.
-  using Place = uint16_t;
+  using Slot = uint16_t;
 
   Value* registers() { return reinterpret_cast<Value*>(this + 1); }
-  Value* At(size_t place) { return reinterpret_cast<Value*>(this) + place; }
-  Place PlaceOf(const Value* value) const {
-    return static_cast<Place>(value - reinterpret_cast<const Value*>(this));
+  Value* At(size_t slot) { return reinterpret_cast<Value*>(this) + slot; }
+  Slot SlotOf(const Value* value) const {
+    return static_cast<Slot>(value - reinterpret_cast<const Value*>(this));
   }
 
   EventId event() const { return {event_serial, event_node}; }
@@ -83,7 +83,7 @@ struct Process : Actor {
   }
 
   uint8_t flags;
-  Place frame;  // For the VM: the first register of the present call.
+  Slot frame;  // For the VM: the first register of the present call.
   uint32_t event_node;
   const void* resume;  // For the VM: the instruction after the latest that it ran.
   union {
@@ -112,7 +112,7 @@ class Waitable {
   virtual void Serve() {}
 
   // A holder that was passed over has started work.
-  virtual void Reconsider(Process& /*holder*/) {}
+  virtual void OnHolderStartsWork(Process& /*holder*/) {}
 
   // A process gave up waiting, and this was the first thing that it had asked for.
   virtual void CountTimeout() {}
@@ -133,7 +133,7 @@ struct ClaimLink : Actor {
   // These three are here only because they fit.
   Purpose purpose;
   bool is_full;
-  Process::Place result_place;
+  Process::Slot result_slot;
 
   ClaimLink* previous;
   ClaimLink* next;
@@ -145,23 +145,24 @@ struct Claim : ClaimLink {
 
   FullClaim& full();
   const FullClaim& full() const;
-  Value& result() const { return *process->At(result_place); }
+  Value& result() const { return *process->At(result_slot); }
 
   Claim* older;  // In Process::claims.
   Process* process;
   Waitable* target;
   union {
-    double duration;     // Of a use that has not begun.
-    double quantity;     // To put into a container, or get from it.
-    Value item;          // To put into a store.
-    const void* sequel;  // For the VM: where to resume, if this is released at the end of a delay.
+    double duration;                   // Of a use that has not begun.
+    double quantity;                   // To put into a container, or get from it.
+    Value item;                        // To put into a store.
+    const void* resume_after_release;  // For the VM: where to resume, if this is released at the
+                                       // end of a delay.
   };
 };
 
 struct FullClaim : Claim {
   FullClaim() {}
 
-  uint32_t place;  // For RankedClaims.
+  uint32_t position;  // For RankedClaims.
   double priority;
   uint64_t serial;  // Order of request.
   double amount;

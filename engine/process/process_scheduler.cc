@@ -12,8 +12,8 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
                              const TraceSink* sink) {
   evaluator_ = &evaluator;
   engine_.Reset();
-  const uint64_t most_events = std::numeric_limits<int64_t>::max();
-  engine_.SetEventLimit(static_cast<int64_t>(std::min(settings.max_events, most_events)))
+  const uint64_t max_events = std::numeric_limits<int64_t>::max();
+  engine_.SetEventLimit(static_cast<int64_t>(std::min(settings.max_events, max_events)))
       .IgnoreError();
   tracer_ = sink != nullptr ? std::make_unique<Tracer>(*sink, evaluator) : nullptr;
   work_.Reset(settings);
@@ -42,7 +42,7 @@ Process* ProcessScheduler::ExtendPool(ProcessType& type) {
   if (type.pool().records() == 0) types_.push_back(&type);
   if (++records_ > process_limit_) CheckProcessLimit(type);
   auto* const process = new (type.pool().Extend()) Process{};
-  process->frame = process->PlaceOf(process->registers());
+  process->frame = process->SlotOf(process->registers());
   process->type = &type;
   std::fill_n(process->registers(), type.shape().registers, Value(0.0));
   return process;
@@ -63,14 +63,14 @@ void ProcessScheduler::QueueReady(Process& process) {
   engine_.ScheduleValid(now(), &process, kOrdinaryPhase);
 }
 
-void ProcessScheduler::StartAndAnnounceWork(Process& process, Actor& actor, double length) {
+void ProcessScheduler::StartWorkSlowPath(Process& process, Actor& actor, double length) {
   SetEvent(process, actor, length, kOrdinaryPhase);
   Trace(TraceKind::kWork, &process, kNoObject, length);
   if ((process.flags & Process::kPassedOver) == 0) return;
   // A holder can be evicted only while it works, so those who wait must look again.
   for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     work_.Spend(1);
-    claim->target->Reconsider(process);
+    claim->target->OnHolderStartsWork(process);
     ServeLater(*claim->target);
   }
   process.flags &= ~Process::kPassedOver;

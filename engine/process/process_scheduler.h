@@ -140,7 +140,7 @@ class ProcessScheduler {
   }
 
   // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
-  // `to_release` is null or its newest claim, which then has a sequel.
+  // `to_release` is null or its newest claim, which then has a resume_after_release.
   [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs,
                                     Claim* to_release = nullptr) {
     process.duration = length;
@@ -155,7 +155,7 @@ class ProcessScheduler {
 
   // Whether NewClaim will need no call, across which its caller would have to save its values.
   template <typename Kind>
-  bool has_spare() {
+  bool has_free_claim() {
     return ClaimPool(std::is_same_v<Kind, FullClaim>).has_freed();
   }
 
@@ -294,7 +294,7 @@ class ProcessScheduler {
                                         double length, bool recurs) {
     process.state = state;
     if ((process.flags & (Process::kPassedOver | Process::kTraced)) != 0) [[unlikely]] {
-      StartAndAnnounceWork(process, actor, length);
+      StartWorkSlowPath(process, actor, length);
       return true;
     }
     SetEvent(process, actor, length, kOrdinaryPhase, recurs);
@@ -307,7 +307,7 @@ class ProcessScheduler {
   Process* ExtendPool(ProcessType& type);
   void CheckProcessLimit(const ProcessType& type);
   void QueueReady(Process& process);
-  void StartAndAnnounceWork(Process& process, Actor& actor, double length);
+  void StartWorkSlowPath(Process& process, Actor& actor, double length);
   double UnspentWork(const Process& process) const;
   void ServeAllPending();
 

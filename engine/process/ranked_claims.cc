@@ -13,7 +13,7 @@ void RankedClaims<kRanking>::Insert(FullClaim& claim) {
   } else {
     ++size_;
     heap_.push_back(&claim);
-    Settle(claim, heap_.size() - 1);
+    Sift(claim, heap_.size() - 1);
   }
 }
 
@@ -30,15 +30,15 @@ void RankedClaims<kRanking>::RemoveFromHeap(size_t hole) {
   --size_;
   FullClaim& last = *heap_.back();
   heap_.pop_back();
-  if (hole < heap_.size()) Settle(last, hole);
+  if (hole < heap_.size()) Sift(last, hole);
 }
 
 // Moves the hole up or down to where the claim belongs, and puts it there.
 template <Ranking kRanking>
-void RankedClaims<kRanking>::Settle(FullClaim& claim, size_t hole) {
+void RankedClaims<kRanking>::Sift(FullClaim& claim, size_t hole) {
   const auto fill = [&](FullClaim& with) {
     heap_[hole] = &with;
-    with.place = static_cast<uint32_t>(kLists + hole);
+    with.position = static_cast<uint32_t>(kLists + hole);
   };
   for (; hole > 0 && Precedes(claim, *heap_[(hole - 1) / 2]); hole = (hole - 1) / 2) {
     fill(*heap_[(hole - 1) / 2]);

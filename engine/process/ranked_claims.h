@@ -30,12 +30,12 @@ enum class Ranking {
 template <Ranking kRanking>
 class RankedClaims {
  public:
-  // The FullClaim::place of one that has been removed, or never inserted.
+  // The FullClaim::position of one that has been removed, or never inserted.
   static constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
 
   template <typename Left>
   static bool Precedes(const Left& left, const FullClaim& right) {
-    return kIsFalling ? !IsBelow(left, right) : IsBelow(left, right);
+    return kIsDescending ? !IsBelow(left, right) : IsBelow(left, right);
   }
 
   int64_t size() const { return size_; }
@@ -58,20 +58,20 @@ class RankedClaims {
   // For a claim that asked, or was granted, after all the others.
   [[gnu::always_inline]] void InsertLatest(FullClaim& claim) {
     const uint32_t list = ListOf(claim.priority);
-    if (claim.priority < ceilings_[list]) [[unlikely]] {
+    if (claim.priority < max_priorities_[list]) [[unlikely]] {
       return Insert(claim);
     }
     AppendTo(list, claim);
   }
 
   [[gnu::always_inline]] void Remove(Claim& claim) {
-    const uint32_t place =
-        claim.is_full ? std::exchange(claim.full().place, kNowhere) : kListOfZero;
-    if (place >= kLists) [[unlikely]] {
-      return RemoveFromHeap(place - kLists);
+    const uint32_t position =
+        claim.is_full ? std::exchange(claim.full().position, kNowhere) : kListOfZero;
+    if (position >= kLists) [[unlikely]] {
+      return RemoveFromHeap(position - kLists);
     }
     RemovePlain(claim);
-    occupied_ &= ~(uint32_t{claim.previous == claim.next} << place);
+    occupied_ &= ~(uint32_t{claim.previous == claim.next} << position);
   }
 
   // These are all that it takes while no claim is full.
@@ -89,18 +89,18 @@ class RankedClaims {
 
  private:
   friend struct FieldsForMachineCode;
-  static constexpr bool kIsFalling = kRanking == Ranking::kHolding;
+  static constexpr bool kIsDescending = kRanking == Ranking::kHolding;
   static constexpr uint32_t kLists = 16;
   static constexpr uint32_t kListOfZero = 4;
 
-  static uint64_t TurnOf(const FullClaim& claim) {
-    return kIsFalling ? claim.holding.latest_grant : claim.serial;
+  static uint64_t SerialOf(const FullClaim& claim) {
+    return kIsDescending ? claim.holding.latest_grant : claim.serial;
   }
 
   // The order within a list.
   static bool IsBelow(const FullClaim& left, const FullClaim& right) {
     if (std::islessgreater(left.priority, right.priority)) return left.priority < right.priority;
-    return TurnOf(left) < TurnOf(right);
+    return SerialOf(left) < SerialOf(right);
   }
   static bool IsBelow(const Claim& left, const FullClaim& right) {
     return left.is_full ? IsBelow(left.full(), right) : right.priority >= 0;
@@ -114,12 +114,12 @@ class RankedClaims {
 
   Claim& FirstIn(uint32_t lists) const {
     if (lists == 0) __builtin_unreachable();  // Spares a test.
-    return kIsFalling ? lists_[std::bit_width(lists) - 1].last()
-                      : lists_[std::countr_zero(lists)].first();
+    return kIsDescending ? lists_[std::bit_width(lists) - 1].last()
+                         : lists_[std::countr_zero(lists)].first();
   }
 
   [[gnu::always_inline]] void AppendTo(uint32_t list, FullClaim& claim) {
-    ceilings_[list] = claim.priority;
+    max_priorities_[list] = claim.priority;
     lists_[list].Append(claim);
     CountIn(list, claim);
   }
@@ -127,17 +127,17 @@ class RankedClaims {
   [[gnu::always_inline]] void CountIn(uint32_t list, FullClaim& claim) {
     ++size_;
     occupied_ |= 1U << list;
-    claim.place = list;
+    claim.position = list;
   }
 
   void RemoveFromHeap(size_t hole);
-  void Settle(FullClaim& claim, size_t hole);
+  void Sift(FullClaim& claim, size_t hole);
 
   int64_t size_ = 0;
   uint32_t occupied_ = 0;  // A bit for each list that has a claim. Plain ones do not set it.
   std::vector<FullClaim*> heap_;
   std::array<ClaimList, kLists> lists_;
-  std::array<double, kLists> ceilings_ = {};  // No priority in the list is above this.
+  std::array<double, kLists> max_priorities_ = {};  // No priority in the list is above this.
 };
 
 using WaitQueue = RankedClaims<Ranking::kWaiting>;

@@ -4,7 +4,7 @@
 
 namespace manyrun {
 
-StoreItems::Item* StoreItems::MakePlace(Item& item, double priority) {
+StoreItems::Item* StoreItems::IndexNewItem(Item& item, double priority) {
   Item* before = end_.previous;
   if (empty() || priority > last_priority_) {
     if (!empty()) last_of_earlier_.emplace_hint(last_of_earlier_.end(), last_priority_, before);
@@ -18,7 +18,7 @@ StoreItems::Item* StoreItems::MakePlace(Item& item, double priority) {
   return before;
 }
 
-void StoreItems::LeavePlace(const Item& item) {
+void StoreItems::UnindexItem(const Item& item) {
   if (item.next->priority == item.priority) return;
   const bool was_last_of_all = item.next == &end_;
   if (item.previous->priority == item.priority) {

@@ -34,7 +34,7 @@ class StoreItems {
     Item& item = *static_cast<Item*>(pool_.Allocate());
     Item* before = end_.previous;
     if (std::islessgreater(priority, last_priority_)) [[unlikely]] {
-      before = MakePlace(item, priority);
+      before = IndexNewItem(item, priority);
     }
     item = {before, before->next, priority, value};
     before->next->previous = &item;
@@ -44,7 +44,7 @@ class StoreItems {
 
   [[gnu::always_inline]] void Erase(Item& item) {
     if (has_earlier_priorities_) [[unlikely]] {
-      LeavePlace(item);
+      UnindexItem(item);
     }
     item.previous->next = item.next;
     item.next->previous = item.previous;
@@ -53,8 +53,8 @@ class StoreItems {
 
  private:
   // Returns the item that it is to follow.
-  Item* MakePlace(Item& item, double priority);
-  void LeavePlace(const Item& item);
+  Item* IndexNewItem(Item& item, double priority);
+  void UnindexItem(const Item& item);
 
   Pool& pool_;
   Item end_ = {&end_, &end_, std::numeric_limits<double>::quiet_NaN(), Value::None()};

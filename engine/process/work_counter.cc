@@ -29,7 +29,7 @@ void WorkCounter::Rewind(const WorkCounter& earlier) {
   CheckCancelled();  // Work that is taken back never brings a pause.
 }
 
-void WorkCounter::Settle(int64_t grant) {
+void WorkCounter::CheckLimitsAndGrant(int64_t grant) {
   spent_in_instant_ = engine_.Now() == instant_ ? spent_in_instant_ + granted_ - left_ : 0;
   instant_ = engine_.Now();
   spent_before_grant_ = spent();
@@ -50,7 +50,7 @@ void WorkCounter::Settle(int64_t grant) {
 // Grants nothing, so that the replication pauses as soon as it can.
 void WorkCounter::Overrun() {
   CheckCancelled();
-  Settle(0);
+  CheckLimitsAndGrant(0);
 }
 
 void WorkCounter::CheckCancelled() const {

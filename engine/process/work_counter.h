@@ -36,7 +36,7 @@ class WorkCounter {
   }
 
   // Fails the model if it is past a limit.
-  void NextSlice() { Settle(kSlice); }
+  void NextSlice() { CheckLimitsAndGrant(kSlice); }
 
   // Since the reset.
   int64_t spent() const { return spent_before_grant_ + granted_ - left_; }
@@ -48,7 +48,7 @@ class WorkCounter {
   friend struct FieldsForMachineCode;  // Which does as Spend does.
   static constexpr int64_t kSlice = int64_t{1} << 20;
 
-  void Settle(int64_t grant);
+  void CheckLimitsAndGrant(int64_t grant);
   void Overrun();
   void CheckCancelled() const;
 

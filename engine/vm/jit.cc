@@ -18,7 +18,7 @@ JitUse JitUseFromEnvironment() {
 std::optional<JitCode> MakeJitCode(const ProgramImage& image, std::span<Instruction> code) {
   if constexpr (x86::kIsBuilt) {
     try {
-      if (code.size() <= kMostTranslated) return x86::Translate(image, code);
+      if (code.size() <= kMaxTranslatedInstructions) return x86::Translate(image, code);
     } catch (const std::logic_error&) {
       // A bug in the translator need cost only speed. Tests require that it translates everything.
       return std::nullopt;

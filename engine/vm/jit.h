@@ -26,7 +26,7 @@ enum class JitUse { kOff, kOn };
 JitUse JitUseFromEnvironment();
 
 // In instructions. It bounds the time that translation takes.
-inline constexpr size_t kMostTranslated = 200'000;
+inline constexpr size_t kMaxTranslatedInstructions = 200'000;
 
 // Translates `code`, which is the image's, and sets the `code` of each instruction at which a
 // process can resume. Gives nothing if the build, the processor, the system or the program's size

@@ -117,7 +117,7 @@ bool Machine::Run() {
   try {
     const Exit exit = RunFrom(executable_, *vm_, std::exchange(unfinished_, nullptr));
     unfinished_ = exit.unfinished;
-    if (exit.reason != Exit::kSliceUsedUp) return true;
+    if (exit.reason != Exit::kSliceExpired) return true;
     vm_->world.NextSlice();
     return false;
   } catch (ModelError& error) {

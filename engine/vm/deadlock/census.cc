@@ -15,8 +15,8 @@ namespace {
 using State = Actor::State;
 
 // Once there are so many groups, variables no longer tell processes apart.
-constexpr size_t kMostGroupsByVariables = 1024;
-constexpr int64_t kEffortOfGroup = 20;
+constexpr size_t kMaxGroupsByVariables = 1024;
+constexpr int64_t kCostOfGroup = 20;
 constexpr size_t kShortQueue = 8;
 
 uint64_t WordOf(const void* address) { return reinterpret_cast<uint64_t>(address); }
@@ -34,14 +34,14 @@ bool MayBeLetIn(const Claim& claim) {
   const auto& container = *static_cast<const Container*>(claim.target);
   const bool is_put = claim.purpose == Claim::Purpose::kPut;
   const double available = is_put ? container.capacity() - container.level() : container.level();
-  return claim.quantity * Container::kEnough <= available &&
+  return claim.quantity * Container::kRoundingTolerance <= available &&
          MayGiveUp(*(is_put ? container.first_put() : container.first_get())->process);
 }
 
 }  // namespace
 
-Census::Census(Runtime& vm, Places& places, Effort& effort)
-    : vm_(vm), places_(places), effort_(effort) {
+Census::Census(Runtime& vm, ProgramPoints& points, SearchBudget& budget)
+    : vm_(vm), points_(points), budget_(budget) {
   using enum Opcode;
   only_holders_matter_ =
       !vm.image.UsesAny({kStoreGet, kStorePut, kContainerGet, kContainerPut, kSignalWait, kJoin,
@@ -54,7 +54,7 @@ void Census::ForEachProcess(const Visit& visit) {
   for (const ProcessType* type : vm_.type_of_function) {
     if (type == nullptr || type->alive() == 0) continue;
     type->pool().ForEach<Process>([&](Process& process) {
-      if (process.state != State::kFree && !effort_.is_spent()) visit(process);
+      if (process.state != State::kFree && !budget_.is_spent()) visit(process);
     });
   }
 }
@@ -76,19 +76,19 @@ bool Census::IsBlocked(Process& process) const {
 void Census::FindWaiters(std::vector<Waiter>& waiters) {
   waiters.clear();
   // Most of a long queue needs only a glance, to see that it is where the one before it was.
-  const void* place_of_alike = nullptr;
+  const void* resume_of_alike = nullptr;
   Waiter* alike = nullptr;  // Their group, or null if they do not matter.
   size_t blocked = 0;
   ForEachProcess([&](Process& process) {
     const bool is_plain = process.state == State::kWaiting && !process.event() &&
                           (process.flags & Process::kHasHandle) == 0;
-    if (!is_plain || process.resume != place_of_alike) {
+    if (!is_plain || process.resume != resume_of_alike) {
       if (!IsBlocked(process)) return;
       const bool matters = !only_holders_matter_ || process.claims->older != nullptr;
       alike = matters ? &GroupOf(process, waiters) : nullptr;
       const bool may_repeat =
-          ++blocked > kShortQueue && is_plain && places_.Of(process).waits_are_alike;
-      place_of_alike = may_repeat ? process.resume : nullptr;
+          ++blocked > kShortQueue && is_plain && points_.Of(process).waits_are_alike;
+      resume_of_alike = may_repeat ? process.resume : nullptr;
     }
     if (alike == nullptr) return;
     // Nothing records when a process was evicted.
@@ -115,7 +115,7 @@ Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
   return waiters[group];
 }
 
-void Census::FindActive(std::vector<Prospect>& prospects, Effects& effects) {
+void Census::FindActive(std::vector<Continuation>& continuations, Effects& effects) {
   if (only_holders_matter_) return;
   const bool has_conditions = vm_.image.Uses(Opcode::kWaitUntil);
   ForEachProcess([&](Process& process) {
@@ -127,17 +127,17 @@ void Census::FindActive(std::vector<Prospect>& prospects, Effects& effects) {
       effects.Add({ChangeOf(Change::Kind::kObject, *static_cast<Resource*>(claim->target))});
     }
     StartKey(process);
-    if (GroupOfKey().second) prospects.push_back(ProspectOf(process));
+    if (GroupOfKey().second) continuations.push_back(ContinuationOf(process));
   });
 }
 
-// Starts the key of a process with all that its prospect is made from.
+// Starts the key of a process with all that its continuation is made from.
 void Census::StartKey(Process& process) {
-  const Place& place = places_.Of(process);
+  const ProgramPoint& point = points_.Of(process);
   key_.clear();
-  key_.push_back(WordOf(&place) + (process.resume == TypeOf(process)->shape().entry));
+  key_.push_back(WordOf(&point) + (process.resume == TypeOf(process)->shape().entry));
   key_.push_back(WordOf(HandleThatMatters(process)));
-  for (const int32_t input : place.outline.inputs) {
+  for (const int32_t input : point.outline.inputs) {
     key_.push_back(std::bit_cast<uint64_t>(InputOf(process, input)));
   }
 }
@@ -145,7 +145,7 @@ void Census::StartKey(Process& process) {
 // Groups are numbered from 0. Also returns whether this one is new.
 std::pair<size_t, bool> Census::GroupOfKey() {
   const auto [found, is_new] = groups_.try_emplace(key_, groups_.size());
-  if (is_new) effort_.Spend(kEffortOfGroup + std::ssize(key_));
+  if (is_new) budget_.Spend(kCostOfGroup + std::ssize(key_));
   return {found->second, is_new};
 }
 
@@ -160,24 +160,24 @@ const ProcessHandle* Census::HandleThatMatters(const Process& process) const {
 // A number that is not a small whole one picks no object, and would only split a group.
 Value Census::InputOf(Process& process, int32_t input) const {
   const Value value = process.registers()[input];
-  const bool is_telling =
+  const bool distinguishes =
       !value.is_number() || (IsWhole(value.number()) && std::abs(value.number()) < 1e6);
-  return is_telling && groups_.size() < kMostGroupsByVariables ? value : Value::Unassigned();
+  return distinguishes && groups_.size() < kMaxGroupsByVariables ? value : Value::Unassigned();
 }
 
-Prospect Census::ProspectOf(Process& process) {
-  Prospect prospect = {.place = &places_.Of(process),
-                       .handle = HandleThatMatters(process),
-                       .has_started = process.resume != TypeOf(process)->shape().entry};
-  for (const int32_t input : prospect.place->outline.inputs) {
-    prospect.inputs.push_back(InputOf(process, input));
+Continuation Census::ContinuationOf(Process& process) {
+  Continuation continuation = {.point = &points_.Of(process),
+                               .handle = HandleThatMatters(process),
+                               .has_started = process.resume != TypeOf(process)->shape().entry};
+  for (const int32_t input : continuation.point->outline.inputs) {
+    continuation.inputs.push_back(InputOf(process, input));
   }
-  return prospect;
+  return continuation;
 }
 
 Waiter Census::WaiterOf(Process& process) {
   using Kind = Change::Kind;
-  Waiter waiter = {.prospect = ProspectOf(process), .example = &process};
+  Waiter waiter = {.continuation = ContinuationOf(process), .example = &process};
   const Opcode opcode = waiter.opcode();
   for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     if (claim->state == State::kSuspended) continue;

@@ -21,11 +21,11 @@ struct Units {
 
 // Blocked processes that are alike: they hold the same, wait for the same, and would do the same.
 struct Waiter {
-  Opcode opcode() const { return prospect.place->instruction->opcode; }
+  Opcode opcode() const { return continuation.point->instruction->opcode; }
   // Whether it has something that others may need.
-  bool has_stake() const { return !holdings.empty() || prospect.place->has_taken; }
+  bool has_stake() const { return !holdings.empty() || continuation.point->has_taken; }
 
-  Prospect prospect;
+  Continuation continuation;
   absl::InlinedVector<Units, 2> holdings;  // Of each.
   // Any one of these would end the wait.
   absl::InlinedVector<Units, 1> requests;
@@ -41,13 +41,13 @@ struct Waiter {
 class Census {
  public:
   // All must outlive it.
-  Census(Runtime& vm, Places& places, Effort& effort);
+  Census(Runtime& vm, ProgramPoints& points, SearchBudget& budget);
 
   // Those that only another process can wake.
   void FindWaiters(std::vector<Waiter>& waiters);
 
-  // Adds the prospects of all the others, and what they are sure to do.
-  void FindActive(std::vector<Prospect>& prospects, Effects& effects);
+  // Adds the continuations of all the others, and what they are sure to do.
+  void FindActive(std::vector<Continuation>& continuations, Effects& effects);
 
  private:
   using Key = absl::InlinedVector<uint64_t, 16>;
@@ -57,15 +57,15 @@ class Census {
   bool IsBlocked(Process& process) const;
   Waiter& GroupOf(Process& process, std::vector<Waiter>& waiters);
   void StartKey(Process& process);
-  Prospect ProspectOf(Process& process);
+  Continuation ContinuationOf(Process& process);
   Waiter WaiterOf(Process& process);
   const ProcessHandle* HandleThatMatters(const Process& process) const;
   Value InputOf(Process& process, int32_t input) const;
   std::pair<size_t, bool> GroupOfKey();
 
   Runtime& vm_;
-  Places& places_;
-  Effort& effort_;
+  ProgramPoints& points_;
+  SearchBudget& budget_;
   bool only_holders_matter_;  // The model has no way but a release to wake a process.
   Key key_;
   absl::flat_hash_map<Key, size_t> groups_;

@@ -18,18 +18,19 @@
 namespace manyrun::vm::deadlock {
 namespace {
 
-constexpr size_t kMostSentences = 6;
-constexpr size_t kMostResourcesNamed = 3;
+constexpr size_t kMaxSentences = 6;
+constexpr size_t kMaxResourcesNamed = 3;
 
 // Leaves out those that came later and only queue behind another, with nothing in hand. The rest
 // are in the order in which they began to wait.
-std::vector<const Waiter*> CoreOf(std::span<const Waiter> waiters, std::span<const int32_t> knot) {
+std::vector<const Waiter*> WaitersToName(std::span<const Waiter> waiters,
+                                         std::span<const int32_t> knot) {
   std::vector<const Waiter*> core;
   for (const int32_t index : knot) core.push_back(&waiters[index]);
   std::ranges::sort(core, {},
                     [](const Waiter* waiter) { return std::pair(waiter->since, waiter); });
-  const auto is_empty_handed = [](const Waiter* waiter) {
-    return !waiter->has_stake() && waiter->prospect.place->is_first_wait &&
+  const auto holds_nothing = [](const Waiter* waiter) {
+    return !waiter->has_stake() && waiter->continuation.point->is_first_wait &&
            !waiter->awaited.empty();
   };
   const auto queue_of = [](const Waiter* waiter) {
@@ -38,10 +39,10 @@ std::vector<const Waiter*> CoreOf(std::span<const Waiter> waiters, std::span<con
   };
   absl::flat_hash_set<decltype(queue_of(nullptr))> queues;
   for (const Waiter* waiter : core) {
-    if (!is_empty_handed(waiter) && !waiter->awaited.empty()) queues.insert(queue_of(waiter));
+    if (!holds_nothing(waiter) && !waiter->awaited.empty()) queues.insert(queue_of(waiter));
   }
   std::erase_if(core, [&](const Waiter* waiter) {
-    return is_empty_handed(waiter) && waiter->opcode() != Opcode::kWaitUntil &&
+    return holds_nothing(waiter) && waiter->opcode() != Opcode::kWaitUntil &&
            !queues.insert(queue_of(waiter)).second;
   });
   return core;
@@ -52,8 +53,8 @@ std::string NamesOf(std::span<const Units> units, std::string_view conjunction) 
   for (const Units& part : units) {
     std::string name = fmt::format("`{}`", part.resource->name);
     if (std::ranges::find(names, name) != names.end()) continue;
-    names.push_back(names.size() < kMostResourcesNamed ? std::move(name) : "others");
-    if (names.size() > kMostResourcesNamed) break;
+    names.push_back(names.size() < kMaxResourcesNamed ? std::move(name) : "others");
+    if (names.size() > kMaxResourcesNamed) break;
   }
   return fmt::to_string(fmt::join(names, conjunction));
 }
@@ -91,18 +92,18 @@ std::string Sentence(const ProgramImage& image, const Waiter& waiter) {
 
 Deadlock Describe(const ProgramImage& image, std::span<const Waiter> waiters,
                   std::span<const int32_t> knot) {
-  const std::vector<const Waiter*> core = CoreOf(waiters, knot);
+  const std::vector<const Waiter*> core = WaitersToName(waiters, knot);
   std::vector<std::string> sentences;
   std::vector<int64_t> counts;  // Of the processes that each is true of.
   int64_t unnamed = 0;
   for (const Waiter* waiter : core) {
     if (unnamed == 0) {
       std::string sentence = Sentence(image, *waiter);
-      const size_t place = std::ranges::find(sentences, sentence) - sentences.begin();
-      if (place < kMostSentences) {
-        if (place == sentences.size()) sentences.push_back(std::move(sentence));
+      const size_t position = std::ranges::find(sentences, sentence) - sentences.begin();
+      if (position < kMaxSentences) {
+        if (position == sentences.size()) sentences.push_back(std::move(sentence));
         counts.resize(sentences.size());
-        counts[place] += waiter->count;
+        counts[position] += waiter->count;
         continue;
       }
     }

@@ -10,7 +10,7 @@ namespace manyrun::vm::deadlock {
 namespace {
 
 // The search may take this many steps, and one more for each event of the replication.
-constexpr int64_t kLeastEffort = 500'000;
+constexpr int64_t kBaseBudget = 500'000;
 
 // Whether the function has a loop and takes time, as a source of work does.
 bool RepeatsOverTime(const Program& program, const Function& function) {
@@ -44,11 +44,11 @@ bool IsEmpty(const Change& change) {
 
 Finder::Finder(Runtime& vm)
     : vm_(vm),
-      places_(vm.image, effort_),
-      forecaster_(vm, places_, effort_),
-      census_(vm, places_, effort_),
-      graph_(forecaster_, effort_),
-      outlook_(effort_) {
+      points_(vm.image, budget_),
+      forecaster_(vm, points_, budget_),
+      census_(vm, points_, budget_),
+      graph_(forecaster_, budget_),
+      forecast_(budget_) {
   using enum Opcode;
   // A `use` holds nothing while it waits.
   can_deadlock_ = vm.image.UsesAny({kSeize, kSeizeAny, kStoreGet, kStorePut, kContainerGet,
@@ -70,8 +70,8 @@ void Finder::NoteStart() {
 
 std::optional<Deadlock> Finder::Find() {
   if (!can_deadlock_) return std::nullopt;
-  effort_.Reset(kLeastEffort + static_cast<int64_t>(vm_.world.recorder().outcome().events));
-  places_.StartSearch();
+  budget_.Reset(kBaseBudget + static_cast<int64_t>(vm_.world.recorder().outcome().events));
+  points_.StartSearch();
   census_.FindWaiters(waiters_);
   if (waiters_.empty()) return std::nullopt;
   graph_.Build(waiters_);
@@ -81,9 +81,9 @@ std::optional<Deadlock> Finder::Find() {
   FreeThoseThatMayWake();
   if (stuck_count_ == 0) return std::nullopt;
 
-  census_.FindActive(runners_, outlook_.effects);
+  census_.FindActive(runners_, forecast_.effects);
   AddSources();
-  for (FreeThoseNotInKnots(); stuck_count_ > 0 && !effort_.is_spent(); FreeThoseNotInKnots()) {
+  for (FreeThoseNotInKnots(); stuck_count_ > 0 && !budget_.is_spent(); FreeThoseNotInKnots()) {
     std::optional<Deadlock> earliest;
     for (const std::vector<int32_t>& knot : graph_.Knots(is_stuck_)) {
       if (IsOutOfWork(knot)) {
@@ -103,11 +103,11 @@ void Finder::StartWithAllStuck() {
   is_stuck_.assign(waiters_.size(), true);
   stuck_count_ = waiters_.size();
   runners_.clear();
-  outlook_.effects.Clear();
-  outlook_.stuck_units.clear();
+  forecast_.effects.Clear();
+  forecast_.stuck_units.clear();
   for (const Waiter& waiter : waiters_) {
     for (const auto [resource, amount] : waiter.holdings) {
-      outlook_.stuck_units[resource] += amount * static_cast<double>(waiter.count);
+      forecast_.stuck_units[resource] += amount * static_cast<double>(waiter.count);
     }
   }
 }
@@ -116,9 +116,9 @@ void Finder::StartWithAllStuck() {
 void Finder::AddSources() {
   const Program& program = vm_.program();
   for (const Schedule* schedule : vm_.world.schedules()) {
-    outlook_.effects.Add({ChangeOf(Change::Kind::kObject, *schedule)});
+    forecast_.effects.Add({ChangeOf(Change::Kind::kObject, *schedule)});
     for (const Resource* resource : schedule->driven()) {
-      outlook_.effects.Add({ChangeOf(Change::Kind::kObject, *resource)});
+      forecast_.effects.Add({ChangeOf(Change::Kind::kObject, *resource)});
     }
   }
   const auto add_arrivals = [&](const void* origin, std::span<const Value> arguments) {
@@ -133,7 +133,7 @@ void Finder::AddSources() {
     const auto records = static_cast<int64_t>(type->pool().records());
     if (records == type->alive()) continue;
     if (records == 1 && !RepeatsOverTime(program, program.functions[function])) continue;
-    effort_.Spend(std::ssize(waiters_));
+    budget_.Spend(std::ssize(waiters_));
     const auto is_of_type = [&](const Waiter& waiter) { return TypeOf(*waiter.example) == type; };
     if (std::ranges::any_of(waiters_, is_of_type)) continue;
     runners_.push_back(forecaster_.AtStart(program.functions[function], {}));
@@ -144,10 +144,10 @@ void Finder::Free(size_t index) {
   const Waiter& waiter = waiters_[index];
   is_stuck_[index] = false;
   --stuck_count_;
-  runners_.push_back(waiter.prospect);
+  runners_.push_back(waiter.continuation);
   for (const auto [resource, amount] : waiter.holdings) {
-    outlook_.stuck_units[resource] -= amount * static_cast<double>(waiter.count);
-    outlook_.effects.Add({ChangeOf(Change::Kind::kObject, *resource)});
+    forecast_.stuck_units[resource] -= amount * static_cast<double>(waiter.count);
+    forecast_.effects.Add({ChangeOf(Change::Kind::kObject, *resource)});
   }
 }
 
@@ -157,8 +157,8 @@ bool Finder::FreeThoseThatMayWake() {
   const size_t at_first = stuck_count_;
   const size_t size = waiters_.size();
   for (size_t sweep = 0, before = 0; stuck_count_ > 0 && stuck_count_ != before; ++sweep) {
-    if (effort_.is_spent()) break;
-    effort_.Spend(static_cast<int64_t>(size));
+    if (budget_.is_spent()) break;
+    budget_.Spend(static_cast<int64_t>(size));
     before = stuck_count_;
     for (size_t i = 0; i < size; ++i) {
       const size_t waiter = sweep % 2 == 0 ? i : size - 1 - i;
@@ -169,30 +169,30 @@ bool Finder::FreeThoseThatMayWake() {
 }
 
 bool Finder::MayWake(const Waiter& waiter) {
-  const auto may_happen = [this](const Change& change) { return outlook_.effects.Has(change); };
+  const auto may_happen = [this](const Change& change) { return forecast_.effects.Has(change); };
   const auto may_grant = [this](Units units) {
-    return outlook_.MayGrant(*units.resource, units.amount);
+    return forecast_.MayGrant(*units.resource, units.amount);
   };
-  const ProcessHandle* const handle = waiter.prospect.handle;
+  const ProcessHandle* const handle = waiter.continuation.handle;
   if (handle != nullptr && may_happen(ChangeOf(Change::Kind::kInterrupt, *handle))) return true;
   if (std::ranges::any_of(waiter.requests, may_grant)) return true;
   return std::ranges::any_of(waiter.awaited, may_happen) &&
          (waiter.opcode() != Opcode::kWaitUntil ||
-          forecaster_.MayHold(waiter.prospect, may_happen));
+          forecaster_.MayHold(waiter.continuation, may_happen));
 }
 
 bool Finder::WaitsForStuck(size_t waiter) const {
-  return std::ranges::any_of(graph_.HelpersOf(waiter), [&](int32_t i) { return is_stuck_[i]; });
+  return std::ranges::any_of(graph_.WakersOf(waiter), [&](int32_t i) { return is_stuck_[i]; });
 }
 
 // Each process that may run can let others run, which may then get further. This finds the limit.
 void Finder::FreeThoseNotInKnots() {
-  for (bool grew = true; grew && stuck_count_ > 0 && !effort_.is_spent();) {
-    const size_t known = outlook_.effects.size();
-    for (size_t i = 0; i < runners_.size() && !effort_.is_spent(); ++i) {
-      forecaster_.AddPossible(runners_[i], outlook_);
+  for (bool grew = true; grew && stuck_count_ > 0 && !budget_.is_spent();) {
+    const size_t known = forecast_.effects.size();
+    for (size_t i = 0; i < runners_.size() && !budget_.is_spent(); ++i) {
+      forecaster_.AddPossible(runners_[i], forecast_);
     }
-    grew = FreeThoseThatMayWake() || outlook_.effects.size() > known;
+    grew = FreeThoseThatMayWake() || forecast_.effects.size() > known;
   }
 }
 
@@ -202,7 +202,7 @@ void Finder::FreeThoseNotInKnots() {
 bool Finder::IsOutOfWork(std::span<const int32_t> knot) const {
   const auto is_idle = [this](int32_t index) {
     const Waiter& waiter = waiters_[index];
-    if (!waiter.prospect.place->starts_round || !waiter.holdings.empty()) return false;
+    if (!waiter.continuation.point->starts_round || !waiter.holdings.empty()) return false;
     if (IsGet(waiter.opcode())) return IsEmpty({Change::Kind::kObject, waiter.awaited[0].address});
     return waiter.opcode() == Opcode::kWaitUntil || waiter.opcode() == Opcode::kSignalWait;
   };
@@ -220,7 +220,7 @@ bool Finder::HasUsedUpSupply(int32_t index) const {
   }
   const Program& program = vm_.program();
   const auto may_stock = [&](size_t function) {
-    return MaySupply(program, program.functions[function], *waiter.prospect.place->instruction);
+    return MaySupply(program, program.functions[function], *waiter.continuation.point->instruction);
   };
   return std::ranges::count(stocked_at_start_, waiter.awaited[0].address) > 0 || may_stock(0) ||
          std::ranges::any_of(started_by_top_level_, [&](size_t function) {

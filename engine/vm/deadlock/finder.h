@@ -53,16 +53,16 @@ class Finder {
   std::vector<const Observable*> stocked_at_start_;  // Containers.
   std::vector<size_t> started_by_top_level_;         // Functions.
 
-  Effort effort_;
-  Places places_;
+  SearchBudget budget_;
+  ProgramPoints points_;
   Forecaster forecaster_;
   Census census_;
   WaitGraph graph_;
   std::vector<Waiter> waiters_;
   std::vector<bool> is_stuck_;  // By waiter: nothing has been found that could wake it.
   size_t stuck_count_ = 0;
-  std::vector<Prospect> runners_;  // Of the processes that are not stuck.
-  Outlook outlook_;
+  std::vector<Continuation> runners_;  // Of the processes that are not stuck.
+  Forecast forecast_;
 };
 
 }  // namespace manyrun::vm::deadlock

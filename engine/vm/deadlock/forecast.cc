@@ -14,16 +14,16 @@ namespace manyrun::vm::deadlock {
 namespace {
 
 // After one process has started so many different others, their arguments count as unknown.
-constexpr size_t kMostStartsToldApart = 32;
+constexpr size_t kMaxDistinctSpawns = 32;
 
-bool HaveSameFuture(const Prospect& a, const Prospect& b) {
-  return a.place == b.place &&
+bool HaveSameFuture(const Continuation& a, const Continuation& b) {
+  return a.point == b.point &&
          std::ranges::equal(a.inputs, b.inputs, [](Value x, Value y) { return x.SameAs(y); });
 }
 
 }  // namespace
 
-bool Outlook::MayGrant(const Resource& resource, double amount) const {
+bool Forecast::MayGrant(const Resource& resource, double amount) const {
   if (const auto found = stuck_units.find(&resource); found != stuck_units.end()) {
     amount += found->second;
   }
@@ -34,25 +34,25 @@ bool Outlook::MayGrant(const Resource& resource, double amount) const {
                      [&](const Effect& effect) { return !(effect.result < amount); });
 }
 
-// Carries out the steps of one prospect.
+// Carries out the steps of one continuation.
 class Forecaster::Walk {
  public:
-  // `outlook` is null if no wait is to hold the process up.
-  Walk(Forecaster& forecaster, const Prospect& prospect, const TermReader& reader, int32_t cause,
-       Effects& effects, const Outlook* outlook)
+  // `forecast` is null if no wait is to hold the process up.
+  Walk(Forecaster& forecaster, const Continuation& continuation, const TermReader& reader,
+       int32_t cause, Effects& effects, const Forecast* forecast)
       : forecaster_(forecaster),
-        prospect_(prospect),
+        continuation_(continuation),
         reader_(reader),
         cause_(cause),
         effects_(effects),
-        outlook_(outlook) {}
+        forecast_(forecast) {}
 
   // Adds the step's effects, and returns whether the process may get past it.
   bool Take(const OutlineStep& step, bool is_served) {
     using enum Opcode;
     using Kind = Change::Kind;
     const Opcode opcode = step.instruction->opcode;
-    is_served |= outlook_ == nullptr;
+    is_served |= forecast_ == nullptr;
     if (IsGet(opcode) || IsPut(opcode)) return GetOrPut(step, is_served);
     if (IsRequest(opcode)) return Request(step, is_served);
     if (StartsProcesses(opcode)) Start(step);
@@ -64,7 +64,7 @@ class Forecaster::Walk {
           return is_served || signal == nullptr || effects_.Has(ChangeOf(Kind::kFire, *signal));
         });
       case kWaitUntil:
-        return is_served || forecaster_.MayHold(prospect_, step, [&](const Change& change) {
+        return is_served || forecaster_.MayHold(continuation_, step, [&](const Change& change) {
           return effects_.Has(change);
         });
       case kFire:
@@ -126,16 +126,16 @@ class Forecaster::Walk {
   }
 
   void End() {
-    if (prospect_.handle == nullptr) return;
-    Add(ChangeOf(Change::Kind::kEnd, *prospect_.handle));
-    Touch(prospect_.handle);
+    if (continuation_.handle == nullptr) return;
+    Add(ChangeOf(Change::Kind::kEnd, *continuation_.handle));
+    Touch(continuation_.handle);
   }
 
   // Calls `visit` on each object that the value may be or list, and returns whether any call
   // returned true.
   template <typename Object, typename Visit>
   bool OnValue(Value value, const Visit& visit) {
-    forecaster_.effort_.Spend(1);
+    forecaster_.budget_.Spend(1);
     if constexpr (std::is_same_v<Object, ProcessHandle>) {
       return value.Is(Value::Kind::kProcess) && visit(value.pointer<const ProcessHandle>());
     } else {
@@ -168,15 +168,15 @@ class Forecaster::Walk {
   bool GetOrPut(const OutlineStep& step, bool is_served) {
     using Kind = Change::Kind;
     const bool is_get = IsGet(step.instruction->opcode);
-    const bool is_one_stock = outlook_ == nullptr && is_get && reader_.Read(step.a).size() == 1;
+    const bool is_one_stock = forecast_ == nullptr && is_get && reader_.Read(step.a).size() == 1;
     return OnEach<Stock>(step, [&](const Stock* stock) {
       if (!is_served && stock != nullptr && !CanServeNow(step, *stock) &&
           !effects_.Has(ChangeOf(is_get ? Kind::kPut : Kind::kGet, *stock))) {
         return false;
       }
       if (is_one_stock && !Lists(in_hand_, stock) && !Lists(borrowed_, stock)) {
-        const Place& place = *prospect_.place;
-        (step.instruction == place.instruction && place.has_taken ? in_hand_ : borrowed_)
+        const ProgramPoint& point = *continuation_.point;
+        (step.instruction == point.instruction && point.has_taken ? in_hand_ : borrowed_)
             .push_back(stock);
       }
       if (is_get || !Lists(borrowed_, stock)) {
@@ -194,13 +194,13 @@ class Forecaster::Walk {
     const Claim* const ahead = IsGet(opcode) ? stock.first_get() : stock.first_put();
     if (ahead != nullptr && !MayGiveUp(*ahead->process)) return false;
     const std::optional<double> amount = reader_.Number(step.c);
-    return amount ? *amount * Container::kEnough <= available : available > 0;
+    return amount ? *amount * Container::kRoundingTolerance <= available : available > 0;
   }
 
   bool Request(const OutlineStep& step, bool is_served) {
     const auto ask = [&](const Resource* resource) {
       Touch(resource);
-      return is_served || resource == nullptr || outlook_->MayGrant(*resource, 1);
+      return is_served || resource == nullptr || forecast_->MayGrant(*resource, 1);
     };
     if (step.instruction->opcode != Opcode::kSeizeAny) return OnEach<Resource>(step, ask);
     const Values lists = reader_.Read(step.a);
@@ -216,13 +216,13 @@ class Forecaster::Walk {
   void Store(const Change& change, TermId value, const Value* present) {
     const double result = reader_.ResultOfStoring(value);
     const bool is_redundant = present != nullptr && reader_.Number(value) == present->number();
-    if (!is_redundant || outlook_ == nullptr) effects_.Add({change, result, cause_, is_redundant});
+    if (!is_redundant || forecast_ == nullptr) effects_.Add({change, result, cause_, is_redundant});
   }
 
   void ChangeCell(const OutlineStep& step) {
     using enum Opcode;
     const Opcode opcode = step.instruction->opcode;
-    if (prospect_.place->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
+    if (continuation_.point->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
     const auto change = [&](const Cell* cell) {
       if (opcode != kSetItem && opcode != kSetField) {
         const bool shrinks = opcode == kPop || opcode == kRemove || opcode == kClear;
@@ -231,10 +231,10 @@ class Forecaster::Walk {
       }
       const bool is_field = opcode == kSetField;
       const std::optional<double> index = is_field ? step.instruction->b : reader_.Number(step.b);
-      const std::optional<int64_t> place = cell ? PlaceInList(*cell, index) : std::nullopt;
+      const std::optional<int64_t> position = cell ? KnownIndex(*cell, index) : std::nullopt;
       Store({is_field ? Change::Kind::kField : Change::Kind::kList, cell,
-             is_field ? step.instruction->b : place.value_or(Conditions::kAnyItem)},
-            step.c, place ? &cell->items[*place] : nullptr);
+             is_field ? step.instruction->b : position.value_or(Conditions::kAnyItem)},
+            step.c, position ? &cell->items[*position] : nullptr);
     };
     const Values cells = reader_.Read(step.a);
     if (cells.empty()) change(nullptr);
@@ -244,28 +244,28 @@ class Forecaster::Walk {
   }
 
   void Start(const OutlineStep& step) {
-    std::vector<Prospect>& started = forecaster_.started_;
+    std::vector<Continuation>& started = forecaster_.started_;
     Values arguments;
-    for (size_t i = 0; i < step.arguments.size() && started.size() < kMostStartsToldApart; ++i) {
+    for (size_t i = 0; i < step.arguments.size() && started.size() < kMaxDistinctSpawns; ++i) {
       const Values values = reader_.Read(step.arguments[i]);
       arguments.push_back(values.size() == 1 ? values.front() : Value::Unassigned());
     }
     const Function& function = forecaster_.vm_.program().functions[step.instruction->a];
-    Prospect child = forecaster_.AtStart(function, arguments);
-    forecaster_.effort_.Spend(std::ssize(started));
+    Continuation child = forecaster_.AtStart(function, arguments);
+    forecaster_.budget_.Spend(std::ssize(started));
     if (std::ranges::none_of(started,
-                             [&](const Prospect& p) { return HaveSameFuture(p, child); })) {
+                             [&](const Continuation& p) { return HaveSameFuture(p, child); })) {
       started.push_back(std::move(child));
     }
   }
 
   Forecaster& forecaster_;
-  const Prospect& prospect_;
+  const Continuation& continuation_;
   const TermReader& reader_;
   int32_t cause_;
   Effects& effects_;
-  const Outlook* outlook_;
-  // With no outlook. A put into a stock that the process has yet to get from only gives back what
+  const Forecast* forecast_;
+  // With no forecast. A put into a stock that the process has yet to get from only gives back what
   // it would borrow, and so helps nobody who waits there now, unless it has some in hand already.
   Stocks borrowed_;
   Stocks in_hand_;
@@ -285,69 +285,71 @@ int32_t Forecaster::Traversal::Take() {
   return step;
 }
 
-Prospect Forecaster::AtStart(const Function& function, std::span<const Value> arguments) {
-  Prospect prospect = {.place = &places_.AtEntry(function)};
-  for (const int32_t input : prospect.place->outline.inputs) {
-    prospect.inputs.push_back(input < std::ssize(arguments) ? arguments[input]
-                                                            : Value::Unassigned());
+Continuation Forecaster::AtStart(const Function& function, std::span<const Value> arguments) {
+  Continuation continuation = {.point = &points_.AtEntry(function)};
+  for (const int32_t input : continuation.point->outline.inputs) {
+    continuation.inputs.push_back(input < std::ssize(arguments) ? arguments[input]
+                                                                : Value::Unassigned());
   }
-  return prospect;
+  return continuation;
 }
 
-void Forecaster::AddUnhindered(const Prospect& prospect, int32_t cause, Effects& effects) {
-  Follow(prospect, cause, effects, nullptr);
+void Forecaster::AddAssumingNoWaits(const Continuation& continuation, int32_t cause,
+                                    Effects& effects) {
+  Follow(continuation, cause, effects, nullptr);
 }
 
-void Forecaster::AddPossible(const Prospect& prospect, Outlook& outlook) {
-  Follow(prospect, 0, outlook.effects, &outlook);
+void Forecaster::AddPossible(const Continuation& continuation, Forecast& forecast) {
+  Follow(continuation, 0, forecast.effects, &forecast);
 }
 
-void Forecaster::Follow(const Prospect& prospect, int32_t cause, Effects& effects,
-                        const Outlook* outlook) {
+void Forecaster::Follow(const Continuation& continuation, int32_t cause, Effects& effects,
+                        const Forecast* forecast) {
   // A write to an unknown list is taken to leave alone those that hold the model's objects.
   const auto may_change = [&](const Change& change) {
-    return outlook != nullptr && effects.Any(change, [](const Effect& effect) {
+    return forecast != nullptr && effects.Any(change, [](const Effect& effect) {
       return effect.change.address != nullptr;
     });
   };
-  const auto follow = [&](const Prospect& process) {
-    const Outline& outline = process.place->outline;
+  const auto follow = [&](const Continuation& process) {
+    const Outline& outline = process.point->outline;
     const TermReader reader(vm_, outline, process.inputs, TermReader::Trust::kStructure,
                             may_change);
-    Walk walk(*this, process, reader, cause, effects, outlook);
+    Walk walk(*this, process, reader, cause, effects, forecast);
     if (outline.steps.empty()) {
-      if (outlook != nullptr) walk.DoAnything();
+      if (forecast != nullptr) walk.DoAnything();
       return;
     }
     process_.Start(outline);
     bool is_served = process.has_started;
     for (int32_t id = 0; id != kNoStep; id = process_.Take(), is_served = false) {
       const OutlineStep& step = outline.steps[id];
-      effort_.Spend(2);
+      budget_.Spend(2);
       process_.Add(step.handler);
       if (!step.matters || walk.Take(step, is_served)) process_.AddSuccessors(step, reader);
     }
   };
   started_.clear();
-  follow(prospect);
+  follow(continuation);
   // The list grows meanwhile, so each is copied.
-  for (size_t i = 0; i < started_.size() && !effort_.is_spent(); ++i) follow(Prospect(started_[i]));
+  for (size_t i = 0; i < started_.size() && !budget_.is_spent(); ++i)
+    follow(Continuation(started_[i]));
 }
 
-bool Forecaster::MayHold(const Prospect& prospect, TermReader::MayChange may_change) {
-  const std::vector<OutlineStep>& steps = prospect.place->outline.steps;
-  return steps.empty() || MayHold(prospect, steps.front(), may_change);
+bool Forecaster::MayHold(const Continuation& continuation, TermReader::MayChange may_change) {
+  const std::vector<OutlineStep>& steps = continuation.point->outline.steps;
+  return steps.empty() || MayHold(continuation, steps.front(), may_change);
 }
 
-bool Forecaster::MayHold(const Prospect& prospect, const OutlineStep& wait,
+bool Forecaster::MayHold(const Continuation& continuation, const OutlineStep& wait,
                          TermReader::MayChange may_change) {
-  const Outline& outline = prospect.place->outline;
-  const TermReader reader(vm_, outline, prospect.inputs, TermReader::Trust::kAll, may_change);
+  const Outline& outline = continuation.point->outline;
+  const TermReader reader(vm_, outline, continuation.inputs, TermReader::Trust::kAll, may_change);
   condition_.Start(outline);
   condition_.Add(wait.condition);
   for (int32_t id = condition_.Take(); id != kNoStep; id = condition_.Take()) {
     const OutlineStep& step = outline.steps[id];
-    effort_.Spend(2);
+    budget_.Spend(2);
     if (step.instruction->opcode == Opcode::kEndFragment && reader.Number(step.a) != 0) return true;
     condition_.AddSuccessors(step, reader);
   }

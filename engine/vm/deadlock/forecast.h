@@ -9,15 +9,15 @@
 #include "absl/container/inlined_vector.h"
 #include "engine/objects/resource.h"
 #include "engine/process/process_handle.h"
-#include "engine/vm/deadlock/places.h"
+#include "engine/vm/deadlock/program_points.h"
 #include "engine/vm/deadlock/terms.h"
 #include "engine/vm/deadlock/wake_effects.h"
 
 namespace manyrun::vm::deadlock {
 
 // All that a forecast needs of a process. Those that agree in it have the same future.
-struct Prospect {
-  const Place* place = nullptr;
+struct Continuation {
+  const ProgramPoint* point = nullptr;
   absl::InlinedVector<Value, 4> inputs;   // Of the place's outline. Unassigned where unknown.
   const ProcessHandle* handle = nullptr;  // If its end or its interruption may matter.
   bool has_started = false;               // Then the call that it is in is taken to go ahead.
@@ -30,8 +30,8 @@ inline bool MayGiveUp(const Process& process) {
 }
 
 // What the processes that are not stuck may bring about, and what those that are keep from them.
-struct Outlook {
-  explicit Outlook(Effort& effort) : effects(effort) {}
+struct Forecast {
+  explicit Forecast(SearchBudget& budget) : effects(budget) {}
 
   bool MayGrant(const Resource& resource, double amount) const;
 
@@ -44,20 +44,20 @@ struct Outlook {
 class Forecaster {
  public:
   // All must outlive it.
-  Forecaster(Runtime& vm, Places& places, Effort& effort)
-      : vm_(vm), places_(places), effort_(effort) {}
+  Forecaster(Runtime& vm, ProgramPoints& points, SearchBudget& budget)
+      : vm_(vm), points_(points), budget_(budget) {}
 
   // A process that is about to start. An argument is Unassigned, or left out, if it is unknown.
-  Prospect AtStart(const Function& function, std::span<const Value> arguments);
+  Continuation AtStart(const Function& function, std::span<const Value> arguments);
 
   // Adds what it would do if no wait held it up.
-  void AddUnhindered(const Prospect& prospect, int32_t cause, Effects& effects);
+  void AddAssumingNoWaits(const Continuation& continuation, int32_t cause, Effects& effects);
 
-  // Adds what it can do, passing only the waits that the outlook may serve.
-  void AddPossible(const Prospect& prospect, Outlook& outlook);
+  // Adds what it can do, passing only the waits that the forecast may serve.
+  void AddPossible(const Continuation& continuation, Forecast& forecast);
 
   // Whether the condition that it waits for may come true, if only such things change.
-  bool MayHold(const Prospect& prospect, TermReader::MayChange may_change);
+  bool MayHold(const Continuation& continuation, TermReader::MayChange may_change);
 
  private:
   class Walk;
@@ -81,15 +81,17 @@ class Forecaster {
     std::vector<uint32_t> seen_;
   };
 
-  void Follow(const Prospect& prospect, int32_t cause, Effects& effects, const Outlook* outlook);
-  bool MayHold(const Prospect& prospect, const OutlineStep& wait, TermReader::MayChange may_change);
+  void Follow(const Continuation& continuation, int32_t cause, Effects& effects,
+              const Forecast* forecast);
+  bool MayHold(const Continuation& continuation, const OutlineStep& wait,
+               TermReader::MayChange may_change);
 
   Runtime& vm_;
-  Places& places_;
-  Effort& effort_;
+  ProgramPoints& points_;
+  SearchBudget& budget_;
   Traversal process_;
   Traversal condition_;
-  std::vector<Prospect> started_;  // By the process that is being followed, and by those.
+  std::vector<Continuation> started_;  // By the process that is being followed, and by those.
 };
 
 }  // namespace manyrun::vm::deadlock

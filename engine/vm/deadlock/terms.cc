@@ -10,7 +10,7 @@ namespace manyrun::vm::deadlock {
 namespace {
 
 // A term that may have more values than this counts as unknown.
-constexpr size_t kMostValues = 64;
+constexpr size_t kMaxValues = 64;
 
 Values Known(Value value) { return value.Is(Value::Kind::kUnassigned) ? Values() : Values{value}; }
 Values Known(double number) { return {Value(number)}; }
@@ -20,16 +20,16 @@ bool Unite(Values& values, const Values& more) {
   for (const Value value : more) {
     if (values.empty() || !values.back().SameAs(value)) values.push_back(value);
   }
-  return !more.empty() && values.size() <= kMostValues;
+  return !more.empty() && values.size() <= kMaxValues;
 }
 
 }  // namespace
 
-std::optional<int64_t> PlaceInList(const Cell& list, std::optional<double> index) {
+std::optional<int64_t> KnownIndex(const Cell& list, std::optional<double> index) {
   if (!index || !IsWhole(*index)) return std::nullopt;
-  const double place = *index < 0 ? *index + list.size : *index;
-  if (place < 0 || place >= list.size) return std::nullopt;
-  return static_cast<int64_t>(place);
+  const double position = *index < 0 ? *index + list.size : *index;
+  if (position < 0 || position >= list.size) return std::nullopt;
+  return static_cast<int64_t>(position);
 }
 
 Values TermReader::Read(TermId id) const {
@@ -117,23 +117,23 @@ Values TermReader::Property(Opcode opcode, Value object) const {
 
 // Of a GetItem, GetField or Length.
 Values TermReader::Part(const Term& term, const Cell& cell) const {
-  std::optional<int64_t> place;
-  if (term.opcode == Opcode::kGetField) place = PlaceInList(cell, term.b);
-  if (term.opcode == Opcode::kGetItem) place = PlaceInList(cell, Number(term.b));
+  std::optional<int64_t> position;
+  if (term.opcode == Opcode::kGetField) position = KnownIndex(cell, term.b);
+  if (term.opcode == Opcode::kGetItem) position = KnownIndex(cell, Number(term.b));
   const bool is_length = term.opcode == Opcode::kLength;
 
   if ((cell.watchers & Cell::kFrozen) == 0 && cell.shape != kTupleShape) {
     const bool is_list = cell.shape == kListShape;
     if (trust_ == Trust::kStructure) {
-      if (cell.size == 0 || cell.items[place.value_or(0)].is_number()) return {};
+      if (cell.size == 0 || cell.items[position.value_or(0)].is_number()) return {};
       if (!is_list && vm_.image.Uses(Opcode::kSetField)) return {};
     }
-    const int64_t part = is_length ? Conditions::kLength : place.value_or(Conditions::kAnyItem);
+    const int64_t part = is_length ? Conditions::kLength : position.value_or(Conditions::kAnyItem);
     if (may_change_({is_list ? Change::Kind::kList : Change::Kind::kField, &cell, part})) return {};
   }
   if (is_length) return Known(cell.size);
-  if (place) return Known(cell.items[*place]);
-  if (cell.size > kMostValues) return {};
+  if (position) return Known(cell.items[*position]);
+  if (cell.size > kMaxValues) return {};
   return {cell.span().begin(), cell.span().end()};
 }
 

@@ -59,7 +59,7 @@ class TermReader {
 };
 
 // Where `index` falls in the list, if it is known and in range.
-std::optional<int64_t> PlaceInList(const Cell& list, std::optional<double> index);
+std::optional<int64_t> KnownIndex(const Cell& list, std::optional<double> index);
 
 }  // namespace manyrun::vm::deadlock
 

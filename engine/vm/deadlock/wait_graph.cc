@@ -35,25 +35,25 @@ void WaitGraph::Build(std::span<const Waiter> waiters) {
   waiters_ = waiters;
   effects_.Clear();
   const auto count = static_cast<int32_t>(waiters.size());
-  for (int32_t i = 0; i < count && !effort_.is_spent(); ++i) {
+  for (int32_t i = 0; i < count && !budget_.is_spent(); ++i) {
     for (const Units& held : waiters[i].holdings) {
       effects_.Add({.change = ChangeOf(Change::Kind::kRelease, *held.resource), .cause = i});
     }
-    forecaster_.AddUnhindered(waiters[i].prospect, i, effects_);
+    forecaster_.AddAssumingNoWaits(waiters[i].continuation, i, effects_);
   }
-  helpers_.clear();
+  wakers_.clear();
   starts_.assign(1, 0);
   first_results_.resize(count);
   for (int32_t i = 0; i < count; ++i) {
-    if (!effort_.is_spent()) AddHelpersOf(i);
-    starts_.push_back(helpers_.size());
+    if (!budget_.is_spent()) AddWakersOf(i);
+    starts_.push_back(wakers_.size());
   }
 }
 
-void WaitGraph::AddHelpersOf(int32_t index) {
+void WaitGraph::AddWakersOf(int32_t index) {
   using Kind = Change::Kind;
   const Waiter& waiter = waiters_[index];
-  const auto add = [&](const Effect& effect) { helpers_.push_back(effect.cause); };
+  const auto add = [&](const Effect& effect) { wakers_.push_back(effect.cause); };
   for (const Units& request : waiter.requests) {
     const Resource& resource = *request.resource;
     effects_.ForEach(ChangeOf(Kind::kRelease, resource), add);
@@ -68,7 +68,7 @@ void WaitGraph::AddHelpersOf(int32_t index) {
         const Waiter& other = waiters_[effect.cause];
         const bool competes = (awaited.kind == Kind::kFire || awaited.kind == Kind::kPut) &&
                               other.opcode() == waiter.opcode() && Awaits(other, awaited) &&
-                              !other.prospect.place->has_taken;
+                              !other.continuation.point->has_taken;
         if (!competes) add(effect);
       });
     }
@@ -82,8 +82,8 @@ void WaitGraph::AddHelpersOf(int32_t index) {
     return has_changer;
   };
   // If it also needs something that none of them can change, it is not waiting for them.
-  if (helpers_.size() > starts_.back() && !forecaster_.MayHold(waiter.prospect, may_change)) {
-    helpers_.resize(starts_.back());
+  if (wakers_.size() > starts_.back() && !forecaster_.MayHold(waiter.continuation, may_change)) {
+    wakers_.resize(starts_.back());
   }
 }
 
@@ -99,12 +99,12 @@ void WaitGraph::ForEachChanger(int32_t waiter, const Change& read, const Visit& 
   });
   effects_.ForEach(read, [&](const Effect& effect) {
     const Waiter& other = waiters_[effect.cause];
-    effort_.Spend(std::ssize(other.awaited));
+    budget_.Spend(std::ssize(other.awaited));
     const double first = first_results_[effect.cause];
     const bool is_rival =
         own && (std::isnan(*own) ? std::isnan(first) && Awaits(other, read) : first == *own);
     if (effect.is_redundant || effect.result == own) return;
-    if (!is_rival || other.prospect.place->has_taken) visit(effect);
+    if (!is_rival || other.continuation.point->has_taken) visit(effect);
   });
 }
 
@@ -118,13 +118,13 @@ const Effect* WaitGraph::OwnEffectOn(int32_t waiter, const Change& awaited) cons
 
 std::vector<std::vector<int32_t>> WaitGraph::Knots(const std::vector<bool>& included) const {
   const auto count = static_cast<int32_t>(waiters_.size());
-  std::vector<std::vector<int32_t>> helped(count);
+  std::vector<std::vector<int32_t>> woken(count);
   for (int32_t i = 0; i < count; ++i) {
-    for (const int32_t helper : HelpersOf(i)) helped[helper].push_back(i);
+    for (const int32_t waker : WakersOf(i)) woken[waker].push_back(i);
   }
-  effort_.Spend(count + std::ssize(helpers_));
-  const auto backwards = [&](int32_t i) { return std::span(helped[i]); };
-  const auto forwards = [&](int32_t i) { return HelpersOf(i); };
+  budget_.Spend(count + std::ssize(wakers_));
+  const auto backwards = [&](int32_t i) { return std::span(woken[i]); };
+  const auto forwards = [&](int32_t i) { return WakersOf(i); };
   std::vector<bool> excluded = included;
   excluded.flip();
 

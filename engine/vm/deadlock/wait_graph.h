@@ -17,14 +17,14 @@ namespace manyrun::vm::deadlock {
 class WaitGraph {
  public:
   // Both must outlive it.
-  WaitGraph(Forecaster& forecaster, Effort& effort)
-      : forecaster_(forecaster), effort_(effort), effects_(effort) {}
+  WaitGraph(Forecaster& forecaster, SearchBudget& budget)
+      : forecaster_(forecaster), budget_(budget), effects_(budget) {}
 
-  // `waiters` must last as long as the graph is used. It is incomplete if the effort runs out.
+  // `waiters` must last as long as the graph is used. It is incomplete if the budget runs out.
   void Build(std::span<const Waiter> waiters);
 
-  std::span<const int32_t> HelpersOf(size_t waiter) const {
-    return std::span(helpers_).subspan(starts_[waiter], starts_[waiter + 1] - starts_[waiter]);
+  std::span<const int32_t> WakersOf(size_t waiter) const {
+    return std::span(wakers_).subspan(starts_[waiter], starts_[waiter + 1] - starts_[waiter]);
   }
 
   // The sets of waiters that wait for each other and for nobody else, among those `included`.
@@ -34,16 +34,16 @@ class WaitGraph {
   const Effect* OwnEffectOn(int32_t waiter, const Change& awaited) const;
 
  private:
-  void AddHelpersOf(int32_t index);
+  void AddWakersOf(int32_t index);
   template <typename Visit>
   void ForEachChanger(int32_t waiter, const Change& read, const Visit& visit);
 
   Forecaster& forecaster_;
-  Effort& effort_;
+  SearchBudget& budget_;
   std::span<const Waiter> waiters_;
   Effects effects_;  // Caused by the waiters, were they running.
-  std::vector<int32_t> helpers_;
-  std::vector<size_t> starts_;         // Of each waiter's helpers.
+  std::vector<int32_t> wakers_;
+  std::vector<size_t> starts_;         // Of each waiter's wakers.
   std::vector<double> first_results_;  // Scratch, by waiter.
 };
 

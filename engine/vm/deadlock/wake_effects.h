@@ -10,7 +10,7 @@
 #include "engine/metrics/meter.h"
 #include "engine/process/conditions.h"
 #include "engine/process/observable.h"
-#include "engine/vm/deadlock/places.h"
+#include "engine/vm/deadlock/program_points.h"
 
 namespace manyrun::vm::deadlock {
 
@@ -58,7 +58,7 @@ struct Effect {
 // Effects, indexed by what they act on.
 class Effects {
  public:
-  explicit Effects(Effort& effort) : effort_(effort) {}
+  explicit Effects(SearchBudget& budget) : budget_(budget) {}
 
   void Clear() {
     entries_.clear();
@@ -71,7 +71,7 @@ class Effects {
     int32_t& latest = latest_.try_emplace(effect.change.address, kNone).first->second;
     for (int32_t i = latest; i != kNone && entries_[i].effect.cause == effect.cause;
          i = entries_[i].earlier) {
-      effort_.Spend(1);
+      budget_.Spend(1);
       const Effect& known = entries_[i].effect;
       if (known.change == effect.change && AreAlike(known.result, effect.result)) return;
     }
@@ -87,7 +87,7 @@ class Effects {
       const auto found = latest_.find(address);
       if (found == latest_.end()) continue;
       for (int32_t i = found->second; i != kNone; i = entries_[i].earlier) {
-        effort_.Spend(1);
+        budget_.Spend(1);
         if (Overlap(entries_[i].effect.change, awaited) && accept(entries_[i].effect)) return true;
       }
     }
@@ -123,7 +123,7 @@ class Effects {
     int32_t earlier;  // On the same address.
   };
 
-  Effort& effort_;
+  SearchBudget& budget_;
   std::vector<Entry> entries_;
   absl::flat_hash_map<const void*, int32_t> latest_;
 };

@@ -35,7 +35,8 @@ namespace manyrun::vm::instructions {
 
 // What every blocking call does first. Returns false if it raises instead of going ahead. `work` is
 // what the process was about to do, and `forbidden` what the top level may not.
-[[gnu::always_inline]] inline bool MayAsk(Process& process, double work, const char* forbidden) {
+[[gnu::always_inline]] inline bool BeginBlockingCall(Process& process, double work,
+                                                     const char* forbidden) {
   if ((process.flags & (Process::kScript | Process::kInterruptPending)) != 0) [[unlikely]] {
     if ((process.flags & Process::kInterruptPending) != 0) {
       process.handle->RaisePendingInterrupt(work);
@@ -46,7 +47,7 @@ namespace manyrun::vm::instructions {
   return true;
 }
 
-[[gnu::always_inline]] inline Flow GoOnIf(bool served) {
+[[gnu::always_inline]] inline Flow NextOrBlocked(bool served) {
   return served ? Flow::kNext : Flow::kBlocked;
 }
 
@@ -56,7 +57,7 @@ namespace manyrun::vm::instructions {
 
 [[gnu::always_inline]] inline Flow DelayFor(const Cursor& at, Runtime& vm, double length,
                                             bool recurs) {
-  if (!MayAsk(*at.process, Duration("a delay", length), "wait")) return Flow::kRaised;
+  if (!BeginBlockingCall(*at.process, Duration("a delay", length), "wait")) return Flow::kRaised;
   vm.scheduler().Delay(*at.process, length, recurs);
   return Flow::kBlocked;
 }
@@ -67,13 +68,13 @@ MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, at.Number(at->a), t
 MANYRUN_INSTRUCTION(DelayAndRelease) {
   Process& process = *at.process;
   const double length = Duration("a delay", at.Number(at->a));
-  if (!MayAsk(process, length, "wait")) return Flow::kRaised;
+  if (!BeginBlockingCall(process, length, "wait")) return Flow::kRaised;
   Claim* held = process.claims;
   // A trace shows that the process runs, and then that it releases.
   if (held != nullptr && (process.flags & Process::kTraced) == 0 &&
       static_cast<Resource*>(held->target) == at.In(at->b).pointer<Meter>() && AmountOf(*held) == 1)
       [[likely]] {
-    held->sequel = ResumePoint(process) + 1;
+    held->resume_after_release = ResumePoint(process) + 1;
   } else {
     held = nullptr;
   }
@@ -90,15 +91,16 @@ template <bool kPlain>
 [[gnu::always_inline]] inline Flow SeizeUnits(const Cursor& at, Runtime& vm,
                                               Resource::Request request) {
   auto& resource = As<Resource>(at.In(at->a));
-  if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;
-  return GoOnIf(resource.Seize<kPlain>(vm.scheduler(), *at.process, request));
+  if (!BeginBlockingCall(*at.process, 0, "hold a resource")) return Flow::kRaised;
+  return NextOrBlocked(resource.Seize<kPlain>(vm.scheduler(), *at.process, request));
 }
 
 template <bool kPlain>
 [[gnu::always_inline]] inline Flow UseUnits(const Cursor& at, Runtime& vm,
                                             Resource::Request request, double length) {
   auto& resource = As<Resource>(at.In(at->a));
-  if (!MayAsk(*at.process, Duration("the duration of a use", length), "hold a resource")) {
+  if (!BeginBlockingCall(*at.process, Duration("the duration of a use", length),
+                         "hold a resource")) {
     return Flow::kRaised;
   }
   resource.Use<kPlain>(vm.scheduler(), *at.process, request, length);
@@ -116,42 +118,42 @@ MANYRUN_SEIZE_AND_USE(One, true, PlainRequest(at))
 
 MANYRUN_INSTRUCTION(SeizeAny) {
   Resource::Request request = RequestOf(at, 1);
-  if (!MayAsk(*at.process, 0, "hold a resource")) return Flow::kRaised;
-  return GoOnIf(manyrun::vm::SeizeAny(vm, *at.process, at.List(at->a), at.In(at->c).pointer<Cell>(),
-                                      request));
+  if (!BeginBlockingCall(*at.process, 0, "hold a resource")) return Flow::kRaised;
+  return NextOrBlocked(manyrun::vm::SeizeAny(vm, *at.process, at.List(at->a),
+                                             at.In(at->c).pointer<Cell>(), request));
 }
 
 // For the calls that the top level may make, if they are served at once. `served` may use
 // `process` and `timeout`.
-#define MANYRUN_WAIT_FOR(name, how_long, served)                      \
-  MANYRUN_INSTRUCTION(name) {                                         \
-    Process& process = *at.process;                                   \
-    const double timeout = how_long;                                  \
-    if (!MayAsk(process, 0, nullptr)) return Flow::kRaised;           \
-    if (served) return Flow::kNext;                                   \
-    if ((process.flags & Process::kScript) != 0) [[unlikely]] {       \
-      FailAtTopLevel("wait, and this call cannot be served at once"); \
-    }                                                                 \
-    return Flow::kBlocked;                                            \
+#define MANYRUN_WAIT_FOR(name, how_long, served)                       \
+  MANYRUN_INSTRUCTION(name) {                                          \
+    Process& process = *at.process;                                    \
+    const double timeout = how_long;                                   \
+    if (!BeginBlockingCall(process, 0, nullptr)) return Flow::kRaised; \
+    if (served) return Flow::kNext;                                    \
+    if ((process.flags & Process::kScript) != 0) [[unlikely]] {        \
+      FailAtTopLevel("wait, and this call cannot be served at once");  \
+    }                                                                  \
+    return Flow::kBlocked;                                             \
   }
 #define MANYRUN_WAIT(name, served) MANYRUN_WAIT_FOR(name, Timeout(at), served)
-#define MANYRUN_ASK(Object, method, ...) \
+#define MANYRUN_CALL(Object, method, ...) \
   As<Object>(at.In(at->a)).method(vm.scheduler(), process, __VA_ARGS__, timeout)
-MANYRUN_WAIT(ContainerPut, MANYRUN_ASK(Container, Put, at.Number(at->c)))
-MANYRUN_WAIT(ContainerGet, MANYRUN_ASK(Container, Get, at.Number(at->c)))
+MANYRUN_WAIT(ContainerPut, MANYRUN_CALL(Container, Put, at.Number(at->c)))
+MANYRUN_WAIT(ContainerGet, MANYRUN_CALL(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT(StorePut,
-             MANYRUN_ASK(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
-MANYRUN_WAIT(StoreGet, MANYRUN_ASK(Store, Get, at->c != 0 || at->d != 0, at.Result()))
-MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_ASK(Container, Put, at.Number(at->c)))
-MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_ASK(Container, Get, at.Number(at->c)))
-MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_ASK(Store, Put, at.In(at->c), 0))
-MANYRUN_WAIT_FOR(StoreGetPlain, kInfinity, MANYRUN_ASK(Store, Get, false, at.Result()))
+             MANYRUN_CALL(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
+MANYRUN_WAIT(StoreGet, MANYRUN_CALL(Store, Get, at->c != 0 || at->d != 0, at.Result()))
+MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_CALL(Container, Put, at.Number(at->c)))
+MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_CALL(Container, Get, at.Number(at->c)))
+MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_CALL(Store, Put, at.In(at->c), 0))
+MANYRUN_WAIT_FOR(StoreGetPlain, kInfinity, MANYRUN_CALL(Store, Get, false, at.Result()))
 MANYRUN_WAIT(SignalWait, As<Signal>(at.In(at->a)).Wait(process, at.Result(), timeout))
 MANYRUN_WAIT(Join, manyrun::vm::JoinAny(vm, process, std::array{at.In(at->a)}, timeout, nullptr))
 MANYRUN_WAIT(JoinAny,
              manyrun::vm::JoinAny(vm, process, at.List(at->a).span(), timeout, at.Result()))
 MANYRUN_WAIT(WaitUntil, vm.world.conditions().Wait(process, timeout))
-#undef MANYRUN_ASK
+#undef MANYRUN_CALL
 #undef MANYRUN_WAIT_FOR
 #undef MANYRUN_WAIT
 

@@ -23,12 +23,12 @@ MANYRUN_INSTRUCTION(SetField) {
 
 MANYRUN_INSTRUCTION(GetItem) {
   const Cell& list = at.List(at->a);
-  return at.Out(list.items[PlaceOf(list, at.Number(at->b))]);
+  return at.Out(list.items[ResolveIndex(list, at.Number(at->b))]);
 }
 
 MANYRUN_INSTRUCTION(SetItem) {
   Cell& list = at.List(at->a);
-  vm.cells.Set(list, PlaceOf(list, at.Number(at->b)), at.In(at->c));
+  vm.cells.Set(list, ResolveIndex(list, at.Number(at->b)), at.In(at->c));
   return Flow::kNext;
 }
 

@@ -85,7 +85,7 @@ MANYRUN_INSTRUCTION(ForList) {
 MANYRUN_INSTRUCTION(Call) {
   const Function& callee = vm.program().functions[at->a];
   at.frame += at->b;
-  LeaveWayBack(at.frame, at.pc);
+  SaveReturnAddress(at.frame, at.pc);
   at.pc = vm.image.EntryOf(callee);
   return vm.work().Spend(callee.length) ? Flow::kSliceExpired : Flow::kJumped;
 }

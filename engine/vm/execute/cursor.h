@@ -83,7 +83,7 @@ struct Cursor {
   [[gnu::always_inline]] void SaveFrameAfter(Flow flow) const {
     if constexpr (kOpcode == Opcode::kCall || kOpcode == Opcode::kReturn ||
                   kOpcode == Opcode::kReraise) {
-      if (flow != Flow::kProcessEnded) process->frame = process->PlaceOf(frame);
+      if (flow != Flow::kProcessEnded) process->frame = process->SlotOf(frame);
     }
   }
 

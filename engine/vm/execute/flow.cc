@@ -17,9 +17,9 @@ Process* CatchRaised(Runtime& vm, Process& process) {
     exception.kind = kInterruptRaised;
     exception.cause = process.handle->cause();
   }
-  const Activation handler = Unwind(vm.image, process, LatestOf(process), exception);
+  const Activation handler = Unwind(vm.image, process, CurrentActivation(process), exception);
   process.resume = handler.pc;
-  process.frame = process.PlaceOf(handler.frame);
+  process.frame = process.SlotOf(handler.frame);
   return &process;
 }
 
@@ -29,7 +29,7 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process) {
     taken = TakeEvent(vm, process);
   }
   if (process != nullptr) vm.scheduler().TraceStep(TraceKind::kRun, *process);
-  if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceUsedUp, process});
+  if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceExpired, process});
   return CatchRaised(vm, *process);
 }
 

@@ -69,7 +69,7 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
     case Flow::kJumped:
     case Flow::kSliceExpired:
       at.process->resume = at.pc;
-      return flow == Flow::kJumped ? at.process : Leave(vm, {Exit::kSliceUsedUp, at.process});
+      return flow == Flow::kJumped ? at.process : Leave(vm, {Exit::kSliceExpired, at.process});
     case Flow::kRaised:
       return CatchRaised(vm, *at.process);
     case Flow::kProcessEnded:

@@ -71,7 +71,7 @@ template <Opcode kOpcode>
     case Opcode::kGetItem: {
       Cell& list = at.List(at->a);
       if (at.Number(at->b) < 0) reads.Part(list, Conditions::kLength);
-      return reads.Part(list, static_cast<int64_t>(PlaceOf(list, at.Number(at->b))));
+      return reads.Part(list, static_cast<int64_t>(ResolveIndex(list, at.Number(at->b))));
     }
     case Opcode::kLength:
     case Opcode::kCheckLength:

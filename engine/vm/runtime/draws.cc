@@ -32,7 +32,7 @@ void Draws::Reset(const StreamAddress& replication) {
   }
   for (Site& site : sites_) {
     const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
-    site.draws_ahead = site.is_steady && drawn >= kFewDraws;
+    site.draws_ahead = site.is_steady && drawn >= kMinDrawsToBatch;
     site.ahead.Reset();
     site.frozen_weights = nullptr;  // Another scenario's list may now lie at that address.
   }
@@ -40,7 +40,7 @@ void Draws::Reset(const StreamAddress& replication) {
 
 size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work) {
   const auto draw = [&](const auto& distribution) {
-    return static_cast<int64_t>(site.DrawAnew(distribution, weights, count));
+    return static_cast<int64_t>(site.DrawSlowPath(distribution, weights, count));
   };
   if (count == 0) Fail("choice needs at least one value");
   const Cell* const list = weights.pointer<Cell>();

@@ -63,7 +63,7 @@ class Draws {
  private:
   friend struct manyrun::FieldsForMachineCode;
 
-  static constexpr int64_t kFewDraws = 6;  // Fewer do not repay the rest of a group.
+  static constexpr int64_t kMinDrawsToBatch = 6;  // Fewer do not repay the rest of a group.
 
   struct Site {
     template <typename... Arguments>
@@ -80,7 +80,7 @@ class Draws {
 
     // When none is ready for these arguments.
     template <typename D, typename... Arguments>
-    double DrawAnew(const D& distribution, Arguments... given) {
+    double DrawSlowPath(const D& distribution, Arguments... given) {
       if (!ahead.empty()) StopDrawingAhead();
       if (!draws_ahead) return DrawOne(distribution);
       arguments = {std::bit_cast<uint64_t>(given)...};
@@ -96,7 +96,7 @@ class Draws {
     bool is_steady;            // It has its stream to itself, and has never had to hand draws back.
     bool draws_ahead = false;  // In this replication.
     Stream* stream;
-    int64_t drawn_singly = kFewDraws;
+    int64_t drawn_singly = kMinDrawsToBatch;
     std::array<uint64_t, 4> arguments = {};  // The bits of those that `ahead` was made with.
     DrawsAhead ahead;
     dist::Categorical categorical;
@@ -115,7 +115,7 @@ class Draws {
 
   template <typename D, typename... Numbers>
   [[gnu::noinline]] double DrawAhead(Site& site, Numbers... arguments) {
-    return site.DrawAnew(SetUp<D>(arguments...), arguments...);
+    return site.DrawSlowPath(SetUp<D>(arguments...), arguments...);
   }
 
   static size_t ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work);

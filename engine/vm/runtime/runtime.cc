@@ -10,7 +10,7 @@
 namespace manyrun::vm {
 
 static_assert(language::kMaxStackSize + sizeof(Process) / sizeof(Value) <=
-              std::numeric_limits<Process::Place>::max());
+              std::numeric_limits<Process::Slot>::max());
 
 Runtime::Runtime(const ProgramImage& image)
     : image(image),
@@ -62,7 +62,7 @@ Process& Runtime::StartScript(const Function& function) {
   Process& process = *new (script_record_.get()) Process{};
   process.state = Actor::State::kRunning;
   process.flags = Process::kScript;
-  process.frame = process.PlaceOf(process.registers());
+  process.frame = process.SlotOf(process.registers());
   process.resume = image.EntryOf(function);
   return process;
 }

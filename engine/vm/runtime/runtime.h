@@ -26,7 +26,7 @@ namespace manyrun::vm {
 
 // Why instructions have stopped running.
 struct Exit {
-  enum Reason { kSliceUsedUp, kEventsEnded, kScriptEnded };
+  enum Reason { kSliceExpired, kEventsEnded, kScriptEnded };
 
   Reason reason;
   Process* unfinished = nullptr;  // The process that was running, if any.

@@ -67,7 +67,9 @@ LocatedError ErrorAt(std::vector<CallSite> calls, ModelError error) {
 
 }  // namespace
 
-Activation LatestOf(Process& process) { return {ResumePoint(process) - 1, FrameOf(process)}; }
+Activation CurrentActivation(Process& process) {
+  return {ResumePoint(process) - 1, FrameOf(process)};
+}
 
 Activation Unwind(const ProgramImage& image, Process& process, Activation from,
                   const Exception& exception) {
@@ -108,7 +110,7 @@ LocatedError Locate(const ProgramImage& image, Actor& actor, ModelError error) {
   }
   if (actor.state <= Actor::State::kPaused) {
     auto& process = static_cast<Process&>(actor);
-    return Locate(image, process, LatestOf(process), std::move(error));
+    return Locate(image, process, CurrentActivation(process), std::move(error));
   }
   return ErrorAt({}, std::move(error));
 }

@@ -21,7 +21,7 @@ struct Activation {
 
 // A call leaves itself in the register below those of its callee. As a double, an address is a
 // tiny number, so the collector passes over it.
-inline void LeaveWayBack(Value* callee_frame, const Instruction* call) {
+inline void SaveReturnAddress(Value* callee_frame, const Instruction* call) {
   callee_frame[-1] = std::bit_cast<Value>(call);
 }
 
@@ -31,7 +31,7 @@ inline Activation CallerOf(Value* callee_frame) {
 }
 
 // The instruction that a process is in the middle of, or blocked in.
-Activation LatestOf(Process& process);
+Activation CurrentActivation(Process& process);
 
 struct Exception {
   double kind;  // An ExceptionKind.

@@ -27,8 +27,8 @@ struct Cell {
   uint8_t watchers;
   Color color;  // A frozen cell is always reached, so no collector writes to it.
   Value* items;
-  uint32_t room;     // From `items` on.
-  uint32_t skipped;  // Before `items`, so that pop(0) moves nothing.
+  uint32_t capacity;  // From `items` on.
+  uint32_t skipped;   // Before `items`, so that pop(0) moves nothing.
   std::array<Value, kLocalItems> local;
 };
 

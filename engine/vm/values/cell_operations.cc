@@ -59,20 +59,20 @@ void FailIndex(const Cell& cell, double index) {
        static_cast<double>(cell.size), cell.size - 1.0);
 }
 
-size_t PlaceFromEnd(const Cell& cell, double index) {
+size_t ResolveIndexSlowPath(const Cell& cell, double index) {
   if (!(index < 0 && -index <= cell.size && IsWhole(index))) FailIndex(cell, index);
   return cell.size - static_cast<size_t>(-index);
 }
 
-void CellOperations::AnnounceItem(const Cell& cell, size_t place, Value item) {
+void CellOperations::NotifyItemChange(const Cell& cell, size_t position, Value item) {
   CheckNotFrozen(cell);
-  if (item.SameAs(cell.items[place])) return;
-  const auto part = static_cast<int64_t>(place);
+  if (item.SameAs(cell.items[position])) return;
+  const auto part = static_cast<int64_t>(position);
   conditions_.Changed(cell.watchers, &cell, part, part);
   conditions_.Changed(cell.watchers, &cell, Conditions::kAnyItem, Conditions::kAnyItem);
 }
 
-void CellOperations::AnnounceResize(const Cell& list, size_t first_moved) {
+void CellOperations::NotifyResize(const Cell& list, size_t first_moved) {
   CheckNotFrozen(list);
   conditions_.Changed(list.watchers, &list, Conditions::kLength, Conditions::kAnyItem);
   conditions_.Changed(list.watchers, &list, static_cast<int64_t>(first_moved),
@@ -91,30 +91,30 @@ void CellOperations::Insert(Cell& list, double index, Value item) {
   if (!IsWhole(index)) FailIndex(list, index);
   const size_t size = list.size;
   const auto end = static_cast<double>(size);
-  const auto place = static_cast<size_t>(std::clamp(index < 0 ? index + end : index, 0.0, end));
-  Resize(list, size + 1, place);
-  std::copy_backward(list.items + place, list.items + size, list.items + size + 1);
-  list.items[place] = item;
-  Spend((size - place) / 4);
+  const auto position = static_cast<size_t>(std::clamp(index < 0 ? index + end : index, 0.0, end));
+  Resize(list, size + 1, position);
+  std::copy_backward(list.items + position, list.items + size, list.items + size + 1);
+  list.items[position] = item;
+  Spend((size - position) / 4);
 }
 
 Value CellOperations::Pop(Cell& list, double index) {
   if (list.size == 0) Fail("cannot pop from an empty list");
-  return TakeAt(list, PlaceOf(list, index));
+  return TakeAt(list, ResolveIndex(list, index));
 }
 
 void CellOperations::Remove(Cell& list, Value item) { TakeAt(list, IndexOf(list, item)); }
 
-Value CellOperations::TakeAt(Cell& list, size_t place) {
-  const Value item = list.items[place];
-  Resize(list, list.size - 1, place);
-  if (place == 0 && list.size > Cell::kLocalItems) {
+Value CellOperations::TakeAt(Cell& list, size_t position) {
+  const Value item = list.items[position];
+  Resize(list, list.size - 1, position);
+  if (position == 0 && list.size > Cell::kLocalItems) {
     ++list.items;
     ++list.skipped;
-    --list.room;
+    --list.capacity;
   } else {
-    std::copy_n(list.items + place + 1, list.size - place, list.items + place);
-    Spend((list.size - place) / 4);
+    std::copy_n(list.items + position + 1, list.size - position, list.items + position);
+    Spend((list.size - position) / 4);
   }
   return item;
 }
@@ -139,7 +139,7 @@ Value CellOperations::Repeat(const Cell& cell, double times) {
   return repeated.AsValue();
 }
 
-Value CellOperations::Sort(const Cell& items, const Cell& keys, bool falling) {
+Value CellOperations::Sort(const Cell& items, const Cell& keys, bool descending) {
   struct Entry {
     Value key;
     Value item;
@@ -150,7 +150,7 @@ Value CellOperations::Sort(const Cell& items, const Cell& keys, bool falling) {
       entries,
       [&](Value left, Value right) {
         Spend(4);
-        if (falling) std::swap(left, right);
+        if (descending) std::swap(left, right);
         // What is not a number looks like NaN.
         return std::isunordered(left.number(), right.number()) ? Less(left, right)
                                                                : left.number() < right.number();
@@ -177,15 +177,15 @@ size_t CellOperations::Find(const Cell& cell, Value item) {
       item.is_number()
           ? std::ranges::find(items, item.number(), [](Value other) { return other.number(); })
           : std::ranges::find_if(items, [&](Value other) { return Equal(other, item); });
-  const size_t place = found - items.begin();
-  Spend(place);
-  return place;
+  const size_t position = found - items.begin();
+  Spend(position);
+  return position;
 }
 
 size_t CellOperations::IndexOf(const Cell& list, Value item) {
-  const size_t place = Find(list, item);
-  if (place == list.size) FailWithHint("check first with `in`", "that item is not in the list");
-  return place;
+  const size_t position = Find(list, item);
+  if (position == list.size) FailWithHint("check first with `in`", "that item is not in the list");
+  return position;
 }
 
 bool CellOperations::Equal(Value left, Value right) {

@@ -16,17 +16,17 @@ namespace manyrun::vm {
 [[noreturn, gnu::cold]] void FailNone();
 [[noreturn, gnu::cold]] void FailIndex(const Cell& cell, double index);
 
-size_t PlaceFromEnd(const Cell& cell, double index);
+size_t ResolveIndexSlowPath(const Cell& cell, double index);
 
 // The place that a Python index means.
-inline size_t PlaceOf(const Cell& cell, double index) {
+inline size_t ResolveIndex(const Cell& cell, double index) {
   if (index >= 0 && index < cell.size) [[likely]] {
-    const auto place = static_cast<int64_t>(index);
-    if (!std::islessgreater(static_cast<double>(place), index)) [[likely]] {
-      return place;
+    const auto position = static_cast<int64_t>(index);
+    if (!std::islessgreater(static_cast<double>(position), index)) [[likely]] {
+      return position;
     }
   }
-  return PlaceFromEnd(cell, index);
+  return ResolveIndexSlowPath(cell, index);
 }
 
 // Python's operations on lists, tuples and records. Each counts its work, refuses to change a
@@ -36,11 +36,11 @@ class CellOperations {
   CellOperations(Heap& heap, Conditions& conditions, WorkCounter& work)
       : heap_(heap), conditions_(conditions), work_(work) {}
 
-  void Set(Cell& cell, size_t place, Value item) {
+  void Set(Cell& cell, size_t position, Value item) {
     if (cell.watchers != 0) [[unlikely]] {
-      AnnounceItem(cell, place, item);
+      NotifyItemChange(cell, position, item);
     }
-    cell.items[place] = item;
+    cell.items[position] = item;
   }
 
   void Append(Cell& list, Value item) {
@@ -58,7 +58,7 @@ class CellOperations {
 
   Value Concatenate(const Cell& left, const Cell& right);
   Value Repeat(const Cell& cell, double times);
-  Value Sort(const Cell& items, const Cell& keys, bool falling);
+  Value Sort(const Cell& items, const Cell& keys, bool descending);
 
   // Of numbers: NaN if any is, and Unassigned if there are none.
   Value Least(const Cell& numbers);
@@ -78,14 +78,14 @@ class CellOperations {
   // Items from `first_moved` on are about to change.
   void Resize(Cell& list, size_t size, size_t first_moved) {
     if (list.watchers != 0) [[unlikely]] {
-      AnnounceResize(list, first_moved);
+      NotifyResize(list, first_moved);
     }
     heap_.Resize(list, size);
   }
 
-  void AnnounceItem(const Cell& cell, size_t place, Value item);
-  void AnnounceResize(const Cell& list, size_t first_moved);
-  Value TakeAt(Cell& list, size_t place);
+  void NotifyItemChange(const Cell& cell, size_t position, Value item);
+  void NotifyResize(const Cell& list, size_t first_moved);
+  Value TakeAt(Cell& list, size_t position);
   void Spend(size_t steps) { work_.SpendWithoutPause(static_cast<int64_t>(steps)); }
 
   Heap& heap_;

@@ -17,8 +17,8 @@ int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value
 
 Heap::Heap(ProcessScheduler& scheduler, std::function<void()> mark_roots)
     : cells_(sizeof(Cell), scheduler.budget()),
-      short_buffers_{Pool(BytesOf(kShortRooms[0]), scheduler.budget()),
-                     Pool(BytesOf(kShortRooms[1]), scheduler.budget())},
+      buffer_pools_{Pool(BytesOf(kPooledCapacities[0]), scheduler.budget()),
+                    Pool(BytesOf(kPooledCapacities[1]), scheduler.budget())},
       handle_pool_(sizeof(ProcessHandle), scheduler.budget(), sizeof(ProcessHandle*)),
       scheduler_(scheduler),
       mark_roots_(std::move(mark_roots)) {}
@@ -32,9 +32,9 @@ void Heap::FreeAll() {
   for (ProcessHandle* handle : handles_) std::destroy_at(handle);
   handles_.clear();
   cells_.Reset();
-  for (Pool& pool : short_buffers_) pool.Reset();
+  for (Pool& pool : buffer_pools_) pool.Reset();
   handle_pool_.Reset();
-  allowance_ = kLeastAllowance;
+  allowance_ = kMinAllowance;
 }
 
 ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
@@ -48,41 +48,42 @@ ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
 
 void Heap::Grow(Cell& cell, size_t size) {
   MemoryBudget& budget = scheduler_.budget();
-  size_t room = std::max(size, 2 * size_t{cell.size});
-  if (cell.size > 0 && room <= kShortRooms[1]) room = kShortRooms[room <= kShortRooms[0] ? 0 : 1];
-  if (room > std::numeric_limits<uint32_t>::max()) budget.Exceeded();
-  if ((allowance_ -= BytesOf(room)) < 0 || BytesOf(room) > budget.left()) {
+  size_t capacity = std::max(size, 2 * size_t{cell.size});
+  if (cell.size > 0 && capacity <= kPooledCapacities[1])
+    capacity = kPooledCapacities[capacity <= kPooledCapacities[0] ? 0 : 1];
+  if (capacity > std::numeric_limits<uint32_t>::max()) budget.Exceeded();
+  if ((allowance_ -= BytesOf(capacity)) < 0 || BytesOf(capacity) > budget.left()) {
     Mark(cell.AsValue());  // It may be new, and in no register yet.
     Collect();
   }
-  scheduler_.work().SpendWithoutPause(static_cast<int64_t>(room));
-  Value* const buffer = NewBuffer(room);
+  scheduler_.work().SpendWithoutPause(static_cast<int64_t>(capacity));
+  Value* const buffer = NewBuffer(capacity);
   std::ranges::copy(cell.span(), buffer);
   FreeBuffer(cell);
   cell.items = buffer;
-  cell.room = static_cast<uint32_t>(room);
+  cell.capacity = static_cast<uint32_t>(capacity);
   cell.skipped = 0;
 }
 
-Pool* Heap::PoolOfRoom(size_t room) {
-  if (room == kShortRooms[0]) return short_buffers_.data();
-  return room == kShortRooms[1] ? &short_buffers_[1] : nullptr;
+Pool* Heap::PoolOfCapacity(size_t capacity) {
+  if (capacity == kPooledCapacities[0]) return buffer_pools_.data();
+  return capacity == kPooledCapacities[1] ? &buffer_pools_[1] : nullptr;
 }
 
-Value* Heap::NewBuffer(size_t room) {
-  if (Pool* const pool = PoolOfRoom(room)) return static_cast<Value*>(pool->Allocate());
-  scheduler_.budget().Charge(BytesOf(room));
-  buffer_bytes_ += BytesOf(room);
-  return LargeAllocator<Value>().allocate(room);
+Value* Heap::NewBuffer(size_t capacity) {
+  if (Pool* const pool = PoolOfCapacity(capacity)) return static_cast<Value*>(pool->Allocate());
+  scheduler_.budget().Charge(BytesOf(capacity));
+  buffer_bytes_ += BytesOf(capacity);
+  return LargeAllocator<Value>().allocate(capacity);
 }
 
 void Heap::FreeBuffer(const Cell& cell) {
   if (!cell.has_buffer()) return;
-  const size_t room = size_t{cell.room} + cell.skipped;
-  if (Pool* const pool = PoolOfRoom(room)) return pool->Free(cell.storage());
-  buffer_bytes_ -= BytesOf(room);
-  scheduler_.budget().Refund(BytesOf(room));
-  LargeAllocator<Value>().deallocate(cell.storage(), room);
+  const size_t capacity = size_t{cell.capacity} + cell.skipped;
+  if (Pool* const pool = PoolOfCapacity(capacity)) return pool->Free(cell.storage());
+  buffer_bytes_ -= BytesOf(capacity);
+  scheduler_.budget().Refund(BytesOf(capacity));
+  LargeAllocator<Value>().deallocate(cell.storage(), capacity);
 }
 
 // No type contains itself, and the compiler limits their nesting, so this recursion is shallow.
@@ -104,7 +105,7 @@ void Heap::Collect() {
   const MemoryBudget& budget = scheduler_.budget();
   allowance_ = std::min(std::max(BytesOf(2 * work), swept / 2),
                         std::max(budget.left() / 2, budget.limit() / 64));
-  allowance_ = std::max(allowance_, kLeastAllowance);
+  allowance_ = std::max(allowance_, kMinAllowance);
   scheduler_.work().Spend(work);
 }
 

@@ -46,7 +46,7 @@ class Heap {
     cell.watchers = 0;
     cell.color = Cell::Color::kUnreached;
     cell.items = cell.local.data();
-    cell.room = Cell::kLocalItems;
+    cell.capacity = Cell::kLocalItems;
     cell.skipped = 0;
     Resize(cell, size);
     return cell;
@@ -54,7 +54,7 @@ class Heap {
 
   // The caller fills in any new items before it allocates again.
   void Resize(Cell& cell, size_t size) {
-    if (size > cell.room) [[unlikely]] {
+    if (size > cell.capacity) [[unlikely]] {
       Grow(cell, size);
     }
     cell.size = static_cast<uint32_t>(size);
@@ -70,25 +70,25 @@ class Heap {
 
  private:
   friend FieldsForMachineCode;
-  static constexpr int64_t kLeastAllowance = 128 << 10;  // Garbage that stays in the cache.
+  static constexpr int64_t kMinAllowance = 128 << 10;  // Garbage that stays in the cache.
 
   // The rooms that a list passes through as it grows, until it is no longer short. Such lists are
   // often built again and again, so these buffers are pooled.
-  static constexpr std::array<size_t, 2> kShortRooms = {4 * Cell::kLocalItems,
-                                                        16 * Cell::kLocalItems};
+  static constexpr std::array<size_t, 2> kPooledCapacities = {4 * Cell::kLocalItems,
+                                                              16 * Cell::kLocalItems};
 
   void Grow(Cell& cell, size_t size);
-  Pool* PoolOfRoom(size_t room);
-  Value* NewBuffer(size_t room);
+  Pool* PoolOfCapacity(size_t capacity);
+  Value* NewBuffer(size_t capacity);
   void FreeBuffer(const Cell& cell);
   void FreeAll();
   void Collect();
   void MarkCell(Cell& cell);
   void Sweep();
 
-  int64_t allowance_ = kLeastAllowance;  // Bytes to allocate before the next collection.
+  int64_t allowance_ = kMinAllowance;  // Bytes to allocate before the next collection.
   Pool cells_;
-  std::array<Pool, 2> short_buffers_;
+  std::array<Pool, 2> buffer_pools_;
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;
   int64_t buffer_bytes_ = 0;  // Of those that are not pooled.

@@ -1,4 +1,4 @@
-// The usual case of each instruction on numbers. Whatever might fail goes to Unusual().
+// The usual case of each instruction on numbers. Whatever might fail goes to SlowPath().
 
 #include "engine/vm/values/arithmetic.h"
 
@@ -30,13 +30,13 @@ void Translator::Arithmetic(const Instruction& instruction, const Xmm& to, const
     case Opcode::kDivide:
       if (ConstantOf(program_, instruction.b).value_or(0) == 0) {
         as_.vucomisd(b, kZero);
-        as_.je(Unusual());
+        as_.je(SlowPath());
       }
       as_.vdivsd(to, a, b);
       return;
     default:
       as_.vucomisd(a, b);
-      as_.jp(Unusual());
+      as_.jp(SlowPath());
       // Of equals, these give their last operand.
       instruction.opcode == Opcode::kMin ? as_.vminsd(to, b, a) : as_.vmaxsd(to, b, a);
   }
@@ -70,7 +70,7 @@ void Translator::OneNumber(const Instruction& instruction) {
     case Opcode::kSqrt:
       as_.vucomisd(a, kZero);
       // The two differ for -0.0.
-      instruction.opcode == Opcode::kSqrt ? as_.jb(Unusual()) : as_.jbe(Unusual());
+      instruction.opcode == Opcode::kSqrt ? as_.jb(SlowPath()) : as_.jbe(SlowPath());
       as_.vsqrtsd(to, a, a);
       break;
     default:
@@ -87,12 +87,12 @@ void Translator::WholeDivision(const Instruction& instruction) {
   as_.mov(rdx, a);
   as_.or_(rdx, b);
   as_.shr(rdx, kExactBits);
-  as_.jnz(Unusual());
+  as_.jnz(SlowPath());
   as_.test(b, b);
-  as_.jz(Unusual());
+  as_.jz(SlowPath());
   if (instruction.opcode == Opcode::kFloorDivide) {
     as_.cmp(SlotOf(instruction.a), 0);  // -0.0 keeps its sign.
-    as_.jl(Unusual());
+    as_.jl(SlowPath());
   }
   as_.mov(rax, a);
   as_.div(rdx, rax, b);
@@ -102,7 +102,7 @@ void Translator::WholeDivision(const Instruction& instruction) {
 void Translator::RequireFinite(const Xmm& number) {
   as_.vsubsd(xmm0, number, number);
   as_.vucomisd(xmm0, xmm0);
-  as_.jp(Unusual());
+  as_.jp(SlowPath());
 }
 
 }  // namespace manyrun::vm::x86

@@ -9,7 +9,8 @@
 
 namespace manyrun::vm::x86 {
 
-static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::room) == 4 && sizeof(Cell::watchers) == 1);
+static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::capacity) == 4 &&
+              sizeof(Cell::watchers) == 1);
 
 void Translator::NextOfList(int32_t position, int32_t exhausted) {
   const Instruction& instruction = code_[position];
@@ -30,9 +31,9 @@ void Translator::NewCell(const Instruction& instruction) {
   const Mem free = qword_ptr(kRuntime, Fields::kFreeCell);
   as_.mov(rdx, free);
   as_.test(rdx, rdx);
-  as_.jz(Unusual());
+  as_.jz(SlowPath());
   as_.cmp(allowance, sizeof(Cell));
-  as_.jl(Unusual());
+  as_.jl(SlowPath());
   as_.sub(allowance, sizeof(Cell));
   as_.vmovsd(xmm0, qword_ptr(rdx, Fields::kNextFreeCell));
   as_.vmovsd(free, xmm0);
@@ -43,7 +44,7 @@ void Translator::NewCell(const Instruction& instruction) {
   MANYRUN_SET(shape, static_cast<int16_t>(instruction.c));
   MANYRUN_SET(watchers, 0);
   MANYRUN_SET(color, Cell::Color::kUnreached);
-  MANYRUN_SET(room, Cell::kLocalItems);
+  MANYRUN_SET(capacity, Cell::kLocalItems);
   MANYRUN_SET(skipped, 0);
 #undef MANYRUN_SET
   as_.lea(rax, ptr(rdx, offsetof(Cell, local)));
@@ -59,8 +60,8 @@ void Translator::NewCell(const Instruction& instruction) {
 void Translator::Append(const Instruction& instruction) {
   const Gp list = Unwatched(cache_.Pointer(instruction.a));
   as_.mov(edx, SizeOf(list));
-  as_.cmp(edx, dword_ptr(list, offsetof(Cell, room)));
-  as_.jae(Unusual());
+  as_.cmp(edx, dword_ptr(list, offsetof(Cell, capacity)));
+  as_.jae(SlowPath());
   as_.mov(rax, ItemsOf(list));
   Store(qword_ptr(rax, rdx, 3), instruction.b);
   as_.add(edx, 1);
@@ -69,7 +70,7 @@ void Translator::Append(const Instruction& instruction) {
 
 Gp Translator::Unwatched(const Gp& cell) {
   as_.cmp(byte_ptr(cell, offsetof(Cell, watchers)), 0);
-  as_.jne(Unusual());
+  as_.jne(SlowPath());
   return cell;
 }
 
@@ -82,13 +83,13 @@ Mem Translator::ItemOf(const Gp& list, Operand index) {
   const std::optional<int32_t> constant = SmallConstant(index);
   if (constant && *constant >= 0) {
     as_.cmp(SizeOf(list), *constant);
-    as_.jbe(Unusual());
+    as_.jbe(SlowPath());
     return FieldOf(list, *constant);
   }
   const Gp place = constant ? Gp(rdx) : cache_.Index(index);
   as_.mov(edx, SizeOf(list));
   constant ? as_.sub(rdx, -*constant) : as_.cmp(place, rdx);
-  constant ? as_.jb(Unusual()) : as_.jae(Unusual());
+  constant ? as_.jb(SlowPath()) : as_.jae(SlowPath());
   as_.mov(rax, ItemsOf(list));
   return qword_ptr(rax, place, 3);
 }

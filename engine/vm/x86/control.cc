@@ -95,9 +95,9 @@ void Translator::OpenLoop(int32_t head, const Loop& loop) {
   if (plans_[head].is_entry && !is_only_entered) AddEntry(head, place);
 }
 
-Label Translator::Unusual() {
-  if (!unusual_) unusual_ = as_.newLabel();
-  return *unusual_;
+Label Translator::SlowPath() {
+  if (!slow_path_) slow_path_ = as_.newLabel();
+  return *slow_path_;
 }
 
 void Translator::EmitInstruction(int32_t position) {
@@ -121,8 +121,8 @@ void Translator::EmitInstruction(int32_t position) {
     default:
       Compute(position);
   }
-  if (unusual_) {
-    as_.Cold([this, position, start = *std::exchange(unusual_, std::nullopt), after = Here()] {
+  if (slow_path_) {
+    as_.Cold([this, position, start = *std::exchange(slow_path_, std::nullopt), after = Here()] {
       as_.bind(start);
       Call(position);
       cache_.Restore(after.contents);
@@ -148,7 +148,7 @@ void Translator::Repeat(int32_t position) {
   as_.js(as_.Cold([this, target] {
     as_.mov(rax, &code_[target]);
     as_.mov(qword_ptr(kProcess, Fields::kResume), rax);
-    as_.mov(dword_ptr(kRuntime, Fields::kExitReason), static_cast<int>(Exit::kSliceUsedUp));
+    as_.mov(dword_ptr(kRuntime, Fields::kExitReason), static_cast<int>(Exit::kSliceExpired));
     as_.mov(qword_ptr(kRuntime, Fields::kUnfinished), kProcess);
     as_.lea(rax, ptr(kRuntime, Fields::kHalt));
     as_.jmp(switch_);

@@ -35,7 +35,7 @@ void Translator::Choose(int32_t position) {
   as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
   as_.mov(edx, SizeOf(values));
   as_.cmp(rdx, ArgumentOfSite(choice.a, 1));
-  as_.jne(Unusual());
+  as_.jne(SlowPath());
   as_.vcvttsd2si(rdx, TakeDraw(choice.a, {&choice.c, 1}));
   as_.mov(rax, ItemsOf(values));
   Load(choice.to, qword_ptr(rax, rdx, 3), position + 1);
@@ -46,10 +46,10 @@ Mem Translator::TakeDraw(int32_t site, std::span<const Operand> arguments) {
   const Mem next = FieldOfSite(site, Fields::kNextDraw);
   as_.mov(rdx, next);
   as_.add(rdx, 1);
-  as_.jg(Unusual());
+  as_.jg(SlowPath());
   for (size_t i = 0; i < arguments.size(); ++i) {
     as_.cmp(cache_.Bits(arguments[i]), ArgumentOfSite(site, i));
-    as_.jne(Unusual());
+    as_.jne(SlowPath());
   }
   as_.mov(next, rdx);
   Mem draw = FieldOfSite(site, Fields::kEndOfDraws - sizeof(double));

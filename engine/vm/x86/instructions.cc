@@ -1,5 +1,5 @@
 // The usual case of each instruction that machine code does itself. Whatever might fail, or needs
-// more than this, goes to Unusual().
+// more than this, goes to SlowPath().
 
 #include <array>
 #include <bit>
@@ -43,12 +43,12 @@ void Translator::Compute(int32_t position) {
     case kCheckAssigned:
       as_.mov(rax, std::bit_cast<uint64_t>(Value::Unassigned()));
       as_.cmp(rax, SlotOf(a));
-      as_.je(Unusual());
+      as_.je(SlowPath());
       return;
     case kSetGlobal:
       as_.mov(rax, qword_ptr(kRuntime, Fields::kStaticWatchers));
       as_.cmp(byte_ptr(rax, instruction.to), 0);
-      as_.jne(Unusual());
+      as_.jne(SlowPath());
       return Copy(instruction.to, a);
     case kStartRange:
       return StartRange(instruction);
@@ -76,7 +76,7 @@ void Translator::Compute(int32_t position) {
       return SetInteger(instruction.to, rax);
     case kCheckLength:
       as_.cmp(SizeOf(cache_.Pointer(a)), b);
-      as_.jne(Unusual());
+      as_.jne(SlowPath());
       return;
     case kNewCell:
       return NewCell(instruction);
@@ -124,7 +124,7 @@ void Translator::StartRange(const Instruction& instruction) {
     range[i] = whole;
     as_.lea(rax, ptr(whole, is_step ? -1 : 0));
     as_.shr(rax, kExactBits);
-    as_.jnz(Unusual());
+    as_.jnz(SlowPath());
   }
   for (int i = 0; i < 3; ++i) {
     cache_.Forget(instruction.a + i);
@@ -162,20 +162,20 @@ void Translator::NextOfRange(int32_t position, int32_t exhausted) {
 
 void Translator::RequireNoTrace() {
   as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
-  as_.jne(Unusual());
+  as_.jne(SlowPath());
 }
 
 Xmm Translator::NotNan(Operand operand) {
   const Xmm number = cache_.Number(operand);
   as_.vucomisd(number, number);
-  as_.jp(Unusual());
+  as_.jp(SlowPath());
   return number;
 }
 
 Gp Translator::NotNone(Operand operand) {
   const Gp pointer = cache_.Pointer(operand);
   as_.test(pointer, pointer);
-  as_.jz(Unusual());
+  as_.jz(SlowPath());
   return pointer;
 }
 

@@ -12,7 +12,7 @@ void Translator::Observe(const Instruction& instruction) {
   const Xmm value = NotNan(instruction.b);
   RequireNoTrace();
   as_.test(dword_ptr(tally, Fields::kCount), Fields::kOriginLife - 1);
-  as_.jz(Unusual());
+  as_.jz(SlowPath());
 
   const Label sketched = as_.newLabel();
   as_.mov(rax, qword_ptr(tally, Fields::kSketch));
@@ -20,7 +20,7 @@ void Translator::Observe(const Instruction& instruction) {
   as_.short_().jz(sketched);
   as_.mov(rdx, qword_ptr(rax, Fields::kBatched));
   as_.cmp(rdx, QuantileSketch::kBatchSize - 1);
-  as_.jae(Unusual());
+  as_.jae(SlowPath());
   as_.vmovsd(qword_ptr(rax, rdx, 3, Fields::kBatch), value);
   as_.add(rdx, 1);
   as_.mov(qword_ptr(rax, Fields::kBatched), rdx);

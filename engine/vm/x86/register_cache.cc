@@ -9,15 +9,15 @@ namespace {
 // Of each kind, for what one instruction reads and writes.
 constexpr int kNeverReserved = 4;
 
-struct Places {
+struct RegisterRange {
   int first;
   int end;
 };
 
-Places PlacesFor(View view) {
+RegisterRange RegistersFor(View view) {
   constexpr int kSplit = RegisterCache::kGeneralRegisters;
-  return view == View::kNumber ? Places{kSplit, kSplit + RegisterCache::kVectorRegisters}
-                               : Places{0, kSplit};
+  return view == View::kNumber ? RegisterRange{kSplit, kSplit + RegisterCache::kVectorRegisters}
+                               : RegisterRange{0, kSplit};
 }
 
 }  // namespace
@@ -35,11 +35,11 @@ void Emitter::EmitCold() {
   }
 }
 
-Gp RegisterCache::GeneralAt(int place) {
-  return std::array{rcx, rsi, rdi, r8, r9, r10, r11, r12, r13}[place];
+Gp RegisterCache::GeneralAt(int index) {
+  return std::array{rcx, rsi, rdi, r8, r9, r10, r11, r12, r13}[index];
 }
 
-Xmm RegisterCache::VectorAt(int place) { return xmm(place - kGeneralRegisters + 3); }
+Xmm RegisterCache::VectorAt(int index) { return xmm(index - kGeneralRegisters + 3); }
 
 bool RegisterCache::Holds(Content content) const {
   return std::ranges::count(contents_, content) > 0;
@@ -54,9 +54,9 @@ void RegisterCache::Forget(Operand operand) {
 RegisterCache::Contents RegisterCache::Reserve(std::span<const Content> contents) {
   reserved_ = {};
   for (const Content content : contents) {
-    const auto [first, end] = PlacesFor(content.view);
-    const std::span places(reserved_.begin() + first + kNeverReserved, reserved_.begin() + end);
-    if (const auto free = std::ranges::find(places, Content{}); free != places.end())
+    const auto [first, end] = RegistersFor(content.view);
+    const std::span registers(reserved_.begin() + first + kNeverReserved, reserved_.begin() + end);
+    if (const auto free = std::ranges::find(registers, Content{}); free != registers.end())
       *free = content;
   }
   return reserved_;
@@ -64,67 +64,67 @@ RegisterCache::Contents RegisterCache::Reserve(std::span<const Content> contents
 
 void RegisterCache::Assume(const Contents& contents) {
   contents_ = contents;
-  for (size_t place = 0; place < contents.size(); ++place) {
+  for (size_t index = 0; index < contents.size(); ++index) {
     // Else loading what belongs there could overwrite another input of the same instruction.
-    if (reserved_[place] != Content{} && reserved_[place] != contents[place]) contents_[place] = {};
+    if (reserved_[index] != Content{} && reserved_[index] != contents[index]) contents_[index] = {};
   }
 }
 
 void RegisterCache::Restore(const Contents& contents) {
-  for (int place = 0; place < std::ssize(contents); ++place) {
-    if (contents[place] == Content{} || contents[place] == contents_[place]) continue;
-    Load(place, contents[place]);
+  for (int index = 0; index < std::ssize(contents); ++index) {
+    if (contents[index] == Content{} || contents[index] == contents_[index]) continue;
+    Load(index, contents[index]);
   }
   contents_ = contents;
 }
 
 int RegisterCache::Find(Content content) {
   const bool is_held = Holds(content);
-  const int place = Take(content);
-  if (!is_held) Load(place, content);
-  return place;
+  const int index = Take(content);
+  if (!is_held) Load(index, content);
+  return index;
 }
 
 int RegisterCache::Replace(Content content) {
-  const int place = Take(content);
+  const int index = Take(content);
   Forget(content.operand);
-  contents_[place] = content;
-  return place;
+  contents_[index] = content;
+  return index;
 }
 
 int RegisterCache::Take(Content content) {
-  const int place = Choose(content);
-  contents_[place] = content;
-  last_use_[place] = ++uses_;
-  return place;
+  const int index = Choose(content);
+  contents_[index] = content;
+  last_use_[index] = ++uses_;
+  return index;
 }
 
 // Where it is, or else where it belongs, or else the place that will be missed least.
 int RegisterCache::Choose(Content content) const {
-  for (const Contents* places : {&contents_, &reserved_}) {
-    const auto found = std::ranges::find(*places, content);
-    if (found != places->end()) return found - places->begin();
+  for (const Contents* registers : {&contents_, &reserved_}) {
+    const auto found = std::ranges::find(*registers, content);
+    if (found != registers->end()) return found - registers->begin();
   }
-  const auto worth = [&](int place) {
+  const auto worth = [&](int index) {
     // One that was just forgotten may still hold an input of this instruction.
-    const bool is_free = contents_[place] == Content{} && last_use_[place] + kNeverReserved < uses_;
-    return is_free ? 0 : last_use_[place];
+    const bool is_free = contents_[index] == Content{} && last_use_[index] + kNeverReserved < uses_;
+    return is_free ? 0 : last_use_[index];
   };
-  const auto [first, end] = PlacesFor(content.view);
+  const auto [first, end] = RegistersFor(content.view);
   int best = first;
-  for (int place = first; place < end; ++place) {
-    if (reserved_[place] == Content{} && worth(place) < worth(best)) best = place;
+  for (int index = first; index < end; ++index) {
+    if (reserved_[index] == Content{} && worth(index) < worth(best)) best = index;
   }
   return best;
 }
 
-void RegisterCache::Load(int place, Content content) {
+void RegisterCache::Load(int index, Content content) {
   const Mem slot = SlotOf(content.operand);
   if (content.view == View::kNumber) {
-    as_.vmovsd(VectorAt(place), slot);
+    as_.vmovsd(VectorAt(index), slot);
     return;
   }
-  const Gp to = GeneralAt(place);
+  const Gp to = GeneralAt(index);
   if (content.view != View::kIndex) {
     as_.mov(to, slot);
     if (content.view == View::kPointer) as_.StripKind(to);

@@ -101,15 +101,15 @@ class RegisterCache {
   void Restore(const Contents& contents);  // Loads what is not there.
 
  private:
-  static Gp GeneralAt(int place);
-  static Xmm VectorAt(int place);
+  static Gp GeneralAt(int index);
+  static Xmm VectorAt(int index);
 
   bool Holds(Content content) const;
   int Find(Content content);
   int Replace(Content content);
   int Take(Content content);
   int Choose(Content content) const;
-  void Load(int place, Content content);
+  void Load(int index, Content content);
 
   Emitter& as_;
   Contents contents_;

@@ -18,7 +18,7 @@ namespace manyrun::vm::x86 {
 namespace {
 
 // A call that is often served at once is quicker if it need not save the registers that this takes.
-[[gnu::noinline]] Process* NextProcessApart(Runtime& vm) { return NextProcess(vm); }
+[[gnu::noinline]] Process* NextProcessOutOfLine(Runtime& vm) { return NextProcess(vm); }
 
 // Runs a copy of the instruction whose operands are statics made for the purpose. The compiler sees
 // through that, and leaves the values in their registers.
@@ -61,10 +61,10 @@ Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instr
     at.SaveFrameAfter<kOpcode>(flow);
     assert(flow != Flow::kNext || at.pc == pc);
     if (flow == Flow::kNext) return nullptr;
-    constexpr bool kIsApart =
+    constexpr bool kIsOutOfLine =
         MayBlock(kOpcode) && !AlwaysBlocks(kOpcode) && kOpcode != Opcode::kSeizeOne;
     Process* const next =
-        kIsApart && flow == Flow::kBlocked ? NextProcessApart(*vm) : Follow(flow, at, *vm);
+        kIsOutOfLine && flow == Flow::kBlocked ? NextProcessOutOfLine(*vm) : Follow(flow, at, *vm);
     if (next != nullptr) [[likely]] {
       return next;
     }

@@ -30,11 +30,11 @@ void Translator::Enter(int32_t position) {
   StartAfresh();
   entries_.push_back({position, static_cast<int32_t>(as_.offset())});
   as_.endbr64();
-  TakeOver();
+  ResetRegisters();
 }
 
 // After other code has run.
-void Translator::TakeOver() {
+void Translator::ResetRegisters() {
   as_.vxorpd(kZero, kZero, kZero);
   cache_.Assume({});
 }
@@ -51,7 +51,7 @@ void Translator::Call(int32_t position) {
   if (FallsThrough(opcode) && !Suspends(opcode)) {
     as_.test(rax, rax);
     as_.jnz(switch_);
-    return TakeOver();
+    return ResetRegisters();
   }
   // Each of these has a jump of its own, which helps the processor to predict it.
   const Label next = as_.newLabel();

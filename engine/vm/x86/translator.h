@@ -66,12 +66,12 @@ class Translator {
   void GoTo(int32_t target);
   Label EdgeTo(int32_t target);
   // Where to go for any but the usual case, before the instruction has stored anything.
-  Label Unusual();
+  Label SlowPath();
 
   // transfers.cc
   void AddEntry(int32_t position, const Place& place);
   void Enter(int32_t position);
-  void TakeOver();
+  void ResetRegisters();
   void Call(int32_t position);
   void PassOperands(const Instruction& instruction);
 
@@ -129,7 +129,7 @@ class Translator {
   int32_t end_of_loop_ = -1;                   // Of the latest to be opened.
   bool is_reachable_ = false;
   std::optional<Label> jump_;  // Not yet emitted, as its target may come next.
-  std::optional<Label> unusual_;
+  std::optional<Label> slow_path_;
   std::vector<Entry> entries_;
 };
 

@@ -11,7 +11,8 @@ namespace manyrun {
 inline bool IsTranslatedIfPossible(const vm::Executable& executable) {
   static const bool kCanTranslate =
       vm::Executable(Compile("").program, vm::JitUse::kOn).jit_code().has_value();
-  return executable.jit_code() || !kCanTranslate || executable.code().size() > vm::kMostTranslated;
+  return executable.jit_code() || !kCanTranslate ||
+         executable.code().size() > vm::kMaxTranslatedInstructions;
 }
 
 }  // namespace manyrun

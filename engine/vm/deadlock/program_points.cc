@@ -1,4 +1,4 @@
-#include "engine/vm/deadlock/places.h"
+#include "engine/vm/deadlock/program_points.h"
 
 #include <algorithm>
 #include <span>
@@ -12,7 +12,7 @@
 namespace manyrun::vm::deadlock {
 namespace {
 
-constexpr size_t kMostStepsKept = 200'000;
+constexpr size_t kMaxCachedSteps = 200'000;
 
 using Code = std::span<const Instruction>;
 
@@ -68,7 +68,7 @@ class Listing {
 };
 
 // Judges by the text what a process that waits at `place` has done so far in its round.
-void JudgeRound(const Program& program, std::span<const int32_t> path, Place& place) {
+void ClassifyWait(const Program& program, std::span<const int32_t> path, ProgramPoint& point) {
   using enum Opcode;
   Listing earlier(program);
   size_t loop_count = 0;
@@ -86,21 +86,21 @@ void JudgeRound(const Program& program, std::span<const int32_t> path, Place& pl
     loop_count += loops.size();
   }
 
-  place.is_first_wait = !earlier.Has([](const Instruction& i) {
+  point.is_first_wait = !earlier.Has([](const Instruction& i) {
     return IsGet(i.opcode) || i.opcode == kSeize || i.opcode == kSeizeAny || i.opcode == kWaitUntil;
   });
-  place.starts_round = place.is_first_wait && loop_count == 1;
+  point.starts_round = point.is_first_wait && loop_count == 1;
 
-  const Instruction& wait = *place.instruction;
+  const Instruction& wait = *point.instruction;
   if (IsGet(wait.opcode)) {
     const auto may_be_alike = [&](const Instruction& i) {
       return i.opcode == wait.opcode && MayShareObject(i, wait);
     };
     const auto is_put = [](const Instruction& i) { return IsPut(i.opcode); };
     const bool gathers = loop_count > 0 && !Listing(program).Add(innermost_loop).Has(is_put);
-    place.has_taken = gathers || earlier.Has(may_be_alike);
+    point.has_taken = gathers || earlier.Has(may_be_alike);
   } else if (wait.opcode == kWaitUntil) {
-    place.has_taken = earlier.Has([](const Instruction& i) { return i.opcode == kWaitUntil; }) &&
+    point.has_taken = earlier.Has([](const Instruction& i) { return i.opcode == kWaitUntil; }) &&
                       earlier.Has([](const Instruction& i) {
                         return SetsVariable(i.opcode) || ChangesList(i.opcode);
                       });
@@ -137,19 +137,19 @@ bool MaySupply(const Program& program, const Function& function, const Instructi
   });
 }
 
-void Places::StartSearch() {
+void ProgramPoints::StartSearch() {
   ++search_;
   latest_resume_ = nullptr;
-  if (steps_kept_ <= kMostStepsKept) return;
-  kept_.clear();
-  steps_kept_ = 0;
+  if (cached_steps_ <= kMaxCachedSteps) return;
+  cache_.clear();
+  cached_steps_ = 0;
 }
 
-const Place& Places::Of(Process& process) {
+const ProgramPoint& ProgramPoints::Of(Process& process) {
   const bool is_in_call = FrameOf(process) != process.registers();
   if (!is_in_call && process.resume == latest_resume_) return *latest_;
   const Instruction* const first = image_.code().data();
-  Activation at = LatestOf(process);
+  Activation at = CurrentActivation(process);
   if (process.resume == TypeOf(process)->shape().entry) ++at.pc;
   Path path = {static_cast<int32_t>(at.pc - first)};
   while (at.frame != process.registers()) {
@@ -162,24 +162,26 @@ const Place& Places::Of(Process& process) {
   return *latest_;
 }
 
-const Place& Places::AtEntry(const Function& function) { return At({function.entry}); }
+const ProgramPoint& ProgramPoints::AtEntry(const Function& function) {
+  return At({function.entry});
+}
 
-const Place& Places::At(const Path& path) {
-  std::unique_ptr<Kept>& kept = kept_[path];
-  if (kept == nullptr) {
+const ProgramPoint& ProgramPoints::At(const Path& path) {
+  std::unique_ptr<CacheEntry>& entry = cache_[path];
+  if (entry == nullptr) {
     const Program& program = image_.program();
-    Place place = {MakeOutline(image_, path), &program.code[path.back()]};
-    JudgeRound(program, path, place);
-    place.waits_are_alike = path.size() == 1 && AreWaitsAlike(image_, path[0], place.outline);
-    steps_kept_ += place.outline.steps.size() + place.outline.terms.size();
-    kept = std::make_unique<Kept>(Kept{std::move(place)});
+    ProgramPoint point = {MakeOutline(image_, path), &program.code[path.back()]};
+    ClassifyWait(program, path, point);
+    point.waits_are_alike = path.size() == 1 && AreWaitsAlike(image_, path[0], point.outline);
+    cached_steps_ += point.outline.steps.size() + point.outline.terms.size();
+    entry = std::make_unique<CacheEntry>(CacheEntry{std::move(point)});
   }
   // Charged whether it was kept or not, so that the result does not depend on earlier searches.
-  if (std::exchange(kept->last_search, search_) != search_) {
-    const Outline& outline = kept->place.outline;
-    effort_.Spend(outline.steps.empty() ? 20'000 : 100 + std::ssize(outline.terms));
+  if (std::exchange(entry->last_search, search_) != search_) {
+    const Outline& outline = entry->point.outline;
+    budget_.Spend(outline.steps.empty() ? 20'000 : 100 + std::ssize(outline.terms));
   }
-  return kept->place;
+  return entry->point;
 }
 
 }  // namespace manyrun::vm::deadlock

@@ -1,5 +1,5 @@
-#ifndef MANYRUN_ENGINE_VM_DEADLOCK_PLACES_H_
-#define MANYRUN_ENGINE_VM_DEADLOCK_PLACES_H_
+#ifndef MANYRUN_ENGINE_VM_DEADLOCK_PROGRAM_POINTS_H_
+#define MANYRUN_ENGINE_VM_DEADLOCK_PROGRAM_POINTS_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +15,7 @@
 namespace manyrun::vm::deadlock {
 
 // Bounds the search. It is counted, not timed, so every machine gives up at the same point.
-class Effort {
+class SearchBudget {
  public:
   void Reset(int64_t steps) { left_ = steps; }
   void Spend(int64_t steps) { left_ -= steps; }
@@ -27,7 +27,7 @@ class Effort {
 
 // What the text of the model says of a process that is at one instruction, by way of certain calls.
 // Its round is the body of its outermost loop, or else its whole function.
-struct Place {
+struct ProgramPoint {
   Outline outline;
   const Instruction* instruction = nullptr;  // As the compiler wrote it.
   // No get, seize or other open-ended wait comes earlier in its round.
@@ -43,39 +43,39 @@ struct Place {
 // Whether the text of the function, or of one that it calls, has a put that may serve the `get`.
 bool MaySupply(const Program& program, const Function& function, const Instruction& get);
 
-// Makes each Place once. What it keeps only saves time.
-class Places {
+// Makes each ProgramPoint once. What it keeps only saves time.
+class ProgramPoints {
  public:
   // Both must outlive it.
-  Places(const ProgramImage& image, Effort& effort) : image_(image), effort_(effort) {}
+  ProgramPoints(const ProgramImage& image, SearchBudget& budget) : image_(image), budget_(budget) {}
 
   // Ends the life of the places that it has given out.
   void StartSearch();
 
   // The instruction that the process is in, or its first if it has not started.
-  const Place& Of(Process& process);
-  const Place& AtEntry(const Function& function);
+  const ProgramPoint& Of(Process& process);
+  const ProgramPoint& AtEntry(const Function& function);
 
  private:
   using Path = absl::InlinedVector<int32_t, 4>;  // As MakeOutline takes it.
 
-  struct Kept {
-    Place place;
+  struct CacheEntry {
+    ProgramPoint point;
     uint64_t last_search = 0;
   };
 
-  const Place& At(const Path& path);
+  const ProgramPoint& At(const Path& path);
 
   const ProgramImage& image_;
-  Effort& effort_;
-  absl::flat_hash_map<Path, std::unique_ptr<Kept>> kept_;
-  size_t steps_kept_ = 0;
+  SearchBudget& budget_;
+  absl::flat_hash_map<Path, std::unique_ptr<CacheEntry>> cache_;
+  size_t cached_steps_ = 0;
   uint64_t search_ = 0;
   // A long queue asks for one place again and again.
   const void* latest_resume_ = nullptr;
-  const Place* latest_ = nullptr;
+  const ProgramPoint* latest_ = nullptr;
 };
 
 }  // namespace manyrun::vm::deadlock
 
-#endif  // MANYRUN_ENGINE_VM_DEADLOCK_PLACES_H_
+#endif  // MANYRUN_ENGINE_VM_DEADLOCK_PROGRAM_POINTS_H_
