@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/vm/execute/calls.h"
+#include "engine/vm/runtime/metric_lookup.h"
 
 namespace manyrun::vm {
 namespace {

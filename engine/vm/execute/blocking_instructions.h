@@ -9,9 +9,9 @@
 #include "engine/objects/signal.h"
 #include "engine/objects/store.h"
 #include "engine/process/process_handle.h"
-#include "engine/vm/execute/calls.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/execute/effect_instructions.h"
+#include "engine/vm/execute/wait_any.h"
 #include "engine/vm/runtime/object_factory.h"
 #include "engine/vm/values/arithmetic.h"
 

@@ -8,9 +8,9 @@
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
 #include "engine/process/process_handle.h"
-#include "engine/vm/execute/calls.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/runtime/object_factory.h"
+#include "engine/vm/runtime/parameter_defaults.h"
 #include "engine/vm/values/arithmetic.h"
 
 namespace manyrun::vm::instructions {
@@ -28,6 +28,10 @@ namespace manyrun::vm::instructions {
   }
   return amount;
 }
+
+// Traces a call such as `stay.observe(4.5)`.
+[[gnu::cold]] void TraceCall(Runtime& vm, const Process& process, const Meter& object,
+                             const char* method, std::optional<double> argument);
 
 // The object in operand a, whose method is being called.
 template <typename Object, typename... Number>
@@ -91,6 +95,10 @@ MANYRUN_INSTRUCTION(Spawn) {
 MANYRUN_INSTRUCTION(SpawnWithHandle) {
   return at.Out(vm.heap.HandleOf(SpawnProcess(at, vm), vm.world.conditions()).AsValue());
 }
+
+// `rate` is a number or a Schedule.
+void StartArrivals(Runtime& vm, const Instruction& call, const Value* arguments, Value rate,
+                   double until);
 
 MANYRUN_INSTRUCTION(Arrivals) {
   StartArrivals(vm, *at.pc, at.frame + at->b, at.In(at->c), at.Number(at->d));

@@ -1,8 +1,12 @@
 #include "engine/vm/execute/flow.h"
 
+#include <fmt/format.h>
+
 #include <cstdint>
 
+#include "engine/objects/resource.h"
 #include "engine/process/process_handle.h"
+#include "engine/replication/model_error.h"
 #include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm {
@@ -31,6 +35,16 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process) {
   if (process != nullptr) vm.scheduler().TraceStep(TraceKind::kRun, *process);
   if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceExpired, process});
   return CatchRaised(vm, *process);
+}
+
+void PrepareToEnd(Process& process) {
+  if (const Claim* const claim = process.claims) {
+    throw ModelError{
+        fmt::format("`{}` ends while it still holds {} of `{}`", TypeOf(process)->name,
+                    Show(AmountOf(*claim)), static_cast<Resource*>(claim->target)->name),
+        "release it on every path, or seize it in a `with`", ModelError::kOfFunction};
+  }
+  if ((process.flags & Process::kHasHandle) != 0) process.handle->Detach();
 }
 
 }  // namespace manyrun::vm

@@ -8,7 +8,6 @@
 #define MANYRUN_ENGINE_VM_EXECUTE_FLOW_H_
 
 #include "engine/process/process.h"
-#include "engine/vm/execute/calls.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/runtime/runtime.h"
 
@@ -49,6 +48,10 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
   }
   return process;
 }
+
+// The slow path of EndProcess. Fails the model if the process still holds units of a resource, and
+// otherwise wakes any processes that have joined it.
+void PrepareToEnd(Process& process);
 
 // Returns false for a script, after which no event is taken.
 [[gnu::always_inline]] inline bool EndProcess(const Cursor& at, Runtime& vm) {

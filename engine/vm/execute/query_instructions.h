@@ -6,8 +6,8 @@
 #include "engine/objects/signal.h"
 #include "engine/objects/store.h"
 #include "engine/process/process_handle.h"
-#include "engine/vm/execute/calls.h"
 #include "engine/vm/execute/cursor.h"
+#include "engine/vm/runtime/metric_lookup.h"
 #include "engine/vm/runtime/object_factory.h"
 
 // The queries that read one number from one object.
@@ -45,6 +45,9 @@ MANYRUN_INSTRUCTION(Me) {
 MANYRUN_INSTRUCTION(Alive) {
   return at.Out(at.NotNone<ProcessHandle>(at->a).process() != nullptr ? 1 : 0);
 }
+
+// A new list of the store's items, in the order in which they would leave.
+Value ItemsOf(Runtime& vm, const Store& store);
 
 MANYRUN_INSTRUCTION(StoreItems) { return at.Out(ItemsOf(vm, As<Store>(at.In(at->a)))); }
 
