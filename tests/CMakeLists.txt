@@ -1,6 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
-foreach(folder kernel random stats process bytecode language vm model experiment fingerprint)
+foreach(folder kernel random stats process bytecode language vm model parallel experiment
+        fingerprint)
   add_subdirectory(engine/${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -19,8 +19,9 @@ class ThreadPool final : public Executor {
  public:
   explicit ThreadPool(int threads)
       : threads_(threads),
-        // oneTBB's default is one worker fewer than there are cores. The least limit in the process
-        // wins, so a small pool must not ask for a small one. The arena is the real limit.
+        // By default oneTBB allows one worker fewer than there are cores. The lowest limit in the
+        // process wins, so even a small pool must ask for a high one. The arena sets the real
+        // limit.
         allowance_(tbb::global_control::max_allowed_parallelism, std::max(threads + 1, 256)),
         arena_(threads, /*reserved_for_masters=*/0) {}
 
@@ -64,21 +65,23 @@ std::unique_ptr<Executor> NewThreadPool(int threads) {
 }
 
 void StartThreads(Executor& executor) {
-  struct Meeting {
+  struct Rendezvous {
     std::mutex mutex;
     std::condition_variable complete;
-    int absent;
+    int missing;
   };
-  const auto meeting = std::make_shared<Meeting>();
-  meeting->absent = executor.threads() + 1;
-  // Each task keeps its thread until all have one. The deadline is for a pool that is given fewer.
-  const auto attend = [meeting, end = std::chrono::steady_clock::now() + std::chrono::seconds(1)] {
-    std::unique_lock lock(meeting->mutex);
-    if (--meeting->absent == 0) meeting->complete.notify_all();
-    meeting->complete.wait_until(lock, end, [&] { return meeting->absent == 0; });
+  const auto rendezvous = std::make_shared<Rendezvous>();
+  rendezvous->missing = executor.threads() + 1;
+  // Each task blocks its thread until every task has one. The deadline covers a pool that gets
+  // fewer threads than it asked for.
+  const auto arrive = [rendezvous,
+                       end = std::chrono::steady_clock::now() + std::chrono::seconds(1)] {
+    std::unique_lock lock(rendezvous->mutex);
+    if (--rendezvous->missing == 0) rendezvous->complete.notify_all();
+    rendezvous->complete.wait_until(lock, end, [&] { return rendezvous->missing == 0; });
   };
-  for (int i = 0; i < executor.threads(); ++i) executor.Submit(attend);
-  attend();
+  for (int i = 0; i < executor.threads(); ++i) executor.Submit(arrive);
+  arrive();
 }
 
 }  // namespace manyrun

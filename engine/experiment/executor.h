@@ -16,8 +16,8 @@ int Cores();
 // Cores().
 std::unique_ptr<Executor> NewThreadPool(int threads = 0);
 
-// Has a pool start all its threads now. It would otherwise start each when there is first work for
-// it, and oneTBB ends the process if the system refuses one.
+// Makes a pool start all its threads now. Otherwise each would start when there is first work for
+// it, and oneTBB aborts the process if the system refuses a thread.
 void StartThreads(Executor& executor);
 
 }  // namespace manyrun

@@ -10,28 +10,11 @@
 #include "engine/experiment/run/outcome_queue.h"
 #include "engine/experiment/summary/aggregator.h"
 #include "engine/experiment/summary/summarize.h"
-#include "engine/experiment/warmup/warmup_finder.h"
+#include "engine/experiment/warmup/warmup_study.h"
 
 namespace manyrun {
-namespace {
 
-struct Pilots {
-  Pilots(const Plan& plan, Executor& executor, bool local_work = true)
-      : finder(plan), dispatcher(plan, executor, finder, {.local_work = local_work}) {}
-
-  // Once they have ended. Nothing, unless all of them finished.
-  std::optional<WarmupChoice> Choice() const {
-    if (dispatcher.Inspect().state != ExperimentState::kDone) return std::nullopt;
-    return finder.Choice();
-  }
-
-  WarmupFinder finder;
-  BatchDispatcher dispatcher;
-};
-
-}  // namespace
-
-// The pilots, if any, and then the replications.
+// Runs the warm-up pilots, if there are any, and then the replications.
 class Experiment::Run {
  public:
   Run(std::shared_ptr<const Plan> plan, Executor& executor, Delivery delivery,
@@ -51,8 +34,7 @@ class Experiment::Run {
       StartReplications(std::nullopt);
     } else if (NeedsPilots(*plan_)) {
       pilots_.emplace(*plan_, executor, options.local_work);
-      pilots_->dispatcher.Start(pilots_->finder.pilot_settings(),
-                                [this] { StartReplications(pilots_->Choice()); });
+      pilots_->Start([this] { StartReplications(pilots_->Choice()); });
     } else {
       StartReplications(WarmupChoice{.length = plan_->settings.warmup});
     }
@@ -72,13 +54,13 @@ class Experiment::Run {
   }
 
   void Cancel() {
-    if (pilots_) pilots_->dispatcher.Cancel();
+    if (pilots_) pilots_->dispatcher().Cancel();
     dispatcher_.Cancel();
   }
 
   ExperimentProgress progress() const {
     if (piloting_) {
-      const BatchDispatcher::View view = pilots_->dispatcher.Inspect();
+      const BatchDispatcher::View view = pilots_->dispatcher().Inspect();
       return {.finding_warmup = true,
               .finished = view.finished_replications,
               .expected = kPilots * std::ssize(plan_->scenarios),
@@ -95,32 +77,32 @@ class Experiment::Run {
   std::optional<WarmupChoice> warmup() const { return piloting_ ? std::nullopt : warmup_; }
 
   int64_t memory_bytes() const {
-    return (piloting_ ? pilots_->dispatcher : dispatcher_).Inspect().memory_bytes;
+    return (piloting_ ? pilots_->dispatcher() : dispatcher_).Inspect().memory_bytes;
   }
 
   Loan Lend(int64_t most_rows, size_t most_bytes) {
     if (piloting_)
-      return {.pilots = true, .spans = pilots_->dispatcher.Lend(most_rows, most_bytes)};
+      return {.pilots = true, .spans = pilots_->dispatcher().Lend(most_rows, most_bytes)};
     return {.warmup = settings_.warmup, .spans = dispatcher_.Lend(most_rows, most_bytes)};
   }
 
   bool Renew(const Loan& loan) {
     if (!IsPossible(*plan_, loan)) return false;
-    if (piloting_) return loan.pilots && pilots_->dispatcher.Renew(loan);
+    if (piloting_) return loan.pilots && pilots_->dispatcher().Renew(loan);
     return !loan.pilots && loan.warmup == settings_.warmup && dispatcher_.Renew(loan);
   }
 
   absl::Status Settle(const Loan& loan, const Repayment& repayment) {
     absl::Status status = CheckRepayment(*plan_, loan, repayment);
     const Repayment nothing;
-    (loan.pilots ? pilots_->dispatcher : dispatcher_)
+    (loan.pilots ? pilots_->dispatcher() : dispatcher_)
         .Settle(loan, status.ok() ? repayment : nothing);
     return status;
   }
 
   ExperimentResult Snapshot() const {
     const std::optional<WarmupChoice> choice = warmup();
-    const std::vector<ScenarioState> states = Look().states;
+    const std::vector<ScenarioState> states = ReadCurrentState().states;
     ExperimentResult result = SummarizeSoFar(*plan_, states);
     result.choosing_warmup = !choice;
     if (choice) {
@@ -132,16 +114,16 @@ class Experiment::Run {
 
   ExperimentResult Finish() {
     outcome_queue_.AwaitClosing();
-    auto [view, states] = Look();
-    if (view.front) aggregator_.Absorb(*view.front, view.rows);
-    if (const absl::Status status = CatchUp(states); !status.ok()) {
+    auto [view, states] = ReadCurrentState();
+    if (view.front) aggregator_.PostMerge(*view.front, view.rows);
+    if (const absl::Status status = ReadRestOfArchive(states); !status.ok()) {
       view.failure = {.diagnostic = {.message = std::string(status.message())}};
     }
 
     ExperimentResult result = SummarizeInFull(*plan_, states, executor_);
     result.warmup = settings_.warmup;
     result.choosing_warmup = !warmup_;
-    result.failure = pilots_ ? pilots_->dispatcher.Inspect().failure : std::nullopt;
+    result.failure = pilots_ ? pilots_->dispatcher().Inspect().failure : std::nullopt;
     if (!result.failure) result.failure = view.failure;
     result.state = result.failure ? ExperimentState::kFailed : view.state;
     for (size_t i = 0; i < states.size(); ++i) {
@@ -152,12 +134,12 @@ class Experiment::Run {
   }
 
  private:
-  struct Sight {
+  struct CurrentState {
     BatchDispatcher::View view;
     std::vector<ScenarioState> states;
   };
 
-  // Without a warm-up, the run ends at once.
+  // `warmup` is empty if none could be chosen, and the run then ends at once.
   void StartReplications(std::optional<WarmupChoice> warmup) {
     warmup_ = std::move(warmup);
     if (warmup_) {
@@ -169,8 +151,8 @@ class Experiment::Run {
     dispatcher_.Start(settings_, [this] { outcome_queue_.Close(); });
   }
 
-  // A run that stops early may not have reached all of the archive. This takes in the rest.
-  absl::Status CatchUp(std::vector<ScenarioState>& states) {
+  // A run that stops early may not have read all of the archive. This adds the rest to `states`.
+  absl::Status ReadRestOfArchive(std::vector<ScenarioState>& states) {
     int64_t end = 0;
     for (size_t i = 0; archive_ != nullptr && i < states.size(); ++i) {
       const int64_t size = archive_->size(i);
@@ -178,12 +160,12 @@ class Experiment::Run {
     }
     for (Reducer::Round round = aggregator_.NextRound({});
          round.size > 0 && round.first_replication < end; round = aggregator_.NextRound(round)) {
-      if (absl::Status status = CatchUp(round, states); !status.ok()) return status;
+      if (absl::Status status = ReadArchivedRound(round, states); !status.ok()) return status;
     }
     return absl::OkStatus();
   }
 
-  absl::Status CatchUp(Reducer::Round round, std::vector<ScenarioState>& states) {
+  absl::Status ReadArchivedRound(Reducer::Round round, std::vector<ScenarioState>& states) {
     const auto is_behind = [&](const ScenarioState& state) {
       return state.totals->replications == round.first_replication;
     };
@@ -196,23 +178,24 @@ class Experiment::Run {
       batch.Allocate();
       if (absl::Status status = archive_->Fill(batch); !status.ok()) return status;
       if (is_behind(states[i])) {
-        aggregator_.Include(batch, rows, baseline ? &*baseline : nullptr, states[i]);
-        aggregator_.Absorb(batch, rows);
+        aggregator_.AddRows(batch, rows, baseline ? &*baseline : nullptr, states[i]);
+        aggregator_.PostMerge(batch, rows);
       }
-      if (i == 0) baseline.emplace(std::move(batch)).Blank(rows);
+      if (i == 0) baseline.emplace(std::move(batch)).MarkUndefinedFrom(rows);
     }
     return absl::OkStatus();
   }
 
-  // The states take in every outcome that is published, merged or not.
-  Sight Look() const {
-    Sight sight;
-    sight.view = dispatcher_.Inspect([&] { sight.states = aggregator_.States(); });
-    if (const BatchDispatcher::View& view = sight.view; view.front) {
-      aggregator_.Include(*view.front, view.rows, view.baseline.get(),
-                          sight.states[view.front->scenario()]);
+  // The states include every outcome that has been published, even from a batch that is not yet
+  // merged.
+  CurrentState ReadCurrentState() const {
+    CurrentState current;
+    current.view = dispatcher_.Inspect([&] { current.states = aggregator_.States(); });
+    if (const BatchDispatcher::View& view = current.view; view.front) {
+      aggregator_.AddRows(*view.front, view.rows, view.baseline.get(),
+                          current.states[view.front->scenario()]);
     }
-    return sight;
+    return current;
   }
 
   std::shared_ptr<const Plan> plan_;
@@ -221,7 +204,7 @@ class Experiment::Run {
   OutcomeQueue outcome_queue_;
   Aggregator aggregator_;
   BatchDispatcher dispatcher_;
-  std::optional<Pilots> pilots_;
+  std::optional<WarmupStudy> pilots_;
   // These two are written once, before `piloting_` is cleared.
   std::optional<WarmupChoice> warmup_;
   RunSettings settings_ = plan_->settings;
@@ -253,10 +236,10 @@ ExperimentResult Experiment::Finish() { return run_->Finish(); }
 double FindWarmup(const Plan& plan, Executor& executor, const std::atomic<bool>& cancelled) {
   if (!NeedsPilots(plan)) return plan.settings.warmup;
   OutcomeQueue end;
-  Pilots pilots(plan, executor);
-  pilots.dispatcher.Start(pilots.finder.pilot_settings(), [&end] { end.Close(); });
+  WarmupStudy pilots(plan, executor);
+  pilots.Start([&end] { end.Close(); });
   while (!end.Await(std::chrono::milliseconds(10))) {
-    if (cancelled) pilots.dispatcher.Cancel();
+    if (cancelled) pilots.dispatcher().Cancel();
   }
   return pilots.Choice().value_or(WarmupChoice()).length;
 }

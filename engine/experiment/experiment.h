@@ -32,16 +32,18 @@
 namespace manyrun {
 
 struct ExperimentOptions {
-  // What earlier runs delivered, if there were any. It must outlive the experiment. Their plans
-  // differ from this one at most in when they stop, and none gave a scenario more than it allows.
+  // The outcomes that earlier runs delivered, or null. It must outlive the experiment. Their plans
+  // may differ from this one only in when they stop, and must not have given any scenario more
+  // replications than this one allows.
   const Archive* archive = nullptr;
-  // If true, it runs and lends nothing, and ends once it has taken in the archive.
+  // If true, the experiment runs and lends nothing, and ends once it has read the archive.
   bool archive_only = false;
-  // What an earlier run chose.
+  // The warm-up that an earlier run chose, so that the pilots need not run again.
   std::optional<WarmupChoice> warmup;
-  // If false, only replications that are lent are run.
+  // If false, replications run only as loans (see run/loan.h), never on the executor.
   bool local_work = true;
-  // If false, the result has none. In a large design they cost more than all its other statistics.
+  // If false, the result has no spreads. In a large design they cost more than all its other
+  // statistics.
   bool spreads = true;
 };
 
@@ -49,48 +51,49 @@ struct ExperimentOptions {
 // Thread-safe.
 class Experiment {
  public:
-  // With outcomes, the experiment rests whenever a few megabytes of them have not been taken.
+  // With kWithOutcomes, the experiment pauses whenever a few megabytes of them are waiting to be
+  // taken.
   enum Delivery { kStatisticsOnly, kWithOutcomes };
 
   // Starts at once.
   Experiment(std::shared_ptr<const Plan> plan, Executor& executor, Delivery delivery,
              const ExperimentOptions& options = {});
-  // Cancels, and waits for the threads to leave.
+  // Cancels the experiment, and waits for its workers to stop.
   ~Experiment();
 
   // Waits until many outcomes are ready, the experiment has ended, or `timeout` has passed.
   // Returns whether it has ended; one more TakeOutcomes then gets the last of them.
   bool Await(std::chrono::nanoseconds timeout);
 
-  // The next outcomes in order, perhaps none. Does not wait.
+  // Returns the next outcomes in order, which may be none. Does not block.
   std::vector<OutcomeBlock> TakeOutcomes();
 
   ExperimentProgress progress() const;
-  // Known before the first outcome. Never, if the pilots fail or are cancelled.
+  // Known before the first outcome. Stays empty if the pilots fail or are cancelled.
   std::optional<WarmupChoice> warmup() const;
-  // About how much its replications and batches hold.
+  // Roughly how much memory its replications and batches hold.
   int64_t memory_bytes() const;
 
-  // The next replications that nobody has, up to about the given amounts. It has no spans if there
-  // are none just now. They are not run here until the loan is settled.
+  // Lends the next unassigned replications, up to roughly the given amounts. The loan has no spans
+  // if there are none at the moment. They are not run locally until the loan is settled.
   Loan Lend(int64_t most_rows, size_t most_bytes);
-  // Has a loan out again that was recalled, or that an earlier run of the plan made. Returns false,
-  // and the loan must not be settled, if none of its replications is wanted.
+  // Reinstates a loan that was recalled, or that an earlier run of the plan made. Returns false if
+  // none of its replications is still needed; the loan must not then be settled.
   bool Renew(const Loan& loan);
-  // Takes in the outcomes that are still wanted, and frees the loan's other replications to be run
+  // Accepts the outcomes that are still needed, and frees the loan's other replications to be run
   // or lent again. So an empty repayment recalls a loan, which may still be settled later. A
-  // malformed one gives an error, and counts as empty.
+  // malformed repayment returns an error, and counts as empty.
   absl::Status Settle(const Loan& loan, const Repayment& repayment);
 
   // The statistics so far, in state kRunning. Takes time in proportion to scenarios times metrics,
-  // but holds up no worker meanwhile.
+  // but blocks no worker meanwhile.
   ExperimentResult Snapshot() const;
 
-  // Does not wait.
+  // Asks the experiment to stop. Does not block.
   void Cancel();
 
-  // Waits for the end, which needs the outcomes to be taken or a Cancel. Call it once. The result
-  // covers every outcome that was delivered, by this run or earlier ones.
+  // Waits for the experiment to end, which needs someone to take its outcomes or cancel it. Call it
+  // once. The result covers every outcome that was delivered, by this run or earlier ones.
   ExperimentResult Finish();
 
  private:
@@ -98,9 +101,8 @@ class Experiment {
   std::unique_ptr<Run> run_;
 };
 
-// The warm-up that an experiment on `plan` would use, for replaying one of its replications: that
-// of plan.settings, or under `warmup: auto` what the pilots find (0 if one fails or on
-// `cancelled`).
+// The warm-up that an experiment on `plan` would use, for replaying one of its replications. Under
+// `warmup: auto` it runs the pilots, and returns 0 if one fails or `cancelled` is set.
 double FindWarmup(const Plan& plan, Executor& executor, const std::atomic<bool>& cancelled);
 
 struct CompletedExperiment {

@@ -34,7 +34,8 @@ class PluginModels {
   std::vector<Entry> entries_;
 };
 
-// Raise this when model.h, or a type that it uses, changes in a way that the sizes below miss.
+// Increment this when model.h, or a type that it uses, changes in a way that the sizes below do not
+// detect.
 inline constexpr uint64_t kPluginInterface = 3;
 
 // What a plugin exports. `interface` stays first, so that any program can read any plugin's.

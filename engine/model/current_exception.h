@@ -5,7 +5,7 @@
 
 namespace manyrun {
 
-// To be called in a `catch`.
+// Turns the exception that is being handled into a diagnostic. Call it only inside a `catch`.
 Diagnostic DescribeCurrentException();
 
 }  // namespace manyrun

@@ -1,4 +1,4 @@
-// What the runner needs of a model, whether it is written in the language or in C++.
+// The interface through which an experiment runs a model, whether it is a .sim file or C++.
 
 #ifndef MANYRUN_ENGINE_MODEL_MODEL_H_
 #define MANYRUN_ENGINE_MODEL_MODEL_H_
@@ -19,7 +19,8 @@
 
 namespace manyrun {
 
-// A model with its parameters set. Immutable. A model may derive from it to keep more.
+// A model with its parameters set, as one scenario needs it. Immutable. Each kind of Model derives
+// from it to add its own data.
 struct BoundModel {
   virtual ~BoundModel() = default;
 
@@ -28,16 +29,17 @@ struct BoundModel {
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
-  // The periods with which the model is known to repeat, as its schedules do.
+  // The periods at which the model is known to repeat, such as those of its schedules.
   std::vector<double> periods;
-  // If set, the experiment is bad input and must not start: it plainly cannot end, say.
+  // If set, the experiment is invalid and must not start, for example because it can never end.
   std::optional<Diagnostic> refusal;
-  // If set, replication 0 fails so before its first event, and the lists above may be short.
+  // If set, replication 0 fails with this error before its first event, and the lists above may be
+  // incomplete.
   std::optional<Diagnostic> startup_error;
 };
 
-// An engine instance, which runs one replication at a time and reuses its memory for the next.
-// It shares no mutable state, so any thread may carry on where another paused.
+// An engine instance, which runs one replication at a time and reuses its memory for the next. It
+// shares no mutable state, so any thread may resume it after a pause.
 class Replicator {
  public:
   virtual ~Replicator() = default;
@@ -47,8 +49,9 @@ class Replicator {
   virtual void Start(const BoundModel& model, const RunSettings& settings, uint64_t replication,
                      const TraceSink* trace) = 0;
 
-  // Works for about a millisecond. The outcome does not depend on where it pauses. The rare work
-  // that cannot pause watches `cancelled`; once that is set, the replication must be abandoned.
+  // Runs for about a millisecond. The outcome does not depend on where it pauses. The few
+  // operations that cannot pause check `cancelled`; once that is set, the replication must be
+  // abandoned.
   virtual Progress Advance(const std::atomic<bool>& cancelled) = 0;
 
   virtual double now() const = 0;
@@ -57,20 +60,21 @@ class Replicator {
   virtual const Diagnostic& error() const = 0;        // After kFailed.
 };
 
-// Sets a model's parameters, for one scenario after another. `values` has an entry for each: empty
-// for the default, else of the right depth. That runs the model's start, which may take long, so it
-// pauses like a Replicator: it then returns null, and its next call, from any thread and with the
-// same values, carries on.
+// Sets a model's parameters, for one scenario after another. `values` has an entry for each
+// parameter: empty for the default, or else a value of the right depth. Binding runs the model's
+// start-up code, which may take long, so it pauses like a Replicator: it returns null, and the next
+// call, from any thread and with the same values, resumes.
 using Binder = std::function<std::shared_ptr<const BoundModel>(
     std::span<const std::optional<ParameterValue>> values, const std::atomic<bool>& cancelled)>;
 
-// Thread-safe. Must outlive what it makes.
+// Thread-safe. Must outlive the binders, bound models and replicators that it creates.
 class Model {
  public:
   virtual ~Model() = default;
 
   virtual std::span<const ParameterInfo> parameters() const = 0;
-  // For its fingerprint. A plugin has none: it holds its own copy of the engine.
+  // The revisions that affect this model (see fingerprint.h). A plugin has none, since it contains
+  // its own copy of the engine.
   virtual Revisions revisions() const { return 0; }
 
   virtual Binder NewBinder(const RunSettings& settings) const = 0;

@@ -19,12 +19,13 @@ class Executor {
   // Runs `task`, which must not throw, on another thread, in roughly the order of submission.
   virtual void Submit(std::function<void()> task) = 0;
 
-  // Whether a task waits for a thread. A long task should then submit its remainder and return.
+  // Whether some task is waiting for a thread. A long task should then submit the rest of its work
+  // as a new task, and return.
   virtual bool contended() const = 0;
 
-  // Null if replications may take what they like.
+  // Null if replications have no shared memory limit.
   SharedMemoryBudget* memory() const { return memory_; }
-  // To be called before any experiment starts. `memory` may be null, and must outlive them all.
+  // Call this before any experiment starts. `memory` may be null, and must outlive them all.
   void ShareMemory(SharedMemoryBudget* memory) { memory_ = memory; }
 
  private:

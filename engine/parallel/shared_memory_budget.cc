@@ -10,9 +10,9 @@
 namespace manyrun {
 namespace {
 
-// A replication counts as alone if all the others together hold no more than this share of what it
-// needs. Otherwise one that can never fit would wait for any small one that runs for hours.
-constexpr int64_t kShareOfBystanders = 32;
+// A replication counts as alone if it needs at least this many times what all the others hold
+// together. Otherwise one that can never fit would wait for any small one that runs for hours.
+constexpr int64_t kAloneRatio = 32;
 
 int64_t WithMargin(int64_t bytes) { return bytes + bytes / 4; }
 
@@ -20,8 +20,9 @@ int64_t WithMargin(int64_t bytes) { return bytes + bytes / 4; }
 
 bool SharedMemoryBudget::TryToAdmit(MemoryLease& lease) {
   const int64_t free = options_.capacity - leased_;
-  // Stricter than IsAlone, so that one admitted as alone fails for good if it finds no room.
-  const bool is_alone = leased_ <= lease.wanted_ / kShareOfBystanders / 2;
+  // This is stricter than IsAlone, so that a replication that is admitted as alone and then finds
+  // no room fails, and does not retry for ever.
+  const bool is_alone = leased_ <= lease.wanted_ / kAloneRatio / 2;
   if (!is_alone && (lease.wanted_ > free || !options_.has_room(lease.wanted_))) return false;
   lease.bytes_ = std::min(lease.wanted_, free);
   lease.admitted_for_ = lease.wanted_;
@@ -29,7 +30,8 @@ bool SharedMemoryBudget::TryToAdmit(MemoryLease& lease) {
   return true;
 }
 
-// One that does not fit holds up no other, as it may be waiting for a replication that takes hours.
+// A waiter that does not fit does not block those behind it, since it may be waiting for a
+// replication that takes hours.
 void SharedMemoryBudget::AdmitWaiters() {
   std::erase_if(waiters_, [this](MemoryLease* lease) {
     if (!TryToAdmit(*lease)) return false;
@@ -41,24 +43,24 @@ void SharedMemoryBudget::AdmitWaiters() {
 }
 
 bool MemoryLease::IsAlone(int64_t in_use) const {
-  return shared_->leased_ - bytes_ <= in_use / kShareOfBystanders;
+  return shared_->leased_ - bytes_ <= in_use / kAloneRatio;
 }
 
-int64_t MemoryLease::Cover(int64_t in_use, int64_t kept) {
+int64_t MemoryLease::Request(int64_t in_use, int64_t kept) {
   if (shared_ == nullptr) return std::numeric_limits<int64_t>::max();
   const int64_t needed = in_use + kept;
-  if (needed <= covered_) return covered_;
+  if (needed <= granted_) return granted_;
 
   const SharedMemoryBudget::Options& options = shared_->options_;
   const std::lock_guard lock(shared_->mutex_);
   const int64_t most = bytes_ + options.capacity - shared_->leased_;
-  // A little more than is needed, so that it asks seldom.
-  const int64_t granted = std::min(most, needed + std::max(needed / 32, kUncounted));
-  if (needed <= granted && options.has_room(granted - covered_)) {
-    covered_ = granted;
+  // Grant a little more than is needed, so that requests are rare.
+  const int64_t granted = std::min(most, needed + std::max(needed / 32, kFreeAllowance));
+  if (needed <= granted && options.has_room(granted - granted_)) {
+    granted_ = granted;
     shared_->leased_ += std::max(bytes_, granted) - bytes_;
     bytes_ = std::max(bytes_, granted);
-    return covered_;
+    return granted_;
   }
   if (in_use > options.capacity || (kept == 0 && IsAlone(std::max(in_use, admitted_for_)))) {
     throw ModelError{
@@ -71,7 +73,7 @@ int64_t MemoryLease::Cover(int64_t in_use, int64_t kept) {
   throw MemoryShortage();
 }
 
-bool MemoryLease::NoteRefusal() {
+bool MemoryLease::OnAllocationFailure() {
   if (bytes_ == 0) return false;
   const std::lock_guard lock(shared_->mutex_);
   wanted_ = WithMargin(std::max(bytes_, admitted_for_));
@@ -79,16 +81,16 @@ bool MemoryLease::NoteRefusal() {
 }
 
 void MemoryLease::Release() {
-  if (!has_asked_ && admitted_for_ == 0 && bytes_ == 0) return;
+  if (!is_still_queued_ && admitted_for_ == 0 && bytes_ == 0) return;
   const std::lock_guard lock(shared_->mutex_);
   Dequeue();
-  has_asked_ = false;
-  covered_ = admitted_for_ = 0;
+  is_still_queued_ = false;
+  granted_ = admitted_for_ = 0;
   shared_->leased_ -= std::exchange(bytes_, 0);
   shared_->AdmitWaiters();
 }
 
-// Returns false if it is admitted at once.
+// Returns whether the lease has to wait, as opposed to being admitted at once.
 bool MemoryLease::Enqueue(int64_t bytes) {
   wanted_ = bytes;
   if (shared_->TryToAdmit(*this)) return false;
@@ -97,7 +99,7 @@ bool MemoryLease::Enqueue(int64_t bytes) {
   return true;
 }
 
-// Returns whether it was waiting.
+// Returns whether the lease was waiting.
 bool MemoryLease::Dequeue() {
   const bool was_waiting = std::erase(shared_->waiters_, this) > 0;
   shared_->has_waiters_ = !shared_->waiters_.empty();
@@ -119,10 +121,10 @@ void MemoryLease::StopWaiting() {
 
 bool MemoryLease::ReserveWithin(int64_t bytes, std::chrono::milliseconds timeout) {
   std::unique_lock lock(shared_->mutex_);
-  if (!has_asked_) Enqueue(bytes);
-  has_asked_ = !shared_->admitted_.wait_for(
+  if (!is_still_queued_) Enqueue(bytes);
+  is_still_queued_ = !shared_->admitted_.wait_for(
       lock, timeout, [this] { return std::ranges::count(shared_->waiters_, this) == 0; });
-  return !has_asked_;
+  return !is_still_queued_;
 }
 
 bool MemoryLease::ReserveUnless(int64_t bytes, const std::atomic<bool>& cancelled) {

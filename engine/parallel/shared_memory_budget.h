@@ -1,12 +1,13 @@
-// One budget of memory for all the replications of a process.
+// One memory budget for all the replications in a process.
 //
-// A replication charges its growth here before it touches the memory. It cannot wait in the middle
-// of an instruction, and if it did, several could each hold what the others need. So one that finds
-// no room is abandoned, gives back all that it holds, and starts again once a quarter more than it
-// had reached can be reserved for it. A replication is a pure function, so no outcome changes.
+// A replication asks for memory here before it touches it. It cannot wait in the middle of an
+// instruction, and if it could, several might each hold what the others need. So a replication that
+// finds no room is abandoned, releases all its memory, and restarts once 25% more than it had
+// reached can be reserved for it. A replication is a pure function, so its outcome is the same.
 //
-// Only those that hold nothing ever wait, so there is no deadlock. Each new attempt reserves more,
-// until it can only start alone, so there is no livelock. One that finds no room then has failed.
+// Only replications that hold nothing ever wait, so there is no deadlock. Each new attempt reserves
+// more, until the replication can only start alone, so there is no livelock. If it finds no room
+// even then, it fails.
 
 #ifndef MANYRUN_ENGINE_PARALLEL_SHARED_MEMORY_BUDGET_H_
 #define MANYRUN_ENGINE_PARALLEL_SHARED_MEMORY_BUDGET_H_
@@ -33,9 +34,10 @@ class SharedMemoryBudget {
  public:
   struct Options {
     int64_t capacity = 0;  // For all the leases together, in bytes as replications count them.
-    // Whether the process, with all else that it holds just now, can take so many more bytes.
+    // Whether the process can take this many more bytes, given everything else that it holds now.
     std::function<bool(int64_t)> has_room = [](int64_t /*bytes*/) { return true; };
-    std::string limit = "the limit";  // For the message of a replication that does not fit.
+    // Names the limit in the error of a replication that does not fit.
+    std::string limit = "the limit";
   };
 
   explicit SharedMemoryBudget(Options options) : options_(std::move(options)) {}
@@ -48,52 +50,54 @@ class SharedMemoryBudget {
 
   const Options options_;
   std::atomic<bool> has_waiters_ = false;
-  std::mutex mutex_;  // Guards the rest, and the leases that wait.
+  std::mutex mutex_;  // Guards the members below, and the leases that are waiting.
   std::condition_variable admitted_;
   int64_t leased_ = 0;
   std::vector<MemoryLease*> waiters_;  // Oldest first.
 };
 
-// Thrown out of a replication that must start again later. Its engine must then be destroyed.
+// Thrown out of a replication that must restart later. Its engine must then be destroyed.
 struct MemoryShortage {};
 
-// One engine's share. Any one thread at a time may use it, except as noted.
+// One engine's share of the budget. Only one thread at a time may use it, except as noted.
 class MemoryLease final : public MemorySource {
  public:
-  // With no `shared`, everything is granted.
+  // If `shared` is null, every request is granted.
   explicit MemoryLease(SharedMemoryBudget* shared) : shared_(shared) {}
   MemoryLease(const MemoryLease&) = delete;
   MemoryLease& operator=(const MemoryLease&) = delete;
   ~MemoryLease() { Release(); }
 
-  // Throws MemoryShortage, or fails the model if waiting could not help.
-  int64_t Cover(int64_t in_use, int64_t kept) override;
+  // If there is no room it throws MemoryShortage, or ModelError if waiting could not help.
+  int64_t Request(int64_t in_use, int64_t kept) override;
 
-  // For when the system has refused memory that was granted. Returns whether waiting could help,
-  // in which case it counts as a shortage.
-  bool NoteRefusal();
+  // Call this when the system fails to allocate memory that the budget had granted. Returns whether
+  // waiting could help, in which case the failure counts as a shortage.
+  bool OnAllocationFailure();
 
   int64_t bytes() const { return bytes_; }
-  // Whether it has that much, or was admitted for that much and given all that there was.
+  // Whether the lease has `bytes`, or was admitted for that much and given all that was free.
   bool Holds(int64_t bytes) const { return std::max(bytes_, admitted_for_) >= bytes; }
   // What to reserve for the next attempt, after a shortage.
   int64_t wanted() const { return wanted_; }
-  // Whether it holds memory that another waits for. It should then be released between
+  // Whether the lease holds memory while another is waiting. It should then be released between
   // replications.
-  bool IsInTheWay() const { return bytes_ > 0 && shared_->has_waiters_; }
+  bool BlocksOthers() const { return bytes_ > 0 && shared_->has_waiters_; }
 
-  // Gives back everything, and stops waiting. The engine must have been destroyed first.
+  // Returns all its memory, and stops waiting. The engine must have been destroyed first.
   void Release();
 
-  // The lease must be empty. Returns true if the bytes are reserved at once. Otherwise `resume`,
-  // which must not wait, is called on some thread when they are, or by StopWaiting.
+  // The lease must be empty. Returns true if the bytes are reserved at once. Otherwise `resume` is
+  // called later, on any thread, when they are reserved or StopWaiting is called. It must not
+  // block.
   bool Reserve(int64_t bytes, std::function<void()> resume);
-  // Any thread may call it.
+  // Cancels a pending Reserve. Any thread may call it.
   void StopWaiting();
 
-  // As Reserve, for a caller that can block. If it returns false, the next call waits on.
+  // Like Reserve, for a caller that can block. After a timeout it returns false but keeps its place
+  // in the queue, and the next call continues the wait.
   bool ReserveWithin(int64_t bytes, std::chrono::milliseconds timeout);
-  // Returns false if it is cancelled first.
+  // Blocks until the bytes are reserved. Returns false if `cancelled` is set first.
   bool ReserveUnless(int64_t bytes, const std::atomic<bool>& cancelled);
 
  private:
@@ -105,10 +109,10 @@ class MemoryLease final : public MemorySource {
 
   SharedMemoryBudget* shared_;
   int64_t bytes_ = 0;    // Counted against the capacity.
-  int64_t covered_ = 0;  // That the engine may touch without asking again.
+  int64_t granted_ = 0;  // What the engine may touch without asking again.
   int64_t wanted_ = 0;
   int64_t admitted_for_ = 0;
-  bool has_asked_ = false;  // A ReserveWithin has timed out.
+  bool is_still_queued_ = false;  // A ReserveWithin timed out, and its request still stands.
   std::function<void()> resume_;
 };
 

@@ -6,11 +6,12 @@
 namespace manyrun {
 namespace {
 
-void TakeTurns(Executor& executor, WorkStep& worker, const std::shared_ptr<std::latch>& ended) {
+void SubmitTimeSliced(Executor& executor, WorkStep& worker,
+                      const std::shared_ptr<std::latch>& ended) {
   executor.Submit([&executor, &worker, ended] {
     const TimeSlice slice(executor);
     while (worker()) {
-      if (slice.IsOver()) return TakeTurns(executor, worker, ended);
+      if (slice.IsOver()) return SubmitTimeSliced(executor, worker, ended);
     }
     ended->count_down();
   });
@@ -18,12 +19,12 @@ void TakeTurns(Executor& executor, WorkStep& worker, const std::shared_ptr<std::
 
 }  // namespace
 
-void WorkInTurns(Executor& executor, std::vector<WorkStep> workers) {
-  for (const TimeSlice slice(executor); !slice.IsUsedUp();) {
+void RunTimeSliced(Executor& executor, std::vector<WorkStep> workers) {
+  for (const TimeSlice slice(executor); !slice.IsExpired();) {
     if (!workers.front()()) return;
   }
   const auto ended = std::make_shared<std::latch>(workers.size());
-  for (WorkStep& worker : workers) TakeTurns(executor, worker, ended);
+  for (WorkStep& worker : workers) SubmitTimeSliced(executor, worker, ended);
   ended->wait();
 }
 

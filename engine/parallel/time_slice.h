@@ -1,3 +1,5 @@
+// Cooperative time slicing, which lets a small experiment finish while large ones fill the threads.
+
 #ifndef MANYRUN_ENGINE_PARALLEL_TIME_SLICE_H_
 #define MANYRUN_ENGINE_PARALLEL_TIME_SLICE_H_
 
@@ -9,14 +11,14 @@
 
 namespace manyrun {
 
-// A task's turn on a thread, from when this is made.
+// A task's turn on a thread. It starts when this object is constructed.
 class TimeSlice {
  public:
   explicit TimeSlice(const Executor& executor) : executor_(executor) {}
 
-  // Never, while no other task waits.
-  bool IsOver() const { return executor_.contended() && IsUsedUp(); }
-  bool IsUsedUp() const { return Clock::now() >= end_; }
+  // Whether the slice has expired and another task is waiting for a thread.
+  bool IsOver() const { return executor_.contended() && IsExpired(); }
+  bool IsExpired() const { return Clock::now() >= end_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -25,13 +27,13 @@ class TimeSlice {
   Clock::time_point end_ = Clock::now() + std::chrono::milliseconds(2);
 };
 
-// Does a brief piece of some work, and returns whether there is more. Must not throw.
+// Does a short piece of some work, and returns whether there is more. Must not throw.
 using WorkStep = std::function<bool()>;
 
-// Has `workers` share some work, and returns once it is done. The first has one time slice on the
-// calling thread, so that brief work needs no other worker, and never waits for the executor.
-// After that they all take turns with its other tasks, until each has returned false.
-void WorkInTurns(Executor& executor, std::vector<WorkStep> workers);
+// Runs `workers`, which share some work, and returns once it is done. The first worker gets one
+// time slice on the calling thread, so a short job never waits for the executor. After that they
+// all share the executor with its other tasks, until each has returned false.
+void RunTimeSliced(Executor& executor, std::vector<WorkStep> workers);
 
 }  // namespace manyrun
 

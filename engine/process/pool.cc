@@ -18,7 +18,7 @@ void MemoryBudget::AskForMore(int64_t bytes) {
   if (bytes > left_) Exceeded();
   if (source_ == nullptr) return;
   const int64_t headroom = headroom_();
-  SetFloor(source_->Cover(limit_ - left_ + bytes + headroom, kept_) - headroom);
+  SetFloor(source_->Request(limit_ - left_ + bytes + headroom, kept_) - headroom);
 }
 
 void MemoryBudget::ChargeForChunk(int64_t bytes, bool is_new) {

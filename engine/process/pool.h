@@ -23,7 +23,7 @@ class MemoryBudget {
     limit_ = left_ = limit;
     source_ = source;
     kept_ = pooled_;
-    SetFloor(source != nullptr ? MemorySource::kUncounted : limit + kept_);
+    SetFloor(source != nullptr ? MemorySource::kFreeAllowance : limit + kept_);
   }
 
   // Gives the bytes that may be needed at any moment, as when a table doubles. The source is asked

@@ -5,15 +5,16 @@
 
 namespace manyrun {
 
-// What an engine asks before it grows, where replications share a budget.
+// Where a replication asks for memory before it grows, when replications share a budget.
 class MemorySource {
  public:
-  // An engine need not ask for this much, so small replications take no lock.
-  static constexpr int64_t kUncounted = int64_t{1} << 20;
+  // A replication may use this much without asking, so small ones never take a lock.
+  static constexpr int64_t kFreeAllowance = int64_t{1} << 20;
 
-  // The replication is about to use `in_use` bytes, beside those `kept` from earlier ones. Returns
-  // how much the engine may hold before it asks again, which is at least their sum; or throws.
-  virtual int64_t Cover(int64_t in_use, int64_t kept) = 0;
+  // The replication is about to use `in_use` bytes, besides the `kept` bytes that its engine still
+  // holds from earlier replications. Returns how much the engine may hold before it must ask again,
+  // which is at least their sum. Throws if there is no room.
+  virtual int64_t Request(int64_t in_use, int64_t kept) = 0;
 
  protected:
   ~MemorySource() = default;

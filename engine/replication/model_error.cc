@@ -11,8 +11,8 @@ std::string Show(double number) {
   return fmt::format("{}", number + 0.0);  // The sum turns -0 into 0.
 }
 
-void process_internal::Throw(std::string_view hint, fmt::string_view format,
-                             fmt::format_args values) {
+void model_error_internal::Throw(std::string_view hint, fmt::string_view format,
+                                 fmt::format_args values) {
   throw ModelError{fmt::vformat(format, values), std::string(hint)};
 }
 

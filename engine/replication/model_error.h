@@ -8,15 +8,15 @@
 
 namespace manyrun {
 
-// A mistake in a model, found while it runs. It is thrown, so that the paths that run for every
-// event carry no status, and never gets past Machine. The replication is then abandoned whole, so
-// nothing that it interrupts has to be left consistent.
+// A mistake in a model, found while it runs. It is an exception so that the code that runs for
+// every event need not return a status. The replicator catches it and abandons the whole
+// replication, so the code that it interrupts need not leave anything consistent.
 struct ModelError {
   enum Kind {
     kPlain,
     kUndefined,   // In an @output, it only makes that output undefined.
-    kEndless,     // The place to name is the loop that is running.
-    kOfFunction,  // The place to name is the `def` of the function.
+    kEndless,     // Reported at the loop that is running.
+    kOfFunction,  // Reported at the `def` of the running function.
   };
 
   std::string message;
@@ -27,24 +27,24 @@ struct ModelError {
 // How a number appears in a message: short, and a whole number has no decimal point.
 std::string Show(double number);
 
-namespace process_internal {
+namespace model_error_internal {
 
 [[noreturn]] void Throw(std::string_view hint, fmt::string_view format, fmt::format_args values);
 
-inline std::string Shown(double number) { return Show(number); }
-inline std::string_view Shown(std::string_view text) { return text; }
+inline std::string Formattable(double number) { return Show(number); }
+inline std::string_view Formattable(std::string_view text) { return text; }
 
-}  // namespace process_internal
+}  // namespace model_error_internal
 
-// Throws a ModelError. Each {} in `format` stands for a number or a text. They are passed by value,
-// as a reference would keep a caller's number out of its register.
+// Throws a ModelError. Each {} in `format` stands for a number or a string. The values are passed
+// by value, since a reference would force the caller's number out of its register.
 // NOLINTBEGIN(performance-unnecessary-value-param)
 template <typename... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void FailWithHint(const char* hint, const char* format,
                                                          Values... values) {
   [&](const auto&... shown) {
-    process_internal::Throw(hint, format, fmt::make_format_args(shown...));
-  }(process_internal::Shown(values)...);
+    model_error_internal::Throw(hint, format, fmt::make_format_args(shown...));
+  }(model_error_internal::Formattable(values)...);
   __builtin_unreachable();
 }
 

@@ -17,14 +17,14 @@
 
 namespace manyrun {
 
-// Past one of these, a replication fails with a model error.
+// A replication that exceeds one of these fails with a model error.
 struct RunLimits {
   int64_t live_processes = 10'000'000;
   int64_t memory_bytes = int64_t{2} << 30;
   int64_t objects = 200'000;
   int64_t metrics = 500'000;
   int64_t steps_per_instant = 2'000'000'000;   // A step is about one instruction.
-  int64_t events_without_end = 1'000'000'000;  // With neither `until` nor `max_events`.
+  int64_t events_without_end = 1'000'000'000;  // Only without `until` and `max_events`.
 };
 
 struct RunSettings {
@@ -32,10 +32,11 @@ struct RunSettings {
   double warmup = 0;
   uint64_t max_events = std::numeric_limits<uint64_t>::max();
   uint64_t seed = 1;
-  // Replications 2k and 2k + 1 then draw from the streams of replication k, the second mirrored.
+  // If set, replications 2k and 2k + 1 both draw from the streams of replication k, and the second
+  // mirrors each draw.
   bool antithetic = false;
-  // Series have `series_points` intervals of this length from time 0, the last cut at `until`.
-  // They never change the rest of the outcome.
+  // Each series has `series_points` intervals of this length, starting at time 0. The last is cut
+  // off at `until`. Recording series never changes the rest of the outcome.
   double series_every = 0;
   int series_points = 0;
   RunLimits limits;
@@ -59,6 +60,8 @@ struct MetricInfo {
   std::string_view statistic() const {
     return std::string_view(name).substr(std::min(owner.size(), name.size()));
   }
+  // Whether the modeller defined it (an output, tally or counter), as opposed to a statistic that
+  // an object or process reports automatically.
   bool is_models_own() const { return source <= MetricSource::kCounter; }
   bool is_quantile() const {
     return source == MetricSource::kTally && statistic().starts_with(".p");
@@ -67,8 +70,8 @@ struct MetricInfo {
   std::string name;   // "doctor.wait.mean"
   std::string owner;  // "doctor"
   MetricSource source = MetricSource::kOutput;
-  bool endless = false;   // Of a process that is meant never to finish, such as a source.
-  bool is_fixed = false;  // Chance cannot change it, so equal values hide no rare event.
+  bool endless = false;   // Its process is meant never to finish, as a source of arrivals is.
+  bool is_fixed = false;  // It is deterministic, so equal values hide no rare event.
 
   bool operator==(const MetricInfo&) const = default;
 };
@@ -76,14 +79,14 @@ struct MetricInfo {
 // Processes that wait for each other, so that none of them will ever run again.
 struct Deadlock {
   double time = 0;    // When the last of them began to wait.
-  std::string waits;  // Who waits for what, in words. Of bounded length.
+  std::string waits;  // Who waits for what, in words. The length is bounded.
 
   bool operator==(const Deadlock&) const = default;
 };
 
 struct Outcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
-  double end_time = 0;  // Where the window of the statistics ends.
+  double end_time = 0;  // When the window that the statistics cover ends.
   uint64_t events = 0;
   uint64_t steps = 0;           // The work that was counted (see work_counter.h).
   bool stranded = false;        // Events ran out while a process waited for a resource.
@@ -92,10 +95,10 @@ struct Outcome {
   // undefined, as after the replication's end.
   std::vector<double> series;
   std::vector<WeightedSample> samples;  // The observations of each tally that has quantiles.
-  std::optional<Deadlock> deadlock;     // One that stood at the end.
+  std::optional<Deadlock> deadlock;     // A deadlock that still existed at the end.
 };
 
-// How far a replication has got.
+// The state of a replication after it has run for a time slice.
 enum class Progress { kPaused, kFinished, kFailed };
 
 }  // namespace manyrun

@@ -1,3 +1,5 @@
+// The events that a replication reports when it is traced.
+
 #ifndef MANYRUN_ENGINE_REPLICATION_TRACE_H_
 #define MANYRUN_ENGINE_REPLICATION_TRACE_H_
 
@@ -24,8 +26,8 @@ enum class TraceKind {
   kGet,        // It took that out.
   kChange,     // Anything else: a signal, a breakdown, an observation, the end of warm-up.
   kPrint,      // The model printed `text`.
-  // A quantity of `object` is now `value`. `text` names it: "busy", "queue", "capacity" or
-  // "level". These are for plots; the other events tell the story.
+  // A quantity of `object` is now `value`. `text` names it: "busy", "queue", "capacity" or "level".
+  // These events are only for plots.
   kGauge,
 };
 
@@ -33,8 +35,8 @@ struct TraceEvent {
   double time = 0;
   TraceKind kind = TraceKind::kChange;
   uint64_t process = 0;  // From 1, in order of spawning. 0 is the top level, or no process.
-  std::string function;  // The one that the process was spawned with.
-  int line = 0;          // Where the process is in the model. 0 if nowhere.
+  std::string function;  // The function that the process was spawned with.
+  int line = 0;          // The line of the model that the process is at, or 0.
   std::string object;
   double value = 0;
   std::string text;  // What happened, in words, without the process's name: "gets 1 of doctor".

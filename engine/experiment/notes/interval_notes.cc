@@ -66,7 +66,7 @@ std::string WhyImprecise(const Estimate& estimate, Doubt doubt, double target, b
                      kFewestEqualObservations);
 }
 
-// For a scenario that reached the cap.
+// Explains each target that a scenario had not met when it reached the cap.
 void NotePrecision(const Plan& plan, const ScenarioResult& result, int scenario,
                    NoteCollector& collector) {
   PrecisionRule rule = PrecisionRuleOf(plan.spec);
@@ -75,7 +75,7 @@ void NotePrecision(const Plan& plan, const ScenarioResult& result, int scenario,
     const Doubt doubt = result.appraisals[target].doubt;
     if (doubt != Doubt::kFewBeyond && rule.IsMet(estimate)) continue;
     const std::string& name = (*plan.scenarios[scenario].figures)[target].name;
-    // It cannot be told from 0, or is very small beside its spread.
+    // The mean cannot be told from 0, or is very small beside its spread.
     const bool near_zero =
         plan.spec.precision->relative && estimate.half_width > rule.Target(estimate) &&
         std::abs(estimate.mean) < std::max(2 * estimate.half_width, estimate.sd / 100);
@@ -98,7 +98,7 @@ void NoteIntervals(const Plan& plan, const ExperimentResult& result, int scenari
     NotePrecision(plan, own, scenario, collector);
   }
 
-  // The first finding is the one that is explained, so the most telling figures go first.
+  // Only the first finding is explained, so the most important figures go first.
   const Figures& figures = *plan.scenarios[scenario].figures;
   std::vector<int> prominent;
   for (size_t i = 0; i < figures.size(); ++i) {

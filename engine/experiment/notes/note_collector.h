@@ -18,12 +18,12 @@ class NoteCollector {
  public:
   explicit NoteCollector(const Plan& plan) : plan_(plan) {}
 
-  // Scenarios come in order. `subject` may be empty, and must outlive the collector. Only the first
-  // finding of a kind is asked to `explain` itself.
+  // Add scenarios in order. `subject` may be empty, and must outlive the collector. `explain` is
+  // called only for the first finding of each kind.
   void Add(NoteKind kind, int scenario, std::string_view subject,
            absl::FunctionRef<std::string()> explain);
 
-  // In the order of NoteKind.
+  // Returns the notes in the order of NoteKind.
   std::vector<Note> Finish() &&;
 
  private:

@@ -120,7 +120,7 @@ std::vector<Note> WriteNotes(const Plan& plan, const ExperimentResult& result,
     NoteBacklogs(plan, result, warmup, i, collector);
     NoteEndings(totals, i, collector);
     NoteIntervals(plan, result, i, collector);
-    if (states[i].kept_going) {
+    if (states[i].ran_past_precision) {
       collector.Add(NoteKind::kKeptReplications, i, "", [&] {
         return fmt::format(
             "the experiment already had more replications than precision needs. All {} count, so a "

@@ -43,7 +43,7 @@ void NoteUnfinished(const ObjectView& function, int scenario, NoteCollector& col
   const Estimate& unfinished = function.estimate();
   const double started = function.Mean(".started");
   if (!(started > 0)) return;
-  // Just over a tenth counts only if it is clearly over.
+  // A share just over 10% counts only if the excess is statistically clear.
   const double excess = unfinished.mean - started / 10;
   if (!(excess > started / 200 || excess > 2 * unfinished.half_width)) return;
   collector.Add(NoteKind::kUnfinished, scenario, function.info().owner, [&] {
@@ -59,7 +59,8 @@ void NoteUnfinished(const ObjectView& function, int scenario, NoteCollector& col
 // replications can show a rise there that the few pilots of `warmup: auto` could not.
 void NoteUnsettled(const ObjectView& function, double window_share, int scenario,
                    NoteCollector& collector) {
-  // A warm-up of half the run is as long as the pilots may choose, and so is suspect already.
+  // A warm-up of half the run is as long as the pilots may choose. It is suspect already, so less
+  // evidence is needed.
   const double critical_value = window_share <= 0.5 ? 2 : 4;
   const Estimate& unfinished = function.estimate();
   if (unfinished.observations < kPilots) return;
@@ -78,40 +79,41 @@ void NoteUnsettled(const ObjectView& function, double window_share, int scenario
   });
 }
 
-// The work that came to a resource and did not give up, over the work that it could do.
+// The work that arrived at a resource and did not give up, divided by the work that it could do.
 double OfferedLoad(const ObjectView& resource) {
   return resource.Mean(".busy.mean") / resource.Mean(".capacity.mean") *
          (1 + resource.estimate().mean / resource.Mean(".granted"));
 }
 
-// `queue` is at its final length. `window_share` is the part of the run that follows the warm-up.
+// `queue` is the metric of the final length. `window_share` is the share of the run after the
+// warm-up.
 bool IsGrowing(const ObjectView& queue, double mean, double max, double window_share) {
-  // Steady growth from time 0 puts the mean below the last length by half of `window_share`. Half
-  // as much is suspect, in a queue that also ends not far from its longest.
+  // With steady growth from time 0, the mean falls short of the final length by half of
+  // `window_share`, as a share. Half that gap is suspect, if the queue also ends near its maximum.
   const Estimate& last = queue.estimate();
   const double excess = last.mean - mean;
   if (!(excess >= std::max(1.0, last.mean * window_share / 4) && last.mean >= max / 2))
     return false;
-  // A resource that was never granted has no load to speak of, and is as bad as overloaded.
+  // A resource that was never granted has an undefined load, and counts as overloaded.
   if (queue.info().source == MetricSource::kResource && !(OfferedLoad(queue) < 0.99)) {
     return last.mean >= 10 || excess > last.half_width;
   }
 
-  // A stable queue also ends long if the run ends off shift, or in the rush. But it empties in
-  // between, which takes its mean to half of that peak or less, and the highest of its many peaks
-  // lies well above the last. Even a queue at a load of 1 ends within 0.75 sd of its longest.
+  // A stable queue also ends long if the run ends off shift, or in a rush. But it empties in
+  // between, so its mean is at most half of that peak, and the highest of its many peaks lies well
+  // above the last. Even a queue at a load of 1 ends within 0.75 sd of its maximum.
   if (mean < 0.45 * last.mean) return false;
   if (last.mean >= 10 && last.mean >= 0.95 * max) return true;
   return excess > last.half_width && max - last.mean <= 0.8 * last.sd;
 }
 
-// All that one scenario leaves unserved in one way: timed out, preempted or unfinished.
+// The customers that one scenario leaves unserved in one way: timed out, preempted or unfinished.
 struct Unserved {
   double count = 0;
   double half_width = 0;
   const MetricInfo* most = nullptr;  // The metric that counts the most of them.
   double most_count = 0;
-  double requests = 0;  // That its object had.
+  double requests = 0;  // How many requests that metric's object had.
 };
 
 Unserved CountUnserved(const Plan& plan, const ExperimentResult& result, int scenario,
@@ -135,28 +137,28 @@ Unserved CountUnserved(const Plan& plan, const ExperimentResult& result, int sce
   return unserved;
 }
 
-struct WayUnserved {
+struct UnservedKind {
   std::string_view statistic;
   std::string_view words;
-  double telling_share;  // Of the requests. A smaller gap seldom changes a comparison.
+  double least_share;  // A gap under this share of the requests seldom changes a comparison.
 };
 
-// The first that is found is the one explained. Some are unfinished whenever a run ends on time,
-// however well they are served, so it takes more of those.
-constexpr std::array<WayUnserved, 3> kWaysUnserved = {{
+// Only the first kind found is explained. A run that ends at `until` always leaves some processes
+// unfinished, however well they are served, so that kind has a higher threshold.
+constexpr std::array<UnservedKind, 3> kUnservedKinds = {{
     {".timed_out", "requests timed out", 0.02},
     {".preempted", "holders were preempted", 0.02},
     {".unfinished", "processes were unfinished at the end", 0.05},
 }};
 
-// Scenarios may have different objects, so each is counted as a whole.
-void NoteGap(const Plan& plan, const ExperimentResult& result, const WayUnserved& way, int scenario,
-             int rival, NoteCollector& collector) {
-  const Unserved own = CountUnserved(plan, result, scenario, way.statistic);
-  const Unserved other = CountUnserved(plan, result, rival, way.statistic);
+// Scenarios may have different objects, so this compares their totals over all objects.
+void NoteGap(const Plan& plan, const ExperimentResult& result, const UnservedKind& kind,
+             int scenario, int rival, NoteCollector& collector) {
+  const Unserved own = CountUnserved(plan, result, scenario, kind.statistic);
+  const Unserved other = CountUnserved(plan, result, rival, kind.statistic);
   const Unserved& worse = own.count > other.count ? own : other;
   const double gap = std::abs(own.count - other.count);
-  if (gap <= way.telling_share * worse.requests ||
+  if (gap <= kind.least_share * worse.requests ||
       gap < std::hypot(own.half_width, other.half_width) ||
       result.scenarios[scenario].replications == 0 || result.scenarios[rival].replications == 0) {
     return;
@@ -165,7 +167,7 @@ void NoteGap(const Plan& plan, const ExperimentResult& result, const WayUnserved
     std::string text = fmt::format(
         "{:.4g} {} on average, against {:.4g} in {}: see {}. Waits and times do not count those in "
         "full, so the scenario with more of them can look better than it is.",
-        own.count, way.words, other.count, Quoted(plan.scenarios[rival].name),
+        own.count, kind.words, other.count, Quoted(plan.scenarios[rival].name),
         Quoted(worse.most->name));
     if (!result.selection || !result.selection->winner) return text;
     return fmt::format("which won, {} Check that {} counts them, if they matter.", text,
@@ -205,16 +207,17 @@ void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const Warmup
 void NoteUnserved(const Plan& plan, const ExperimentResult& result, NoteCollector& collector) {
   const auto scenarios = std::views::iota(0, static_cast<int>(plan.scenarios.size()));
   if (result.selection && result.selection->winner) {
-    for (const WayUnserved& way : kWaysUnserved) {
+    for (const UnservedKind& kind : kUnservedKinds) {
       const int best_served = std::ranges::min(scenarios, {}, [&](int scenario) {
-        return CountUnserved(plan, result, scenario, way.statistic).count;
+        return CountUnserved(plan, result, scenario, kind.statistic).count;
       });
-      NoteGap(plan, result, way, *result.selection->winner, best_served, collector);
+      NoteGap(plan, result, kind, *result.selection->winner, best_served, collector);
     }
     return;
   }
   for (const int scenario : scenarios | std::views::drop(1)) {
-    for (const WayUnserved& way : kWaysUnserved) NoteGap(plan, result, way, scenario, 0, collector);
+    for (const UnservedKind& kind : kUnservedKinds)
+      NoteGap(plan, result, kind, scenario, 0, collector);
   }
 }
 

@@ -1,4 +1,4 @@
-// Notes on those whom a model's averages leave out, and on queues that have no steady length.
+// Notes about customers that a model's averages leave out, and about queues that keep growing.
 
 #ifndef MANYRUN_ENGINE_EXPERIMENT_NOTES_QUEUE_NOTES_H_
 #define MANYRUN_ENGINE_EXPERIMENT_NOTES_QUEUE_NOTES_H_
@@ -10,12 +10,14 @@
 
 namespace manyrun {
 
-// Of one scenario: many processes unfinished, and queues or populations that were still growing.
+// Notes whether one scenario left many processes unfinished, or had queues or populations that were
+// still growing.
 void NoteBacklogs(const Plan& plan, const ExperimentResult& result, const WarmupChoice& warmup,
                   int scenario, NoteCollector& collector);
 
-// A scenario that serves fewer can show shorter times for it. This says so wherever a difference,
-// or the verdict of `select`, is between scenarios that leave different shares unserved.
+// A scenario that serves fewer customers can show shorter times for that reason alone. This adds a
+// note wherever a difference, or the choice of `select`, is between scenarios that leave different
+// shares unserved.
 void NoteUnserved(const Plan& plan, const ExperimentResult& result, NoteCollector& collector);
 
 }  // namespace manyrun

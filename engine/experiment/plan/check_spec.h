@@ -8,13 +8,14 @@
 
 namespace manyrun {
 
-// No scenario has more, so the pilots of `warmup: auto` take the numbers from here up.
+// The most replications that a scenario may have. The pilots of `warmup: auto` are numbered from
+// here up, so they share no random numbers with any other replication.
 inline constexpr int64_t kMaxReplications = 1'000'000'000'000;
 
-// Checks all that does not depend on the model.
+// Checks everything that does not depend on the model.
 absl::Status CheckSpec(const ExperimentSpec& spec);
 
-// These two take a spec that has passed.
+// These two require a spec that has passed CheckSpec.
 RunSettings SettingsOf(const ExperimentSpec& spec);
 int64_t MaxReplicationsOf(const ExperimentSpec& spec);
 

@@ -82,7 +82,7 @@ class Design::Builder {
     return absl::OkStatus();
   }
 
-  // Adds "name=value" to the level's name too.
+  // Sets a parameter in the level, and adds "name=value" to the level's name.
   absl::Status Vary(Level& level, const std::string& place, const std::string& name,
                     const ParameterValue& value, size_t index) const {
     absl::Status status = Set(level, place, name, value);
@@ -93,8 +93,8 @@ class Design::Builder {
     return status;
   }
 
-  // Records that `key` of the spec varies a parameter, which no other may.
-  absl::Status Claim(int parameter, std::string_view key) {
+  // Records that the spec's field `key` varies a parameter. Only one field may.
+  absl::Status MarkVaried(int parameter, std::string_view key) {
     if (!varied_by_[parameter].empty()) {
       return SpecError("{}: is already varied by {}", FieldPath(key, names_[parameter]),
                        varied_by_[parameter]);
@@ -137,7 +137,7 @@ class Design::Builder {
       Level& level = levels.emplace_back(Level{.name = name});
       status = SetAll(level, place, settings);
       for (const auto& [parameter, value] : level.values) {
-        if (varied_by_[parameter].empty()) status.Update(Claim(parameter, "scenarios"));
+        if (varied_by_[parameter].empty()) status.Update(MarkVaried(parameter, "scenarios"));
       }
       if (!status.ok()) break;
     }
@@ -161,7 +161,7 @@ class Design::Builder {
     for (size_t i = 0; i < values.size() && status.ok(); ++i) {
       status = Vary(levels.emplace_back(), place, axis.parameter, values[i], i);
     }
-    return status.ok() ? Claim(index_of_[axis.parameter], "sweep") : status;
+    return status.ok() ? MarkVaried(index_of_[axis.parameter], "sweep") : status;
   }
 
   absl::Status AddSample(const SampleSpec& sample) {
@@ -177,7 +177,7 @@ class Design::Builder {
       for (size_t i = 0; i < levels.size() && status.ok(); ++i) {
         status = Vary(levels[i], place, range.parameter, (*values)[i], i);
       }
-      if (status.ok()) status = Claim(index_of_[range.parameter], "sample.ranges");
+      if (status.ok()) status = MarkVaried(index_of_[range.parameter], "sample.ranges");
       if (!status.ok()) break;
     }
     return status;

@@ -22,9 +22,10 @@ class Design {
 
   size_t size() const { return size_; }
   std::string Name(size_t scenario) const;
-  // As Model::Bind takes them.
+  // The scenario's parameter values, in the form that a Binder takes.
   std::vector<std::optional<ParameterValue>> Values(size_t scenario) const;
-  // In the order that the spec first names them.
+  // The indices of the parameters that differ between scenarios, in the order that the spec first
+  // names them.
   const std::vector<int>& varied_parameters() const { return varied_; }
 
  private:
@@ -40,7 +41,8 @@ class Design {
   std::vector<const Level*> LevelsOf(size_t scenario) const;
 
   std::vector<std::optional<ParameterValue>> common_;
-  // `scenarios`, each axis of `sweep`, and `sample`. A scenario takes one level of each.
+  // One factor for `scenarios`, one for each axis of `sweep`, and one for `sample`. A scenario
+  // takes one level of each factor.
   std::vector<std::vector<Level>> factors_;
   std::vector<int> varied_;
   size_t size_ = 1;

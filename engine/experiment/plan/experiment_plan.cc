@@ -38,21 +38,22 @@ struct BindingWork {
   const std::atomic<bool>& cancelled;
   Plan& plan;
   SharedMemoryBudget* memory;
-  std::atomic<bool> doomed = false;
+  std::atomic<bool> must_stop = false;
   std::atomic<int64_t> metrics = 0;
   std::atomic<size_t> next = 0;
 };
 
-// Gives up soon after a refusal or too many metrics. An index is taken only after that check, so
-// every scenario up to the one at fault is bound.
+// Binds scenarios until none is left. It stops soon after a refusal, or once there are too many
+// metrics. It checks for that before it takes an index, so every scenario up to the one at fault is
+// bound.
 class BindingWorker {
  public:
   explicit BindingWorker(BindingWork& work) : work_(work) {}
 
   bool operator()() {
     if (!lease_) lease_ = std::make_shared<MemoryLease>(work_.memory);
-    const bool goes_on = Step();
-    if (!goes_on || (!paused_ && lease_->IsInTheWay())) FreeMemory();
+    const bool goes_on = BindNext();
+    if (!goes_on || (!paused_ && lease_->BlocksOthers())) FreeMemory();
     return goes_on;
   }
 
@@ -62,10 +63,11 @@ class BindingWorker {
     lease_->Release();
   }
 
-  bool Step() {
+  bool BindNext() {
     if (work_.cancelled) return false;
-    if (!paused_ && (work_.doomed || (index_ = work_.next++) >= work_.design.size())) return false;
-    // The wait is brief, as those that hold the memory may need this thread.
+    if (!paused_ && (work_.must_stop || (index_ = work_.next++) >= work_.design.size()))
+      return false;
+    // Wait only briefly, since the replications that hold the memory may need this thread.
     if (to_reserve_ > 0 && !lease_->ReserveWithin(to_reserve_, std::chrono::milliseconds(1)))
       return true;
     to_reserve_ = 0;
@@ -73,7 +75,7 @@ class BindingWorker {
     paused_ = model == nullptr;
     if (!paused_ && (model->refusal || (work_.metrics += model->metrics->size()) >
                                            work_.plan.spec.design_limits.metrics)) {
-      work_.doomed = true;
+      work_.must_stop = true;
     }
     return true;
   }
@@ -91,7 +93,7 @@ class BindingWorker {
     to_reserve_ = lease_->wanted();
     return nullptr;
   } catch (...) {
-    FreeMemory();  // Its memory may be needed.
+    FreeMemory();  // Reporting the error may need the memory.
     auto refused = std::make_shared<BoundModel>();
     refused->refusal = DescribeCurrentException();
     return refused;
@@ -99,7 +101,7 @@ class BindingWorker {
 
   BindingWork& work_;
   std::shared_ptr<MemoryLease> lease_;  // Made at the first step. Outlives the binder.
-  int64_t to_reserve_ = 0;              // Before the scenario is started again.
+  int64_t to_reserve_ = 0;              // What to reserve before the scenario is bound again.
   Binder binder_;
   size_t index_ = 0;
   std::vector<std::optional<ParameterValue>> values_;
@@ -110,7 +112,7 @@ void BindScenarios(const Design& design, Executor& executor, const std::atomic<b
                    Plan& plan) {
   BindingWork work{design, cancelled, plan, executor.memory()};
   const size_t workers = std::min<size_t>(design.size(), executor.threads());
-  WorkInTurns(executor, std::vector<WorkStep>(workers, BindingWorker(work)));
+  RunTimeSliced(executor, std::vector<WorkStep>(workers, BindingWorker(work)));
 }
 
 absl::Status CheckBoundModels(const Plan& plan, Diagnostic* refusal) {
@@ -172,7 +174,8 @@ absl::Status FindTargets(std::string_view key, std::span<const std::string> name
   absl::flat_hash_map<const Figures*, std::vector<int>> targets_of;
   const Scenario* without = nullptr;
   for (Scenario& scenario : plan.scenarios) {
-    // Its list may be short, and the experiment will fail with the real cause.
+    // Its list of metrics may be incomplete, so report no unknown name. The experiment will fail
+    // with the real cause.
     if (scenario.model->startup_error) found = wanted;
     const Figures& figures = *scenario.figures;
     const auto [targets, is_new] = targets_of.try_emplace(&figures);

@@ -20,12 +20,12 @@ namespace manyrun {
 struct Scenario {
   std::string name;                         // "base", "doctors=5", "fast triage, gap=4.5"
   std::shared_ptr<const BoundModel> model;  // Has its parameters, metrics and series.
-  std::shared_ptr<const Figures> figures;   // What its result reports.
+  std::shared_ptr<const Figures> figures;   // The rows of its result.
   // The indices of the figures that `precision` or `select` names.
   std::vector<int> targets;
 };
 
-// A spec that has been checked against its model, and spelt out. Immutable once made.
+// A spec that has been checked against its model and expanded into scenarios. Immutable once made.
 struct Plan {
   // The index of the scenario called `name`, or an error that suggests the nearest.
   absl::StatusOr<int> FindScenario(std::string_view name) const;
@@ -36,16 +36,16 @@ struct Plan {
 
   std::shared_ptr<const Model> model;
   ExperimentSpec spec;
-  RunSettings settings;  // Under `warmup: auto`, without the warm-up: see FindWarmup.
+  RunSettings settings;  // Under `warmup: auto` its warm-up is not yet set: see FindWarmup.
   std::vector<Scenario> scenarios;
   // The indices in Model::parameters() of those that `scenarios`, `sweep` or `sample` set.
   std::vector<int> varied_parameters;
-  int64_t max_replications = 0;  // Of each scenario: the fixed count, or the cap.
+  int64_t max_replications = 0;  // For each scenario: the fixed count, or the cap.
 };
 
 // Fails with InvalidArgument for a bad spec, ResourceExhausted past a limit, or Cancelled. If the
-// model refuses a scenario, `refusal`, unless null, also gets the diagnostic with its place.
-// A scenario's BoundModel::startup_error is no error here: it fails the experiment when run.
+// model refuses a scenario and `refusal` is not null, it receives the diagnostic with its source
+// position. A BoundModel::startup_error is not an error here: it fails the experiment when it runs.
 absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
                                                      std::shared_ptr<const Model> model,
                                                      Executor& executor,

@@ -21,7 +21,7 @@ std::optional<std::string_view> CountOf(const MetricInfo& metric) {
   return std::nullopt;
 }
 
-// A tally's quantiles lie together, after its other metrics.
+// A tally's quantiles are adjacent, and follow its other metrics.
 bool StartsSample(std::span<const MetricInfo> metrics, size_t index) {
   return metrics[index].is_quantile() && (index == 0 || !metrics[index - 1].is_quantile());
 }
@@ -69,7 +69,7 @@ void Figures::AddPooled(int metric) {
   if (info.is_quantile()) {
     pooled.share = ShareOf(info);
     pooled.pool = static_cast<int>(samples_) - 1;
-    // The least and greatest of all observations have no interval.
+    // The minimum and maximum of all observations have no confidence interval.
     if (pooled.share == 0 || pooled.share == 1) return;
   } else {
     const std::optional<std::string_view> statistic = CountOf(info);
@@ -83,7 +83,7 @@ void Figures::AddPooled(int metric) {
   pooled_.push_back(std::move(pooled));
 }
 
-// Those of one object lie together.
+// The metrics of one object are adjacent.
 std::optional<int> Figures::Sibling(size_t metric, std::string_view statistic) const {
   const std::vector<MetricInfo>& metrics = *metrics_;
   const std::string& owner = metrics[metric].owner;

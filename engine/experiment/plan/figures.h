@@ -12,22 +12,23 @@
 
 namespace manyrun {
 
-// The rows of a scenario's result: the model's metrics, which have a value in each replication, and
-// then the pooled figures, which are over the observations of all replications. Immutable.
+// The rows of a scenario's result, called figures. First come the model's metrics, which have a
+// value in each replication. Then come the pooled figures, which are computed from the observations
+// of all replications together. Immutable.
 class Figures {
  public:
   struct Pooled {
     MetricInfo info;              // "took.pooled.p99"
-    int metric;                   // That it pools: "took.p99".
-    std::optional<double> share;  // If it is a quantile.
-    int pool;                     // Its place in means(), or its tally's in Outcome::samples.
+    int metric;                   // The metric that it pools: "took.p99".
+    std::optional<double> share;  // For a quantile, its probability: 0.99.
+    int pool;                     // An index in means(), or in Outcome::samples.
   };
   struct Mean {
     int metric;
     int count;  // The metric that counts its observations.
   };
 
-  // `first` is the first scenario's, or null if these are those.
+  // `first` holds the first scenario's figures, and is null when constructing those.
   Figures(std::shared_ptr<const std::vector<MetricInfo>> metrics, const Figures* first);
 
   size_t size() const { return metrics_->size() + pooled_.size(); }
@@ -42,7 +43,7 @@ class Figures {
   std::span<const Mean> means() const { return means_; }
   size_t samples() const { return samples_; }
 
-  // Another metric of the same object, by what follows the object's name.
+  // Finds another metric of the same object, by the part of its name after the object's.
   std::optional<int> Sibling(size_t metric, std::string_view statistic) const;
 
   // The index of the first scenario's figure of the same name, or -1.

@@ -8,8 +8,8 @@ namespace {
 
 constexpr size_t kMostPilotPoints = 200;
 constexpr size_t kValuesPerPilot = 100'000;  // A model with many series gets fewer points.
-// Short cycles only show at a finer grain, which a small experiment can afford.
-constexpr size_t kMostFinePoints = 10;
+// Short cycles show only at a finer resolution, which a small experiment can afford.
+constexpr size_t kMostPointsPerSegment = 10;
 
 }  // namespace
 
@@ -31,11 +31,11 @@ PilotSettings PilotSettingsOf(const Plan& plan) {
   settings.antithetic = false;  // The tests for a drift need independent pilots.
   const size_t points =
       std::clamp<size_t>(kValuesPerPilot / most_series, kFewestPilotPoints, kMostPilotPoints);
-  const int fine_points =
-      std::clamp<size_t>(kValuesPerPilot / (all_series * points + 1), 1, kMostFinePoints);
-  settings.series_points = points * fine_points;
+  const int points_per_segment =
+      std::clamp<size_t>(kValuesPerPilot / (all_series * points + 1), 1, kMostPointsPerSegment);
+  settings.series_points = points * points_per_segment;
   settings.series_every = settings.until / settings.series_points;
-  return {.run = settings, .fine_points = fine_points};
+  return {.run = settings, .points_per_segment = points_per_segment};
 }
 
 }  // namespace manyrun

@@ -1,3 +1,6 @@
+// The settings of the pilot replications that `warmup: auto` runs first. They are here, and not in
+// warmup/, because a plan's limits and a remote worker's loans depend on them too.
+
 #ifndef MANYRUN_ENGINE_EXPERIMENT_PLAN_PILOTS_H_
 #define MANYRUN_ENGINE_EXPERIMENT_PLAN_PILOTS_H_
 
@@ -6,16 +9,17 @@
 
 namespace manyrun {
 
-// The same for every experiment, so that a larger count has the same warm-up as a smaller one.
+// The number of pilots is fixed, so that an experiment that is extended keeps its warm-up.
 inline constexpr int kPilots = 40;
 inline constexpr int kFewestPilotPoints = 20;
 
-// Whether the plan asks for `warmup: auto`, and does not plainly fail.
+// Whether the plan asks for `warmup: auto`, and no scenario fails at start-up.
 bool NeedsPilots(const Plan& plan);
 
 struct PilotSettings {
   RunSettings run;
-  int fine_points;  // Of the pilots, for each of those that a series settles over.
+  // How many series points are averaged into each value that the settling test sees.
+  int points_per_segment;
 };
 PilotSettings PilotSettingsOf(const Plan& plan);
 

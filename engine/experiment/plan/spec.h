@@ -1,4 +1,4 @@
-// What an analyst asks for. MakePlan checks all of it, so it may hold anything.
+// What an analyst asks for. It is not validated until MakePlan, so it may hold anything.
 
 #ifndef MANYRUN_ENGINE_EXPERIMENT_PLAN_SPEC_H_
 #define MANYRUN_ENGINE_EXPERIMENT_PLAN_SPEC_H_
@@ -50,7 +50,8 @@ struct SampleSpec {
 
 inline constexpr int64_t kDefaultMaxReplications = 100'000;
 
-// Runs each scenario until the half-width of each metric is within exactly one of the targets.
+// Runs each scenario until the half-width of each metric meets the target. Set exactly one of
+// `relative` and `absolute`.
 struct PrecisionSpec {
   std::vector<std::string> metrics;
   std::optional<double> relative;  // A share of the mean.
@@ -58,7 +59,7 @@ struct PrecisionSpec {
   int64_t max_replications = kDefaultMaxReplications;  // For each scenario.
 };
 
-// Finds the scenario that is best by exactly one of the two objectives.
+// Finds the best scenario. Set exactly one of `minimize` and `maximize`.
 struct SelectSpec {
   std::string minimize;
   std::string maximize;
@@ -66,18 +67,18 @@ struct SelectSpec {
   int64_t max_replications = kDefaultMaxReplications;  // For each scenario.
 };
 
-// Past one of these, a spec is refused.
+// A spec that exceeds one of these is refused.
 struct DesignLimits {
   int64_t scenarios = 100'000;
   int64_t metrics = 4'000'000;        // Summed over the scenarios.
-  int64_t parameters = 20'000'000;    // Likewise.
-  int64_t series_values = 4'000'000;  // Likewise, for series times points.
+  int64_t parameters = 20'000'000;    // Summed over the scenarios.
+  int64_t series_values = 4'000'000;  // Series times points, summed over the scenarios.
   int64_t series_values_per_scenario = 500'000;
   int64_t series_points = 10'000;
 };
 
 struct ExperimentSpec {
-  // Whether it leaves the number of replications to default_count.h.
+  // Whether the number of replications is left to summary/default_count.h.
   bool has_default_count() const { return !replications && !precision && !select; }
 
   std::optional<double> until;
@@ -91,7 +92,7 @@ struct ExperimentSpec {
 
   // For every scenario, unless one of the next three sets the same parameter.
   std::vector<ParameterSetting> parameters;
-  // These multiply, and the last varies fastest.
+  // The design is the cross product of these three, and the last varies fastest.
   std::vector<ScenarioSpec> scenarios;
   std::vector<SweepAxis> sweep;
   std::optional<SampleSpec> sample;

@@ -22,7 +22,7 @@ double RoundToDecimals(double x, int decimals) {
   return x + 0.0;  // Not -0.
 }
 
-// The fewest with which `x` can be written.
+// The fewest decimal places with which `x` can be written.
 int Decimals(double x) {
   int decimals = 0;
   while (RoundToDecimals(x, decimals) != x) ++decimals;
@@ -80,7 +80,8 @@ absl::StatusOr<std::vector<double>> SampleValues(const SampleRange& range, const
   int decimals = 0;
   for (double fit = stratum; fit < 20; fit *= 10) ++decimals;
 
-  // The standard fixes what these two give, but not what its distributions and shuffle do.
+  // The C++ standard fixes the output of seed_seq and the generator, but not that of its
+  // distributions or of std::shuffle, so those are not used.
   std::vector<uint32_t> key = {static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)};
   for (const unsigned char c : range.parameter) key.push_back(c);
   std::seed_seq sequence(key.begin(), key.end());

@@ -12,7 +12,8 @@
 
 namespace manyrun {
 
-// From 0.1 to 0.3 by 0.1 is exactly 0.1, 0.2 and 0.3. `place` starts an error's message.
+// The values are rounded, so that 0.1 to 0.3 by 0.1 is exactly 0.1, 0.2 and 0.3. `place` is the
+// field's path, for errors.
 absl::StatusOr<std::vector<double>> SweepValues(const SweepRange& range, const std::string& place,
                                                 int64_t most);
 

@@ -10,11 +10,12 @@
 namespace manyrun {
 namespace {
 
-// Thinning adds noise that only averages out over many replications, so the first few are spared.
+// Thinning a sample adds noise that only averages out over many replications, so the first few
+// replications are not thinned.
 constexpr int64_t kUnthinnedReplications = 10;
 constexpr size_t kUsualSampleBytes = 2048;
 
-// Multiples of the golden ratio fall evenly between 0 and 1, in any run of them.
+// The fractional parts of consecutive multiples of the golden ratio are spread evenly over (0, 1).
 double ThinningOffset(int64_t replication) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   return static_cast<double>(static_cast<uint64_t>(replication) * kGoldenRatio >> 32) * 0x1p-32;
@@ -54,7 +55,7 @@ bool Batch::Store(int row, const Outcome& outcome) {
   }
   endings_[row] = {outcome.end_time,    outcome.events,   outcome.steps,
                    outcome.stop_reason, outcome.stranded, outcome.deadlock.has_value()};
-  if (outcome.deadlock) KeepIfFirst(replication, *outcome.deadlock);
+  if (outcome.deadlock) RecordDeadlock(replication, *outcome.deadlock);
   size_t cell = row;
   for (const std::vector<double>* values : {&outcome.metrics, &outcome.series}) {
     for (const double x : *values) {
@@ -89,7 +90,7 @@ void Batch::Store(const OutcomeBlock& block, int begin, int end) {
   for (const int i : block.deadlocked_rows) {
     if (offset + i >= begin && offset + i < end) endings_[offset + i].deadlocked = true;
   }
-  if (const auto& first = block.first_deadlock) KeepIfFirst(first->replication, first->deadlock);
+  if (const auto& first = block.first_deadlock) RecordDeadlock(first->replication, first->deadlock);
   size_t cell = begin;
   for (const std::vector<double>* values : {&block.metrics, &block.series}) {
     for (size_t i = begin - offset; i < values->size(); i += block.size(), cell += rows_) {
@@ -98,7 +99,7 @@ void Batch::Store(const OutcomeBlock& block, int begin, int end) {
   }
 }
 
-void Batch::Blank(int begin) {
+void Batch::MarkUndefinedFrom(int begin) {
   for (size_t i = 0; i < metric_count(); ++i) {
     std::fill_n(values_.get() + i * rows_ + begin, rows_ - begin, kUndefined);
   }
@@ -134,7 +135,7 @@ OutcomeBlock Batch::Outcomes(int begin, int end) const {
   return block;
 }
 
-void Batch::KeepIfFirst(int64_t replication, const Deadlock& deadlock) {
+void Batch::RecordDeadlock(int64_t replication, const Deadlock& deadlock) {
   const std::lock_guard lock(deadlock_->mutex);
   std::optional<DeadlockedReplication>& first = deadlock_->first;
   if (!first || replication < first->replication) first = {replication, deadlock};

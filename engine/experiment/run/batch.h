@@ -14,26 +14,26 @@
 
 namespace manyrun {
 
-// Consecutive replications of one scenario, as the rows of a table, and room for their outcomes.
-// Threads may fill different rows at once, and read those that are finished.
+// A table for the outcomes of consecutive replications of one scenario, with one row for each.
+// Several threads may fill different rows at once, and read rows that are finished.
 class Batch {
  public:
-  // `model` and `settings` must outlive it.
+  // `model` and `settings` must outlive the batch.
   Batch(int scenario, const BoundModel& model, const RunSettings& settings,
         int64_t first_replication, int rows);
 
-  // Makes the room, which holds rubbish until rows are stored.
+  // Allocates the table. A row is uninitialised until it is stored.
   void Allocate();
 
-  // Returns false, and stores nothing, if `outcome` does not fit the model's lists.
+  // Returns false, and stores nothing, if `outcome` does not match the model's metrics and series.
   bool Store(int row, const Outcome& outcome);
 
-  // Whether `block` is well formed, and has outcomes of this batch alone.
+  // Whether `block` is well formed, and all its outcomes belong to this batch.
   bool Fits(const OutcomeBlock& block) const;
-  // Copies these rows, which it must have, from a block that fits.
+  // Copies rows [begin, end) from a block that fits and contains them.
   void Store(const OutcomeBlock& block, int begin, int end);
   // Makes every metric undefined, from row `begin` on.
-  void Blank(int begin);
+  void MarkUndefinedFrom(int begin);
 
   int scenario() const { return scenario_; }
   const BoundModel& model() const { return model_; }
@@ -42,8 +42,9 @@ class Batch {
   int rows() const { return rows_; }
   size_t metric_count() const { return model_.metrics->size(); }
   size_t series_count() const { return model_.series->size() * settings_.series_points; }
-  size_t bytes_per_row() const;  // About.
+  size_t bytes_per_row() const;  // An estimate.
 
+  // How a replication ended.
   struct Ending {
     double time;
     uint64_t events;
@@ -54,7 +55,7 @@ class Batch {
   };
   const Ending& ending(int row) const { return endings_[row]; }
 
-  // A column, over the first `rows`. `index` is as in Outcome::metrics and Outcome::series.
+  // The first `rows` values of a column. `index` is as in Outcome::metrics and Outcome::series.
   std::span<const double> metric(size_t index, int rows) const {
     return {&values_[index * rows_], static_cast<size_t>(rows)};
   }
@@ -62,7 +63,7 @@ class Batch {
     return metric(metric_count() + index, rows);
   }
 
-  // Those of the row's tallies that have quantiles. None if it was stored without them.
+  // The observations of the row's tallies that have quantiles. Empty if it was stored without them.
   std::span<const WeightedSample> samples(int row) const {
     return samples_.empty() ? std::span<const WeightedSample>() : samples_[row];
   }
@@ -78,7 +79,7 @@ class Batch {
     std::optional<DeadlockedReplication> first;
   };
 
-  void KeepIfFirst(int64_t replication, const Deadlock& deadlock);
+  void RecordDeadlock(int64_t replication, const Deadlock& deadlock);
 
   int scenario_;
   const BoundModel& model_;

@@ -89,9 +89,9 @@ std::optional<SimulatedTime> BatchDispatcher::TimeOfLongestReplication() const {
   auto earliest = std::chrono::steady_clock::now() - std::chrono::milliseconds(500);
   std::optional<SimulatedTime> time;
   for (const Worker& worker : workers_) {
-    if (!worker.under_way || worker.under_way->first_pause > earliest) continue;
-    earliest = worker.under_way->first_pause;
-    time = {.now = worker.under_way->now, .until = settings_.until};
+    if (!worker.long_replication || worker.long_replication->first_pause > earliest) continue;
+    earliest = worker.long_replication->first_pause;
+    time = {.now = worker.long_replication->now, .until = settings_.until};
   }
   return time;
 }
@@ -99,67 +99,67 @@ std::optional<SimulatedTime> BatchDispatcher::TimeOfLongestReplication() const {
 void BatchDispatcher::Work(Worker& worker) {
   const TimeSlice slice(executor_);
   Lock lock(mutex_);
-  for (Next next = Step(worker, lock); next != Next::kRest; next = Step(worker, lock)) {
+  for (Next next = DoNextWork(worker, lock); next != Next::kIdle; next = DoNextWork(worker, lock)) {
     if (next == Next::kWaitForMemory) return;
     if (!slice.IsOver()) continue;
     lock.unlock();
     return Submit(worker);
   }
-  resting_.push_back(&worker);
-  if (!(stopping_ || options_.archive_only) || resting_.size() < workers_.size()) return;
+  idle_.push_back(&worker);
+  if (!(stopping_ || options_.archive_only) || idle_.size() < workers_.size()) return;
 
   state_ = failure_               ? ExperimentState::kFailed
            : buffer_.IsComplete() ? ExperimentState::kDone
                                   : ExperimentState::kCancelled;
   const std::function<void()> on_end = std::exchange(on_end_, nullptr);
-  resting_.clear();
+  idle_.clear();
   std::deque<Worker> workers = std::exchange(workers_, {});
   lock.unlock();
   workers.clear();  // Their engines may be large, and must not outlive the model.
   on_end();
 }
 
-// Does one piece of work, if there is any. Later stages go first, as they free memory; they go on
-// after a stop too, so that what is finished is kept.
-BatchDispatcher::Next BatchDispatcher::Step(Worker& worker, Lock& lock) {
+// Does one piece of work, if there is any. The later stages of a batch take priority, since they
+// free memory. They also continue after a stop, so that finished work is kept.
+BatchDispatcher::Next BatchDispatcher::DoNextWork(Worker& worker, Lock& lock) {
   try {
-    if (!to_absorb_.empty()) {
-      Absorb(lock);
+    if (!merged_.empty()) {
+      PostMerge(lock);
     } else if (buffer_.CanReduce()) {
       Reduce(lock);
     } else if (stopping_) {
-      return Next::kRest;
+      return Next::kIdle;
     } else if (worker.paused.slot) {
-      Replicate(worker, std::exchange(worker.paused, {}), lock);
+      RunRows(worker, std::exchange(worker.paused, {}), lock);
     } else if (buffer_.HasRowsToLoad()) {
       Load(lock);
     } else if (options_.local_work && buffer_.HasRowsToRun()) {
       return StartRows(worker, lock);
     } else if (worker.runner.lease().bytes() > 0) {
-      FreeMemory(worker, lock);  // It may rest for long, and others may need that.
+      FreeMemory(worker, lock);  // The worker may be idle for long, and others may need it.
     } else {
-      return Next::kRest;
+      return Next::kIdle;
     }
-  } catch (...) {  // Out of memory, in the runner's own work.
+  } catch (...) {  // The dispatcher's own work ran out of memory.
     if (!lock.owns_lock()) lock.lock();
     Fail(DescribeCurrentException());
   }
-  return Next::kStep;
+  return Next::kContinue;
 }
 
-// Runs the next free rows, if it has the memory that their scenario is known to need.
+// Runs the next free rows, once the worker has the memory that their scenario is known to need.
 BatchDispatcher::Next BatchDispatcher::StartRows(Worker& worker, Lock& lock) {
   const auto known = memory_to_reserve_.find(buffer_.ScenarioOfNextRows());
   const int64_t wanted = known != memory_to_reserve_.end() ? known->second : 0;
   MemoryLease& lease = worker.runner.lease();
   if (lease.Holds(wanted)) {
-    Replicate(worker, buffer_.TakeRowsToRun(), lock);
+    RunRows(worker, buffer_.TakeRowsToRun(), lock);
   } else if (lease.bytes() > 0 || worker.runner.has_engine()) {
     FreeMemory(worker, lock);
   } else if (!lease.Reserve(wanted, [this, &worker] { Submit(worker); })) {
     return Next::kWaitForMemory;
   }
-  return Next::kStep;
+  return Next::kContinue;
 }
 
 void BatchDispatcher::FreeMemory(Worker& worker, Lock& lock) {
@@ -169,12 +169,12 @@ void BatchDispatcher::FreeMemory(Worker& worker, Lock& lock) {
   lock.lock();
 }
 
-void BatchDispatcher::Absorb(Lock& lock) {
-  std::shared_ptr<ReorderBuffer::Slot> slot = std::move(to_absorb_.back());
-  to_absorb_.pop_back();
+void BatchDispatcher::PostMerge(Lock& lock) {
+  std::shared_ptr<ReorderBuffer::Slot> slot = std::move(merged_.back());
+  merged_.pop_back();
   WakeIfNeeded();
   lock.unlock();
-  reducer_.Absorb(slot->batch, slot->batch.rows());
+  reducer_.PostMerge(slot->batch, slot->batch.rows());
   slot = nullptr;
   lock.lock();
 }
@@ -202,7 +202,7 @@ void BatchDispatcher::Load(Lock& lock) {
   AdvanceBuffer();
 }
 
-void BatchDispatcher::Replicate(Worker& worker, const ReorderBuffer::RowRange& range, Lock& lock) {
+void BatchDispatcher::RunRows(Worker& worker, const ReorderBuffer::RowRange& range, Lock& lock) {
   ReorderBuffer::Slot& slot = *range.slot;
   BatchRunner& runner = worker.runner;
   WakeIfNeeded();
@@ -211,15 +211,16 @@ void BatchDispatcher::Replicate(Worker& worker, const ReorderBuffer::RowRange& r
                                  reducer_.RequiredMetric(slot.batch.scenario()), stopping_);
   lock.lock();
   worker.memory_bytes = runner.memory_bytes();
-  if (!runner.paused() || slot.discarded) worker.under_way.reset();
+  if (!runner.paused() || slot.discarded) worker.long_replication.reset();
   if (runner.is_short_of_memory()) {
     int64_t& known = memory_to_reserve_[slot.batch.scenario()];
     known = std::max(known, runner.lease().wanted());
   }
   if (slot.discarded) return runner.Abandon();
   if (runner.paused()) {
-    if (!worker.under_way) worker.under_way = {.first_pause = std::chrono::steady_clock::now()};
-    worker.under_way->now = runner.now();
+    if (!worker.long_replication)
+      worker.long_replication = {.first_pause = std::chrono::steady_clock::now()};
+    worker.long_replication->now = runner.now();
   }
 
   buffer_.MarkFinished(slot, range.begin, reached);
@@ -228,14 +229,14 @@ void BatchDispatcher::Replicate(Worker& worker, const ReorderBuffer::RowRange& r
   } else {
     const int kept_end = reached + (runner.paused() ? 1 : 0);
     if (runner.paused()) worker.paused = {.slot = range.slot, .begin = reached, .end = kept_end};
-    buffer_.GiveBack({.slot = range.slot, .begin = kept_end, .end = range.end},
-                     /*grain=*/std::max(1, reached - range.begin));
+    buffer_.ReturnRows({.slot = range.slot, .begin = kept_end, .end = range.end},
+                       /*chunk_rows=*/std::max(1, reached - range.begin));
   }
   AdvanceBuffer();
 }
 
 void BatchDispatcher::AdvanceBuffer() {
-  buffer_.Advance(to_absorb_);
+  buffer_.Advance(merged_);
   if (!failure_) failure_ = buffer_.failure();
   if (failure_ || buffer_.IsComplete()) Stop();
 }
@@ -252,10 +253,9 @@ void BatchDispatcher::Fail(Diagnostic diagnostic) {
 
 // Wakes at most one worker, which will wake the next once it has taken its own work.
 void BatchDispatcher::WakeIfNeeded() {
-  if (!on_end_ || (resting_.empty() && std::cmp_equal(workers_.size(), executor_.threads())))
-    return;
+  if (!on_end_ || (idle_.empty() && std::cmp_equal(workers_.size(), executor_.threads()))) return;
   try {
-    if (to_absorb_.empty() && !buffer_.CanReduce() && !stopping_ && !buffer_.HasRowsToLoad() &&
+    if (merged_.empty() && !buffer_.CanReduce() && !stopping_ && !buffer_.HasRowsToLoad() &&
         !(options_.local_work && buffer_.HasRowsToRun())) {
       return;
     }
@@ -263,16 +263,16 @@ void BatchDispatcher::WakeIfNeeded() {
     Fail(DescribeCurrentException());
   }
   // After a stop, one worker is enough to end the run.
-  if (!stopping_ || resting_.size() == workers_.size()) Wake();
+  if (!stopping_ || idle_.size() == workers_.size()) Wake();
 }
 
 void BatchDispatcher::Wake() {
-  if (resting_.empty()) {
-    resting_.push_back(
+  if (idle_.empty()) {
+    idle_.push_back(
         &workers_.emplace_back(Worker{.runner = BatchRunner(*plan_.model, executor_.memory())}));
   }
-  Submit(*resting_.back());
-  resting_.pop_back();
+  Submit(*idle_.back());
+  idle_.pop_back();
 }
 
 void BatchDispatcher::Submit(Worker& worker) {

@@ -32,11 +32,11 @@ int BatchRunner::Run(Batch& batch, int row, int end, std::optional<int> required
       next_reading += std::min(done, kMostRowsPerClockReading);
     }
     memory_bytes_ = std::max(memory_bytes_, replicator_->memory_bytes());
-    if (failure_ || (!paused_ && lease_->IsInTheWay())) FreeMemory();
+    if (failure_ || (!paused_ && lease_->BlocksOthers())) FreeMemory();
   } catch (const MemoryShortage&) {
     is_short_of_memory_ = true;
   } catch (const std::bad_alloc&) {
-    is_short_of_memory_ = lease_->NoteRefusal();
+    is_short_of_memory_ = lease_->OnAllocationFailure();
     if (!is_short_of_memory_) FailWithException(batch, row);
   } catch (...) {
     FailWithException(batch, row);
@@ -52,7 +52,7 @@ void BatchRunner::FreeMemory() {
   memory_bytes_ = 0;
 }
 
-// To be called in a `catch`.
+// Call this only inside a `catch`.
 void BatchRunner::FailWithException(const Batch& batch, int row) {
   const double time = replicator_ ? replicator_->now() : 0;
   FreeMemory();  // The engine's state is unknown, and its memory may be needed.

@@ -14,8 +14,8 @@
 
 namespace manyrun {
 
-// Fills rows of a batch, a little at a time. What it stores depends on nothing but the batch's
-// model, settings and replication numbers. Any one thread at a time may use it.
+// Runs the replications of a batch, one time slice at a time. What it stores depends only on the
+// batch's model, settings and replication numbers. Only one thread at a time may use it.
 class BatchRunner {
  public:
   // `memory` may be null.
@@ -27,15 +27,16 @@ class BatchRunner {
   int Run(Batch& batch, int row, int end, std::optional<int> required_metric,
           const std::atomic<bool>& cancelled);
 
-  // Whether the row that Run returned is under way. The next Run must then start with it.
+  // Whether the row that Run returned is partly run. The next Run must then start with it.
   bool paused() const { return paused_; }
-  double now() const { return replicator_->now(); }  // Of that row.
+  double now() const { return replicator_->now(); }  // The simulated time in that row.
   void Abandon() { paused_ = false; }
 
-  // The most that its present engine has been seen to hold.
+  // The most memory that its current engine has been seen to hold.
   int64_t memory_bytes() const { return memory_bytes_; }
 
-  // Whether the row that Run returned found no room, and must wait for the lease's `wanted` bytes.
+  // Whether the row that Run returned ran short of memory, and must wait for lease().wanted()
+  // bytes.
   bool is_short_of_memory() const { return is_short_of_memory_; }
   bool has_engine() const { return replicator_ != nullptr; }
   MemoryLease& lease() const { return *lease_; }

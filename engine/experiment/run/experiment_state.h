@@ -11,7 +11,7 @@ namespace manyrun {
 // The first replication, in the order of outcomes, that failed.
 struct ExperimentFailure {
   int scenario = 0;
-  std::optional<int64_t> replication;  // Absent if it was the runner that could not go on.
+  std::optional<int64_t> replication;  // Empty if the experiment itself could not go on.
   double time = 0;
   Diagnostic diagnostic;
 };
@@ -29,8 +29,8 @@ struct ExperimentProgress {
   // While set, the counts are of the pilot replications of `warmup: auto`.
   bool finding_warmup = false;
   int64_t finished = 0;
-  int64_t expected = 0;  // In all. An estimate, unless the spec gives the count.
-  // Of the replication that has run the longest, if one has run for half a second.
+  int64_t expected = 0;  // The total. It is an estimate unless the spec gives the count.
+  // The progress of the replication that has run the longest, if one has run for half a second.
   std::optional<SimulatedTime> simulated_time;
 };
 

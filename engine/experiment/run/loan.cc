@@ -28,7 +28,7 @@ std::optional<int> RequiredMetricOf(const Plan& plan, const Loan& loan, int scen
   return loan.pilots ? std::nullopt : plan.Objective(scenario);
 }
 
-bool HasPossibleValues(const OutcomeBlock& block, std::optional<int> required_metric) {
+bool HasValidValues(const OutcomeBlock& block, std::optional<int> required_metric) {
   const auto is_time = [](double x) { return x >= 0; };
   const auto is_infinite = [](double x) { return std::isinf(x); };
   const auto is_undefined = [](double x) { return std::isnan(x); };
@@ -54,7 +54,7 @@ bool IsPossible(const Plan& plan, const Loan& loan) {
   });
 }
 
-Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& enough,
+Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& should_stop,
                   const std::atomic<bool>& cancelled, const LoanMemory& memory) {
   const RunSettings settings = SettingsOf(plan, loan);
   BatchRunner runner(*plan.model, memory.shared);
@@ -73,7 +73,7 @@ Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()
       row = runner.Run(batch, row, ending ? row + 1 : span.rows,
                        RequiredMetricOf(plan, loan, span.scenario), cancelled);
       if (runner.is_short_of_memory()) to_reserve = std::max(to_reserve, runner.lease().wanted());
-      ending = enough() || ending || runner.failure() || cancelled;
+      ending = should_stop() || ending || runner.failure() || cancelled;
     } while (!cancelled &&
              (runner.paused() || runner.is_short_of_memory() || (!ending && row < span.rows)));
     repayment.blocks.push_back(batch.Outcomes(0, row));
@@ -93,7 +93,7 @@ absl::Status CheckRepayment(const Plan& plan, const Loan& loan, const Repayment&
         !BatchOf(plan, settings, span).Fits(blocks[i])) {
       return absl::InvalidArgumentError("the outcomes are not those that were lent");
     }
-    if (!HasPossibleValues(blocks[i], RequiredMetricOf(plan, loan, span.scenario))) {
+    if (!HasValidValues(blocks[i], RequiredMetricOf(plan, loan, span.scenario))) {
       return absl::InvalidArgumentError("an outcome has an impossible value");
     }
   }

@@ -1,4 +1,9 @@
-// Replications that run somewhere else.
+// Replications that run in another process, such as a Dask worker.
+//
+// An experiment lends a range of replications as a Loan. The borrower makes the same plan, calls
+// RunLoan, and sends the outcomes back as a Repayment. A replication is a pure function, so a loan
+// may be lost, repeated or partly repaid without changing any result. The terms are those of
+// cluster.proto.
 
 #ifndef MANYRUN_ENGINE_EXPERIMENT_RUN_LOAN_H_
 #define MANYRUN_ENGINE_EXPERIMENT_RUN_LOAN_H_
@@ -18,7 +23,8 @@
 
 namespace manyrun {
 
-// While an experiment lends, it holds up to this much of outcomes that wait for earlier ones.
+// While an experiment lends, it buffers up to this many bytes of outcomes that are waiting for
+// earlier ones.
 inline constexpr size_t kLendingWindowBytes = size_t{256} << 20;
 
 struct Loan {
@@ -29,15 +35,15 @@ struct Loan {
     int rows = 0;
   };
 
-  bool pilots = false;  // Of `warmup: auto`.
+  bool pilots = false;  // Whether these are the pilots of `warmup: auto`.
   double warmup = 0;
   std::vector<Span> spans;
 };
 
-// What came of a loan, or of its first replications.
+// The outcomes of a loan, or of its first replications.
 struct Repayment {
-  std::vector<OutcomeBlock> blocks;          // Each starts the span of the same index.
-  std::optional<ExperimentFailure> failure;  // Of the replication after the last block's.
+  std::vector<OutcomeBlock> blocks;          // Block i is a prefix of the loan's span i.
+  std::optional<ExperimentFailure> failure;  // Of the replication after the last block.
 };
 
 // Whether the loan is one that an experiment on `plan` could make.
@@ -46,16 +52,17 @@ bool IsPossible(const Plan& plan, const Loan& loan);
 // Where a loan's replications get their memory.
 struct LoanMemory {
   SharedMemoryBudget* shared = nullptr;
-  // Calls a function that waits for others to give memory back, and lets them run meanwhile.
+  // Calls a function that blocks until other replications release memory. The caller may override
+  // it to let them run meanwhile.
   std::function<void(const std::function<void()>&)> step_aside = [](const auto& wait) { wait(); };
 };
 
-// Runs a possible loan on this thread. About every millisecond it calls `enough`, and once that
-// says so, it starts no more replications.
-Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& enough,
+// Runs a valid loan on this thread. It calls `should_stop` about every millisecond, and once that
+// returns true, it starts no more replications.
+Repayment RunLoan(const Plan& plan, const Loan& loan, const std::function<bool()>& should_stop,
                   const std::atomic<bool>& cancelled, const LoanMemory& memory = {});
 
-// Checks all that can be checked without running the loan again.
+// Checks everything that can be checked without running the loan again.
 absl::Status CheckRepayment(const Plan& plan, const Loan& loan, const Repayment& repayment);
 
 }  // namespace manyrun

@@ -31,11 +31,12 @@ struct OutcomeBlock {
   std::vector<uint64_t> steps;
   std::vector<bool> stranded;
   std::vector<double> metrics;  // As metrics[metric * size() + replication]. NaN where undefined.
-  std::vector<double> series;   // Likewise, for each index of Outcome::series.
-  std::vector<int> deadlocked_rows;  // Rising.
+  std::vector<double> series;   // The same layout, for each index of Outcome::series.
+  std::vector<int> deadlocked_rows;  // In ascending order.
   // Only a scenario's first deadlock is ever described, so this may be left out for later ones.
   std::optional<DeadlockedReplication> first_deadlock;
-  // As samples[replication * tallies + tally], thinned. Empty if they were stored without.
+  // Thinned samples, as samples[replication * tallies + tally]. Empty if the outcomes were stored
+  // without them.
   std::vector<WeightedSample> samples;
 };
 

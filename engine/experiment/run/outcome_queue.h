@@ -19,13 +19,15 @@ namespace manyrun {
 class OutcomeQueue {
  public:
   void Put(std::shared_ptr<const Batch> batch, int begin, int end);
-  // Nothing more will be put. The outcome_queue may be destroyed as soon as a waiter sees that.
+  // Signals that nothing more will be put. The queue may be destroyed as soon as a waiter sees
+  // that.
   void Close();
 
-  // Whether the workers should stop making more.
+  // Whether the workers should stop producing outcomes.
   bool full() const { return bytes_.load(std::memory_order_relaxed) > kCapacityBytes; }
 
-  // Waits for a good many outcomes, closing, or the timeout. Returns whether it is closed.
+  // Waits until enough outcomes are queued to be worth taking, the queue is closed, or the timeout
+  // passes. Returns whether it is closed.
   bool Await(std::chrono::nanoseconds timeout);
   void AwaitClosing();
   std::vector<OutcomeBlock> Take();

@@ -6,7 +6,7 @@
 namespace manyrun {
 namespace {
 
-// How far the others may run ahead of a slow replication.
+// These limit how far the other workers may run ahead of a slow replication.
 constexpr size_t kBytesPerThread = size_t{2} << 20;
 constexpr int kRowsPerThread = 4;
 
@@ -27,7 +27,7 @@ bool IsAvailable(ReorderBuffer::Row row) {
   return row == ReorderBuffer::Row::kFree || row == ReorderBuffer::Row::kLent;
 }
 
-// In the sequence, which goes by round and then by scenario.
+// Whether the batch comes before the span. Batches are ordered by round, and then by scenario.
 bool Precedes(const Batch& batch, const Loan::Span& span) {
   if (span.first_replication >= batch.first_replication() + batch.rows()) return true;
   return span.first_replication >= batch.first_replication() && batch.scenario() < span.scenario;
@@ -74,8 +74,8 @@ bool ReorderBuffer::HasRoom() const {
   return bytes_ < capacity_bytes_ || rows_ < threads_ * kRowsPerThread || slots_.size() < 2;
 }
 
-// Makes the first of the free rows truly free, and opens a batch if there is nothing to hand out.
-void ReorderBuffer::Replenish() {
+// Skips the entries of `free_` whose rows are no longer free, and opens a batch if none is left.
+void ReorderBuffer::RefillFreeRows() {
   while (!free_.empty()) {
     RowRange& first = free_.begin()->second.rows;
     while (first.begin < first.end && first.slot->rows[first.begin] != Row::kFree) ++first.begin;
@@ -102,11 +102,11 @@ void ReorderBuffer::OpenBatch() {
 
   slot->published = archive_ != nullptr ? archive_->RowsOf(slot->batch) : 0;
   if (slot->published > 0) to_load_.push_back({.slot = slot, .end = slot->published});
-  GiveBack({.slot = slot, .begin = slot->published, .end = round_.size}, round_.size);
+  ReturnRows({.slot = slot, .begin = slot->published, .end = round_.size}, round_.size);
 }
 
 bool ReorderBuffer::HasRowsToLoad() {
-  if (archive_ != nullptr) Replenish();
+  if (archive_ != nullptr) RefillFreeRows();
   return !to_load_.empty();
 }
 
@@ -117,15 +117,15 @@ ReorderBuffer::RowRange ReorderBuffer::TakeRowsToLoad() {
 }
 
 bool ReorderBuffer::HasRowsToRun() {
-  Replenish();
+  RefillFreeRows();
   return !free_.empty();
 }
 
 ReorderBuffer::RowRange ReorderBuffer::TakeRowsToRun() {
-  return TakeFreeRows(free_.begin()->second.grain, Row::kTaken);
+  return TakeFreeRows(free_.begin()->second.chunk_rows, Row::kTaken);
 }
 
-// Replenish drops the entry once it is used up.
+// RefillFreeRows drops the entry once it is used up.
 ReorderBuffer::RowRange ReorderBuffer::TakeFreeRows(int most, Row state) {
   RowRange& first = free_.begin()->second.rows;
   RowRange range{.slot = first.slot, .begin = first.begin, .end = first.begin};
@@ -136,10 +136,10 @@ ReorderBuffer::RowRange ReorderBuffer::TakeFreeRows(int most, Row state) {
   return range;
 }
 
-void ReorderBuffer::GiveBack(const RowRange& rows, int grain) {
+void ReorderBuffer::ReturnRows(const RowRange& rows, int chunk_rows) {
   if (rows.begin == rows.end) return;
   SetRows(*rows.slot, rows.begin, rows.end, Row::kFree);
-  free_.insert({{rows.slot->position, rows.begin}, {.rows = rows, .grain = grain}});
+  free_.insert({{rows.slot->position, rows.begin}, {.rows = rows, .chunk_rows = chunk_rows}});
 }
 
 void ReorderBuffer::MarkFinished(Slot& slot, int begin, int end) {
@@ -185,7 +185,7 @@ bool ReorderBuffer::Renew(const Loan::Span& span) {
   return is_wanted;
 }
 
-// Has no rows unless the span lies within a batch that is in the window.
+// Returns an empty range unless the span lies within a batch that is in the buffer.
 ReorderBuffer::RowRange ReorderBuffer::Find(const Loan::Span& span) const {
   const auto found = std::ranges::partition_point(
       slots_, [&](const auto& slot) { return Precedes(slot->batch, span); });
@@ -216,7 +216,7 @@ void ReorderBuffer::Recall(const Loan::Span& span) {
   const RowRange range = Find(span);
   ForEachRun(
       range, [](Row row) { return row == Row::kLent; },
-      [&](int begin, int end) { GiveBack({range.slot, begin, end}, end - begin); });
+      [&](int begin, int end) { ReturnRows({range.slot, begin, end}, end - begin); });
 }
 
 bool ReorderBuffer::CanReduce() const {
@@ -243,14 +243,14 @@ void ReorderBuffer::Advance(std::vector<std::shared_ptr<Slot>>& merged) {
     }
     if (!slot->merge) return;
 
-    Forget(*slot);
+    RemoveFromCounts(*slot);
     slots_.pop_front();
     merged.push_back(slot);
     if (std::exchange(slot->merge, nullptr)()) DiscardUnwanted();
   }
 }
 
-void ReorderBuffer::Forget(const Slot& slot) {
+void ReorderBuffer::RemoveFromCounts(const Slot& slot) {
   rows_ -= slot.batch.rows();
   bytes_ -= BytesOf(slot);
   if (slot.reducing) --reducing_;
@@ -261,7 +261,7 @@ void ReorderBuffer::DiscardUnwanted() {
     if (reducer_.Wants(slot->batch.scenario())) continue;
     slot->discarded = true;
     finished_replications_ -= std::ranges::count(slot->rows, Row::kFinished);
-    Forget(*slot);
+    RemoveFromCounts(*slot);
   }
   std::erase_if(slots_, [](const auto& slot) { return slot->discarded; });
   std::erase_if(to_load_, [](const RowRange& range) { return range.slot->discarded; });

@@ -20,28 +20,29 @@
 
 namespace manyrun {
 
-// The stretch of an experiment's sequence of batches that has been started but not yet merged.
-// Batches open at its back and finish in any order; they are published and merged at its front.
-// A row is read from the archive, claimed by a worker or lent, and nothing later can tell which.
+// The batches of an experiment that have been started but not yet merged. As in a processor's
+// reorder buffer, batches enter at the back, finish in any order, and are published and merged in
+// order at the front. A row may be read from the archive, run by a worker or lent, and later stages
+// cannot tell which.
 //
-// It runs ahead of the reducer's decisions, so that no thread waits at a checkpoint, and discards
-// what turns out not to be wanted. Nothing but the front is ever seen, so that changes no result.
-// Not thread-safe.
+// The buffer runs ahead of the reducer's decisions, so that no thread waits at a checkpoint, and it
+// discards batches that turn out not to be wanted. Only the front is ever visible, so this
+// speculation changes no result. Not thread-safe.
 class ReorderBuffer {
  public:
-  // A worker alone may write to the rows that it has taken. A failed row stays taken.
+  // Only the worker that took a row may write to it. A failed row stays taken.
   enum class Row : uint8_t { kFree, kLent, kTaken, kFinished };
 
   struct Slot {
     Batch batch;
-    int64_t position;                // In the sequence.
-    std::shared_ptr<Slot> baseline;  // The first scenario's, in the same round.
+    int64_t position;                // In the experiment's sequence of batches.
+    std::shared_ptr<Slot> baseline;  // The first scenario's batch of the same round.
     std::vector<Row> rows;
-    int ready = 0;                             // The rows before the first unfinished one.
-    int published = 0;                         // By this run or an earlier one.
-    std::optional<ExperimentFailure> failure;  // The one in the lowest row.
+    int ready = 0;      // How many rows precede the first unfinished one.
+    int published = 0;  // How many rows were published, by this run or an earlier one.
+    std::optional<ExperimentFailure> failure;  // The failure in the lowest row.
     bool reducing = false;
-    Reducer::Merge merge;  // Once reduced.
+    Reducer::Merge merge;  // Set once the batch is reduced.
     bool discarded = false;
   };
 
@@ -52,7 +53,7 @@ class ReorderBuffer {
     int end = 0;
   };
 
-  // `outcome_queue` and `archive` may be null. All must outlive the window.
+  // `outcome_queue` and `archive` may be null. All the arguments must outlive the buffer.
   ReorderBuffer(const Plan& plan, const RunSettings& settings, Reducer& reducer,
                 OutcomeQueue* outcome_queue, const Archive* archive, int threads);
 
@@ -60,13 +61,14 @@ class ReorderBuffer {
   bool HasRowsToLoad();
   RowRange TakeRowsToLoad();
 
-  // The earliest free rows. A new batch is claimed whole: its cost is not known until some of it
-  // has run.
+  // The earliest free rows. A worker takes a new batch whole, since its cost is unknown until some
+  // of it has run.
   bool HasRowsToRun();
   int ScenarioOfNextRows() const { return free_.begin()->second.rows.slot->batch.scenario(); }
   RowRange TakeRowsToRun();
-  // Frees rows, as when they prove too slow for one worker, to be claimed `grain` at a time.
-  void GiveBack(const RowRange& rows, int grain);
+  // Frees rows, for example when they prove too slow for one worker. Workers will then take them
+  // `chunk_rows` at a time.
+  void ReturnRows(const RowRange& rows, int chunk_rows);
   void MarkFinished(Slot& slot, int begin, int end);
   void MarkFailed(Slot& slot, const ExperimentFailure& failure);
 
@@ -76,10 +78,10 @@ class ReorderBuffer {
   // after it is recalled, or twice.
   void Repay(const Loan::Span& span, const OutcomeBlock& block, const ExperimentFailure* failure);
   void Recall(const Loan::Span& span);
-  // Undoes a recall. Returns whether there were any such rows.
+  // Undoes a recall. Returns whether any of the span's rows could be lent again.
   bool Renew(const Loan::Span& span);
 
-  // A batch can be reduced once it and all before it are finished, its baseline among them.
+  // A batch can be reduced once it and all before it, including its baseline, are finished.
   bool CanReduce() const;
   std::shared_ptr<Slot> TakeReduction();
 
@@ -94,19 +96,20 @@ class ReorderBuffer {
   size_t bytes() const { return bytes_; }
 
  private:
-  // Some of these may have been taken or repaid since.
+  // A range that was free when it was recorded. Some of its rows may have been taken or repaid
+  // since.
   struct FreeRows {
     RowRange rows;
-    int grain;
+    int chunk_rows;
   };
 
   bool SeekNextBatch();
   bool HasRoom() const;
-  void Replenish();
+  void RefillFreeRows();
   void OpenBatch();
   RowRange TakeFreeRows(int most, Row state);
   RowRange Find(const Loan::Span& span) const;
-  void Forget(const Slot& slot);
+  void RemoveFromCounts(const Slot& slot);
   void DiscardUnwanted();
 
   const Plan& plan_;
@@ -124,7 +127,7 @@ class ReorderBuffer {
   std::shared_ptr<Slot> round_baseline_;
 
   std::deque<std::shared_ptr<Slot>> slots_;
-  size_t reducing_ = 0;  // The slots at the front that have been taken for reduction.
+  size_t reducing_ = 0;  // How many slots at the front have been taken for reduction.
   int64_t rows_ = 0;
   size_t bytes_ = 0;
   std::deque<RowRange> to_load_;

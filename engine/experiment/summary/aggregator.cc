@@ -9,12 +9,12 @@
 namespace manyrun {
 namespace {
 
-// Rounds are multiples of the smallest, and about a sixteenth of what has run: small while a
-// checkpoint may save much, and large once the cost of merging matters more.
+// A round's size is a multiple of this, and about a sixteenth of what has run so far. So rounds are
+// small while stopping early can save much, and large once the cost of merging matters more.
 constexpr int64_t kSmallestRound = 10;
 
-// Of the round that holds this replication. A stored block never crosses the end of a round, so
-// these ends are part of the store's format.
+// The end of the round that holds this replication. A stored block never crosses the end of a
+// round, so these ends are part of the store's format.
 int64_t EndOfRound(int64_t replication) {
   for (int64_t end = 0;;) {
     const int64_t size = std::clamp<int64_t>(end / 16 / kSmallestRound * kSmallestRound,
@@ -33,7 +33,7 @@ int SpreadBuckets(const Plan& plan) {
                                            Spread::kFewestBuckets, 512));
 }
 
-// Gives the state pools of its own, and returns them.
+// Replaces the state's pools with a private copy, and returns it.
 PooledData& CopyPools(const Scenario& scenario, const PooledData::Sizes& sizes,
                       ScenarioState& state) {
   const auto copy = state.pools != nullptr ? std::make_shared<PooledData>(*state.pools)
@@ -67,8 +67,8 @@ Aggregator::Aggregator(const Plan& plan, const Archive* archive, bool with_sprea
 Reducer::Round Aggregator::NextRound(Round previous) const {
   const int64_t first = previous.first_replication + previous.size;
   int64_t end = std::min(EndOfRound(first), plan_.max_replications);
-  if (plan_.spec.has_default_count() && first < DefaultCount::kUsualMost) {
-    end = std::min(end, DefaultCount::kUsualMost);
+  if (plan_.spec.has_default_count() && first < DefaultCount::kUsualMaxReplications) {
+    end = std::min(end, DefaultCount::kUsualMaxReplications);
   }
   return {first, static_cast<int>(end - first)};
 }
@@ -79,16 +79,16 @@ std::optional<int> Aggregator::RequiredMetric(int scenario) const {
 
 bool Aggregator::Wants(int scenario) const {
   if (selector_) return selector_->contenders().size() > 1 && !selector_->dropped_by(scenario);
-  return !has_default_count_ && !states_[scenario].precise;
+  return !reached_default_count_ && !states_[scenario].precise;
 }
 
-Totals Aggregator::Summarize(const Batch& batch, int rows, const Batch* baseline) const {
+Totals Aggregator::TotalsOf(const Batch& batch, int rows, const Batch* baseline) const {
   return {batch, rows, baseline, plan_.scenarios[batch.scenario()].figures->metrics_in_first()};
 }
 
-void Aggregator::Include(const Batch& batch, int rows, const Batch* baseline,
+void Aggregator::AddRows(const Batch& batch, int rows, const Batch* baseline,
                          ScenarioState& state) const {
-  Totals totals = Summarize(batch, rows, baseline);
+  Totals totals = TotalsOf(batch, rows, baseline);
   totals.Prepend(*state.totals);
   state.totals = std::make_shared<Totals>(std::move(totals));
   CopyPools(plan_.scenarios[batch.scenario()], pool_sizes_, state).Add(batch, rows);
@@ -108,21 +108,21 @@ std::vector<double> Aggregator::Objectives(const Batch& batch) const {
 }
 
 Reducer::Merge Aggregator::Reduce(const Batch& batch, const Batch* baseline) {
-  auto totals = std::make_shared<Totals>(Summarize(batch, batch.rows(), baseline));
+  auto totals = std::make_shared<Totals>(TotalsOf(batch, batch.rows(), baseline));
   std::vector<double> objectives = selector_ ? Objectives(batch) : std::vector<double>();
   return [this, &batch, totals = std::move(totals), objectives = std::move(objectives)]() mutable {
-    // The baseline may have been run ahead, and then not been wanted.
+    // The baseline may have been run speculatively, and then not been wanted.
     if (states_[0].totals->replications <= batch.first_replication()) totals->differences = {};
     ScenarioState& state = states_[batch.scenario()];
     default_count_.AddWork(batch, *totals);
     totals->Prepend(*state.totals);
     state.totals = std::move(totals);
-    Pool(batch);
-    return Decide(batch.scenario(), std::move(objectives));
+    AddToPools(batch);
+    return ApplyStoppingRule(batch.scenario(), std::move(objectives));
   };
 }
 
-void Aggregator::Pool(const Batch& batch) {
+void Aggregator::AddToPools(const Batch& batch) {
   const int scenario = batch.scenario();
   PooledData*& pools = unshared_pools_[scenario];
   if (pools == nullptr) {
@@ -131,20 +131,20 @@ void Aggregator::Pool(const Batch& batch) {
   pools->Add(batch, batch.rows());
 }
 
-// After a merge. Returns whether some scenario is no longer wanted.
-bool Aggregator::Decide(int scenario, std::vector<double> objectives) {
+// Called after each merge. Returns whether some scenario is no longer wanted.
+bool Aggregator::ApplyStoppingRule(int scenario, std::vector<double> objectives) {
   if (selector_) {
-    return selector_->Observe(scenario, std::move(objectives), default_count_.has_work_to_spare());
+    return selector_->Observe(scenario, std::move(objectives), default_count_.has_budget_left());
   }
   if (plan_.spec.has_default_count()) {
     const bool ends_round = scenario + 1 == std::ssize(states_);
-    has_default_count_ =
+    reached_default_count_ =
         ends_round && default_count_.IsReached(plan_, states_) && !HasArchivedMore(0);
-    return has_default_count_;
+    return reached_default_count_;
   }
   if (!precision_ || !IsPrecise(scenario)) return false;
   ScenarioState& state = states_[scenario];
-  (HasArchivedMore(scenario) ? state.kept_going : state.precise) = true;
+  (HasArchivedMore(scenario) ? state.ran_past_precision : state.precise) = true;
   return state.precise;
 }
 
@@ -167,7 +167,7 @@ bool Aggregator::IsPrecise(int scenario) {
   return is_precise;
 }
 
-void Aggregator::Absorb(const Batch& batch, int rows) {
+void Aggregator::PostMerge(const Batch& batch, int rows) {
   if (spreads_.empty()) return;
   Spreads& spreads = spreads_[batch.scenario()];
   const size_t count = batch.metric_count();

@@ -21,26 +21,29 @@ namespace manyrun {
 
 // Gathers an experiment's statistics, and decides when each scenario stops.
 //
-// The rounds depend on replication numbers alone. Each batch is one leaf of the reduction and each
-// round's end a checkpoint, so neither statistics nor stopping points depend on who ran what.
-// Its own members are as thread-safe as Reducer::Wants, unless they say otherwise.
+// The rounds depend only on replication numbers. Each batch is one leaf of the reduction, and the
+// end of each round is a checkpoint, so neither the statistics nor the stopping points depend on
+// which thread or machine ran what.
+//
+// The methods that it adds to Reducer must not be called during a merge, unless they say otherwise.
 class Aggregator final : public Reducer {
  public:
-  // `archive` may be null. Both must outlive it.
+  // `archive` may be null. It and `plan` must outlive the aggregator.
   Aggregator(const Plan& plan, const Archive* archive, bool with_spreads);
 
   Round NextRound(Round previous) const override;
   std::optional<int> RequiredMetric(int scenario) const override;
   bool Wants(int scenario) const override;
   Merge Reduce(const Batch& batch, const Batch* baseline) override;
-  void Absorb(const Batch& batch, int rows) override;
+  void PostMerge(const Batch& batch, int rows) override;
 
-  // Takes the first `rows` of the scenario's next batch into a copy of its state. Thread-safe.
-  void Include(const Batch& batch, int rows, const Batch* baseline, ScenarioState& state) const;
+  // Adds the first `rows` of the scenario's next batch to `state`, a copy of its state.
+  // Thread-safe.
+  void AddRows(const Batch& batch, int rows, const Batch* baseline, ScenarioState& state) const;
 
   std::vector<ScenarioState> States() const;
   int64_t ExpectedReplications() const;
-  // Once nothing more will be absorbed.
+  // Call this after the last PostMerge.
   std::vector<Spread> TakeSpreads(int scenario);
 
  private:
@@ -49,10 +52,10 @@ class Aggregator final : public Reducer {
     std::vector<Spread> metrics;
   };
 
-  Totals Summarize(const Batch& batch, int rows, const Batch* baseline) const;
+  Totals TotalsOf(const Batch& batch, int rows, const Batch* baseline) const;
   std::vector<double> Objectives(const Batch& batch) const;
-  void Pool(const Batch& batch);
-  bool Decide(int scenario, std::vector<double> objectives);
+  void AddToPools(const Batch& batch);
+  bool ApplyStoppingRule(int scenario, std::vector<double> objectives);
   bool HasArchivedMore(int scenario) const;
   bool IsPrecise(int scenario);
   double ExpectedReplications(int scenario) const;
@@ -63,17 +66,17 @@ class Aggregator final : public Reducer {
   PooledData::Sizes pool_sizes_;
 
   std::vector<ScenarioState> states_;
-  // PooledData are too large to replace at each merge. They are changed in place, through these
-  // pointers, until States shares them and clears these.
+  // A PooledData is too large to copy at each merge, so it is copied on write. Merges change it in
+  // place through these pointers, until States shares it and clears them.
   mutable std::vector<PooledData*> unshared_pools_;
-  DefaultCount default_count_;      // Counts the work, however the experiment stops.
-  bool has_default_count_ = false;  // It has been reached.
+  DefaultCount default_count_;          // Counts the work, however the experiment stops.
+  bool reached_default_count_ = false;  // The default count says to stop.
   StudentT t_;
   std::optional<PrecisionRule> precision_;
   std::optional<Selector> selector_;
 
   std::vector<Spreads> spreads_;              // By scenario, if they are wanted.
-  std::array<std::mutex, 251> spread_locks_;  // Each guards a share of the spreads.
+  std::array<std::mutex, 251> spread_locks_;  // Lock striping over the spreads.
 };
 
 PrecisionRule PrecisionRuleOf(const ExperimentSpec& spec);

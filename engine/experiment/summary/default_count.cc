@@ -7,16 +7,17 @@
 namespace manyrun {
 namespace {
 
-// Work is in the steps of work_meter.h, which take about 2 ns each in a model that is mostly events
-// and draws. Changing any of these changes where a stored experiment that has not ended will stop.
+// Work is in the steps of process/work_counter.h, which take about 2 ns each in a model that is
+// mostly events and draws. Changing any of these constants changes where an unfinished stored
+// experiment will stop.
 constexpr double kBudget = 1.5e8;
 constexpr double kLargerBudget = 8 * kBudget;
-// A slight need gets one more look.
-constexpr int kLooksForSlightNeed = 2;
+// A slight need for more replications extends the run only once.
+constexpr int kChecksForSlightNeed = 2;
 // The costs that steps leave out.
 constexpr double kWorkPerReplication = 120;
 constexpr double kWorkPerValue = 9;  // Of a metric or a series.
-// Of a tally that has quantiles.
+// The costs of a tally that has quantiles.
 constexpr double kWorkPerSample = 900;
 constexpr double kWorkPerSampledValue = 10;
 constexpr double kWorkPerObservation = 6;
@@ -39,17 +40,17 @@ void DefaultCount::AddWork(const Batch& batch, const Totals& totals) {
   replications_ += batch.rows();
 }
 
-bool DefaultCount::has_work_to_spare() const { return work_ < kLargerBudget; }
+bool DefaultCount::has_budget_left() const { return work_ < kLargerBudget; }
 
 bool DefaultCount::IsReached(const Plan& plan, std::span<const ScenarioState> states) {
   const int64_t count = states[0].totals->replications;
-  if (count < kFewest || (work_ < kBudget && count < kUsualMost)) return false;
-  if (!has_work_to_spare()) return true;
-  // Looking often would favour the moments when a skewed sample happens to look tame.
-  if (count < next_look_) return false;
-  next_look_ = 2 * count;
-  const auto enough = ++looks_ < kLooksForSlightNeed ? ScenarioSummarizer::Need::kNone
-                                                     : ScenarioSummarizer::Need::kSlight;
+  if (count < kMinReplications || (work_ < kBudget && count < kUsualMaxReplications)) return false;
+  if (!has_budget_left()) return true;
+  // Checking often would favour the moments when a skewed sample happens to look symmetric.
+  if (count < next_check_) return false;
+  next_check_ = 2 * count;
+  const auto enough = ++checks_ < kChecksForSlightNeed ? ScenarioSummarizer::Need::kNone
+                                                       : ScenarioSummarizer::Need::kSlight;
   ScenarioSummarizer summarizer(plan, states);
   for (size_t scenario = 0; scenario < states.size(); ++scenario) {
     if (summarizer.NeedForMore(scenario) > enough) return false;
@@ -58,12 +59,13 @@ bool DefaultCount::IsReached(const Plan& plan, std::span<const ScenarioState> st
 }
 
 double DefaultCount::Expected(size_t scenarios) const {
-  if (replications_ == 0) return kFewest;
+  if (replications_ == 0) return kMinReplications;
   const double work_of_each =
       work_ / static_cast<double>(replications_) * static_cast<double>(scenarios);
-  const double bought = next_look_ > 0 ? std::min<double>(next_look_, kLargerBudget / work_of_each)
-                                       : std::min<double>(kUsualMost, kBudget / work_of_each);
-  return std::max<double>(kFewest, bought);
+  const double affordable = next_check_ > 0
+                                ? std::min<double>(next_check_, kLargerBudget / work_of_each)
+                                : std::min<double>(kUsualMaxReplications, kBudget / work_of_each);
+  return std::max<double>(kMinReplications, affordable);
 }
 
 }  // namespace manyrun

@@ -12,33 +12,34 @@
 
 namespace manyrun {
 
-// How many replications to run when the spec does not say: as many as a budget of work buys, and
+// How many replications to run when the spec does not say: as many as fit in a budget of work, and
 // more, within a larger budget, while a leading figure is in doubt.
 //
 // Work is counted, not timed, and each outcome carries its own count. So the answer is the same on
 // every machine, and again when a stored experiment is resumed.
 class DefaultCount {
  public:
-  static constexpr int64_t kFewest = 30;
-  static constexpr int64_t kUsualMost = 10'000;
+  static constexpr int64_t kMinReplications = 30;
+  static constexpr int64_t kUsualMaxReplications = 10'000;
 
-  // `totals` are of the whole batch.
+  // `totals` must cover the whole batch.
   void AddWork(const Batch& batch, const Totals& totals);
 
-  // At the end of each round: whether to stop there.
+  // Whether to stop. Called at the end of each round.
   bool IsReached(const Plan& plan, std::span<const ScenarioState> states);
 
   // Whether the larger budget is not yet spent.
-  bool has_work_to_spare() const;
+  bool has_budget_left() const;
 
-  // About how many replications each scenario will get.
+  // Roughly how many replications each scenario will get.
   double Expected(size_t scenarios) const;
 
  private:
   double work_ = 0;
-  int64_t replications_ = 0;  // Of all scenarios together.
-  int looks_ = 0;
-  int64_t next_look_ = 0;  // Once it has gone on: the count at which to judge the figures again.
+  int64_t replications_ = 0;  // Summed over the scenarios.
+  int checks_ = 0;
+  // The count at which to check the figures again, or 0 before the first check.
+  int64_t next_check_ = 0;
 };
 
 }  // namespace manyrun

@@ -36,7 +36,7 @@ Jackknife Estimator::Pool(const Figures::Pooled& pooled) {
   }
   Jackknife jackknife =
       pooled.share ? quantiles_->Get(*pooled.share, t_) : pools->means().Get(pooled.pool);
-  // A mean or quantile that all replications share is that of them all, with no rounding.
+  // If every replication has the same mean or quantile, use that exact value, free of rounding.
   if (metric.min == metric.max) {
     jackknife.value = metric.min;
     for (double& influence : jackknife.influences) influence *= 0;  // NaN stays NaN.

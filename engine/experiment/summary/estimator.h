@@ -14,19 +14,20 @@
 
 namespace manyrun {
 
-// Estimates one scenario's figures from its state, as they are asked for. Not thread-safe.
+// Estimates one scenario's figures from its state, on demand. Not thread-safe.
 class Estimator {
  public:
-  // All must outlive it.
+  // The arguments must outlive the estimator.
   Estimator(const Figures& figures, const ScenarioState& state, StudentT& t)
       : figures_(figures), state_(state), t_(t) {}
 
-  // All but the half-width, which a stopping rule seldom needs.
+  // Fills in everything except the half-width, which a stopping rule seldom needs.
   Estimate Get(size_t figure);
 
-  // Of a pooled figure. Its value is NaN if it cannot be given.
+  // The jackknife of a pooled figure. Its value is NaN if it cannot be computed.
   const Jackknife& JackknifeOf(size_t figure);
 
+  // Whether the figure is a pooled quantile with too few observations beyond it to be trusted.
   bool HasFewBeyond(size_t figure) {
     return figures_.pooled(figure) != nullptr && JackknifeOf(figure).has_few_beyond;
   }
@@ -38,7 +39,7 @@ class Estimator {
   const ScenarioState& state_;
   StudentT& t_;
   std::vector<std::optional<Jackknife>> jackknives_;
-  // Of the tally that was last asked about.
+  // A cache, for the tally that was last asked about.
   std::optional<PooledQuantiles> quantiles_;
   int quantiles_of_ = -1;
 };

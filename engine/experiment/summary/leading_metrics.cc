@@ -5,7 +5,7 @@
 
 namespace manyrun {
 
-bool Leads(const MetricInfo& metric, const Estimate& estimate, bool compares) {
+bool IsLeadingMetric(const MetricInfo& metric, const Estimate& estimate, bool compares) {
   if (CountsUnserved(metric)) return estimate.max > 0;
   const std::string_view statistic = metric.statistic();
   switch (metric.source) {
@@ -35,7 +35,7 @@ bool CountsUnserved(const MetricInfo& metric) {
 bool DiffersMaterially(const Estimate& pooled, const Estimate& metric) {
   constexpr double kMaterialShare = 0.05;
   const double gap = std::abs(pooled.mean - metric.mean);
-  // Both come from the same replications, so their gap is surer than either of them.
+  // Both come from the same replications, so their gap is known more precisely than either of them.
   return gap > kMaterialShare * std::abs(metric.mean) && !(gap < metric.half_width / 2);
 }
 

@@ -10,12 +10,13 @@ namespace manyrun {
 
 // Whether the metric is among the few of its object that people look at first. `compares` says
 // whether the experiment has several scenarios.
-bool Leads(const MetricInfo& metric, const Estimate& estimate, bool compares);
+bool IsLeadingMetric(const MetricInfo& metric, const Estimate& estimate, bool compares);
 
-// Whether it counts those whom the other metrics leave out, or count only in part.
+// Whether the metric counts customers that the other metrics leave out or count only in part: those
+// that timed out, were preempted or did not finish.
 bool CountsUnserved(const MetricInfo& metric);
 
-// Whether the mean of all observations says something else than the mean of replications' means.
+// Whether the mean of all observations differs noticeably from the mean of the replications' means.
 bool DiffersMaterially(const Estimate& pooled, const Estimate& metric);
 
 }  // namespace manyrun

@@ -12,20 +12,20 @@
 
 namespace manyrun {
 
-// What one scenario's pooled figures are worked out from. A plain value.
+// The data from which one scenario's pooled figures are computed. Copyable.
 class PooledData {
  public:
-  // The same for all scenarios, and smaller in a large design, to bound the memory of them all.
+  // The sizes are the same for all scenarios, and smaller in a large design, to bound total memory.
   struct Sizes {
     size_t mean_groups;
     size_t buckets;
   };
   static Sizes SizesFor(const Plan& plan);
 
-  // `figures` must outlive it.
+  // `figures` must outlive this object.
   PooledData(const Figures& figures, const Sizes& sizes);
 
-  // Takes the first `rows` of the scenario's next batch.
+  // Adds the first `rows` of the scenario's next batch.
   void Add(const Batch& batch, int rows);
 
   const PooledMeans& means() const { return means_; }

@@ -19,14 +19,14 @@
 
 namespace manyrun {
 
-// The mean of a metric, less that of the first scenario, over the replications in which both are
-// defined; or the difference of two pooled figures. The intervals of one metric hold jointly over
-// the scenarios.
+// A scenario's difference from the first scenario. For a metric it is the mean of the paired
+// differences, over the replications in which both are defined. For a pooled figure it is the
+// difference of the two. The intervals of one figure hold jointly over all the scenarios.
 struct Difference {
   int64_t n = 0;  // 0 if the first scenario has no such metric.
   double mean = kUndefined;
   double half_width = kUndefined;  // NaN if it is in doubt and never varied.
-  Doubt doubt = Doubt::kNone;      // With any, the difference does not count as real.
+  Doubt doubt = Doubt::kNone;      // A difference in doubt never counts as real.
 
   bool is_real() const { return doubt == Doubt::kNone && std::abs(mean) > half_width; }
 };
@@ -39,7 +39,7 @@ enum class Prominence : uint8_t {
   kRedundant,  // It is shown only on request, as another figure says the same thing or better.
 };
 
-// What to make of a figure's estimate.
+// How prominently to show a figure's estimate, and whether to trust it.
 struct Appraisal {
   bool is_prominent() const {
     return prominence == Prominence::kNamed || prominence == Prominence::kLeading;
@@ -47,8 +47,8 @@ struct Appraisal {
 
   Prominence prominence = Prominence::kOrdinary;
   Doubt doubt = Doubt::kNone;
-  // If it was always 0 but need not be: the upper confidence bound on the chance that a replication
-  // gives something else.
+  // If the figure was always 0 but could be otherwise: the upper confidence bound on the chance
+  // that a replication gives another value.
   double chance_bound = kUndefined;
 };
 
@@ -67,8 +67,8 @@ struct ScenarioResult {
   int64_t replications = 0;
   uint64_t events = 0;
   std::vector<Estimate> metrics;
-  // Over the observations of all replications. `min` and `max` are those of the metric pooled, and
-  // `sd` is what a metric would need for the same standard error.
+  // The figures over the observations of all replications. `min` and `max` are those of the metric
+  // that is pooled, and `sd` is what a metric would need to have the same standard error.
   std::vector<Estimate> pooled;
   std::vector<Difference> differences;  // For each figure. Empty for the first scenario.
   std::vector<Appraisal> appraisals;    // For each figure.
@@ -85,7 +85,7 @@ struct ScenarioResult {
 
 enum class NoteKind {
   kUndefinedMetric,  // In some replications, or all.
-  kUnfinished,       // Over a tenth of a function's starts.
+  kUnfinished,       // Over 10% of a function's processes did not finish.
   kGrowingQueue,
   kDeadlock,
   kStranded,    // Events ran out while a process waited for a resource, with no deadlock.
@@ -97,7 +97,7 @@ enum class NoteKind {
   kDoubtfulDifference,
   kNotPooled,         // Stored replications lack what pooled quantiles need.
   kPrecisionNotMet,   // `precision` gave up at the cap.
-  kMeanNearZero,      // Likewise, and an absolute target would suit.
+  kMeanNearZero,      // The same, where an absolute target would suit better.
   kKeptReplications,  // An extended experiment already had more than `precision` needs.
   kPartialPeriod,     // `warmup: auto` could not leave whole periods after a warm-up.
   kNoWinner,          // `select` gave up at the cap.
@@ -106,14 +106,14 @@ enum class NoteKind {
 // Something that the reader of a result should know. One note covers all that it applies to.
 struct Note {
   NoteKind kind;
-  std::string message;  // Complete in itself, and of bounded length.
+  std::string message;  // Stands alone. The length is bounded.
   std::vector<int> scenarios;
   std::vector<std::string> subjects;  // Metrics, functions or objects. At most 100.
 };
 
 struct Selection {
   std::optional<int> winner;
-  std::vector<int> contenders;  // Those not dropped: the winner alone, if there is one.
+  std::vector<int> contenders;  // The scenarios not dropped. Only the winner, if there is one.
   std::string guarantee;        // In words. Empty without a winner.
 };
 

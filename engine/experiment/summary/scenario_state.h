@@ -9,14 +9,14 @@
 
 namespace manyrun {
 
-// Where a scenario stands after its last merge. Cheap to copy, and a copy never changes.
+// A scenario's statistics after its last merge. Cheap to copy, and a copy never changes.
 struct ScenarioState {
   std::shared_ptr<const Totals> totals;     // Never null.
   std::shared_ptr<const PooledData> pools;  // Null before the first replication.
   // Under `precision`.
   bool precise = false;
-  bool kept_going = false;           // It was precise, but the archive had more of its outcomes.
-  double expected_replications = 0;  // In all.
+  bool ran_past_precision = false;   // It was precise, but the archive had more of its outcomes.
+  double expected_replications = 0;  // The total that it is expected to need.
   // Under `select`.
   std::optional<int> dropped_by;
 };

@@ -10,39 +10,39 @@
 namespace manyrun {
 namespace {
 
-// Under this many observations for each unit of squared skewness, a handful of jumps are all there
-// is to go by.
+// With fewer than this many observations for each unit of squared skewness, an estimate rests on a
+// handful of rare jumps.
 constexpr double kRareJumpsPerSquaredSkewness = 5;
 // A difference of less than this share of the values is put down to rounding.
 constexpr double kRounding = 0x1p-44;
 
-// Whether one rare replication could move its mean a long way. Counts of customers, extremes and
-// quantiles are often constant by design.
-bool MayJump(const MetricInfo& metric) {
+// Whether one rare replication could move the metric's mean a long way. That excludes counts of
+// customers, extremes and quantiles, which are often constant by design.
+bool IsSensitiveToRareEvents(const MetricInfo& metric) {
   const std::string_view statistic = metric.statistic();
   return statistic.empty() || statistic == ".utilization" ||
          (statistic.ends_with(".mean") && statistic != ".capacity.mean");
 }
 
-// Whether it measures something that could have happened, and has not. Many a process is meant to
-// take no time, as one that only puts an item in a store is.
-bool IsUnseen(const MetricInfo& metric, const Estimate& estimate) {
+// Whether the metric measures something that could have happened, but never did. A process's time
+// does not count: many are meant to take none, such as one that only puts an item in a store.
+bool WasNeverSeen(const MetricInfo& metric, const Estimate& estimate) {
   if (estimate.min != 0 || estimate.max != 0 || estimate.observations < 2 || metric.is_fixed) {
     return false;
   }
   const std::string_view statistic = metric.statistic();
   if (metric.source == MetricSource::kProcess) return statistic == ".started" && !metric.endless;
-  return MayJump(metric) || CountsUnserved(metric) || statistic == ".count" ||
+  return IsSensitiveToRareEvents(metric) || CountsUnserved(metric) || statistic == ".count" ||
          statistic == ".granted";
 }
 
-// Whether it is an output that has had one value throughout, though it need not.
+// Whether the metric is an output that has always had the same value, though it could vary.
 bool IsUnvariedOutput(const MetricInfo& metric, const Estimate& estimate) {
   return metric.source == MetricSource::kOutput && !metric.is_fixed &&
          estimate.min == estimate.max && estimate.observations > 1;
 }
 
-bool IsScant(const Estimate& estimate) {
+bool HasTooFewObservations(const Estimate& estimate) {
   return estimate.min < estimate.max && estimate.observations < AmpleObservations(estimate);
 }
 
@@ -62,7 +62,7 @@ ScenarioResult ScenarioSummarizer::Summarize(size_t scenario) {
   ScenarioResult result = Appraise(scenario, estimator);
   result.differences.reserve(figures.size());
   for (size_t i = 0; i < figures.size(); ++i) {
-    result.differences.push_back(Judge(Compare(scenario, i, estimator)));
+    result.differences.push_back(AppraiseDifference(Compare(scenario, i, estimator)));
   }
   return result;
 }
@@ -78,7 +78,7 @@ std::vector<SeriesPoint> ScenarioSummarizer::Series(size_t scenario) {
   return series;
 }
 
-// All but the differences.
+// The scenario's result, without its differences.
 ScenarioResult ScenarioSummarizer::Appraise(size_t scenario, Estimator& estimator) {
   const Figures& figures = *plan_.scenarios[scenario].figures;
   const ScenarioState& state = states_[scenario];
@@ -99,16 +99,16 @@ ScenarioResult ScenarioSummarizer::Appraise(size_t scenario, Estimator& estimato
       appraisal.doubt = Doubt::kFewBeyond;
     } else if (IsTooSkewed(estimate)) {
       appraisal.doubt = Doubt::kSkewed;
-    } else if (IsUnseen(figures[i], estimate)) {
+    } else if (WasNeverSeen(figures[i], estimate)) {
       appraisal.chance_bound = UnseenChanceBound(estimate.observations, plan_.spec.confidence);
     }
-    if ((IsUnseen(figures[i], estimate) || IsUnvariedOutput(figures[i], estimate)) &&
+    if ((WasNeverSeen(figures[i], estimate) || IsUnvariedOutput(figures[i], estimate)) &&
         estimate.observations < kFewestEqualObservations) {
       appraisal.doubt = Doubt::kUnvaried;
     }
 
     if (pooled == nullptr) {
-      if (Leads(figures[i], estimate, states_.size() > 1)) {
+      if (IsLeadingMetric(figures[i], estimate, states_.size() > 1)) {
         appraisal.prominence = Prominence::kLeading;
       }
     } else if (pooled->share && !result.lacks_samples) {
@@ -135,7 +135,7 @@ ScenarioSummarizer::Comparison ScenarioSummarizer::Compare(size_t scenario, size
   if (const Figures::Pooled* const pooled = figures.pooled(figure)) {
     const Jackknife jackknife = estimator.JackknifeOf(figure) - first_.JackknifeOf(in_first);
     if (!std::isfinite(jackknife.value)) return {};
-    // Whether it has varied at all shows in the metric that it pools.
+    // The metric that it pools shows whether it has varied at all.
     Comparison comparison = Compare(scenario, pooled->metric, estimator);
     Estimate& estimate = comparison.estimate;
     if (estimate.min == 0 && estimate.max == 0 &&
@@ -166,11 +166,12 @@ ScenarioSummarizer::Comparison ScenarioSummarizer::Compare(size_t scenario, size
   estimate.skewness = 0;
   const bool is_fixed =
       figures[figure].is_fixed && (*plan_.scenarios[0].figures)[in_first].is_fixed;
-  return {.estimate = estimate,
-          .is_unvaried = !is_fixed && (MayJump(figures[figure]) || own.min < own.max)};
+  return {
+      .estimate = estimate,
+      .is_unvaried = !is_fixed && (IsSensitiveToRareEvents(figures[figure]) || own.min < own.max)};
 }
 
-Difference ScenarioSummarizer::Judge(const Comparison& comparison) {
+Difference ScenarioSummarizer::AppraiseDifference(const Comparison& comparison) {
   const Estimate& estimate = comparison.estimate;
   Difference difference{estimate.n, estimate.mean, estimate.half_width};
   if (comparison.has_few_beyond) {
@@ -204,23 +205,26 @@ ScenarioSummarizer::Need ScenarioSummarizer::NeedForMore(size_t scenario) {
     const Estimate& estimate = result.estimate(i);
     const bool is_own = info.is_models_own();
     has_own_figures |= is_own && !info.is_fixed;
-    const bool is_constant = !(estimate.min < estimate.max) && MayJump(info) && !info.is_fixed;
-    if (IsScant(estimate) || result.appraisals[i].doubt == Doubt::kFewBeyond ||
+    const bool is_constant =
+        !(estimate.min < estimate.max) && IsSensitiveToRareEvents(info) && !info.is_fixed;
+    if (HasTooFewObservations(estimate) || result.appraisals[i].doubt == Doubt::kFewBeyond ||
         (is_own && is_constant)) {
       return Need::kStrong;
     }
-    bool needs_more = IsUnseen(info, estimate);
+    bool needs_more = WasNeverSeen(info, estimate);
     if (scenario > 0) {
       const Comparison comparison = Compare(scenario, i, estimator);
       const bool differs = comparison.estimate.mean != 0;
-      needs_more |= IsScant(comparison.estimate) || (comparison.is_unvaried && (differs || is_own));
+      needs_more |= HasTooFewObservations(comparison.estimate) ||
+                    (comparison.is_unvaried && (differs || is_own));
       some_difference_is_unseen |= comparison.is_unvaried;
       some_figure_differs |= differs && comparison.estimate.min < comparison.estimate.max;
     }
     if (needs_more && is_own) return Need::kStrong;
     object_needs_more |= needs_more;
   }
-  // An object that a change leaves untouched, while it moves others, most likely lies upstream.
+  // If a change moves some objects and leaves one untouched, that one most likely lies upstream,
+  // and more replications would show nothing. If nothing moved, the change may only act rarely.
   object_needs_more |= some_difference_is_unseen && !some_figure_differs;
   return !object_needs_more ? Need::kNone : has_own_figures ? Need::kSlight : Need::kStrong;
 }

@@ -14,27 +14,28 @@
 
 namespace manyrun {
 
-// Works out the figures of one scenario after another, and what to make of them. Not thread-safe.
+// Computes and appraises the figures of one scenario after another. Not thread-safe.
 class ScenarioSummarizer {
  public:
-  // Both must outlive it.
+  // The arguments must outlive the summarizer.
   ScenarioSummarizer(const Plan& plan, std::span<const ScenarioState> states);
-  // A copy starts afresh.
+  // A copy shares no caches with the original, so another thread can use it.
   ScenarioSummarizer(const ScenarioSummarizer& other)
       : ScenarioSummarizer(other.plan_, other.states_) {}
 
-  // All but its spreads and series.
+  // The scenario's result, without its spreads and series.
   ScenarioResult Summarize(size_t scenario);
   std::vector<SeriesPoint> Series(size_t scenario);
 
   // Whether a leading figure of the scenario, or its difference from the first, is so skewed or has
-  // varied so little that more replications might well tell another story. In a model that has
-  // figures of its own, the need is slight if it is only that of an object's zero or difference.
+  // varied so little that more replications might well change the conclusion. If the model defines
+  // figures of its own, and only an object's automatic statistic is in doubt (it is always 0, or
+  // its difference is doubtful), the need is slight.
   enum class Need { kNone, kSlight, kStrong };
   Need NeedForMore(size_t scenario);
 
  private:
-  // A difference, with what it takes to judge it.
+  // A difference, with the evidence that decides whether it is in doubt.
   struct Comparison {
     Estimate estimate;
     bool is_unvaried = false;  // It is nearly the same in every replication, though it need not be.
@@ -43,12 +44,12 @@ class ScenarioSummarizer {
 
   ScenarioResult Appraise(size_t scenario, Estimator& estimator);
   Comparison Compare(size_t scenario, size_t figure, Estimator& estimator);
-  static Difference Judge(const Comparison& comparison);
+  static Difference AppraiseDifference(const Comparison& comparison);
 
   const Plan& plan_;
   std::span<const ScenarioState> states_;
   StudentT single_;
-  StudentT joint_;  // Bonferroni.
+  StudentT joint_;  // With the Bonferroni correction, for the differences.
   Estimator first_;
 };
 

@@ -63,7 +63,7 @@ ExperimentResult SummarizeInFull(const Plan& plan, std::span<const ScenarioState
     }
     return end < states.size() && !out_of_memory;
   };
-  WorkInTurns(executor, std::vector(executor.threads(), step));
+  RunTimeSliced(executor, std::vector(executor.threads(), step));
   if (out_of_memory) throw std::bad_alloc();
   return result;
 }

@@ -12,12 +12,12 @@
 
 namespace manyrun {
 
-// These fill in the scenarios, but for their spreads, and the selection.
+// Both functions fill in the selection, and the scenarios except for their spreads.
 
-// Without series. It holds up no worker.
+// Leaves out the series, and runs only on the calling thread.
 ExperimentResult SummarizeSoFar(const Plan& plan, std::span<const ScenarioState> states);
 
-// A large design takes turns on the executor's threads.
+// Includes the series. A large design is time-sliced on the executor's threads.
 ExperimentResult SummarizeInFull(const Plan& plan, std::span<const ScenarioState> states,
                                  Executor& executor);
 

@@ -10,15 +10,15 @@
 
 namespace manyrun {
 
-// The statistics of consecutive replications of one scenario. A plain value.
+// The statistics of consecutive replications of one scenario. Copyable.
 struct Totals {
   Totals() = default;
 
-  // Of the first `rows` of `batch`. `matches` has, for each of its metrics, the index of that of
-  // the same name in `baseline`, or -1. `baseline` may be null.
+  // The totals of the first `rows` of `batch`. For each of its metrics, `matches` has the index of
+  // the metric of the same name in `baseline`, or -1. `baseline` may be null.
   Totals(const Batch& batch, int rows, const Batch* baseline, std::span<const int> matches);
 
-  // Takes in the replications before these.
+  // Merges in the totals of the replications that come before these.
   void Prepend(const Totals& earlier);
 
   int64_t replications = 0;
@@ -26,8 +26,8 @@ struct Totals {
   uint64_t steps = 0;
   int64_t deadlocked = 0;
   std::optional<DeadlockedReplication> first_deadlock;
-  int64_t stranded = 0;   // And not deadlocked.
-  int64_t cut_short = 0;  // By `max_events`, before `until`.
+  int64_t stranded = 0;   // Does not include the deadlocked.
+  int64_t cut_short = 0;  // Stopped by `max_events` before `until`.
   ReplicationMoments metrics;
   ReplicationMoments differences;  // From the first scenario. Empty if no replication was paired.
   ReplicationMoments series;

@@ -22,7 +22,7 @@ constexpr size_t kMostPeriods = 100;       // The longest are kept.
 constexpr double kHarmlessMisfit = 0.005;  // As a share of the window.
 constexpr double kTimeRounding = 1e-9;
 
-// The points that every pilot lived through.
+// The number of series points that every pilot reached.
 int PointsReached(const Batch& batch) {
   const RunSettings& settings = batch.settings();
   double end = settings.until;
@@ -30,7 +30,7 @@ int PointsReached(const Batch& batch) {
   return static_cast<int>(end / settings.until * settings.series_points);
 }
 
-// Of one series, as values[point * kPilots + pilot].
+// The values of one series, as values[point * kPilots + pilot].
 std::vector<double> PilotValues(const Batch& batch, size_t series) {
   std::vector<double> values;
   for (int point = 0, points = PointsReached(batch); point < points; ++point) {
@@ -55,21 +55,21 @@ double AverageBetween(std::span<const double> values, int pilot, double begin, d
   return sum / length;
 }
 
-// The default count often runs to thousands, which would show what is left of the start after the
-// usual cut. It can afford a shorter window.
-size_t Lengthened(size_t dropped, size_t count) {
+// The default count often runs to thousands of replications, enough to expose the initial bias that
+// remains after the usual cut. So it drops twice as much, and can afford the shorter window.
+size_t DoubledCut(size_t dropped, size_t count) {
   return std::clamp<size_t>(2 * dropped, 1, count * 3 / 4);
 }
 
-double WholeOnesIn(double length, double period) {
+double WholePeriodsIn(double length, double period) {
   return std::floor(length / period * (1 + kTimeRounding));
 }
 
-// The longest that the run holds at least once.
+// The longest period that fits in the run at least once.
 std::optional<double> LongestWithin(std::span<const double> periods, double until) {
   std::optional<double> longest;
   for (const double period : periods) {
-    if (WholeOnesIn(until, period) >= 1) longest = std::max(longest.value_or(0), period);
+    if (WholePeriodsIn(until, period) >= 1) longest = std::max(longest.value_or(0), period);
   }
   return longest;
 }
@@ -89,7 +89,7 @@ WarmupChoice WarmupFinder::Choice() const {
   const double until = pilots_.run.until;
   std::vector<double> periods;
   for (const double period : periods_) {
-    if (WholeOnesIn(until, period) >= 1) periods.push_back(period);
+    if (WholePeriodsIn(until, period) >= 1) periods.push_back(period);
     if (until <= period * (1 + kTimeRounding)) choice.partial_period = period;
   }
   if (periods.empty()) return choice;
@@ -107,8 +107,9 @@ Reducer::Round WarmupFinder::NextRound(Round previous) const {
   return {.first_replication = kMaxReplications, .size = previous.size == 0 ? kPilots : 0};
 }
 
-// Those of the model's schedules, and of any cycle that its clearest series show. Sets `patterned`
-// to a series that surely still changes in the second half, whether or not it repeats.
+// The periods of the model's schedules, and of any cycle that its clearest series show. Sets
+// `patterned` to a series that certainly still changes in the second half, whether or not it
+// repeats.
 std::vector<double> WarmupFinder::FindPeriods(const Batch& batch,
                                               std::optional<size_t>& patterned) const {
   std::vector<CycleFinder> clearest;
@@ -128,15 +129,19 @@ std::vector<double> WarmupFinder::FindPeriods(const Batch& batch,
   return periods;
 }
 
-// With a period, each holds whole ones, so that the cycle does not pass for a drift.
-WarmupFinder::Stretches WarmupFinder::StretchesOf(const Batch& batch,
-                                                  std::optional<double> period) const {
+// If there is a period, each segment holds whole periods, so that the cycle is not taken for a
+// drift.
+WarmupFinder::Segments WarmupFinder::SegmentsOf(const Batch& batch,
+                                                std::optional<double> period) const {
   const int reached = PointsReached(batch);
   if (!period)
-    return {.start = 0, .width = 1.0 * pilots_.fine_points, .count = reached / pilots_.fine_points};
+    return {.start = 0,
+            .width = 1.0 * pilots_.points_per_segment,
+            .count = reached / pilots_.points_per_segment};
   const double points = *period / pilots_.run.series_every;
-  const double width = points * std::ceil(pilots_.fine_points / points * (1 - kTimeRounding));
-  const double count = WholeOnesIn(reached, width);
+  const double width =
+      points * std::ceil(pilots_.points_per_segment / points * (1 - kTimeRounding));
+  const double count = WholePeriodsIn(reached, width);
   return {.start = std::max(0.0, reached - count * width),
           .width = width,
           .count = static_cast<int>(count)};
@@ -147,7 +152,7 @@ Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*
   std::optional<size_t> patterned;
   std::vector<double> periods = FindPeriods(batch, patterned);
   const std::optional<double> period = LongestWithin(periods, pilots_.run.until);
-  const auto [start, width, count] = StretchesOf(batch, period);
+  const auto [start, width, count] = SegmentsOf(batch, period);
   const bool are_few = count < kFewestSettlingPoints;
   std::vector<WarmupChoice::Drift> drifts;
   if (series.empty() || (are_few && !period)) drifts.push_back({batch.scenario(), ""});
@@ -156,8 +161,8 @@ Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*
   for (size_t i = 0; i < series.size(); ++i) {
     const std::vector<double> values = PilotValues(batch, i);
     std::vector<double> averages;
-    for (int stretch = 0; stretch < count; ++stretch) {
-      const double begin = start + stretch * width;
+    for (int segment = 0; segment < count; ++segment) {
+      const double begin = start + segment * width;
       for (int pilot = 0; pilot < kPilots; ++pilot) {
         averages.push_back(AverageBetween(values, pilot, begin, begin + width));
       }
@@ -165,16 +170,17 @@ Reducer::Merge WarmupFinder::Reduce(const Batch& batch, const Batch* /*baseline*
     const Settling settling =
         (are_few && period ? FindSettlingOfFew : FindSettling)(averages, kPilots, critical_value_);
     const bool lengthens = has_default_count_ && settling.settled && !are_few;
-    dropped = std::max(dropped, lengthens ? Lengthened(settling.points, count) : settling.points);
+    dropped = std::max(dropped, lengthens ? DoubledCut(settling.points, count) : settling.points);
     // A pattern with no period may be a cycle that the run is too short to repeat.
     const bool drifted = !settling.settled || (!period && patterned == i);
     if (drifted && drifts.size() < kMostDriftsPerScenario) {
       drifts.push_back({batch.scenario(), series[i].name});
     }
   }
-  const int points = pilots_.run.series_points / pilots_.fine_points;
+  const int points = pilots_.run.series_points / pilots_.points_per_segment;
   double length = pilots_.run.until * dropped / points;
-  // The empty start hardly shows in a whole period's average, so the first is always dropped.
+  // The empty start hardly shows in a whole period's average, so the first period is always
+  // dropped.
   if (period) length = std::max(*period, (start + dropped * width) * pilots_.run.series_every);
   return [this, length, periods = std::move(periods), drifts = std::move(drifts)] {
     longest_ = std::max(longest_, length);

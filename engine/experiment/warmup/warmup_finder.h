@@ -12,31 +12,31 @@
 
 namespace manyrun {
 
-// Finds `warmup: auto` from one round of pilot replications: the longest that any series of any
-// scenario takes to settle. If the model repeats, as a daily rush does, the warm-up is lengthened
-// until what is left holds whole periods.
+// Chooses the warm-up for `warmup: auto` from one round of pilot replications: the longest time
+// that any series of any scenario takes to settle. If the model repeats, as one with a daily rush
+// does, the warm-up is extended until the rest of the run holds whole periods.
 class WarmupFinder final : public Reducer {
  public:
-  // `plan` must outlive it.
+  // `plan` must outlive the finder.
   explicit WarmupFinder(const Plan& plan);
 
   const RunSettings& pilot_settings() const { return pilots_.run; }
-  // After the last merge.
+  // Call this after the last merge.
   WarmupChoice Choice() const;
 
   Round NextRound(Round previous) const override;
   Merge Reduce(const Batch& batch, const Batch* baseline) override;
 
  private:
-  // The pilots' averages over equal stretches of time.
-  struct Stretches {
-    double start;  // Of the first, in the pilots' points.
-    double width;  // Likewise.
+  // The equal segments of time over which the pilots' series are averaged.
+  struct Segments {
+    double start;  // Where the first segment starts, in series points.
+    double width;  // In series points.
     int count;
   };
 
   std::vector<double> FindPeriods(const Batch& batch, std::optional<size_t>& patterned) const;
-  Stretches StretchesOf(const Batch& batch, std::optional<double> period) const;
+  Segments SegmentsOf(const Batch& batch, std::optional<double> period) const;
 
   PilotSettings pilots_;
   bool has_default_count_;

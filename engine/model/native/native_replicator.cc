@@ -16,7 +16,7 @@ namespace {
 
 constexpr auto kSlice = std::chrono::milliseconds(1);
 constexpr int kEventsPerClockReading = 16;
-// What an event counts for, in Outcome::steps and against RunLimits::steps_per_instant.
+// The work that one event counts as, in Outcome::steps and against RunLimits::steps_per_instant.
 constexpr int64_t kStepsPerEvent = 50;
 
 // Runs some of the model's code. Returns what went wrong, if anything did.
@@ -83,8 +83,8 @@ void NativeReplicator::Start(const BoundModel& model, const RunSettings& setting
   declarations_.clear();
 }
 
-// The model goes before the streams and meters that its destructor may use, and after the actions
-// that refer to it.
+// The model is destroyed after the actions that refer to it, and before the streams and meters that
+// its destructor may use.
 void NativeReplicator::DropModel() {
   trace_ = nullptr;
   stage_ = Stage::kOver;
@@ -131,7 +131,8 @@ bool NativeReplicator::RunSlice(const std::atomic<bool>& cancelled) {
   return false;
 }
 
-// Runs an event, or passes the end of warm-up or of a series' interval. False at the end.
+// Runs one event, or passes the end of the warm-up or of a series' interval. Returns false when the
+// replication is over.
 bool NativeReplicator::Step() {
   const double horizon = recorder_.horizon();
   const auto run = [this](auto& event) {

@@ -20,7 +20,7 @@
 
 namespace manyrun::native {
 
-// All that decides the names of a meter's metrics.
+// Everything that determines the names of a meter's metrics.
 struct Declaration {
   std::string name;
   MetricSource source;
@@ -30,19 +30,20 @@ struct Declaration {
 };
 
 struct BoundNativeModel : BoundModel {
-  std::deque<Declaration> declarations;  // Those of replication 0.
+  std::deque<Declaration> declarations;  // What replication 0 declared.
   absl::flat_hash_map<std::string, size_t> metric_index;
 };
 
-// Runs a model written in C++, to which it is the Simulation.
+// Runs a model written in C++, and implements the Simulation that the model sees.
 class NativeReplicator final : public Replicator, private Simulation {
  public:
-  // `parameters` must outlive it.
+  // `parameters` must outlive the replicator.
   NativeReplicator(std::span<const ParameterInfo> parameters, Constructor constructor)
       : parameters_(parameters), constructor_(constructor) {}
   ~NativeReplicator() override { DropModel(); }
 
-  // Runs the constructor of replication 0, to fill in all of `bound` but its parameters.
+  // Runs the model's constructor for replication 0, to fill in all of `bound` except its
+  // parameters.
   void Describe(BoundNativeModel& bound, const RunSettings& settings);
 
   void Start(const BoundModel& model, const RunSettings& settings, uint64_t replication,

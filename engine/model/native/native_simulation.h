@@ -28,8 +28,8 @@ class Level;
 template <typename D>
 class Sampler;
 
-// Belongs to one replication, as does all that it hands out. The replication may move from one
-// thread to another between events.
+// A Simulation, and everything that it returns, belongs to one replication. The replication may
+// move from one thread to another between events.
 class Simulation {
  public:
   using Action = std::function<void()>;
@@ -41,10 +41,11 @@ class Simulation {
 
   virtual double now() const = 0;
 
-  // Of the actions at one time, a smaller priority runs first. One at infinity never runs.
+  // Schedules an action. Among actions at the same time, a smaller priority runs first. An action
+  // scheduled at infinity never runs.
   virtual EventId At(double time, Action action, int priority = 0) = 0;
   EventId After(double delay, Action action, int priority = 0);
-  // Returns whether the action was still to run.
+  // Returns whether the action was still pending.
   virtual bool Cancel(EventId id) = 0;
   // Ends the replication after the present action.
   virtual void Stop() = 0;
@@ -57,8 +58,8 @@ class Simulation {
   template <typename D, typename... Numbers>
   Sampler<D> NewSampler(std::string_view name, Numbers... arguments);
 
-  // Metrics are made in the model's constructor, the same ones in each replication of a scenario.
-  // They report as the language's do.
+  // Create metrics in the model's constructor, and the same ones in every replication of a
+  // scenario. They report the same statistics as those of a .sim model.
   Tally NewTally(std::string name, std::vector<double> quantiles = {});
   Counter NewCounter(std::string name);
   Level NewLevel(std::string name, double initial = 0);
@@ -81,7 +82,7 @@ class Simulation {
                       std::vector<double> quantiles) = 0;
 };
 
-// Makes the object of one replication.
+// Constructs the model's object for one replication.
 using Constructor = std::shared_ptr<void> (*)(Simulation&);
 
 // A distribution whose arguments are checked: Checked<dist::Exponential>(mean)(stream).

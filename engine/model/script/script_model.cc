@@ -40,9 +40,9 @@ class ScriptReplicator final : public Replicator {
   vm::Machine machine_;
 };
 
-// Lets scenarios share what they have in common, so that each list and layout is held once.
-// Thread-safe.
-class Commons {
+// Deduplicates the lists and layouts that scenarios have in common, so that a large design holds
+// each only once. Thread-safe.
+class Interner {
  public:
   vm::BoundParameter Given(const ParameterValue& value) {
     const auto* const list = std::get_if<SharedList>(&value);
@@ -73,13 +73,13 @@ class Commons {
   std::mutex mutex_;
   absl::flat_hash_map<const NumberList*, vm::BoundParameter> given_;
   absl::flat_hash_map<size_t, vm::BoundParameter> defaults_;
-  absl::flat_hash_map<size_t, std::shared_ptr<const vm::Layout>> layouts_;  // By size.
+  absl::flat_hash_map<size_t, std::shared_ptr<const vm::Layout>> layouts_;  // By metric count.
 };
 
 class ScriptBinder {
  public:
-  ScriptBinder(const vm::Executable& executable, Commons& commons, const RunSettings& settings)
-      : machine_(executable), commons_(commons), settings_(settings) {}
+  ScriptBinder(const vm::Executable& executable, Interner& interner, const RunSettings& settings)
+      : machine_(executable), interner_(interner), settings_(settings) {}
 
   std::shared_ptr<const BoundModel> Advance(std::span<const std::optional<ParameterValue>> values,
                                             const std::atomic<bool>& cancelled) {
@@ -90,11 +90,11 @@ class ScriptBinder {
 
     for (size_t i = 0; i < values.size(); ++i) {
       std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
-      if (parameter && !values[i]) parameter = commons_.Default(i, *parameter);
-      // One that the top level failed before reaching has no value.
+      if (parameter && !values[i]) parameter = interner_.Default(i, *parameter);
+      // A parameter has no value if the top level failed before reaching it.
       bound_->parameters.push_back(parameter ? parameter->given : ParameterValue(0.0));
     }
-    binding.layout = commons_.Layout(std::move(survey->layout));
+    binding.layout = interner_.Layout(std::move(survey->layout));
     bound_->metrics = {binding.layout, &binding.layout->metrics};
     bound_->series = {binding.layout, &binding.layout->series};
     bound_->periods = std::move(survey->periods);
@@ -107,15 +107,15 @@ class ScriptBinder {
   void Start(std::span<const std::optional<ParameterValue>> values) {
     bound_ = std::make_shared<BoundScript>();
     for (const auto& value : values) {
-      bound_->binding.parameters.push_back(value ? std::optional(commons_.Given(*value))
+      bound_->binding.parameters.push_back(value ? std::optional(interner_.Given(*value))
                                                  : std::nullopt);
     }
     machine_.Start(bound_->binding, settings_, 0, nullptr);
   }
 
-  std::shared_ptr<BoundScript> bound_;  // While it is under way.
+  std::shared_ptr<BoundScript> bound_;  // Null unless a binding is in progress.
   vm::Machine machine_;
-  Commons& commons_;
+  Interner& interner_;
   const RunSettings settings_;
 };
 
@@ -131,7 +131,7 @@ class ScriptModel final : public Model {
 
   Binder NewBinder(const RunSettings& settings) const override {
     return std::bind_front(&ScriptBinder::Advance,
-                           std::make_shared<ScriptBinder>(executable_, commons_, settings));
+                           std::make_shared<ScriptBinder>(executable_, interner_, settings));
   }
 
   std::unique_ptr<Replicator> NewReplicator() const override {
@@ -140,7 +140,7 @@ class ScriptModel final : public Model {
 
  private:
   vm::Executable executable_;
-  mutable Commons commons_;
+  mutable Interner interner_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "engine/experiment/plan/experiment_plan.h"
+
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -6,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiment/plan/experiment_plan.h"
 #include "tests/engine/experiment/fake_model.h"
 
 namespace manyrun {

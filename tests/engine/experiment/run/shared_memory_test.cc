@@ -1,4 +1,4 @@
-#include "engine/parallel/shared_memory_budget.h"
+// Experiments, plans and loans that share one memory budget.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -14,48 +14,12 @@
 #include "engine/experiment/experiment.h"
 #include "engine/language/compiler.h"
 #include "engine/model/script/script_model.h"
-#include "engine/replication/model_error.h"
+#include "engine/parallel/shared_memory_budget.h"
 
 namespace manyrun {
 namespace {
 
 constexpr int64_t kMb = int64_t{1} << 20;
-
-TEST(MemoryLease, WaitsWithNothingInHandUntilItsReservationFits) {
-  SharedMemoryBudget memory({.capacity = 100 * kMb});
-  MemoryLease first(&memory);
-  MemoryLease second(&memory);
-  EXPECT_GE(first.Cover(60 * kMb, 0), 60 * kMb);
-  second.Cover(20 * kMb, 0);
-  EXPECT_THROW(second.Cover(48 * kMb, 0), MemoryShortage);
-  EXPECT_EQ(second.wanted(), 60 * kMb);
-  second.Release();
-
-  int resumed = 0;
-  EXPECT_FALSE(first.IsInTheWay());
-  EXPECT_FALSE(second.Reserve(second.wanted(), [&] { ++resumed; }));
-  EXPECT_TRUE(first.IsInTheWay());
-  EXPECT_EQ(resumed, 0);
-  first.Release();
-  EXPECT_EQ(resumed, 1);
-  EXPECT_EQ(second.bytes(), 60 * kMb);
-  EXPECT_THROW(first.Cover(41 * kMb, 0), MemoryShortage);
-}
-
-TEST(MemoryLease, FailsOnlyIfWaitingCouldNotHelp) {
-  int64_t room = 100 * kMb;
-  SharedMemoryBudget memory(
-      {.capacity = 100 * kMb, .has_room = [&](int64_t bytes) { return bytes <= room; }});
-  MemoryLease lease(&memory);
-  MemoryLease other(&memory);
-  other.Cover(10 * kMb, 0);
-  EXPECT_THROW(lease.Cover(101 * kMb, 0), ModelError);
-  room = 30 * kMb;
-  EXPECT_THROW(lease.Cover(50 * kMb, 0), MemoryShortage);
-  other.Release();
-  EXPECT_THROW(lease.Cover(20 * kMb, /*kept=*/30 * kMb), MemoryShortage);
-  EXPECT_THROW(lease.Cover(50 * kMb, 0), ModelError);
-}
 
 // Each replication makes a list of between 1 and `mb` MB, and keeps it through many pauses.
 constexpr const char* kHoarder = R"(
@@ -126,10 +90,10 @@ TEST(SharedMemoryBudget, AReplicationThatCannotFitAloneFailsAtItsLine) {
 // Another holds most of the memory, and gives it back once something waits for it.
 class SharedMemoryInUse : public testing::Test {
  protected:
-  SharedMemoryInUse() { other_.Cover(10 * kMb, 0); }
+  SharedMemoryInUse() { other_.Request(10 * kMb, 0); }
 
   void AwaitWaiter() const {
-    while (!other_.IsInTheWay()) std::this_thread::yield();
+    while (!other_.BlocksOthers()) std::this_thread::yield();
   }
 
   const std::atomic<bool> never_ = false;
@@ -145,7 +109,7 @@ TEST_F(SharedMemoryInUse, AnExperimentThatWaitsCanBeCancelled) {
   AwaitWaiter();
   experiment.Cancel();
   EXPECT_EQ(experiment.Finish().state, ExperimentState::kCancelled);
-  EXPECT_FALSE(other_.IsInTheWay());
+  EXPECT_FALSE(other_.BlocksOthers());
 }
 
 TEST_F(SharedMemoryInUse, ALoanWaitsAndThenGivesTheUsualOutcomes) {

@@ -45,7 +45,7 @@ class MemoryArchive final : public Archive {
   std::map<int, std::vector<OutcomeBlock>> blocks_;
 };
 
-class Sources : public testing::Test {
+class ArchiveAndLoans : public testing::Test {
  protected:
   static constexpr int kScenarios = 3;
 
@@ -106,7 +106,7 @@ class Sources : public testing::Test {
   std::mt19937 random_{1};
 };
 
-TEST_F(Sources, ResumingAfterAnyNumberOfCancelsGivesThePlainResult) {
+TEST_F(ArchiveAndLoans, ResumingAfterAnyNumberOfCancelsGivesThePlainResult) {
   for (const ExperimentSpec& spec : specs_) {
     archive_ = {};
     // Each run gets one loan further, so it stops in the middle of a batch.
@@ -121,7 +121,7 @@ TEST_F(Sources, ResumingAfterAnyNumberOfCancelsGivesThePlainResult) {
   }
 }
 
-TEST_F(Sources, ExtendingRunsOnlyWhatIsMissing) {
+TEST_F(ArchiveAndLoans, ExtendingRunsOnlyWhatIsMissing) {
   Continue({.replications = 25});
   EXPECT_EQ(runs_.exchange(0), kScenarios * 25);
   const ExperimentResult longer = Continue({.replications = 1000});
@@ -131,7 +131,7 @@ TEST_F(Sources, ExtendingRunsOnlyWhatIsMissing) {
   EXPECT_EQ(calibration::Transcribe(longer), Plain({.replications = 1000}));
 }
 
-TEST_F(Sources, ACancelledExtensionStillCoversTheWholeArchive) {
+TEST_F(ArchiveAndLoans, ACancelledExtensionStillCoversTheWholeArchive) {
   const ExperimentResult before = Continue({.precision = PrecisionSpec{{"x"}, 0.05}});
   ASSERT_LT(archive_.size(0), archive_.size(2));
   // With nobody to run scenario 0 further, it never reaches the rest of scenario 2.
@@ -143,7 +143,7 @@ TEST_F(Sources, ACancelledExtensionStillCoversTheWholeArchive) {
   EXPECT_EQ(after.scenarios[2].differences[0].mean, before.scenarios[2].differences[0].mean);
 }
 
-TEST_F(Sources, AGapInTheArchiveIsAFailureOfNoReplication) {
+TEST_F(ArchiveAndLoans, AGapInTheArchiveIsAFailureOfNoReplication) {
   Continue({.replications = 100});
   archive_.blocks_[1].erase(archive_.blocks_[1].begin());
   const ExperimentFailure failure = Continue({.replications = 100}).failure.value();
@@ -152,7 +152,7 @@ TEST_F(Sources, AGapInTheArchiveIsAFailureOfNoReplication) {
             "the stored outcome of replication 0 is missing or damaged");
 }
 
-TEST_F(Sources, LostLateRepeatedAndPartialLoansChangeNothing) {
+TEST_F(ArchiveAndLoans, LostLateRepeatedAndPartialLoansChangeNothing) {
   std::vector<ExperimentSpec> specs = specs_;
   specs.push_back({.until = 10, .auto_warmup = true, .replications = 100});
   for (const ExperimentSpec& spec : specs) {
@@ -174,7 +174,7 @@ TEST_F(Sources, LostLateRepeatedAndPartialLoansChangeNothing) {
   }
 }
 
-TEST_F(Sources, ARenewedLoanIsNotLentAgain) {
+TEST_F(ArchiveAndLoans, ARenewedLoanIsNotLentAgain) {
   const auto plan = PlanFor({.replications = 2});
   Experiment experiment(plan, *pool_, Experiment::kStatisticsOnly, {.local_work = false});
   const Loan loan = experiment.Lend(3, 1 << 20);
@@ -190,7 +190,7 @@ TEST_F(Sources, ARenewedLoanIsNotLentAgain) {
   EXPECT_FALSE(experiment.Renew(loan));
 }
 
-TEST_F(Sources, MalformedRepaymentsAreRefusedAndLentAgain) {
+TEST_F(ArchiveAndLoans, MalformedRepaymentsAreRefusedAndLentAgain) {
   std::vector<std::function<void(Repayment&)>> faults = {
       [](Repayment& r) { r.blocks.push_back(r.blocks[0]); },
       [](Repayment& r) { ++r.blocks[0].scenario; },
@@ -215,7 +215,7 @@ TEST_F(Sources, MalformedRepaymentsAreRefusedAndLentAgain) {
   EXPECT_EQ(calibration::Transcribe(Continue(spec, /*local_work=*/false, meddle)), Plain(spec));
 }
 
-TEST_F(Sources, AFailureOnLoanIsTheFirstInOrder) {
+TEST_F(ArchiveAndLoans, AFailureOnLoanIsTheFirstInOrder) {
   failing_replication_ = 13;
   const auto backwards = [&](Experiment& experiment, const Plan& plan) {
     std::vector<Loan> loans(20);

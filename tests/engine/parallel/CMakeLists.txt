@@ -1,0 +1,1 @@
+manyrun_test(parallel manyrun::parallel)
