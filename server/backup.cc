@@ -9,10 +9,10 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "proto/status_macros.h"
-#include "server/data_folder.h"
-#include "server/digest.h"
-#include "server/files.h"
-#include "server/store.h"
+#include "server/base/digest.h"
+#include "server/base/files.h"
+#include "server/store/experiment_store.h"
+#include "server/store/locked_data_folder.h"
 
 namespace manyrun::server {
 namespace {
@@ -33,7 +33,7 @@ absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& co
   if (fs::exists(LogOf(backup)))
     MANYRUN_RETURN_IF_ERROR(CopyToPrivateFile(LogOf(backup), LogOf(copy)));
   absl::StatusOr<int64_t> experiments = [&]() -> absl::StatusOr<int64_t> {
-    MANYRUN_LET(store, Store::Open(copy));
+    MANYRUN_LET(store, ExperimentStore::Open(copy));
     return store->Verify();
   }();
   if (absl::IsResourceExhausted(experiments.status())) return experiments;
@@ -54,11 +54,11 @@ absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& co
 // Returns the new folder that holds the files of the old store, or nothing if there were none.
 // The store goes first: should this be cut off, a server refuses a log that has no store, but would
 // take a store without its log for whole.
-std::string MoveStoreAside(const DataFolder& folder) {
+std::string MoveStoreAside(const LockedDataFolder& folder) {
   const fs::path store = folder.store();
   fs::remove(store.string() + "-shm");  // Only an index of the log.
   fs::remove(folder.crashes());
-  fs::remove(folder.vitals());
+  fs::remove(folder.heartbeat());
   if (!fs::exists(store) && !fs::exists(LogOf(store))) return "";
   const fs::path aside =
       folder.path() /
@@ -72,16 +72,16 @@ std::string MoveStoreAside(const DataFolder& folder) {
 }
 
 absl::StatusOr<RestoredStore> Restore(fs::path backup, const fs::path& path) try {
-  if (fs::is_directory(backup)) backup /= DataFolder::kStoreName;
-  MANYRUN_LET(folder, DataFolder::Open(path));
-  const fs::path workshop = path / "restoring";
-  fs::remove_all(workshop);
-  MakePrivateFolder(workshop);
+  if (fs::is_directory(backup)) backup /= LockedDataFolder::kStoreName;
+  MANYRUN_LET(folder, LockedDataFolder::Open(path));
+  const fs::path staging = path / "restoring";
+  fs::remove_all(staging);
+  MakePrivateFolder(staging);
   const absl::Cleanup clean_up = [&] {
     std::error_code ignored;
-    fs::remove_all(workshop, ignored);
+    fs::remove_all(staging, ignored);
   };
-  const fs::path copy = workshop / DataFolder::kStoreName;
+  const fs::path copy = staging / LockedDataFolder::kStoreName;
   MANYRUN_LET(experiments, CopyAndVerify(backup, copy));
   RestoredStore restored{.experiments = experiments, .replaced = MoveStoreAside(folder)};
   fs::rename(copy, folder.store());
@@ -96,15 +96,15 @@ absl::StatusOr<RestoredStore> Restore(fs::path backup, const fs::path& path) try
 
 absl::Status manyrun::BackUpStore(const std::string& folder,
                                   const std::function<absl::Status(const std::string&)>& sink) {
-  using server::DataFolder;
-  if (std::error_code ignored;
-      !std::filesystem::exists(std::filesystem::path(folder) / DataFolder::kStoreName, ignored)) {
+  using server::LockedDataFolder;
+  if (std::error_code ignored; !std::filesystem::exists(
+          std::filesystem::path(folder) / LockedDataFolder::kStoreName, ignored)) {
     return absl::InvalidArgumentError(
         absl::StrCat("there is no store in ", folder,
                      "; name its folder with --data, or a server with --server"));
   }
-  MANYRUN_LET(held, DataFolder::Open(folder));
-  MANYRUN_LET(store, server::Store::Open(held.store(), server::Database::kKeepSchema));
+  MANYRUN_LET(held, LockedDataFolder::Open(folder));
+  MANYRUN_LET(store, server::ExperimentStore::Open(held.store(), server::Database::kKeepSchema));
   return store->Copy(sink);
 }
 

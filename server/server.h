@@ -3,62 +3,17 @@
 #ifndef MANYRUN_SERVER_SERVER_H_
 #define MANYRUN_SERVER_SERVER_H_
 
-#include <cstdint>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/base/server_options.h"
 
 namespace grpc {
 class Channel;
 }  // namespace grpc
 
 namespace manyrun {
-
-// Past one of these, a call ends with RESOURCE_EXHAUSTED and a message that names the limit as a
-// flag: `max_streams` is "--max-streams". Each must be at least 1, unless it says otherwise.
-struct ServerLimits {
-  int64_t max_request_mb = 64;
-  int64_t max_scenarios = 100'000;            // In one experiment.
-  int64_t max_stored_outcomes = 100'000'000;  // Likewise.
-  int64_t max_running = 64;                   // Experiments that share the threads. Others queue.
-  int64_t max_queued = 10'000;                // May be 0.
-  int64_t max_streams = 1'000;                // At once. As many other calls are allowed too.
-  // Of the whole process. 0 means three quarters of what the machine or container has.
-  int64_t max_memory_mb = 0;
-};
-
-struct ServerOptions {
-  // HOST:PORT, with a numeric host or "localhost"; port 0 picks a free one. If empty, the server is
-  // embedded: it opens no socket, and only InProcessChannel() reaches it, with no token.
-  std::string listen;
-  // How many replications run at once, over all experiments. 0 means one for each core that the
-  // process may use, within its container's CPU quota.
-  int threads = 0;
-  // Paths of shared libraries whose C++ models specs may name with `native`.
-  std::vector<std::string> plugins;
-  // If false, replications run only where borrowers take them: see manyrun.v1.ClusterService.
-  bool local_work = true;
-
-  // The data folder, which is made if it is missing. If empty, nothing is stored.
-  std::string data;
-
-  // What every call but health must bear. If empty, the one in the data folder, which the first
-  // start makes.
-  std::string token;
-  bool no_auth = false;  // Asks for no token. On loopback only.
-  // Paths of PEM files: both or neither. Beyond loopback, these or `plaintext` are needed.
-  std::string tls_cert;
-  std::string tls_key;
-  bool plaintext = false;
-
-  ServerLimits limits;
-  // HOST:PORT at which to serve Prometheus's /metrics. If empty, nowhere.
-  std::string metrics_listen;
-  // A file descriptor that gets the log, as a JSON object on each line. If negative, no log.
-  int log_fd = -1;
-};
 
 // A running manyrun.v1.ExperimentService. Thread-safe.
 class Server {

@@ -7,7 +7,7 @@ endforeach()
 add_subdirectory(fuzz)
 if(MANYRUN_BUILD_SERVICE)
   add_subdirectory(server)
-  add_subdirectory(server/plugins)
+  add_subdirectory(server/experiments)
   add_subdirectory(client)
   # These use the program as users get it.
   if(CMAKE_BUILD_TYPE STREQUAL "Release")

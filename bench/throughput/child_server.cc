@@ -11,7 +11,7 @@
 #include <ctime>
 #include <stdexcept>
 
-#include "server/files.h"
+#include "server/base/files.h"
 
 namespace manyrun::throughput {
 namespace {

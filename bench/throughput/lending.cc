@@ -6,8 +6,8 @@
 #include "bench/throughput/child_server.h"
 #include "bench/throughput/studies.h"
 #include "manyrun/internal/records.pb.h"
-#include "server/digest.h"
-#include "server/records.h"
+#include "server/base/digest.h"
+#include "server/convert/records.h"
 
 namespace manyrun::throughput {
 namespace {

@@ -1,5 +1,6 @@
 // The one place where client and server meet.
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -43,6 +44,16 @@ manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
   };
 }
 
+// A server returns free memory to the system with malloc_trim, which skips the free space at the
+// end of each thread's arena. After one large request, glibc would let that grow to 64 MB per
+// arena. These settings apply to the whole process, so they are the program's to make and not the
+// library's.
+void LimitAllocatorSlack() {
+  constexpr int kSlackBytes = 2 << 20;
+  mallopt(M_TRIM_THRESHOLD, kSlackBytes);
+  mallopt(M_MMAP_THRESHOLD, kSlackBytes);
+}
+
 absl::StatusOr<FolderTools::Restored> Restore(const std::string& backup,
                                               const std::string& folder) {
   const auto restored = manyrun::RestoreStore(backup, folder);
@@ -56,6 +67,7 @@ int main(int argc, char** argv) {
   // Taking an embedded server down would only delay the exit, so this keeps it to the end.
   std::shared_ptr<manyrun::Server> embedded;
   const auto start = [&](const ServiceOptions& options) -> absl::StatusOr<LocalService> {
+    LimitAllocatorSlack();
     auto started = manyrun::Server::Start(ToServerOptions(options));
     // Whatever keeps a service in this process from starting is the user's to put right.
     if (!started.ok()) return absl::InvalidArgumentError(started.status().message());

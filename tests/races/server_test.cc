@@ -9,15 +9,13 @@
 #include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include "server/calls.h"
-#include "server/lifecycle.h"
-#include "server/storage.h"
+#include "server/service/service.h"
+#include "server/service/storage.h"
 #include "tests/plain_threads.h"
 #include "tests/temporary_folder.h"
 
@@ -68,29 +66,28 @@ ServerOptions WithMemoryLimit(ServerOptions options) {
 }
 
 // A server without its transport.
-class Service {
+class TestServer {
  public:
-  explicit Service(const ServerOptions& options)
+  explicit TestServer(const ServerOptions& options)
       : storage_(OpenStorage(options.data).value()),
-        host_(WithMemoryLimit(options), {}, std::make_unique<PlainThreads>(3)) {
-    if (storage_ == nullptr) return;
-    host_.witness = &storage_->witness;
-    host_.lifecycle = &lifecycle_.emplace(host_, *storage_->store, *storage_->vitals);
-    EXPECT_TRUE(lifecycle_->Recover(storage_->witness).ok());
-  }
-  ~Service() {
-    if (storage_ != nullptr) storage_->vitals->Stop();
+        service_(WithMemoryLimit(options), {}, std::make_unique<PlainThreads>(3), storage_.get(),
+                 log_) {
+    EXPECT_TRUE(service_.Recover().ok());
   }
 
-  Host& host() { return host_; }
+  void Shutdown() { service_.Shutdown(); }
+
+  absl::Status Borrow(const BorrowRequestReader& read, ReplyStream<v1::BorrowResponse>& replies) {
+    return service_.Handle(read, replies);
+  }
 
   // The client leaves once `read` returns false.
   template <typename Response, typename Request>
   absl::Status Stream(const Request& request, const std::function<bool(const Response&)>& read) {
     ReplyStream<Response> replies(read);
-    const auto line =
-        host_.switchboard.Connect(Switchboard::kStream, replies, [] { return false; });
-    return line.ok() ? Handle(host_, request, replies) : line.status();
+    return service_.RunCall(
+        CallRegistry::kStream, replies, [] { return false; },
+        [&] { return service_.Handle(request, replies); });
   }
 
   // Expects the call to succeed.
@@ -108,8 +105,8 @@ class Service {
   // So does this.
   template <typename Response = v1::ExperimentInfo, typename Request>
   Response Ask(const Request& request) {
-    Reply<Response> reply;
-    EXPECT_EQ(Handle(host_, request, reply), absl::OkStatus());
+    UnaryReply<Response> reply;
+    EXPECT_EQ(service_.Handle(request, reply), absl::OkStatus());
     return reply.message;
   }
 
@@ -130,14 +127,14 @@ class Service {
 
  private:
   const std::unique_ptr<Storage> storage_;
-  Host host_;
-  std::optional<Lifecycle> lifecycle_;
+  Log log_{-1};
+  Service service_;
 };
 
 // Carries loans to a worker. It cuts its stream after every few, and renews the one that it holds.
 class Bridge {
  public:
-  Bridge(Service& lender, Service& worker) : lender_(lender), worker_(worker) {}
+  Bridge(TestServer& lender, TestServer& worker) : lender_(lender), worker_(worker) {}
 
   void Run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
@@ -148,7 +145,7 @@ class Bridge {
         if (++requests == 1) return Demand(*request.mutable_demand());
         return AwaitLoan(stop) && requests < 5 && Repay(*request.mutable_repayment());
       };
-      EXPECT_EQ(HandleBorrow(lender_.host(), read, replies), absl::OkStatus());
+      EXPECT_EQ(lender_.Borrow(read, replies), absl::OkStatus());
     }
   }
 
@@ -185,8 +182,8 @@ class Bridge {
     return true;
   }
 
-  Service& lender_;
-  Service& worker_;
+  TestServer& lender_;
+  TestServer& worker_;
   std::mutex mutex_;  // Guards the rest, while a stream is open.
   std::condition_variable_any lent_;
   std::map<std::string, std::string> specs_;
@@ -196,7 +193,7 @@ class Bridge {
 class Races : public testing::Test {
  protected:
   // A client for each goal, which expects the figures of a server that has nothing else to do.
-  std::vector<std::function<void()>> Submitters(Service& service) {
+  std::vector<std::function<void()>> Submitters(TestServer& service) {
     std::vector<std::function<void()>> clients;
     for (const char* goal : kGoals) {
       clients.emplace_back([&service, goal, expected = Alone(goal)] {
@@ -209,7 +206,7 @@ class Races : public testing::Test {
   }
 
   static std::string Alone(const std::string& goal) {
-    return Service({}).Figures(For<v1::RunRequest>(goal));
+    return TestServer({}).Figures(For<v1::RunRequest>(goal));
   }
 
   TemporaryFolder folder_;
@@ -219,7 +216,7 @@ class Races : public testing::Test {
 };
 
 TEST_F(Races, EveryCallBesideEveryOther) {
-  Service service(options_);
+  TestServer service(options_);
   std::vector<std::function<void()>> clients = Submitters(service);
   clients.emplace_back([&, expected = Alone("until: 50 replications: 60")] {
     const std::string id = service.Submit("until: 50 replications: 20");
@@ -258,8 +255,8 @@ TEST_F(Races, EveryCallBesideEveryOther) {
 TEST_F(Races, BorrowersComeAndGo) {
   for (const bool local_work : {false, true}) {
     options_.local_work = local_work;
-    Service service(options_);
-    Service worker({});
+    TestServer service(options_);
+    TestServer worker({});
     const auto borrow = [&](const std::stop_token& stop) { Bridge(service, worker).Run(stop); };
     const std::jthread bridges[] = {std::jthread(borrow), std::jthread(borrow)};
     AtOnce(Submitters(service));
@@ -269,7 +266,7 @@ TEST_F(Races, BorrowersComeAndGo) {
 TEST_F(Races, AStopEndsCallsAndTheNextStartResumes) {
   std::vector<std::string> ids;
   {
-    Service service(options_);
+    TestServer service(options_);
     const auto watch = About<v1::WatchRequest>(service.Submit(kEndless));
     for (const char* goal : kGoals) ids.push_back(service.Submit(goal));
     std::atomic<bool> is_watching = false;
@@ -281,17 +278,17 @@ TEST_F(Races, AStopEndsCallsAndTheNextStartResumes) {
     AtOnce({[&] { EXPECT_TRUE(absl::IsUnavailable(service.Stream<v1::RunResponse>(watch, read))); },
             [&] {
               is_watching.wait(false);
-              service.host().switchboard.Close();
+              service.Shutdown();
             }});
   }
-  Service service(options_);
+  TestServer service(options_);
   for (size_t i = 0; i < ids.size(); ++i) {
     EXPECT_TRUE(service.Figures(About<v1::WatchRequest>(ids[i])) == Alone(kGoals[i])) << kGoals[i];
   }
 }
 
 TEST_F(Races, RunsThatAreNotStored) {
-  Service service({.limits = options_.limits});
+  TestServer service({.limits = options_.limits});
   std::vector<std::function<void()>> clients;
   for (const char* goal : kGoals) {
     clients.emplace_back([&service, goal, expected = Alone(goal)] {

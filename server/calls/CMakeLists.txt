@@ -1,0 +1,6 @@
+# The RPCs of ExperimentService.
+
+manyrun_library(server_calls
+                HEADERS handlers.h
+                PUBLIC manyrun::server_results
+                PRIVATE absl::strings)

@@ -1,0 +1,131 @@
+#include "server/calls/experiment_stream.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "proto/status_macros.h"
+#include "server/calls/snapshot_schedule.h"
+#include "server/convert/results_to_proto.h"
+
+namespace manyrun::server {
+namespace {
+
+constexpr auto kProgressInterval = std::chrono::milliseconds(100);
+constexpr size_t kNumbersPerBatch = 16 * 1024;  // So that it stays in the cache.
+
+// Unlike the wall clock, this leaves out waiting for a slow reader.
+std::chrono::nanoseconds ThreadCpuTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+class StreamWriter {
+ public:
+  StreamWriter(Feed& feed, int64_t cursor, ReplyStream<v1::RunResponse>& replies)
+      : feed_(feed), cursor_(cursor), replies_(replies) {}
+
+  absl::Status Stream(bool in_fragments) {
+    MANYRUN_RETURN_IF_ERROR(SendHeader());
+    while (!replies_.abandoned()) {
+      MANYRUN_LET(update, feed_.Await(std::min(progress_due_, snapshot_due_) - Clock::now()));
+      SendOutcomes(update);
+      if (update.ended) return SendResult(in_fragments);
+      // In this order, so that one who leaves on seeing some progress has figures to keep.
+      if (Clock::now() >= snapshot_due_) SendSnapshot(update);
+      if (Clock::now() >= progress_due_) SendProgress();
+    }
+    return replies_.reason();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  absl::Status SendHeader() {
+    v1::RunResponse reply;
+    v1::Header& header = *reply.mutable_header();
+    MANYRUN_RETURN_IF_ERROR(feed_.FillHeader(header));
+    int64_t metrics = 0;
+    for (const v1::ScenarioHeader& scenario : header.scenarios()) {
+      metrics += header.metric_lists(scenario.metric_list()).names_size();
+    }
+    snapshot_due_ = start_ + TimeToFirstSnapshot(metrics);
+    replies_.Send(reply);
+    return absl::OkStatus();
+  }
+
+  void SendOutcomes(const Feed::Update& update) {
+    constexpr size_t kFixedColumns = 5;
+    v1::OutcomeBatch& batch = *outcomes_.mutable_outcomes();
+    const auto flush = [&] {
+      batch.set_position(cursor_ - batch.scenario_size());
+      replies_.Send(outcomes_);
+      batch.Clear();
+    };
+    int64_t position = update.position;
+    for (const OutcomeBlock& block : update.blocks) {
+      const int64_t rows = block.size();
+      const int64_t grain = kNumbersPerBatch / (kFixedColumns + block.metrics.size() / rows) + 1;
+      while (cursor_ < position + rows) {
+        const int64_t row = cursor_ - position;
+        const int64_t end = std::min(row + grain, rows);
+        AppendOutcomes(block, row, end, batch);
+        cursor_ += end - row;
+        if (kFixedColumns * batch.scenario_size() + batch.values_size() >= kNumbersPerBatch)
+          flush();
+      }
+      position += rows;
+    }
+    if (batch.scenario_size() > 0) flush();
+  }
+
+  void SendProgress() {
+    v1::RunResponse reply;
+    *reply.mutable_progress() = feed_.Progress();
+    replies_.Send(reply);
+    progress_due_ = Clock::now() + kProgressInterval;
+  }
+
+  void SendSnapshot(const Feed::Update& update) {
+    const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
+    // One that has ended is being stored, and a snapshot would only hold up its result.
+    if (update.live != nullptr && !update.live->experiment().Await({})) {
+      const ExperimentResult snapshot = update.live->experiment().Snapshot();
+      if (const int64_t replications = ReplicationsOf(snapshot); replications > shown_) {
+        shown_ = replications;
+        update.live->Describe(snapshot, SinkInto(replies_, &v1::RunResponse::mutable_snapshot))
+            .IgnoreError();
+      }
+    }
+    const Clock::time_point now = Clock::now();
+    snapshot_due_ =
+        now + TimeToNextSnapshot(now - start_, update.watchers * (ThreadCpuTime() - cpu_before));
+  }
+
+  absl::Status SendResult(bool in_fragments) {
+    const FragmentSink result = SinkInto(replies_, &v1::RunResponse::mutable_result);
+    const FragmentSink apart = SinkInto(replies_, &v1::RunResponse::mutable_fragment);
+    return feed_.Describe([&](v1::Result& fragment, bool last) {
+      return in_fragments && !last ? apart(fragment, /*last=*/true) : result(fragment, last);
+    });
+  }
+
+  Feed& feed_;
+  int64_t cursor_;
+  ReplyStream<v1::RunResponse>& replies_;
+  v1::RunResponse outcomes_;  // Kept for its memory.
+
+  const Clock::time_point start_ = Clock::now();
+  Clock::time_point snapshot_due_;
+  Clock::time_point progress_due_ = start_ + TimeToFirstSnapshot(0);
+  int64_t shown_ = -1;  // The replications of the last snapshot.
+};
+
+}  // namespace
+
+absl::Status StreamExperiment(Feed& feed, int64_t cursor, bool in_fragments,
+                              ReplyStream<v1::RunResponse>& replies) {
+  return StreamWriter(feed, cursor, replies).Stream(in_fragments);
+}
+
+}  // namespace manyrun::server

@@ -1,0 +1,58 @@
+#ifndef MANYRUN_SERVER_CALLS_EXPERIMENT_STREAM_H_
+#define MANYRUN_SERVER_CALLS_EXPERIMENT_STREAM_H_
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/experiment/run/outcome_block.h"
+#include "engine/experiment/summary/result.h"
+#include "manyrun/v1/service.pb.h"
+#include "server/base/reply_stream.h"
+#include "server/convert/fragment_sink.h"
+#include "server/experiments/live_experiment.h"
+
+namespace manyrun::server {
+
+// What a stream follows: an experiment of its own, or a stored one.
+class Feed {
+ public:
+  struct Update {
+    // Consecutive outcomes. The first may come before the stream's cursor.
+    std::vector<OutcomeBlock> blocks;
+    int64_t position = 0;                  // Of the first.
+    bool ended = false;                    // No outcome comes after these.
+    std::shared_ptr<LiveExperiment> live;  // Null unless it is running.
+    int watchers = 1;
+  };
+
+  virtual ~Feed() = default;
+
+  virtual absl::Status FillHeader(v1::Header& header) = 0;
+  // Waits for outcomes, the end, or about `timeout`.
+  virtual absl::StatusOr<Update> Await(std::chrono::nanoseconds timeout) = 0;
+  virtual v1::Progress Progress() = 0;
+  // After the end.
+  virtual absl::Status Describe(const FragmentSink& sink) = 0;
+};
+
+// Streams the header, the outcomes from `cursor` on, progress, snapshots and the result.
+absl::Status StreamExperiment(Feed& feed, int64_t cursor, bool in_fragments,
+                              ReplyStream<v1::RunResponse>& replies);
+
+// Sends a result as the reply whose field `mutable_field` gives.
+template <typename Response>
+FragmentSink SinkInto(ReplyStream<Response>& replies, v1::Result* (Response::*mutable_field)()) {
+  return [&replies, mutable_field](v1::Result& fragment, bool last) {
+    Response reply;
+    (reply.*mutable_field)()->Swap(&fragment);
+    replies.Send(reply, last);
+    return replies.reason();
+  };
+}
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_CALLS_EXPERIMENT_STREAM_H_

@@ -1,0 +1,8 @@
+# Conversions between the engine's types and Protobuf messages.
+
+find_path(MANYRUN_XXHASH xxhash.h REQUIRED)
+
+manyrun_library(server_convert
+                PUBLIC manyrun::experiment manyrun::proto
+                PRIVATE manyrun::server_base manyrun::diagnostics absl::strings)
+target_include_directories(manyrun_server_convert SYSTEM PRIVATE ${MANYRUN_XXHASH})

@@ -1,0 +1,350 @@
+#include "server/convert/results_to_proto.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "proto/infinities.h"
+#include "server/base/utf8.h"
+#include "server/convert/error_text.h"
+
+namespace manyrun::server {
+namespace {
+
+using google::protobuf::Value;
+
+constexpr size_t kMaxSourceLineBytes = 4000;
+// Parameters are repeated for each scenario, so lists are spelt out only within these bounds.
+constexpr int64_t kMaxListEntries = 100;
+constexpr int64_t kMaxCopiedEntries = 100'000;  // Of a list that all scenarios share.
+
+// These enums list the engine's values in the engine's order, after UNSPECIFIED.
+static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_EVENT_LIMIT);
+static_assert(static_cast<int>(MetricSource::kProcess) + 1 == v1::METRIC_SOURCE_PROCESS);
+// These have the engine's numbers.
+static_assert(static_cast<int>(Doubt::kFewBeyond) == v1::DOUBT_FEW_BEYOND);
+static_assert(static_cast<int>(Prominence::kRedundant) == v1::MetricSummary::REDUNDANT);
+
+v1::MetricSource SourceToProto(MetricSource source) {
+  return static_cast<v1::MetricSource>(static_cast<int>(source) + 1);
+}
+
+std::string ScenarioName(const Plan& plan, size_t index) {
+  return ValidUtf8(plan.scenarios[index].name);
+}
+
+v1::SourceSpan SpanToProto(const SourceSpan& span) {
+  v1::SourceSpan proto;
+  proto.set_line(span.line);
+  proto.set_column(span.column);
+  proto.set_length(span.length);
+  return proto;
+}
+
+// Gives up, returning false, rather than copy more than `entries_left`.
+bool SetList(const NumberList& list, int64_t& entries_left, Value& value) {
+  entries_left -= std::ssize(list.numbers) + std::ssize(list.lists);
+  if (entries_left < 0) return false;
+  google::protobuf::ListValue& items = *value.mutable_list_value();
+  for (const double number : list.numbers) SetNumber(number, *items.add_values());
+  return std::ranges::all_of(list.lists, [&](const NumberList& inner) {
+    return SetList(inner, entries_left, *items.add_values());
+  });
+}
+
+void SetParameter(const ParameterValue& parameter, int64_t max_entries, Value& value) {
+  if (const double* number = std::get_if<double>(&parameter)) return SetNumber(*number, value);
+  const NumberList& list = *std::get<std::shared_ptr<const NumberList>>(parameter);
+  if (!SetList(list, max_entries, value)) {
+    value.set_string_value("list of " + std::to_string(list.numbers.size() + list.lists.size()));
+  }
+}
+
+template <typename Proto>
+void SetNameAndParameters(const Plan& plan, size_t scenario, Proto& proto) {
+  proto.set_name(ScenarioName(plan, scenario));
+  const std::span<const ParameterInfo> parameters = plan.model->parameters();
+  std::vector<int64_t> max_entries(
+      parameters.size(), std::min(kMaxListEntries, kMaxCopiedEntries / std::ssize(plan.scenarios)));
+  for (const int index : plan.varied_parameters) max_entries[index] = kMaxListEntries;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    SetParameter(plan.scenarios[scenario].model->parameters[i], max_entries[i],
+                 (*proto.mutable_parameters())[ValidUtf8(parameters[i].name)]);
+  }
+}
+
+template <typename Proto>
+void SetVariedParameters(const Plan& plan, Proto& proto) {
+  for (const int index : plan.varied_parameters) {
+    proto.add_varied_parameters(ValidUtf8(plan.model->parameters()[index].name));
+  }
+}
+
+template <typename Statistic, typename Proto>
+void SetInterval(const Statistic& statistic, Proto& proto) {
+  proto.set_n(statistic.n);
+  if (!std::isnan(statistic.mean)) proto.set_mean(statistic.mean);
+  if (!std::isnan(statistic.half_width)) proto.set_half_width(statistic.half_width);
+}
+
+void SetSummary(const MetricInfo& info, const Estimate& estimate, v1::MetricSummary& proto) {
+  proto.set_name(ValidUtf8(info.name));
+  proto.set_owner(ValidUtf8(info.owner));
+  proto.set_source(SourceToProto(info.source));
+  SetInterval(estimate, proto);
+  if (!std::isnan(estimate.sd)) proto.set_sd(estimate.sd);
+  if (estimate.n > 0 && !proto.pooled()) {
+    proto.set_min(estimate.min);
+    proto.set_max(estimate.max);
+  }
+}
+
+void SetAppraisal(const Appraisal& appraisal, v1::MetricSummary& proto) {
+  proto.set_prominence(static_cast<v1::MetricSummary::Prominence>(appraisal.prominence));
+  proto.set_doubt(static_cast<v1::Doubt>(appraisal.doubt));
+  if (!std::isnan(appraisal.chance_bound)) proto.set_chance_bound(appraisal.chance_bound);
+}
+
+void SetSeries(const RunSettings& settings, const std::vector<MetricInfo>& infos,
+               const std::vector<SeriesPoint>& points, v1::ScenarioResult& proto) {
+  for (size_t index = 0; index < infos.size(); ++index) {
+    v1::Series& series = *proto.add_series();
+    series.set_name(ValidUtf8(infos[index].name));
+    for (size_t point = 0; point < points.size() / infos.size(); ++point) {
+      const SeriesPoint& value = points[point * infos.size() + index];
+      series.add_time(std::min((point + 1) * settings.series_every, settings.until));
+      series.add_mean(value.mean);
+      series.add_half_width(value.half_width);
+    }
+  }
+}
+
+void SetSelection(const Plan& plan, const ExperimentResult& result, v1::Selection& proto) {
+  const SelectSpec& spec = *plan.spec.select;
+  proto.set_maximize(!spec.maximize.empty());
+  proto.set_metric(proto.maximize() ? spec.maximize : spec.minimize);
+  proto.set_tolerance(spec.tolerance);
+  proto.set_guarantee(ValidUtf8(result.selection->guarantee));
+  if (result.selection->winner) {
+    proto.set_winner(ScenarioName(plan, *result.selection->winner));
+  } else {
+    for (const int index : result.selection->contenders) {
+      proto.add_contenders(ScenarioName(plan, index));
+    }
+  }
+  for (size_t index = 0; index < result.scenarios.size(); ++index) {
+    const ScenarioResult& scenario = result.scenarios[index];
+    if (!scenario.dropped_by) continue;
+    v1::Selection::Dropped& dropped = *proto.add_dropped();
+    dropped.set_scenario(ScenarioName(plan, index));
+    dropped.set_replications(scenario.replications);
+    dropped.set_beaten_by(ScenarioName(plan, *scenario.dropped_by));
+  }
+  std::stable_sort(
+      proto.mutable_dropped()->pointer_begin(), proto.mutable_dropped()->pointer_end(),
+      [](const auto* a, const auto* b) { return a->replications() < b->replications(); });
+}
+
+void SetNote(const Plan& plan, const Note& note, v1::Note& proto) {
+  proto.set_kind(NoteKindName(note.kind));
+  proto.set_text(ValidUtf8(note.message));
+  for (const int index : note.scenarios) proto.add_scenarios(ScenarioName(plan, index));
+  for (const std::string& subject : note.subjects) proto.add_subjects(ValidUtf8(subject));
+}
+
+}  // namespace
+
+v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, std::string_view source) {
+  v1::Diagnostic proto;
+  if (diagnostic.span.line > 0) *proto.mutable_span() = SpanToProto(diagnostic.span);
+  const std::string_view line = LineOf(source, diagnostic.span.line);
+  if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
+  proto.set_message(ValidUtf8(diagnostic.message));
+  proto.set_hint(ValidUtf8(diagnostic.hint));
+  for (const CallSite& site : diagnostic.calls) {
+    v1::CallSite& call = *proto.add_calls();
+    call.set_function(ValidUtf8(site.function));
+    *call.mutable_span() = SpanToProto(site.span);
+  }
+  return proto;
+}
+
+v1::Failure FailureToProto(const Plan& plan, const ExperimentFailure& failure,
+                           std::string_view source) {
+  v1::Failure proto;
+  *proto.mutable_diagnostic() = DiagnosticToProto(failure.diagnostic, source);
+  if (!failure.replication) return proto;
+  proto.set_scenario(ScenarioName(plan, failure.scenario));
+  proto.set_replication(*failure.replication);
+  proto.set_time(failure.time);
+  return proto;
+}
+
+v1::StopReason StopReasonToProto(StopReason reason) {
+  return static_cast<v1::StopReason>(static_cast<int>(reason) + 1);
+}
+
+v1::Result::State StateToProto(ExperimentState state) {
+  switch (state) {
+    case ExperimentState::kRunning:
+      return v1::Result::RUNNING;
+    case ExperimentState::kDone:
+      return v1::Result::DONE;
+    case ExperimentState::kCancelled:
+      return v1::Result::CANCELLED;
+    case ExperimentState::kFailed:
+      return v1::Result::FAILED;
+  }
+  std::abort();
+}
+
+void HeaderToProto(const Plan& plan, v1::Header& header) {
+  SetVariedParameters(plan, header);
+  std::unordered_map<const Figures*, int> list_indices;
+  for (size_t index = 0; index < plan.scenarios.size(); ++index) {
+    const Figures& figures = *plan.scenarios[index].figures;
+    const auto [entry, is_new] = list_indices.emplace(&figures, header.metric_lists_size());
+    if (is_new) {
+      v1::MetricList& list = *header.add_metric_lists();
+      for (size_t i = 0; i < figures.size(); ++i) {
+        *(figures.pooled(i) ? list.add_pooled_names() : list.add_names()) =
+            ValidUtf8(figures[i].name);
+      }
+    }
+    v1::ScenarioHeader& scenario = *header.add_scenarios();
+    SetNameAndParameters(plan, index, scenario);
+    scenario.set_metric_list(entry->second);
+  }
+}
+
+void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::OutcomeBatch& batch) {
+  const auto grow = [](auto& column, size_t count) {
+    column.Reserve(column.size() + count);
+    return column.AddNAlreadyReserved(count);
+  };
+  const size_t rows = end - begin;
+  std::fill_n(grow(*batch.mutable_scenario(), rows), rows, block.scenario);
+  uint32_t* const replications = grow(*batch.mutable_replication(), rows);
+  std::iota(replications, replications + rows, block.first_replication + begin);
+  std::transform(block.stop_reasons.begin() + begin, block.stop_reasons.begin() + end,
+                 grow(*batch.mutable_stop_reason(), rows), StopReasonToProto);
+  std::copy_n(&block.end_times[begin], rows, grow(*batch.mutable_end_time(), rows));
+  std::copy_n(&block.events[begin], rows, grow(*batch.mutable_events(), rows));
+
+  const size_t stride = block.size();
+  double* value = grow(*batch.mutable_values(), rows * (block.metrics.size() / stride));
+  for (size_t row = begin; row < end; ++row) {
+    for (size_t i = row; i < block.metrics.size(); i += stride) *value++ = block.metrics[i];
+  }
+}
+
+void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
+                   v1::Result& proto) {
+  proto.set_state(StateToProto(result.state));
+  proto.set_confidence(plan.spec.confidence);
+  if (!result.choosing_warmup) proto.set_warmup(result.warmup);
+  SetVariedParameters(plan, proto);
+  if (result.failure) *proto.mutable_failure() = FailureToProto(plan, *result.failure, source);
+  if (result.selection) SetSelection(plan, result, *proto.mutable_selection());
+  for (const Note& note : result.notes) SetNote(plan, note, *proto.add_notes());
+}
+
+const char* NoteKindName(NoteKind kind) {
+  switch (kind) {
+    case NoteKind::kUndefinedMetric:
+      return "undefined_metric";
+    case NoteKind::kUnfinished:
+      return "unfinished";
+    case NoteKind::kGrowingQueue:
+      return "growing_queue";
+    case NoteKind::kDeadlock:
+      return "deadlock";
+    case NoteKind::kStranded:
+      return "stranded";
+    case NoteKind::kEventLimit:
+      return "event_limit";
+    case NoteKind::kNoSteadyState:
+      return "no_steady_state";
+    case NoteKind::kUnserved:
+      return "unserved";
+    case NoteKind::kSkewed:
+      return "skewed";
+    case NoteKind::kNeverSeen:
+      return "never_seen";
+    case NoteKind::kDoubtfulDifference:
+      return "doubtful_difference";
+    case NoteKind::kNotPooled:
+      return "not_pooled";
+    case NoteKind::kPartialPeriod:
+      return "partial_period";
+    case NoteKind::kPrecisionNotMet:
+      return "precision_not_met";
+    case NoteKind::kMeanNearZero:
+      return "mean_near_zero";
+    case NoteKind::kKeptReplications:
+      return "kept_replications";
+    case NoteKind::kNoWinner:
+      return "no_winner";
+  }
+  std::abort();
+}
+
+void AddNote(std::string_view kind, std::string_view text, v1::Result& result) {
+  auto& notes = *result.mutable_notes();
+  v1::Note& note = *notes.Add();
+  note.set_kind(std::string(kind));
+  note.set_text(ValidUtf8(text));
+  std::rotate(notes.pointer_begin(), notes.pointer_end() - 1, notes.pointer_end());
+}
+
+void SetSpread(const Spread& values, v1::MetricSummary& metric) {
+  if (values.empty()) return;
+  const SpreadSummary spread = values.Summarize();
+  v1::Spread& proto = *metric.mutable_spread();
+  static_assert(kSpreadShares == std::array{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99});
+  const auto [p1, p5, p10, p25, p50, p75, p90, p95, p99] = spread.quantiles;
+  proto.set_p1(p1);
+  proto.set_p5(p5);
+  proto.set_p10(p10);
+  proto.set_p25(p25);
+  proto.set_p50(p50);
+  proto.set_p75(p75);
+  proto.set_p90(p90);
+  proto.set_p95(p95);
+  proto.set_p99(p99);
+  v1::Histogram& histogram = *proto.mutable_histogram();
+  histogram.set_low(spread.low);
+  histogram.set_width(spread.width);
+  histogram.mutable_counts()->Add(spread.counts.begin(), spread.counts.end());
+}
+
+void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t scenario,
+                     v1::ScenarioResult& proto) {
+  const Figures& figures = *plan.scenarios[scenario].figures;
+  const ScenarioResult& own = result.scenarios[scenario];
+  SetNameAndParameters(plan, scenario, proto);
+  proto.set_replications(own.replications);
+  proto.set_events(own.events);
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const Figures::Pooled* const pooled = figures.pooled(i);
+    if (pooled != nullptr && pooled->share && own.lacks_samples) continue;
+    v1::MetricSummary& summary = *proto.add_metrics();
+    summary.set_pooled(pooled != nullptr);
+    SetSummary(figures[i], own.estimate(i), summary);
+    SetAppraisal(own.appraisals[i], summary);
+    if (i < own.spreads.size()) SetSpread(own.spreads[i], summary);
+    if (!own.differences.empty() && own.differences[i].n > 0) {
+      SetInterval(own.differences[i], *summary.mutable_difference());
+      summary.mutable_difference()->set_doubt(static_cast<v1::Doubt>(own.differences[i].doubt));
+    }
+  }
+  if (own.series.empty()) return;
+  SetSeries(plan.settings, *plan.scenarios[scenario].model->series, own.series, proto);
+}
+
+}  // namespace manyrun::server

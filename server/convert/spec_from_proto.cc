@@ -1,0 +1,278 @@
+#include "server/convert/spec_from_proto.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "server/base/utf8.h"
+#include "server/convert/error_text.h"
+
+namespace manyrun::server {
+namespace {
+
+using google::protobuf::ListValue;
+using google::protobuf::Struct;
+using google::protobuf::Value;
+using ValueMap = google::protobuf::Map<std::string, Value>;
+
+std::string Describe(const Value& value) {
+  switch (value.kind_case()) {
+    case Value::kNumberValue:
+      return std::isnan(value.number_value()) ? "NaN" : "a number";
+    case Value::kStringValue:
+      return absl::StrCat("the text '", Abridge(value.string_value(), 60), "'");
+    case Value::kBoolValue:
+      return value.bool_value() ? "true" : "false";
+    case Value::kStructValue:
+      return "a mapping";
+    case Value::kListValue:
+      return absl::StrCat("a list of ", value.list_value().values_size());
+    default:
+      return "nothing";
+  }
+}
+
+// Keeps the first fault, with the path to it, and carries on with a harmless value.
+class SpecReader {
+ public:
+  explicit SpecReader(std::span<const ParameterInfo> parameters) {
+    for (const ParameterInfo& parameter : parameters) ranks_.emplace(parameter.name, ranks_.size());
+  }
+
+  const absl::Status& status() const { return status_; }
+
+  void ReadWarmup(const Value& value, ExperimentSpec& spec) {
+    const PathScope step(*this, "warmup");
+    spec.auto_warmup = value.string_value() == "auto";
+    if (!spec.auto_warmup) spec.warmup = Number(value, "a time, or auto");
+  }
+
+  void ReadTables(const v1::ExperimentSpec& proto) {
+    const PathScope step(*this, "tables");
+    tables_ = Items(proto.tables(), [&](const v1::Table& table) { return Unpack(table); });
+  }
+
+  std::vector<ParameterSetting> Parameters(const ValueMap& map) {
+    const PathScope step(*this, "parameters");
+    return Entries(map, [&](const std::string& name, const Value& value) {
+      return ParameterSetting{name, Parameter(value)};
+    });
+  }
+
+  std::vector<ScenarioSpec> Scenarios(const v1::ExperimentSpec& proto) {
+    const PathScope step(*this, "scenarios");
+    return Items(proto.scenarios(), [&](const v1::Scenario& scenario) {
+      return ScenarioSpec{scenario.name(), Parameters(scenario.parameters())};
+    });
+  }
+
+  std::vector<SweepAxis> Sweep(const ValueMap& map) {
+    const PathScope step(*this, "sweep");
+    return Entries(map, [&](const std::string& name, const Value& value) {
+      if (value.has_struct_value()) return SweepAxis{name, Range(value.struct_value())};
+      if (!value.has_list_value()) Expected("a list of values, or {from, to, step}", value);
+      return SweepAxis{name, Items(value.list_value().values(),
+                                   [&](const Value& item) { return Parameter(item); })};
+    });
+  }
+
+  SampleSpec Sample(const v1::Sample& sample) {
+    const PathScope step(*this, "sample.ranges");
+    const auto range = [&](const std::string& name, const Value& value) {
+      if (value.list_value().values_size() != 2) Expected("[lowest, highest]", value);
+      std::vector<double> ends = Numbers(value.list_value());
+      ends.resize(2);
+      return SampleRange{name, ends[0], ends[1]};
+    };
+    return {sample.points(), Entries(sample.ranges(), range)};
+  }
+
+ private:
+  using Key = std::variant<std::string_view, int>;
+
+  // Extends the path while it lives.
+  class PathScope {
+   public:
+    PathScope(SpecReader& reader, Key key) : path_(reader.path_) { path_.push_back(key); }
+    ~PathScope() { path_.pop_back(); }
+
+   private:
+    std::vector<Key>& path_;
+  };
+
+  void Fail(const std::string& cause) {
+    if (!status_.ok()) return;
+    std::string path;
+    for (const Key& key : path_) {
+      if (const int* index = std::get_if<int>(&key)) {
+        absl::StrAppend(&path, "[", *index, "]");
+      } else {
+        path.append(path.empty() ? "" : ".").append(std::get<std::string_view>(key));
+      }
+    }
+    status_ = absl::InvalidArgumentError(absl::StrCat(path, ": ", cause));
+  }
+
+  void Expected(const char* wanted, const Value& found) {
+    Fail(absl::StrCat("expected ", wanted, ", but found ", Describe(found)));
+  }
+
+  template <typename Item, typename Read>
+  auto Items(const google::protobuf::RepeatedPtrField<Item>& items, Read read)
+      -> std::vector<std::invoke_result_t<Read, const Item&>> {
+    std::vector<std::invoke_result_t<Read, const Item&>> results;
+    results.reserve(items.size());
+    for (int i = 0; i < items.size() && status_.ok(); ++i) {
+      const PathScope step(*this, i);
+      results.push_back(read(items[i]));
+    }
+    return results;
+  }
+
+  // Reads in the model's order. Names that it does not declare come last, alphabetically.
+  template <typename Read>
+  auto Entries(const ValueMap& map, Read read)
+      -> std::vector<std::invoke_result_t<Read, const std::string&, const Value&>> {
+    std::vector<std::tuple<size_t, std::string_view, const Value*>> entries;
+    for (const auto& [name, value] : map) {
+      const auto rank = ranks_.find(name);
+      entries.emplace_back(rank == ranks_.end() ? ranks_.size() : rank->second, name, &value);
+    }
+    std::sort(entries.begin(), entries.end());
+
+    std::vector<std::invoke_result_t<Read, const std::string&, const Value&>> results;
+    for (const auto& [rank, name, value] : entries) {
+      const PathScope step(*this, name);
+      results.push_back(read(std::string(name), *value));
+    }
+    return results;
+  }
+
+  double Number(const Value& value, const char* wanted = "a number") {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    if (value.has_number_value() && !std::isnan(value.number_value())) return value.number_value();
+    if (value.string_value() == "Infinity") return kInfinity;
+    if (value.string_value() == "-Infinity") return -kInfinity;
+    Expected(wanted, value);
+    return 0;
+  }
+
+  std::vector<double> Numbers(const ListValue& list) {
+    return Items(list.values(), [&](const Value& item) { return Number(item); });
+  }
+
+  // Protobuf's parser bounds the depth of this recursion.
+  NumberList List(const ListValue& list) {
+    if (list.values().empty() || !list.values(0).has_list_value()) {
+      return {.numbers = Numbers(list)};
+    }
+    return {.lists = Items(list.values(), [&](const Value& item) {
+              if (!item.has_list_value()) Expected("a list, like the first entry", item);
+              return List(item.list_value());
+            })};
+  }
+
+  ParameterValue Unpack(const v1::Table& table) {
+    const auto& values = table.values();
+    const size_t columns = table.columns();
+    if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) Fail("holds NaN");
+    if (columns > 0 && values.size() % columns != 0) Fail("its last row is short");
+    if (!status_.ok()) return 0.0;
+    NumberList list;
+    if (columns == 0) {
+      list.numbers.assign(values.begin(), values.end());
+    } else {
+      list.lists.reserve(values.size() / columns);
+      for (auto row = values.begin(); row != values.end(); row += columns) {
+        list.lists.push_back({.numbers = {row, row + columns}});
+      }
+    }
+    return std::make_shared<const NumberList>(std::move(list));
+  }
+
+  ParameterValue Parameter(const Value& value) {
+    const ValueMap& fields = value.struct_value().fields();
+    if (fields.size() == 1 && fields.contains("table")) {
+      const double index = Number(fields.at("table"));
+      if (index >= 0 && index < tables_.size() && index == std::trunc(index)) {
+        return tables_[static_cast<size_t>(index)];
+      }
+      Fail(absl::StrCat("there is no table ", index));
+    }
+    if (!value.has_list_value()) return Number(value, "a number or a list");
+    return std::make_shared<const NumberList>(List(value.list_value()));
+  }
+
+  SweepRange Range(const Struct& mapping) {
+    const std::string keys[] = {"from", "to", "step"};
+    const auto numbers = Entries(mapping.fields(), [&](const auto& key, const Value& value) {
+      if (std::ranges::find(keys, key) == std::end(keys)) {
+        Fail("a range has only the keys from, to and step" + DidYouMean(key, keys));
+      }
+      return std::pair(key, Number(value));
+    });
+    std::unordered_map<std::string, double> range(numbers.begin(), numbers.end());
+    if (!range.contains("from") || !range.contains("to")) Fail("a range needs both from and to");
+    range.emplace("step", 1);
+    return {range["from"], range["to"], range["step"]};
+  }
+
+  std::unordered_map<std::string_view, size_t> ranks_;
+  std::vector<ParameterValue> tables_;
+  std::vector<Key> path_;
+  absl::Status status_;
+};
+
+PrecisionSpec PrecisionFromProto(const v1::Precision& proto) {
+  PrecisionSpec precision{.metrics = {proto.metrics().begin(), proto.metrics().end()}};
+  if (proto.has_relative()) precision.relative = proto.relative();
+  if (proto.has_absolute()) precision.absolute = proto.absolute();
+  if (proto.has_max_replications()) precision.max_replications = proto.max_replications();
+  return precision;
+}
+
+SelectSpec SelectFromProto(const v1::Select& proto) {
+  SelectSpec select{proto.minimize(), proto.maximize(), proto.tolerance()};
+  if (proto.has_max_replications()) select.max_replications = proto.max_replications();
+  return select;
+}
+
+}  // namespace
+
+absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
+                                             std::span<const ParameterInfo> parameters) {
+  if (const auto& unknown = proto.GetReflection()->GetUnknownFields(proto); !unknown.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the spec has a field numbered ", unknown.field(0).number(),
+                     ", which this server does not know; is it older than the client?"));
+  }
+  ExperimentSpec spec;
+  if (proto.has_until()) spec.until = proto.until();
+  if (proto.has_max_events()) spec.max_events = proto.max_events();
+  if (proto.has_seed()) spec.seed = proto.seed();
+  if (proto.has_confidence()) spec.confidence = proto.confidence();
+  if (proto.has_replications()) spec.replications = proto.replications();
+  if (proto.has_precision()) spec.precision = PrecisionFromProto(proto.precision());
+  if (proto.has_select()) spec.select = SelectFromProto(proto.select());
+  if (proto.has_series()) spec.series_every = proto.series().every();
+  spec.antithetic = proto.antithetic();
+
+  SpecReader reader(parameters);
+  if (proto.has_warmup()) reader.ReadWarmup(proto.warmup(), spec);
+  reader.ReadTables(proto);
+  spec.parameters = reader.Parameters(proto.parameters());
+  spec.scenarios = reader.Scenarios(proto);
+  spec.sweep = reader.Sweep(proto.sweep());
+  if (proto.has_sample()) spec.sample = reader.Sample(proto.sample());
+  if (!reader.status().ok()) return reader.status();
+  return spec;
+}
+
+}  // namespace manyrun::server

@@ -1,0 +1,120 @@
+#include "server/experiments/live_experiment.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "proto/overridden.h"
+#include "proto/status_macros.h"
+#include "server/base/digest.h"
+#include "server/convert/results_to_proto.h"
+
+namespace manyrun::server {
+namespace {
+
+constexpr size_t kFiguresPerFragment = 1024;
+constexpr int64_t kBytesPerMetric = 256;  // Of a plan and its statistics, roughly.
+
+}  // namespace
+
+LiveExperiment::LiveExperiment(const Dependencies& dependencies, Setup setup)
+    : counters_(dependencies.counters),
+      setup_(std::move(setup)),
+      executor_(
+          dependencies.executor,
+          [crash_log = dependencies.crash_log, id = setup_.id](const WrappedExecutor::Task& task) {
+            const CrashLog::Scope scope(crash_log, id);
+            task();
+          }),
+      experiment_(setup_.planned->plan, executor_, setup_.delivery,
+                  {.archive = setup_.archive.get(),
+                   .archive_only = setup_.archive_only,
+                   .warmup = setup_.warmup,
+                   .local_work = dependencies.local_work,
+                   .spreads = setup_.spreads}),
+      memory_registration_(
+          dependencies.memory.Register({.bytes = [this] { return MemoryBytes(); },
+                                        .evict = [this](const absl::Status& why) { Fail(why); }})) {
+}
+
+std::optional<int64_t> LiveExperiment::MemoryBytes() const {
+  if (released_ || was_failed()) return 0;
+  if (!spec().native().empty()) return std::nullopt;
+  int64_t bytes = experiment_.memory_bytes();
+  for (const Scenario& scenario : plan().scenarios) {
+    bytes += kBytesPerMetric * scenario.model->metrics->size();
+  }
+  return bytes;
+}
+
+std::vector<OutcomeBlock> LiveExperiment::TakeOutcomes() {
+  std::vector<OutcomeBlock> blocks = experiment_.TakeOutcomes();
+  if (counters_ == nullptr) return blocks;
+  for (const OutcomeBlock& block : blocks) {
+    counters_->replications += block.size();
+    counters_->events += std::reduce(block.events.begin(), block.events.end());
+  }
+  return blocks;
+}
+
+ExperimentResult LiveExperiment::Finish() {
+  ExperimentResult result = experiment_.Finish();
+  if (result.state == ExperimentState::kCancelled && was_failed()) {
+    result.state = ExperimentState::kFailed;
+    result.failure = {.diagnostic = {.message = failing_.reason().ToString()}};
+  }
+  return result;
+}
+
+void LiveExperiment::Release() {
+  experiment_.Cancel();
+  released_ = true;
+}
+
+void LiveExperiment::Fail(const absl::Status& reason) {
+  failing_.Abandon(reason);
+  experiment_.Cancel();
+}
+
+v1::Progress LiveExperiment::progress() const {
+  const ExperimentProgress progress = experiment_.progress();
+  v1::Progress proto;
+  proto.set_done(progress.finished);
+  proto.set_expected(progress.expected);
+  proto.set_piloting(progress.finding_warmup);
+  if (const auto& time = progress.simulated_time) {
+    proto.set_simulated_time(time->now);
+    if (std::isfinite(time->until)) proto.set_until(time->until);
+  }
+  return proto;
+}
+
+absl::Status LiveExperiment::Describe(const ExperimentResult& result,
+                                      const FragmentSink& sink) const {
+  v1::Result fragment;
+  ResultToProto(plan(), result, spec().model(), fragment);
+  fragment.set_name(spec().name());
+  AddOverriddenNote(spec(), fragment);
+  *fragment.mutable_provenance() = setup_.planned->build;
+  size_t figures = 0;
+  for (size_t i = 0; i < result.scenarios.size(); ++i) {
+    if (figures >= kFiguresPerFragment) {
+      MANYRUN_RETURN_IF_ERROR(sink(fragment, /*last=*/false));
+      fragment = v1::Result();
+      figures = 0;
+    }
+    ScenarioToProto(plan(), result, i, *fragment.add_scenarios());
+    figures += 1 + result.scenarios[i].metrics.size() + result.scenarios[i].series.size();
+  }
+  return sink(fragment, /*last=*/true);
+}
+
+int64_t ReplicationsOf(const ExperimentResult& result) {
+  int64_t replications = 0;
+  for (const ScenarioResult& scenario : result.scenarios) replications += scenario.replications;
+  return replications;
+}
+
+std::string NewExperimentId() { return RandomHex(8); }
+
+}  // namespace manyrun::server

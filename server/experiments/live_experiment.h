@@ -1,0 +1,99 @@
+#ifndef MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_
+#define MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/experiment/experiment.h"
+#include "manyrun/v1/results.pb.h"
+#include "server/base/call_context.h"
+#include "server/convert/fragment_sink.h"
+#include "server/experiments/loan_policy.h"
+#include "server/experiments/planner.h"
+#include "server/host/crash_log.h"
+#include "server/host/memory_guard.h"
+#include "server/host/wrapped_executor.h"
+
+namespace manyrun::server {
+
+// Totals over all of a server's experiments, for monitoring.
+struct WorkCounters {
+  std::atomic<int64_t> replications = 0;
+  std::atomic<uint64_t> events = 0;
+};
+
+// An experiment that is running in this process, stored or not, in the protocol's terms.
+// Thread-safe.
+class LiveExperiment {
+ public:
+  // What all of a server's experiments run on. All of it must outlive them.
+  struct Dependencies {
+    Executor& executor;
+    MemoryGuard& memory;
+    const CrashLog* crash_log = nullptr;  // Null if the server stores nothing.
+    WorkCounters* counters = nullptr;     // Null if nobody reads them.
+    bool local_work = true;               // See ServerOptions.
+  };
+
+  struct Setup {
+    std::string id;
+    std::shared_ptr<const PlannedSpec> planned;
+    Experiment::Delivery delivery = Experiment::kWithOutcomes;
+    bool spreads = true;
+    std::unique_ptr<Archive> archive;
+    bool archive_only = false;
+    std::optional<WarmupChoice> warmup;
+  };
+
+  // Starts running at once. Use ExperimentRegistry::Start, so that a cluster can find it.
+  LiveExperiment(const Dependencies& dependencies, Setup setup);
+
+  const std::string& id() const { return setup_.id; }
+  const v1::ExperimentSpec& spec() const { return setup_.planned->spec; }
+  const Plan& plan() const { return *setup_.planned->plan; }
+  Experiment& experiment() { return experiment_; }
+  LoanPolicy& loan_policy() { return loan_policy_; }
+
+  // For the owner alone, like Finish.
+  std::vector<OutcomeBlock> TakeOutcomes();
+  ExperimentResult Finish();
+
+  // Cancels it when its owner is done with it. Others may still hold it for a while, but it is no
+  // longer a candidate for eviction.
+  void Release();
+
+  // Cancels it, and has its result fail with `reason`.
+  void Fail(const absl::Status& reason);
+  bool was_failed() const { return failing_.abandoned(); }
+
+  v1::Progress progress() const;
+  // Gives all but the spec.
+  absl::Status Describe(const ExperimentResult& result, const FragmentSink& sink) const;
+
+ private:
+  std::optional<int64_t> MemoryBytes() const;
+
+  WorkCounters* const counters_;
+  const Setup setup_;
+  WrappedExecutor executor_;
+  Experiment experiment_;
+  LoanPolicy loan_policy_;
+  CallContext failing_;
+  std::atomic<bool> released_ = false;
+  MemoryGuard::Registration memory_registration_;
+};
+
+// Over all its scenarios.
+int64_t ReplicationsOf(const ExperimentResult& result);
+
+std::string NewExperimentId();
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_

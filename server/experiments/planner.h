@@ -1,0 +1,79 @@
+#ifndef MANYRUN_SERVER_EXPERIMENTS_PLANNER_H_
+#define MANYRUN_SERVER_EXPERIMENTS_PLANNER_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/experiment/executor.h"
+#include "engine/experiment/plan/experiment_plan.h"
+#include "manyrun/v1/service.pb.h"
+#include "server/base/call_context.h"
+#include "server/base/reply_stream.h"
+#include "server/base/server_options.h"
+#include "server/experiments/plugin.h"
+#include "server/host/memory_guard.h"
+
+namespace manyrun::server {
+
+struct PlannedSpec {
+  v1::ExperimentSpec spec;
+  std::shared_ptr<const Plan> plan;
+  // Everything besides the spec that determines its outcomes on this server.
+  v1::Provenance build;
+};
+
+// Turns the specs of requests into plans. Thread-safe.
+class Planner {
+ public:
+  // The models' names differ. The references must outlive the planner.
+  Planner(std::vector<PluginModel> native_models, const ServerLimits& limits, Executor& executor,
+          MemoryGuard& memory)
+      : native_models_(std::move(native_models)),
+        limits_(limits),
+        executor_(executor),
+        memory_(memory) {}
+
+  // If the fault is the model's, also fills in `rejection`, unless that is null.
+  absl::StatusOr<std::shared_ptr<const PlannedSpec>> Prepare(
+      v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection = nullptr) const;
+
+  // The same, but sends the rejection to the caller.
+  template <typename Response>
+  absl::StatusOr<std::shared_ptr<const PlannedSpec>> PrepareOrReject(
+      v1::ExperimentSpec spec, ReplyStream<Response>& replies) const {
+    Response reply;
+    auto planned = Prepare(std::move(spec), replies, reply.mutable_rejection());
+    if (!reply.rejection().diagnostics().empty()) replies.Send(reply);
+    return planned;
+  }
+
+  // What a lender and its workers must agree on: the outcomes of every model, the spec's plugin,
+  // and the form of tasks and their outcomes.
+  v1::Provenance ClusterBuildFor(const v1::ExperimentSpec& spec) const;
+
+  // Refuses a stored experiment that `build` began, if this server would give it other outcomes.
+  absl::Status CheckCanContinue(const v1::ExperimentSpec& spec, const v1::Provenance& build) const;
+
+ private:
+  v1::Provenance Build(const v1::ExperimentSpec& spec, uint64_t fingerprint) const;
+  const PluginModel* FindNativeModel(const std::string& name) const;
+  absl::StatusOr<std::shared_ptr<const Model>> LoadModel(const v1::ExperimentSpec& spec,
+                                                         v1::Rejection* rejection) const;
+
+  const std::vector<PluginModel> native_models_;
+  const ServerLimits& limits_;
+  Executor& executor_;
+  MemoryGuard& memory_;
+};
+
+// Refuses a worker that would give other outcomes than the lender, or give them in another form.
+// Both builds are from ClusterBuildFor.
+absl::Status CheckWorkerBuild(const v1::Provenance& worker, const v1::Provenance& lender);
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_EXPERIMENTS_PLANNER_H_

@@ -1,0 +1,57 @@
+#ifndef MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
+#define MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <thread>
+
+#include "absl/status/statusor.h"
+#include "server/base/call_context.h"
+#include "server/base/server_options.h"
+
+namespace manyrun::server {
+
+// Knows the calls in progress. It limits their number, and abandons each when its caller leaves:
+// gRPC's synchronous interface tells of that only when asked, and the call's own thread may be deep
+// in a model. Thread-safe.
+class CallRegistry {
+ public:
+  // They are counted apart, so that a crowd of watchers cannot keep anyone from cancelling.
+  enum CallKind { kStream, kShort };
+  // The call is unregistered when this is destroyed.
+  using Registration = std::shared_ptr<void>;
+
+  explicit CallRegistry(const ServerLimits& limits);
+
+  absl::StatusOr<Registration> Register(CallKind kind, CallContext& call,
+                                        std::function<bool()> has_disconnected);
+  // Abandons every call, and refuses any more.
+  void Close();
+
+  int64_t streams() const;
+
+ private:
+  struct ActiveCall {
+    CallContext& call;
+    std::function<bool()> has_disconnected;
+  };
+
+  void PollForDisconnects(const std::stop_token& stop);
+
+  const ServerLimits limits_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::list<ActiveCall> calls_;
+  int64_t streams_ = 0;
+  bool closed_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_

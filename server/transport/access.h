@@ -1,0 +1,28 @@
+#ifndef MANYRUN_SERVER_TRANSPORT_ACCESS_H_
+#define MANYRUN_SERVER_TRANSPORT_ACCESS_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/base/server_options.h"
+#include "server/transport/address.h"
+
+namespace grpc {
+class ServerCredentials;
+}  // namespace grpc
+
+namespace manyrun::server {
+
+// Refuses options that contradict each other, or would leave `address` unprotected.
+absl::Status CheckAccess(const ServerOptions& options, const Address& address);
+
+// TLS if the options ask for it. With a `token`, every call but health that does not bear it is
+// refused before its request is read, whichever service it is for.
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> NewCredentials(
+    const ServerOptions& options, const std::optional<std::string>& token);
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_TRANSPORT_ACCESS_H_

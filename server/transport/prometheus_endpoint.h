@@ -1,0 +1,18 @@
+#ifndef MANYRUN_SERVER_TRANSPORT_PROMETHEUS_ENDPOINT_H_
+#define MANYRUN_SERVER_TRANSPORT_PROMETHEUS_ENDPOINT_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "server/service/service.h"
+#include "server/transport/address.h"
+
+namespace manyrun::server {
+
+// Serves Prometheus's /metrics over HTTP until the result is destroyed. Sets the port of `address`
+// to the one that was bound.
+absl::StatusOr<std::shared_ptr<void>> ServeMetrics(const Service& service, Address& address);
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_TRANSPORT_PROMETHEUS_ENDPOINT_H_
