@@ -1,3 +1,5 @@
+// Allocates Protobuf messages in arenas.
+
 #ifndef MANYRUN_PROTO_IN_ARENA_H_
 #define MANYRUN_PROTO_IN_ARENA_H_
 
@@ -8,15 +10,15 @@
 
 namespace manyrun {
 
-// Protobuf 3's Arena::Create leaves a message's parts on the heap, and later versions have no
-// Arena::CreateMessage.
+// Works with any version of Protobuf. In version 3, Arena::Create leaves a message's fields on the
+// heap, and later versions have no Arena::CreateMessage.
 template <typename Message>
 Message* NewIn(google::protobuf::Arena& arena) {
   return Message::default_instance().New(&arena);
 }
 
-// An empty message in an arena of its own. On the heap, most of the cost of a large one would be
-// that of allocating and freeing its pieces. Moving to or from it is a copy.
+// Returns an empty message that owns its arena. On the heap, most of the cost of a large message is
+// in allocating and freeing its submessages. Moving into or out of an arena copies.
 template <typename Message>
 std::shared_ptr<Message> NewInArena() {
   google::protobuf::ArenaOptions options;

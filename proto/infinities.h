@@ -10,9 +10,10 @@
 
 namespace manyrun {
 
+// Sets `value` to the number, or to its string if it is infinite.
 void SetNumber(double number, google::protobuf::Value& value);
 
-// Puts those strings in place of the infinite numbers among the parameters' values.
+// Replaces each infinite number among the spec's parameter values with its string.
 void SpellOutInfinities(v1::ExperimentSpec& spec);
 
 }  // namespace manyrun

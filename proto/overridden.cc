@@ -35,8 +35,8 @@ std::optional<double> NewNumber(const v1::ExperimentSpec& spec, const std::strin
   return value->second.number_value();
 }
 
-// Scenarios that already had the new value would only bury the others. If there are no others,
-// they are the news, since the rest now have that value too.
+// Omits the scenarios that already had the new value, which would distract from those that changed.
+// If all had it, they are kept: the override has made the other scenarios the same as these.
 void DropUnchanged(std::optional<double> number, std::vector<const v1::Overridden*>& settings) {
   const auto is_unchanged = [&](const v1::Overridden* setting) {
     return setting->has_value() && setting->value() == number;

@@ -1,5 +1,5 @@
-// The note on what overrides replaced. The server puts it in results, and the command line also
-// prints it for commands that have no result.
+// Builds the note that says which of a spec's settings were replaced by overrides such as --set.
+// The server puts it in results, and the command line prints it for commands that have no result.
 
 #ifndef MANYRUN_PROTO_OVERRIDDEN_H_
 #define MANYRUN_PROTO_OVERRIDDEN_H_
@@ -9,8 +9,8 @@
 
 namespace manyrun {
 
-// Adds the note for `spec.overridden`, unless there is nothing to say. Its `scenarios` are
-// entries of the spec's, whose names start those of the result's scenarios.
+// Adds the note, unless `spec.overridden` is empty. The note's `scenarios` are the names in the
+// spec's `scenarios`, which are prefixes of the names in the result.
 void AddOverriddenNote(const v1::ExperimentSpec& spec, v1::Result& result);
 
 }  // namespace manyrun

@@ -1,4 +1,4 @@
-// Early returns for the code on both sides of the protocol.
+// Macros that propagate an absl::Status, for both the server and the clients.
 
 #ifndef MANYRUN_PROTO_STATUS_MACROS_H_
 #define MANYRUN_PROTO_STATUS_MACROS_H_

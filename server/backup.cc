@@ -26,10 +26,10 @@ void MakePrivateFolder(const fs::path& path) {
   fs::permissions(path, fs::perms::owner_all);
 }
 
-// Leaves `copy` as one file of the present schema. Returns how many experiments it has.
+// Makes `copy` a single file with the current schema, and returns how many experiments it has.
 absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& copy) {
   MANYRUN_RETURN_IF_ERROR(CopyToPrivateFile(backup, copy));
-  // A server that was killed has its latest commits there.
+  // If the server was killed, its latest commits are still in the write-ahead log.
   if (fs::exists(LogOf(backup)))
     MANYRUN_RETURN_IF_ERROR(CopyToPrivateFile(LogOf(backup), LogOf(copy)));
   absl::StatusOr<int64_t> experiments = [&]() -> absl::StatusOr<int64_t> {
@@ -38,7 +38,7 @@ absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& co
   }();
   if (absl::IsResourceExhausted(experiments.status())) return experiments;
   if (!experiments.ok()) {
-    // The advice that ends the message is for a server's own store.
+    // The message ends with advice on repairing a server's own store, which does not apply here.
     const std::string message(experiments.status().message());
     const std::string cause = message.substr(0, message.rfind("; "));
     return absl::InvalidArgumentError(
@@ -51,12 +51,13 @@ absl::StatusOr<int64_t> CopyAndVerify(const fs::path& backup, const fs::path& co
   return experiments;
 }
 
-// Returns the new folder that holds the files of the old store, or nothing if there were none.
-// The store goes first: should this be cut off, a server refuses a log that has no store, but would
-// take a store without its log for whole.
+// Moves the old store's files into a new folder and returns its path, or "" if there were none.
+//
+// The database moves before its write-ahead log. If this is interrupted, a server refuses a log
+// without a database, whereas it would accept a database without its log and silently lose commits.
 std::string MoveStoreAside(const LockedDataFolder& folder) {
   const fs::path store = folder.store();
-  fs::remove(store.string() + "-shm");  // Only an index of the log.
+  fs::remove(store.string() + "-shm");  // SQLite rebuilds this index of the log.
   fs::remove(folder.crashes());
   fs::remove(folder.heartbeat());
   if (!fs::exists(store) && !fs::exists(LogOf(store))) return "";

@@ -11,17 +11,19 @@
 
 namespace manyrun {
 
-// Gives `sink` the bytes that the call Backup would. An older store is not upgraded.
+// Gives `sink` the same bytes as the Backup RPC would. A store with an older schema is not
+// upgraded.
 absl::Status BackUpStore(const std::string& folder,
                          const std::function<absl::Status(const std::string&)>& sink);
 
 struct RestoredStore {
   int64_t experiments = 0;
-  std::string replaced;  // Where the store that the folder had is now. Empty if it had none.
+  std::string replaced;  // The folder that the old store was moved to. Empty if there was none.
 };
 
-// Makes `backup` the folder's store, once all of it has been checked, and deletes nothing. It is
-// what Backup gave, or else a data folder or its store.db.
+// Verifies all of `backup`, and then makes it the folder's store. The old store is moved aside,
+// never deleted. `backup` is a file from the Backup RPC, a data folder, or a data folder's
+// store.db.
 absl::StatusOr<RestoredStore> RestoreStore(const std::string& backup, const std::string& folder);
 
 }  // namespace manyrun

@@ -1,4 +1,5 @@
-// Starts and stops the service. This is all that a program needs of server/.
+// Starts and stops the service. A program needs only this header, and server/backup.h to work on a
+// data folder while no server is running.
 
 #ifndef MANYRUN_SERVER_SERVER_H_
 #define MANYRUN_SERVER_SERVER_H_
@@ -18,18 +19,19 @@ namespace manyrun {
 // A running manyrun.v1.ExperimentService. Thread-safe.
 class Server {
  public:
-  // Returns once calls are accepted. Every error is the user's to put right, and says how: a bad
-  // option, a port or data folder in use, a plugin that does not load, a damaged store.
+  // Returns once the server accepts calls. Every error is one that the user can fix, and its
+  // message says how: a bad option, a port or data folder in use, a plugin that does not load, a
+  // damaged store.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
-  // Ends the calls in progress, and waits for the threads to leave their models. Stored experiments
-  // carry on at the next start, as they do if the process ends at any other moment.
+  // Ends the calls in progress, and waits for the worker threads to stop. Stored experiments resume
+  // at the next start, as they do if the process ends at any other moment.
   virtual ~Server() = default;
 
   // HOST:PORT, with the port that was bound. Empty if embedded.
   virtual const std::string& address() const = 0;
 
-  // Likewise for the metrics. Empty if there are none.
+  // HOST:PORT of the Prometheus endpoint, with the port that was bound. Empty if there is none.
   virtual const std::string& metrics_address() const = 0;
 
   // A channel that needs no socket. Its calls fail once the server is gone.

@@ -1,3 +1,5 @@
+// Starts `manyrun serve` as a child process and calls it, for the benchmarks of this folder.
+
 #ifndef MANYRUN_BENCH_THROUGHPUT_CHILD_SERVER_H_
 #define MANYRUN_BENCH_THROUGHPUT_CHILD_SERVER_H_
 
@@ -15,11 +17,11 @@
 
 namespace manyrun::throughput {
 
-// Ends the program unless `condition` holds.
+// Throws unless `condition` holds. main reports the exception and fails.
 void Require(bool condition, const std::string& what);
 void Require(const grpc::Status& status);
 
-// The model bench/NAME.sim.
+// A spec for the model bench/NAME.sim.
 v1::ExperimentSpec Workload(const std::string& name, double until, int replications);
 
 class Stopwatch {

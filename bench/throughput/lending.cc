@@ -1,3 +1,5 @@
+// Measures how many cores of a cluster one server can keep busy.
+
 #include <fmt/core.h>
 
 #include <optional>
@@ -12,8 +14,8 @@
 namespace manyrun::throughput {
 namespace {
 
-// Stands in for a cluster that takes no time: it repays each loan with copies of one outcome, and
-// says that they took as long as real ones would, so that loans have their real size.
+// A fake cluster that takes no time. It repays each loan with copies of one real outcome, and
+// reports the time that real replications would take, so that loans have a realistic size.
 class Replayer {
  public:
   Replayer(ChildServer& worker, const std::string& spec, const v1::Loan& loan, double cost)
@@ -48,7 +50,7 @@ class Replayer {
     block.mutable_events()->Resize(span.rows(), one.events(0));
     block.mutable_metrics()->Reserve(span.rows() * one.metrics_size());
     for (const double value : one.metrics()) {
-      // Equal values would be too easy on the histograms.
+      // The values are varied, as identical ones would make the histograms unrealistically cheap.
       for (int64_t row = 0; row < span.rows(); ++row) {
         block.add_metrics(value * (1 + 1e-4 * ((span.first_replication() + row) * 7919 % 1009)));
       }

@@ -1,6 +1,5 @@
-// Measures a real server from outside.
-//
-//   throughput [--quick] [overheads|large|listing|lending]...
+// Benchmarks a real server through its RPCs. Usage: throughput [--quick]
+// [overheads|large|listing|lending]...
 
 #include <fmt/core.h>
 

@@ -1,3 +1,6 @@
+// Measures what storing and streaming cost, and how the store copes with large experiments and long
+// lists.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -29,7 +32,8 @@ double Median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-// Round by round, since a shared machine's speed drifts by more than most of the overheads.
+// Ratios are taken within each round, since a shared machine's speed drifts by more than most of
+// the overheads.
 double MedianRatio(std::vector<double> times, const std::vector<double>& base) {
   std::ranges::transform(times, base, times.begin(), std::divides());
   return Median(std::move(times));
@@ -80,7 +84,7 @@ void MeasureOverheads(double scale) {
 void MeasureLargeExperiment(double scale) {
   ChildServer server({"--threads=2"});
   const int replications = 10'000'000 * scale;
-  // A quick run has too few outcomes to pass 200 MB, even if it held them all.
+  // A quick run gets a lower bound: it would stay under 200 MB even if it held every outcome.
   const double most_megabytes = scale < 1 ? 100 : 200;
   fmt::print("{} replications of short: seconds, and the server's peak MB\n", replications);
   const auto step = [&](const char* name, const auto& action) {

@@ -1,3 +1,5 @@
+// Cancellation of a call, or of other work that another thread may need to stop.
+
 #ifndef MANYRUN_SERVER_BASE_CALL_CONTEXT_H_
 #define MANYRUN_SERVER_BASE_CALL_CONTEXT_H_
 
@@ -8,10 +10,11 @@
 
 namespace manyrun::server {
 
-// Work on someone's behalf, which other threads may call off. Thread-safe.
+// The working thread polls abandoned(), and any other thread may call Abandon: because the caller
+// has disconnected, the server is stopping, or memory has run out. Thread-safe.
 class CallContext {
  public:
-  // The first reason stands. CANCELLED means that the caller has left.
+  // Only the first reason is kept. CANCELLED means that the caller has disconnected.
   void Abandon(const absl::Status& reason = absl::CancelledError("the caller has left")) {
     const std::lock_guard lock(mutex_);
     reason_.Update(reason);
@@ -20,7 +23,7 @@ class CallContext {
 
   const std::atomic<bool>& abandoned() const { return abandoned_; }
 
-  // OK unless it is abandoned.
+  // Why the call was abandoned. OK if it has not been.
   absl::Status reason() const {
     const std::lock_guard lock(mutex_);
     return reason_;

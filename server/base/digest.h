@@ -1,3 +1,5 @@
+// Cryptographic hashes and random identifiers.
+
 #ifndef MANYRUN_SERVER_BASE_DIGEST_H_
 #define MANYRUN_SERVER_BASE_DIGEST_H_
 
@@ -10,7 +12,7 @@ namespace manyrun::server {
 // SHA-256, in hexadecimal.
 std::string Digest(std::string_view bytes);
 
-// That many unguessable bytes, in hexadecimal.
+// `bytes` cryptographically random bytes, in hexadecimal.
 std::string RandomHex(size_t bytes);
 
 }  // namespace manyrun::server

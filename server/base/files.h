@@ -1,3 +1,6 @@
+// File operations that report errors as statuses. A "private" file is one that only its owner can
+// read or write. A full disk gives RESOURCE_EXHAUSTED.
+
 #ifndef MANYRUN_SERVER_BASE_FILES_H_
 #define MANYRUN_SERVER_BASE_FILES_H_
 
@@ -11,7 +14,7 @@
 
 namespace manyrun::server {
 
-// An open file. Closing it lets go of its lock.
+// Owns a file descriptor. Closing it releases any lock on the file.
 class File {
  public:
   File() = default;
@@ -22,11 +25,13 @@ class File {
   }
   ~File();
 
-  // For appending. Makes it if it is missing, and leaves it to its owner alone either way.
+  // Opens a file for appending, creating it if it is missing, and makes it private.
   static absl::StatusOr<File> OpenPrivate(const std::filesystem::path& path);
-  // Puts a new, private, locked file at `path`. No reader sees it unfinished or unlocked.
+  // Atomically puts a new, private, locked file at `path`. No reader sees it incomplete or
+  // unlocked.
   static absl::StatusOr<File> Replace(const std::filesystem::path& path, std::string_view text);
 
+  // Takes an exclusive advisory lock, without waiting. Returns false if someone else has it.
   bool TryLock() const;
   int fd() const { return fd_; }
 
@@ -36,10 +41,10 @@ class File {
 
 absl::StatusOr<std::string> ReadWholeFile(const std::filesystem::path& path);
 
-// `to` is new and private. `from` may be a pipe.
+// Creates `to` as a private file. `from` may be a pipe.
 absl::Status CopyToPrivateFile(const std::filesystem::path& from, const std::filesystem::path& to);
 
-// Waits until a file's contents, or a folder's names, are on the disk.
+// Waits until a file's contents, or a folder's entries, have reached the disk (fsync).
 absl::Status SyncToDisk(const std::filesystem::path& path);
 
 // 0 if there is no such file.

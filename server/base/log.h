@@ -1,3 +1,5 @@
+// The server's structured log.
+
 #ifndef MANYRUN_SERVER_BASE_LOG_H_
 #define MANYRUN_SERVER_BASE_LOG_H_
 
@@ -11,8 +13,8 @@
 
 namespace manyrun::server {
 
-// Writes a JSON object on each line, so that no text in it can end a line or add a field.
-// A reader that has stalled loses lines rather than stall the server. Thread-safe.
+// Writes one JSON object per line, so that text from a user cannot end a line or add a field. If
+// the reader stalls, lines are dropped and counted instead of blocking the server. Thread-safe.
 class Log {
  public:
   using Fields =
@@ -29,7 +31,7 @@ class Log {
 
   const int fd_;
   std::mutex mutex_;
-  int64_t lost_lines_ = 0;  // Since the last that was written.
+  int64_t lost_lines_ = 0;  // Dropped since the last line that was written.
 };
 
 }  // namespace manyrun::server

@@ -1,3 +1,5 @@
+// Where a handler sends its replies, independently of gRPC.
+
 #ifndef MANYRUN_SERVER_BASE_REPLY_STREAM_H_
 #define MANYRUN_SERVER_BASE_REPLY_STREAM_H_
 
@@ -17,21 +19,22 @@ struct UnaryReply : CallContext {
   Response message;
 };
 
-// The replies of one call. It cuts those that are too large into parts, as manyrun.v1.Part
-// describes. Sending waits for a slow reader, and does nothing once the reader has left.
-// Only what it has from Call is thread-safe.
+// The context of a call that streams its replies. A reply that is too large for one message is
+// split into parts, as manyrun.v1.Part describes. Send blocks while the reader is behind
+// (backpressure), and does nothing once the call is abandoned. Only the methods of CallContext are
+// thread-safe.
 template <typename Response>
 class ReplyStream : public CallContext {
  public:
   static constexpr size_t kMaxMessageBytes = size_t{3} << 20;
-  // Small, so that the reader parses one while the next is being made.
+  // Parts are small, so that the reader can parse one while the next is being produced.
   static constexpr size_t kPartBytes = size_t{256} << 10;
 
-  // `write` returns false if the reader has left.
+  // `write` sends one message, and returns false if the reader has disconnected.
   explicit ReplyStream(std::function<bool(const Response&)> write) : write_(std::move(write)) {}
 
-  // A huge reply can be sent in fragments, all but the last with `last` false. The reply is their
-  // merge, which is what parsing their concatenation gives.
+  // A huge reply can be passed in fragments, with `last` false for all but the final one. The
+  // reader gets their merge, because parsing concatenated Protobuf messages merges them.
   void Send(const Response& fragment, bool last = true) {
     if (last && !in_parts_ && unsent_.empty() && fragment.ByteSizeLong() <= kMaxMessageBytes) {
       return Write(fragment);

@@ -1,3 +1,5 @@
+// Validates ServerLimits, and builds the errors for exceeding them.
+
 #ifndef MANYRUN_SERVER_BASE_SERVER_LIMITS_H_
 #define MANYRUN_SERVER_BASE_SERVER_LIMITS_H_
 
@@ -11,14 +13,16 @@ namespace manyrun::server {
 
 inline constexpr int64_t kMegabyte = 1 << 20;
 
+// Fails if a limit is outside its allowed range.
 absl::Status CheckLimits(const ServerLimits& limits);
 
 // RESOURCE_EXHAUSTED, with `cause` and then the name and value of the limit.
 absl::Status LimitExceeded(std::string_view cause, const ServerLimits& limits,
                            int64_t ServerLimits::* limit);
 
-// Marks a RESOURCE_EXHAUSTED as caused by the server's load or its disk, and not by the request.
-// Any other status is left as it is. Only for refusing a call, as ToString shows the mark.
+// Marks a RESOURCE_EXHAUSTED as caused by the server's load or disk and not by the request, so that
+// the client is told to retry. Other statuses are returned unchanged. Use it only on a status that
+// ends a call, because the mark shows in ToString.
 absl::Status MarkBusy(absl::Status status);
 bool IsBusy(const absl::Status& status);
 

@@ -9,16 +9,17 @@
 
 namespace manyrun {
 
-// Past one of these, a call ends with RESOURCE_EXHAUSTED and a message that names the limit as a
-// flag: `max_streams` is "--max-streams". Each must be at least 1, unless it says otherwise.
+// When a call exceeds one of these, it ends with RESOURCE_EXHAUSTED and a message that names the
+// limit as a flag: `max_streams` is "--max-streams". Each must be at least 1, unless its comment
+// says otherwise.
 struct ServerLimits {
   int64_t max_request_mb = 64;
   int64_t max_scenarios = 100'000;            // In one experiment.
-  int64_t max_stored_outcomes = 100'000'000;  // Likewise.
+  int64_t max_stored_outcomes = 100'000'000;  // In one experiment.
   int64_t max_running = 64;                   // Experiments that share the threads. Others queue.
   int64_t max_queued = 10'000;                // May be 0.
-  int64_t max_streams = 1'000;                // At once. As many other calls are allowed too.
-  // Of the whole process. 0 means three quarters of what the machine or container has.
+  int64_t max_streams = 1'000;                // Open at once. Short calls have a limit as high.
+  // The limit for the whole process. 0 means three quarters of what the machine or container has.
   int64_t max_memory_mb = 0;
 };
 
@@ -37,17 +38,17 @@ struct ServerOptions {
   // The data folder, which is made if it is missing. If empty, nothing is stored.
   std::string data;
 
-  // What every call but health must bear. If empty, the one in the data folder, which the first
-  // start makes.
+  // The bearer token that every call except health checks must carry. If empty, it is the token in
+  // the data folder, which the first start generates.
   std::string token;
-  bool no_auth = false;  // Asks for no token. On loopback only.
-  // Paths of PEM files: both or neither. Beyond loopback, these or `plaintext` are needed.
+  bool no_auth = false;  // Requires no token. Allowed on loopback only.
+  // Paths of PEM files: give both or neither. Any address but loopback needs these or `plaintext`.
   std::string tls_cert;
   std::string tls_key;
   bool plaintext = false;
 
   ServerLimits limits;
-  // HOST:PORT at which to serve Prometheus's /metrics. If empty, nowhere.
+  // HOST:PORT at which to serve Prometheus's /metrics. If empty, they are not served.
   std::string metrics_listen;
   // A file descriptor that gets the log, as a JSON object on each line. If negative, no log.
   int log_fd = -1;

@@ -1,4 +1,4 @@
-// Makes text fit to send.
+// Makes text safe to put in a Protobuf string or a log line.
 
 #ifndef MANYRUN_SERVER_BASE_UTF8_H_
 #define MANYRUN_SERVER_BASE_UTF8_H_
@@ -14,8 +14,9 @@ namespace manyrun::server {
 // bytes, and a client would fail to parse a whole reply for one bad string.
 std::string ValidUtf8(std::string_view text);
 
-// Like ValidUtf8, but cuts the middle out of a text that is longer than `max_bytes`. A message
-// that quotes a huge name then keeps both its place and its cause.
+// Like ValidUtf8, but removes the middle of a text that is longer than `max_bytes`. An error
+// message that quotes a huge name then keeps both its location, at the start, and its cause, at the
+// end.
 std::string Abridge(std::string_view text, size_t max_bytes);
 
 }  // namespace manyrun::server

@@ -11,9 +11,9 @@ namespace manyrun::server {
 namespace {
 
 constexpr auto kProgressInterval = std::chrono::milliseconds(100);
-constexpr size_t kNumbersPerBatch = 16 * 1024;  // So that it stays in the cache.
+constexpr size_t kNumbersPerBatch = 16 * 1024;  // Small enough to stay in the CPU's cache.
 
-// Unlike the wall clock, this leaves out waiting for a slow reader.
+// Unlike wall-clock time, this excludes time spent waiting for a slow reader.
 std::chrono::nanoseconds ThreadCpuTime() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -31,7 +31,8 @@ class StreamWriter {
       MANYRUN_LET(update, feed_.Await(std::min(progress_due_, snapshot_due_) - Clock::now()));
       SendOutcomes(update);
       if (update.ended) return SendResult(in_fragments);
-      // In this order, so that one who leaves on seeing some progress has figures to keep.
+      // The snapshot goes first, so that a client that leaves on seeing progress has figures to
+      // show.
       if (Clock::now() >= snapshot_due_) SendSnapshot(update);
       if (Clock::now() >= progress_due_) SendProgress();
     }
@@ -88,7 +89,8 @@ class StreamWriter {
 
   void SendSnapshot(const Feed::Update& update) {
     const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
-    // One that has ended is being stored, and a snapshot would only hold up its result.
+    // If the experiment has ended, its result is being stored, and a snapshot would only delay
+    // that.
     if (update.live != nullptr && !update.live->experiment().Await({})) {
       const ExperimentResult snapshot = update.live->experiment().Snapshot();
       if (const int64_t replications = ReplicationsOf(snapshot); replications > shown_) {
@@ -113,12 +115,12 @@ class StreamWriter {
   Feed& feed_;
   int64_t cursor_;
   ReplyStream<v1::RunResponse>& replies_;
-  v1::RunResponse outcomes_;  // Kept for its memory.
+  v1::RunResponse outcomes_;  // Reused, to avoid allocating for each batch.
 
   const Clock::time_point start_ = Clock::now();
   Clock::time_point snapshot_due_;
   Clock::time_point progress_due_ = start_ + TimeToFirstSnapshot(0);
-  int64_t shown_ = -1;  // The replications of the last snapshot.
+  int64_t shown_ = -1;  // How many replications the last snapshot covered.
 };
 
 }  // namespace

@@ -1,3 +1,6 @@
+// The reply stream of Run and Watch: a header, then outcomes mixed with progress and snapshots,
+// then the result.
+
 #ifndef MANYRUN_SERVER_CALLS_EXPERIMENT_STREAM_H_
 #define MANYRUN_SERVER_CALLS_EXPERIMENT_STREAM_H_
 
@@ -16,25 +19,26 @@
 
 namespace manyrun::server {
 
-// What a stream follows: an experiment of its own, or a stored one.
+// The source of a stream: an experiment that the call owns, or a stored one. Used from one thread.
 class Feed {
  public:
   struct Update {
     // Consecutive outcomes. The first may come before the stream's cursor.
     std::vector<OutcomeBlock> blocks;
-    int64_t position = 0;                  // Of the first.
+    int64_t position = 0;                  // The position of the first of those outcomes.
     bool ended = false;                    // No outcome comes after these.
     std::shared_ptr<LiveExperiment> live;  // Null unless it is running.
+    // How many streams follow this experiment. They share one CPU budget for snapshots.
     int watchers = 1;
   };
 
   virtual ~Feed() = default;
 
   virtual absl::Status FillHeader(v1::Header& header) = 0;
-  // Waits for outcomes, the end, or about `timeout`.
+  // Waits until there are outcomes, the experiment ends, or about `timeout` has passed.
   virtual absl::StatusOr<Update> Await(std::chrono::nanoseconds timeout) = 0;
   virtual v1::Progress Progress() = 0;
-  // After the end.
+  // Gives the final result. Call it only after an update with `ended`.
   virtual absl::Status Describe(const FragmentSink& sink) = 0;
 };
 
@@ -42,7 +46,7 @@ class Feed {
 absl::Status StreamExperiment(Feed& feed, int64_t cursor, bool in_fragments,
                               ReplyStream<v1::RunResponse>& replies);
 
-// Sends a result as the reply whose field `mutable_field` gives.
+// A sink that sends each result as a reply, in the field that `mutable_field` selects.
 template <typename Response>
 FragmentSink SinkInto(ReplyStream<Response>& replies, v1::Result* (Response::*mutable_field)()) {
   return [&replies, mutable_field](v1::Result& fragment, bool last) {

@@ -1,3 +1,6 @@
+// The Extend RPC. Planning is slow, so it holds no lock meanwhile, and retries if the experiment
+// has changed by the time that the plan is ready.
+
 #include <google/protobuf/util/message_differencer.h>
 
 #include <utility>
@@ -54,6 +57,7 @@ absl::Status SetGoal(const v1::ExtendRequest& request, v1::ExperimentSpec& spec)
   return absl::OkStatus();
 }
 
+// Fails if the new goal allows a scenario fewer replications than it already has.
 absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const CatalogEntry& entry) {
   for (size_t i = 0; i < plan.scenarios.size(); ++i) {
     if (archive.size(i) <= plan.max_replications) continue;
@@ -68,7 +72,8 @@ absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const Catal
   return absl::OkStatus();
 }
 
-// It would run to its cap, waiting for a figure that never comes.
+// Format 1 stored no observations, so it cannot give pooled quantiles. With one as its target, the
+// experiment would run to its cap without ever meeting it.
 absl::Status CheckCanPool(const Plan& plan, const CatalogEntry& entry) {
   if (entry.format != 1 || entry.outcomes == 0) return absl::OkStatus();
   for (const Scenario& scenario : plan.scenarios) {

@@ -1,4 +1,4 @@
-// Run and Watch.
+// The Run and Watch RPCs.
 
 #include <algorithm>
 #include <cstdint>
@@ -17,7 +17,7 @@
 namespace manyrun::server {
 namespace {
 
-// An experiment that is not stored, and so runs no faster than it is read.
+// Runs an experiment without storing it. A slow reader slows the experiment (backpressure).
 class UnstoredFeed final : public Feed {
  public:
   UnstoredFeed(ExperimentRegistry& registry, const std::shared_ptr<const PlannedSpec>& planned,
@@ -61,7 +61,8 @@ class UnstoredFeed final : public Feed {
   int64_t position_ = 0;
 };
 
-// Outcomes come from the store alone, so none is ever streamed and then lost.
+// Follows a stored experiment. Outcomes are read from the store, never from the running experiment,
+// so a client never sees one that a crash of the server could then lose.
 class StoredFeed final : public Feed {
  public:
   StoredFeed(const Lifecycle& lifecycle, const ExperimentStore& store, ResultReader& results,
@@ -88,7 +89,8 @@ class StoredFeed final : public Feed {
       status_.run = status_.job->Await(next_, timeout);
       status_.entry.outcomes = status_.run.outcomes;
     }
-    // Look again before the end too: a slow reader may have missed an extension.
+    // Read the store again before ending: the experiment may have been extended while a slow reader
+    // caught up.
     if (next_ >= status_.entry.outcomes &&
         (status_.job == nullptr || status_.run.stage == Job::Stage::kOver)) {
       MANYRUN_LET(current, lifecycle_.GetStatus(status_.entry.id, request_.revision()));
@@ -136,7 +138,8 @@ absl::Status StreamStored(const Lifecycle& lifecycle, const ExperimentStore& sto
                           ResultReader& results, const v1::WatchRequest& request, bool in_fragments,
                           ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_LET(current, lifecycle.GetStatus(request.id(), request.revision()));
-  // One that has not ended may be making up outcomes that a power cut took.
+  // An unfinished experiment may be recomputing outcomes that were lost in a power cut, so a cursor
+  // past its end is valid.
   const int64_t last =
       current.is_over() ? current.entry.outcomes : std::numeric_limits<int64_t>::max();
   if (std::cmp_greater(request.cursor(), last)) {
@@ -167,7 +170,8 @@ absl::Status HandleStoredRun(const Planner& planner, Lifecycle& lifecycle,
   if (request.has_spread_limit()) watch.set_spread_limit(request.spread_limit());
   absl::Status status =
       StreamStored(lifecycle, store, results, watch, request.in_fragments(), replies);
-  // One who leaves with the result in hand may already have extended the experiment.
+  // Disconnecting cancels the experiment, unless the result was sent: the client may then already
+  // have extended it.
   if (!status.ok() && absl::IsCancelled(replies.reason()))
     lifecycle.Cancel(id).status().IgnoreError();
   return status;

@@ -1,3 +1,5 @@
+// When a stream sends its snapshots of the statistics so far.
+
 #ifndef MANYRUN_SERVER_CALLS_SNAPSHOT_SCHEDULE_H_
 #define MANYRUN_SERVER_CALLS_SNAPSHOT_SCHEDULE_H_
 
@@ -7,7 +9,8 @@
 
 namespace manyrun::server {
 
-// A snapshot of a large design costs as much as a short run of it, so the first comes later.
+// A snapshot of a large design costs as much as a short run of it, so the first is delayed in
+// proportion to the number of metrics over all scenarios.
 constexpr std::chrono::nanoseconds TimeToFirstSnapshot(int64_t metrics) {
   using std::chrono::milliseconds;
   return std::clamp<std::chrono::nanoseconds>(metrics * std::chrono::microseconds(5),
@@ -16,8 +19,9 @@ constexpr std::chrono::nanoseconds TimeToFirstSnapshot(int64_t metrics) {
 
 // How long to wait after a snapshot that took `cost` to make, `age` into an experiment.
 //
-// The last snapshot is what an interrupted client shows, so they come four times a second, and
-// faster at first. But those of a large design must take only a small share of one thread.
+// An interrupted client shows the last snapshot, so they come four times a second, and more often
+// at first. Once past the start, those of a large design are spaced out to take at most 5% of a
+// core.
 constexpr std::chrono::nanoseconds TimeToNextSnapshot(std::chrono::nanoseconds age,
                                                       std::chrono::nanoseconds cost) {
   const std::chrono::nanoseconds usual = std::chrono::milliseconds(250);

@@ -1,4 +1,4 @@
-// Submit, Get, List, Cancel, Delete and Backup.
+// The Submit, Get, List, Cancel, Delete and Backup RPCs.
 
 #include <algorithm>
 #include <chrono>
@@ -23,7 +23,7 @@ namespace {
 constexpr size_t kMaxRequestIdBytes = 200;
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
-// So many that a slip of the hand is most unlikely to name another experiment.
+// With this many digits, a typing mistake is very unlikely to match another experiment.
 constexpr size_t kFewestDigitsToDelete = 8;
 constexpr int kMaxIdsToDelete = 10'000;
 
@@ -93,7 +93,7 @@ absl::Status HandleCancel(Lifecycle& lifecycle, const v1::CancelRequest& request
   MANYRUN_LET(job, lifecycle.Cancel(request.id()));
   if (job == nullptr) return ReplyWithInfo(lifecycle, request.id(), reply);
   MANYRUN_RETURN_IF_ERROR(job->AwaitEnd(reply));
-  // If it halted on the way, this ends it.
+  // If the job halted before it could store its end, cancelling again ends the experiment.
   if (!job->Await().halt.ok()) MANYRUN_RETURN_IF_ERROR(lifecycle.Cancel(job->id()).status());
   return ReplyWithInfo(lifecycle, job->id(), reply);
 }

@@ -1,3 +1,5 @@
+// The Trace RPC, which runs one replication again and streams its events.
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -43,7 +45,8 @@ absl::Status CheckNumbers(const v1::TraceRequest& request) {
   return absl::OkStatus();
 }
 
-// A process need not have metrics, so only a near miss of one that has is surely a mistake.
+// Some process functions have no metrics, so an unknown name may be valid. It is refused only if it
+// looks like a misspelling of a known one.
 absl::Status CheckFunctions(const v1::TraceRequest& request, const BoundModel& model) {
   std::vector<std::string> spawned;
   for (const MetricInfo& metric : *model.metrics) {
@@ -161,8 +164,8 @@ absl::Status LoadStored(const Planner& planner, const ExperimentStore* store,
   return absl::OkStatus();
 }
 
-// Runs on the call's own thread, since waiting for the reader must not hold up the executor's.
-// Returns the last reply, which is empty if the call is abandoned.
+// Runs the replication on the call's own thread, so that waiting for the reader does not block a
+// worker. Returns the last reply, which is empty if the call is abandoned.
 v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::TraceRequest& request,
                          const PlannedSpec& planned, int scenario, double warmup,
                          ReplyStream<v1::TraceResponse>& replies) {
@@ -171,10 +174,10 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
   const MemoryGuard::Registration memory_registration = memory.Register(replies);
   ThreadSlot slot(executor);
   EventBatcher batcher(replies, slot);
-  // A replication that finds no memory starts again, and what it has told is not told twice.
+  // A replication that runs short of memory restarts, and must not send its events twice.
   uint64_t events = 0;
   uint64_t already_sent = 0;
-  // Describing events makes a slice of work far longer than a turn.
+  // Tracing makes each call of Advance far longer than a time slice, so the sink yields too.
   const TraceSink sink = [&](const TraceEvent& event) {
     if (++events > already_sent && filter.Passes(event) && !replies.abandoned()) batcher.Add(event);
     slot.YieldIfDue();

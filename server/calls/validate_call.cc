@@ -1,3 +1,5 @@
+// The Validate RPC.
+
 #include <memory>
 #include <string>
 #include <utility>
@@ -9,7 +11,7 @@
 namespace manyrun::server {
 namespace {
 
-// Scenarios tend to fail alike, so the first one speaks for all.
+// Scenarios usually fail in the same way, so only the first error is reported.
 void RejectFirstStartupError(const Plan& plan, const std::string& source,
                              v1::Rejection& rejection) {
   for (const Scenario& scenario : plan.scenarios) {

@@ -23,16 +23,17 @@ namespace manyrun::server {
 namespace {
 
 constexpr uint32_t kMostLoansOut = 100'000;
-constexpr uint64_t kHighestLoanId = uint64_t{1} << 62;  // Leaves room to count on from it.
+constexpr uint64_t kHighestLoanId = uint64_t{1} << 62;  // Later ids cannot overflow.
 constexpr double kDefaultLoanSeconds = 0.25;
 constexpr double kMostLoanSeconds = 24 * 3600;
 constexpr size_t kMaxLoanByteLimit = 8 * kMegabyte;
-// Each loan costs its borrower a task, so it is better to have fewer out than to cut them smaller.
+// Each loan has a fixed cost for its borrower, so when memory is short it is better to have fewer
+// loans out than to make them smaller than this.
 constexpr size_t kMinLoanByteLimit = 2 * kMegabyte;
-// How often a borrower that wants more is looked for work. A repayment has it looked at once.
+// How often to look for work for a borrower that wants more. A repayment triggers a look at once.
 constexpr auto kLendingInterval = std::chrono::milliseconds(10);
 
-// One borrower's stream. One thread takes its requests, and another sends it work.
+// Serves one borrower's stream. The call's thread reads requests, and a second thread sends loans.
 class Lender {
  public:
   Lender(const ExperimentRegistry& registry, const Planner& planner, const ServerLimits& limits,
@@ -58,7 +59,7 @@ class Lender {
     return absl::OkStatus();
   }
 
-  // Comes before SendWork starts, so that none of these loans is lent again meanwhile.
+  // Call it before SendWork starts, so that the held loans are not lent again in the meantime.
   absl::Status Renew(const v1::Demand& demand) {
     if (demand.held().empty()) return absl::OkStatus();
     UpdateLedgers(demand);
@@ -128,7 +129,7 @@ class Lender {
     }
   }
 
-  // Gives each running experiment an account, and closes the rest.
+  // Opens a ledger for each running experiment, and closes those of experiments that have ended.
   void UpdateLedgers(const v1::Demand& demand) {
     std::vector<std::shared_ptr<LiveExperiment>> unknown = registry_.List();
     std::erase_if(unknown, [&](const auto& live) {
@@ -153,7 +154,8 @@ class Lender {
     ledgers_.swap(kept);
   }
 
-  // The experiment with the fewest loans out goes first, so they share the cluster.
+  // The experiment with the fewest loans out lends first, so that experiments share the cluster
+  // fairly.
   void MeetDemand(const v1::Demand& demand) {
     std::multimap<int64_t, std::shared_ptr<LoanLedger>> by_loans_out;
     int64_t wanted = demand.loans();
@@ -161,7 +163,8 @@ class Lender {
       ledger->RecallOverdue(demand.seconds());
       wanted -= by_loans_out.emplace(ledger->loans_out(), ledger)->first;
     }
-    // The loans should all fit in the window, with room to run ahead of a late one.
+    // All the loans should fit in the experiment's reordering window, with room to run ahead of a
+    // late one.
     const size_t share = kLendingWindowBytes / (2 * demand.loans() + 1);
     const size_t most_bytes =
         std::min<size_t>(std::clamp(share, kMinLoanByteLimit, kMaxLoanByteLimit),

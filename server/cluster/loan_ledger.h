@@ -1,3 +1,7 @@
+// Tracks the loans of one experiment that are out on one borrower's stream. A loan is a lease on
+// some replications: if it is recalled, they are run or lent again, and the first outcomes to
+// arrive count.
+
 #ifndef MANYRUN_SERVER_CLUSTER_LOAN_LEDGER_H_
 #define MANYRUN_SERVER_CLUSTER_LOAN_LEDGER_H_
 
@@ -17,8 +21,7 @@
 
 namespace manyrun::server {
 
-// The loans of one experiment that are out on one borrower's stream. Destroying it recalls them.
-// Thread-safe.
+// Destroying it recalls the loans that are still out. Thread-safe.
 class LoanLedger {
  public:
   using Clock = std::chrono::steady_clock;
@@ -27,15 +30,16 @@ class LoanLedger {
   ~LoanLedger();
 
   const std::shared_ptr<LiveExperiment>& live() const { return live_; }
-  // Once, before any of the calls below.
+  // The spec to send to the borrower. Call it once, before any of the methods below.
   v1::LentSpec DescribeSpec();
   const std::string& key() const { return key_; }
 
-  // A loan that should take about `seconds`. Nothing if there is no work just now. Ids must rise.
+  // Makes a loan that should take about `seconds`, if there is work to lend. Ids must increase.
   std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t most_bytes);
-  // Takes over a loan of an earlier stream, unless it is damaged or no longer wanted.
+  // Adopts a loan that was made on an earlier stream, unless it is damaged or no longer needed.
   void Renew(const v1::HeldLoan& held);
-  // Nothing if the loan is not out. If `outcomes` will not do, the loan is recalled.
+  // Returns nothing if the loan is not in this ledger. If `outcomes` is empty or invalid, the loan
+  // is recalled.
   std::optional<absl::Status> Repay(uint64_t id, const std::string& outcomes);
   // Recalls the oldest loan if it is overdue. It can still be repaid, but no longer counts as out.
   void RecallOverdue(double seconds);

@@ -37,9 +37,9 @@ Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
   return diagnostic;
 }
 
-// Returns false if they are malformed.
+// Returns false if the record's samples are malformed.
 bool ReadSamples(const internal::Block& record, std::vector<WeightedSample>& samples) {
-  constexpr uint64_t kMostWeight = uint64_t{1} << 40;  // Hours of one core's observations.
+  constexpr uint64_t kMostWeight = uint64_t{1} << 40;  // More than one core observes in hours.
   const int values = record.sample_values_size();
   if (record.sample_weights_size() != values) return false;
   int next = 0;

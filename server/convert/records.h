@@ -1,4 +1,5 @@
-// Translates between the engine's values and the records that are stored or sent to workers.
+// Converts between the engine's values and the records (proto/manyrun/internal) that are stored or
+// exchanged with a cluster's workers.
 
 #ifndef MANYRUN_SERVER_CONVERT_RECORDS_H_
 #define MANYRUN_SERVER_CONVERT_RECORDS_H_
@@ -15,17 +16,18 @@
 
 namespace manyrun::server {
 
-// The message's bytes, the same whatever order its maps are in.
+// Serialises deterministically, so that the order of map entries does not change the bytes.
 std::string CanonicalBytes(const google::protobuf::MessageLite& message);
 
-// The message's bytes, and then their XXH3-64 checksum, most significant byte first.
+// A "sealed" message is its serialised bytes followed by their XXH3-64 checksum, most significant
+// byte first.
 std::string Seal(const google::protobuf::MessageLite& message);
 bool HasValidChecksum(std::string_view sealed);
-// Returns false if the bytes are not what Seal made.
+// Returns false if the checksum is wrong or the message does not parse.
 bool Unseal(std::string_view sealed, google::protobuf::MessageLite& message);
 
 void BlockToRecord(const OutcomeBlock& block, internal::Block& record);
-// Nothing if its columns do not make a table.
+// Returns nothing if the record is malformed, as when its columns differ in length.
 std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record);
 
 internal::Warmup WarmupToRecord(const WarmupChoice& warmup);
@@ -34,7 +36,7 @@ WarmupChoice WarmupFromRecord(const internal::Warmup& record);
 internal::Task LoanToTask(const Loan& loan);
 Loan LoanFromTask(const internal::Task& task);
 
-// Nothing if a block is malformed.
+// Returns nothing if a block is malformed.
 std::optional<Repayment> RepaymentFromRecord(const internal::TaskOutcomes& record);
 
 }  // namespace manyrun::server

@@ -19,14 +19,15 @@ namespace {
 using google::protobuf::Value;
 
 constexpr size_t kMaxSourceLineBytes = 4000;
-// Parameters are repeated for each scenario, so lists are spelt out only within these bounds.
+// A result repeats the parameters for each scenario, so a list is written out in full only within
+// these bounds.
 constexpr int64_t kMaxListEntries = 100;
-constexpr int64_t kMaxCopiedEntries = 100'000;  // Of a list that all scenarios share.
+constexpr int64_t kMaxCopiedEntries = 100'000;  // In all, for a list that scenarios share.
 
 // These enums list the engine's values in the engine's order, after UNSPECIFIED.
 static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_EVENT_LIMIT);
 static_assert(static_cast<int>(MetricSource::kProcess) + 1 == v1::METRIC_SOURCE_PROCESS);
-// These have the engine's numbers.
+// These enums have the same numbers as the engine's.
 static_assert(static_cast<int>(Doubt::kFewBeyond) == v1::DOUBT_FEW_BEYOND);
 static_assert(static_cast<int>(Prominence::kRedundant) == v1::MetricSummary::REDUNDANT);
 
@@ -46,7 +47,7 @@ v1::SourceSpan SpanToProto(const SourceSpan& span) {
   return proto;
 }
 
-// Gives up, returning false, rather than copy more than `entries_left`.
+// Returns false, leaving `value` incomplete, if the list has more than `entries_left` entries.
 bool SetList(const NumberList& list, int64_t& entries_left, Value& value) {
   entries_left -= std::ssize(list.numbers) + std::ssize(list.lists);
   if (entries_left < 0) return false;

@@ -39,7 +39,8 @@ std::string Describe(const Value& value) {
   }
 }
 
-// Keeps the first fault, with the path to it, and carries on with a harmless value.
+// Reads the loosely typed parts of a spec. It records the first error, with the path to the field,
+// and continues with a placeholder value so that its methods need not return statuses.
 class SpecReader {
  public:
   explicit SpecReader(std::span<const ParameterInfo> parameters) {
@@ -97,7 +98,7 @@ class SpecReader {
  private:
   using Key = std::variant<std::string_view, int>;
 
-  // Extends the path while it lives.
+  // Appends a key to the current path for as long as it exists.
   class PathScope {
    public:
     PathScope(SpecReader& reader, Key key) : path_(reader.path_) { path_.push_back(key); }

@@ -1,3 +1,5 @@
+// Converts a request's spec into the engine's.
+
 #ifndef MANYRUN_SERVER_CONVERT_SPEC_FROM_PROTO_H_
 #define MANYRUN_SERVER_CONVERT_SPEC_FROM_PROTO_H_
 

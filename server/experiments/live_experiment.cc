@@ -13,7 +13,7 @@ namespace manyrun::server {
 namespace {
 
 constexpr size_t kFiguresPerFragment = 1024;
-constexpr int64_t kBytesPerMetric = 256;  // Of a plan and its statistics, roughly.
+constexpr int64_t kBytesPerMetric = 256;  // A rough figure, for plan and statistics together.
 
 }  // namespace
 

@@ -1,3 +1,7 @@
+// An experiment that is running in this process, whether stored or not. It wraps the engine's
+// Experiment with what a server adds: an id, eviction when memory runs out, attribution of crashes,
+// and conversion of its results to the protocol's messages.
+
 #ifndef MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_
 #define MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_
 
@@ -28,7 +32,6 @@ struct WorkCounters {
   std::atomic<uint64_t> events = 0;
 };
 
-// An experiment that is running in this process, stored or not, in the protocol's terms.
 // Thread-safe.
 class LiveExperiment {
  public:
@@ -41,6 +44,7 @@ class LiveExperiment {
     bool local_work = true;               // See ServerOptions.
   };
 
+  // What to run. See ExperimentOptions for the last four fields.
   struct Setup {
     std::string id;
     std::shared_ptr<const PlannedSpec> planned;
@@ -60,7 +64,7 @@ class LiveExperiment {
   Experiment& experiment() { return experiment_; }
   LoanPolicy& loan_policy() { return loan_policy_; }
 
-  // For the owner alone, like Finish.
+  // Only the experiment's owner may call these two.
   std::vector<OutcomeBlock> TakeOutcomes();
   ExperimentResult Finish();
 
@@ -68,12 +72,12 @@ class LiveExperiment {
   // longer a candidate for eviction.
   void Release();
 
-  // Cancels it, and has its result fail with `reason`.
+  // Cancels it, and makes its result FAILED with `reason`.
   void Fail(const absl::Status& reason);
   bool was_failed() const { return failing_.abandoned(); }
 
   v1::Progress progress() const;
-  // Gives all but the spec.
+  // Converts `result`, which is one of this experiment's, and gives it to `sink` without the spec.
   absl::Status Describe(const ExperimentResult& result, const FragmentSink& sink) const;
 
  private:
@@ -89,7 +93,7 @@ class LiveExperiment {
   MemoryGuard::Registration memory_registration_;
 };
 
-// Over all its scenarios.
+// The total over all scenarios.
 int64_t ReplicationsOf(const ExperimentResult& result);
 
 std::string NewExperimentId();

@@ -26,7 +26,7 @@ void LoanPolicy::RecordRepayment(Clock::duration round_trip, double seconds, siz
   }
 }
 
-// Replications may simply be long. So while nothing is repaid, recalls come ever more rarely.
+// The replications may simply be long, so recalls back off exponentially while nothing is repaid.
 bool LoanPolicy::DecideToRecall(Clock::time_point start, double seconds) {
   const std::lock_guard lock(mutex_);
   const Clock::time_point now = Clock::now();

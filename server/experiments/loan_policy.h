@@ -1,3 +1,9 @@
+// Chooses the size of an experiment's loans to a cluster, and decides when one is overdue, from the
+// times of earlier loans.
+//
+// It belongs to the experiment and not to a borrower's stream, because a proxy may cut the stream
+// more often than a loan is repaid.
+
 #ifndef MANYRUN_SERVER_EXPERIMENTS_LOAN_POLICY_H_
 #define MANYRUN_SERVER_EXPERIMENTS_LOAN_POLICY_H_
 
@@ -9,19 +15,19 @@
 
 namespace manyrun::server {
 
-// How large an experiment's loans should be, and when one is overdue, as learnt from repayments.
-// It outlasts a borrower's stream, which a proxy may cut more often than a loan is repaid.
 // Thread-safe.
 class LoanPolicy {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // A worker stops early, and hands the rest back, when a loan takes this many times too long.
+  // When a loan takes this many times its intended duration, the worker stops and returns the rest
+  // undone.
   static constexpr double kMaxOverrun = 4;
 
   // How many replications should take about `seconds`.
   int64_t RowsFor(double seconds) const;
-  // A loan was out for `trip`, and a worker spent `seconds` on its `rows`.
+  // Records that a loan was out for `round_trip`, of which a worker spent `seconds` on `rows`
+  // replications.
   void RecordRepayment(Clock::duration round_trip, double seconds, size_t rows);
   // Whether to recall a loan that was made at `start`, and was meant to take `seconds`.
   bool DecideToRecall(Clock::time_point start, double seconds);

@@ -23,7 +23,7 @@ namespace {
 // Raise this when internal::Task or internal::TaskOutcomes, or the columns of a block, change.
 constexpr uint64_t kClusterProtocol = 1;
 
-// Returns the status that ends the call, for callers who read nothing else.
+// Puts the errors in `rejection`. The status repeats the first, for callers that read nothing else.
 absl::Status Reject(const v1::ExperimentSpec& spec, std::span<const Diagnostic> errors,
                     v1::Rejection* rejection) {
   for (const Diagnostic& error : errors) {
@@ -63,7 +63,8 @@ std::string DescribeBuild(const v1::Provenance& build, const v1::Provenance& oth
   return text + ")";
 }
 
-// Empty if the builds differ in more than the revisions that this one knows.
+// Names the language features whose behaviour differs between the builds. Empty if they differ in
+// anything other than revisions that this build knows.
 std::string WhatWasRevised(const v1::Provenance& a, const v1::Provenance& b) {
   const Revisions differing = a.fingerprint() ^ b.fingerprint();
   if (differing == 0 || (differing & ~kAllRevisions) != 0) return "";
@@ -88,7 +89,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   MANYRUN_RETURN_IF_ERROR(call.reason());
   if (!refusal.message.empty()) return Reject(spec, {&refusal, 1}, rejection);
   if (!plan.ok()) return plan.status();
-  SpellOutInfinities(spec);  // It goes back in the result.
+  SpellOutInfinities(spec);  // Results include the spec, and must be printable as JSON.
   v1::Provenance build = Build(spec, FingerprintOf(model->revisions()));
   return std::make_shared<PlannedSpec>(
       PlannedSpec{std::move(spec), *std::move(plan), std::move(build)});

@@ -1,3 +1,6 @@
+// Turns a request's spec into a plan, by compiling or looking up its model and expanding its
+// scenarios. It also decides whether two builds give the same outcomes.
+
 #ifndef MANYRUN_SERVER_EXPERIMENTS_PLANNER_H_
 #define MANYRUN_SERVER_EXPERIMENTS_PLANNER_H_
 
@@ -26,10 +29,10 @@ struct PlannedSpec {
   v1::Provenance build;
 };
 
-// Turns the specs of requests into plans. Thread-safe.
+// Thread-safe.
 class Planner {
  public:
-  // The models' names differ. The references must outlive the planner.
+  // The models must have distinct names. The references must outlive the planner.
   Planner(std::vector<PluginModel> native_models, const ServerLimits& limits, Executor& executor,
           MemoryGuard& memory)
       : native_models_(std::move(native_models)),
@@ -37,11 +40,12 @@ class Planner {
         executor_(executor),
         memory_(memory) {}
 
-  // If the fault is the model's, also fills in `rejection`, unless that is null.
+  // If it fails because of errors in the model, it also puts them in `rejection`, unless that is
+  // null.
   absl::StatusOr<std::shared_ptr<const PlannedSpec>> Prepare(
       v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection = nullptr) const;
 
-  // The same, but sends the rejection to the caller.
+  // Like Prepare, but sends any rejection to the caller as a reply.
   template <typename Response>
   absl::StatusOr<std::shared_ptr<const PlannedSpec>> PrepareOrReject(
       v1::ExperimentSpec spec, ReplyStream<Response>& replies) const {
@@ -51,11 +55,11 @@ class Planner {
     return planned;
   }
 
-  // What a lender and its workers must agree on: the outcomes of every model, the spec's plugin,
-  // and the form of tasks and their outcomes.
+  // Identifies what a lending server and its workers must agree on: the outcomes of every model,
+  // the spec's plugin, and the format of tasks and their outcomes.
   v1::Provenance ClusterBuildFor(const v1::ExperimentSpec& spec) const;
 
-  // Refuses a stored experiment that `build` began, if this server would give it other outcomes.
+  // Fails if this server would give other outcomes than `build`, which began the stored experiment.
   absl::Status CheckCanContinue(const v1::ExperimentSpec& spec, const v1::Provenance& build) const;
 
  private:
@@ -70,8 +74,8 @@ class Planner {
   MemoryGuard& memory_;
 };
 
-// Refuses a worker that would give other outcomes than the lender, or give them in another form.
-// Both builds are from ClusterBuildFor.
+// Fails if the worker would give other outcomes than the lender, or use another format. Both builds
+// come from ClusterBuildFor.
 absl::Status CheckWorkerBuild(const v1::Provenance& worker, const v1::Provenance& lender);
 
 }  // namespace manyrun::server

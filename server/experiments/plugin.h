@@ -13,14 +13,14 @@
 namespace manyrun::server {
 
 struct PluginModel {
-  std::string name;  // What a spec gives as `native`.
+  std::string name;  // The value of a spec's `native` that selects it.
   std::shared_ptr<const Model> model;
   std::string file_hash;  // SHA-256 of the library, in hexadecimal.
 };
 
 // Runs the library's code with all the rights of this process, so `path` must come from whoever
-// started it and never from a request. A path without a slash is a file in the working directory.
-// The library stays loaded for good. Thread-safe.
+// started the server, and never from a request. A path without a slash is a file in the working
+// directory. The library is never unloaded. Thread-safe.
 absl::StatusOr<std::vector<PluginModel>> LoadPlugin(const std::string& path);
 
 // Loads each plugin in turn. Fails if two of their models have the same name.

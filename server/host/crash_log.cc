@@ -15,6 +15,8 @@
 namespace manyrun::server {
 namespace {
 
+// The line that this thread writes if it crashes. It is prepared in advance, because a signal
+// handler cannot allocate.
 struct CrashContext {
   int fd = -1;
   size_t size = 0;
@@ -37,10 +39,12 @@ void RecordCrash() {
 }
 
 void OnFatalSignal(int signal, siginfo_t* info, void* /*ucontext*/) {
+  // A signal that another process sent is not the experiment's fault.
   const bool sent = info->si_code <= 0;
   if (!sent || info->si_pid == getpid()) RecordCrash();
   sigaction(signal, &PreviousAction(signal), nullptr);
-  // A fault happens again on return, and so keeps its details.
+  // A hardware fault recurs when the handler returns, and so reaches the previous handler with its
+  // details intact. Other signals must be raised again.
   if (sent || signal == SIGTRAP) raise(signal);
 }
 
@@ -53,8 +57,9 @@ void InstallHandlers() {
   }
 }
 
-// exit() destroys its thread's own objects first. Going on to the static ones, while other threads
-// use them or exit too, can hang the process.
+// Catches a model's call of exit(), which destroys the calling thread's thread-locals first. The
+// process ends here, because running the static destructors while other threads use those objects,
+// or also exit, can hang it.
 struct ExitTrap {
   ~ExitTrap() {
     if (ContextOfThisThread().fd < 0) return;
@@ -63,7 +68,7 @@ struct ExitTrap {
   }
 };
 
-// Somewhere for the handler to run when the crash is an overflow of the thread's own stack.
+// An alternate stack, so that the signal handler can run after a stack overflow.
 class SignalStack {
  public:
   SignalStack() {

@@ -1,3 +1,8 @@
+// Records which experiment crashed the process, so that the next start resumes all the others.
+//
+// Only a C++ model can cause such a crash, by a fatal signal or by calling exit(). A kill from
+// outside cannot be recorded: see heartbeat.h.
+
 #ifndef MANYRUN_SERVER_HOST_CRASH_LOG_H_
 #define MANYRUN_SERVER_HOST_CRASH_LOG_H_
 
@@ -10,14 +15,14 @@
 
 namespace manyrun::server {
 
-// Notes which experiment's code was running on the thread that crashed the process or made it exit,
-// so that the next start can leave out that one alone. Thread-safe.
+// A file to which a crashing thread appends the id of the experiment that it was running.
+// Thread-safe, except for Clear.
 class CrashLog {
  public:
-  // While it lives, a crash on this thread is the fault of the experiment `id`.
+  // While this exists, a crash on the current thread is attributed to the experiment `id`.
   class Scope {
    public:
-    // `crash_log` may be null.
+    // Does nothing if `crash_log` is null.
     Scope(const CrashLog* crash_log, const std::string& id);
     ~Scope();
 
@@ -25,11 +30,13 @@ class CrashLog {
     Scope& operator=(const Scope&) = delete;
   };
 
-  // Also installs, for good, handlers that pass each fatal signal on to whatever had it before.
+  // Also installs handlers for fatal signals, for the life of the process. They pass each signal on
+  // to the previous handler.
   static absl::StatusOr<CrashLog> Open(const std::filesystem::path& path);
 
   // The ids that the file held when it was opened.
   const std::vector<std::string>& crashed_ids() const { return crashed_ids_; }
+  // Empties the file and crashed_ids().
   void Clear();
 
  private:

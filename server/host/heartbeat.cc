@@ -17,7 +17,7 @@
 namespace manyrun::server {
 namespace {
 
-// A model touches a few tens of megabytes at most in this time.
+// A model can fill at most a few tens of megabytes in this time.
 constexpr std::chrono::milliseconds kSamplingInterval(20);
 
 std::optional<Heartbeat> ParseHeartbeat(const std::string& text) {
@@ -36,7 +36,7 @@ absl::StatusOr<std::unique_ptr<HeartbeatFile>> HeartbeatFile::Open(
     const std::filesystem::path& path) {
   MANYRUN_LET(file, File::OpenPrivate(path));
   MANYRUN_LET(text, ReadWholeFile(path));
-  fcntl(file.fd(), F_SETFL, 0);  // Each record replaces the last, so it must not append.
+  fcntl(file.fd(), F_SETFL, 0);  // Clears O_APPEND: each record overwrites the last.
   std::unique_ptr<HeartbeatFile> heartbeat_file(new HeartbeatFile());
   heartbeat_file->file_ = std::move(file);
   heartbeat_file->last_crash_ = ParseHeartbeat(text);
@@ -74,7 +74,7 @@ void HeartbeatFile::Sample(int64_t memory_at_start, const std::stop_token& stop)
   }
 }
 
-// Records are of one length, so that a single write replaces the last.
+// Records have a fixed length, so that a single write replaces the previous one.
 void HeartbeatFile::Write() {
   if (!is_recording_) return;
   const std::string line = fmt::format("{:d} {:10} {:32}\n", heartbeat_.held_much_memory,

@@ -1,3 +1,7 @@
+// Tells the next start how this server was doing if it is killed. SIGKILL cannot be caught, so the
+// server keeps a short record of its state in a file, and empties the file at a clean shutdown.
+// server/jobs/crash_loop.h uses the record.
+
 #ifndef MANYRUN_SERVER_HOST_HEARTBEAT_H_
 #define MANYRUN_SERVER_HOST_HEARTBEAT_H_
 
@@ -17,28 +21,28 @@
 
 namespace manyrun::server {
 
-// How a server stood just before it ended abruptly.
+// A server's state at one moment.
 struct Heartbeat {
   bool operator==(const Heartbeat&) const = default;
 
   bool held_much_memory = false;
   std::chrono::seconds lifetime{1};  // Rounded up to a power of two.
-  std::string isolated_id;           // Of the experiment that was running alone, if any.
+  std::string isolated_id;           // The experiment that was running alone, if any.
 };
 
-// Keeps the server's vitals in a file, and empties it at an orderly stop. SIGKILL cannot be caught,
-// so this is all that the next start can know of it. Thread-safe.
+// Thread-safe.
 class HeartbeatFile {
  public:
   static absl::StatusOr<std::unique_ptr<HeartbeatFile>> Open(const std::filesystem::path& path);
 
-  // Nothing unless the last server ended abruptly.
+  // The last record of the previous server, if it did not shut down cleanly.
   const std::optional<Heartbeat>& last_crash() const { return last_crash_; }
 
-  // The file keeps the last death until this is called.
+  // Starts recording. Until then, the file keeps the previous server's record.
   void Start();
+  // Records which experiment is running alone, or with "" that none is.
   void SetIsolated(const std::string& id);
-  // From now on, an end is an orderly one.
+  // Stops recording and empties the file, which marks a clean shutdown.
   void Stop();
 
  private:

@@ -16,10 +16,10 @@ namespace {
 
 constexpr auto kMonitorInterval = std::chrono::milliseconds(20);
 constexpr auto kTrimInterval = std::chrono::seconds(1);
-// gRPC frees what a call held, and ends its thread, some time after the call.
+// One trim is not enough: gRPC frees a call's buffers and ends its thread some time after the call.
 constexpr int kTrimsAfterWork = 3;
 constexpr auto kEvictionGracePeriod = std::chrono::seconds(2);
-// Left unmapped under `ulimit -v`, for the threads and buffers of calls.
+// Under `ulimit -v`, this much is left for the threads and buffers of calls.
 constexpr int64_t kSpareAddressSpace = 32 * kMegabyte;
 
 bool IsResidentWithin(int64_t bytes) {
@@ -28,8 +28,9 @@ bool IsResidentWithin(int64_t bytes) {
   return ResidentMemory() <= bytes;
 }
 
-// A tenth is left for what replications do not count, and for calls. Growth also stops a little
-// short of the limit as it is measured, so that it never has anything stopped.
+// The replications' budget. It leaves 10% of the free memory for calls, and for what replications
+// do not count. They also stop growing when the resident size is within 5% of the limit, so that
+// their growth never causes an eviction.
 SharedMemoryBudget::Options BudgetWithin(int64_t limit_mb) {
   const int64_t limit = limit_mb * kMegabyte;
   const int64_t free = std::min(limit - ResidentMemory(), AddressSpaceLeft().value_or(limit));
@@ -110,7 +111,7 @@ void MemoryGuard::Monitor(const std::stop_token& stop) {
   }
 }
 
-// The newest, among equals. Null if none holds enough to be at fault.
+// Ties go to the newest. Returns null if none holds enough to be the cause of the shortage.
 MemoryGuard::Consumer* MemoryGuard::FindLargestConsumer() {
   std::vector<std::optional<int64_t>> holdings;
   int64_t unaccounted = ResidentMemory();

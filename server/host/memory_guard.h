@@ -1,3 +1,9 @@
+// Keeps the process within ServerLimits::max_memory_mb, in two ways.
+//
+// Replications share a budget, and reserve from it before they grow. Memory that is not reserved,
+// such as that of a C++ model or of a large design's statistics, is covered by a thread that polls
+// the resident size. Over the limit, new work is refused and the largest consumer is evicted.
+
 #ifndef MANYRUN_SERVER_HOST_MEMORY_GUARD_H_
 #define MANYRUN_SERVER_HOST_MEMORY_GUARD_H_
 
@@ -18,18 +24,18 @@
 
 namespace manyrun::server {
 
-// Keeps the process within ServerLimits::max_memory_mb. Replications share a budget, and ask before
-// they grow. What cannot ask, such as a C++ model or a large design's statistics, is watched: past
-// the limit, new work is refused and whatever holds the most is stopped. Thread-safe.
+// Thread-safe.
 class MemoryGuard {
  public:
-  // Something that holds memory. Its functions are called on the guard's thread, and must not wait.
+  // An experiment or call that can be evicted. Its functions are called on the guard's thread, with
+  // the guard's mutex held, and must not block.
   struct Consumer {
-    // If it gives nothing, the tenant counts for a share of what nobody accounts for.
+    // How much it holds. Consumers that cannot tell are each assigned an equal share of the memory
+    // that no other consumer accounts for.
     std::function<std::optional<int64_t>()> bytes;
     std::function<void(const absl::Status&)> evict;
   };
-  // The tenant leaves when this is destroyed.
+  // The consumer is unregistered when this is destroyed, which must be before the guard is.
   using Registration = std::shared_ptr<void>;
 
   // `limits.max_memory_mb` must be the actual limit, and not the 0 that asks for the default.
@@ -37,11 +43,13 @@ class MemoryGuard {
 
   SharedMemoryBudget& for_replications() { return for_replications_; }
 
+  // Fails if the process is over its limit.
   absl::Status AdmitWork() const;
   Registration Register(Consumer consumer);
-  // For a call that runs a model on its own thread. Eviction abandons it.
+  // Registers a call that runs a model on its own thread. Eviction abandons the call.
   Registration Register(CallContext& call);
-  // Gives free memory back to the system over the next few seconds, as after a tenant leaves.
+  // Returns free memory to the system over the next few seconds. Unregistering a consumer does this
+  // too.
   void TrimSoon();
 
  private:
@@ -54,7 +62,7 @@ class MemoryGuard {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<Consumer> consumers_;
-  Consumer* evicted_ = nullptr;  // Until it leaves.
+  Consumer* evicted_ = nullptr;  // The last one evicted, until it is unregistered.
   int pending_trims_ = 0;
   std::jthread thread_;
 };

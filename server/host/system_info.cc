@@ -15,7 +15,8 @@
 namespace manyrun::server {
 namespace {
 
-// 0 if there is no such number, as when the file is missing or says "max".
+// The number at `index` in a file, or 0 if there is none, as when the file is missing or says
+// "max".
 int64_t NumberIn(const std::filesystem::path& path, int index = 0) {
   std::ifstream file(path);
   int64_t number = 0;
@@ -30,7 +31,7 @@ void LowerLimit(std::optional<T>& limit, int64_t amount, int64_t unit = 1) {
   limit = std::min(limit.value_or(whole), whole);
 }
 
-// A group has only the files of its own version and controllers.
+// Tries the files of both versions. A cgroup has only those of its own version and controllers.
 void ReadGroup(const std::filesystem::path& group, CgroupQuota& quota) {
   LowerLimit(quota.cores, NumberIn(group / "cpu.max"), NumberIn(group / "cpu.max", 1));
   LowerLimit(quota.cores, NumberIn(group / "cpu.cfs_quota_us"),

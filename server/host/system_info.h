@@ -1,4 +1,4 @@
-// What the machine, or the container, gives this process.
+// The cores and memory that the machine or container gives this process, and its threads' priority.
 
 #ifndef MANYRUN_SERVER_HOST_SYSTEM_INFO_H_
 #define MANYRUN_SERVER_HOST_SYSTEM_INFO_H_
@@ -14,16 +14,19 @@ struct CgroupQuota {
   std::optional<int64_t> memory_bytes;
 };
 
-// The tightest of the process's control groups and those above them, version 1 or 2.
+// The lowest limits among the process's cgroups and their ancestors, in cgroup version 1 or 2.
+// `root` is the file system's root, which tests replace.
 CgroupQuota ReadCgroupQuota(const std::filesystem::path& root = "/");
 
 int AvailableCores();
+// In bytes, like the next two.
 int64_t AvailableMemory();
 int64_t ResidentMemory();
 // How much more the process may map under `ulimit -v`, if that is set.
 std::optional<int64_t> AddressSpaceLeft();
 
-// From now on, this thread gives way to the process's other threads. Cheap after the first time.
+// Makes the calling thread nicer than the process's other threads. Later calls cost next to
+// nothing.
 void LowerThreadPriority();
 
 }  // namespace manyrun::server

@@ -1,3 +1,9 @@
+// Lets a call run a model on its own thread without exceeding the server's number of threads.
+//
+// Trace and Work run on the call's thread, which may block on the network. While it computes, it
+// keeps one of the executor's threads parked. So these calls count towards the thread limit, and
+// share time slices with the experiments.
+
 #ifndef MANYRUN_SERVER_HOST_THREAD_SLOT_H_
 #define MANYRUN_SERVER_HOST_THREAD_SLOT_H_
 
@@ -10,15 +16,15 @@
 
 namespace manyrun::server {
 
-// Lets a call's own thread run a model in place of one of the executor's, which waits meanwhile.
-// So traces and loans count towards the server's threads, and take turns with its experiments.
+// Holds one of the executor's threads while it exists. Use it from one thread only.
 class ThreadSlot {
  public:
-  // Waits for a turn.
+  // Waits until one of the executor's threads is free.
   explicit ThreadSlot(Executor& executor) : executor_(executor) { Take(); }
   ~ThreadSlot() { over_.set_value(); }
 
-  // Calls `wait`, which may block for long, out of turn.
+  // Releases the slot, calls `wait`, which may block for a long time, and then waits for a slot
+  // again.
   template <typename Wait>
   void ReleaseWhile(const Wait& wait) {
     std::exchange(over_, {}).set_value();
@@ -26,6 +32,7 @@ class ThreadSlot {
     Take();
   }
 
+  // Lets other work run if the time slice has expired.
   void YieldIfDue() {
     if (slice_->IsOver()) ReleaseWhile([] {});
   }

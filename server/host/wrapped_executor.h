@@ -1,3 +1,5 @@
+// A decorator for an Executor.
+
 #ifndef MANYRUN_SERVER_HOST_WRAPPED_EXECUTOR_H_
 #define MANYRUN_SERVER_HOST_WRAPPED_EXECUTOR_H_
 
@@ -8,12 +10,13 @@
 
 namespace manyrun::server {
 
-// Another executor's threads, with something done around each task.
+// Runs tasks on another executor's threads, each inside a wrapper function. Thread-safe.
 class WrappedExecutor final : public Executor {
  public:
   using Task = std::function<void()>;
 
-  // `around` calls the task that it is given. It may still be running once this is gone.
+  // `around` must call the task that it is given. A copy of it may still be running after this
+  // executor is destroyed.
   WrappedExecutor(Executor& inner, std::function<void(const Task&)> around)
       : inner_(inner), around_(std::move(around)) {
     ShareMemory(inner.memory());

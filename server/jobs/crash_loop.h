@@ -1,11 +1,12 @@
-// Finds the experiment that keeps getting the server killed, as for lack of memory.
+// Finds the experiment that keeps getting the server killed, typically by exhausting its memory.
 //
-// A kill does not say which experiment caused it, so the ones that were running are at first only
-// suspects. A suspect is run alone until it stores an outcome, or outlasts the time in which the
-// last server died. Only one that dies again and again while alone is set aside.
+// A kill does not say which experiment caused it, so those that were running are at first only
+// suspects. A suspect runs alone, in "isolation", until it stores an outcome or runs for longer
+// than the previous server lived. Either clears it. The server gives up only on one that is
+// repeatedly running alone when the server is killed.
 //
-// A script can end the process in no other way than by taking its memory. So a kill while the
-// server held little, as by a supervisor, counts against C++ models alone.
+// A script model can end the process only by exhausting memory. So a kill while the server held
+// little memory, as by a supervisor, counts only against C++ models.
 
 #ifndef MANYRUN_SERVER_JOBS_CRASH_LOOP_H_
 #define MANYRUN_SERVER_JOBS_CRASH_LOOP_H_
@@ -20,11 +21,11 @@
 
 namespace manyrun::server {
 
-// Of Entry::crash_count.
+// Thresholds for CatalogEntry::crash_count.
 inline constexpr int64_t kCrashesToSuspect = 2;
 inline constexpr int64_t kCrashesToGiveUp = 5;
 
-// The entry's fruitless starts, once the last server's end is counted.
+// The entry's crash count, after taking into account how the previous server ended.
 inline int64_t UpdatedCrashCount(const CatalogEntry& entry, bool was_running,
                                  const std::optional<Heartbeat>& crash) {
   if (!crash) return 0;
@@ -36,7 +37,8 @@ inline int64_t UpdatedCrashCount(const CatalogEntry& entry, bool was_running,
   return is_implicated ? count + 1 : count;
 }
 
-// How long a suspect must run alone, with no outcome, to be cleared. The others wait meanwhile.
+// How long a suspect must run alone to be cleared without an outcome. Other experiments wait
+// meanwhile.
 inline std::chrono::seconds IsolationTime(const Heartbeat& crash) {
   return std::min<std::chrono::seconds>(2 * crash.lifetime + std::chrono::seconds(5),
                                         std::chrono::hours(1));

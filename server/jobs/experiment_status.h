@@ -13,18 +13,18 @@
 
 namespace manyrun::server {
 
-// A stored experiment at one instant.
+// A snapshot, and a plain value.
 struct ExperimentStatus {
   v1::ExperimentInfo Info() const;
   v1::Result::State state() const;
   bool is_over() const { return state() != v1::Result::QUEUED && state() != v1::Result::RUNNING; }
-  // Of a failure.
+  // Why it failed, if it did.
   std::string error() const { return run.halt.ok() ? entry.error : run.halt.ToString(); }
 
   CatalogEntry entry;
   std::shared_ptr<Job> job;  // Null if the entry has ended.
   Job::RunState run;
-  int64_t queue_position = 0;  // From 1, while it is queued.
+  int64_t queue_position = 0;  // 1 if it is next to start. 0 unless it is queued.
 };
 
 }  // namespace manyrun::server

@@ -12,14 +12,14 @@
 namespace manyrun::server {
 namespace {
 
-// How long a trickle of outcomes waits to be stored, `age` into a run. Each commit writes several
-// pages, which over a night would add up.
+// How long outcomes may wait to be stored, `age` into a run. The interval grows because each commit
+// writes several pages, which would add up over a long run.
 std::chrono::nanoseconds CommitInterval(std::chrono::nanoseconds age) {
   using std::chrono::milliseconds;
   return std::clamp<std::chrono::nanoseconds>(age / 20, milliseconds(50), milliseconds(250));
 }
 
-// A stored snapshot is what there is to show of an experiment that cannot be resumed.
+// If an experiment cannot be resumed, its last stored snapshot is what there is to show.
 constexpr auto kStoredSnapshotInterval = std::chrono::seconds(5);
 
 }  // namespace
@@ -120,7 +120,8 @@ absl::Status Job::StoreOutcomes(LiveExperiment& live) {
 absl::Status Job::StoreSnapshot(LiveExperiment& live) {
   const ExperimentResult snapshot = live.experiment().Snapshot();
   const int64_t replications = ReplicationsOf(snapshot);
-  // While it reads the archive, it knows less than the stored statistics do.
+  // While a resumed experiment is still reading its stored outcomes, its snapshot covers fewer than
+  // the stored statistics do.
   if (replications < entry_.outcomes || replications == snapshot_replications_) {
     return absl::OkStatus();
   }
@@ -132,7 +133,7 @@ absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentRe
   const int64_t edition = entry_.edition + 1;
   int parts = 0;
   MANYRUN_RETURN_IF_ERROR(live.Describe(result, [&](v1::Result& fragment, bool /*last*/) {
-    // Huge statistics must not hold up a stop.
+    // Writing huge statistics must not delay a shutdown.
     if (parts > 0) MANYRUN_RETURN_IF_ERROR(work_.reason());
     const int index = parts++;
     return RetryWhileLocked(

@@ -1,3 +1,6 @@
+// Runs one stored experiment from wherever it had got to until its end, storing outcomes and
+// statistics as it goes. Lifecycle decides when, and provides the thread.
+
 #ifndef MANYRUN_SERVER_JOBS_JOB_H_
 #define MANYRUN_SERVER_JOBS_JOB_H_
 
@@ -23,8 +26,7 @@
 
 namespace manyrun::server {
 
-// Takes a stored experiment from wherever it had got to, to its end, storing all as it goes.
-// Thread-safe.
+// Thread-safe, except where noted.
 class Job {
  public:
   // What all of a server's jobs use. All of it must outlive their calls of Run.
@@ -41,32 +43,33 @@ class Job {
 
   struct RunState {
     Stage stage = Stage::kQueued;
-    int64_t outcomes = 0;                  // Stored.
-    std::shared_ptr<LiveExperiment> live;  // While it runs, once it is planned.
+    int64_t outcomes = 0;                  // How many are stored.
+    std::shared_ptr<LiveExperiment> live;  // Set while it runs, once it is planned.
 
-    // Why the server could not go on, as when the disk is full. The store still has the experiment
-    // as queued, so the next start tries again.
+    // Why the job halted: an error of the server's and not the model's, such as a full disk. The
+    // store still has the experiment as queued, so the next start tries again.
     absl::Status halt;
   };
 
   Job(const Dependencies& dependencies, CatalogEntry entry);
 
-  // Returns once the experiment's end is stored, it halts, or soon after Abort. Without `planned`,
-  // it plans the stored spec. With `isolation`, it also returns on storing an outcome or after that
-  // long, which clears a suspect (crash_loop.h).
+  // Returns once the experiment's end is stored, or soon after Abort. An error means that the job
+  // has halted. If `planned` is null, it plans the stored spec. With `isolation`, it also returns
+  // on storing an outcome or after that long, either of which clears a suspect (crash_loop.h).
   absl::Status Run(std::shared_ptr<const PlannedSpec> planned,
                    std::optional<std::chrono::seconds> isolation);
-  // These two are for whoever calls Run, before or after.
+  // These two must not be called while Run is in progress.
   bool is_suspect() const;
   bool wants_requeuing() const { return was_cleared_ && !work_.abandoned(); }
   void SetStage(Stage stage, const absl::Status& halt = absl::OkStatus());
 
   // Ends the experiment, with a partial result.
   void Cancel();
-  // Stops work on the experiment, without ending it.
+  // Stops work but leaves the experiment unfinished in the store, as for a shutdown.
   void Abort();
 
-  // Waits until it has more than `outcomes` stored, has a result or is over, or for `timeout`.
+  // Waits until more than `outcomes` are stored, the job is over, or `timeout` has passed. With the
+  // defaults, it returns the current state at once.
   RunState Await(int64_t outcomes = -1, std::chrono::nanoseconds timeout = {}) const;
 
   // Waits until it is over. Fails only if `call` is abandoned first.
@@ -88,7 +91,7 @@ class Job {
   absl::Status StoreEnd(LiveExperiment& live);
 
   const Dependencies deps_;
-  CatalogEntry entry_;  // But for its number and id, Run's alone.
+  CatalogEntry entry_;  // Only Run uses it, except for its number and id.
   bool was_cleared_ = false;
   bool has_warmup_ = false;
   int64_t snapshot_replications_ = 0;

@@ -24,7 +24,7 @@ std::string TitleOf(const v1::ExperimentSpec& spec) {
   return Abridge(spec.name().empty() ? model : spec.name(), kMaxNameBytes);
 }
 
-// 0 unless the count is fixed.
+// Returns 0 unless the spec fixes the number of replications.
 int64_t OutcomesExpectedOf(const Plan& plan) {
   if (!plan.spec.replications) return 0;
   return plan.max_replications * std::ssize(plan.scenarios);
@@ -51,7 +51,7 @@ absl::Status Lifecycle::Recover(CrashLog& crash_log) {
   std::vector<CatalogEntry> resumed;
   for (int64_t place = 0; CatalogEntry & entry : entries) {
     const bool was_running = place++ < deps_.limits.max_running;
-    // A death that has a witness casts no suspicion on the rest.
+    // If the crash log names an experiment, the crash does not count against the others.
     const int64_t starts = crashed_ids.empty()
                                ? UpdatedCrashCount(entry, was_running, heartbeat_.last_crash())
                                : entry.crash_count;
@@ -152,7 +152,7 @@ absl::StatusOr<std::shared_ptr<Job>> Lifecycle::Cancel(const std::string& id_pre
     return job;
   }
   job->Cancel();
-  // It jumps the queue, as it has only to sum up its outcomes.
+  // It skips the queue, since all that it has left to do is summarise its outcomes.
   if (std::erase(queue_, job) > 0) Launch(job, nullptr);
   return job;
 }
@@ -200,7 +200,7 @@ absl::StatusOr<std::vector<ExperimentStatus>> Lifecycle::List(int64_t below_numb
 
 ExperimentStatus Lifecycle::Refresh(ExperimentStatus current) const {
   if (current.job != nullptr) current.run = current.job->Await();
-  // The lock may be held for a write to the disk, which a running experiment need not wait for.
+  // Only the queue position needs the mutex, which may be held during a write to the disk.
   if (current.state() != v1::Result::QUEUED || current.job == nullptr) return current;
   const std::lock_guard lock(mutex_);
   return StatusOf(std::move(current.entry), std::move(current.job));
@@ -243,7 +243,7 @@ absl::Status Lifecycle::CheckRoom(const Plan& plan) const {
   return absl::OkStatus();
 }
 
-// One that has to wait lets go of its plan, which may be large.
+// A job that has to wait drops its plan, which may be large, and plans again when it starts.
 void Lifecycle::Enqueue(CatalogEntry entry, std::shared_ptr<const PlannedSpec> planned) {
   const auto job = std::make_shared<Job>(deps_, std::move(entry));
   jobs_[job->number()] = job;
@@ -304,7 +304,7 @@ void Lifecycle::EmptyTrashInBackground(const std::stop_token& stop) {
   }
 }
 
-// A halted job stays, to say why.
+// A job that halted stays in `jobs_`, so that its error can be reported.
 void Lifecycle::Retire(const std::shared_ptr<Job>& job, const absl::Status& halt) {
   std::erase(queue_, job);
   job->SetStage(Job::Stage::kOver, halt);

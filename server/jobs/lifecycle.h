@@ -1,3 +1,6 @@
+// The state machine of stored experiments: submission, the queue, cancellation, extension,
+// deletion, and recovery after a restart. docs/architecture.md has the diagram.
+
 #ifndef MANYRUN_SERVER_JOBS_LIFECYCLE_H_
 #define MANYRUN_SERVER_JOBS_LIFECYCLE_H_
 
@@ -24,42 +27,44 @@
 
 namespace manyrun::server {
 
-// Moves stored experiments from state to state. Each that has not ended has a job, and each job
-// that runs has a thread. Thread-safe.
+// Each experiment that has not ended has a Job, and each running job has a thread. Thread-safe.
 class Lifecycle {
  public:
-  // The references must outlive it.
+  // The dependencies and `heartbeat` must outlive it.
   Lifecycle(const Job::Dependencies& dependencies, HeartbeatFile& heartbeat);
-  // Leaves what has not ended to the next start.
+  // Aborts the jobs and waits for their threads. Unfinished experiments resume at the next start.
   ~Lifecycle();
 
-  // Queues what earlier servers left, but for those that crashed them.
+  // Queues the experiments that earlier servers left unfinished, except those that crashed them.
   absl::Status Recover(CrashLog& crash_log);
 
-  // What an earlier Submit with that `request_id` made, if any.
+  // The experiment that an earlier Submit with this `request_id` created, if any. Gives
+  // ALREADY_EXISTS if its spec was different.
   absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const std::string& request_id,
                                                           const std::string& spec_digest) const;
-  // Returns the id.
+  // Stores and queues a new experiment, and returns its id. A repeated `request_id` returns the
+  // earlier experiment's id instead.
   absl::StatusOr<std::string> Submit(std::shared_ptr<const PlannedSpec> planned,
                                      const std::string& request_id = "",
                                      const std::string& spec_digest = "");
-  // Gives ABORTED if the experiment is no longer as it was `seen`, which is over.
+  // Queues an ended experiment again, with a new plan. Gives ABORTED if the experiment has changed
+  // since `seen` was read, in which case the caller should retry.
   absl::Status Extend(const ExperimentStatus& seen, std::shared_ptr<const PlannedSpec> planned);
-  // Returns the job to wait for, which may be null.
+  // Returns the job to wait for, or null if the experiment had already ended.
   absl::StatusOr<std::shared_ptr<Job>> Cancel(const std::string& id_prefix);
-  // All or none. Returns the ids, each once.
+  // Deletes all the experiments or none. Returns their full ids, without duplicates.
   absl::StatusOr<std::vector<std::string>> Delete(std::span<const std::string> id_prefixes);
 
-  // At a revision of the experiment, or with 0 at how it stands now.
+  // The status at a revision of the experiment, or the current one if `revision` is 0.
   absl::StatusOr<ExperimentStatus> GetStatus(const std::string& id_prefix,
                                              int64_t revision = 0) const;
   absl::StatusOr<std::vector<ExperimentStatus>> List(int64_t below_number, int most) const;
-  // Looks again, without reading the store.
+  // Updates the job's part of a status, without reading the store.
   ExperimentStatus Refresh(ExperimentStatus current) const;
   int64_t queued() const;
 
  private:
-  // These need the lock.
+  // The caller of these must hold `mutex_`.
   ExperimentStatus StatusOf(CatalogEntry entry) const;
   ExperimentStatus StatusOf(CatalogEntry entry, std::shared_ptr<Job> job) const;
   absl::Status GiveUpOn(const CatalogEntry& entry, const std::string& cause);
@@ -76,13 +81,14 @@ class Lifecycle {
   const Job::Dependencies deps_;
   HeartbeatFile& heartbeat_;
 
-  // Also held while the store gains or loses an experiment that has not ended.
+  // Guards the rest. It is also held while the store gains or loses an unfinished experiment, so
+  // that `jobs_` always agrees with the store.
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<int64_t, std::shared_ptr<Job>> jobs_;  // By number.
   std::deque<std::shared_ptr<Job>> queue_;
   int64_t running_ = 0;
-  std::shared_ptr<Job> isolated_;  // The suspect that is running alone. Others head the queue.
+  std::shared_ptr<Job> isolated_;  // The suspect that is running alone, if any.
   bool has_trash_ = true;
   std::jthread trash_thread_;
 };

@@ -19,8 +19,8 @@ bool LacksSpreads(const v1::ScenarioResult& scenario) {
          });
 }
 
-// Returns false unless `blocks` start with the scenario's replications. Any more are an
-// extension's.
+// Returns false unless `blocks` starts with exactly the scenario's replications. Any further blocks
+// belong to a later extension, and are ignored.
 bool SetSpreads(std::span<const OutcomeBlock> blocks, v1::ScenarioResult& scenario) {
   std::vector<Spread> spreads(
       std::ranges::count(scenario.metrics(), false, &v1::MetricSummary::pooled));

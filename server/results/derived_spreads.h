@@ -1,3 +1,7 @@
+// Derives spreads (quantiles and histograms) from stored outcomes. An experiment with few
+// replications per scenario stores none, because they would take about as much space as its
+// outcomes: see ExperimentStore::kFewReplications.
+
 #ifndef MANYRUN_SERVER_RESULTS_DERIVED_SPREADS_H_
 #define MANYRUN_SERVER_RESULTS_DERIVED_SPREADS_H_
 
@@ -9,8 +13,8 @@
 
 namespace manyrun::server {
 
-// Works out the spreads that are not stored (Store::kFewReplications), for a fragment of the final
-// result of the experiment `number`. `first` is the index of the fragment's first scenario.
+// Adds the missing spreads to a fragment of the final result of the experiment `number`. `first` is
+// the index of the fragment's first scenario.
 absl::Status AddDerivedSpreads(const ExperimentStore& store, int64_t number, int first,
                                v1::Result& fragment);
 

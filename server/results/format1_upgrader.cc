@@ -98,7 +98,7 @@ FragmentSink Format1Upgrader::Wrap(const CatalogEntry& entry, v1::ExperimentSpec
           scenarios = 0](v1::Result& fragment, bool last) mutable {
     if (!recomputed) {
       recomputed.emplace();
-      // An extension replaces the statistics with later ones.
+      // An experiment that has been extended since has statistics in the current format.
       if (std::ranges::none_of(fragment.scenarios(), HasProminences)) {
         recomputed = Recompute(entry, spec, call);
         MANYRUN_RETURN_IF_ERROR(call.reason());

@@ -13,7 +13,7 @@
 namespace manyrun::server {
 namespace {
 
-// Its one parameter is the index of a list of metrics in the header.
+// A stand-in model whose one parameter is the index of a list of metrics in the header.
 class HeaderModel final : public Model {
  public:
   static constexpr char kParameter[] = "metric_list";

@@ -1,3 +1,6 @@
+// A substitute plan, built from an experiment's stored header, for summarising its outcomes when
+// its model cannot be loaded, as when its plugin is gone.
+
 #ifndef MANYRUN_SERVER_RESULTS_HEADER_PLAN_H_
 #define MANYRUN_SERVER_RESULTS_HEADER_PLAN_H_
 
@@ -12,15 +15,14 @@
 
 namespace manyrun::server {
 
-// A plan for reading an experiment's outcomes when its model cannot be loaded, as when its plugin
-// is gone. It cannot run a replication. A header names scenarios and metrics but no series, so the
-// plan has no series, and takes every metric for an output.
+// The plan cannot run replications. A header names only scenarios and metrics, so the plan has no
+// series, and treats every metric as an output.
 absl::StatusOr<std::shared_ptr<const PlannedSpec>> PlanFromHeader(const v1::ExperimentSpec& spec,
                                                                   const v1::Header& header,
                                                                   Executor& executor,
                                                                   const CallContext& call);
 
-// The same outcomes, with only the columns that such a plan has.
+// Wraps an archive to drop the series and samples, which such a plan does not have.
 std::unique_ptr<Archive> WithHeaderColumnsOnly(std::unique_ptr<Archive> archive);
 
 // Whether the plan has the header's scenarios, each with the header's metrics.

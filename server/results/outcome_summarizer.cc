@@ -82,7 +82,7 @@ absl::Status OutcomeSummarizer::Summarize(const CatalogEntry& entry, const v1::E
   if (!has_model && !options.require_model) summary = ReduceWithHeaderOnly(inputs);
   MANYRUN_RETURN_IF_ERROR(summary.status());
 
-  // The parameters and the build are those that ran, whatever this server would make of the spec.
+  // Report the parameters and the build that actually ran, which may differ from this server's.
   int scenarios = 0;
   return summary->live->Describe(summary->result, [&](v1::Result& fragment, bool last) {
     if (scenarios == 0) {

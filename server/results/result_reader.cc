@@ -65,8 +65,8 @@ absl::StatusOr<bool> IsEditionCurrent(const ExperimentStore& store, const Catalo
   return !is_snapshot && replications == entry.outcomes;
 }
 
-// Says what the figures of an experiment that stopped short are worth, and where its last whole
-// result is.
+// For an experiment that failed or was cancelled, adds notes on what its figures cover and on where
+// to find its last complete result.
 void NoteEarlyEnd(const CatalogEntry& entry, v1::Result& head) {
   const bool has_failed = head.state() == v1::Result::FAILED;
   if (entry.revisions > 0 && (has_failed || head.state() == v1::Result::CANCELLED)) {
@@ -87,7 +87,7 @@ void NoteEarlyEnd(const CatalogEntry& entry, v1::Result& head) {
   }
 }
 
-// The statistics may be older than the state.
+// Overwrites the state in the statistics, which may be out of date.
 void SetState(const ExperimentStatus& current, v1::Result& head) {
   head.set_state(current.state());
   if (head.state() != v1::Result::FAILED) return head.clear_failure();
@@ -97,7 +97,7 @@ void SetState(const ExperimentStatus& current, v1::Result& head) {
   head.mutable_failure()->mutable_diagnostic()->set_message(ValidUtf8(error));
 }
 
-// Gives the fragments of some statistics their spec, and spreads or none, on their way to `sink`.
+// Wraps `sink` to add or remove spreads in each fragment, and to move `spec` into the last.
 FragmentSink WithSpecAndSpreads(const ExperimentStore& store, const CatalogEntry& entry,
                                 v1::ExperimentSpec& spec, bool with_spreads, FragmentSink sink) {
   return [&, with_spreads, sink = std::move(sink), is_snapshot = false, scenarios = 0](

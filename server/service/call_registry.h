@@ -1,3 +1,8 @@
+// Tracks the calls in progress, limits their number, and abandons each when its caller disconnects.
+//
+// gRPC's synchronous API reports a disconnection only when asked, and the call's own thread may be
+// busy running a model. So a background thread polls on behalf of all calls.
+
 #ifndef MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
 #define MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
 
@@ -16,12 +21,11 @@
 
 namespace manyrun::server {
 
-// Knows the calls in progress. It limits their number, and abandons each when its caller leaves:
-// gRPC's synchronous interface tells of that only when asked, and the call's own thread may be deep
-// in a model. Thread-safe.
+// Thread-safe.
 class CallRegistry {
  public:
-  // They are counted apart, so that a crowd of watchers cannot keep anyone from cancelling.
+  // The two kinds have separate limits, so that many watchers cannot prevent anyone from
+  // cancelling.
   enum CallKind { kStream, kShort };
   // The call is unregistered when this is destroyed.
   using Registration = std::shared_ptr<void>;

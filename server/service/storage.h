@@ -1,3 +1,5 @@
+// Opens everything that a server keeps in its data folder.
+
 #ifndef MANYRUN_SERVER_SERVICE_STORAGE_H_
 #define MANYRUN_SERVER_SERVICE_STORAGE_H_
 
@@ -12,7 +14,7 @@
 
 namespace manyrun::server {
 
-// Everything that a data folder adds to a server.
+// The folder comes first, so that its lock is released last.
 struct Storage {
   LockedDataFolder folder;
   std::unique_ptr<ExperimentStore> store;
@@ -20,7 +22,7 @@ struct Storage {
   std::unique_ptr<HeartbeatFile> heartbeat;
 };
 
-// Null if `path` is empty.
+// Returns null if `path` is empty.
 absl::StatusOr<std::unique_ptr<Storage>> OpenStorage(const std::string& path);
 
 }  // namespace manyrun::server

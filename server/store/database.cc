@@ -40,8 +40,8 @@ uint64_t InodeOf(const std::filesystem::path& path) {
   return stat(path.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
-// The file that a connection has open. Opening it anew would not do, as closing any descriptor of a
-// file drops the locks that the process has on it.
+// Reads the database file through SQLite's own descriptor. It must not be opened again, because
+// closing any descriptor of a file drops all the process's POSIX locks on that file.
 class FileOf {
  public:
   explicit FileOf(SQLite::Database& connection) {
@@ -63,7 +63,7 @@ class FileOf {
   sqlite3_file* file_ = nullptr;
 };
 
-// Does what it can without waiting for readers.
+// Checkpoints and truncates the log as far as it can without waiting for readers.
 absl::Status TruncateLog(SQLite::Database& connection) {
   connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   return absl::OkStatus();
@@ -92,7 +92,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
   return database;
 }
 
-// A new file gets its name only once it has a header, so one without a header has been cut short.
+// A new database is built under another name and renamed once it has a header. So a file without a
+// header has been truncated, and must not be mistaken for a new one.
 absl::Status Database::CreateIfMissing() const {
   if (std::filesystem::exists(std::filesystem::symlink_status(path_))) {
     const uintmax_t size = std::filesystem::file_size(path_);
@@ -119,8 +120,8 @@ absl::Status Database::Connect(std::span<const char* const> migrations, Upgrade 
   MANYRUN_RETURN_IF_ERROR(CreateIfMissing());
   int version = 0;
   {
-    // On closing, a writer would fold a log that it found into the file, and a reader would leave
-    // a new one behind.
+    // The probe must leave the folder unchanged. On closing, a read-write connection would
+    // checkpoint an existing log into the file, and a read-only one would leave a new log behind.
     const bool has_log = std::filesystem::exists(log_path_);
     SQLite::Database probe(path_.string(), has_log ? SQLite::OPEN_READONLY : SQLite::OPEN_READWRITE,
                            kLockTimeout.count());
@@ -140,12 +141,12 @@ absl::Status Database::Connect(std::span<const char* const> migrations, Upgrade 
   connection_ = std::make_unique<SQLite::Database>(path_.string(), SQLite::OPEN_READWRITE,
                                                    kLockTimeout.count());
   connection_->exec(kSettings);
-  // A checkpoint holds up every other call, so they come every few megabytes. On a full disk, the
-  // reserve must make room for what the log adds to the file.
+  // A checkpoint blocks every other call, so there is one only every few megabytes. The log stays
+  // smaller than the reserve, which on a full disk must make room for the checkpoint.
   connection_->exec(fmt::format("PRAGMA wal_autocheckpoint = {}",
                                 std::max<int64_t>(reserve_.full_size() / 2 / kPageBytes, 1)));
   connection_->exec("SELECT count(*) FROM sqlite_schema");  // Opens the log.
-  connection_->setBusyTimeout(0);  // Read does the waiting, without holding up other threads.
+  connection_->setBusyTimeout(0);  // Read retries instead, without holding the mutex.
   inode_ = InodeOf(path_);
   log_inode_ = InodeOf(log_path_);
   if (version == std::ssize(migrations) || upgrade == kKeepSchema) return absl::OkStatus();
@@ -204,7 +205,7 @@ absl::Status Database::UsingReserve(const std::function<absl::Status()>& attempt
   return status;
 }
 
-// SQLite goes on using files that have lost their names, and reports no error.
+// SQLite keeps using files that have been deleted or replaced, and reports no error.
 absl::Status Database::CheckFilesInPlace() {
   if (!loss_.ok()) return loss_;
   loss_ = CheckNotCutShort();
@@ -225,10 +226,11 @@ absl::Status Database::CheckNotCutShort() const {
              : Damaged("it was cut short while the server was running");
 }
 
-// SQLite's own ways to copy a database write a second file, for which the disk may have no room.
-// But a checkpoint never moves a commit into the file while a reader that began before the commit
-// is open. So once a checkpoint has caught up with a reader, the file is that reader's snapshot,
-// and stays so while later commits gather in the log.
+// SQLite's backup API and VACUUM INTO write a second file, for which the disk may have no room.
+// This streams the database file itself, relying on a rule of WAL mode: a checkpoint never moves a
+// commit into the file while a reader that began before that commit is open. So once a checkpoint
+// has caught up with an open reader, the file is that reader's snapshot, and stays so while later
+// commits accumulate in the log.
 absl::Status Database::Copy(const ByteSink& sink) {
   constexpr int64_t kChunkBytes = 256 << 10;
   std::optional<SQLite::Database> reader;
@@ -236,7 +238,7 @@ absl::Status Database::Copy(const ByteSink& sink) {
   const Work freeze_file = [&](SQLite::Database& connection) {
     reader.reset();
     MANYRUN_RETURN_IF_ERROR(CheckNotCutShort());
-    // Files that have been removed cannot be opened again, but nor is anything written to them.
+    // Deleted files cannot be opened again, but they need no reader, as nothing writes to them.
     if (CheckFilesInPlace().ok()) {
       reader.emplace(path_.string(), SQLite::OPEN_READONLY);
       reader->exec("BEGIN; SELECT count(*) FROM sqlite_schema");

@@ -1,3 +1,6 @@
+// An SQLite database that survives a full disk, other programs' locks and the removal of its files,
+// and reports them in words that a user can act on. It knows nothing of experiments.
+
 #ifndef MANYRUN_SERVER_STORE_DATABASE_H_
 #define MANYRUN_SERVER_STORE_DATABASE_H_
 
@@ -19,44 +22,45 @@ class Database;
 
 namespace manyrun::server {
 
-// An SQLite file, with its schema up to date and its errors put in a user's words. Thread-safe.
+// There is one connection, and a mutex serialises its use. Thread-safe.
 class Database {
  public:
   using Work = std::function<absl::Status(SQLite::Database&)>;
   using ByteSink = std::function<absl::Status(const std::string&)>;
 
-  // With kKeepSchema, the database is fit for nothing but Copy.
+  // A database opened with kKeepSchema may be used only for Copy.
   enum Upgrade { kUpgradeSchema, kKeepSchema };
-  // Every commit outlasts the process. Only a synced one is sure to outlast a power cut.
+  // Every commit survives a crash of the process. Only a synced one is sure to survive a power cut.
   enum Durability { kUnsynced, kSynced };
 
-  // Version N of the schema is what the first N `migrations` make. A file of a later version, or
-  // of another program, is refused untouched.
+  // Version N of the schema is the result of the first N `migrations`. A file of a later version,
+  // or from another program, is refused and left unmodified.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path,
                                                         std::span<const char* const> migrations,
                                                         Upgrade upgrade);
   ~Database();
 
-  // While another program has the file locked, these try `work` again, and after ten seconds give
-  // UNAVAILABLE.
+  // Runs `work` with the connection. While another program has the file locked, it retries, so
+  // `work` may run more than once. After ten seconds it gives UNAVAILABLE.
   absl::Status Read(const Work& work);
-  // In a transaction, which is undone unless `work` succeeds. Gives DATA_LOSS if the files have
-  // been removed from under it, as what it wrote would not outlast the process.
+  // Like Read, but in a transaction that is rolled back unless `work` succeeds. Gives DATA_LOSS if
+  // the database's files have been removed, because the write would be lost when the process ends.
   absl::Status Write(Durability durability, const Work& work);
-  // For a write that stores next to nothing, and must work on a full disk too.
+  // Like Write, for a tiny write that must succeed even on a full disk.
   absl::Status WriteUsingReserve(Durability durability, const Work& work);
-  // Makes room and tries `attempt` again, for as long as it gives RESOURCE_EXHAUSTED and the
-  // reserve lasts.
+  // Calls `attempt`. While that gives RESOURCE_EXHAUSTED and the disk reserve lasts, frees a piece
+  // of the reserve and tries again.
   absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
 
-  // Moves what is in the write-ahead log into the file, and gives the log's room back to the disk.
+  // Checkpoints the write-ahead log and truncates it, which frees its disk space.
   absl::Status EmptyLog();
 
-  // Gives the bytes of a file that holds the database as it is now. Writes go on meanwhile.
+  // Streams a consistent snapshot of the database file. Writes may continue meanwhile.
   absl::Status Copy(const ByteSink& sink);
 
   // Fails unless the disk can take `bytes` more and still have room to record a deletion.
   absl::Status CheckRoom(int64_t bytes) const;
+  // The DATA_LOSS error for a corrupt database.
   absl::Status Damaged(std::string_view detail) const;
 
  private:
@@ -75,9 +79,9 @@ class Database {
 
   std::mutex mutex_;  // Guards the rest.
   std::unique_ptr<SQLite::Database> connection_;
-  uint64_t inode_ = 0;  // Of the files that the connection has open.
+  uint64_t inode_ = 0;  // Of the database file that the connection has open.
   uint64_t log_inode_ = 0;
-  absl::Status loss_;  // Set for good once one of them is found to be gone.
+  absl::Status loss_;  // Permanent, once either file is found to be gone or truncated.
 };
 
 }  // namespace manyrun::server

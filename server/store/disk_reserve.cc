@@ -15,7 +15,7 @@ namespace {
 
 constexpr int64_t kPieceBytes = kMegabyte / 2;
 
-// A file system that does not know its size gives 0, or an error.
+// A file system that does not know its capacity reports 0 or an error, and gets the usual size.
 int64_t ReserveSizeFor(const std::filesystem::path& folder) {
   constexpr uintmax_t kUsualSize = 16 * kMegabyte;
   std::error_code ignored;

@@ -1,3 +1,6 @@
+// Disk space that is set aside in a ballast file. Opening a database and deleting from it both need
+// some space, so without a reserve neither would work once another program has filled the disk.
+
 #ifndef MANYRUN_SERVER_STORE_DISK_RESERVE_H_
 #define MANYRUN_SERVER_STORE_DISK_RESERVE_H_
 
@@ -6,19 +9,17 @@
 
 namespace manyrun::server {
 
-// A file that holds nothing but room on the disk. Opening a database and deleting from it both take
-// some room, so without this neither would work once another program has filled the disk.
 // Thread-safe.
 class DiskReserve {
  public:
-  // Leaves the file as it is. Its folder must exist.
+  // Does not touch the file. Its folder must exist.
   explicit DiskReserve(std::filesystem::path path);
 
   int64_t full_size() const { return full_size_; }
 
   // Brings the file to its full size, if the disk has room for that.
   void Refill() const;
-  // Gives a piece back to the disk. Returns false if there is nothing left to give.
+  // Shrinks the file by one piece. Returns false if it is already empty.
   bool ReleasePiece() const;
 
  private:

@@ -1,4 +1,5 @@
-// The store's schema, and its list of experiments.
+// The store's schema, its catalog of experiments, and their specs and headers. Outcomes and
+// statistics are in experiment_store_results.cc.
 
 #include "server/store/experiment_store.h"
 
@@ -19,8 +20,9 @@
 namespace manyrun::server {
 namespace {
 
-// A released step is never edited: a change is a new step, with a new fixture in the tests.
-// Every `data` is a sealed message (records.h).
+// The schema's migrations. Never edit a released one: add another, with a new fixture in the tests.
+// Every `data` column holds a sealed message (convert/records.h). The column `fruitless_starts` is
+// CatalogEntry::crash_count.
 constexpr std::array kMigrations = {R"(
   CREATE TABLE experiments (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -130,7 +132,7 @@ void WriteDocument(SQLite::Database& connection, int64_t number, const std::stri
   Query(connection, "REPLACE INTO documents VALUES (?, ?, ?)", number, kind, Blob{sealed}).exec();
 }
 
-// Returns false if it has none of that kind.
+// Returns false if the experiment has no document of that kind.
 absl::StatusOr<bool> FindDocument(Database& database, int64_t number, const std::string& kind,
                                   google::protobuf::MessageLite& message) {
   std::optional<std::string> sealed;
@@ -152,7 +154,7 @@ absl::Status ReadDocument(Database& database, int64_t number, const std::string&
 
 std::string KindOfSpec(int64_t revision) { return absl::StrCat("spec ", revision); }
 
-// Does nothing unless the experiment is DONE.
+// If the experiment is DONE, saves its spec and statistics as a revision.
 void KeepRevision(SQLite::Database& connection, int64_t number) {
   Query entry(connection,
               "UPDATE experiments SET past_revisions = past_revisions + 1 "
@@ -184,7 +186,7 @@ bool DeleteSomeTrash(SQLite::Database& connection) {
              "DELETE FROM trash WHERE experiment = (SELECT max(experiment) FROM trash)") > 0;
 }
 
-// Cuts a few free pages off the file. Returns false once it has none.
+// Truncates the file by a few free pages. Returns false once it has none.
 bool DropSomeFreePages(SQLite::Database& connection) {
   const int64_t pages = connection.execAndGet("PRAGMA page_count").getInt64();
   connection.exec("PRAGMA incremental_vacuum(32)");
@@ -289,10 +291,10 @@ absl::Status ExperimentStore::EmptyTrash(const std::stop_token& stop) {
           more = DeleteSomeTrash(connection) || DropSomeFreePages(connection);
           return absl::OkStatus();
         }));
-    // A mutex is not fair, so others need a gap to get in.
+    // The database's mutex is not fair, so other threads need a pause in which to take it.
     std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) / 4);
   }
-  return database_->EmptyLog();  // Only then does the file shrink.
+  return database_->EmptyLog();  // The file shrinks only at a checkpoint.
 }
 
 absl::StatusOr<CatalogEntry> ExperimentStore::Find(const std::string& id_prefix) const {

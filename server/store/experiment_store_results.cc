@@ -1,4 +1,4 @@
-// The store's outcomes and statistics.
+// The part of ExperimentStore that holds outcomes and statistics.
 
 #include <algorithm>
 #include <limits>
@@ -13,14 +13,14 @@
 namespace manyrun::server {
 namespace {
 
-// Each watcher holds this much, and has the database to itself while it reads it.
+// Bounds both a watcher's memory and how long it holds the database's mutex.
 constexpr int64_t kBytesPerRead = int64_t{256} << 10;
 
 absl::Status DamagedOutcomes(const Database& database) {
   return database.Damaged("some of this experiment's outcomes");
 }
 
-// Leaves the rest once it has `most_bytes`.
+// Stops, ignoring the remaining blocks, once it has unpacked `most_bytes`.
 absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(
     const Database& database, const std::vector<std::string>& sealed,
     int64_t most_bytes = std::numeric_limits<int64_t>::max()) {
@@ -36,7 +36,7 @@ absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(
   return blocks;
 }
 
-// `condition` has a question mark for each of `values`.
+// `condition` has a placeholder for each of `values`.
 template <typename... Values>
 absl::StatusOr<std::vector<OutcomeBlock>> SelectBlocks(Database& database, int64_t number,
                                                        const std::string& condition,
@@ -142,7 +142,8 @@ absl::StatusOr<std::unique_ptr<Archive>> ExperimentStore::OpenArchive(
   std::map<int, int64_t> sizes;
   MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
     MANYRUN_RETURN_IF_ERROR(CheckExists(connection, entry.number));
-    // An index alone gives these sizes, so no block is read but those stored since `entry` was.
+    // The first query is answered from an index. The second subtracts the blocks that were stored
+    // after `entry` was read, and reads only those.
     Query all(connection,
               "SELECT scenario, sum(size) FROM blocks WHERE experiment = ? GROUP BY scenario",
               entry.number);
@@ -164,7 +165,7 @@ absl::Status ExperimentStore::WritePart(int64_t number, int64_t edition, int ind
   const std::string sealed = Seal(part);
   MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(sealed.size()));
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
-    // An earlier try at this edition may have got further.
+    // An interrupted attempt at this edition may have left later parts behind.
     Query(connection, "DELETE FROM statistics WHERE experiment = ? AND edition = ? AND part >= ?",
           number, edition, index)
         .exec();

@@ -1,3 +1,6 @@
+// The server's data folder: its lock, its token and the paths of its files, which docs/service.md
+// lists.
+
 #ifndef MANYRUN_SERVER_STORE_LOCKED_DATA_FOLDER_H_
 #define MANYRUN_SERVER_STORE_LOCKED_DATA_FOLDER_H_
 
@@ -10,10 +13,10 @@
 
 namespace manyrun::server {
 
-// A data folder, which one server at a time holds. docs/service.md lists its files.
+// Holds the folder's lock while it exists, so that only one server uses the folder at a time.
 class LockedDataFolder {
  public:
-  // Makes it if it is missing.
+  // Creates the folder if it is missing. Fails if another process has it locked.
   static absl::StatusOr<LockedDataFolder> Open(const std::filesystem::path& path);
 
   static constexpr char kStoreName[] = "store.db";
@@ -23,10 +26,11 @@ class LockedDataFolder {
   std::filesystem::path crashes() const { return path_ / "crashes"; }
   std::filesystem::path heartbeat() const { return path_ / "vitals"; }
 
-  // Makes one if there is none.
+  // Reads the bearer token, generating it first if there is none.
   absl::StatusOr<std::string> Token() const;
 
-  // Tells clients that they may send the token to `address`, for as long as the file is kept open.
+  // Writes the file that tells local clients to which address they may send the token. They trust
+  // it only while it is locked, which is for as long as the result is kept.
   absl::StatusOr<File> Advertise(const std::string& address) const;
 
  private:

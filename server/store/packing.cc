@@ -12,7 +12,7 @@ namespace {
 using Doubles = google::protobuf::RepeatedField<double>;
 using internal::Packing;
 
-// Unlike ==, this tells 0 from -0, and holds for NaN.
+// Unlike ==, this distinguishes 0 from -0, and is true for identical NaNs.
 bool HaveSameBits(double a, double b) {
   return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
 }

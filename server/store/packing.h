@@ -1,4 +1,5 @@
-// Makes a block of outcomes take less room in the store. No bit of it is lost.
+// Lossless compression of a block of outcomes for the store. A constant column is kept as one
+// value, and a column of counts as varints.
 
 #ifndef MANYRUN_SERVER_STORE_PACKING_H_
 #define MANYRUN_SERVER_STORE_PACKING_H_
@@ -8,7 +9,7 @@
 namespace manyrun::server {
 
 void Pack(internal::Block& block);
-// Returns false if the block is not what Pack made.
+// Reverses Pack. Returns false if the block is malformed.
 bool Unpack(internal::Block& block);
 
 }  // namespace manyrun::server

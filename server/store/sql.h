@@ -1,4 +1,4 @@
-// What the files of the store share.
+// SQL helpers for the two source files of ExperimentStore.
 
 #ifndef MANYRUN_SERVER_STORE_SQL_H_
 #define MANYRUN_SERVER_STORE_SQL_H_
@@ -12,12 +12,12 @@
 
 namespace manyrun::server {
 
-// Bytes to bind. They must outlive the statement's run.
+// Binds a string as a BLOB, without copying it. The bytes must outlive the statement's execution.
 struct Blob {
   const std::string& bytes;
 };
 
-// A statement, with `values` for its question marks.
+// A prepared statement, with `values` bound to its placeholders.
 class Query : public SQLite::Statement {
  public:
   template <typename... Values>
@@ -51,7 +51,7 @@ inline absl::Status CheckExists(SQLite::Database& connection, int64_t number) {
              : Deleted();
 }
 
-// `assignments` has a question mark for each of `values`.
+// Updates one row of `experiments`. `assignments` has a placeholder for each of `values`.
 template <typename... Values>
 absl::Status UpdateEntry(SQLite::Database& connection, int64_t number,
                          const std::string& assignments, const Values&... values) {

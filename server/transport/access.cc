@@ -21,7 +21,8 @@
 namespace manyrun::server {
 namespace {
 
-// gRPC's C++ interface lets metadata be checked only under TLS. Its core has no such rule.
+// Wraps credentials from gRPC's C core. The C++ API can check a call's metadata only under TLS, but
+// the core can do so on any connection.
 class CoreCredentials final : public grpc::ServerCredentials {
  public:
 #if defined(GRPC_CPP_VERSION_MINOR) && GRPC_CPP_VERSION_MINOR >= 64
@@ -46,7 +47,7 @@ absl::string_view ViewOf(const grpc_slice& slice) {
   return {reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(slice)), GRPC_SLICE_LENGTH(slice)};
 }
 
-// Digests have one length, so not even the token's length shows in the time that this takes.
+// Compares digests in constant time, so that timing reveals neither the token nor its length.
 bool HasToken(absl::string_view authorization, const std::string& token_digest) {
   constexpr absl::string_view kScheme = "Bearer ";
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return false;

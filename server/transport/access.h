@@ -1,3 +1,5 @@
+// Access control: TLS and bearer tokens.
+
 #ifndef MANYRUN_SERVER_TRANSPORT_ACCESS_H_
 #define MANYRUN_SERVER_TRANSPORT_ACCESS_H_
 
@@ -15,11 +17,11 @@ class ServerCredentials;
 
 namespace manyrun::server {
 
-// Refuses options that contradict each other, or would leave `address` unprotected.
+// Fails if the options contradict each other, or would leave `address` unprotected.
 absl::Status CheckAccess(const ServerOptions& options, const Address& address);
 
-// TLS if the options ask for it. With a `token`, every call but health that does not bear it is
-// refused before its request is read, whichever service it is for.
+// Credentials that use TLS if the options ask for it. With a `token`, a call to any service except
+// health is refused, before its request is read, unless it carries that token.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> NewCredentials(
     const ServerOptions& options, const std::optional<std::string>& token);
 

@@ -1,3 +1,5 @@
+// An address to listen on.
+
 #ifndef MANYRUN_SERVER_TRANSPORT_ADDRESS_H_
 #define MANYRUN_SERVER_TRANSPORT_ADDRESS_H_
 
@@ -7,19 +9,19 @@
 
 namespace manyrun::server {
 
-// Where to listen. The host is numeric, so that no resolver has a say in it.
+// The host is always numeric, so that name resolution cannot change which interface is exposed.
 struct Address {
-  // Takes HOST:PORT.
+  // Parses HOST:PORT.
   static absl::StatusOr<Address> Parse(const std::string& text);
 
-  // gRPC logs the cause of a failure to bind, but does not return it. This does.
+  // Tries to bind the address, and says why it cannot. gRPC only logs the cause of such a failure.
   absl::Status CheckBindable() const;
 
   bool is_loopback() const;
-  // The same, but with loopback in place of a host that stands for every interface.
+  // The address for a local client to connect to: loopback replaces a wildcard host.
   Address Dialable() const;
   std::string ToString() const;
-  std::string BareHost() const;  // With no brackets.
+  std::string BareHost() const;  // The host, without the brackets of IPv6.
 
   std::string host;  // "127.0.0.1" or "[::1]".
   int port = 0;

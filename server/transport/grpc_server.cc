@@ -17,16 +17,16 @@
 namespace manyrun::server {
 namespace {
 
-// How long calls get to end by themselves at a stop, and so to say why.
+// At shutdown, how long calls have to return their own status before gRPC cancels them.
 constexpr auto kShutdownGracePeriod = std::chrono::milliseconds(500);
 
 constexpr std::pair<const char*, int> kListeningArguments[] = {
     // Otherwise a second server could bind the same port, and take some of the calls.
     {GRPC_ARG_ALLOW_REUSEPORT, 0},
-    // A dead peer is noticed within a minute, and an idle one may ping as it likes.
+    // Keepalive: a dead peer is noticed within a minute, and an idle one may ping once a second.
     {GRPC_ARG_KEEPALIVE_TIME_MS, 30'000},
     {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000},
-    {"grpc.http2.ping_timeout_ms", 20'000},  // Newer releases of gRPC go by this one.
+    {"grpc.http2.ping_timeout_ms", 20'000},  // Newer releases of gRPC use this timeout instead.
     {GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1},
     {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
     {GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1'000},

@@ -20,7 +20,7 @@ using grpc::ServerContext;
 using grpc::ServerSplitStreamer;
 using grpc::ServerUnaryStreamer;
 
-// Clients accept 8 kB of metadata, in which a byte of the message may take three.
+// Clients accept 8 kB of metadata, and percent-encoding can triple the size of a status message.
 constexpr size_t kMaxStatusBytes = 2000;
 constexpr char kMillisecondsToRetry[] = "1000";
 

@@ -1,4 +1,4 @@
-// This uses libevent, as the HTTP server that comes with prometheus-cpp has no IPv6 on Debian.
+// This uses libevent because the HTTP server that comes with prometheus-cpp has no IPv6 on Debian.
 
 #include "server/transport/http_page.h"
 
@@ -45,7 +45,7 @@ class HttpPageServer {
     evhttp_bound_socket* const listener =
         evhttp_bind_socket_with_handle(http_.get(), address.BareHost().c_str(), address.port);
     if (listener == nullptr) return failure;
-    sockaddr_in6 bound{};  // The port is at the same place in both families.
+    sockaddr_in6 bound{};  // The port has the same offset in sockaddr_in.
     socklen_t size = sizeof bound;
     getsockname(evhttp_bound_socket_get_fd(listener), reinterpret_cast<sockaddr*>(&bound), &size);
     address.port = ntohs(bound.sin6_port);
@@ -55,7 +55,7 @@ class HttpPageServer {
 
  private:
   void Serve() {
-    // A client that hangs up must not end the process.
+    // Blocks SIGPIPE, which would end the process when a client disconnects.
     sigset_t broken_pipe;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);

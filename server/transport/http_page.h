@@ -1,3 +1,5 @@
+// A minimal HTTP server with a single page.
+
 #ifndef MANYRUN_SERVER_TRANSPORT_HTTP_PAGE_H_
 #define MANYRUN_SERVER_TRANSPORT_HTTP_PAGE_H_
 
@@ -13,7 +15,7 @@ namespace manyrun::server {
 struct HttpPage {
   std::string path;
   std::string content_type;
-  std::function<std::string()> text;  // Called for each request, on a thread of the server's own.
+  std::function<std::string()> text;  // Called on the HTTP thread for each request.
 };
 
 // Serves one page over HTTP until the result is destroyed. Sets the port of `address` to the one

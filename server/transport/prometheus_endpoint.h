@@ -1,3 +1,5 @@
+// Exposes a server's ServiceStats to Prometheus.
+
 #ifndef MANYRUN_SERVER_TRANSPORT_PROMETHEUS_ENDPOINT_H_
 #define MANYRUN_SERVER_TRANSPORT_PROMETHEUS_ENDPOINT_H_
 
@@ -9,8 +11,8 @@
 
 namespace manyrun::server {
 
-// Serves Prometheus's /metrics over HTTP until the result is destroyed. Sets the port of `address`
-// to the one that was bound.
+// Serves /metrics over HTTP until the result is destroyed, which must be before `service` is. Sets
+// the port of `address` to the one that was bound.
 absl::StatusOr<std::shared_ptr<void>> ServeMetrics(const Service& service, Address& address);
 
 }  // namespace manyrun::server

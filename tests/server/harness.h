@@ -88,7 +88,7 @@ class Harness {
   // Expects the call to succeed.
   v1::Result ResultOf(const v1::RunRequest& request);
 
-  // These expect to succeed too.
+  // Each of these expects its calls to succeed.
   std::string Submit(const std::string& model, const std::string& settings = "");
   Watched Watch(const std::string& id, uint64_t cursor = 0);
   v1::ExperimentInfo Info(const std::string& id);
@@ -109,7 +109,7 @@ class Harness {
 std::string ContentsOf(const std::string& path);
 void WriteFile(const std::string& path, const std::string& contents);
 
-// Waits for it, for far longer than it should take.
+// Polls until `condition` holds. Returns false after far longer than that should take.
 bool Eventually(const std::function<bool()>& condition);
 
 // Matches a status, or the status of a StatusOr.
@@ -158,8 +158,8 @@ std::string Differences(const google::protobuf::Message& a, const google::protob
 // Fails the test if there is no such metric.
 const v1::MetricSummary& MetricOf(const v1::ScenarioResult& scenario, const std::string& name);
 
-// These wait until this process has burnt some processor time, or has stopped doing so. They give
-// up, returning false, after a time far longer than either should take.
+// These wait until this process is using CPU time, or has stopped using it. They return false after
+// far longer than either should take.
 bool BecomesBusy();
 bool BecomesIdle();
 

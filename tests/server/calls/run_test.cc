@@ -190,7 +190,7 @@ TEST(RunTest, RunsAPluginsModelAndRecordsItsHash) {
   EXPECT_THAT(result.provenance().plugin_hash(), testing::MatchesRegex("[0-9a-f]{64}"));
 }
 
-// In the tests of size, the harness checks that of each message.
+// The harness checks the size of every message, so these tests need only check the contents.
 
 TEST(SizeTest, TenThousandScenarios) {
   const std::string name(500, 'x');  // Makes the header need parts too.
@@ -311,7 +311,7 @@ TEST_P(EitherTransport, AStalledReaderRestsItsOwnExperimentOnly) {
   EXPECT_TRUE(BecomesIdle());
   EXPECT_EQ(harness.ResultOf(RequestFor(kJobs)).state(), v1::Result::DONE);
 
-  // Reading on, far past what buffers hold, shows that it was resting and not dead.
+  // Reading far more than the buffers hold shows that the experiment was paused and had not ended.
   ReadUntil(*stalled, [](const auto& reply) { return reply.outcomes().position() > 150'000; });
 }
 
@@ -434,7 +434,7 @@ TEST_P(EitherTransport, ATraceWaitsForItsReaderAndEndsWhenItLeaves) {
   ASSERT_TRUE(stream->Next());
   EXPECT_TRUE(BecomesIdle());
 
-  request.set_to_time(1);  // Then it has nothing to send, and no write to fail.
+  request.set_to_time(1);  // With nothing to send, no failed write reveals the disconnection.
   stream = harness.Open(request);
   ASSERT_TRUE(stream->Next());
   stream.reset();

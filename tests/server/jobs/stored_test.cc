@@ -71,7 +71,7 @@ TEST_F(StoredTest, LeavesOutSpreadsOnRequestAndNothingElse) {
   EXPECT_TRUE(again.scenarios(0).metrics(0).has_spread());
 }
 
-// Those of up to 96 replications are worked out from the outcomes, and others are stored.
+// Spreads of up to 96 replications are derived from the outcomes, and larger ones are stored.
 TEST_F(StoredTest, GivesTheSpreadsOfADirectRunHoweverTheyAreKept) {
   const std::string id = server_->Submit(kQueue, kThreeQueues + R"("replications": 1)");
   server_->Watch(id);
@@ -90,7 +90,6 @@ TEST_F(StoredTest, GivesTheSpreadsOfADirectRunHoweverTheyAreKept) {
   }
 }
 
-// The first watcher gets it while it is being stored, and the second from the store.
 TEST_F(StoredTest, KeepsAResultThatIsTooLargeForOneMessage) {
   const std::string settings =
       R"("until": 2, "replications": 2, "sweep": {"service": {"from": 1, "to": 1500}})";
@@ -203,7 +202,7 @@ TEST_F(StoredTest, CancelKeepsExactlyWhatWasStored) {
   server_->AwaitOutcomes(id, 100);
   EXPECT_THAT(server_->Ask(About<v1::ExtendRequest>(id, R"("replications": 5)")),
               FailsWith(StatusCode::kFailedPrecondition, "has not ended"));
-  Restart();  // So it may be cancelled while it is still reading its outcomes back.
+  Restart();  // The cancel may then arrive while it is still reading its stored outcomes.
   const v1::ExperimentInfo info = server_->Ask(About<v1::CancelRequest>(id)).value();
   EXPECT_EQ(info.state(), v1::Result::CANCELLED);
   Restart();

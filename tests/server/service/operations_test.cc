@@ -1,4 +1,4 @@
-// Limits, fairness, logs and metrics.
+// The server's limits, and fairness between calls.
 
 #include <google/protobuf/struct.pb.h>
 #include <unistd.h>

@@ -72,7 +72,7 @@ TEST_F(FolderTest, OpensAllOfTheFirstSchema) {
   EXPECT_EQ(cancelled.result.state(), v1::Result::CANCELLED);
   EXPECT_EQ(cancelled.result.provenance().spec().warmup().string_value(), "auto");
 
-  // What resuming needs, which a build with another fingerprint would not get as far as reading.
+  // Reads directly what resuming needs, since a build with another fingerprint refuses to resume.
   server.StopServer();
   const auto store = ExperimentStore::Open(folder_ / "store.db").value();
   EXPECT_EQ(store->ReadWarmup(3).value()->length, cancelled.result.warmup());

@@ -11,7 +11,7 @@ namespace {
 
 using absl::StatusCode;
 
-// In the order of the protos.
+// Calls every method, in the order of the .proto files.
 std::vector<absl::Status> CallEveryMethod(Harness& server) {
   const auto borrow = server.Borrow();
   borrow->Write({});
