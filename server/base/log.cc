@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "absl/time/clock.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 
 namespace manyrun::server {
 namespace {

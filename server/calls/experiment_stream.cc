@@ -66,10 +66,11 @@ class StreamWriter {
     int64_t position = update.position;
     for (const OutcomeBlock& block : update.blocks) {
       const int64_t rows = block.size();
-      const int64_t grain = kNumbersPerBatch / (kFixedColumns + block.metrics.size() / rows) + 1;
+      const int64_t rows_per_batch =
+          kNumbersPerBatch / (kFixedColumns + block.metrics.size() / rows) + 1;
       while (cursor_ < position + rows) {
         const int64_t row = cursor_ - position;
-        const int64_t end = std::min(row + grain, rows);
+        const int64_t end = std::min(row + rows_per_batch, rows);
         AppendOutcomes(block, row, end, batch);
         cursor_ += end - row;
         if (kFixedColumns * batch.scenario_size() + batch.values_size() >= kNumbersPerBatch)
@@ -93,9 +94,10 @@ class StreamWriter {
     // that.
     if (update.live != nullptr && !update.live->experiment().Await({})) {
       const ExperimentResult snapshot = update.live->experiment().Snapshot();
-      if (const int64_t replications = ReplicationsOf(snapshot); replications > shown_) {
-        shown_ = replications;
-        update.live->Describe(snapshot, SinkInto(replies_, &v1::RunResponse::mutable_snapshot))
+      if (const int64_t replications = ReplicationsOf(snapshot);
+          replications > snapshot_replications_) {
+        snapshot_replications_ = replications;
+        update.live->ConvertResult(snapshot, SinkInto(replies_, &v1::RunResponse::mutable_snapshot))
             .IgnoreError();
       }
     }
@@ -106,9 +108,10 @@ class StreamWriter {
 
   absl::Status SendResult(bool in_fragments) {
     const FragmentSink result = SinkInto(replies_, &v1::RunResponse::mutable_result);
-    const FragmentSink apart = SinkInto(replies_, &v1::RunResponse::mutable_fragment);
-    return feed_.Describe([&](v1::Result& fragment, bool last) {
-      return in_fragments && !last ? apart(fragment, /*last=*/true) : result(fragment, last);
+    const FragmentSink separate_fragment = SinkInto(replies_, &v1::RunResponse::mutable_fragment);
+    return feed_.ReadResult([&](v1::Result& fragment, bool last) {
+      return in_fragments && !last ? separate_fragment(fragment, /*last=*/true)
+                                   : result(fragment, last);
     });
   }
 
@@ -120,7 +123,7 @@ class StreamWriter {
   const Clock::time_point start_ = Clock::now();
   Clock::time_point snapshot_due_;
   Clock::time_point progress_due_ = start_ + TimeToFirstSnapshot(0);
-  int64_t shown_ = -1;  // How many replications the last snapshot covered.
+  int64_t snapshot_replications_ = -1;  // How many replications the last snapshot covered.
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ class Feed {
   virtual absl::StatusOr<Update> Await(std::chrono::nanoseconds timeout) = 0;
   virtual v1::Progress Progress() = 0;
   // Gives the final result. Call it only after an update with `ended`.
-  virtual absl::Status Describe(const FragmentSink& sink) = 0;
+  virtual absl::Status ReadResult(const FragmentSink& sink) = 0;
 };
 
 // Streams the header, the outcomes from `cursor` on, progress, snapshots and the result.

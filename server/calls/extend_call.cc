@@ -58,7 +58,8 @@ absl::Status SetGoal(const v1::ExtendRequest& request, v1::ExperimentSpec& spec)
 }
 
 // Fails if the new goal allows a scenario fewer replications than it already has.
-absl::Status CheckKeepsAll(const Plan& plan, const Archive& archive, const CatalogEntry& entry) {
+absl::Status CheckKeepsReplications(const Plan& plan, const Archive& archive,
+                                    const CatalogEntry& entry) {
   for (size_t i = 0; i < plan.scenarios.size(); ++i) {
     if (archive.size(i) <= plan.max_replications) continue;
     return absl::InvalidArgumentError(
@@ -110,7 +111,7 @@ absl::Status TryToExtend(const Planner& planner, Lifecycle& lifecycle, const Exp
   MANYRUN_LET(planned, planner.Prepare(std::move(spec), call));
   MANYRUN_RETURN_IF_ERROR(CheckCanPool(*planned->plan, current.entry));
   MANYRUN_LET(archive, store.OpenArchive(current.entry));
-  MANYRUN_RETURN_IF_ERROR(CheckKeepsAll(*planned->plan, *archive, current.entry));
+  MANYRUN_RETURN_IF_ERROR(CheckKeepsReplications(*planned->plan, *archive, current.entry));
   return lifecycle.Extend(current, std::move(planned));
 }
 

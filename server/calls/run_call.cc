@@ -48,8 +48,8 @@ class UnstoredFeed final : public Feed {
 
   v1::Progress Progress() override { return live_->progress(); }
 
-  absl::Status Describe(const FragmentSink& sink) override {
-    return live_->Describe(live_->Finish(), [&](v1::Result& fragment, bool last) {
+  absl::Status ReadResult(const FragmentSink& sink) override {
+    return live_->ConvertResult(live_->Finish(), [&](v1::Result& fragment, bool last) {
       if (last) *fragment.mutable_provenance()->mutable_spec() = live_->spec();
       return sink(fragment, last);
     });
@@ -113,7 +113,7 @@ class StoredFeed final : public Feed {
 
   v1::Progress Progress() override { return lifecycle_.Refresh(status_).Info().progress(); }
 
-  absl::Status Describe(const FragmentSink& sink) override {
+  absl::Status ReadResult(const FragmentSink& sink) override {
     return results_.Read(status_, with_spreads_, call_, sink);
   }
 

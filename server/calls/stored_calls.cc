@@ -24,7 +24,7 @@ constexpr size_t kMaxRequestIdBytes = 200;
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
 // With this many digits, a typing mistake is very unlikely to match another experiment.
-constexpr size_t kFewestDigitsToDelete = 8;
+constexpr size_t kMinDigitsToDelete = 8;
 constexpr int kMaxIdsToDelete = 10'000;
 
 }  // namespace
@@ -107,10 +107,10 @@ absl::Status HandleDelete(Lifecycle& lifecycle, const v1::DeleteRequest& request
   std::vector<std::string> prefixes(request.ids().begin(), request.ids().end());
   if (!request.id().empty() || prefixes.empty()) prefixes.insert(prefixes.begin(), request.id());
   for (const std::string& prefix : prefixes) {
-    if (prefix.empty() || prefix.size() >= kFewestDigitsToDelete) continue;
+    if (prefix.empty() || prefix.size() >= kMinDigitsToDelete) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("id: '", prefix, "' is too short to delete by; give at least its first ",
-                     kFewestDigitsToDelete, " digits"));
+                     kMinDigitsToDelete, " digits"));
   }
   MANYRUN_LET(ids, lifecycle.Delete(prefixes));
   reply.message.set_id(ids.front());

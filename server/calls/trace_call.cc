@@ -15,9 +15,9 @@
 #include "engine/experiment/experiment.h"
 #include "engine/parallel/shared_memory_budget.h"
 #include "proto/status_macros.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
-#include "server/convert/error_text.h"
+#include "server/convert/diagnostic_text.h"
 #include "server/convert/results_to_proto.h"
 #include "server/host/thread_slot.h"
 

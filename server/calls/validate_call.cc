@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
 #include "server/convert/results_to_proto.h"
 
@@ -23,7 +23,7 @@ void RejectFirstStartupError(const Plan& plan, const std::string& source,
   }
 }
 
-void Describe(const Plan& plan, v1::Validation& validation) {
+void ConvertResult(const Plan& plan, v1::Validation& validation) {
   for (const ParameterInfo& info : plan.model->parameters()) {
     v1::Validation::Parameter& parameter = *validation.add_parameters();
     parameter.set_name(ValidUtf8(info.name));
@@ -42,7 +42,7 @@ absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
   if (planned.ok()) RejectFirstStartupError(*(*planned)->plan, (*planned)->spec.model(), rejection);
   if (rejection.diagnostics().empty()) {
     if (!planned.ok()) return planned.status();
-    Describe(*(*planned)->plan, *reply.mutable_validation());
+    ConvertResult(*(*planned)->plan, *reply.mutable_validation());
   }
   replies.Send(reply);
   return absl::OkStatus();

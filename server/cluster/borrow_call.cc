@@ -16,21 +16,21 @@
 #include "absl/strings/str_cat.h"
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/cluster/loan_ledger.h"
 
 namespace manyrun::server {
 namespace {
 
-constexpr uint32_t kMostLoansOut = 100'000;
-constexpr uint64_t kHighestLoanId = uint64_t{1} << 62;  // Later ids cannot overflow.
+constexpr uint32_t kMaxLoansOut = 100'000;
+constexpr uint64_t kMaxLoanId = uint64_t{1} << 62;  // Later ids cannot overflow.
 constexpr double kDefaultLoanSeconds = 0.25;
-constexpr double kMostLoanSeconds = 24 * 3600;
+constexpr double kMaxLoanSeconds = 24 * 3600;
 constexpr size_t kMaxLoanByteLimit = 8 * kMegabyte;
 // Each loan has a fixed cost for its borrower, so when memory is short it is better to have fewer
 // loans out than to make them smaller than this.
 constexpr size_t kMinLoanByteLimit = 2 * kMegabyte;
-// How often to look for work for a borrower that wants more. A repayment triggers a look at once.
+// How often to look for work for a borrower that wants more. A repayment triggers it at once.
 constexpr auto kLendingInterval = std::chrono::milliseconds(10);
 
 // Serves one borrower's stream. The call's thread reads requests, and a second thread sends loans.
@@ -46,10 +46,10 @@ class Lender {
       return absl::OkStatus();
     }
     const v1::Demand& demand = request.demand();
-    if (!request.has_demand() || demand.loans() > kMostLoansOut ||
-        !(demand.seconds() >= 0 && demand.seconds() <= kMostLoanSeconds)) {
+    if (!request.has_demand() || demand.loans() > kMaxLoansOut ||
+        !(demand.seconds() >= 0 && demand.seconds() <= kMaxLoanSeconds)) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "demand: it must be for at most ", kMostLoansOut, " loans, of at most a day each"));
+          "demand: it must be for at most ", kMaxLoansOut, " loans, of at most a day each"));
     }
     const std::lock_guard lock(mutex_);
     demand_ = demand;
@@ -66,7 +66,7 @@ class Lender {
     std::map<std::string, std::shared_ptr<LoanLedger>> by_key;
     for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) by_key[ledger->key()] = ledger;
     for (const v1::HeldLoan& held : demand.held()) {
-      if (held.loan().id() > kHighestLoanId) {
+      if (held.loan().id() > kMaxLoanId) {
         return absl::InvalidArgumentError("demand.held: no loan ever had so high an id");
       }
       last_id_ = std::max(last_id_, held.loan().id());
@@ -147,7 +147,7 @@ class Lender {
     for (const std::shared_ptr<LiveExperiment>& live : unknown) {
       kept.push_back(std::make_shared<LoanLedger>(live, planner_.ClusterBuildFor(live->spec())));
       v1::BorrowResponse reply;
-      *reply.mutable_spec() = kept.back()->DescribeSpec();
+      *reply.mutable_spec() = kept.back()->MakeLentSpec();
       replies_.Send(reply);
     }
     const std::lock_guard lock(mutex_);
@@ -166,12 +166,12 @@ class Lender {
     // All the loans should fit in the experiment's reordering window, with room to run ahead of a
     // late one.
     const size_t share = kLendingWindowBytes / (2 * demand.loans() + 1);
-    const size_t most_bytes =
+    const size_t max_bytes =
         std::min<size_t>(std::clamp(share, kMinLoanByteLimit, kMaxLoanByteLimit),
                          limits_.max_request_mb * kMegabyte / 2);
     while (wanted > 0 && !by_loans_out.empty() && !replies_.abandoned()) {
       auto first = by_loans_out.extract(by_loans_out.begin());
-      std::optional<v1::Loan> loan = first.mapped()->Lend(++last_id_, demand.seconds(), most_bytes);
+      std::optional<v1::Loan> loan = first.mapped()->Lend(++last_id_, demand.seconds(), max_bytes);
       if (!loan) continue;
       v1::BorrowResponse reply;
       *reply.mutable_loan() = *std::move(loan);

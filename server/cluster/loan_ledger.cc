@@ -10,7 +10,7 @@ namespace manyrun::server {
 namespace {
 
 constexpr size_t kDigestDigitsInKey = 16;
-constexpr double kOldestLoanSeconds = 365 * 24 * 3600;
+constexpr double kMaxLoanAgeSeconds = 365 * 24 * 3600;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ LoanLedger::~LoanLedger() {
     live_->experiment().Settle(open_loan.loan, {}).IgnoreError();
 }
 
-v1::LentSpec LoanLedger::DescribeSpec() {
+v1::LentSpec LoanLedger::MakeLentSpec() {
   v1::LentSpec spec;
   spec.set_experiment(live_->id());
   spec.set_data(CanonicalBytes(live_->spec()));
@@ -32,9 +32,9 @@ v1::LentSpec LoanLedger::DescribeSpec() {
   return spec;
 }
 
-std::optional<v1::Loan> LoanLedger::Lend(uint64_t id, double seconds, size_t most_bytes) {
+std::optional<v1::Loan> LoanLedger::Lend(uint64_t id, double seconds, size_t max_bytes) {
   const std::lock_guard lock(mutex_);
-  Loan loan = live_->experiment().Lend(live_->loan_policy().RowsFor(seconds), most_bytes);
+  Loan loan = live_->experiment().Lend(live_->loan_policy().RowsFor(seconds), max_bytes);
   if (loan.spans.empty()) return std::nullopt;
 
   internal::Task task = LoanToTask(loan);
@@ -55,7 +55,7 @@ void LoanLedger::Renew(const v1::HeldLoan& held) {
   internal::Task task;
   if (!Unseal(held.loan().task(), task) || task.spec_digest() != spec_digest_ ||
       !CheckWorkerBuild(task.build(), build_).ok() ||
-      !(held.seconds() >= 0 && held.seconds() <= kOldestLoanSeconds)) {
+      !(held.seconds() >= 0 && held.seconds() <= kMaxLoanAgeSeconds)) {
     return;
   }
   const std::chrono::duration<double> age(held.seconds());

@@ -31,11 +31,11 @@ class LoanLedger {
 
   const std::shared_ptr<LiveExperiment>& live() const { return live_; }
   // The spec to send to the borrower. Call it once, before any of the methods below.
-  v1::LentSpec DescribeSpec();
+  v1::LentSpec MakeLentSpec();
   const std::string& key() const { return key_; }
 
   // Makes a loan that should take about `seconds`, if there is work to lend. Ids must increase.
-  std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t most_bytes);
+  std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t max_bytes);
   // Adopts a loan that was made on an earlier stream, unless it is damaged or no longer needed.
   void Renew(const v1::HeldLoan& held);
   // Returns nothing if the loan is not in this ledger. If `outcomes` is empty or invalid, the loan

@@ -39,7 +39,7 @@ Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
 
 // Returns false if the record's samples are malformed.
 bool ReadSamples(const internal::Block& record, std::vector<WeightedSample>& samples) {
-  constexpr uint64_t kMostWeight = uint64_t{1} << 40;  // More than one core observes in hours.
+  constexpr uint64_t kMaxWeight = uint64_t{1} << 40;  // More than one core observes in hours.
   const int values = record.sample_values_size();
   if (record.sample_weights_size() != values) return false;
   int next = 0;
@@ -48,7 +48,7 @@ bool ReadSamples(const internal::Block& record, std::vector<WeightedSample>& sam
     for (WeightedValue& observation : samples.emplace_back(size)) {
       const uint64_t weight = record.sample_weights(next);
       observation = {record.sample_values(next++), static_cast<int64_t>(weight)};
-      if (std::isnan(observation.value) || weight == 0 || weight > kMostWeight) return false;
+      if (std::isnan(observation.value) || weight == 0 || weight > kMaxWeight) return false;
     }
   }
   return next == values;

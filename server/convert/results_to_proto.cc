@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "proto/infinities.h"
-#include "server/base/utf8.h"
-#include "server/convert/error_text.h"
+#include "server/base/valid_utf8.h"
+#include "server/convert/diagnostic_text.h"
 
 namespace manyrun::server {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "server/base/utf8.h"
-#include "server/convert/error_text.h"
+#include "server/base/valid_utf8.h"
+#include "server/convert/diagnostic_text.h"
 
 namespace manyrun::server {
 namespace {
@@ -22,7 +22,7 @@ using google::protobuf::Struct;
 using google::protobuf::Value;
 using ValueMap = google::protobuf::Map<std::string, Value>;
 
-std::string Describe(const Value& value) {
+std::string ConvertResult(const Value& value) {
   switch (value.kind_case()) {
     case Value::kNumberValue:
       return std::isnan(value.number_value()) ? "NaN" : "a number";
@@ -122,7 +122,7 @@ class SpecReader {
   }
 
   void Expected(const char* wanted, const Value& found) {
-    Fail(absl::StrCat("expected ", wanted, ", but found ", Describe(found)));
+    Fail(absl::StrCat("expected ", wanted, ", but found ", ConvertResult(found)));
   }
 
   template <typename Item, typename Read>

@@ -61,7 +61,7 @@ ExperimentResult LiveExperiment::Finish() {
   ExperimentResult result = experiment_.Finish();
   if (result.state == ExperimentState::kCancelled && was_failed()) {
     result.state = ExperimentState::kFailed;
-    result.failure = {.diagnostic = {.message = failing_.reason().ToString()}};
+    result.failure = {.diagnostic = {.message = failure_.reason().ToString()}};
   }
   return result;
 }
@@ -72,7 +72,7 @@ void LiveExperiment::Release() {
 }
 
 void LiveExperiment::Fail(const absl::Status& reason) {
-  failing_.Abandon(reason);
+  failure_.Abandon(reason);
   experiment_.Cancel();
 }
 
@@ -89,8 +89,8 @@ v1::Progress LiveExperiment::progress() const {
   return proto;
 }
 
-absl::Status LiveExperiment::Describe(const ExperimentResult& result,
-                                      const FragmentSink& sink) const {
+absl::Status LiveExperiment::ConvertResult(const ExperimentResult& result,
+                                           const FragmentSink& sink) const {
   v1::Result fragment;
   ResultToProto(plan(), result, spec().model(), fragment);
   fragment.set_name(spec().name());

@@ -44,7 +44,7 @@ class LiveExperiment {
     bool local_work = true;               // See ServerOptions.
   };
 
-  // What to run. See ExperimentOptions for the last four fields.
+  // What to run. The fields from `spreads` on are passed to the engine as ExperimentOptions.
   struct Setup {
     std::string id;
     std::shared_ptr<const PlannedSpec> planned;
@@ -74,11 +74,11 @@ class LiveExperiment {
 
   // Cancels it, and makes its result FAILED with `reason`.
   void Fail(const absl::Status& reason);
-  bool was_failed() const { return failing_.abandoned(); }
+  bool was_failed() const { return failure_.abandoned(); }
 
   v1::Progress progress() const;
   // Converts `result`, which is one of this experiment's, and gives it to `sink` without the spec.
-  absl::Status Describe(const ExperimentResult& result, const FragmentSink& sink) const;
+  absl::Status ConvertResult(const ExperimentResult& result, const FragmentSink& sink) const;
 
  private:
   std::optional<int64_t> MemoryBytes() const;
@@ -88,7 +88,7 @@ class LiveExperiment {
   WrappedExecutor executor_;
   Experiment experiment_;
   LoanPolicy loan_policy_;
-  CallContext failing_;
+  CallContext failure_;  // Abandoned by Fail, with its reason.
   std::atomic<bool> released_ = false;
   MemoryGuard::Registration memory_registration_;
 };

@@ -7,13 +7,13 @@ namespace manyrun::server {
 namespace {
 
 constexpr double kCostSmoothing = 0.25;
-constexpr double kMostRowsPerLoan = 1e9;
+constexpr double kMaxRowsPerLoan = 1e9;
 
 }  // namespace
 
 int64_t LoanPolicy::RowsFor(double seconds) const {
   const std::lock_guard lock(mutex_);
-  return std::clamp(seconds / seconds_per_replication_.value_or(seconds), 1.0, kMostRowsPerLoan);
+  return std::clamp(seconds / seconds_per_replication_.value_or(seconds), 1.0, kMaxRowsPerLoan);
 }
 
 void LoanPolicy::RecordRepayment(Clock::duration round_trip, double seconds, size_t rows) {

@@ -13,7 +13,7 @@
 #include "proto/infinities.h"
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
-#include "server/convert/error_text.h"
+#include "server/convert/diagnostic_text.h"
 #include "server/convert/results_to_proto.h"
 #include "server/convert/spec_from_proto.h"
 

@@ -37,12 +37,12 @@ absl::StatusOr<const PluginManifest*> OpenManifest(const std::filesystem::path& 
   if (manifest == nullptr) {
     return absl::InvalidArgumentError("it is a shared library, but has no MANYRUN_PLUGIN");
   }
-  constexpr PluginManifest kOurs;
-  if (manifest->interface != kOurs.interface) {
+  constexpr PluginManifest kExpected;
+  if (manifest->interface != kExpected.interface) {
     return absl::InvalidArgumentError(
         "it was built against another version of manyrun; rebuild it against this one");
   }
-  if (manifest->sizes != kOurs.sizes) {
+  if (manifest->sizes != kExpected.sizes) {
     return absl::InvalidArgumentError(
         "it was built with another version of manyrun, another C++ standard library, or a flag "
         "such as _GLIBCXX_DEBUG; rebuild it as this program was built");

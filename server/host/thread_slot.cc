@@ -7,7 +7,7 @@ namespace manyrun::server {
 void ThreadSlot::Take() {
   const auto started = std::make_shared<std::promise<void>>();
   const std::future<void> start = started->get_future();
-  executor_.Submit([started, over = over_.get_future().share()] {
+  executor_.Submit([started, over = released_.get_future().share()] {
     started->set_value();
     over.wait();
   });

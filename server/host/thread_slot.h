@@ -21,13 +21,13 @@ class ThreadSlot {
  public:
   // Waits until one of the executor's threads is free.
   explicit ThreadSlot(Executor& executor) : executor_(executor) { Take(); }
-  ~ThreadSlot() { over_.set_value(); }
+  ~ThreadSlot() { released_.set_value(); }
 
   // Releases the slot, calls `wait`, which may block for a long time, and then waits for a slot
   // again.
   template <typename Wait>
   void ReleaseWhile(const Wait& wait) {
-    std::exchange(over_, {}).set_value();
+    std::exchange(released_, {}).set_value();
     wait();
     Take();
   }
@@ -41,7 +41,7 @@ class ThreadSlot {
   void Take();
 
   Executor& executor_;
-  std::promise<void> over_;
+  std::promise<void> released_;
   std::optional<TimeSlice> slice_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 
 namespace manyrun::server {
 namespace {

@@ -1,4 +1,4 @@
-// How a stored experiment stands: what the store says of it, combined with what its job is doing.
+// The status of a stored experiment: its row in the store, combined with the state of its job.
 
 #ifndef MANYRUN_SERVER_JOBS_EXPERIMENT_STATUS_H_
 #define MANYRUN_SERVER_JOBS_EXPERIMENT_STATUS_H_

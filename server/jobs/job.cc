@@ -132,7 +132,7 @@ absl::Status Job::StoreSnapshot(LiveExperiment& live) {
 absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentResult& result) {
   const int64_t edition = entry_.edition + 1;
   int parts = 0;
-  MANYRUN_RETURN_IF_ERROR(live.Describe(result, [&](v1::Result& fragment, bool /*last*/) {
+  MANYRUN_RETURN_IF_ERROR(live.ConvertResult(result, [&](v1::Result& fragment, bool /*last*/) {
     // Writing huge statistics must not delay a shutdown.
     if (parts > 0) MANYRUN_RETURN_IF_ERROR(work_.reason());
     const int index = parts++;

@@ -10,7 +10,7 @@
 #include "absl/time/clock.h"
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/convert/results_to_proto.h"
 #include "server/jobs/crash_loop.h"
 
@@ -46,25 +46,25 @@ Lifecycle::~Lifecycle() {
 
 absl::Status Lifecycle::Recover(CrashLog& crash_log) {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entries, deps_.store.ListUnended());
+  MANYRUN_LET(entries, deps_.store.ListUnfinished());
   const std::vector<std::string>& crashed_ids = crash_log.crashed_ids();
   std::vector<CatalogEntry> resumed;
-  for (int64_t place = 0; CatalogEntry & entry : entries) {
-    const bool was_running = place++ < deps_.limits.max_running;
+  for (int64_t position = 0; CatalogEntry & entry : entries) {
+    const bool was_running = position++ < deps_.limits.max_running;
     // If the crash log names an experiment, the crash does not count against the others.
-    const int64_t starts = crashed_ids.empty()
-                               ? UpdatedCrashCount(entry, was_running, heartbeat_.last_crash())
-                               : entry.crash_count;
+    const int64_t crashes = crashed_ids.empty()
+                                ? UpdatedCrashCount(entry, was_running, heartbeat_.last_crash())
+                                : entry.crash_count;
     if (std::ranges::count(crashed_ids, entry.id) > 0) {
       MANYRUN_RETURN_IF_ERROR(GiveUpOn(entry, "the server crashed while running this experiment"));
-    } else if (starts >= kCrashesToGiveUp) {
+    } else if (crashes >= kCrashesToGiveUp) {
       MANYRUN_RETURN_IF_ERROR(GiveUpOn(
           entry, absl::StrCat(
-                     "the server crashed or was killed ", starts,
+                     "the server crashed or was killed ", crashes,
                      " times in a row while running this experiment, perhaps for lack of memory")));
     } else {
-      if (std::exchange(entry.crash_count, starts) != starts) {
-        MANYRUN_RETURN_IF_ERROR(deps_.store.SetCrashCount(entry.number, starts));
+      if (std::exchange(entry.crash_count, crashes) != crashes) {
+        MANYRUN_RETURN_IF_ERROR(deps_.store.SetCrashCount(entry.number, crashes));
       }
       resumed.push_back(std::move(entry));
     }
@@ -114,7 +114,7 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
   const std::lock_guard lock(mutex_);
   MANYRUN_LET(earlier, FindRequest(request_id, spec_digest));
   if (earlier) return earlier->id;
-  MANYRUN_RETURN_IF_ERROR(CheckRoom(*plan));
+  MANYRUN_RETURN_IF_ERROR(CheckCapacity(*plan));
   MANYRUN_RETURN_IF_ERROR(MarkBusy(deps_.store.Add(entry, spec, header)));
   deps_.log.Info("submitted",
                  {{"id", entry.id}, {"name", entry.name}, {"scenarios", header.scenarios_size()}});
@@ -122,14 +122,14 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
   return header.id();
 }
 
-absl::Status Lifecycle::Extend(const ExperimentStatus& seen,
+absl::Status Lifecycle::Extend(const ExperimentStatus& observed,
                                std::shared_ptr<const PlannedSpec> planned) {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entry, deps_.store.Find(seen.entry.id));
-  if (entry.end_micros != seen.entry.end_micros || StatusOf(entry).job != seen.job) {
+  MANYRUN_LET(entry, deps_.store.Find(observed.entry.id));
+  if (entry.end_micros != observed.entry.end_micros || StatusOf(entry).job != observed.job) {
     return absl::AbortedError("the experiment changed meanwhile");
   }
-  MANYRUN_RETURN_IF_ERROR(CheckRoom(*planned->plan));
+  MANYRUN_RETURN_IF_ERROR(CheckCapacity(*planned->plan));
   MANYRUN_RETURN_IF_ERROR(MarkBusy(
       deps_.store.Reopen(entry.number, planned->spec, OutcomesExpectedOf(*planned->plan))));
   deps_.log.Info("extended", {{"id", entry.id}, {"outcomes", entry.outcomes}});
@@ -190,9 +190,9 @@ absl::StatusOr<ExperimentStatus> Lifecycle::GetStatus(const std::string& id_pref
 }
 
 absl::StatusOr<std::vector<ExperimentStatus>> Lifecycle::List(int64_t below_number,
-                                                              int most) const {
+                                                              int limit) const {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entries, deps_.store.List(below_number, most));
+  MANYRUN_LET(entries, deps_.store.List(below_number, limit));
   std::vector<ExperimentStatus> statuses;
   for (CatalogEntry& entry : entries) statuses.push_back(StatusOf(std::move(entry)));
   return statuses;
@@ -230,7 +230,7 @@ bool Lifecycle::HasFreeSlot() const {
   return running_ < deps_.limits.max_running && isolated_ == nullptr;
 }
 
-absl::Status Lifecycle::CheckRoom(const Plan& plan) const {
+absl::Status Lifecycle::CheckCapacity(const Plan& plan) const {
   const ServerLimits& limits = deps_.limits;
   if (const int64_t outcomes = OutcomesExpectedOf(plan); outcomes > limits.max_stored_outcomes) {
     return LimitExceeded(absl::StrCat("the experiment would have ", outcomes, " outcomes"), limits,

@@ -48,8 +48,8 @@ class Lifecycle {
                                      const std::string& request_id = "",
                                      const std::string& spec_digest = "");
   // Queues an ended experiment again, with a new plan. Gives ABORTED if the experiment has changed
-  // since `seen` was read, in which case the caller should retry.
-  absl::Status Extend(const ExperimentStatus& seen, std::shared_ptr<const PlannedSpec> planned);
+  // since `observed` was read, in which case the caller should retry.
+  absl::Status Extend(const ExperimentStatus& observed, std::shared_ptr<const PlannedSpec> planned);
   // Returns the job to wait for, or null if the experiment had already ended.
   absl::StatusOr<std::shared_ptr<Job>> Cancel(const std::string& id_prefix);
   // Deletes all the experiments or none. Returns their full ids, without duplicates.
@@ -58,7 +58,7 @@ class Lifecycle {
   // The status at a revision of the experiment, or the current one if `revision` is 0.
   absl::StatusOr<ExperimentStatus> GetStatus(const std::string& id_prefix,
                                              int64_t revision = 0) const;
-  absl::StatusOr<std::vector<ExperimentStatus>> List(int64_t below_number, int most) const;
+  absl::StatusOr<std::vector<ExperimentStatus>> List(int64_t below_number, int limit) const;
   // Updates the job's part of a status, without reading the store.
   ExperimentStatus Refresh(ExperimentStatus current) const;
   int64_t queued() const;
@@ -69,7 +69,7 @@ class Lifecycle {
   ExperimentStatus StatusOf(CatalogEntry entry, std::shared_ptr<Job> job) const;
   absl::Status GiveUpOn(const CatalogEntry& entry, const std::string& cause);
   bool HasFreeSlot() const;
-  absl::Status CheckRoom(const Plan& plan) const;
+  absl::Status CheckCapacity(const Plan& plan) const;
   void Enqueue(CatalogEntry entry, std::shared_ptr<const PlannedSpec> planned);
   void Launch(const std::shared_ptr<Job>& job, std::shared_ptr<const PlannedSpec> planned);
   void Isolate(std::shared_ptr<Job> job);

@@ -22,8 +22,8 @@ constexpr size_t kCacheBytes = 16 * kMegabyte;
 constexpr size_t kCacheBytesPerResult = kCacheBytes / 64;
 
 // The kinds of note that format 1 lacks, and that its outcomes are enough to give.
-constexpr std::array kLaterNotes = {NoteKind::kUnserved, NoteKind::kNeverSeen,
-                                    NoteKind::kDoubtfulDifference, NoteKind::kNotPooled};
+constexpr std::array kNotesAddedSinceFormat1 = {
+    NoteKind::kUnserved, NoteKind::kNeverSeen, NoteKind::kDoubtfulDifference, NoteKind::kNotPooled};
 
 bool HasProminences(const v1::ScenarioResult& scenario) {
   return std::ranges::any_of(scenario.metrics(), [](const v1::MetricSummary& metric) {
@@ -31,7 +31,7 @@ bool HasProminences(const v1::ScenarioResult& scenario) {
   });
 }
 
-void AddLaterNotes(const v1::Result& recomputed, v1::Result& head) {
+void AddMissingNotes(const v1::Result& recomputed, v1::Result& head) {
   if (recomputed.scenarios().empty()) {
     return AddNote(NoteKindName(NoteKind::kNotPooled),
                    "An earlier version stored this result without pooled figures, and this server "
@@ -39,14 +39,14 @@ void AddLaterNotes(const v1::Result& recomputed, v1::Result& head) {
                    head);
   }
   for (const v1::Note& note : recomputed.notes()) {
-    if (std::ranges::count(kLaterNotes, note.kind(), NoteKindName) > 0 &&
+    if (std::ranges::count(kNotesAddedSinceFormat1, note.kind(), NoteKindName) > 0 &&
         std::ranges::count(head.notes(), note.kind(), &v1::Note::kind) == 0) {
       *head.add_notes() = note;
     }
   }
 }
 
-void AddLaterFields(const v1::ScenarioResult& recomputed, v1::ScenarioResult& stored) {
+void AddMissingFields(const v1::ScenarioResult& recomputed, v1::ScenarioResult& stored) {
   for (int i = 0; i < recomputed.metrics_size(); ++i) {
     const v1::MetricSummary& later = recomputed.metrics(i);
     if (i >= stored.metrics_size()) {
@@ -102,12 +102,12 @@ FragmentSink Format1Upgrader::Wrap(const CatalogEntry& entry, v1::ExperimentSpec
       if (std::ranges::none_of(fragment.scenarios(), HasProminences)) {
         recomputed = Recompute(entry, spec, call);
         MANYRUN_RETURN_IF_ERROR(call.reason());
-        AddLaterNotes(*recomputed, fragment);
+        AddMissingNotes(*recomputed, fragment);
       }
     }
     for (v1::ScenarioResult& scenario : *fragment.mutable_scenarios()) {
       if (scenarios < recomputed->scenarios_size())
-        AddLaterFields(recomputed->scenarios(scenarios++), scenario);
+        AddMissingFields(recomputed->scenarios(scenarios++), scenario);
     }
     return sink(fragment, last);
   };

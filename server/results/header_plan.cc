@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "proto/status_macros.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/convert/spec_from_proto.h"
 
 namespace manyrun::server {

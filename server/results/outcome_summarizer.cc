@@ -84,7 +84,7 @@ absl::Status OutcomeSummarizer::Summarize(const CatalogEntry& entry, const v1::E
 
   // Report the parameters and the build that actually ran, which may differ from this server's.
   int scenarios = 0;
-  return summary->live->Describe(summary->result, [&](v1::Result& fragment, bool last) {
+  return summary->live->ConvertResult(summary->result, [&](v1::Result& fragment, bool last) {
     if (scenarios == 0) {
       *fragment.mutable_varied_parameters() = header.varied_parameters();
       *fragment.mutable_provenance() = entry.build;

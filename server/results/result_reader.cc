@@ -7,15 +7,16 @@
 #include "absl/strings/str_cat.h"
 #include "proto/overridden.h"
 #include "proto/status_macros.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/convert/results_to_proto.h"
 #include "server/results/derived_spreads.h"
 
 namespace manyrun::server {
 namespace {
 
-absl::Status DescribeWithoutStatistics(const ExperimentStore& store, const CatalogEntry& entry,
-                                       const v1::ExperimentSpec& spec, const FragmentSink& sink) {
+// A result that lists the scenarios and metrics, each with no replications.
+absl::Status ReadEmptyResult(const ExperimentStore& store, const CatalogEntry& entry,
+                             const v1::ExperimentSpec& spec, const FragmentSink& sink) {
   v1::Header header;
   MANYRUN_RETURN_IF_ERROR(store.ReadHeader(entry.number, header));
   v1::Result fragment;
@@ -40,8 +41,8 @@ absl::Status DescribeWithoutStatistics(const ExperimentStore& store, const Catal
   return sink(fragment, /*last=*/true);
 }
 
-absl::Status DescribeEdition(const ExperimentStore& store, const CatalogEntry& entry,
-                             const FragmentSink& sink) {
+absl::Status ReadEdition(const ExperimentStore& store, const CatalogEntry& entry,
+                         const FragmentSink& sink) {
   std::optional<v1::Result> previous;
   for (int index = 0;; ++index) {
     MANYRUN_LET(part, store.ReadPart(entry.number, entry.edition, index));
@@ -57,7 +58,7 @@ absl::StatusOr<bool> IsEditionCurrent(const ExperimentStore& store, const Catalo
   if (entry.edition == 0) return false;
   bool is_snapshot = false;
   int64_t replications = 0;
-  MANYRUN_RETURN_IF_ERROR(DescribeEdition(store, entry, [&](v1::Result& fragment, bool /*last*/) {
+  MANYRUN_RETURN_IF_ERROR(ReadEdition(store, entry, [&](v1::Result& fragment, bool /*last*/) {
     is_snapshot |= fragment.state() == v1::Result::RUNNING;
     for (const auto& scenario : fragment.scenarios()) replications += scenario.replications();
     return absl::OkStatus();
@@ -137,7 +138,7 @@ absl::Status ResultReader::Read(const ExperimentStatus& current, bool with_sprea
       });
   if (const std::shared_ptr<LiveExperiment>& live = current.run.live) {
     const ExperimentResult snapshot = live->experiment().Snapshot();
-    if (ReplicationsOf(snapshot) >= entry.outcomes) return live->Describe(snapshot, complete);
+    if (ReplicationsOf(snapshot) >= entry.outcomes) return live->ConvertResult(snapshot, complete);
   }
   MANYRUN_LET(is_current, IsEditionCurrent(store_, entry));
   if (!is_current) {
@@ -147,8 +148,8 @@ absl::Status ResultReader::Read(const ExperimentStatus& current, bool with_sprea
     unread = std::move(status);
   }
   return entry.edition == 0
-             ? DescribeWithoutStatistics(store_, entry, spec, complete)
-             : DescribeEdition(store_, entry, upgrader_.Wrap(entry, spec, call, complete));
+             ? ReadEmptyResult(store_, entry, spec, complete)
+             : ReadEdition(store_, entry, upgrader_.Wrap(entry, spec, call, complete));
 }
 
 }  // namespace manyrun::server

@@ -27,7 +27,7 @@ constexpr int kHeaderBytes = 100;
 constexpr std::chrono::milliseconds kLockTimeout = std::chrono::seconds(10);
 constexpr std::chrono::milliseconds kLockPollInterval(10);
 
-constexpr char kSettings[] = R"(
+constexpr char kPragmas[] = R"(
   PRAGMA journal_mode = WAL;
   PRAGMA journal_size_limit = 16777216;
   PRAGMA secure_delete = FAST;
@@ -64,7 +64,7 @@ class FileOf {
 };
 
 // Checkpoints and truncates the log as far as it can without waiting for readers.
-absl::Status TruncateLog(SQLite::Database& connection) {
+absl::Status CheckpointAndTruncate(SQLite::Database& connection) {
   connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   return absl::OkStatus();
 }
@@ -140,7 +140,7 @@ absl::Status Database::Connect(std::span<const char* const> migrations, Upgrade 
   }
   connection_ = std::make_unique<SQLite::Database>(path_.string(), SQLite::OPEN_READWRITE,
                                                    kLockTimeout.count());
-  connection_->exec(kSettings);
+  connection_->exec(kPragmas);
   // A checkpoint blocks every other call, so there is one only every few megabytes. The log stays
   // smaller than the reserve, which on a full disk must make room for the checkpoint.
   connection_->exec(fmt::format("PRAGMA wal_autocheckpoint = {}",
@@ -189,8 +189,8 @@ absl::Status Database::WriteUsingReserve(Durability durability, const Work& work
   return UsingReserve([&] { return Write(durability, work); });
 }
 
-absl::Status Database::EmptyLog() {
-  MANYRUN_RETURN_IF_ERROR(UsingReserve([&] { return Read(TruncateLog); }));
+absl::Status Database::TruncateLog() {
+  MANYRUN_RETURN_IF_ERROR(UsingReserve([&] { return Read(CheckpointAndTruncate); }));
   reserve_.Refill();
   return absl::OkStatus();
 }
@@ -199,7 +199,7 @@ absl::Status Database::UsingReserve(const std::function<absl::Status()>& attempt
   absl::Status status = attempt();
   for (bool has_reserve = true; has_reserve && absl::IsResourceExhausted(status);) {
     has_reserve = reserve_.ReleasePiece();
-    if (connection_ != nullptr) Read(TruncateLog).IgnoreError();
+    if (connection_ != nullptr) Read(CheckpointAndTruncate).IgnoreError();
     status = attempt();
   }
   return status;
@@ -208,7 +208,7 @@ absl::Status Database::UsingReserve(const std::function<absl::Status()>& attempt
 // SQLite keeps using files that have been deleted or replaced, and reports no error.
 absl::Status Database::CheckFilesInPlace() {
   if (!loss_.ok()) return loss_;
-  loss_ = CheckNotCutShort();
+  loss_ = CheckNotTruncated();
   if (const bool has_file = InodeOf(path_) == inode_;
       !has_file || InodeOf(log_path_) != log_inode_) {
     loss_ = absl::DataLossError(fmt::format(
@@ -220,7 +220,7 @@ absl::Status Database::CheckFilesInPlace() {
   return loss_;
 }
 
-absl::Status Database::CheckNotCutShort() const {
+absl::Status Database::CheckNotTruncated() const {
   return FileOf(*connection_).Size() >= kHeaderBytes
              ? absl::OkStatus()
              : Damaged("it was cut short while the server was running");
@@ -237,7 +237,7 @@ absl::Status Database::Copy(const ByteSink& sink) {
   int64_t size = 0;
   const Work freeze_file = [&](SQLite::Database& connection) {
     reader.reset();
-    MANYRUN_RETURN_IF_ERROR(CheckNotCutShort());
+    MANYRUN_RETURN_IF_ERROR(CheckNotTruncated());
     // Deleted files cannot be opened again, but they need no reader, as nothing writes to them.
     if (CheckFilesInPlace().ok()) {
       reader.emplace(path_.string(), SQLite::OPEN_READONLY);
@@ -266,7 +266,7 @@ absl::Status Database::Copy(const ByteSink& sink) {
   return absl::OkStatus();
 }
 
-absl::Status Database::CheckRoom(int64_t bytes) const {
+absl::Status Database::CheckDiskSpace(int64_t bytes) const {
   reserve_.Refill();
   std::error_code error;
   const std::filesystem::space_info disk = std::filesystem::space(path_, error);

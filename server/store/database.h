@@ -53,13 +53,13 @@ class Database {
   absl::Status UsingReserve(const std::function<absl::Status()>& attempt);
 
   // Checkpoints the write-ahead log and truncates it, which frees its disk space.
-  absl::Status EmptyLog();
+  absl::Status TruncateLog();
 
   // Streams a consistent snapshot of the database file. Writes may continue meanwhile.
   absl::Status Copy(const ByteSink& sink);
 
   // Fails unless the disk can take `bytes` more and still have room to record a deletion.
-  absl::Status CheckRoom(int64_t bytes) const;
+  absl::Status CheckDiskSpace(int64_t bytes) const;
   // The DATA_LOSS error for a corrupt database.
   absl::Status Damaged(std::string_view detail) const;
 
@@ -69,7 +69,7 @@ class Database {
   absl::Status CreateIfMissing() const;
   absl::Status Connect(std::span<const char* const> migrations, Upgrade upgrade);
   absl::Status CheckFilesInPlace();
-  absl::Status CheckNotCutShort() const;
+  absl::Status CheckNotTruncated() const;
   absl::Status Try(const std::function<absl::Status()>& action) const;
   absl::Status DiskFull() const;
 

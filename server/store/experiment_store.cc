@@ -13,7 +13,7 @@
 #include "absl/time/clock.h"
 #include "proto/infinities.h"
 #include "proto/status_macros.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/convert/records.h"
 #include "server/store/sql.h"
 
@@ -225,7 +225,7 @@ absl::Status ExperimentStore::Add(CatalogEntry& entry, const v1::ExperimentSpec&
                                   const v1::Header& header) {
   const std::string sealed_spec = Seal(spec);
   const std::string sealed_header = Seal(header);
-  MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(sealed_spec.size() + sealed_header.size()));
+  MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(sealed_spec.size() + sealed_header.size()));
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
     Query(connection,
           "INSERT INTO experiments (id, request_id, spec_digest, name, version, fingerprint, "
@@ -245,7 +245,7 @@ absl::Status ExperimentStore::Add(CatalogEntry& entry, const v1::ExperimentSpec&
 absl::Status ExperimentStore::Reopen(int64_t number, const v1::ExperimentSpec& spec,
                                      int64_t expected) {
   const std::string sealed = Seal(spec);
-  MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(sealed.size()));
+  MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(sealed.size()));
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
     KeepRevision(connection, number);
     WriteDocument(connection, number, "spec", sealed);
@@ -265,9 +265,9 @@ absl::Status ExperimentStore::End(int64_t number, v1::Result::State state,
   });
 }
 
-absl::Status ExperimentStore::SetCrashCount(int64_t number, int64_t starts) {
+absl::Status ExperimentStore::SetCrashCount(int64_t number, int64_t count) {
   return database_->WriteUsingReserve(Database::kUnsynced, [&](SQLite::Database& connection) {
-    return UpdateEntry(connection, number, "fruitless_starts = ?", starts);
+    return UpdateEntry(connection, number, "fruitless_starts = ?", count);
   });
 }
 
@@ -294,7 +294,7 @@ absl::Status ExperimentStore::EmptyTrash(const std::stop_token& stop) {
     // The database's mutex is not fair, so other threads need a pause in which to take it.
     std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) / 4);
   }
-  return database_->EmptyLog();  // The file shrinks only at a checkpoint.
+  return database_->TruncateLog();  // The file shrinks only at a checkpoint.
 }
 
 absl::StatusOr<CatalogEntry> ExperimentStore::Find(const std::string& id_prefix) const {
@@ -347,11 +347,11 @@ absl::StatusOr<std::optional<CatalogEntry>> ExperimentStore::FindRequest(
 }
 
 absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::List(int64_t below_number,
-                                                                int most) const {
-  return SelectEntries(*database_, "number < ? ORDER BY number DESC LIMIT ?", below_number, most);
+                                                                int limit) const {
+  return SelectEntries(*database_, "number < ? ORDER BY number DESC LIMIT ?", below_number, limit);
 }
 
-absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::ListUnended() const {
+absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::ListUnfinished() const {
   return SelectEntries(*database_, "state = ? ORDER BY number", v1::Result::QUEUED);
 }
 

@@ -83,7 +83,7 @@ class ExperimentStore {
   // that revision keeps its spec and statistics.
   absl::Status Reopen(int64_t number, const v1::ExperimentSpec& spec, int64_t expected);
   absl::Status End(int64_t number, v1::Result::State state, const std::string& error);
-  absl::Status SetCrashCount(int64_t number, int64_t starts);
+  absl::Status SetCrashCount(int64_t number, int64_t count);
   // Atomically removes the experiments from the catalog, which is quick. EmptyTrash then deletes
   // their data in small transactions, so that it does not block other calls.
   absl::Status Remove(std::span<const CatalogEntry> entries);
@@ -93,9 +93,9 @@ class ExperimentStore {
   absl::StatusOr<CatalogEntry> FindRevision(const std::string& id_prefix, int64_t revision) const;
   absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const std::string& request_id) const;
   // Newest first.
-  absl::StatusOr<std::vector<CatalogEntry>> List(int64_t below_number, int most) const;
+  absl::StatusOr<std::vector<CatalogEntry>> List(int64_t below_number, int limit) const;
   // Oldest first.
-  absl::StatusOr<std::vector<CatalogEntry>> ListUnended() const;
+  absl::StatusOr<std::vector<CatalogEntry>> ListUnfinished() const;
 
   // The spec of a revision, or the latest if `revision` is 0.
   absl::StatusOr<v1::ExperimentSpec> ReadSpec(int64_t number, int64_t revision = 0) const;

@@ -20,17 +20,17 @@ absl::Status DamagedOutcomes(const Database& database) {
   return database.Damaged("some of this experiment's outcomes");
 }
 
-// Stops, ignoring the remaining blocks, once it has unpacked `most_bytes`.
+// Stops, ignoring the remaining blocks, once it has unpacked `max_bytes`.
 absl::StatusOr<std::vector<OutcomeBlock>> UnsealBlocks(
     const Database& database, const std::vector<std::string>& sealed,
-    int64_t most_bytes = std::numeric_limits<int64_t>::max()) {
+    int64_t max_bytes = std::numeric_limits<int64_t>::max()) {
   std::vector<OutcomeBlock> blocks;
   internal::Block record;
-  for (size_t i = 0; i < sealed.size() && most_bytes > 0; ++i) {
+  for (size_t i = 0; i < sealed.size() && max_bytes > 0; ++i) {
     std::optional<OutcomeBlock> block;
     if (Unseal(sealed[i], record) && Unpack(record)) block = BlockFromRecord(record);
     if (!block) return DamagedOutcomes(database);
-    most_bytes -= sizeof(double) * (block->metrics.size() + block->series.size());
+    max_bytes -= sizeof(double) * (block->metrics.size() + block->series.size());
     blocks.push_back(*std::move(block));
   }
   return blocks;
@@ -88,7 +88,7 @@ absl::Status ExperimentStore::Append(int64_t number, int64_t position,
     Pack(record);
     bytes += sealed.emplace_back(Seal(record)).size();
   }
-  MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(bytes));
+  MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(bytes));
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
     Query insert(connection, "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)");
     for (size_t i = 0; i < blocks.size(); ++i) {
@@ -123,7 +123,7 @@ absl::StatusOr<std::vector<OutcomeBlock>> ExperimentStore::ReadOutcomes(const Ca
     }
     return end > wanted ? absl::OkStatus() : DamagedOutcomes(*database_);
   }));
-  return UnsealBlocks(*database_, sealed, /*most_bytes=*/4 * kBytesPerRead);
+  return UnsealBlocks(*database_, sealed, /*max_bytes=*/4 * kBytesPerRead);
 }
 
 absl::StatusOr<std::vector<OutcomeBlock>> ExperimentStore::ReadFirstOutcomes(int64_t number,
@@ -163,7 +163,7 @@ absl::StatusOr<std::unique_ptr<Archive>> ExperimentStore::OpenArchive(
 absl::Status ExperimentStore::WritePart(int64_t number, int64_t edition, int index,
                                         const v1::Result& part) {
   const std::string sealed = Seal(part);
-  MANYRUN_RETURN_IF_ERROR(database_->CheckRoom(sealed.size()));
+  MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(sealed.size()));
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
     // An interrupted attempt at this edition may have left later parts behind.
     Query(connection, "DELETE FROM statistics WHERE experiment = ? AND edition = ? AND part >= ?",

@@ -10,7 +10,7 @@
 #include "server/base/log.h"
 #include "server/base/reply_stream.h"
 #include "server/base/server_limits.h"
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 #include "server/service/service.h"
 
 namespace manyrun::server {

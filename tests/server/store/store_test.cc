@@ -63,6 +63,7 @@ TEST_F(FolderTest, OpensAllOfTheFirstSchema) {
   EXPECT_THAT(done.outcomes[5], testing::StartsWith("1/2 "));
   EXPECT_EQ(MetricOf(done.result.scenarios(0), "machine.wait.mean").mean(), 1);
   EXPECT_EQ(MetricOf(done.result.scenarios(1), "machine.wait.mean").difference().mean(), 0.5);
+  EXPECT_EQ(MetricOf(done.result.scenarios(1), "machine.wait.mean").spread().p50(), 1.5);
   EXPECT_EQ(done.result.scenarios(1).series(0).time(1), 10);
   EXPECT_THAT(done.result.provenance().spec().model(), HasSubstr("machine.use(work)"));
 

@@ -1,4 +1,4 @@
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "server/convert/error_text.h"
+#include "server/convert/diagnostic_text.h"
 
 #include <optional>
 

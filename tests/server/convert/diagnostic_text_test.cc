@@ -1,11 +1,11 @@
-#include "server/convert/error_text.h"
+#include "server/convert/diagnostic_text.h"
 
 #include <gmock/gmock.h>
 
 namespace manyrun::server {
 namespace {
 
-TEST(ErrorTextTest, FindsLinesWithAnyEnding) {
+TEST(DiagnosticTextTest, FindsLinesWithAnyEnding) {
   constexpr char kText[] = "\uFEFFone\r\ntwo\rthree\n\nfive";
   int number = 0;
   for (const char* line : {"", "one", "two", "three", "", "five", ""}) {

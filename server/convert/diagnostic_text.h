@@ -1,7 +1,7 @@
 // Pieces of error messages: spelling suggestions, and lines of a model's source.
 
-#ifndef MANYRUN_SERVER_CONVERT_ERROR_TEXT_H_
-#define MANYRUN_SERVER_CONVERT_ERROR_TEXT_H_
+#ifndef MANYRUN_SERVER_CONVERT_DIAGNOSTIC_TEXT_H_
+#define MANYRUN_SERVER_CONVERT_DIAGNOSTIC_TEXT_H_
 
 #include <span>
 #include <string>
@@ -18,4 +18,4 @@ std::string_view LineOf(std::string_view text, int number);
 
 }  // namespace manyrun::server
 
-#endif  // MANYRUN_SERVER_CONVERT_ERROR_TEXT_H_
+#endif  // MANYRUN_SERVER_CONVERT_DIAGNOSTIC_TEXT_H_

@@ -1,7 +1,7 @@
 // Makes text safe to put in a Protobuf string or a log line.
 
-#ifndef MANYRUN_SERVER_BASE_UTF8_H_
-#define MANYRUN_SERVER_BASE_UTF8_H_
+#ifndef MANYRUN_SERVER_BASE_VALID_UTF8_H_
+#define MANYRUN_SERVER_BASE_VALID_UTF8_H_
 
 #include <cstddef>
 #include <span>
@@ -21,4 +21,4 @@ std::string Abridge(std::string_view text, size_t max_bytes);
 
 }  // namespace manyrun::server
 
-#endif  // MANYRUN_SERVER_BASE_UTF8_H_
+#endif  // MANYRUN_SERVER_BASE_VALID_UTF8_H_

@@ -1,4 +1,4 @@
-#include "server/base/utf8.h"
+#include "server/base/valid_utf8.h"
 
 #include <utf8proc.h>
 
@@ -29,13 +29,13 @@ std::string ValidUtf8(std::string_view text) {
 std::string Abridge(std::string_view text, size_t max_bytes) {
   std::string valid = ValidUtf8(text);
   if (valid.size() <= max_bytes) return valid;
-  constexpr std::string_view kGap = "...";
-  const size_t kept = (max_bytes - kGap.size()) / 2;
+  constexpr std::string_view kEllipsis = "...";
+  const size_t kept = (max_bytes - kEllipsis.size()) / 2;
   size_t head_end = kept;
   size_t tail_start = valid.size() - kept;
   while (IsContinuation(valid[head_end])) --head_end;
   while (IsContinuation(valid[tail_start])) ++tail_start;
-  return valid.replace(head_end, tail_start - head_end, kGap);
+  return valid.replace(head_end, tail_start - head_end, kEllipsis);
 }
 
 }  // namespace manyrun::server
