@@ -1,7 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 
+# This does not ask whether asmjit was found, so that tests fail if it was not.
+if(MANYRUN_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
+  add_compile_definitions(MANYRUN_SHOULD_TRANSLATE)
+endif()
+
 foreach(folder kernel random stats process bytecode language vm model parallel experiment
-        fingerprint)
+        fingerprint differential)
   add_subdirectory(engine/${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -3,8 +3,7 @@ option(MANYRUN_LIBFUZZER "Link model_fuzzer with libFuzzer" OFF)
 find_package(absl CONFIG REQUIRED)
 
 add_executable(model_fuzzer model_fuzzer.cc)
-target_include_directories(model_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(model_fuzzer PRIVATE manyrun::language manyrun::vm)
+target_link_libraries(model_fuzzer PRIVATE model_agreement)
 
 add_library(model_mutator OBJECT mutator.cc)
 target_link_libraries(model_mutator PRIVATE absl::strings)

@@ -11,8 +11,8 @@
 
 #include "engine/language/compiler.h"
 #include "engine/vm/executable.h"
-#include "engine/vm/x86/translate.h"
 #include "tests/engine/vm/run_model.h"
+#include "tests/engine/vm/translated.h"
 
 namespace manyrun {
 namespace {
@@ -216,13 +216,8 @@ spawn(count))",
 }
 
 TEST(Jit, IsUsedUnlessItIsOffOrTheProgramIsHuge) {
-#ifdef __x86_64__
-  if (!vm::x86::kIsBuilt || !__builtin_cpu_supports("avx")) GTEST_SKIP();
-#else
-  GTEST_SKIP();
-#endif
   const auto program = Compile("def f(): delay(random())\nspawn(f)").program;
-  EXPECT_TRUE(vm::Executable(program, vm::JitUse::kOn).jit_code());
+  EXPECT_EQ(vm::Executable(program, vm::JitUse::kOn).jit_code().has_value(), kBuildShouldTranslate);
   EXPECT_FALSE(vm::Executable(program, vm::JitUse::kOff).jit_code());
 
   Program huge = *program;
