@@ -40,7 +40,7 @@ void RunStages(std::string_view source, Program& program, Reporter& reporter) {
   if (reporter.full()) return;
   ResolveNames(tree, reporter);
   TypeTable types;
-  Checker(tree, types, reporter).Run();
+  CheckTypes(tree, types, reporter);
   const std::vector<Definition*> functions = OrderByCalls(tree, reporter);
   InferEffects(functions, types, reporter);
   CheckEffects(functions, types, reporter);

@@ -237,7 +237,10 @@ struct Definition {
   std::vector<Expr*> calls;     // All in its text.
   bool is_process = false;
 
-  TypeId type = 0;  // Checker: of the result, or of the record.
+  // Checker.
+  TypeId type = 0;               // Of the result, or of the record.
+  bool returns_value = false;    // Some `return` has a value other than None.
+  bool may_return_none = false;  // By `return`, or by reaching its end.
 
   // Analyses.
   Effects effects = 0;

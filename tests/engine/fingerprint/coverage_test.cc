@@ -84,7 +84,7 @@ void AddFeatures(const std::string& model, std::set<std::string>& features) {
   TypeTable types;
   Parse(Tokenize(model, reporter), tree, reporter);
   ResolveNames(tree, reporter);
-  Checker(tree, types, reporter).Run();
+  CheckTypes(tree, types, reporter);
   for (const Expr& expr : tree.expressions) {
     if (expr.builtin == nullptr) continue;
     features.insert(Feature(*expr.builtin));
