@@ -13,7 +13,7 @@ namespace {
 struct Visit {
   Definition* function = nullptr;
   size_t next_call = 0;
-  int depth = 1;  // Of the calls from here down, so far.
+  int depth = 1;  // The longest chain of calls from this function that has been found so far.
 };
 
 void ReportCycle(std::span<const Visit> path, const Expr& call, Reporter& reporter) {

@@ -1,3 +1,5 @@
+// Which functions call which. Recursion is refused, so the call graph has no cycles.
+
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_CALL_GRAPH_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_CALL_GRAPH_H_
 
@@ -10,10 +12,12 @@
 
 namespace manyrun::language {
 
-// Every function, each after those that it calls. Reports recursion, and calls nested too deeply.
+// Returns every function, callees before their callers. Reports recursion, and calls nested too
+// deeply.
 std::vector<Definition*> OrderByCalls(SyntaxTree& tree, Reporter& reporter);
 
-// By index, whether a function is a root or may be called by one. `functions` is from OrderByCalls.
+// For each function's index, whether it is a root or may be called by one, directly or not.
+// `functions` is from OrderByCalls.
 std::vector<bool> ReachedFrom(std::span<Definition* const> functions,
                               absl::FunctionRef<bool(const Definition&)> is_root);
 

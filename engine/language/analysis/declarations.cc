@@ -16,7 +16,7 @@ bool HasForm(const Expr& expr, Form form) {
   return expr.builtin != nullptr && expr.builtin->form == form;
 }
 
-// Whether the value of `expr` is new objects, alone or in lists.
+// Whether `expr` makes objects, alone or in lists.
 bool MakesObjects(const Expr& expr) {
   switch (expr.kind) {
     case ExprKind::kComprehension:
@@ -31,7 +31,7 @@ bool MakesObjects(const Expr& expr) {
   }
 }
 
-// Not the hidden global of a default.
+// Whether `target` is a global that the model names, and not the hidden one that holds a default.
 bool IsPlainName(const Expr& target) { return IsGlobal(target) && !target.name.ends_with(')'); }
 
 class Declarations {
@@ -40,13 +40,13 @@ class Declarations {
       : tree_(tree), reporter_(reporter), chance_(tree, types) {}
 
   void Run() {
-    Follow(tree_.functions[0].body, /*is_conditional=*/false);
+    Visit(tree_.functions[0].body, /*is_conditional=*/false);
     chance_.Leave();
     for (const Symbol& symbol : tree_.symbols) {
       if (symbol.definition != nullptr) symbol.definition->is_fixed = chance_.IsFixed(symbol);
     }
     for (const Definition& function : tree_.functions) {
-      for (const Expr* call : function.calls) CheckPlace(*call);
+      for (const Expr* call : function.calls) CheckIsDeclaration(*call);
       VisitAll(function.body, [&](const Stmt& stmt) {
         if (stmt.value == nullptr) return;
         for (Expr* target : stmt.targets)
@@ -56,17 +56,18 @@ class Declarations {
   }
 
  private:
-  // Goes through statements that run at most once, and in every replication or in none.
-  void Follow(const Block& block, bool is_conditional) {
+  // Visits the statements that may hold a declaration: those that run at most once, and either in
+  // every replication or in none.
+  void Visit(const Block& block, bool is_conditional) {
     for (Stmt* stmt : block) {
       chance_.Enter(*stmt);
       if (stmt->kind == StmtKind::kAssign && stmt->value != nullptr && stmt->targets.size() == 1) {
-        FollowAssignment(*stmt->targets[0], *stmt->value, is_conditional);
+        VisitAssignment(*stmt->targets[0], *stmt->value, is_conditional);
       } else if (stmt->kind == StmtKind::kIf &&
                  std::ranges::none_of(stmt->branches, [&](const Branch& branch) {
                    return chance_.FindVarying(*branch.test);
                  })) {
-        FollowBranches(*stmt);
+        VisitBranches(*stmt);
       } else {
         VisitAll(Block{stmt}, [&](const Stmt& inner) {
           for (Expr* target : inner.targets) NoteVarying(*target);
@@ -75,27 +76,27 @@ class Declarations {
     }
   }
 
-  // Each branch may declare the same name.
-  void FollowBranches(const Stmt& choice) {
-    const size_t before = trail_.size();
+  // Each branch starts from the names declared before the `if`, so two may declare the same one.
+  void VisitBranches(const Stmt& choice) {
+    const size_t before = undo_log_.size();
     std::vector<const Symbol*> in_any;
     ForEachBlock(choice, [&](const Block& block) {
-      Follow(block, /*is_conditional=*/true);
-      for (; trail_.size() > before; trail_.pop_back())
-        declared_.erase(in_any.emplace_back(trail_.back()));
+      Visit(block, /*is_conditional=*/true);
+      for (; undo_log_.size() > before; undo_log_.pop_back())
+        declared_.erase(in_any.emplace_back(undo_log_.back()));
     });
     for (const Symbol* symbol : in_any) {
-      if (declared_.insert(symbol).second) trail_.push_back(symbol);
+      if (declared_.insert(symbol).second) undo_log_.push_back(symbol);
     }
   }
 
-  void FollowAssignment(Expr& target, const Expr& value, bool is_conditional) {
+  void VisitAssignment(Expr& target, const Expr& value, bool is_conditional) {
     if (IsDisplay(target) && value.kind == ExprKind::kTuple &&
         target.operands.size() == value.operands.size()) {
       for (size_t i = 0; i < value.operands.size(); ++i)
-        FollowAssignment(*target.operands[i], *value.operands[i], true);
+        VisitAssignment(*target.operands[i], *value.operands[i], true);
     } else if (IsPlainName(target) && HasForm(value, Form::kParam) && !is_conditional) {
-      placed_.insert(&value);
+      accepted_.insert(&value);
       Declare(target);
       const Expr* varying = chance_.FindVarying(value);
       if (varying != nullptr || (value.effects & ~kChangesOwnData) != 0) {
@@ -106,7 +107,7 @@ class Declarations {
     } else if (IsPlainName(target) && MakesObjects(value)) {
       target.symbol->is_object = true;
       Declare(target);
-      Place(value);
+      AcceptObjects(value);
     } else if (chance_.FindVarying(value) != nullptr) {
       NoteVarying(target);
     }
@@ -120,14 +121,15 @@ class Declarations {
 
   void Declare(const Expr& name) {
     if (!declared_.insert(name.symbol).second) return;
-    trail_.push_back(name.symbol);
-    placed_.insert(&name);
+    undo_log_.push_back(name.symbol);
+    accepted_.insert(&name);
   }
 
-  void Place(const Expr& value) {
+  // Accepts the calls in `value` that make objects, and requires the rest of it not to vary.
+  void AcceptObjects(const Expr& value) {
     if (!MakesObjects(value)) return RequireFixed(value);
     if (value.kind == ExprKind::kCall) {
-      placed_.insert(&value);
+      accepted_.insert(&value);
       if (const Expr* quantiles = BuiltinArgument(value, "quantiles")) RequireFixed(*quantiles);
       return;
     }
@@ -135,7 +137,7 @@ class Declarations {
       reporter_.Error(value.span, "this would repeat one object, not make several",
                       "write `[Resource(1) for i in range(n)]`");
     }
-    for (const Expr* part : value.operands) Place(*part);
+    for (const Expr* part : value.operands) AcceptObjects(*part);
   }
 
   void RequireFixed(const Expr& expr) {
@@ -147,17 +149,18 @@ class Declarations {
                     "make as many objects as could be needed; their capacities may be random");
   }
 
-  // A Schedule has no metrics, so it needs no name.
-  void PlaceSchedules(const Expr& argument) {
-    if (CallsBuiltin(argument, "Schedule")) placed_.insert(&argument);
+  // A Schedule has no metrics, so it needs no name and may be made within an argument.
+  void AcceptSchedules(const Expr& argument) {
+    if (CallsBuiltin(argument, "Schedule")) accepted_.insert(&argument);
     if (argument.kind != ExprKind::kConditional) return;
-    for (const Expr* part : argument.operands) PlaceSchedules(*part);
+    for (const Expr* part : argument.operands) AcceptSchedules(*part);
   }
 
-  // Outer calls come first.
-  void CheckPlace(const Expr& call) {
-    for (const Expr* argument : call.operands) PlaceSchedules(*argument);
-    if (placed_.contains(&call)) return;
+  // Refuses a call that makes a parameter or an object outside a declaration. Outer calls must be
+  // checked before inner ones, since they accept the Schedules among their arguments.
+  void CheckIsDeclaration(const Expr& call) {
+    for (const Expr* argument : call.operands) AcceptSchedules(*argument);
+    if (accepted_.contains(&call)) return;
     if (HasForm(call, Form::kParam)) {
       reporter_.Error(call.span,
                       "a parameter can only be declared at top level, in an assignment of its own",
@@ -174,7 +177,7 @@ class Declarations {
   }
 
   void CheckNotRebound(const Expr& name) {
-    if (name.symbol == nullptr || placed_.contains(&name) || !declared_.contains(name.symbol))
+    if (name.symbol == nullptr || accepted_.contains(&name) || !declared_.contains(name.symbol))
       return;
     if (name.symbol->is_object) {
       reporter_.Error(name.span,
@@ -190,9 +193,10 @@ class Declarations {
   SyntaxTree& tree_;
   Reporter& reporter_;
   ChanceTracker chance_;
-  absl::flat_hash_set<const Expr*> placed_;  // The calls and names of sound declarations.
+  absl::flat_hash_set<const Expr*> accepted_;  // The calls and names of valid declarations.
   absl::flat_hash_set<const Symbol*> declared_;
-  std::vector<const Symbol*> trail_;  // Those, in order.
+  std::vector<const Symbol*>
+      undo_log_;  // The declared symbols in order, so that a branch can be undone.
 };
 
 }  // namespace

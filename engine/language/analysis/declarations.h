@@ -1,3 +1,5 @@
+// The rules for declaring a model's parameters and objects.
+
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_DECLARATIONS_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_DECLARATIONS_H_
 

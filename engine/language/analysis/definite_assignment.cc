@@ -1,3 +1,8 @@
+// One walk over the syntax tree keeps the set of variables that are assigned on every path to the
+// current statement. Copying that set at each branch would take quadratic time, so assignments go
+// into an undo log: a branch is walked and then undone, and a join keeps the variables that all of
+// its branches logged.
+
 #include "engine/language/analysis/definite_assignment.h"
 
 #include <algorithm>
@@ -11,8 +16,9 @@ namespace {
 
 constexpr int kNever = std::numeric_limits<int>::max();
 
-// Keeps the time linear. To forget a variable costs only a check at run time.
-constexpr size_t kMostRemembered = 1000;
+// A join carries at most this many variables, which keeps the analysis linear. One that is dropped
+// costs only a check at run time.
+constexpr size_t kMaxVariablesPerJoin = 1000;
 
 class AssignmentFlow {
  public:
@@ -21,24 +27,25 @@ class AssignmentFlow {
         variables_(tree.symbols.size()),
         first_call_(tree.functions.size(), kNever) {}
 
-  void FollowTopLevel(const Definition& top_level) {
+  void VisitTopLevel(const Definition& top_level) {
     function_ = &top_level;
     for (int index = 0; index < std::ssize(top_level.body); ++index) {
       const Stmt& stmt = *top_level.body[index];
       VisitAllExprs(stmt, [&](const Expr& expr) { NoteCall(expr, index); });
-      const size_t before = trail_.size();
-      if (is_reachable_) Follow(stmt);
-      for (size_t i = before; i < trail_.size(); ++i) variables_[trail_[i]].set_by = index;
+      const size_t before = undo_log_.size();
+      if (is_reachable_) Visit(stmt);
+      for (size_t i = before; i < undo_log_.size(); ++i) variables_[undo_log_[i]].set_by = index;
     }
   }
 
-  // After its callers. Processes and outputs start when the top level has ended.
-  void FollowFunction(const Definition& function) {
+  // A function's callers must be visited first, to learn how early in the top level it may run.
+  // Processes and outputs run only when the top level has ended.
+  void VisitFunction(const Definition& function) {
     function_ = &function;
     for (const Expr* call : function.calls) NoteCall(*call, first_call_[function.index]);
-    Rewind(0);
+    UndoTo(0);
     for (const Field& parameter : function.fields) Assign(*parameter.name);
-    Follow(function.body);
+    Visit(function.body);
   }
 
  private:
@@ -48,7 +55,7 @@ class AssignmentFlow {
     int set_by = kNever;       // The top-level statement after which it is sure to be assigned.
   };
 
-  // A place where paths meet. They parted when the trail had length `base`.
+  // A place where paths meet. They parted when the undo log had length `base`.
   struct Join {
     size_t base = 0;
     bool is_reached = false;
@@ -63,85 +70,87 @@ class AssignmentFlow {
 
   void Set(int variable) {
     variables_[variable].is_seen = true;
-    if (!std::exchange(variables_[variable].is_assigned, true)) trail_.push_back(variable);
+    if (!std::exchange(variables_[variable].is_assigned, true)) undo_log_.push_back(variable);
   }
 
-  void Rewind(size_t base) {
-    for (; trail_.size() > base; trail_.pop_back()) variables_[trail_.back()].is_assigned = false;
+  void UndoTo(size_t base) {
+    for (; undo_log_.size() > base; undo_log_.pop_back())
+      variables_[undo_log_.back()].is_assigned = false;
     is_reachable_ = true;
   }
 
-  void Arrive(Join& join) {
+  void MergeInto(Join& join) {
     if (!std::exchange(is_reachable_, false)) return;
     if (std::exchange(join.is_reached, true)) {
       std::erase_if(join.assigned, [&](int variable) { return !variables_[variable].is_assigned; });
     } else {
-      join.assigned.assign(trail_.begin() + join.base,
-                           trail_.begin() + std::min(trail_.size(), join.base + kMostRemembered));
+      join.assigned.assign(
+          undo_log_.begin() + join.base,
+          undo_log_.begin() + std::min(undo_log_.size(), join.base + kMaxVariablesPerJoin));
     }
   }
 
   void EndPath(Join& join) {
-    Arrive(join);
-    Rewind(join.base);
+    MergeInto(join);
+    UndoTo(join.base);
   }
 
-  void GoOnFrom(const Join& join) {
+  void ContinueAfter(const Join& join) {
     is_reachable_ &= join.is_reached;
     for (const int variable : join.assigned) Set(variable);
   }
 
-  void Follow(const Block& block) {
+  void Visit(const Block& block) {
     for (const Stmt* stmt : block) {
-      if (is_reachable_) Follow(*stmt);
+      if (is_reachable_) Visit(*stmt);
     }
   }
 
-  void Follow(const Stmt& stmt) {
-    if (stmt.kind == StmtKind::kIf || stmt.kind == StmtKind::kTry) return FollowBranches(stmt);
-    if (IsLoop(stmt)) return FollowLoop(stmt);
+  void Visit(const Stmt& stmt) {
+    if (stmt.kind == StmtKind::kIf || stmt.kind == StmtKind::kTry) return VisitBranches(stmt);
+    if (IsLoop(stmt)) return VisitLoop(stmt);
     if (stmt.kind == StmtKind::kUpdate) Read(*stmt.targets[0]);
     if (stmt.value != nullptr) {
       Read(*stmt.value);
       for (Expr* target : stmt.targets) Assign(*target);
     }
     if (stmt.message != nullptr) Read(*stmt.message);
-    if (stmt.kind == StmtKind::kBreak) Arrive(*loop_exit_);
-    if (stmt.kind == StmtKind::kWith) return Follow(stmt.body);
+    if (stmt.kind == StmtKind::kBreak) MergeInto(*loop_exit_);
+    if (stmt.kind == StmtKind::kWith) return Visit(stmt.body);
     is_reachable_ = CanGoPast(stmt);
   }
 
   // Handlers and `finally` may be entered from anywhere in a `try`.
-  void FollowBranches(const Stmt& stmt) {
-    Join end{trail_.size()};
-    const auto follow_body = [&] {
-      Follow(stmt.body);
-      Follow(stmt.otherwise);
+  void VisitBranches(const Stmt& stmt) {
+    Join end{undo_log_.size()};
+    const auto visit_body = [&] {
+      Visit(stmt.body);
+      Visit(stmt.otherwise);
       EndPath(end);
     };
-    if (stmt.kind == StmtKind::kTry) follow_body();
+    if (stmt.kind == StmtKind::kTry) visit_body();
     for (const Branch& branch : stmt.branches) {
       if (stmt.kind == StmtKind::kIf) Read(*branch.test);
-      Follow(branch.body);
+      Visit(branch.body);
       EndPath(end);
     }
-    if (stmt.kind == StmtKind::kIf) follow_body();
-    Follow(stmt.finally);
-    GoOnFrom(end);
+    if (stmt.kind == StmtKind::kIf) visit_body();
+    Visit(stmt.finally);
+    ContinueAfter(end);
   }
 
-  void FollowLoop(const Stmt& stmt) {
-    Join exit{trail_.size()};
+  void VisitLoop(const Stmt& stmt) {
+    Join exit{undo_log_.size()};
     Join* const outer = std::exchange(loop_exit_, &exit);
     Read(*stmt.value);
     for (Expr* target : stmt.targets) Assign(*target);
-    Follow(stmt.body);
+    Visit(stmt.body);
     loop_exit_ = outer;
-    Rewind(exit.base);
+    UndoTo(exit.base);
     is_reachable_ = !IsWhileTrue(stmt);
-    Follow(stmt.otherwise);
+    Visit(stmt.otherwise);
     EndPath(exit);
-    GoOnFrom(exit);
+    ContinueAfter(exit);
   }
 
   void Assign(Expr& target) {
@@ -151,7 +160,7 @@ class AssignmentFlow {
   }
 
   void Read(Expr& expr) {
-    const size_t before = trail_.size();
+    const size_t before = undo_log_.size();
     if (expr.symbol != nullptr) ReadName(expr);
     for (Expr* operand : expr.operands) {
       const bool binds = (expr.kind == ExprKind::kForClause && operand == expr.operands.back()) ||
@@ -159,14 +168,14 @@ class AssignmentFlow {
       binds ? Assign(*operand) : Read(*operand);
     }
     if (expr.definition != nullptr) ReadDefaults(expr);
-    if (expr.kind != ExprKind::kForClause) Rewind(before);
+    if (expr.kind != ExprKind::kForClause) UndoTo(before);
   }
 
   void ReadDefaults(const Expr& call) {
     for (int slot = 0; slot < std::ssize(call.definition->fields); ++slot) {
       Expr* default_value = call.definition->fields[slot].default_value;
       if (default_value == nullptr || default_value->symbol == nullptr ||
-          IsSure(*default_value->symbol) || DefinitionArgument(call, slot) != nullptr)
+          IsDefinitelyAssigned(*default_value->symbol) || DefinitionArgument(call, slot) != nullptr)
         continue;
       default_value->may_be_unassigned = true;
       if (function_->index != 0) continue;
@@ -177,7 +186,7 @@ class AssignmentFlow {
     }
   }
 
-  bool IsSure(const Symbol& symbol) const {
+  bool IsDefinitelyAssigned(const Symbol& symbol) const {
     const Variable& variable = variables_[symbol.index];
     return symbol.kind == SymbolKind::kDefinition || symbol.kind == SymbolKind::kException ||
            variable.is_assigned ||
@@ -186,7 +195,7 @@ class AssignmentFlow {
 
   void ReadName(Expr& name) {
     Symbol& symbol = *name.symbol;
-    if (IsSure(symbol)) return;
+    if (IsDefinitelyAssigned(symbol)) return;
     name.may_be_unassigned = symbol.may_be_unassigned = true;
     const bool others_assign =
         symbol.kind == SymbolKind::kGlobal && (symbol.is_shared || function_->index != 0);
@@ -199,7 +208,7 @@ class AssignmentFlow {
 
   Reporter& reporter_;
   std::vector<Variable> variables_;  // By symbol.
-  std::vector<int> trail_;           // Those that are assigned, in order.
+  std::vector<int> undo_log_;        // The variables that are assigned, in order.
   std::vector<int> first_call_;      // By function: the first top-level statement that may call it.
   const Definition* function_ = nullptr;
   Join* loop_exit_ = nullptr;
@@ -211,9 +220,9 @@ class AssignmentFlow {
 void CheckAssignment(const SyntaxTree& tree, std::span<Definition* const> functions,
                      Reporter& reporter) {
   AssignmentFlow flow(tree, reporter);
-  flow.FollowTopLevel(tree.functions[0]);
+  flow.VisitTopLevel(tree.functions[0]);
   for (const Definition* function : std::views::reverse(functions)) {
-    if (function->index != 0) flow.FollowFunction(*function);
+    if (function->index != 0) flow.VisitFunction(*function);
   }
 }
 

@@ -1,3 +1,5 @@
+// Definite assignment analysis: which reads of a variable need a check at run time.
+
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_DEFINITE_ASSIGNMENT_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_DEFINITE_ASSIGNMENT_H_
 
@@ -8,8 +10,8 @@
 
 namespace manyrun::language {
 
-// Sets `may_be_unassigned` wherever a variable is not sure to have been assigned, and reports
-// where it is sure not to have been. `functions` is from OrderByCalls.
+// Sets `may_be_unassigned` on each read that some path reaches without an assignment, and reports
+// each read that no assignment can reach. `functions` is from OrderByCalls.
 void CheckAssignment(const SyntaxTree& tree, std::span<Definition* const> functions,
                      Reporter& reporter);
 

@@ -22,10 +22,10 @@ class EffectInference {
           Infer(block) & (IsLoop(stmt) && &block == &stmt.body ? ~kLeavesLoop : ~Effects{0});
     });
     if (stmt.value != nullptr) {
-      for (const Expr* target : stmt.targets) stmt.effects |= Assigning(*target);
+      for (const Expr* target : stmt.targets) stmt.effects |= EffectsOfAssigning(*target);
     }
     if (stmt.kind == StmtKind::kUpdate && types_.kind(stmt.targets[0]->type) == TypeKind::kList) {
-      stmt.effects |= Changing(*stmt.targets[0]);
+      stmt.effects |= EffectOfChanging(*stmt.targets[0]);
     }
     if (stmt.kind == StmtKind::kReturn) stmt.effects |= kReturns;
     if (stmt.kind == StmtKind::kRaise) stmt.effects |= kRaises;
@@ -40,20 +40,21 @@ class EffectInference {
     if (expr.builtin == nullptr) return expr.effects;
     if (BuiltinArgument(expr, "timeout") != nullptr) expr.effects |= kRaises;
     const Effects own = expr.builtin->effects;
-    return expr.effects |= own == kChangesData ? Changing(*expr.operands[0]->operands[0]) : own;
+    return expr.effects |=
+           own == kChangesData ? EffectOfChanging(*expr.operands[0]->operands[0]) : own;
   }
 
-  Effects Assigning(const Expr& target) {
+  Effects EffectsOfAssigning(const Expr& target) {
     Effects effects = 0;
     ForEachPlace(target, [&](const Expr& place) {
       if (IsGlobal(place)) effects |= kSetsGlobal;
-      if (IsPart(place)) effects |= Changing(*place.operands[0]);
+      if (IsPart(place)) effects |= EffectOfChanging(*place.operands[0]);
     });
     return effects;
   }
 
-  // Of changing the list or record `owner`.
-  Effects Changing(const Expr& owner) {
+  // The effect of changing the list or record `owner`. Refuses to change a parameter.
+  Effects EffectOfChanging(const Expr& owner) {
     const Expr& root = RootOf(owner);
     if (root.symbol != nullptr && root.symbol->is_parameter) {
       reporter_.Error(owner.span, Text("the parameter ", Quote(root.name), " cannot be changed"),

@@ -1,4 +1,4 @@
-// Stage 5: what each piece of code may do, and where that is not allowed.
+// Effect inference: what each expression, statement and function may do when it runs.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_EFFECT_INFERENCE_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_EFFECT_INFERENCE_H_

@@ -11,8 +11,8 @@
 
 namespace manyrun::language {
 
-// Refuses what would be silently wrong, or could not be run, where it stands: in a lambda, a
-// `print`, an output or an update of a shared variable.
+// Refuses effects that would give a wrong answer, or could not be run, in a lambda, in the
+// arguments of `print`, in an output, or on the right of `+=` to a global.
 void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
                   Reporter& reporter);
 

@@ -32,12 +32,12 @@ bool IsFiniteDelay(const Stmt& stmt) {
   if (stmt.kind != StmtKind::kExpression || !CallsBuiltin(*stmt.value, "delay")) return false;
   const Expr& time = *stmt.value->operands[1];
   if (time.kind == ExprKind::kNumber) return time.number > 0 && std::isfinite(time.number);
-  // A `choice` may give inf.
+  // Every draw is finite, except that `choice` may pick inf from its list.
   return time.builtin != nullptr && time.builtin->form == Form::kDraw &&
          time.builtin->opcode != Opcode::kChoice && (time.effects & kBlocks) == 0;
 }
 
-// Whether nothing in `stmt` can hold up or end its process, but for a while in a delay.
+// Whether `stmt` cannot end its process, and blocks only in finite delays.
 bool KeepsGoing(Stmt& stmt) {
   bool keeps_going = (stmt.effects & kReturns) == 0;
   VisitAll(Block{&stmt}, [&](const Stmt& inner) {

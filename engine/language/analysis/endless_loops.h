@@ -1,4 +1,5 @@
-// Loops that are meant, or sure, never to end.
+// Finds loops that never end. A process that runs one is not expected to finish, and a model that
+// is sure to enter one needs `until` or `max_events`.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_ENDLESS_LOOPS_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_ENDLESS_LOOPS_H_
@@ -11,10 +12,12 @@
 
 namespace manyrun::language {
 
-// Sets Definition::is_endless. `functions` is from OrderByCalls.
+// Sets Definition::is_endless on each function that reaches a `while True` with no way out.
+// `functions` is from OrderByCalls.
 void MarkEndless(std::span<Definition* const> functions);
 
-// A loop that is sure to be entered and to keep time moving for ever. When in doubt, line 0.
+// Returns a loop that is sure to be entered and to keep time moving for ever. Its line is 0 if no
+// loop can be proved to.
 SourceSpan FindPerpetualLoop(const SyntaxTree& tree, const Features& features);
 
 }  // namespace manyrun::language

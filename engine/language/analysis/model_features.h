@@ -7,7 +7,7 @@
 
 namespace manyrun::language {
 
-// What a model uses anywhere.
+// Each flag is set if the feature appears anywhere in the model's text.
 struct Features {
   bool has_try = false;
   bool stops = false;

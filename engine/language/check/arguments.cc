@@ -17,7 +17,7 @@ struct Signature {
   bool is_builtin = false;
 };
 
-// A fault has a hint only if it is better than showing how to call.
+// Returns the error, if any. It has a hint only where that helps more than the call's usage would.
 std::optional<Diagnostic> Bind(const Signature& signature, std::span<Expr* const> arguments,
                                SourceSpan call) {
   const std::vector<std::string>& names = signature.names;
@@ -89,22 +89,22 @@ bool BindToDefinition(const Definition& definition, std::span<Expr* const> argum
   return false;
 }
 
-const Builtin* BindToBuiltin(std::span<const Builtin> ways, std::span<Expr* const> arguments,
+const Builtin* BindToBuiltin(std::span<const Builtin> overloads, std::span<Expr* const> arguments,
                              SourceSpan call, Reporter& reporter) {
   std::optional<Diagnostic> best;
   int best_score = -1;
   std::string usage;
-  for (const Builtin& way : ways) {
-    const Signature signature = SignatureOf(way);
+  for (const Builtin& overload : overloads) {
+    const Signature signature = SignatureOf(overload);
     std::optional<Diagnostic> fault = Bind(signature, arguments, call);
-    if (!fault) return &way;
-    // The way that was meant is the one that has a place for the most arguments.
+    if (!fault) return &overload;
+    // Report the error of the overload that fits the most arguments, as it was probably meant.
     int position = 0;
     const int score =
         2 * std::ranges::count_if(arguments,
                                   [&](const Expr* argument) {
                                     return argument->keyword == nullptr
-                                               ? position++ < way.positional
+                                               ? position++ < overload.positional
                                                : std::ranges::count(signature.names,
                                                                     argument->keyword->name) > 0;
                                   }) +
@@ -113,7 +113,7 @@ const Builtin* BindToBuiltin(std::span<const Builtin> ways, std::span<Expr* cons
       best = std::move(fault);
       best_score = score;
     }
-    usage += Text(usage.empty() ? "write " : " or ", Quote(Usage(way)));
+    usage += Text(usage.empty() ? "write " : " or ", Quote(Usage(overload)));
   }
   reporter.Error(best->span, best->message, best->hint.empty() ? usage : best->hint);
   return nullptr;

@@ -13,13 +13,13 @@
 
 namespace manyrun::language {
 
-// Each sets the arguments' slots, or else reports why they do not fit.
+// Each of these sets the `slot` of every argument, or else reports why the arguments do not fit.
 
 bool BindToDefinition(const Definition& definition, std::span<Expr* const> arguments,
                       SourceSpan call, Reporter& reporter);
 
-// Returns the first way that fits, or null. A variadic way takes only the keyword arguments.
-const Builtin* BindToBuiltin(std::span<const Builtin> ways, std::span<Expr* const> arguments,
+// Returns the first overload that fits, or null. A variadic one binds only keyword arguments.
+const Builtin* BindToBuiltin(std::span<const Builtin> overloads, std::span<Expr* const> arguments,
                              SourceSpan call, Reporter& reporter);
 
 }  // namespace manyrun::language

@@ -17,15 +17,16 @@
 
 namespace manyrun::language {
 
-// What may be passed. "Item" is the type that a call's items share: those of its receiver, of its
-// iterable, of its lambda's parameter and of its result. The generator relies on their order.
+// What a parameter accepts. Each call has one type variable, its "item" type, which is shared by
+// the items of its receiver, the items of its iterable, its lambda's parameter and its result.
+// Other code tests for ranges of these values, so their order matters.
 enum class Accepts {
   kNumber,
   kNumberOrSchedule,
   kItem,
   kSized,     // A list, tuple or store.
-  kIterable,  // Of items, walked by a loop that is compiled in place.
-  kTruths,    // Likewise, of conditions.
+  kIterable,  // An iterable of items, walked by a loop that is compiled in place.
+  kTruths,    // An iterable of conditions, also walked in place.
   kItems,     // These five are any iterable, handed to the VM as a list or tuple.
   kNumbers,
   kPairs,
@@ -42,10 +43,10 @@ enum class Accepts {
 
 // How a call is compiled.
 enum class Form {
-  kAttribute,  // Not called. These four are one instruction.
+  kAttribute,  // Read without a call. This form and the next three are one instruction.
   kInstruction,
-  kDraw,    // With a site.
-  kObject,  // With a declaration, but for Schedule.
+  kDraw,    // Draws from the random stream of its call site.
+  kObject,  // Makes an object, which needs a declaration unless it is a Schedule.
   kLength,
   kLogarithm,
   kExtreme,
@@ -67,7 +68,7 @@ enum class Form {
 struct BuiltinParameter {
   std::string_view name;
   Accepts accepts = Accepts::kNumber;
-  std::optional<StaticValue> default_value;  // Else it is required.
+  std::optional<StaticValue> default_value;  // Without one, the argument is required.
 };
 
 // As a result, kList means a new list of items, and kStore a new store.
@@ -79,7 +80,7 @@ inline constexpr TypeKind kNoReceiver = TypeKind::kError;
 // Takes any number of arguments without keywords, and its parameters by keyword only.
 inline constexpr int kVariadic = -1;
 
-// One way to call a built-in. Of several with one name, the first that fits is used.
+// One overload of a built-in. Of several with one name, the first that fits is used.
 struct Builtin {
   std::string_view name;
   Form form = Form::kInstruction;
@@ -96,7 +97,7 @@ struct Builtin {
 
 std::span<const Builtin> AllBuiltins();
 
-// The ways to use `name`, of a receiver of this kind. Empty if there are none.
+// The overloads of `name` for a receiver of this kind. Empty if there are none.
 std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name);
 
 inline bool IsBuiltinFunction(std::string_view name) {
@@ -108,7 +109,7 @@ std::vector<std::string> BuiltinNames(TypeKind receiver);
 // What a checked call passes for the named parameter of its built-in, or null.
 Expr* BuiltinArgument(const Expr& call, std::string_view parameter);
 
-// "lognormal(mean=, sd=)".
+// How to call it, for a hint: "lognormal(mean=, sd=)".
 std::string Usage(const Builtin& builtin);
 
 inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {

@@ -52,13 +52,14 @@ TypeId CheckMethodCall(TypeSolver& solver, Expr& call) {
   }
   const TypeId result = solver.types().Unknown();
   solver.WhenKnown(receiver, receiver.type, [&solver, &call, &method, &receiver, result] {
-    const std::span<const Builtin> ways = FindBuiltins(solver.KindOf(receiver.type), method.name);
-    if (ways.empty() || ways[0].form == Form::kAttribute) {
+    const std::span<const Builtin> overloads =
+        FindBuiltins(solver.KindOf(receiver.type), method.name);
+    if (overloads.empty() || overloads[0].form == Form::kAttribute) {
       if (AttributeOf(solver, method, receiver.type) == kErrorType) return;
       return solver.reporter().Error(call.span, Text(Quote(method.name), " is not a method"),
                                      "remove the parentheses");
     }
-    call.builtin = BindToBuiltin(ways, ArgumentsOf(call), call.span, solver.reporter());
+    call.builtin = BindToBuiltin(overloads, ArgumentsOf(call), call.span, solver.reporter());
     if (call.builtin == nullptr) return;
     const TypeId item = solver.types().parts(receiver.type).empty()
                             ? kErrorType
@@ -70,9 +71,10 @@ TypeId CheckMethodCall(TypeSolver& solver, Expr& call) {
   return result;
 }
 
+// For `spawn` and `arrivals`, whose arguments are split between the built-in and the function.
 TypeId CheckProcessStart(TypeSolver& solver, Expr& call) {
   const std::string& name = call.operands[0]->name;
-  const std::span<const Builtin> ways = FindBuiltins(kNoReceiver, name);
+  const std::span<const Builtin> overloads = FindBuiltins(kNoReceiver, name);
   const Expr& first = *call.operands[std::min<size_t>(1, call.operands.size() - 1)];
   if (first.kind == ExprKind::kError) return kErrorType;
   if (call.definition == nullptr || call.definition->is_record || first.keyword != nullptr) {
@@ -95,14 +97,14 @@ TypeId CheckProcessStart(TypeSolver& solver, Expr& call) {
       return argument->keyword != nullptr &&
              std::ranges::count(parameters, argument->keyword->name, name_of) > 0;
     };
-    // A keyword that nothing has is a fault of `arrivals`, so that a misspelt `rate` is explained.
+    // An unknown keyword is given to `arrivals`, so that its error can explain a misspelt `rate`.
     const bool is_passed =
         argument->keyword == nullptr || name == "spawn" ||
-        (!is_named(ways[0].parameters, &BuiltinParameter::name) &&
+        (!is_named(overloads[0].parameters, &BuiltinParameter::name) &&
          is_named(call.definition->fields, [](const Field& field) { return field.name->name; }));
     (is_passed ? passed : own).push_back(argument);
   }
-  call.builtin = BindToBuiltin(ways, own, call.span, solver.reporter());
+  call.builtin = BindToBuiltin(overloads, own, call.span, solver.reporter());
   if (call.builtin == nullptr) return kErrorType;
   PassArguments(solver, *call.definition, passed, call.span);
   for (Expr* argument : own) CheckArgument(solver, *call.builtin, *argument, kErrorType);
@@ -152,10 +154,10 @@ TypeId CheckDefinitionCall(TypeSolver& solver, Expr& call, bool is_used) {
 }
 
 TypeId CheckBuiltinCall(TypeSolver& solver, Expr& call) {
-  const std::span<const Builtin> ways = FindBuiltins(kNoReceiver, call.operands[0]->name);
-  if (ways[0].form == Form::kSpawn || ways[0].form == Form::kArrivals)
+  const std::span<const Builtin> overloads = FindBuiltins(kNoReceiver, call.operands[0]->name);
+  if (overloads[0].form == Form::kSpawn || overloads[0].form == Form::kArrivals)
     return CheckProcessStart(solver, call);
-  call.builtin = BindToBuiltin(ways, ArgumentsOf(call), call.span, solver.reporter());
+  call.builtin = BindToBuiltin(overloads, ArgumentsOf(call), call.span, solver.reporter());
   if (call.builtin == nullptr) return kErrorType;
   const Builtin& builtin = *call.builtin;
   const TypeId item = call.item_type =

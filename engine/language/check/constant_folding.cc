@@ -6,7 +6,7 @@
 namespace manyrun::language {
 namespace {
 
-// NaN for what is left to the VM, such as an error.
+// Returns NaN for an operation that must be left until run time, such as a division by zero.
 double Apply(Operator op, double a, double b) {
   switch (op) {
     case Operator::kAdd:

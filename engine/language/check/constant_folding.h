@@ -1,3 +1,5 @@
+// Arithmetic on literals, done before type checking so that `pair[-1]` has a literal index.
+
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_CONSTANT_FOLDING_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_CONSTANT_FOLDING_H_
 
@@ -5,8 +7,8 @@
 
 namespace manyrun::language {
 
-// Works out signs, and any `+ - * /` of literals that a chain starts with. Its operands must have
-// been folded.
+// Folds a sign before a literal, and any `+ - * /` of literals that a chain starts with. The
+// operands of `expr` must have been folded already.
 void Fold(Expr& expr);
 
 // Turns `expr` into a number literal, in place.

@@ -24,7 +24,7 @@ int32_t ExceptionsNamed(std::string_view name) {
   return name == "Exception" ? kAnyException : 0;
 }
 
-// Whether `value`, if it is a list or record, is surely a new one.
+// Whether `value`, if it is a list or record, is always a newly made one.
 bool IsNew(const Expr& value) {
   return value.kind == ExprKind::kList || value.kind == ExprKind::kComprehension ||
          value.kind == ExprKind::kArithmetic || CallsBuiltin(value, "sorted") ||
@@ -386,8 +386,8 @@ class Resolver {
 
   SyntaxTree& tree_;
   Reporter& reporter_;
-  std::vector<Scope> scopes_;  // The globals, any function's locals, then those within.
-  // Other than by a loop. Each with its first value, if it has one.
+  std::vector<Scope> scopes_;  // The globals, the locals, then each lambda or comprehension.
+  // The names that the top level assigns, other than loop variables, each with its first value.
   absl::flat_hash_map<std::string, const Expr*> assigned_at_top_level_;
   Definition* function_ = nullptr;
   Stmt* loop_ = nullptr;

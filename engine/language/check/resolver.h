@@ -1,4 +1,4 @@
-// Stage 3: what each name refers to.
+// Name resolution: what each name refers to.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_RESOLVER_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_RESOLVER_H_
@@ -8,8 +8,9 @@
 
 namespace manyrun::language {
 
-// Makes the symbols, by Python's rules of scope, and checks that `break`, `return` and `raise` have
-// something to refer to. Also folds arithmetic on literals, and turns `key=f` into a lambda.
+// Makes the symbols, by Python's rules of scope, and checks that `break`, `return` and `raise` are
+// inside a loop, function or handler. Also folds arithmetic on literals, and turns `key=f` into a
+// lambda.
 void ResolveNames(SyntaxTree& tree, Reporter& reporter);
 
 }  // namespace manyrun::language

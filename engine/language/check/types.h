@@ -14,7 +14,7 @@
 namespace manyrun::language {
 
 enum class TypeKind {
-  kError,  // Of something already reported. It fits everything.
+  kError,  // The type of code whose error has been reported. It unifies with every type.
   kNumber,
   kProcess,
   kResource,
@@ -24,7 +24,7 @@ enum class TypeKind {
   kTally,
   kCounter,
   kLevel,
-  kStore,  // From here on, a kind has many types.
+  kStore,  // This kind and those below have many types each.
   kList,
   kTuple,
   kRecord,
@@ -73,11 +73,11 @@ class TypeTable {
   void WhenKnown(TypeId type, std::function<void()> then);
   void RunReady();
 
-  // Where a type was made that has since outgrown the limits, or null. Others may walk a type
-  // without counting only once this has found none.
+  // Returns where a type was made that has since outgrown the limits, or null. Once this has
+  // returned null, it is safe to walk any type recursively.
   const SourceSpan* FindTooLarge() const;
 
-  // "a list of numbers".
+  // The type in words, for a message: "a list of numbers".
   std::string Describe(TypeId type) const { return Describe(type, false, 0); }
 
   Changes changes(TypeId type) const { return node(type).changes; }
@@ -101,7 +101,7 @@ class TypeTable {
   std::string Describe(TypeId type, bool plural, int depth) const;
 
   std::deque<Node> nodes_;
-  mutable std::vector<TypeId> parents_;  // Look-ups shorten the paths.
+  mutable std::vector<TypeId> parents_;  // A union-find forest, with path compression.
   std::deque<std::function<void()>> ready_;
 };
 

@@ -5,12 +5,12 @@
 namespace manyrun::language {
 namespace {
 
-struct Habit {
+struct HintEntry {
   std::string_view words;  // Separated by spaces.
   std::string_view hint;
 };
 
-constexpr Habit kCharacters[] = {
+constexpr HintEntry kCharacters[] = {
     {"“ ” ‘ ’ „ « » ` ´", "use straight quotes: \" or '"},
     {"− – —", "write a minus as `-`"},
     {"× · ∗", "multiply with `*`"},
@@ -26,7 +26,7 @@ constexpr Habit kCharacters[] = {
 constexpr std::string_view kRemoveImport =
     "remove this line: distributions, `sqrt`, `Resource` and the rest are built in";
 
-constexpr Habit kForeignSymbols[] = {
+constexpr HintEntry kForeignSymbols[] = {
     {"yield await", "calls block by themselves: write `delay(t)` or `r.seize()` alone"},
     {"async", "any function may block: write plain `def`"},
     {"import from", kRemoveImport},
@@ -55,7 +55,7 @@ constexpr Habit kForeignSymbols[] = {
 constexpr std::string_view kExclusiveRandint =
     "write `randint(low, high - 1)`, or `randint(0, n - 1)`: here both ends are included";
 
-constexpr Habit kNames[] = {
+constexpr HintEntry kNames[] = {
     {"env simpy Environment",
      "there is no environment to pass around: call `delay`, `spawn` and `now` directly"},
     {"self", "there are no methods: write a function that takes the record as an argument"},
@@ -121,7 +121,7 @@ constexpr Habit kNames[] = {
     {"all_of AllOf join_all wait_all", "call `p.join()` on each process in turn"},
 };
 
-constexpr Habit kModuleMembers[] = {
+constexpr HintEntry kModuleMembers[] = {
     {"now", "write `now()`"},
     {"active_process", "write `me()`"},
     {"e", "write `exp(1)`"},
@@ -129,7 +129,7 @@ constexpr Habit kModuleMembers[] = {
 
 // Names that mean one thing in a library and another here. `random` and `rng` may be Python's or
 // NumPy's, so a hint that names no module must hold for both.
-constexpr Habit kNamesakes[] = {
+constexpr HintEntry kNamesakes[] = {
     {"numpy.randint scipy.randint", kExclusiveRandint},
     {"randint",
      "write `randint(low, high)`, which includes both ends, as Python's does; for NumPy's, write "
@@ -147,7 +147,7 @@ constexpr Habit kNamesakes[] = {
 };
 
 // For `function(keyword=...)`, as "function.keyword".
-constexpr Habit kForeignKeywords[] = {
+constexpr HintEntry kForeignKeywords[] = {
     {"lognormal.sigma",
      "write `lognormal(mu=, sigma=)` for those of the logarithm, as NumPy's `mean` and `sigma` "
      "are; or `lognormal(mean=, sd=)` for the distribution's own"},
@@ -164,7 +164,7 @@ constexpr Habit kForeignKeywords[] = {
      "for random gaps, write `rate=1 / mean_gap`; for even ones, loop over `delay` and `spawn`"},
 };
 
-constexpr Habit kMembers[] = {
+constexpr HintEntry kMembers[] = {
     {"request acquire", "write `with r.seize():`, or `r.use(duration)`"},
     {"count",
      "a Resource has `.busy`; a metric is read in an `@output`; count items with `sum(x == y for x "
@@ -194,8 +194,8 @@ bool HasWord(std::string_view words, std::string_view word) {
   }
 }
 
-std::string_view Find(std::span<const Habit> habits, std::string_view word) {
-  for (const Habit& habit : habits) {
+std::string_view Find(std::span<const HintEntry> habits, std::string_view word) {
+  for (const HintEntry& habit : habits) {
     if (HasWord(habit.words, word)) return habit.hint;
   }
   return "";

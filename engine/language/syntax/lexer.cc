@@ -23,7 +23,8 @@ constexpr std::string_view kKeywords[] = {
     "False", "None",  "from",     "yield",  "del",    "nonlocal", "async",  "await"};
 constexpr int kStatementKeywords = 16;
 
-// Longer ones first. Some are known only so that the parser can say what to write instead.
+// Longer symbols come first, so that the longest match wins.
+// Some are known only so that the parser can say what to write instead.
 constexpr std::string_view kSymbols[] = {
     "**=", "//=", "...", "**", "//", "==", "!=", "<=", ">=", "+=", "-=", "*=",
     "/=",  "%=",  "->",  ":=", "&&", "||", "<<", ">>", "<>", "(",  ")",  "[",
@@ -238,7 +239,7 @@ class Lexer {
       }
     }
     Refuse(end, "this string is never closed", Text("end it with ", quote));
-    brackets_.clear();  // It has probably swallowed their closers.
+    brackets_.clear();  // The string has probably swallowed the closing brackets.
   }
 
   void ScanSymbol() {

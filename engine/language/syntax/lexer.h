@@ -1,4 +1,4 @@
-// Stage 1: text to tokens.
+// The lexer: text to tokens, with Python's rules for indentation.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_SYNTAX_LEXER_H_
 #define MANYRUN_ENGINE_LANGUAGE_SYNTAX_LEXER_H_

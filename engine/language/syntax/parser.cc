@@ -27,7 +27,7 @@ class Parser {
   }
 
  private:
-  // Up to the end of the block.
+  // Parses statements up to the end of the block.
   void Statements(Block& block) {
     while (!cursor_.At(TokenKind::kDedent) && !cursor_.At(TokenKind::kEnd) &&
            !cursor_.reporter().full()) {
@@ -86,7 +86,8 @@ class Parser {
     }
   }
 
-  // False, having failed, if blocks are nested too deeply. To be paired with --depth_.
+  // Enters a block, or fails and returns false if blocks are nested too deeply. The caller leaves
+  // the block with --depth_.
   bool Descend() {
     if (++depth_ <= kMaxBlockDepth) return true;
     cursor_.Fail(cursor_.Peek().span, Text("blocks are nested more than ", kMaxBlockDepth, " deep"),
@@ -94,7 +95,7 @@ class Parser {
     return false;
   }
 
-  // A colon and what it introduces.
+  // Parses a colon and the block that follows it.
   Block Suite() {
     Block block;
     cursor_.Expect(":");
@@ -145,7 +146,8 @@ class Parser {
     return stmt;
   }
 
-  // For `with (a.seize(), b.seize()):`, as against `with (a if c else b).seize():`.
+  // Takes the `(` of `with (a.seize(), b.seize()):`, but not the one that starts
+  // `with (a if c else b).seize():`.
   bool AcceptParenthesisAroundItems() {
     if (!cursor_.At("(")) return false;
     size_t ahead = 1;
@@ -157,7 +159,7 @@ class Parser {
     return cursor_.At(":", ahead) && cursor_.Accept("(");
   }
 
-  // Several items become nested statements.
+  // A `with` of several items becomes nested `with` statements.
   Stmt* With(SourceSpan span, bool in_parentheses) {
     Stmt* stmt = tree_.NewStmt(StmtKind::kWith, span);
     stmt->value = parse_.Expression();
@@ -199,7 +201,7 @@ class Parser {
     } else if (stmt->branches.empty() && !cursor_.failed()) {
       if (cursor_.FailIfMisspeltKeyword(cursor_.Peek())) {
         cursor_.Recover();
-        cursor_.Next();  // So that the clause is skipped too.
+        cursor_.Next();  // Error recovery must skip this clause too.
         cursor_.Abandon();
       }
       cursor_.Fail(span, "this `try` has no `except` or `finally`",
@@ -225,7 +227,8 @@ class Parser {
   bool AtEndOfStatement() const { return cursor_.At(TokenKind::kNewline) || cursor_.At(";"); }
 
   void Simple(Stmt& stmt) {
-    if (cursor_.At(TokenKind::kSymbol) && cursor_.At("=", 1)) parse_.Name();  // Explains the fault.
+    // In `pass = 1`, Name explains that a keyword cannot be a name.
+    if (cursor_.At(TokenKind::kSymbol) && cursor_.At("=", 1)) parse_.Name();
     if (cursor_.Accept("pass")) return;
     if (cursor_.Accept("break")) {
       stmt.kind = StmtKind::kBreak;
@@ -389,7 +392,7 @@ class Parser {
   SyntaxTree& tree_;
   ExpressionParser parse_;
   int depth_ = 0;
-  bool damaged_ = false;  // A statement of the definition in hand has been skipped.
+  bool damaged_ = false;  // A statement of the current definition has been skipped.
 };
 
 }  // namespace

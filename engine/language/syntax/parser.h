@@ -1,4 +1,4 @@
-// Stage 2: tokens to a syntax tree.
+// The parser: tokens to a syntax tree, by recursive descent.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_SYNTAX_PARSER_H_
 #define MANYRUN_ENGINE_LANGUAGE_SYNTAX_PARSER_H_

@@ -180,7 +180,7 @@ class StringParser {
   const int depth_;
   Format format_{.pieces = {""}};
   std::vector<Expr*> values_;
-  std::string_view rest_;  // Of the literal in hand.
+  std::string_view rest_;  // What is left of the current literal.
   SourceSpan place_;
 };
 

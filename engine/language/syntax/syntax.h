@@ -1,5 +1,5 @@
-// The syntax tree. The parser builds it, and each later stage fills in the fields marked as its
-// own.
+// The syntax tree. The parser builds it. The resolver, the checker and the analyses then fill in
+// the fields that are marked with their names.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_SYNTAX_SYNTAX_H_
 #define MANYRUN_ENGINE_LANGUAGE_SYNTAX_SYNTAX_H_
@@ -29,15 +29,15 @@ enum Effect : Effects {
   kBlocks = 1 << 0,
   kDraws = 1 << 1,
   kSpawns = 1 << 2,
-  kActs = 1 << 3,  // On a process or an object, or makes one.
+  kActs = 1 << 3,  // Changes a process or an object, or makes one.
   kSetsGlobal = 1 << 4,
-  kChangesData = 1 << 5,  // A list or record that others may see.
-  kReadsClock = 1 << 6,   // Or anything else that changes without an event.
+  kChangesData = 1 << 5,  // Changes a list or record that other code may see.
+  kReadsClock = 1 << 6,   // Reads the time, or anything else that changes without an event.
   kReadsState = 1 << 7,
   kReadsMetrics = 1 << 8,
   kNeedsProcess = 1 << 9,
   kRaises = 1 << 10,  // By a timeout or `raise`. Interrupts come with kBlocks.
-  // These do not reach beyond their function.
+  // A function's callers do not inherit the effects below.
   kChangesOwnData = 1 << 11,  // A list or record that this call of the function made.
   kReturns = 1 << 12,
   kLeavesLoop = 1 << 13,  // By `break` or `continue`; does not reach beyond the loop.
@@ -76,7 +76,7 @@ struct ChainOperator {
   TypeId type = 0;  // Checker: of the result so far.
 };
 
-// With the operands of each.
+// The comment on each kind lists its operands.
 enum class ExprKind {
   kError,  // Already reported.
   kNumber,
@@ -87,7 +87,7 @@ enum class ExprKind {
   kPlus,           // x
   kNot,            // x
   kArithmetic,     // Two or more, with `operators` between them, applied from the left.
-  kComparison,     // Likewise.
+  kComparison,     // Two or more, with `operators` between them.
   kAnd,            // Two or more.
   kOr,             // Two or more.
   kConditional,    // condition, then, otherwise
@@ -98,14 +98,14 @@ enum class ExprKind {
   kCall,           // callee, then the arguments
   kLambda,         // The parameters, then the body.
   kComprehension,  // The clauses, each a kForClause or a condition, then the item.
-  kGenerator,      // Likewise.
+  kGenerator,      // The same operands as kComprehension.
   kForClause,      // iterable, target
 };
 
 struct Expr {
   ExprKind kind = ExprKind::kError;
   SourceSpan span;
-  int depth = 1;  // Of the tree from here down.
+  int depth = 1;  // The height of this subtree.
   std::vector<Expr*> operands;
   std::vector<ChainOperator> operators;
   double number = 0;
@@ -147,7 +147,7 @@ struct Branch {
   int32_t catches = 0;  // Resolver: ExceptionKind bits.
 };
 
-// With the fields that each uses.
+// The comment on each kind lists the fields of Stmt that it uses.
 enum class StmtKind {
   kPass,
   kExpression,  // value
@@ -199,7 +199,7 @@ struct Symbol {
   int index = 0;    // In SyntaxTree::symbols.
   Definition* definition = nullptr;
   int32_t catches = 0;  // Of a kException.
-  int assignments = 0;  // Places in the text; being a function's parameter is one.
+  int assignments = 0;  // How many places assign it. Being a function's parameter counts as one.
   bool is_read = false;
   bool is_shared = false;     // A global that some function assigns.
   bool is_parameter = false;  // Of the model: assigned from `param`.
@@ -209,7 +209,7 @@ struct Symbol {
 
   // Analyses.
   bool is_object = false;          // It gives its name to an object, or to lists of them.
-  bool may_be_unassigned = false;  // Where some kName reads it.
+  bool may_be_unassigned = false;  // True if it is so for any read of it.
 };
 
 // A function's parameter or a record's field.
@@ -227,14 +227,14 @@ struct Definition {
   int index = 0;  // Among the functions, or among the records.
   bool is_record = false;
   bool is_output = false;
-  bool is_damaged = false;  // A statement is missing from it, having a syntax error.
+  bool is_damaged = false;  // A statement with a syntax error was left out of it.
   std::vector<Field> fields;
   Expr* result_annotation = nullptr;
   Block body;
 
   // Resolver.
   std::vector<Symbol*> locals;  // The parameters first.
-  std::vector<Expr*> calls;     // All in its text.
+  std::vector<Expr*> calls;     // Every call in its text.
   bool is_process = false;
 
   // Checker.
@@ -262,10 +262,11 @@ struct SyntaxTree {
 
   Expr* NewExpr(ExprKind kind, SourceSpan span, std::vector<Expr*> operands = {});
   Expr* NewName(std::string name, SourceSpan span);
-  Expr* NewName(Symbol& variable, SourceSpan span);  // One that is resolved and checked.
+  Expr* NewName(Symbol& variable, SourceSpan span);  // Already resolved and typed.
   Stmt* NewStmt(StmtKind kind, SourceSpan span);
 };
 
+// A tuple or list that is written out, which Python calls a display.
 inline bool IsDisplay(const Expr& expr) {
   return expr.kind == ExprKind::kTuple || expr.kind == ExprKind::kList;
 }

@@ -36,7 +36,7 @@ class TokenCursor {
 
   bool FailIfMisspeltKeyword(const Token& token);
 
-  // Fails for an error that has been reported.
+  // Fails without a message, because the error has been reported already.
   void Abandon() { failed_ = true; }
 
   bool failed() const { return failed_; }
