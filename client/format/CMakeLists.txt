@@ -1,4 +1,2 @@
-find_package(TBB CONFIG REQUIRED)
-
 manyrun_library(client_format PUBLIC manyrun::client_text manyrun::proto
-                PRIVATE absl::strings fmt::fmt TBB::tbb)
+                PRIVATE absl::strings fmt::fmt)

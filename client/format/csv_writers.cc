@@ -1,7 +1,8 @@
 #include "client/format/csv_writers.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
@@ -9,7 +10,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "client/format/in_pieces.h"
 #include "client/format/labels.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
@@ -20,7 +20,6 @@ namespace {
 using Names = google::protobuf::RepeatedPtrField<std::string>;
 
 constexpr std::string_view kEndOfRow = "\r\n";
-constexpr size_t kCsvPieceBytes = size_t{128} << 10;
 
 // A heading row in which no name appears twice, as one would with a counter named `events`.
 class Headings {
@@ -56,28 +55,27 @@ std::string FirstCells(const std::string& name, const ParameterMap& values, cons
   return cells;
 }
 
-char* WriteCell(bool is_defined, double value, char* out) {
-  *out++ = ',';
-  return is_defined ? WriteExact(value, out) : out;
+void AppendCell(bool is_defined, double value, std::string& row) {
+  row += ',';
+  if (is_defined) row += Exact(value);
 }
 
-char* Copy(std::string_view text, char* out) { return std::ranges::copy(text, out).out; }
-
-void AddSummaryRows(const v1::ScenarioResult& scenario, const Names& varied, std::string& rows) {
+std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied) {
   const std::string first_cells = FirstCells(scenario.name(), scenario.parameters(), varied);
+  std::string rows;
   for (const v1::MetricSummary& metric : scenario.metrics()) {
-    char figures[8 * (kMaxExactBytes + 1) + kEndOfRow.size()];
-    char* out = WriteCell(true, metric.n(), figures);
-    out = WriteCell(metric.has_mean(), metric.mean(), out);
-    out = WriteCell(metric.has_sd(), metric.sd(), out);
-    out = WriteCell(metric.has_half_width(), metric.half_width(), out);
-    out = WriteCell(metric.has_min(), metric.min(), out);
-    out = WriteCell(metric.has_max(), metric.max(), out);
-    out = WriteCell(metric.difference().has_mean(), metric.difference().mean(), out);
-    out = WriteCell(metric.difference().has_half_width(), metric.difference().half_width(), out);
-    out = Copy(kEndOfRow, out);
-    rows.append(first_cells).append(CsvText(metric.name())).append(figures, out - figures);
+    rows.append(first_cells).append(CsvText(metric.name()));
+    AppendCell(true, metric.n(), rows);
+    AppendCell(metric.has_mean(), metric.mean(), rows);
+    AppendCell(metric.has_sd(), metric.sd(), rows);
+    AppendCell(metric.has_half_width(), metric.half_width(), rows);
+    AppendCell(metric.has_min(), metric.min(), rows);
+    AppendCell(metric.has_max(), metric.max(), rows);
+    AppendCell(metric.difference().has_mean(), metric.difference().mean(), rows);
+    AppendCell(metric.difference().has_half_width(), metric.difference().half_width(), rows);
+    rows += kEndOfRow;
   }
+  return rows;
 }
 
 }  // namespace
@@ -102,12 +100,9 @@ void SummaryWriter::Add(const v1::Result& fragment) {
                      "difference", "difference_half_width"})
                .Row(*varied_, {}));
   }
-  const auto format = [&](int begin, int end) {
-    std::string rows;
-    for (int i = begin; i < end; ++i) AddSummaryRows(fragment.scenarios(i), *varied_, rows);
-    return rows;
-  };
-  WriteInPieces(fragment.scenarios_size(), format, write_);
+  for (const v1::ScenarioResult& scenario : fragment.scenarios()) {
+    write_(SummaryRows(scenario, *varied_));
+  }
 }
 
 RunsWriter::RunsWriter(const v1::Header& header, std::function<void(std::string_view)> write)
@@ -125,50 +120,33 @@ RunsWriter::RunsWriter(const v1::Header& header, std::function<void(std::string_
   }
   columns_ = metrics.size();
 
-  size_t longest = 0;
   for (const v1::ScenarioHeader& scenario : header.scenarios()) {
     scenarios_.push_back(
         {FirstCells(scenario.name(), scenario.parameters(), header.varied_parameters()),
          scenario.metric_list()});
-    longest = std::max(longest, scenarios_.back().first_cells.size());
   }
-  const std::vector<std::string> fixed = {"scenario", "replication", "stop_reason", "end_time",
-                                          "events"};
-  buffer_.resize(kCsvPieceBytes + longest + (fixed.size() + metrics.size()) * (kMaxExactBytes + 1));
-  write_(Headings(fixed).Row(header.varied_parameters(), metrics));
+  write_(Headings({"scenario", "replication", "stop_reason", "end_time", "events"})
+             .Row(header.varied_parameters(), metrics));
 }
 
 void RunsWriter::Add(const v1::OutcomeBatch& batch) {
   const double* values = batch.values().data();
-  char* out = buffer_.data();
-  for (int row = 0; row < batch.scenario_size(); ++row) {
-    out = WriteRow(batch, row, values, out);
-    values += layouts_[scenarios_[batch.scenario(row)].layout].places.size();
-    const size_t size = out - buffer_.data();
-    if (size >= kCsvPieceBytes || row + 1 == batch.scenario_size()) {
-      write_({buffer_.data(), size});
-      out = buffer_.data();
+  std::string row;
+  for (int i = 0; i < batch.scenario_size(); ++i) {
+    const Scenario& scenario = scenarios_[batch.scenario(i)];
+    const Layout& layout = layouts_[scenario.layout];
+    row = scenario.first_cells;
+    row += fmt::format("{},{},{},{}", batch.replication(i), StopReasonName(batch.stop_reason(i)),
+                       Exact(batch.end_time(i)), batch.events(i));
+    int next_column = 0;
+    for (const auto [column, value] : layout.places) {
+      for (; next_column < column; ++next_column) row += ',';
+      AppendCell(!std::isnan(values[value]), values[value], row);
+      ++next_column;
     }
+    write_(row.append(columns_ - next_column, ',').append(kEndOfRow));
+    values += layout.places.size();
   }
-}
-
-char* RunsWriter::WriteRow(const v1::OutcomeBatch& batch, int row, const double* values,
-                           char* out) const {
-  const Scenario& scenario = scenarios_[batch.scenario(row)];
-  out = Copy(scenario.first_cells, out);
-  out = std::to_chars(out, out + kMaxExactBytes, batch.replication(row)).ptr;
-  *out++ = ',';
-  out = Copy(StopReasonName(batch.stop_reason(row)), out);
-  *out++ = ',';
-  out = WriteExact(batch.end_time(row), out);
-  *out++ = ',';
-  out = std::to_chars(out, out + kMaxExactBytes, batch.events(row)).ptr;
-  int commas = 0;
-  for (const auto [column, value] : layouts_[scenario.layout].places) {
-    for (; commas <= column; ++commas) *out++ = ',';
-    if (!std::isnan(values[value])) out = WriteExact(values[value], out);
-  }
-  return Copy(kEndOfRow, std::fill_n(out, columns_ - commas, ','));
 }
 
 }  // namespace manyrun::client

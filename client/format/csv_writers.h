@@ -53,13 +53,10 @@ class RunsWriter {
     std::vector<Place> places;  // By column.
   };
 
-  char* WriteRow(const v1::OutcomeBatch& batch, int row, const double* values, char* out) const;
-
   std::function<void(std::string_view)> write_;
   std::vector<Scenario> scenarios_;
   std::vector<Layout> layouts_;
   int columns_ = 0;  // Of metrics.
-  std::string buffer_;
 };
 
 }  // namespace manyrun::client

@@ -1,13 +1,16 @@
 #include "client/format/json.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cassert>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "client/format/in_pieces.h"
-#include "client/format/json_text.h"
-#include "client/format/metric_json.h"
+#include "client/text/number_format.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/util/time_util.h"
 
@@ -28,23 +31,52 @@ const FieldDescriptor& ScenariosField() {
   return *v1::Result::descriptor()->FindFieldByNumber(v1::Result::kScenariosFieldNumber);
 }
 
+// Escapes DEL and the C1 controls as well as what JSON requires, since terminals act on them too.
+void AppendString(std::string_view text, std::string& json) {
+  json += '"';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    // In UTF-8, a C1 control is 0xC2 followed by its code point, which is below 0xA0.
+    if (byte == 0xC2 && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xA0) {
+      json += fmt::format("\\u{:04x}", static_cast<uint8_t>(text[++i]));
+    } else if (byte == '"' || byte == '\\') {
+      json += {'\\', text[i]};
+    } else if (byte == '\n') {
+      json += "\\n";
+    } else if (byte < 0x20 || byte == 0x7F) {
+      json += fmt::format("\\u{:04x}", byte);
+    } else {
+      json += text[i];
+    }
+  }
+  json += '"';
+}
+
+// A number that is not finite becomes a string, as protobuf's JSON mapping specifies.
+void AppendNumber(double number, std::string& json) {
+  if (std::isfinite(number)) {
+    json += Exact(number);
+  } else {
+    AppendString(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity", json);
+  }
+}
+
+// Prints any message, by reflection.
 class Printer {
  public:
   // With `write`, all but the end of the output goes there.
   explicit Printer(const std::function<void(std::string_view)>* write) : write_(write) {}
 
-  std::string Take() { return text_.Take(); }
+  std::string Take() { return std::exchange(text_, {}); }
 
   // `levels` is how many levels of nesting, from here in, put each member on a line.
   void PrintMessage(const Message& message, int levels) {
     const Descriptor* const type = message.GetDescriptor();
     if (type == value_type_) return PrintValue(static_cast<const Value&>(message));
-    if (type == metric_type_ && levels <= 0) {
-      return AddMetricJson(static_cast<const v1::MetricSummary&>(message), text_);
-    }
     if (type == time_type_) {
-      return text_.AddString(
-          google::protobuf::util::TimeUtil::ToString(static_cast<const Timestamp&>(message)));
+      return AppendString(
+          google::protobuf::util::TimeUtil::ToString(static_cast<const Timestamp&>(message)),
+          text_);
     }
     Members members(*this, "{", levels > 0);
     PrintFields(message, 0, type->field_count(), members, levels);
@@ -57,23 +89,21 @@ class Printer {
     Members members(*this, "{", true);
     PrintFields(result, 0, ScenariosField().index(), members, kIndentedLevels);
     members.Next();
-    text_.Add("\"scenarios\": [");
+    text_ += "\"scenarios\": [";
   }
   void PrintScenarios(const v1::Result& result, int earlier) {
     depth_ = 2;
     for (const v1::ScenarioResult& scenario : result.scenarios()) {
-      if (earlier++ > 0) text_.Add(",");
+      if (earlier++ > 0) text_ += ",";
       StartLine();
       PrintMessage(scenario, kIndentedLevels - 2);
-      if (text_.view().size() < kBytesPerWrite) continue;
-      (*write_)(text_.view());
-      text_.Clear();
+      FlushIfLong();
     }
   }
   void PrintEnd(const v1::Result& result) {
     Members members(*this, "", true);
     members.Next();
-    text_.Add("]");
+    text_ += "]";
     PrintFields(result, ScenariosField().index() + 1, v1::Result::descriptor()->field_count(),
                 members, kIndentedLevels);
     members.Close("}");
@@ -85,18 +115,18 @@ class Printer {
    public:
     Members(Printer& printer, std::string_view opening, bool on_lines)
         : printer_(printer), on_lines_(on_lines) {
-      printer_.text_.Add(opening);
+      printer_.text_ += opening;
       ++printer_.depth_;
     }
     void Next() {
-      if (!empty_) printer_.text_.Add(on_lines_ ? "," : ", ");
+      if (!empty_) printer_.text_ += on_lines_ ? "," : ", ";
       if (on_lines_) printer_.StartLine();
       empty_ = false;
     }
     void Close(std::string_view closing) {
       --printer_.depth_;
       if (on_lines_ && !empty_) printer_.StartLine();
-      printer_.text_.Add(closing);
+      printer_.text_ += closing;
     }
 
    private:
@@ -107,9 +137,13 @@ class Printer {
 
   using Entries = std::vector<std::pair<std::string, const Value*>>;
 
-  void StartLine() {
-    text_.Add("\n");
-    for (int i = 0; i < depth_; ++i) text_.Add("  ");
+  void StartLine() { text_.append("\n").append(2 * static_cast<size_t>(depth_), ' '); }
+
+  // Keeps memory bounded, however large the message is.
+  void FlushIfLong() {
+    if (write_ == nullptr || text_.size() < kBytesPerWrite) return;
+    (*write_)(text_);
+    text_.clear();
   }
 
   void PrintFields(const Message& message, int begin, int end, Members& members, int levels) {
@@ -118,8 +152,7 @@ class Printer {
       const FieldDescriptor& field = *message.GetDescriptor()->field(i);
       if (!field.is_repeated() && !reflection.HasField(message, &field)) continue;
       members.Next();
-      text_.AddString(field.name());
-      text_.Add(": ");
+      text_.append("\"").append(field.name()).append("\": ");
       if (field.is_map()) {
         PrintMap(message, field);
       } else if (field.is_repeated()) {
@@ -134,32 +167,13 @@ class Printer {
                  int levels) {
     const int size = reflection.FieldSize(message, &field);
     const bool on_lines = levels > 0 && field.message_type() != nullptr;
-    if (on_lines && size > 0 && write_ != nullptr && depth_ == 1) {
-      return WriteLongList(message, field, size, levels);
-    }
     Members members(*this, "[", on_lines);
     for (int i = 0; i < size; ++i) {
       members.Next();
       PrintField(message, reflection, field, i, levels - 1);
+      FlushIfLong();
     }
     members.Close("]");
-  }
-
-  void WriteLongList(const Message& message, const FieldDescriptor& field, int size, int levels) {
-    const auto format = [&](int begin, int end) {
-      Printer piece(nullptr);
-      piece.depth_ = depth_ + 1;
-      for (int i = begin; i < end; ++i) {
-        piece.text_.Add(i == 0 ? "[" : ",");
-        piece.StartLine();
-        piece.PrintField(message, *message.GetReflection(), field, i, levels - 1);
-      }
-      return piece.Take();
-    };
-    (*write_)(Take());
-    WriteInPieces(size, format, *write_);
-    StartLine();
-    text_.Add("]");
   }
 
   // Prints an element of a repeated field, or with a negative index a singular field.
@@ -172,23 +186,23 @@ class Printer {
       case FieldDescriptor::CPPTYPE_MESSAGE:
         return PrintMessage(MANYRUN_GET(Message), levels);
       case FieldDescriptor::CPPTYPE_STRING:
-        return text_.AddString(MANYRUN_GET(String));
+        return AppendString(MANYRUN_GET(String), text_);
       case FieldDescriptor::CPPTYPE_ENUM:
-        return text_.AddString(MANYRUN_GET(Enum)->name());
+        return AppendString(MANYRUN_GET(Enum)->name(), text_);
       case FieldDescriptor::CPPTYPE_DOUBLE:
-        return text_.AddNumber(MANYRUN_GET(Double));
+        return AppendNumber(MANYRUN_GET(Double), text_);
       case FieldDescriptor::CPPTYPE_FLOAT:
-        return text_.AddNumber(MANYRUN_GET(Float));
+        return AppendNumber(MANYRUN_GET(Float), text_);
       case FieldDescriptor::CPPTYPE_INT32:
-        return text_.AddNumber(MANYRUN_GET(Int32));
+        return AppendNumber(MANYRUN_GET(Int32), text_);
       case FieldDescriptor::CPPTYPE_UINT32:
-        return text_.AddNumber(MANYRUN_GET(UInt32));
+        return AppendNumber(MANYRUN_GET(UInt32), text_);
       case FieldDescriptor::CPPTYPE_INT64:
-        return text_.AddString(std::to_string(MANYRUN_GET(Int64)));
+        return AppendString(std::to_string(MANYRUN_GET(Int64)), text_);
       case FieldDescriptor::CPPTYPE_UINT64:
-        return text_.AddString(std::to_string(MANYRUN_GET(UInt64)));
+        return AppendString(std::to_string(MANYRUN_GET(UInt64)), text_);
       case FieldDescriptor::CPPTYPE_BOOL:
-        text_.Add(MANYRUN_GET(Bool) ? "true" : "false");
+        text_ += MANYRUN_GET(Bool) ? "true" : "false";
     }
 #undef MANYRUN_GET
   }
@@ -211,8 +225,8 @@ class Printer {
     Members members(*this, "{", false);
     for (const auto& [key, value] : entries) {
       members.Next();
-      text_.AddString(key);
-      text_.Add(": ");
+      AppendString(key, text_);
+      text_ += ": ";
       PrintValue(*value);
     }
     members.Close("}");
@@ -220,9 +234,9 @@ class Printer {
 
   void PrintValue(const Value& value) {
     if (value.has_number_value()) {
-      text_.AddNumber(value.number_value());
+      AppendNumber(value.number_value(), text_);
     } else if (value.has_string_value()) {
-      text_.AddString(value.string_value());
+      AppendString(value.string_value(), text_);
     } else if (value.has_list_value()) {
       Members members(*this, "[", false);
       for (const Value& element : value.list_value().values()) {
@@ -237,15 +251,14 @@ class Printer {
       }
       PrintEntries(entries);
     } else {
-      text_.Add(!value.has_bool_value() ? "null" : value.bool_value() ? "true" : "false");
+      text_ += !value.has_bool_value() ? "null" : value.bool_value() ? "true" : "false";
     }
   }
 
   const std::function<void(std::string_view)>* write_;
   const Descriptor* value_type_ = Value::descriptor();
-  const Descriptor* metric_type_ = v1::MetricSummary::descriptor();
   const Descriptor* time_type_ = Timestamp::descriptor();
-  JsonText text_;
+  std::string text_;
   int depth_ = 0;
 };
 
@@ -280,9 +293,9 @@ std::string JsonLine(const Message& message) {
 }
 
 std::string JsonString(std::string_view text) {
-  JsonText literal;
-  literal.AddString(text);
-  return literal.Take();
+  std::string literal;
+  AppendString(text, literal);
+  return literal;
 }
 
 }  // namespace manyrun::client

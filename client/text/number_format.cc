@@ -1,6 +1,5 @@
 #include "client/text/number_format.h"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,19 +18,7 @@ bool IsWhole(double value) { return std::abs(value) < 1e15 && value == std::trun
 
 }  // namespace
 
-char* WriteExact(double value, char* out) {
-  // Many metrics are counts, and whole numbers are far quicker to write.
-  if (!std::signbit(value) && value < 1e15 &&
-      static_cast<double>(static_cast<int64_t>(value)) == value) {
-    return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<int64_t>(value));
-  }
-  return fmt::format_to(out, FMT_COMPILE("{}"), value);
-}
-
-std::string Exact(double value) {
-  char text[kMaxExactBytes];
-  return {text, WriteExact(value, text)};
-}
+std::string Exact(double value) { return fmt::to_string(value); }
 
 int DecimalsFor(double value, double uncertainty) {
   if (!std::isfinite(value)) return 0;

@@ -3,17 +3,13 @@
 #ifndef MANYRUN_CLIENT_TEXT_NUMBER_FORMAT_H_
 #define MANYRUN_CLIENT_TEXT_NUMBER_FORMAT_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 namespace manyrun::client {
 
-inline constexpr size_t kMaxExactBytes = 32;
-
-// The fewest digits that read back as `value`. WriteExact returns the end of what it wrote.
-char* WriteExact(double value, char* out);
+// The shortest text that parses back to exactly `value`.
 std::string Exact(double value);
 
 // How many decimals an estimate deserves: those that give its uncertainty two significant digits,

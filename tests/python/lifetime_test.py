@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -100,10 +101,18 @@ def test_threads_share_the_server():
         assert list(pool.map(twice, range(20))) == list(range(0, 40, 2))
 
 
-def test_it_is_private_and_stores_nothing(monkeypatch):
+@pytest.fixture
+def closed_port():
+    """A port that is reserved for the test, and refuses every connection."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield closed.getsockname()[1]
+
+
+def test_it_is_private_and_stores_nothing(monkeypatch, closed_port):
     monkeypatch.setenv("MANYRUN_TOKEN", "the user's")
     monkeypatch.setenv("MANYRUN_TLS_CA", "missing.pem")
-    monkeypatch.setenv("http_proxy", "http://127.0.0.1:1")
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed_port}")
     assert manyrun.run(model=QUEUE, until=1, threads=3).state == "done"
     assert not Path("share").exists()
     monkeypatch.delenv("MANYRUN_TLS_CA")

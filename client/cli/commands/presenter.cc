@@ -103,10 +103,8 @@ absl::Status Presenter::Begin(const v1::Header& header) {
   return status;
 }
 
-absl::Status Presenter::Present(const ResultPointer& shown, const std::string& trace_words,
+absl::Status Presenter::Present(v1::Result& result, const std::string& trace_words,
                                 bool replaces_anyway) {
-  static ResultPointer kept;  // Freeing a large one would only delay the exit.
-  v1::Result& result = *(kept = shown);
   bar_.Erase();
   // A verdict means nothing without its objective, so people see that whatever they asked for.
   std::vector<std::string> patterns = context_.options.metrics;

@@ -38,7 +38,7 @@ class Presenter {
 
   // Prints the result and finishes the files. They replace the old ones only if the experiment
   // ran to its end, or `replaces_anyway`. `trace_words` are "trace FILE FLAGS..." or the like.
-  absl::Status Present(const ResultPointer& shown, const std::string& trace_words,
+  absl::Status Present(v1::Result& result, const std::string& trace_words,
                        bool replaces_anyway = false);
 
  private:

@@ -55,7 +55,7 @@ void SayItGoesOn(const CommandContext& context, const std::string& id) {
 // For an experiment that the command has waited for.
 absl::StatusOr<ExitStatus> Conclude(const CommandContext& context, Presenter& presenter,
                                     const ResultPointer& result, const std::string& trace_words) {
-  MANYRUN_RETURN_IF_ERROR(presenter.Present(result, trace_words));
+  MANYRUN_RETURN_IF_ERROR(presenter.Present(*result, trace_words));
   if (result->state() == v1::Result::DONE) return ExitStatus::kDone;
   if (result->state() == v1::Result::FAILED) return ExitStatus::kModelFailed;
   context.Tell(fmt::format("manyrun: {}, so these results are partial\n",
@@ -157,7 +157,7 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
   }
   const bool has_failed = result->state() == v1::Result::FAILED;
   const bool replaces_anyway = !has_failed || HasReplications(*result);
-  MANYRUN_RETURN_IF_ERROR(presenter->Present(result, TraceOfId(info.id()), replaces_anyway));
+  MANYRUN_RETURN_IF_ERROR(presenter->Present(*result, TraceOfId(info.id()), replaces_anyway));
   if (has_failed) return ExitStatus::kModelFailed;
   if (result->state() != v1::Result::DONE) {
     context.Note("these results are partial: " + DescribeExperiment(info) + ".");

@@ -18,7 +18,6 @@ namespace manyrun::client {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{64} << 10;
-constexpr int kPipeBytes = 1 << 20;
 constexpr char kClosedPipeMark[] = "manyrun/closed-pipe";
 
 absl::Status CannotWrite(const std::string& name) {
@@ -103,8 +102,6 @@ void Output::Write(std::string_view text) {
     buffer_ += text;
     return;
   }
-  // With a pipe of the usual size, each write would wait for the reader. Elsewhere this fails.
-  if (!std::exchange(is_large_, true)) fcntl(descriptor_, F_SETPIPE_SZ, kPipeBytes);
   Flush();
   WriteThrough(text);
 }

@@ -65,7 +65,6 @@ class Output {
   const std::string temporary_;
   Care care_ = kOrdinary;
   std::string buffer_;
-  bool is_large_ = false;  // It has outgrown the buffer.
   absl::Status status_;
 };
 

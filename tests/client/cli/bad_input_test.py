@@ -58,7 +58,6 @@ BAD_COMMANDS = [
     ("run queue.sim --until 5 --runs ./queue.sim", ["would replace 'queue.sim'"]),
     ("run queue.sim --until 5 --threads 0", ["--threads", "1 or more"]),
     ("run queue.sim --until 5 --threads 5000", ["threads", "1024"]),
-    ("run queue.sim --server a:1 --plugin a.so", ["cannot load code into a server"]),
     ("watch", ["expected an ID"]),
     ("watch queue.sim", ["not an experiment's id"]),
     ("list --token=secret", ["MANYRUN_TOKEN"]),
@@ -102,6 +101,7 @@ class BadInputTest(ProgramTest):
             address = f"127.0.0.1:{closed.getsockname()[1]}"
             arguments = ["run", "queue.sim", "--until", "5", "--server", address]
             self.assert_refused(arguments, [f"cannot reach the server at {address}"], status=3)
+            self.assert_refused([*arguments, "--plugin=a.so"], ["cannot load code into a server"])
 
     def test_full_disk(self):
         with open("/dev/full", "w") as full:

@@ -4,7 +4,6 @@
 #include <google/protobuf/util/message_differencer.h>
 #include <gtest/gtest.h>
 
-#include <cctype>
 #include <string>
 #include <vector>
 
@@ -84,23 +83,21 @@ void FillIn(google::protobuf::Message& message, int& next) {
   }
 }
 
-// Only a metric that stands alone is written by reflection.
-TEST(JsonTest, AMetricHasEveryFieldThatReflectionFinds) {
+TEST(JsonTest, ProtobufReadsBackEveryFieldOfAMetric) {
   v1::MetricSummary full;
   int next = 0;
   FillIn(full, next);
   for (const v1::MetricSummary& metric :
        {full, v1::MetricSummary(), Parse<v1::MetricSummary>("spread { histogram {} }")}) {
-    std::string reflected;
-    WriteJson(metric, [&](std::string_view text) { reflected += text; });
-    std::string line = JsonLine(metric);
-    for (std::string* json : {&reflected, &line}) std::erase_if(*json, isspace);
-    EXPECT_EQ(line, reflected);
+    const std::string line = JsonLine(metric);
+    v1::MetricSummary read;
+    ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(line, &read).ok()) << line;
+    EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(read, metric)) << line;
   }
 }
 
 TEST(JsonTest, ManyScenariosStayInOrderThereAndInCsv) {
-  for (const int count : {12, 13, 1000}) {
+  for (const int count : {1, 3000}) {
     v1::Result result;
     std::string rows;
     for (int i = 0; i < count; ++i) {
@@ -109,7 +106,12 @@ TEST(JsonTest, ManyScenariosStayInOrderThereAndInCsv) {
       rows += std::to_string(i) + ",,0," + std::to_string(i) + ".5,,,,,,\r\n";
     }
     std::string json;
-    WriteJson(result, [&](std::string_view text) { json += text; });
+    int writes = 0;
+    WriteJson(result, [&](std::string_view text) {
+      json += text;
+      ++writes;
+    });
+    EXPECT_EQ(writes > 1, count > 1) << "only a large result is written in pieces";
     v1::Result read;
     ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(json, &read).ok());
     EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(read, result));

@@ -45,6 +45,7 @@ TEST(TextTest, QuotesForTheShell) {
 TEST(NumbersTest, ExactDigitsReadBack) {
   EXPECT_EQ(Exact(0.1), "0.1");
   EXPECT_EQ(Exact(1e6), "1000000");
+  EXPECT_EQ(Exact(1e14), "100000000000000");
   EXPECT_EQ(Exact(0.1 + 0.2), "0.30000000000000004");
   std::mt19937_64 random(1);
   for (int i = 0; i < 20'000; ++i) {
