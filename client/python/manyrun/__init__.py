@@ -9,16 +9,16 @@ from manyrun._errors import (
     BusyError,
     CompileError,
     Error,
-    HaltedError,
     ModelError,
     NoteWarning,
     NotFoundError,
-    RunError,
     ServerError,
     SpecError,
 )
 from manyrun._functions import run, trace, validate
-from manyrun._result import Result, Trace, Validation
+from manyrun._result import Result, Validation
+from manyrun._run_errors import HaltedError, RunError
+from manyrun._trace import Trace
 from manyrun._version import __version__
 
 __all__ = [

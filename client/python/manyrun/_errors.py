@@ -1,16 +1,12 @@
-"""What the package raises and warns of."""
+"""The exceptions and warnings, except those that carry a Result, which are in _run_errors."""
 
 from __future__ import annotations
 
 import os
 import traceback
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from manyrun.v1.results_pb2 import Diagnostic, Failure, SourceSpan
-
-if TYPE_CHECKING:
-    from manyrun._result import Result
+from manyrun.v1.results_pb2 import Diagnostic, SourceSpan
 
 
 class Error(Exception):
@@ -46,27 +42,9 @@ class CompileError(ModelError):
     """The model was refused before it ran. `diagnostics` has every fault that was found."""
 
     def __init__(self, diagnostics: Sequence[Diagnostic], model_name: str) -> None:
-        super().__init__("\n".join(_describe(d, model_name) for d in diagnostics), diagnostics)
-
-
-class RunError(ModelError):
-    """A replication failed. `trace` replays it from `scenario` and `replication`."""
-
-    def __init__(self, failure: Failure, model_name: str, result: Result | None = None) -> None:
-        lines = [_describe(failure.diagnostic, model_name)]
-        for depth, call in enumerate(failure.diagnostic.calls):
-            function = f"{call.function}()" if call.function else "the top level"
-            link = "called from" if depth else "in"
-            lines.append(f"  {link} {function} at {_place(call.span, model_name)}")
-        lines.append(
-            f"  at time {failure.time:.10g} in replication {failure.replication}"
-            f" of scenario {failure.scenario!r}"
+        super().__init__(
+            "\n".join(format_diagnostic(d, model_name) for d in diagnostics), diagnostics
         )
-        super().__init__("\n".join(lines + _what_is_kept(result)), [failure.diagnostic])
-        self.scenario = failure.scenario
-        self.replication = failure.replication
-        self.time = failure.time
-        self.result = result
 
 
 class ServerError(Error):
@@ -75,15 +53,6 @@ class ServerError(Error):
     def __init__(self, text: str, code: str = "UNAVAILABLE") -> None:
         super().__init__(text)
         self.code = code
-
-
-class HaltedError(ServerError):
-    """The server could not go on with an experiment. `result` has what it had finished."""
-
-    def __init__(self, result: Result) -> None:
-        lines = [result.proto.failure.diagnostic.message, *_what_is_kept(result)]
-        super().__init__("\n".join(lines), "ABORTED")
-        self.result = result
 
 
 class BusyError(ServerError):
@@ -107,21 +76,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def _what_is_kept(result: Result | None) -> list[str]:
-    if result is None or not any(scenario.replications for scenario in result.proto.scenarios):
-        return []
-    earlier = [note.text for note in result.proto.notes if note.kind == "earlier_revision"]
-    return ["This error's `result` has the replications that came before.", *earlier]
-
-
-def _place(span: SourceSpan, model_name: str) -> str:
+def format_location(span: SourceSpan, model_name: str) -> str:
     numbers = [str(number) for number in (span.line, span.column) if number]
     return ":".join([printable(model_name or "model"), *numbers])
 
 
-def _describe(diagnostic: Diagnostic, model_name: str) -> str:
+def format_diagnostic(diagnostic: Diagnostic, model_name: str) -> str:
     span = diagnostic.span
-    lines = [f"{_place(span, model_name)}: error: {printable(diagnostic.message)}"]
+    lines = [f"{format_location(span, model_name)}: error: {printable(diagnostic.message)}"]
     if code := diagnostic.source_line.replace("\t", " "):
         lines.append(f"{span.line:>5} | {printable(code)}")
         if span.column:

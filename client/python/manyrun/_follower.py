@@ -11,18 +11,11 @@ from google.protobuf.message import Message
 
 from manyrun._access import Endpoint
 from manyrun._calls import Call, Patience, holds
-from manyrun._errors import (
-    CompileError,
-    HaltedError,
-    NoteWarning,
-    RunError,
-    ServerError,
-    is_ours,
-    printable,
-)
+from manyrun._errors import CompileError, NoteWarning, ServerError, is_ours, printable
 from manyrun._outcomes import Outcomes
 from manyrun._progress import Listener
 from manyrun._result import Result
+from manyrun._run_errors import HaltedError, RunError
 from manyrun.v1 import results_pb2
 from manyrun.v1.service_pb2 import RunRequest, RunResponse, WatchRequest
 from manyrun.v1.spec_pb2 import ExperimentSpec

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from manyrun._client import Client
 from manyrun._program import StrPath, private_server
 from manyrun._progress import Listener
-from manyrun._result import Result, Trace, Validation
+from manyrun._result import Result, Validation
 from manyrun._spec import Fields, Spec
+from manyrun._trace import Trace
 
 if TYPE_CHECKING:
     import distributed

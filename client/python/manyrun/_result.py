@@ -1,4 +1,4 @@
-"""What the calls return."""
+"""What `run` and `validate` return."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from manyrun import _display, _frames, _inputs, _program
-from manyrun._errors import Error, RunError
+from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
 from manyrun.v1 import results_pb2, service_pb2
 from manyrun.v1.spec_pb2 import ExperimentSpec
@@ -140,28 +140,6 @@ class Validation:
             _frames.scenarios(header),
             _frames.metric_names(header) + _frames.pooled_names(header),
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """One replication, event by event. If it failed, `error` says why and `metrics` is empty."""
-
-    events: pd.DataFrame
-    metrics: dict[str, float]
-    stop_reason: str
-    end_time: float
-    error: RunError | None
-
-    @staticmethod
-    def of(events: list[service_pb2.TraceEvent], end: service_pb2.TraceEnd, name: str) -> Trace:
-        frame = _frames.trace(events)
-        if end.HasField("failure"):
-            return Trace(frame, {}, "failed", end.failure.time, RunError(end.failure, name))
-        metrics = dict(zip(end.metric_names, end.values, strict=True))
-        return Trace(frame, metrics, _frames.stop_reason_name(end.stop_reason), end.end_time, None)
-
-    def _repr_html_(self) -> str:
-        return self.events.to_html(max_rows=60, index=False, border=0)
 
 
 def _advice(metric: str, known: list[str]) -> str:

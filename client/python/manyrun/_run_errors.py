@@ -1,0 +1,46 @@
+"""The exceptions of an experiment that started and then failed, which carry its partial Result.
+
+They are apart from _errors because Result itself, and what it imports, raise the exceptions there.
+"""
+
+from __future__ import annotations
+
+from manyrun._errors import ModelError, ServerError, format_diagnostic, format_location
+from manyrun._result import Result
+from manyrun.v1.results_pb2 import Failure
+
+
+class RunError(ModelError):
+    """A replication failed. `trace` replays it from `scenario` and `replication`."""
+
+    def __init__(self, failure: Failure, model_name: str, result: Result | None = None) -> None:
+        lines = [format_diagnostic(failure.diagnostic, model_name)]
+        for depth, call in enumerate(failure.diagnostic.calls):
+            function = f"{call.function}()" if call.function else "the top level"
+            link = "called from" if depth else "in"
+            lines.append(f"  {link} {function} at {format_location(call.span, model_name)}")
+        lines.append(
+            f"  at time {failure.time:.10g} in replication {failure.replication}"
+            f" of scenario {failure.scenario!r}"
+        )
+        super().__init__("\n".join(lines + _partial_result_hint(result)), [failure.diagnostic])
+        self.scenario = failure.scenario
+        self.replication = failure.replication
+        self.time = failure.time
+        self.result = result
+
+
+class HaltedError(ServerError):
+    """The server could not go on with an experiment. `result` has what it had finished."""
+
+    def __init__(self, result: Result) -> None:
+        lines = [result.proto.failure.diagnostic.message, *_partial_result_hint(result)]
+        super().__init__("\n".join(lines), "ABORTED")
+        self.result = result
+
+
+def _partial_result_hint(result: Result | None) -> list[str]:
+    if result is None or not any(scenario.replications for scenario in result.proto.scenarios):
+        return []
+    earlier = [note.text for note in result.proto.notes if note.kind == "earlier_revision"]
+    return ["This error's `result` has the replications that came before.", *earlier]
