@@ -22,8 +22,8 @@ from run import WORKLOADS
 
 import manyrun
 from manyrun import _spec
-from manyrun._access import Endpoint
-from manyrun._calls import Call, ask
+from manyrun._calls import Call, call_unary
+from manyrun._endpoint import Endpoint
 from manyrun._program import private_server
 from manyrun.dask import _worker
 from manyrun.v1 import cluster_pb2 as v1
@@ -71,7 +71,9 @@ def record(workload: str, seconds: float) -> tuple[v1.Loan, bytes, float]:
             if reply.HasField("loan"):
                 start = time.perf_counter()
                 request = v1.WorkRequest(task=reply.loan.task, spec=spec)
-                outcomes = ask(worker, "ClusterService/Work", request, v1.WorkResponse).outcomes
+                outcomes = call_unary(
+                    worker, "ClusterService/Work", request, v1.WorkResponse
+                ).outcomes
                 if reply.loan.replications <= 1.2 * largest:
                     requests.put(None)
                     return reply.loan, outcomes, time.perf_counter() - start

@@ -21,10 +21,11 @@ namespace {
 using Stub = v1::ExperimentService::Stub;
 using ChannelPointer = std::shared_ptr<grpc::Channel>;
 
-// Pings find a dead server sooner. These are for one that is alive but stuck.
-constexpr std::chrono::minutes kAnswerTime(5);
-constexpr std::chrono::seconds kHealthTime(5);
-// A spec that brings the server down, as a plugin's can, must not do so at every restart.
+// Deadlines for a server that is alive but stuck. Keepalive pings detect a dead one sooner.
+constexpr std::chrono::minutes kUnaryDeadline(5);
+constexpr std::chrono::seconds kHealthDeadline(5);
+// Limits the retries of Submit, so that a spec whose plugin crashes the server does not crash it
+// again after every restart.
 constexpr int kMaxSubmissions = 5;
 
 template <typename Reply>
@@ -43,25 +44,26 @@ absl::Status Rejected(const v1::ExperimentSpec& spec, const v1::Rejection& rejec
 }
 
 std::string NewRequestId() {
-  std::random_device chance;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", chance(), chance(), chance(), chance());
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 template <typename Request, typename Response>
-Connection::Outcome CallUnary(Connection& connection,
-                              grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                           Response*),
-                              const Request& request, Response& response,
-                              const std::stop_token& stop) {
+Connection::CallResult CallUnary(Connection& connection,
+                                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                              Response*),
+                                 const Request& request, Response& response,
+                                 const std::stop_token& stop) {
   const auto rpc = [&](const ChannelPointer& channel, grpc::ClientContext& context) {
-    context.set_deadline(std::chrono::system_clock::now() + kAnswerTime);
+    context.set_deadline(std::chrono::system_clock::now() + kUnaryDeadline);
     Stub stub(channel);
     return (stub.*method)(&context, request, &response);
   };
   return connection.Call(rpc, stop);
 }
 
-// Gives each whole reply to `handle`, until that returns an error.
+// Makes a streaming call, and passes each reassembled reply to `handle` until that returns an
+// error.
 template <typename Request, typename Response, typename Handler>
 absl::Status CallStreaming(Connection& connection,
                            std::unique_ptr<grpc::ClientReader<Response>> (Stub::*method)(
@@ -81,15 +83,15 @@ absl::Status CallStreaming(Connection& connection,
         has_result = reply.ok() && (*reply)->has_result();
       }
     }
-    // Nothing follows a result, but the server takes a while to free a large one.
-    const bool leaves = !status.ok() || has_result;
-    if (leaves) {
+    // A result is the last reply, so cancel the call without waiting while the server frees it.
+    const bool ends_early = !status.ok() || has_result;
+    if (ends_early) {
       context.TryCancel();
       for (Response unwanted; reader->Read(&unwanted);) {
       }
     }
     const grpc::Status end = reader->Finish();
-    return leaves ? grpc::Status::OK : end;
+    return ends_early ? grpc::Status::OK : end;
   };
   status.Update(connection.Call(rpc, stop).status);
   return status;
@@ -97,7 +99,7 @@ absl::Status CallStreaming(Connection& connection,
 
 // Follows one experiment through the replies of one stream, or of several in turn.
 struct Follower {
-  absl::Status Take(const std::shared_ptr<v1::RunResponse>& response) {
+  absl::Status HandleReply(const std::shared_ptr<v1::RunResponse>& response) {
     switch (response->reply_case()) {
       case v1::RunResponse::kHeader:
         if (id) return absl::OkStatus();
@@ -155,8 +157,8 @@ Client Client::WithPatience(std::chrono::duration<double> patience) const {
   return copy;
 }
 
-absl::Status Client::Persist(const std::function<absl::Status(Backoff&)>& attempt,
-                             const std::stop_token& stop) const {
+absl::Status Client::Retry(const std::function<absl::Status(Backoff&)>& attempt,
+                           const std::stop_token& stop) const {
   Backoff backoff(patience_);
   while (true) {
     absl::Status status = attempt(backoff);
@@ -166,13 +168,13 @@ absl::Status Client::Persist(const std::function<absl::Status(Backoff&)>& attemp
 }
 
 template <typename Response, typename Method, typename Request>
-absl::StatusOr<Response> Client::Ask(Method method, const Request& request,
-                                     const std::stop_token& stop) const {
+absl::StatusOr<Response> Client::RetryUnary(Method method, const Request& request,
+                                            const std::stop_token& stop) const {
   Response response;
   const auto attempt = [&](Backoff&) {
     return CallUnary(*connection_, method, request, response, stop).status;
   };
-  MANYRUN_RETURN_IF_ERROR(Persist(attempt, stop));
+  MANYRUN_RETURN_IF_ERROR(Retry(attempt, stop));
   return response;
 }
 
@@ -185,7 +187,7 @@ absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
   if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
   request.set_in_fragments(callbacks.on_fragment != nullptr);
   Follower follower{callbacks};
-  // Half a result is of no use, so `stop` reaches the call only until the first fragment.
+  // Half a result is useless, so `stop` cancels the call only until the first fragment arrives.
   std::stop_source call;
   std::optional<std::stop_callback<std::function<void()>>> relay;
   relay.emplace(stop, [&call] { call.request_stop(); });
@@ -196,7 +198,7 @@ absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
           relay.reset();
           if (call.stop_requested()) return absl::CancelledError();
         }
-        return follower.Take(response);
+        return follower.HandleReply(response);
       });
   if (!follower.result && follower.snapshot && stop.stop_requested()) {
     follower.snapshot->set_state(v1::Result::CANCELLED);
@@ -247,10 +249,10 @@ absl::StatusOr<v1::ExperimentInfo> Client::Submit(const v1::ExperimentSpec& spec
     return absl::AbortedError(
         fmt::format("{}, each time that it was sent this spec", std::string(status.message())));
   };
-  absl::Status status = Persist(attempt, stop);
+  absl::Status status = Retry(attempt, stop);
   if (status.ok()) return info;
   if (!absl::IsInvalidArgument(status)) return status;
-  // That names only the first of a model's errors.
+  // Submit's status has only the model's first error. Validate lists them all.
   absl::Status all_errors = Validate(spec, stop).status();
   if (Diagnostics::Of(all_errors)) return all_errors;
   return status;
@@ -260,10 +262,10 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
                                             const std::stop_token& stop, uint64_t cursor,
                                             uint32_t revision) const {
   Follower follower{callbacks, cursor};
-  absl::Status refusal;  // A callback's, which must not be mistaken for a lost server.
+  absl::Status callback_error;  // Kept apart, so that it is not mistaken for a lost server.
   const auto attempt = [&](Backoff& backoff) {
     v1::WatchRequest request;
-    request.set_id(follower.id.value_or(id));  // A prefix could have become ambiguous.
+    request.set_id(follower.id.value_or(id));  // A prefix may have become ambiguous.
     request.set_cursor(follower.cursor);
     request.set_revision(revision);
     request.set_statistics_only(!callbacks.on_outcomes);
@@ -273,20 +275,20 @@ absl::StatusOr<ResultPointer> Client::Watch(const std::string& id, const RunCall
         CallStreaming(*connection_, &Stub::Watch, request, stop, [&](const auto& response) {
           has_replied = true;
           backoff.Reset();
-          return refusal = follower.Take(response);
+          return callback_error = follower.HandleReply(response);
         });
     // The server has no room for another stream just now.
     if (absl::IsResourceExhausted(status) && !has_replied) {
       status = absl::UnavailableError(status.message());
     }
-    if (refusal.ok() && !follower.result && absl::IsUnavailable(status) &&
+    if (callback_error.ok() && !follower.result && absl::IsUnavailable(status) &&
         connection_->has_reached() && !backoff.is_waiting()) {
-      refusal = Notify(callbacks.on_outage, status);
+      callback_error = Notify(callbacks.on_outage, status);
     }
-    return refusal.ok() && !follower.result ? status : absl::OkStatus();
+    return callback_error.ok() && !follower.result ? status : absl::OkStatus();
   };
-  const absl::Status status = Persist(attempt, stop);
-  return LastReply(refusal.ok() ? status : refusal, follower.result);
+  const absl::Status status = Retry(attempt, stop);
+  return LastReply(callback_error.ok() ? status : callback_error, follower.result);
 }
 
 absl::StatusOr<StoredExperiment> Client::Get(const std::string& id, const std::stop_token& stop,
@@ -304,24 +306,24 @@ absl::StatusOr<StoredExperiment> Client::Get(const std::string& id, const std::s
       return absl::OkStatus();
     });
   };
-  return LastReply(Persist(attempt, stop), stored);
+  return LastReply(Retry(attempt, stop), stored);
 }
 
 absl::StatusOr<v1::ListResponse> Client::List(const v1::ListRequest& request,
                                               const std::stop_token& stop) const {
-  return Ask<v1::ListResponse>(&Stub::List, request, stop);
+  return RetryUnary<v1::ListResponse>(&Stub::List, request, stop);
 }
 
 absl::StatusOr<v1::ExperimentInfo> Client::Cancel(const std::string& id,
                                                   const std::stop_token& stop) const {
   v1::CancelRequest request;
   request.set_id(id);
-  return Ask<v1::ExperimentInfo>(&Stub::Cancel, request, stop);
+  return RetryUnary<v1::ExperimentInfo>(&Stub::Cancel, request, stop);
 }
 
 absl::StatusOr<v1::ExperimentInfo> Client::Extend(const v1::ExtendRequest& request,
                                                   const std::stop_token& stop) const {
-  return Ask<v1::ExperimentInfo>(&Stub::Extend, request, stop);
+  return RetryUnary<v1::ExperimentInfo>(&Stub::Extend, request, stop);
 }
 
 absl::StatusOr<std::string> Client::Delete(const std::string& id,
@@ -349,7 +351,7 @@ absl::Status Client::CheckHealth(const std::stop_token& stop) const {
   namespace health = grpc::health::v1;
   health::HealthCheckResponse response;
   const auto rpc = [&](const ChannelPointer& channel, grpc::ClientContext& context) {
-    context.set_deadline(std::chrono::system_clock::now() + kHealthTime);
+    context.set_deadline(std::chrono::system_clock::now() + kHealthDeadline);
     health::HealthCheckRequest request;
     request.set_service(v1::ExperimentService::service_full_name());
     return health::Health::Stub(channel).Check(&context, request, &response);

@@ -31,13 +31,14 @@ class Connection;
 template <typename Reply>
 using Callback = std::function<absl::Status(const Reply&)>;
 
-// Never null. A large result lives in an arena, from which a move would be a copy.
+// Never null. It is a pointer because a large result lives in an arena, and moving it out would
+// copy it.
 using ResultPointer = std::shared_ptr<v1::Result>;
 
 // A result with more scenarios than this comes without its spreads.
 using SpreadLimit = std::optional<uint32_t>;
 
-// Any may be empty.
+// Any of the callbacks may be null.
 struct RunCallbacks {
   Callback<v1::Header> on_header;
   Callback<v1::OutcomeBatch> on_outcomes;  // Without it, the server sends statistics only.
@@ -45,15 +46,16 @@ struct RunCallbacks {
   Callback<v1::Result> on_snapshot;
   Callback<absl::Status> on_outage;  // Watch has lost the server, and is trying to get it back.
   SpreadLimit spread_limit;
-  // Run may give this the scenarios of a large result as they come, and leave them out of what it
-  // returns. The first fragment has all the fields before them too. From then on, Run cannot be
-  // stopped. Watch, which may have to start its result again, never calls this.
+  // Run may stream a large result's scenarios to this callback, and then leaves them out of the
+  // result that it returns. The first fragment also has every field that precedes the scenarios.
+  // Once that has arrived, Run cannot be stopped. Watch never calls this, since it may have to
+  // restart a result after a lost connection.
   Callback<ResultPointer> on_fragment;
 };
 
 struct StoredExperiment {
   v1::ExperimentInfo info;
-  ResultPointer result;  // So far.
+  ResultPointer result;  // The statistics so far.
 };
 
 // Thread-safe, and cheap to copy. Each call blocks until it ends, or `stop` is requested, and
@@ -69,7 +71,7 @@ class Client {
   static absl::StatusOr<Client> Connect(ConnectOptions options);
   explicit Client(std::shared_ptr<grpc::Channel> in_process);
 
-  // The same, but with another ConnectOptions::patience.
+  // A copy of this client with another ConnectOptions::patience.
   Client WithPatience(std::chrono::duration<double> patience) const;
 
   // A model that fails while running gives a result in state FAILED. Stopping gives the last
@@ -85,8 +87,8 @@ class Client {
                                      const Callback<v1::TraceBatch>& on_batch,
                                      const std::stop_token& stop = {}) const;
 
-  // Makes up a `request_id` if there is none. A request on its way is not stopped, since the caller
-  // would never learn the id of what it had started.
+  // Generates a `request_id` if none is given. `stop` does not cancel a request in flight, since
+  // the caller would never learn the id of the experiment that it had started.
   absl::StatusOr<v1::ExperimentInfo> Submit(const v1::ExperimentSpec& spec,
                                             const std::string& request_id = "",
                                             const std::stop_token& stop = {}) const;
@@ -105,13 +107,13 @@ class Client {
                                             const std::stop_token& stop = {}) const;
   absl::StatusOr<v1::ExperimentInfo> Extend(const v1::ExtendRequest& request,
                                             const std::stop_token& stop = {}) const;
-  // Returns the whole id.
+  // `id` may be a prefix. Returns the full id.
   absl::StatusOr<std::string> Delete(const std::string& id, const std::stop_token& stop = {}) const;
-  // Deletes all of them or none, and returns their whole ids.
+  // Deletes all of them or none, and returns their full ids.
   absl::StatusOr<std::vector<std::string>> DeleteAll(std::span<const std::string> ids,
                                                      const std::stop_token& stop = {}) const;
 
-  // Gives `on_bytes` the next bytes of a copy of the store. It is whole only if this returns OK.
+  // Streams a copy of the store to `on_bytes`. The copy is complete only if this returns OK.
   absl::Status Backup(const Callback<std::string>& on_bytes,
                       const std::stop_token& stop = {}) const;
 
@@ -121,13 +123,13 @@ class Client {
  private:
   explicit Client(std::shared_ptr<Connection> connection);
 
-  // Tries again for as long as the server is lost, and patience lasts.
-  absl::Status Persist(const std::function<absl::Status(Backoff&)>& attempt,
-                       const std::stop_token& stop) const;
-  // Persists with a call that has one reply.
+  // Repeats `attempt` with backoff while it gives UNAVAILABLE, for up to `patience_`.
+  absl::Status Retry(const std::function<absl::Status(Backoff&)>& attempt,
+                     const std::stop_token& stop) const;
+  // Makes a unary call through Retry.
   template <typename Response, typename Method, typename Request>
-  absl::StatusOr<Response> Ask(Method method, const Request& request,
-                               const std::stop_token& stop) const;
+  absl::StatusOr<Response> RetryUnary(Method method, const Request& request,
+                                      const std::stop_token& stop) const;
 
   std::shared_ptr<Connection> connection_;
   std::chrono::duration<double> patience_;

@@ -31,7 +31,7 @@ ExitStatus ExitStatusOf(const absl::Status& error, bool is_embedded) {
   }
 }
 
-ExitStatus Complain(const absl::Status& error, bool is_embedded) {
+ExitStatus ReportError(const absl::Status& error, bool is_embedded) {
   if (IsClosedPipe(error)) return ExitStatus::kClosedPipe;
   const std::string message = absl::IsCancelled(error)
                                   ? "manyrun: interrupted\n"
@@ -41,25 +41,26 @@ ExitStatus Complain(const absl::Status& error, bool is_embedded) {
 }
 
 absl::StatusOr<ExitStatus> Execute(std::span<const std::string> arguments,
-                                   const StartService& start, const FolderTools& folder_tools,
+                                   const StartService& start,
+                                   const BackupFunctions& backup_functions,
                                    const Interrupts& interrupts, Output& out) {
   MANYRUN_LET(line, ParseCommandLine(arguments));
   if (line.command == nullptr) {
     out.Write(line.text);
     return ExitStatus::kDone;
   }
-  // What gRPC would log also comes back as a status, which is put more clearly.
+  // Every error that gRPC would log also comes back as a status, which we report more clearly.
   setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
-  return line.command->execute({line.options, start, folder_tools, interrupts, out,
+  return line.command->execute({line.options, start, backup_functions, interrupts, out,
                                 Terminal::Of(STDOUT_FILENO), Terminal::Of(STDERR_FILENO)});
 }
 
 }  // namespace
 
 ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start,
-                          const FolderTools& folder_tools) {
+                          const BackupFunctions& backup_functions) {
   if (const absl::Status status = AdaptToProcessLimits(); !status.ok()) {
-    return Complain(status, /*is_embedded=*/false);
+    return ReportError(status, /*is_embedded=*/false);
   }
   const Interrupts interrupts;
   const std::unique_ptr<Output> out = Output::Standard();
@@ -69,10 +70,10 @@ ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartSer
     return start(options);
   };
   const absl::StatusOr<ExitStatus> status =
-      Execute(arguments, embed, folder_tools, interrupts, *out);
+      Execute(arguments, embed, backup_functions, interrupts, *out);
   absl::Status error = status.status();
   error.Update(out->Commit());
-  return error.ok() ? *status : Complain(error, is_embedded);
+  return error.ok() ? *status : ReportError(error, is_embedded);
 }
 
 }  // namespace manyrun::client

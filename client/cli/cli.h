@@ -1,4 +1,4 @@
-// The `manyrun` program, but for the service that it embeds.
+// The `manyrun` program, except for the embedded server, which main.cc supplies.
 
 #ifndef MANYRUN_CLIENT_CLI_CLI_H_
 #define MANYRUN_CLIENT_CLI_CLI_H_
@@ -13,7 +13,7 @@ namespace manyrun::client {
 
 // Takes over SIGINT, SIGTERM, SIGPIPE and SIGXFSZ, so call it before starting any thread.
 ExitStatus RunCommandLine(std::span<const std::string> arguments, const StartService& start,
-                          const FolderTools& folder_tools);
+                          const BackupFunctions& backup_functions);
 
 }  // namespace manyrun::client
 

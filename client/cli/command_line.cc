@@ -27,42 +27,42 @@ constexpr char kExamples[] = R"(Examples:
 'manyrun COMMAND --help' lists a command's flags.
 Exit status: 0 done, 1 model failed, 2 bad input, 3 no server, 130 interrupted.)";
 
-std::string Variable(const char* name) {
+std::string GetEnv(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : std::string(absl::StripAsciiWhitespace(value));
 }
 
 ConnectOptions ConnectionFromEnvironment() {
-  return {.address = Variable("MANYRUN_SERVER"),
-          .token = Variable("MANYRUN_TOKEN"),
+  return {.address = GetEnv("MANYRUN_SERVER"),
+          .token = GetEnv("MANYRUN_TOKEN"),
           .data = DefaultDataFolder(),
-          .tls_ca = Variable("MANYRUN_TLS_CA"),
-          .tls_name = Variable("MANYRUN_TLS_NAME")};
+          .tls_ca = GetEnv("MANYRUN_TLS_CA"),
+          .tls_name = GetEnv("MANYRUN_TLS_NAME")};
 }
 
-// Any other word on TLS overrules this.
-void HeedPlaintextVariable(ConnectOptions& connection) {
-  const std::string value = Variable("MANYRUN_PLAINTEXT");
+// Applies $MANYRUN_PLAINTEXT, unless a flag or another variable has already chosen TLS.
+void ApplyPlaintextVariable(ConnectOptions& connection) {
+  const std::string value = GetEnv("MANYRUN_PLAINTEXT");
   if (connection.security == ConnectOptions::Security::kAuto && connection.tls_ca.empty() &&
-      connection.tls_name.empty() && (value == "1" || ParseTruth(value).value_or(false))) {
+      connection.tls_name.empty() && (value == "1" || ParseBool(value).value_or(false))) {
     connection.security = ConnectOptions::Security::kPlaintext;
   }
 }
 
 CLI::Option* AddFlag(CLI::App& app, const Flag& flag) {
-  const auto take = [flag](const std::string& value) {
-    const absl::Status status = flag.take(value);
-    // CLI11 stops at an exception.
+  const auto parse = [flag](const std::string& value) {
+    const absl::Status status = flag.parse(value);
+    // An exception is the only way to stop CLI11's parser.
     if (!status.ok()) throw CLI::ValidationError(flag.names, std::string(status.message()));
   };
   if (flag.value_name.empty()) {
-    return app.add_flag_callback(flag.names, [take] { take(""); }, flag.help);
+    return app.add_flag_callback(flag.names, [parse] { parse(""); }, flag.help);
   }
-  const auto take_each = [take](const CLI::results_t& values) {
-    for (const std::string& value : values) take(value);
+  const auto parse_each = [parse](const CLI::results_t& values) {
+    for (const std::string& value : values) parse(value);
     return true;
   };
-  CLI::Option* option = app.add_option(flag.names, take_each, flag.help);
+  CLI::Option* option = app.add_option(flag.names, parse_each, flag.help);
   option->option_text(flag.value_name);
   if (flag.repeats == Flag::Repeats::kEachCountsWithCommas) option->delimiter(',');
   return flag.repeats == Flag::Repeats::kLastCounts ? option->take_last() : option->take_all();
@@ -82,8 +82,9 @@ void AddArguments(CLI::App& app, const Command& command, Options& options) {
   }
 }
 
-// Explains the first word that CLI11 had no use for.
-absl::Status RefuseExtra(const CLI::App& app, const CLI::App* command, const std::string& word) {
+// The error for the first argument that CLI11 did not recognise, with a hint.
+absl::Status UnknownArgumentError(const CLI::App& app, const CLI::App* command,
+                                  const std::string& word) {
   std::vector<std::string> known;
   std::string cause;
   std::string name = word;
@@ -113,14 +114,14 @@ absl::Status RefuseExtra(const CLI::App& app, const CLI::App* command, const std
 
 absl::Status CheckUsage(const CLI::App& app, const CommandLine& line) {
   const Options& options = line.options;
-  if (!app.remaining().empty()) return RefuseExtra(app, nullptr, app.remaining().front());
+  if (!app.remaining().empty()) return UnknownArgumentError(app, nullptr, app.remaining().front());
   if (line.command == nullptr) {
     return absl::InvalidArgumentError(
         "expected a command, such as init, run or serve; see 'manyrun --help'");
   }
   const CLI::App& command = *app.get_subcommands().front();
   for (const std::string& word : command.remaining()) {
-    if (word != "--") return RefuseExtra(app, &command, word);
+    if (word != "--") return UnknownArgumentError(app, &command, word);
   }
   const Operand* operand = line.command->operand;
   if (operand != nullptr && operand->example != nullptr && options.file.empty() &&
@@ -151,7 +152,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::span<const std::string> argume
   app.set_version_flag("--version", "manyrun " MANYRUN_VERSION)->description("Print the version");
   for (const Command& command : Commands()) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary)->group(command.group);
-    // Adding every command's flags would be a good part of the program's start-up time.
+    // Only the chosen command gets its flags: registering all of them would slow every start.
     parser->preparse_callback([parser, &command, &line](size_t) {
       line.command = &command;
       AddArguments(*parser, command, line.options);
@@ -167,15 +168,15 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::span<const std::string> argume
   } catch (const CLI::CallForVersion& version) {
     return CommandLine{.text = version.what() + std::string("\n")};
   } catch (const CLI::ArgumentMismatch& error) {
-    const std::string complaint = error.what();
-    return absl::InvalidArgumentError(
-        complaint.ends_with("missing") ? complaint.substr(0, complaint.find(':')) + " needs a value"
-                                       : complaint);
+    const std::string message = error.what();
+    return absl::InvalidArgumentError(message.ends_with("missing")
+                                          ? message.substr(0, message.find(':')) + " needs a value"
+                                          : message);
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(error.what());
   }
   if (absl::Status status = CheckUsage(app, line); !status.ok()) return status;
-  HeedPlaintextVariable(line.options.connection);
+  ApplyPlaintextVariable(line.options.connection);
   return line;
 }
 

@@ -14,12 +14,12 @@
 
 namespace manyrun::client {
 
-// The word, or words, that may follow a command.
+// A command's positional argument.
 struct Operand {
   const char* name;
   const char* help;
   std::variant<std::string Options::*, std::vector<std::string> Options::*> target;
-  const char* example;  // Null if it may be left out.
+  const char* example;  // Null if the argument is optional.
 };
 
 struct Command {

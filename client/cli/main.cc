@@ -1,4 +1,4 @@
-// The one place where client and server meet.
+// The program's entry point, and the only file that depends on both client/ and server/.
 
 #include <malloc.h>
 #include <unistd.h>
@@ -15,12 +15,12 @@
 
 namespace {
 
-using manyrun::client::FolderTools;
+using manyrun::client::BackupFunctions;
 using manyrun::client::LocalService;
 using manyrun::client::ServiceOptions;
 
 manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
-  const manyrun::ServerLimits usual;
+  const manyrun::ServerLimits defaults;
   return {
       .listen = options.listen,
       .threads = options.threads,
@@ -32,13 +32,13 @@ manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
       .tls_cert = options.tls_cert,
       .tls_key = options.tls_key,
       .plaintext = options.plaintext,
-      .limits = {options.max_request_mb.value_or(usual.max_request_mb),
-                 options.max_scenarios.value_or(usual.max_scenarios),
-                 options.max_stored_outcomes.value_or(usual.max_stored_outcomes),
-                 options.max_running.value_or(usual.max_running),
-                 options.max_queued.value_or(usual.max_queued),
-                 options.max_streams.value_or(usual.max_streams),
-                 options.max_memory_mb.value_or(usual.max_memory_mb)},
+      .limits = {options.max_request_mb.value_or(defaults.max_request_mb),
+                 options.max_scenarios.value_or(defaults.max_scenarios),
+                 options.max_stored_outcomes.value_or(defaults.max_stored_outcomes),
+                 options.max_running.value_or(defaults.max_running),
+                 options.max_queued.value_or(defaults.max_queued),
+                 options.max_streams.value_or(defaults.max_streams),
+                 options.max_memory_mb.value_or(defaults.max_memory_mb)},
       .metrics_listen = options.metrics_listen,
       .log_fd = options.logs ? STDERR_FILENO : -1,
   };
@@ -54,22 +54,23 @@ void LimitAllocatorSlack() {
   mallopt(M_MMAP_THRESHOLD, kSlackBytes);
 }
 
-absl::StatusOr<FolderTools::Restored> Restore(const std::string& backup,
-                                              const std::string& folder) {
+absl::StatusOr<BackupFunctions::Restored> Restore(const std::string& backup,
+                                                  const std::string& folder) {
   const auto restored = manyrun::RestoreStore(backup, folder);
   if (!restored.ok()) return absl::InvalidArgumentError(restored.status().message());
-  return FolderTools::Restored{restored->experiments, restored->replaced};
+  return BackupFunctions::Restored{restored->experiments, restored->replaced};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Taking an embedded server down would only delay the exit, so this keeps it to the end.
+  // An embedded server is kept until the process ends, since shutting it down would only delay the
+  // exit.
   std::shared_ptr<manyrun::Server> embedded;
   const auto start = [&](const ServiceOptions& options) -> absl::StatusOr<LocalService> {
     LimitAllocatorSlack();
     auto started = manyrun::Server::Start(ToServerOptions(options));
-    // Whatever keeps a service in this process from starting is the user's to put right.
+    // A server in this process fails to start only because of the user's settings: bad input.
     if (!started.ok()) return absl::InvalidArgumentError(started.status().message());
     const std::shared_ptr<manyrun::Server> server = *std::move(started);
     if (options.listen.empty()) embedded = server;

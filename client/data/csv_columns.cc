@@ -1,3 +1,8 @@
+// A cell such as "1.200" may be 1.2 or 1200, depending on the locale that saved the file. A wrong
+// guess would silently scale a model's input by 1000, so the decimal mark is inferred from
+// evidence: first the requested cells that parse only one way, then the file's other cells, then
+// its delimiter. If that leaves doubt, the file is refused with a hint.
+
 #include "client/data/csv_columns.h"
 
 #include <fmt/core.h>
@@ -14,9 +19,10 @@
 namespace manyrun::client {
 namespace {
 
-// Whether a cell's point, or its comma, starts a fraction. "1,234" alone does not say.
-struct Readings {
-  explicit Readings(std::string_view text) {
+// A cell parsed both ways: with a decimal point, and with a decimal comma. "1,234" is valid as
+// either.
+struct CellReadings {
+  explicit CellReadings(std::string_view text) {
     const bool has_point = text.find('.') != std::string_view::npos;
     const bool has_comma = text.find(',') != std::string_view::npos;
     by_point = ParseCell(text, '.');
@@ -82,8 +88,8 @@ absl::StatusOr<std::vector<double>> NumberColumns::Finish() && {
 }
 
 absl::Status NumberColumns::AddCell(const CsvRows::Cell& cell, size_t row, size_t column) {
-  const auto here = [&] { return Found{cell.text, cell.offset, row, column}; };
-  const Readings readings(cell.text);
+  const auto here = [&] { return CellLocation{cell.text, cell.offset, row, column}; };
+  const CellReadings readings(cell.text);
   if (!readings.by_point && !readings.by_comma) {
     return Refuse(here(), QuoteCell(cell.text) + " is not a number", HintForText(cell.text));
   }
@@ -126,46 +132,47 @@ absl::Status NumberColumns::AddCell(const CsvRows::Cell& cell, size_t row, size_
 void NumberColumns::NoteOtherColumns(std::span<const CsvRows::Cell> cells) {
   for (const auto& [text, offset] : cells) {
     if (std::ranges::none_of(text, [](char c) { return c == '.' || c == ','; })) continue;
-    if (const char mark = Readings(text).proven_mark) seen_elsewhere_[mark == ','] = true;
+    if (const char mark = CellReadings(text).proven_mark) seen_elsewhere_[mark == ','] = true;
   }
 }
 
-// Spreadsheets part cells with semicolons where fractions start with a comma.
+// Spreadsheets use semicolons as the delimiter in locales that have a decimal comma.
 char NumberColumns::MarkOfDelimiter() const {
   return header_.delimiter == ';' && header_.width > 1 ? ',' : '.';
 }
 
-// What the numbers that were asked for prove, or else the file's others, or else its delimiter.
+// The decimal mark that the requested cells prove, or else the file's other cells, or else the one
+// that its delimiter implies.
 char NumberColumns::DecimalMark() const {
   if (proof_) return proof_->first;
   if (seen_elsewhere_[0] != seen_elsewhere_[1]) return seen_elsewhere_[0] ? '.' : ',';
   return MarkOfDelimiter();
 }
 
-// Whether what was taken for the decimal mark may instead part this column's thousands.
+// Whether the inferred decimal mark may really be this column's thousands separator.
 bool NumberColumns::MayBeThousands(const Style& style) const {
   if (!style.first_ambiguous || style.proves_mark) return false;
   const char mark = DecimalMark();
-  // Among semicolons, a point in another column may be that of a time, such as 8.30.
+  // In a file with semicolons, a point in another column may belong to a time, such as 8.30.
   const bool is_shown_elsewhere =
       seen_elsewhere_[mark == ','] && (mark == ',' || MarkOfDelimiter() == '.');
   if (proof_ || is_shown_elsewhere || header_.delimiter == ',') {
-    // No format writes fractions as 1.200 beside 950: it gives 1.2, or else 950.000.
+    // No number format writes a fraction as 1.200 next to 950: it would write 1.2, or 950.000.
     return style.some_end_in_zero && style.largest_whole >= 100;
   }
-  // With nothing else to go by, only a column with three decimals throughout is taken as fractions.
+  // With no other evidence, a column is read as fractions only if every cell has three decimals.
   return style.largest_whole || style.all_end_in_two_zeros;
 }
 
-absl::Status NumberColumns::Refuse(const Found& cell, const std::string& cause,
+absl::Status NumberColumns::Refuse(const CellLocation& cell, const std::string& cause,
                                    const std::string& hint) const {
   return file_.ErrorAt(
       cell.offset,
       fmt::format("row {}, column {}: {}", cell.row, QuoteCell(names_[cell.column]), cause), hint);
 }
 
-absl::Status NumberColumns::RefuseAmbiguous(const Found& cell) const {
-  const Readings readings(cell.text);
+absl::Status NumberColumns::RefuseAmbiguous(const CellLocation& cell) const {
+  const CellReadings readings(cell.text);
   return Refuse(cell,
                 fmt::format("{} is ambiguous: it could be {} or {}", QuoteCell(cell.text),
                             *readings.by_point, *readings.by_comma),

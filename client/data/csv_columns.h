@@ -32,23 +32,23 @@ class NumberColumns {
   absl::StatusOr<std::vector<double>> Finish() &&;
 
  private:
-  struct Found {
+  struct CellLocation {
     std::string text;
     size_t offset;
     size_t row;
-    size_t column;  // Among `names_`.
+    size_t column;  // An index into `names_`.
   };
   // Cells such as "1.234", which are in `numbers_` as fractions until the whole file has been seen.
   struct Ambiguous {
-    std::optional<Found> first;
+    std::optional<CellLocation> first;
     std::vector<std::pair<size_t, double>> as_thousands;
   };
   // What one column shows of how its numbers are written.
   struct Style {
     bool proves_mark = false;
-    std::optional<double> largest_whole;  // In size, of the numbers written with no mark.
-    // These are about its ambiguous cells.
-    std::optional<Found> first_ambiguous;
+    std::optional<double> largest_whole;  // The largest magnitude among cells with no mark.
+    // The next three describe the column's ambiguous cells.
+    std::optional<CellLocation> first_ambiguous;
     bool some_end_in_zero = false;
     bool all_end_in_two_zeros = true;
   };
@@ -58,8 +58,9 @@ class NumberColumns {
   char MarkOfDelimiter() const;
   char DecimalMark() const;
   bool MayBeThousands(const Style& style) const;
-  absl::Status Refuse(const Found& cell, const std::string& cause, const std::string& hint) const;
-  absl::Status RefuseAmbiguous(const Found& cell) const;
+  absl::Status Refuse(const CellLocation& cell, const std::string& cause,
+                      const std::string& hint) const;
+  absl::Status RefuseAmbiguous(const CellLocation& cell) const;
 
   const Source& file_;
   const std::span<const std::string> names_;
@@ -68,9 +69,10 @@ class NumberColumns {
   std::vector<double> numbers_;
   std::vector<Style> styles_;
 
-  std::optional<std::pair<char, Found>> proof_;  // The first cell that shows the decimal mark.
+  std::optional<std::pair<char, CellLocation>>
+      proof_;  // The first cell that shows the decimal mark.
   bool has_grouping_ = false;
-  // For the point, and for the comma.
+  // Index 0 is for the point, and index 1 for the comma.
   Ambiguous ambiguous_[2];
   bool seen_elsewhere_[2] = {};
 };

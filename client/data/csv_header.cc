@@ -22,12 +22,12 @@
 namespace manyrun::client {
 namespace {
 
-// A file of one column gets the first, which leaves its decimal commas whole.
+// The first delimiter wins a tie, so a one-column file is not split at its decimal commas.
 constexpr char kDelimiters[] = {';', ',', '\t', '|'};
-constexpr size_t kMostRowsToHeader = 100;
+constexpr size_t kMaxRowsToHeader = 100;
 constexpr size_t kHeaderSearchBytes = size_t{4} << 20;
 constexpr size_t kLongestQuote = 60;
-constexpr size_t kMostNamesListed = 20;
+constexpr size_t kMaxNamesListed = 20;
 
 bool IsNumeric(const CsvRows::Cell& cell) {
   return ParseCell(cell.text, '.') || ParseCell(cell.text, ',');
@@ -65,11 +65,11 @@ struct Candidate {
   std::optional<size_t> repeated;
 };
 
-// A title may have the names too, so this is the last row to have them before numbers start. With
-// none, it is the likeliest.
+// Finds the header row for one delimiter. A title row may hold the names too, so this takes the
+// last row that has them all before the numbers start. If none has, it returns the closest match.
 std::optional<Candidate> Search(CsvRows& rows, char delimiter, std::span<const std::string> names) {
   std::optional<Candidate> best;
-  for (size_t count = 0; count < kMostRowsToHeader && rows.Next(); ++count) {
+  for (size_t count = 0; count < kMaxRowsToHeader && rows.Next(); ++count) {
     const auto has_number = [&](size_t place) {
       return place < rows.cells().size() && IsNumeric(rows.cells()[place]);
     };
@@ -94,8 +94,8 @@ absl::Status MissingColumnError(const Source& file, const Candidate& nearest) {
                              : "this row is not UTF-8 text; save the file as CSV UTF-8";
   if (nearest.words == 0) hint = "add a first row that names the columns";
   if (hint.empty()) {
-    const bool is_cut = known.size() > kMostNamesListed;
-    if (is_cut) known.resize(kMostNamesListed);
+    const bool is_cut = known.size() > kMaxNamesListed;
+    if (is_cut) known.resize(kMaxNamesListed);
     std::ranges::transform(known, known.begin(), QuoteCell);
     hint = "the columns are " + absl::StrJoin(known, ", ") + (is_cut ? ", and more" : "");
   }

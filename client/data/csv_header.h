@@ -20,11 +20,11 @@ struct CsvHeader {
 
   char delimiter = 0;
   size_t row = 0;
-  size_t width = 0;            // In cells, empty ones too.
-  std::vector<size_t> places;  // Of the cell that has each name.
+  size_t width = 0;            // The number of cells, including empty ones.
+  std::vector<size_t> places;  // The column index of each name.
 };
 
-// The same for names that differ only in case, spacing, or how an accent is encoded.
+// Normalises a name, so that case, spacing and the encoding of accents make no difference.
 std::string FoldName(const std::string& name);
 
 // A cell's text in quotes, fit for a message.

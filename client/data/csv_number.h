@@ -8,11 +8,11 @@
 
 namespace manyrun::client {
 
-// What `text` is if `decimal_mark` ('.' or ',') starts its fraction. The other mark, a space or an
-// apostrophe may then part thousands. Never NaN.
+// Parses `text` with `decimal_mark` ('.' or ',') as its decimal separator. The other mark, a space
+// or an apostrophe may separate thousands. Never returns NaN.
 std::optional<double> ParseCell(std::string_view text, char decimal_mark);
 
-// Without the spaces at its ends, no-break ones too.
+// Strips spaces from both ends, including no-break spaces.
 std::string_view TrimCell(std::string_view text);
 
 }  // namespace manyrun::client

@@ -10,10 +10,10 @@
 namespace manyrun::client {
 
 CsvRows::CsvRows(const Source& file, char delimiter) : file_(file), delimiter_(delimiter) {
-  // Unless it is strict, a stray quotation mark silently swallows the rows after it.
+  // Without CSV_STRICT, a stray quotation mark would silently swallow the rows after it.
   csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
   csv_set_delim(&parser_, delimiter);
-  // Its buffer grows by this much at a time, and one cell may be the whole file.
+  // libcsv grows its buffer by this much at a time, and one cell may be the whole file.
   csv_set_blk_size(&parser_, file.text.size() / 16 + 128);
 }
 

@@ -33,10 +33,10 @@ class CsvRows {
   bool Next();
 
   const std::vector<Cell>& cells() const { return cells_; }
-  // As a spreadsheet numbers it: from 1, counting empty rows.
+  // The row's number as a spreadsheet shows it: from 1, counting empty rows.
   size_t number() const { return number_; }
 
-  // Why Next stopped short, if it did.
+  // The error that made Next return false, if any.
   const absl::Status& status() const { return status_; }
 
  private:

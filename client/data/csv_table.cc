@@ -17,14 +17,14 @@
 namespace manyrun::client {
 namespace {
 
-constexpr size_t kMostRangesSuggested = 20;
+constexpr size_t kMaxRangesSuggested = 20;
 
-// The first columns that were not asked for.
-std::vector<size_t> LabelPlaces(const CsvHeader& header) {
+// The columns that may label rows: the first few that were not requested.
+std::vector<size_t> LabelColumns(const CsvHeader& header) {
   std::vector<bool> is_asked(header.width);
   for (const size_t place : header.places) is_asked[place] = true;
   std::vector<size_t> places;
-  for (size_t i = 0; i < header.width && places.size() < TotalRowFinder::kMostLabels; ++i) {
+  for (size_t i = 0; i < header.width && places.size() < TotalRowFinder::kMaxLabels; ++i) {
     if (!is_asked[i]) places.push_back(i);
   }
   return places;
@@ -39,7 +39,7 @@ class ColumnReader {
         names_(names),
         header_(std::move(header)),
         choice_(options.rows),
-        label_places_(LabelPlaces(header_)),
+        label_columns_(LabelColumns(header_)),
         rows_(file, header_.delimiter),
         columns_(file, names, header_, options.decimal_mark),
         latest_row_(header_.row) {}
@@ -84,14 +84,15 @@ class ColumnReader {
     MANYRUN_RETURN_IF_ERROR(columns_.AddRow(cells, rows_.number()));
     data_rows_.push_back(rows_.number());
     TotalRowFinder::Labels labels;
-    for (size_t i = 0; i < label_places_.size() && label_places_[i] < cells.size(); ++i) {
-      labels[i] = cells[label_places_[i]].text;
+    for (size_t i = 0; i < label_columns_.size() && label_columns_[i] < cells.size(); ++i) {
+      labels[i] = cells[label_columns_[i]].text;
     }
     totals_.AddRow(labels);
     return absl::OkStatus();
   }
 
-  // A decimal comma in a file of commas moves the later cells along, even if the last is empty.
+  // Refuses a row with extra cells. An unquoted decimal comma in a comma-separated file shifts the
+  // later cells to the right, so even an empty extra cell counts if the rows differ in width.
   absl::Status CheckWidth() {
     const std::vector<CsvRows::Cell>& cells = rows_.cells();
     if (data_rows_.empty()) first_width_ = cells.size();
@@ -131,8 +132,9 @@ class ColumnReader {
     }
   }
 
-  // In a file of one column, a missing value is saved as a blank line. Skipping it would move
-  // every later value up. A blank line after every row is only a way of ending lines.
+  // In a file of one column, a missing value is saved as a blank line, and skipping it would shift
+  // every later value up. A blank line after every row is harmless: it comes from doubled line
+  // ends.
   absl::Status CheckBlankRows() const {
     const bool has_one_column = names_.size() == 1 && !totals_.has_labels();
     if (!blank_ || !has_one_column || (is_double_spaced_ && data_rows_.size() > 1)) {
@@ -152,8 +154,8 @@ class ColumnReader {
     while (rows.Next() && rows.number() < number) {
     }
     CsvRows::Cell label{"", rows.cells()[0].offset};
-    if (total.label < label_places_.size() && label_places_[total.label] < rows.cells().size()) {
-      label = rows.cells()[label_places_[total.label]];
+    if (total.label < label_columns_.size() && label_columns_[total.label] < rows.cells().size()) {
+      label = rows.cells()[label_columns_[total.label]];
     }
     return file_.ErrorAt(
         label.offset,
@@ -171,7 +173,7 @@ class ColumnReader {
     for (const TotalRow& total : totals) {
       rest.Add({next, data_rows_[total.index] - size_t{1}});
       next = data_rows_[total.index] + 1;
-      if (rest.ranges().size() == kMostRangesSuggested) {
+      if (rest.ranges().size() == kMaxRangesSuggested) {
         std::string start = rest.Text();
         return start.insert(start.size() - 1, ", ...");
       }
@@ -184,13 +186,13 @@ class ColumnReader {
   const std::span<const std::string> names_;
   const CsvHeader header_;
   const std::optional<RowChoice>& choice_;
-  const std::vector<size_t> label_places_;
+  const std::vector<size_t> label_columns_;
   CsvRows rows_;
   NumberColumns columns_;
   TotalRowFinder totals_;
   std::vector<uint32_t> data_rows_;  // The number of each row that was read.
   size_t first_width_ = 0;
-  size_t latest_row_;  // That was not blank.
+  size_t latest_row_;  // The last row read that was not blank.
   std::optional<BlankRow> blank_;
   bool is_double_spaced_ = true;
 };

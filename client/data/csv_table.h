@@ -16,16 +16,16 @@
 namespace manyrun::client {
 
 inline constexpr size_t kMaxCsvBytes = size_t{512} << 20;
-// For all the CSV files of a spec. They fit in a request, with room to spare for the model.
+// The limit for all of a spec's CSV files together. It leaves room in a request for the model.
 inline constexpr size_t kMaxCsvNumbers = 8'000'000;
 
 // What a user can say to settle a file that would be refused as unclear.
 struct CsvOptions {
   char decimal_mark = 0;          // '.', ',', or 0 to tell from the file.
-  std::optional<RowChoice> rows;  // These are data, and none of them is a total. Never empty.
+  std::optional<RowChoice> rows;  // The rows to read, with no check for totals. Never empty.
 };
 
-// The numbers under `names`, row after row. The file's text need not be UTF-8.
+// The numbers in the columns `names`, in row-major order. The file's text need not be UTF-8.
 absl::StatusOr<std::vector<double>> ReadColumns(const Source& file,
                                                 std::span<const std::string> names,
                                                 const CsvOptions& options = {});

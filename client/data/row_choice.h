@@ -33,7 +33,7 @@ class RowChoice {
 
   const std::vector<Range>& ranges() const { return ranges_; }
   bool Contains(size_t row) const;
-  // As a spec would have it: "2-13" or "[2-5, 7]".
+  // In a spec's syntax: "2-13" or "[2-5, 7]".
   std::string Text() const;
 
  private:

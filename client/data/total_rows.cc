@@ -11,18 +11,20 @@
 namespace manyrun::client {
 namespace {
 
-// A spreadsheet saves numbers as it shows them, so their rounding keeps a total from being exact.
-constexpr double kRoundingShare = 0.01;
-// With no labels to go by, a match must be too good to be chance.
-constexpr size_t kFewestUnlabelledAddends = 4;
-constexpr size_t kMostNamesRemembered = 10'000;
+// The relative error allowed in a total. A spreadsheet saves numbers as rounded for display, so
+// they may not add up exactly.
+constexpr double kRoundingTolerance = 0.01;
+// Without labels, a sum needs this many terms before a match is taken to be more than chance.
+constexpr size_t kMinUnlabelledAddends = 4;
+constexpr size_t kMaxNamesRemembered = 10'000;
 
 bool IsNear(double shown, double exact) {
   return exact != 0 && std::isfinite(exact) &&
-         std::abs(shown - exact) <= kRoundingShare * std::abs(exact);
+         std::abs(shown - exact) <= kRoundingTolerance * std::abs(exact);
 }
 
-// Data often lies near its mean, so this asks for more: `shown` is `exact` to its last digit.
+// Whether `shown` equals `exact` to its last digit. Means need this stricter test, because ordinary
+// data often lies near its mean.
 bool IsRoundingOf(double shown, double exact) {
   for (double scale = 1; scale < 1e10; scale *= 10) {
     if (std::round(exact * scale) / scale == shown) return IsNear(shown, exact);
@@ -43,11 +45,11 @@ class RowSums {
     }
   }
 
-  // In how many columns `row` has the sum of these rows. One row alone has no sum to speak of.
+  // The number of columns in which `row` equals the sum of these rows. A sum needs at least two.
   size_t CountSums(std::span<const double> row) const {
     return rows_ < 2 ? 0 : Count([&](size_t i) { return IsNear(row[i], sums_[i]); });
   }
-  // The same for a row that is among these, and the sum of the rest.
+  // Like CountSums, for a `row` that is one of these rows: compares it with the sum of the others.
   size_t CountSumsOfRest(std::span<const double> row) const {
     return rows_ < 3 ? 0 : Count([&](size_t i) { return IsNear(row[i], sums_[i] - row[i]); });
   }
@@ -100,7 +102,7 @@ class NumberRows {
 
 // The first or last row, if it has the sum of the rest in each of several columns.
 std::vector<TotalRow> FindUnlabelledTotal(const NumberRows& rows) {
-  if (rows.columns() < 2 || rows.size() <= kFewestUnlabelledAddends) return {};
+  if (rows.columns() < 2 || rows.size() <= kMinUnlabelledAddends) return {};
   const RowSums all = rows.Sum(0, rows.size());
   for (const size_t index : {rows.size() - 1, size_t{0}}) {
     if (all.CountSumsOfRest(rows[index]) == rows.columns()) return {{index, 0, true}};
@@ -148,8 +150,8 @@ std::vector<Match> MatchSums(const NumberRows& rows, std::span<const size_t> sus
 }  // namespace
 
 void TotalRowFinder::AddRow(const Labels& labels) {
-  std::array<Label, kMostLabels> row;
-  for (size_t i = 0; i < kMostLabels; ++i) {
+  std::array<Label, kMaxLabels> row;
+  for (size_t i = 0; i < kMaxLabels; ++i) {
     LabelColumn& column = columns_[i];
     const std::string_view text = labels[i];
     if (!rows_.empty() && text == column.latest_text) {
@@ -159,7 +161,7 @@ void TotalRowFinder::AddRow(const Labels& labels) {
       column.latest_text = text;
       row[i] = Classify(column.latest_text);
     }
-    // Numbers in the first column name the rows, and row 3 is no total of rows 1 and 2.
+    // Skip the first column, whose numbers are row names: "3" is not the total of "1" and "2".
     if (i > 0 && column.numbers.size() == rows_.size()) {
       std::optional<double> number = ParseCell(text, '.');
       if (!number) number = ParseCell(text, ',');
@@ -209,7 +211,7 @@ TotalRowFinder::Shape TotalRowFinder::ShapeOf(std::string_view text) {
   return std::any_of(text.begin(), digit, absl::ascii_isalpha) ? Shape::kCode : Shape::kNumeric;
 }
 
-// Names, unlike times and codes, tend to recur, so their wording is remembered.
+// Words, unlike times and codes, tend to recur, so their classification is cached.
 TotalRowFinder::Label TotalRowFinder::Classify(const std::string& text) {
   Label label;
   label.shape = ShapeOf(text);
@@ -217,7 +219,7 @@ TotalRowFinder::Label TotalRowFinder::Classify(const std::string& text) {
     label.wording = TotalWordingOf(text);
     return label;
   }
-  if (known_names_.size() == kMostNamesRemembered) known_names_.clear();
+  if (known_names_.size() == kMaxNamesRemembered) known_names_.clear();
   const auto [known, is_new] = known_names_.try_emplace(text);
   if (is_new) known->second = TotalWordingOf(text);
   label.wording = known->second;
@@ -235,12 +237,13 @@ bool TotalRowFinder::LabelColumn::IsUnusual(Shape shape) const {
   return shape != usual;
 }
 
-// A row is named by its labels up to the first that sets it apart from its neighbours: by "9" in
-// "9, rain", and by both in "Monday, 9". Later ones may be remarks, and so count for less.
+// Collects the signs that a row is a total. A row's name is its labels up to the first that differs
+// from its neighbours': "9" in "9, rain", and both in "Monday, 9". Later labels may be remarks, so
+// they count for less.
 TotalRowFinder::Suspect TotalRowFinder::Examine(size_t index) const {
   Suspect suspect{index};
   bool is_named = false;
-  for (size_t i = 0; i < kMostLabels; ++i) {
+  for (size_t i = 0; i < kMaxLabels; ++i) {
     const LabelColumn& column = columns_[i];
     const Label label = rows_[index][i];
     TotalWording wording =
@@ -263,7 +266,8 @@ TotalRowFinder::Suspect TotalRowFinder::Examine(size_t index) const {
   return suspect;
 }
 
-// In the columns that were asked for, a row of totals may hold only weighted means.
+// Whether the row is the sum of the rest in a column that was not requested. In the requested
+// columns, a row of totals may hold only weighted means.
 bool TotalRowFinder::SumsAnotherColumn(size_t index) const {
   return rows_.size() > 2 && std::ranges::any_of(columns_, [&](const LabelColumn& column) {
            return column.numbers.size() == rows_.size() &&

@@ -25,23 +25,23 @@
 namespace manyrun::client {
 
 struct TotalRow {
-  size_t index;  // Among the rows that were added.
-  size_t label;  // Which of its labels gave it away.
-  bool adds_up;  // Whether it took the arithmetic to tell.
+  size_t index;  // An index into the rows that were added.
+  size_t label;  // The label that marks it as a total.
+  bool adds_up;  // Whether it was identified by its sums, and not by its label alone.
 };
 
 class TotalRowFinder {
  public:
-  static constexpr size_t kMostLabels = 4;
+  static constexpr size_t kMaxLabels = 4;
   // A row's first cells that are not among its numbers. Those that it lacks are empty.
-  using Labels = std::array<std::string_view, kMostLabels>;
+  using Labels = std::array<std::string_view, kMaxLabels>;
 
   void AddRow(const Labels& labels);
 
   // Whether any row has a label.
   bool has_labels() const { return has_labels_; }
 
-  // `numbers` has as many for each row that was added, row after row. The time is linear.
+  // `numbers` holds the rows that were added, in row-major order. Takes linear time.
   std::vector<TotalRow> Find(std::span<const double> numbers) const;
 
  private:
@@ -60,7 +60,7 @@ class TotalRowFinder {
     bool IsUnusual(Shape shape) const;
 
     std::array<size_t, 4> shape_counts{};
-    // A word that every row has marks none of them.
+    // The weakest wording in the column. A word that every row has does not mark a total.
     TotalWording least_wording = TotalWording::kTotal;
     std::string latest_text;
     // One for each row, for as long as the column has held nothing but numbers.
@@ -68,7 +68,7 @@ class TotalRowFinder {
     double sum = 0;
   };
 
-  // A row whose labels show a sign.
+  // A row whose labels suggest that it may be a total.
   struct Suspect {
     size_t index;
     size_t label = 0;
@@ -82,8 +82,8 @@ class TotalRowFinder {
   bool SumsAnotherColumn(size_t index) const;
   bool LabelSuffices(const Suspect& suspect) const;
 
-  std::vector<std::array<Label, kMostLabels>> rows_;
-  std::array<LabelColumn, kMostLabels> columns_;
+  std::vector<std::array<Label, kMaxLabels>> rows_;
+  std::array<LabelColumn, kMaxLabels> columns_;
   std::unordered_map<std::string, TotalWording> known_names_;
   bool has_labels_ = false;
 };

@@ -31,7 +31,7 @@ constexpr char kHintWords[] =
     "all overall combined altogether aggregate everyone everything whole entire tot ttl ytd "
     "week weekly year annual median minimum maximum alle alles zusammen tous toutes tout ensemble "
     "todos todas todo tutti tutte tutto alla kaikki все som samlet alt media média σ 計 全体 전체";
-// These leave a word for a total as strong as it is alone: "Grand total", "Total général".
+// Qualifiers that do not weaken a word for a total: "Grand total", "Total général".
 constexpr char kQualifiers[] =
     "grand sub overall running sous général generale complessivo general geral parcial parziale "
     "genel ara celkový końcowa kaikki общий промежуточный γενικό";
@@ -41,7 +41,7 @@ constexpr std::string_view kStems[] = {"total", "totaal", "gesamt", "yhteens", "
                                        "小计",  "汇总",   "集計",   "합계",    "소계"};
 
 struct Meaning {
-  TotalWording wording = TotalWording::kNone;  // Of a label that is this word alone.
+  TotalWording wording = TotalWording::kNone;  // The wording of a label that is this word alone.
   bool is_qualifier = false;
 };
 
@@ -65,7 +65,7 @@ Meaning MeaningOf(std::string_view word) {
 
 bool IsCompoundOfTotal(std::string_view word) {
   const auto has = [&](std::string_view stem) { return word.find(stem) != std::string_view::npos; };
-  // Only at the end, or "Summer" would count.
+  // "summe" counts only at the end of a word, or "Summer" would match.
   return word.ends_with("summe") || word.ends_with("summa") || std::ranges::any_of(kStems, has);
 }
 

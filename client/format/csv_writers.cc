@@ -21,7 +21,8 @@ using Names = google::protobuf::RepeatedPtrField<std::string>;
 
 constexpr std::string_view kEndOfRow = "\r\n";
 
-// A heading row in which no name appears twice, as one would with a counter named `events`.
+// Builds a header row with unique names. A name that clashes, such as a counter named `events`,
+// gets a prefix.
 class Headings {
  public:
   explicit Headings(std::vector<std::string> fixed)
@@ -83,7 +84,8 @@ std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied)
 std::string CsvText(std::string_view text) {
   const auto is_of_a_name = [](char c) { return absl::ascii_isalnum(c) || c == '.' || c == '_'; };
   if (std::ranges::all_of(text, is_of_a_name)) return std::string(text);
-  // Quotes keep a line break safe in a cell, but the file may well be shown on a terminal.
+  // Line breaks and tabs are safe inside quotes. Other control characters are escaped, as the file
+  // may be shown on a terminal.
   const std::string plain = absl::StrReplaceAll(std::string(text), {{"\n", ""}, {"\t", ""}});
   std::string cell = Printable(plain) == plain ? std::string(text) : Printable(text);
   const size_t start = cell.find_first_not_of(" \t\n");

@@ -15,7 +15,7 @@
 
 namespace manyrun::client {
 
-// A cell that a spreadsheet shows as text, and never runs as a formula.
+// Quotes and escapes `text` so that a spreadsheet shows it as text, and never runs it as a formula.
 std::string CsvText(std::string_view text);
 
 // Writes a row for each metric of each scenario.
@@ -23,12 +23,13 @@ class SummaryWriter {
  public:
   explicit SummaryWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
 
-  // A result, or one of its fragments after another.
+  // Takes a whole result, or each of its fragments in turn.
   void Add(const v1::Result& fragment);
 
  private:
   std::function<void(std::string_view)> write_;
-  std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;  // From the first.
+  // From the first fragment.
+  std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;
 };
 
 // Writes a row for each replication. Its memory does not grow with their number.
@@ -50,13 +51,13 @@ class RunsWriter {
       int column;
       int value;
     };
-    std::vector<Place> places;  // By column.
+    std::vector<Place> places;  // Sorted by column.
   };
 
   std::function<void(std::string_view)> write_;
   std::vector<Scenario> scenarios_;
   std::vector<Layout> layouts_;
-  int columns_ = 0;  // Of metrics.
+  int columns_ = 0;  // The number of metric columns.
 };
 
 }  // namespace manyrun::client

@@ -23,7 +23,8 @@ IntervalText EstimateText(const v1::MetricSummary& metric) {
     return {"0", " (<" + Significant(100 * metric.chance_bound(), 2) + "%)"};
   }
   IntervalText text = IntervalTextOf(metric);
-  // Antithetic pairs can pin down the mean of values that vary, even in a late digit.
+  // With antithetic pairs the interval can be zero although the values vary, so the standard
+  // deviation decides the digits.
   if (metric.has_half_width() && text.margin.empty() && metric.sd() > 0) {
     text.mean = Rounded(metric.mean(), std::max(DecimalsFor(metric.mean(), 0),
                                                 DecimalsFor(metric.mean(), metric.sd())));
@@ -39,7 +40,7 @@ IntervalText EstimateText(const v1::Difference& difference) {
   return text;
 }
 
-bool IsReal(const v1::Difference& difference) {
+bool IsSignificant(const v1::Difference& difference) {
   return difference.has_half_width() && std::abs(difference.mean()) > difference.half_width() &&
          difference.doubt() == v1::DOUBT_UNSPECIFIED;
 }

@@ -14,10 +14,10 @@ namespace manyrun::client {
 IntervalText EstimateText(const v1::MetricSummary& metric);   // "33.2 ± 1.4", "0 (<0.03%)"
 IntervalText EstimateText(const v1::Difference& difference);  // "+18.8 ± 2.2", "-0.4 ?"
 
-// Whether it is more than chance could explain, and its interval can be trusted.
-bool IsReal(const v1::Difference& difference);
+// Whether the difference's interval excludes zero, and can be trusted.
+bool IsSignificant(const v1::Difference& difference);
 
-// Explains the marks and terms that the estimates shown have needed.
+// Collects the footnotes that the estimates shown need, such as the meaning of "?".
 class Legend {
  public:
   void Include(const v1::MetricSummary& metric);

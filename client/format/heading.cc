@@ -45,7 +45,7 @@ bool HasReplications(const v1::Result& result) {
   });
 }
 
-std::vector<std::string> Facts(const v1::Result& result) {
+std::vector<std::string> HeadingFacts(const v1::Result& result) {
   const v1::ExperimentSpec& spec = result.provenance().spec();
   std::vector<std::string> facts = {DescribeCounts(result)};
   if (spec.antithetic()) facts.emplace_back("antithetic");

@@ -15,7 +15,7 @@ std::string Title(const v1::Result& result);
 
 bool HasReplications(const v1::Result& result);
 // "3 scenarios × 1,000 replications", "until 600", and so on. The result must have a scenario.
-std::vector<std::string> Facts(const v1::Result& result);
+std::vector<std::string> HeadingFacts(const v1::Result& result);
 
 }  // namespace manyrun::client
 

@@ -64,7 +64,7 @@ void AppendNumber(double number, std::string& json) {
 // Prints any message, by reflection.
 class Printer {
  public:
-  // With `write`, all but the end of the output goes there.
+  // If `write` is not null, it gets the text in pieces, and Take returns the remainder.
   explicit Printer(const std::function<void(std::string_view)>* write) : write_(write) {}
 
   std::string Take() { return std::exchange(text_, {}); }
@@ -83,8 +83,8 @@ class Printer {
     members.Close("}");
   }
 
-  // A result in three steps, which different printers may take: up to its scenarios, some of
-  // those, and the rest.
+  // These three print a streamed result: the fields before its scenarios, a batch of scenarios, and
+  // the fields after them. Each call may be on a new printer.
   void PrintStart(const v1::Result& result) {
     Members members(*this, "{", true);
     PrintFields(result, 0, ScenariosField().index(), members, kIndentedLevels);

@@ -33,10 +33,10 @@ class ResultJsonWriter {
  private:
   std::function<void(std::string_view)> write_;
   bool has_begun_ = false;
-  int added_ = 0;  // Scenarios.
+  int added_ = 0;  // The number of scenarios written so far.
 };
 
-// A message on one line, with no ending.
+// A message on one line, with no newline at the end.
 std::string JsonLine(const google::protobuf::Message& message);
 
 // A string literal with no raw control character.

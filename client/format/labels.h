@@ -1,4 +1,4 @@
-// Words for the protocol's values.
+// Display names for parameter values and stop reasons.
 
 #ifndef MANYRUN_CLIENT_FORMAT_LABELS_H_
 #define MANYRUN_CLIENT_FORMAT_LABELS_H_

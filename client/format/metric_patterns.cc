@@ -8,7 +8,8 @@
 namespace manyrun::client {
 namespace {
 
-// Not fnmatch, for which the brackets of "bed[2]" would be a set.
+// Matches a glob in which only `*` is special. fnmatch would read the brackets of "bed[2]" as a
+// set.
 bool MatchesWhole(std::string_view pattern, std::string_view name) {
   size_t star = pattern.find('*');
   if (star == std::string_view::npos) return pattern == name;
@@ -28,12 +29,12 @@ bool MatchesAny(std::span<const std::string> patterns, std::string_view name) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return Matches(pattern, name); });
 }
 
-// Whether it only doubts the intervals of metrics that are left out.
-bool IsAboutOthers(const v1::Note& note, std::span<const std::string> patterns) {
-  constexpr int kMostSubjects = 100;  // A note that lists this many may have more.
+// Whether the note is a warning about intervals, and only about metrics that `patterns` leave out.
+bool IsOnlyAboutHiddenMetrics(const v1::Note& note, std::span<const std::string> patterns) {
+  constexpr int kMaxSubjects = 100;  // A note that lists this many may have more.
   const bool is_about_intervals = note.kind() == "skewed" || note.kind() == "never_seen" ||
                                   note.kind() == "doubtful_difference";
-  return is_about_intervals && note.subjects_size() < kMostSubjects &&
+  return is_about_intervals && note.subjects_size() < kMaxSubjects &&
          std::ranges::none_of(
              note.subjects(), [&](const auto& subject) { return MatchesAny(patterns, subject); });
 }
@@ -45,8 +46,8 @@ void KeepMatching(std::span<const std::string> patterns,
   items.erase(std::remove_if(items.begin(), items.end(), is_unwanted), items.end());
 }
 
-// `wait.p95` is close to `wait.max` only in spelling. So where just the statistic is unknown, this
-// lists those that there are, and does not guess.
+// A hint for a pattern that matches nothing. If only the statistic is unknown, it lists the
+// object's statistics, since guessing by spelling would offer `wait.max` for `wait.p95`.
 std::string HintForPattern(const std::string& pattern, std::span<const std::string> names) {
   const size_t dot = pattern.rfind('.');
   if (dot == std::string::npos) return DidYouMean(pattern, names);
@@ -106,14 +107,16 @@ absl::Status CheckPatterns(std::span<const std::string> patterns, const v1::Resu
       if (seen.insert(metric.name()).second) list.add_names(metric.name());
     }
   }
-  // One that has yet to start has no names to go by.
+  // An experiment that has not started has no metric names to check against.
   return seen.empty() ? absl::OkStatus() : CheckPatterns(patterns, header);
 }
 
 void KeepMatching(std::span<const std::string> patterns, v1::Result& result) {
   if (patterns.empty()) return;
   auto& notes = *result.mutable_notes();
-  const auto is_unwanted = [&](const v1::Note& note) { return IsAboutOthers(note, patterns); };
+  const auto is_unwanted = [&](const v1::Note& note) {
+    return IsOnlyAboutHiddenMetrics(note, patterns);
+  };
   notes.erase(std::remove_if(notes.begin(), notes.end(), is_unwanted), notes.end());
   for (v1::ScenarioResult& scenario : *result.mutable_scenarios()) {
     KeepMatching(patterns, *scenario.mutable_metrics());

@@ -51,18 +51,18 @@ std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const>
   return sorted;
 }
 
-std::vector<Placing> RankScenarios(const v1::Result& result) {
+std::vector<RankedScenario> RankScenarios(const v1::Result& result) {
   const v1::Selection& selection = result.selection();
   std::unordered_map<std::string_view, const v1::Selection::Dropped*> drops;
   for (const v1::Selection::Dropped& drop : selection.dropped()) drops[drop.scenario()] = &drop;
-  std::vector<Placing> placings;
+  std::vector<RankedScenario> placings;
   for (const v1::ScenarioResult& scenario : result.scenarios()) {
     const auto objective = std::ranges::find(scenario.metrics(), selection.metric(), &Metric::name);
     placings.push_back({&scenario, objective != scenario.metrics().end() ? &*objective : nullptr,
                         drops[scenario.name()]});
   }
-  // Without means, those that lasted longest were the closest.
-  std::ranges::stable_sort(placings, {}, [&](const Placing& placing) {
+  // If the objective is missing, the scenarios that were dropped latest come first.
+  std::ranges::stable_sort(placings, {}, [&](const RankedScenario& placing) {
     const double mean = placing.objective != nullptr ? placing.objective->mean() : 0;
     return std::tuple(placing.dropped != nullptr, selection.maximize() ? -mean : mean,
                       -int64_t{placing.scenario->replications()});

@@ -1,4 +1,4 @@
-// What a summary of a result opens with, and which metrics it puts first.
+// The order in which the table and the report show metrics, and the scenarios of a selection.
 
 #ifndef MANYRUN_CLIENT_FORMAT_RANKING_H_
 #define MANYRUN_CLIENT_FORMAT_RANKING_H_
@@ -15,24 +15,26 @@ struct RankedMetric {
   bool leads() const {
     return prominence == v1::MetricSummary::NAMED || prominence == v1::MetricSummary::LEADING;
   }
-  // Lowest first: those that the spec names (below 0), the model's own, its objects', processes'.
+  // Lower ranks come first: metrics that the spec names (-1), then the model's own, then those of
+  // its objects, then those of its processes.
   int rank() const { return prominence == v1::MetricSummary::NAMED ? -1 : first->source(); }
 
   const v1::MetricSummary* first;            // As the first scenario that has it reports it.
-  v1::MetricSummary::Prominence prominence;  // The greatest that it has in any scenario.
+  v1::MetricSummary::Prominence prominence;  // Its highest prominence in any scenario.
 };
 
-// By rank, with each pooled figure after the metric that it pools. Points into the scenarios.
+// Sorts the metrics by rank, with each pooled figure after the metric that it pools. The result
+// points into `scenarios`.
 std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios);
 
 // The scenarios of a selection: the winner, the contenders, and then those that were dropped. The
 // last two go by their means, best first. Points into the result.
-struct Placing {
+struct RankedScenario {
   const v1::ScenarioResult* scenario;
   const v1::MetricSummary* objective;     // Null if it has been left out of the result.
-  const v1::Selection::Dropped* dropped;  // Null if it was not.
+  const v1::Selection::Dropped* dropped;  // Null unless the selection dropped it.
 };
-std::vector<Placing> RankScenarios(const v1::Result& result);
+std::vector<RankedScenario> RankScenarios(const v1::Result& result);
 
 }  // namespace manyrun::client
 

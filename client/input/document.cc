@@ -25,7 +25,8 @@ constexpr std::string_view kPlainTags[] = {"!!str", "!!int", "!!float", "!!bool"
 
 size_t Offset(const YAML::Mark& mark) { return std::max(mark.pos, 0); }
 
-// Refuses by throwing yaml-cpp's own exception, which is the only way to stop its parser.
+// Builds DocumentNodes from yaml-cpp's events. It reports errors by throwing yaml-cpp's own
+// exception, which is the only way to stop that parser.
 class TreeBuilder : public YAML::EventHandler {
  public:
   std::shared_ptr<const DocumentNode> root() const { return root_; }
@@ -74,7 +75,7 @@ class TreeBuilder : public YAML::EventHandler {
  private:
   struct Subtree {
     std::shared_ptr<DocumentNode> node;
-    size_t bytes = 0;  // With aliases expanded, as is the depth.
+    size_t bytes = 0;  // Both `bytes` and `depth` count aliases as expanded.
     size_t depth = 0;
   };
   struct Unfinished {
@@ -146,8 +147,8 @@ class TreeBuilder : public YAML::EventHandler {
   size_t alias_bytes_ = 0;
 };
 
-// Puts the commonest of yaml-cpp's complaints in a user's words.
-std::string Explain(const YAML::Exception& error, std::string_view text) {
+// Rewords yaml-cpp's most common errors so that they say how to fix the file.
+std::string DescribeYamlError(const YAML::Exception& error, std::string_view text) {
   const size_t at = std::min<size_t>(Offset(error.mark), text.size());
   const size_t line_start = at - std::min<size_t>(std::max(error.mark.column, 0), at);
   const bool is_about_layout =
@@ -156,7 +157,8 @@ std::string Explain(const YAML::Exception& error, std::string_view text) {
   if (is_about_layout && text.substr(line_start).starts_with('\t')) {
     return "YAML is indented with spaces, not tabs";
   }
-  // What yaml-cpp takes for plain text trips it only on the next line.
+  // yaml-cpp reads some mistakes as plain text and fails only on the next line, so look at the
+  // previous line too.
   const size_t previous_start = line_start < 2 ? 0 : text.rfind('\n', line_start - 2) + 1;
   const std::string_view recent = text.substr(previous_start, at - previous_start);
   if (recent.find("\u00A0") != std::string_view::npos) {
@@ -186,15 +188,15 @@ std::string Explain(const YAML::Exception& error, std::string_view text) {
   return error.msg;
 }
 
-// The UTF-16 code unit that `text` starts by escaping, or 0.
+// The UTF-16 code unit of the \uXXXX escape at the start of `text`, or 0 if there is none.
 uint32_t EscapedUnit(std::string_view text) {
   uint32_t unit = 0;
   if (text.size() < 6 || !text.starts_with("\\u")) return 0;
   return std::from_chars(&text[2], text.data() + 6, unit, 16).ptr == text.data() + 6 ? unit : 0;
 }
 
-// JSON escapes an emoji as two surrogates, and YAML as one code point. That is two bytes shorter,
-// so spaces after the string keep everything else in its place.
+// Rewrites JSON's escaped surrogate pairs, as for an emoji, as YAML's escapes of one code point.
+// Each is two bytes shorter, so spaces are added after the string to keep later offsets the same.
 std::string JsonToYaml(std::string_view json) {
   std::string yaml;
   for (size_t i = 0; i < json.size();) {
@@ -222,7 +224,7 @@ absl::StatusOr<std::shared_ptr<const DocumentNode>> ParseDocument(const Source& 
   if (control != source.text.end()) {
     return source.ErrorAt(control - source.text.begin(), "unexpected control character");
   }
-  // And it overlooks an unclosed quotation if a line's end comes last.
+  // yaml-cpp also misses an unclosed quotation if the text ends with a newline.
   const std::string text(absl::StripTrailingAsciiWhitespace(source.text));
   const bool is_json = absl::StartsWith(absl::StripLeadingAsciiWhitespace(text), "{");
   std::istringstream stream(is_json ? JsonToYaml(text) : text);
@@ -232,7 +234,7 @@ absl::StatusOr<std::shared_ptr<const DocumentNode>> ParseDocument(const Source& 
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    return source.ErrorAt(Offset(error.mark), Explain(error, source.text));
+    return source.ErrorAt(Offset(error.mark), DescribeYamlError(error, source.text));
   }
   return builder.root();
 }

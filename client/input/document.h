@@ -19,8 +19,8 @@ struct DocumentNode {
 
   Kind kind = Kind::kNull;
   size_t offset = 0;  // Where it starts in the source's text.
-  std::string text;   // Of a scalar, as written: what it means is for the reader to say.
-  // A map's keys and values take turns. Its keys are scalars, and all differ.
+  std::string text;   // A scalar's text, not yet interpreted as any type.
+  // For a map, keys and values alternate. The keys are distinct scalars.
   std::vector<std::shared_ptr<const DocumentNode>> children;
 };
 

@@ -16,7 +16,7 @@ absl::Status Diagnostics::ToStatus() const {
   const v1::Diagnostic& first =
       list.diagnostics().empty() ? v1::Diagnostic::default_instance() : list.diagnostics(0);
   absl::Status status =
-      absl::InvalidArgumentError(Place(file, first.span()) + ": " + first.message());
+      absl::InvalidArgumentError(FormatLocation(file, first.span()) + ": " + first.message());
   status.SetPayload(kFileUrl, absl::Cord(file));
   status.SetPayload(kRejectionUrl, absl::Cord(list.SerializeAsString()));
   return status;
@@ -31,7 +31,7 @@ std::optional<Diagnostics> Diagnostics::Of(const absl::Status& status) {
   return diagnostics;
 }
 
-std::string Place(std::string_view file, const v1::SourceSpan& span) {
+std::string FormatLocation(std::string_view file, const v1::SourceSpan& span) {
   if (span.line() <= 0) return std::string(file);
   if (span.column() <= 0) return fmt::format("{}:{}", file, span.line());
   return fmt::format("{}:{}:{}", file, span.line(), span.column());

@@ -13,7 +13,7 @@
 
 namespace manyrun::client {
 
-// What is wrong with one file.
+// The errors in one file.
 struct Diagnostics {
   // An INVALID_ARGUMENT whose message gives the first diagnostic, and which carries them all.
   absl::Status ToStatus() const;
@@ -24,7 +24,7 @@ struct Diagnostics {
 };
 
 // "clinic.sim:12:9", or as much of that as is known.
-std::string Place(std::string_view file, const v1::SourceSpan& span);
+std::string FormatLocation(std::string_view file, const v1::SourceSpan& span);
 
 }  // namespace manyrun::client
 

@@ -1,4 +1,4 @@
-// The files that people write, and errors that point into them.
+// Reads the text files that users write, and makes errors that point to a line and column in them.
 
 #ifndef MANYRUN_CLIENT_INPUT_SOURCE_H_
 #define MANYRUN_CLIENT_INPUT_SOURCE_H_
@@ -18,10 +18,11 @@ inline constexpr size_t kMaxRequestBytes = size_t{64} << 20;
 // UTF-8 text with no byte-order mark, whose lines end with "\n".
 struct Source {
   static absl::StatusOr<Source> Read(const std::string& path);
-  // The same, but bytes that are not UTF-8 stay, for a file of which only some parts matter.
+  // Like Read, but keeps bytes that are not UTF-8. It is for files of which only some parts are
+  // used.
   static absl::StatusOr<Source> ReadUnchecked(const std::string& path, size_t max_bytes);
 
-  // Where a file that this one names is.
+  // Resolves a path that this file names, relative to this file's folder.
   std::string PathOf(const std::string& file) const;
 
   // An INVALID_ARGUMENT that points at a byte of the text, or with no offset at the whole file. It

@@ -1,4 +1,5 @@
-// Writes the data that page/experiment.js reads.
+// Writes the HTML report: a fixed page with the result embedded as JSON, which page/experiment.js
+// reads. All statistics are rounded here, so the page shows the same digits as the terminal.
 
 #include "client/report/report.h"
 
@@ -29,11 +30,11 @@ namespace {
 using Metric = v1::MetricSummary;
 
 // These keep a page small enough to mail. A cell is one metric in one scenario.
-constexpr size_t kMostCells = 25'000;
-constexpr size_t kMostSpreads = 5'000;
-constexpr size_t kMostSeriesPoints = 60'000;
+constexpr size_t kMaxCells = 25'000;
+constexpr size_t kMaxSpreads = 5'000;
+constexpr size_t kMaxSeriesPoints = 60'000;
 
-// Members whose values are JSON already. One with an empty value is left out.
+// A JSON object whose values are already JSON text. A member with an empty value is left out.
 std::string Object(std::initializer_list<std::pair<const char*, std::string>> members) {
   std::string json = "{";
   for (const auto& [key, value] : members) {
@@ -66,7 +67,7 @@ std::string DifferenceJson(const v1::Difference& difference) {
                  {"half", difference.has_half_width() ? IfFinite(difference.half_width()) : ""},
                  {"text", EstimateLabel(difference)},
                  {"is_doubtful", IfTrue(difference.doubt() != v1::DOUBT_UNSPECIFIED)},
-                 {"is_real", IfTrue(IsReal(difference))}});
+                 {"is_real", IfTrue(IsSignificant(difference))}});
 }
 
 std::string SpreadJson(const Metric& metric) {
@@ -99,9 +100,9 @@ std::string ProvenanceJson(v1::Provenance provenance) {
   return JsonLine(provenance);
 }
 
-class Report {
+class PageData {
  public:
-  explicit Report(const v1::Result& result) : result_(result) {
+  explicit PageData(const v1::Result& result) : result_(result) {
     for (const v1::ScenarioResult& scenario : result.scenarios()) {
       if (scenario.name() == result.selection().winner()) winner_ = indices_.size();
       indices_.emplace(scenario.name(), indices_.size());
@@ -115,7 +116,7 @@ class Report {
     const bool has_figures = !columns_.empty();
     return Object(
         {{"title", Label(result_.name().empty() ? WithoutFolder(Title(result_)) : Title(result_))},
-         {"facts", Array(has_figures ? Facts(result_) : std::vector<std::string>(), Label)},
+         {"facts", Array(has_figures ? HeadingFacts(result_) : std::vector<std::string>(), Label)},
          {"state", JsonString(v1::Result::State_Name(result_.state()))},
          {"confidence", JsonString(Percent(result_.confidence()))},
          {"warmup", IfFinite(result_.warmup())},
@@ -141,7 +142,7 @@ class Report {
     std::vector<const Metric*> cells;
   };
 
-  // The most telling first, and as many as fit.
+  // Chooses as many metrics as fit in kMaxCells, most important first.
   void ChooseMetrics() {
     const size_t count = result_.scenarios_size();
     const std::vector<const v1::ScenarioResult*> scenarios(result_.scenarios().pointer_begin(),
@@ -152,13 +153,13 @@ class Report {
     if (columns_.empty()) return;
     std::ranges::stable_partition(columns_, &Column::is_headline);
     metrics_left_out_ = columns_.size();
-    columns_.resize(std::clamp<size_t>(kMostCells / count, 1, columns_.size()));
+    columns_.resize(std::clamp<size_t>(kMaxCells / count, 1, columns_.size()));
     metrics_left_out_ -= columns_.size();
 
     std::unordered_map<std::string_view, size_t> places;
     for (Column& column : columns_) {
       places.emplace(column.first->name(), places.size());
-      column.with_spread = places.size() * count <= kMostSpreads;
+      column.with_spread = places.size() * count <= kMaxSpreads;
       column.cells.resize(count);
     }
     for (size_t i = 0; i < count; ++i) {
@@ -173,13 +174,13 @@ class Report {
     }
   }
 
-  // The winner's first, then in order, and as many as fit.
+  // Chooses as many series as fit in kMaxSeriesPoints, starting with the winner's.
   void ChooseSeries() {
     size_t points = 0;
     const auto take = [&](const v1::ScenarioResult& scenario) {
       for (const v1::Series& series : scenario.series()) {
         points += series.time_size();
-        if (series_.empty() || points <= kMostSeriesPoints) {
+        if (series_.empty() || points <= kMaxSeriesPoints) {
           series_.insert(&series);
         } else {
           ++series_left_out_;
@@ -218,10 +219,10 @@ class Report {
                    {"series", Array(kept, [](const auto* series) { return JsonLine(*series); })}});
   }
 
-  // Scenarios go by index.
+  // Refers to scenarios by index.
   std::string SelectionJson() const {
     const v1::Selection& selection = result_.selection();
-    const auto placing = [&](const Placing& placing) {
+    const auto placing = [&](const RankedScenario& placing) {
       return Object({{"scenario", std::to_string(indices_.at(placing.scenario->name()))},
                      {"dropped_after",
                       placing.dropped ? std::to_string(placing.dropped->replications()) : ""}});
@@ -234,7 +235,7 @@ class Report {
   }
 
   const v1::Result& result_;
-  std::unordered_map<std::string_view, size_t> indices_;  // Of the scenarios, by name.
+  std::unordered_map<std::string_view, size_t> indices_;  // Each scenario's index, by name.
   std::optional<int> winner_;
   std::vector<Column> columns_;
   size_t metrics_left_out_ = 0;
@@ -249,7 +250,7 @@ class Report {
 void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write) {
   write(kPageBeforeData);
   // Only a '<' can end a script element, and JSON has one only inside a string.
-  write(absl::StrReplaceAll(Report(result).Json(), {{"<", "\\u003c"}}));
+  write(absl::StrReplaceAll(PageData(result).Json(), {{"<", "\\u003c"}}));
   write(kPageAfterData);
 }
 

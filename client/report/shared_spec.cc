@@ -13,15 +13,16 @@
 namespace manyrun::client {
 namespace {
 
-// Files of one name keep the folders in which they differ, as in 2023/log.csv and 2024/log.csv.
-std::string ShortPath(const std::string& path, const std::set<std::string>& namesakes) {
-  // What the first and last of a sorted set start with, all of them do.
-  const std::string& first = *namesakes.begin();
-  const std::string shared(first.begin(), std::ranges::mismatch(first, *namesakes.rbegin()).in1);
+// Shortens a path to its file name. Files with the same name keep the folders in which they differ,
+// as in 2023/log.csv and 2024/log.csv.
+std::string ShortPath(const std::string& path, const std::set<std::string>& same_named) {
+  // The common prefix of a sorted set is that of its first and last members.
+  const std::string& first = *same_named.begin();
+  const std::string shared(first.begin(), std::ranges::mismatch(first, *same_named.rbegin()).in1);
   std::string rest = path.substr(shared.rfind('/') + 1);
-  // Of an absolute path beside a relative one, that would be the whole.
+  // An absolute path shares no prefix with a relative one, so it gets a made-up folder instead.
   if (!rest.starts_with('/')) return rest;
-  const auto place = std::distance(namesakes.begin(), namesakes.find(path));
+  const auto place = std::distance(same_named.begin(), same_named.find(path));
   return "data" + std::to_string(place + 1) + "/" + WithoutFolder(path);
 }
 

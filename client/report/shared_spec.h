@@ -7,8 +7,8 @@
 
 namespace manyrun::client {
 
-// Fits a spec for a page that is sent to others. It then names files without the sender's folders,
-// and a long list that came from a file goes by that file's name alone.
+// Prepares a spec for a report that may be sent to others. It removes the sender's folders from
+// paths, and replaces each long list that came from a file with that file's name.
 void PrepareToShare(v1::ExperimentSpec& spec);
 
 std::string WithoutFolder(const std::string& path);

@@ -18,10 +18,11 @@ bool Backoff::Wait(const std::stop_token& stop) {
   if (!lost_at_) lost_at_ = now;
   const Seconds outage = now - *lost_at_;
   if (outage >= patience_) return false;
-  // Pauses grow with the outage, and differ, so that a server's clients do not all return at once.
-  std::random_device chance;
+  // Pauses grow with the outage, and have jitter so that a server's clients do not all return at
+  // once.
+  std::random_device random;
   const Seconds pause = std::clamp(outage, kShortestPause, kLongestPause) *
-                        std::uniform_real_distribution(0.5, 1.0)(chance);
+                        std::uniform_real_distribution(0.5, 1.0)(random);
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, std::min(pause, patience_ - outage),

@@ -7,7 +7,7 @@
 
 namespace manyrun::client {
 
-// Paces the attempts to get a lost server back: soon at first, then every few seconds.
+// Exponential backoff between attempts to reconnect to a lost server.
 class Backoff {
  public:
   using Seconds = std::chrono::duration<double>;

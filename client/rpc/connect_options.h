@@ -6,17 +6,18 @@
 
 namespace manyrun::client {
 
-// How to reach a server, and be let in.
+// A server's address, token and TLS settings.
 struct ConnectOptions {
   enum class Security {
-    kAuto,  // TLS unless the address is a loopback one, so that no token crosses a network bare.
+    kAuto,  // TLS unless the address is loopback, so that a token is never sent in the clear.
     kTls,
     kPlaintext,
   };
 
   // HOST:PORT. If empty, wherever the server that holds `data` listens.
   std::string address;
-  // If empty, the one stored in `data`, which is sent only to the server that holds that folder.
+  // If empty, the token stored in `data` is used. That one is sent only to the server that holds
+  // the folder.
   std::string token;
   std::string data;
 
@@ -24,7 +25,7 @@ struct ConnectOptions {
   std::string tls_ca;    // The path of a PEM file, to trust in place of the system's authorities.
   std::string tls_name;  // What the certificate calls the server, if not the address's host.
 
-  // How long to go on trying a server that was reached, and has been lost.
+  // How long to keep retrying after losing a server that had been reached.
   std::chrono::duration<double> patience = std::chrono::minutes(5);
 };
 

@@ -43,20 +43,21 @@ bool IsHostAndPort(const std::string& address) {
          ParseCount(PortOf(address), kLastPort).value_or(0) != 0;
 }
 
-// Only a number can be trusted to stay on this machine.
+// Only a numeric address counts, since a name could resolve to another machine.
 bool IsLoopback(const std::string& host) {
   in_addr number{};
   return host == "[::1]" || (inet_pton(AF_INET, host.c_str(), &number) == 1 &&
                              ntohl(number.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
 }
 
-// Left to a resolver, "localhost" might be [::1], whose ports someone else may hold.
+// Replaces "localhost" with 127.0.0.1. A resolver might give [::1], where another user could be
+// listening on the same port.
 std::string WithoutLocalhost(const std::string& address) {
   return absl::EqualsIgnoreCase(HostOf(address), "localhost") ? "127.0.0.1:" + PortOf(address)
                                                               : address;
 }
 
-absl::StatusOr<std::string> ReadAuthorities(const std::string& path) {
+absl::StatusOr<std::string> ReadRootCertificates(const std::string& path) {
   if (path.empty()) return "";
   MANYRUN_LET(file, Source::Read(path));
   if (absl::StrContains(file.text, "-----BEGIN CERTIFICATE-----")) return file.text;
@@ -74,8 +75,8 @@ bool AwaitConnection(grpc::Channel& channel, const std::stop_token& stop) {
   return false;
 }
 
-// gRPC has several codes for a stream that the server, or a proxy, has cut.
-bool IsCut(const grpc::Status& status) {
+// Whether the server or a proxy dropped the connection. gRPC has several codes for that.
+bool IsDisconnect(const grpc::Status& status) {
   return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED ||
          (status.error_code() == grpc::UNKNOWN &&
           absl::StartsWith(status.error_message(), "Stream removed")) ||
@@ -83,7 +84,7 @@ bool IsCut(const grpc::Status& status) {
           absl::StartsWith(status.error_message(), "Received RST_STREAM"));
 }
 
-absl::Status AsAbseil(const grpc::Status& status) {
+absl::Status ToAbslStatus(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
@@ -112,22 +113,24 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Make(ConnectOptions opti
     return absl::InvalidArgumentError(fmt::format(
         "a server's address is HOST:PORT, such as 127.0.0.1:50051, not '{}'", options.address));
   }
-  MANYRUN_LET(authorities, ReadAuthorities(options.tls_ca));
-  // Never undone: shutting gRPC down with its last channel can block for ten seconds.
+  MANYRUN_LET(root_certificates, ReadRootCertificates(options.tls_ca));
+  // There is no matching grpc_shutdown: shutting down with the last channel can block for ten
+  // seconds.
   grpc_init();
-  return std::shared_ptr<Connection>(new Connection(std::move(options), std::move(authorities)));
+  return std::shared_ptr<Connection>(
+      new Connection(std::move(options), std::move(root_certificates)));
 }
 
 Connection::Connection(std::shared_ptr<grpc::Channel> in_process)
     : in_process_(std::move(in_process)) {}
 
-Connection::Connection(ConnectOptions options, std::string authorities)
-    : options_(std::move(options)), authorities_(std::move(authorities)) {}
+Connection::Connection(ConnectOptions options, std::string root_certificates)
+    : options_(std::move(options)), root_certificates_(std::move(root_certificates)) {}
 
-Connection::Outcome Connection::Call(const Rpc& rpc, const std::stop_token& stop) {
+Connection::CallResult Connection::Call(const Rpc& rpc, const std::stop_token& stop) {
   grpc::ClientContext context;
   const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
-  if (in_process_ != nullptr) return {AsAbseil(rpc(in_process_, context)), true};
+  if (in_process_ != nullptr) return {ToAbslStatus(rpc(in_process_, context)), true};
 
   const absl::StatusOr<Route> route = FindRoute();
   if (!route.ok()) return {route.status()};
@@ -135,11 +138,11 @@ Connection::Outcome Connection::Call(const Rpc& rpc, const std::stop_token& stop
   const bool is_connected = AwaitConnection(*channel, stop);
   if (is_connected) has_reached_ = true;
   if (!route->token.empty()) context.AddMetadata("authorization", "Bearer " + route->token);
-  // With no connection this fails at once, and is the only way to learn why.
+  // Without a connection the call fails at once, but making it is the only way to learn the cause.
   const grpc::Status status = rpc(channel, context);
   if (!status.ok() && stop.stop_requested()) return {absl::CancelledError(), is_connected};
-  if (IsCut(status)) Drop(channel);
-  return {Explain(status, *route, is_connected), is_connected};
+  if (IsDisconnect(status)) Drop(channel);
+  return {DescribeError(status, *route, is_connected), is_connected};
 }
 
 absl::StatusOr<Connection::Route> Connection::FindRoute() {
@@ -158,15 +161,15 @@ absl::StatusOr<Connection::Route> Connection::FindRoute() {
           options_.data));
     }
   }
-  // gRPC would abort.
+  // gRPC aborts on metadata that is not printable ASCII.
   if (!std::ranges::all_of(route.token, absl::ascii_isprint)) {
     return absl::InvalidArgumentError("a token has only printable ASCII characters");
   }
   route.target = WithoutLocalhost(route.name);
-  route.has_tls =
-      options_.security == ConnectOptions::Security::kAuto
-          ? !IsLoopback(HostOf(route.target)) || !authorities_.empty() || !options_.tls_name.empty()
-          : options_.security == ConnectOptions::Security::kTls;
+  route.has_tls = options_.security == ConnectOptions::Security::kAuto
+                      ? !IsLoopback(HostOf(route.target)) || !root_certificates_.empty() ||
+                            !options_.tls_name.empty()
+                      : options_.security == ConnectOptions::Security::kTls;
   return route;
 }
 
@@ -182,18 +185,18 @@ std::shared_ptr<grpc::Channel> Connection::ChannelFor(const Route& route) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMilliseconds);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMilliseconds);
-  // Newer releases of gRPC go by this one, which is a minute by default.
+  // Newer releases of gRPC use this timeout instead, and it defaults to a minute.
   arguments.SetInt("grpc.http2.ping_timeout_ms", kPingTimeoutMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // gRPC sends this as it is for the TLS server name, in which RFC 6066 allows no port.
+  // gRPC sends this unchanged as the TLS server name, in which RFC 6066 allows no port.
   const std::string name = options_.tls_name.empty() ? HostOf(route.name) : options_.tls_name;
   if (route.has_tls && name != HostOf(route.target)) arguments.SetSslTargetNameOverride(name);
   target_ = route.target;
-  channel_ = grpc::CreateCustomChannel("dns:///" + route.target,
-                                       route.has_tls
-                                           ? grpc::SslCredentials({.pem_root_certs = authorities_})
-                                           : grpc::InsecureChannelCredentials(),
-                                       arguments);
+  channel_ = grpc::CreateCustomChannel(
+      "dns:///" + route.target,
+      route.has_tls ? grpc::SslCredentials({.pem_root_certs = root_certificates_})
+                    : grpc::InsecureChannelCredentials(),
+      arguments);
   return channel_;
 }
 
@@ -202,10 +205,10 @@ void Connection::Drop(const std::shared_ptr<grpc::Channel>& channel) {
   if (channel_ == channel) channel_ = nullptr;
 }
 
-absl::Status Connection::Explain(const grpc::Status& status, const Route& route,
-                                 bool was_connected) {
+absl::Status Connection::DescribeError(const grpc::Status& status, const Route& route,
+                                       bool was_connected) {
   const std::string server = "the server at " + route.name;
-  if (IsCut(status)) {
+  if (IsDisconnect(status)) {
     const std::string cause = CauseOf(status);
     return absl::UnavailableError(
         was_connected ? fmt::format("lost {}: {}", server, cause)
@@ -223,7 +226,7 @@ absl::Status Connection::Explain(const grpc::Status& status, const Route& route,
     case grpc::DEADLINE_EXCEEDED:
       return absl::DeadlineExceededError(server + " did not answer in time");
     default:
-      return AsAbseil(status);
+      return ToAbslStatus(status);
   }
 }
 

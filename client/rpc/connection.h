@@ -1,4 +1,4 @@
-// The way to one server: its channel, its token, and what to say when a call does not get through.
+// The connection to one server: its channel, its token, and the wording of connection errors.
 
 #ifndef MANYRUN_CLIENT_RPC_CONNECTION_H_
 #define MANYRUN_CLIENT_RPC_CONNECTION_H_
@@ -28,10 +28,10 @@ class Connection {
   using Rpc =
       std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
 
-  struct Outcome {
+  struct CallResult {
     // UNAVAILABLE for every way of not reaching the server, or of losing it.
     absl::Status status;
-    bool was_sent = false;  // So the server may have acted on it.
+    bool was_sent = false;  // If true, the server may have acted on the request.
   };
 
   // Checks the options. The first call connects.
@@ -39,7 +39,7 @@ class Connection {
   explicit Connection(std::shared_ptr<grpc::Channel> in_process);
 
   // Makes one attempt, on a new connection if the last was lost.
-  Outcome Call(const Rpc& rpc, const std::stop_token& stop);
+  CallResult Call(const Rpc& rpc, const std::stop_token& stop);
 
   bool has_reached() const { return has_reached_; }
   const ConnectOptions& options() const { return options_; }
@@ -52,15 +52,16 @@ class Connection {
     bool has_tls = false;
   };
 
-  Connection(ConnectOptions options, std::string authorities);
+  Connection(ConnectOptions options, std::string root_certificates);
 
   absl::StatusOr<Route> FindRoute();
   std::shared_ptr<grpc::Channel> ChannelFor(const Route& route);
   void Drop(const std::shared_ptr<grpc::Channel>& channel);
-  static absl::Status Explain(const grpc::Status& status, const Route& route, bool was_connected);
+  static absl::Status DescribeError(const grpc::Status& status, const Route& route,
+                                    bool was_connected);
 
   const ConnectOptions options_;
-  const std::string authorities_;  // What `tls_ca` holds.
+  const std::string root_certificates_;  // The contents of the `tls_ca` file.
   const std::shared_ptr<grpc::Channel> in_process_;
   std::atomic<bool> has_reached_ = false;
   std::atomic<bool> follows_folder_ = false;  // The data folder has supplied an address or a token.

@@ -1,4 +1,5 @@
-// What a server's data folder tells the clients of the user who runs it.
+// Finds the user's own running server, from the address and token that it writes in its data
+// folder.
 
 #ifndef MANYRUN_CLIENT_RPC_LIVE_SERVER_H_
 #define MANYRUN_CLIENT_RPC_LIVE_SERVER_H_
@@ -17,9 +18,10 @@ struct LiveServer {
   std::string token;    // Empty if the folder holds none.
 };
 
-// Nothing unless a server holds the folder now: anyone may have taken a dead one's address.
+// Returns nothing unless a server holds the folder now, since another process may have taken a dead
+// server's port.
 std::optional<LiveServer> FindLiveServer(const std::string& folder);
-// The files that it reads.
+// The files that FindLiveServer reads.
 std::vector<std::string> LiveServerFiles(const std::string& folder);
 
 }  // namespace manyrun::client

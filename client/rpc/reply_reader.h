@@ -13,7 +13,8 @@
 
 namespace manyrun::client {
 
-// Reads the replies of a stream whole, undoing the server's cutting of large ones into parts.
+// Reads a stream's replies, reassembling each large one from the parts into which the server split
+// it.
 template <typename Response>
 class ReplyReader : private google::protobuf::io::CopyingInputStream {
  public:
@@ -42,7 +43,7 @@ class ReplyReader : private google::protobuf::io::CopyingInputStream {
     return !has_ended_;
   }
 
-  // Gives the parser the parts as they come, so they are never in memory together.
+  // Feeds the parser one part at a time, so that the parts are never all in memory.
   int Read(void* buffer, int size) override {
     while (taken_ == message_->part().data().size()) {
       if (message_->part().last()) return 0;
@@ -55,7 +56,7 @@ class ReplyReader : private google::protobuf::io::CopyingInputStream {
 
   grpc::ClientReader<Response>& stream_;
   std::shared_ptr<Response> message_;
-  size_t taken_ = 0;  // Of its part's data.
+  size_t taken_ = 0;  // How many bytes of the current part have been read.
   bool has_ended_ = false;
 };
 

@@ -53,7 +53,7 @@ absl::Status CsvLists::Read(const DocumentNode& map, const std::string& path, bo
   }
 
   const size_t columns = reference.is_nested ? reference.names.size() : 0;
-  if (!may_pack || numbers.size() <= kMostUnpackedNumbers) {
+  if (!may_pack || numbers.size() <= kMaxUnpackedNumbers) {
     SetList(numbers, columns, value);
     return absl::OkStatus();
   }

@@ -16,7 +16,7 @@
 namespace manyrun::client {
 
 // Longer lists travel in ExperimentSpec.tables.
-inline constexpr size_t kMostUnpackedNumbers = 10'000;
+inline constexpr size_t kMaxUnpackedNumbers = 10'000;
 
 class CsvLists {
  public:
@@ -25,7 +25,8 @@ class CsvLists {
   CsvLists(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
       : source_(source), spec_(spec), files_read_(files_read) {}
 
-  // `may_pack` says whether a table may stand at `path`.
+  // Reads the list that `map` refers to into `value`. If `may_pack`, a long list is stored in the
+  // spec's `tables`, and `value` refers to it.
   absl::Status Read(const DocumentNode& map, const std::string& path, bool may_pack,
                     google::protobuf::Value& value);
 

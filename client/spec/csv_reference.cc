@@ -30,7 +30,7 @@ absl::StatusOr<RowChoice> ParseRows(const DocumentNode& node) {
 
 }  // namespace
 
-bool CsvReference::IsMeant(const DocumentNode& map) {
+bool CsvReference::IsCsvReference(const DocumentNode& map) {
   for (size_t i = 0; i < map.children.size(); i += 2) {
     if (map.children[i]->text == "csv" || IsColumnKey(map.children[i]->text)) return true;
   }

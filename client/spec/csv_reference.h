@@ -14,15 +14,15 @@
 namespace manyrun::client {
 
 struct CsvReference {
-  // Whether a map is meant to be one.
-  static bool IsMeant(const DocumentNode& map);
+  // Whether `map` has any key that marks it as a CSV reference, valid or not.
+  static bool IsCsvReference(const DocumentNode& map);
   // Each error starts with `prefix`.
   static absl::StatusOr<CsvReference> Parse(const Source& source, const DocumentNode& map,
                                             const std::string& prefix);
   // The inverse of Text.
   static absl::StatusOr<CsvReference> FromText(const std::string& text);
 
-  // As a spec would have it.
+  // The reference in a spec's syntax.
   std::string Text() const;
 
   std::string file;

@@ -31,12 +31,13 @@ absl::Status ReadModel(const std::string& path, SpecFile& file) {
   return absl::OkStatus();
 }
 
-// A spec as it is sent has the model's text in place of its path, and usually has `model_name`.
+// Whether `model` is a path. In a spec printed by `manyrun spec` it is the model's text instead,
+// and `model_name` is usually set.
 bool NamesModelFile(const v1::ExperimentSpec& spec) {
   const std::string& model = spec.model();
   if (model.empty() || absl::StrContains(model, '\n')) return false;
   if (absl::EndsWithIgnoreCase(model, ".sim")) return true;
-  // A model of one line still has a call in it.
+  // Even a one-line model contains a call, and a path usually has no parenthesis.
   return spec.model_name().empty() && !absl::StrContains(model, '(');
 }
 

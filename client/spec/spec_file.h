@@ -17,8 +17,8 @@ struct SpecFile {
   // Reads a spec (.yaml, .yml, .json) and the model that it names, or a bare model (.sim).
   static absl::StatusOr<SpecFile> Load(const std::string& path);
 
-  // Points a server's complaint about a field, such as "sweep.gap: ...", at its place in the file.
-  // Any other status comes back as it is.
+  // Adds the line and column to a server's error about a field, such as "sweep.gap: ...". Any other
+  // status is returned unchanged.
   absl::Status Locate(const absl::Status& status) const;
 
   v1::ExperimentSpec spec;
@@ -28,7 +28,7 @@ struct SpecFile {
   FieldOffsets offsets;
 };
 
-// Whether a server's complaint is about the field at `path`, or something inside it.
+// Whether a server's error is about the field at `path`, or something inside it.
 bool IsAboutField(const absl::Status& status, const std::string& path);
 
 }  // namespace manyrun::client

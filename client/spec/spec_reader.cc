@@ -37,14 +37,14 @@ bool IsScalar(const FieldDescriptor& field) {
   return field.message_type() == nullptr || field.message_type() == Value::descriptor();
 }
 
-// Clients fill in the others, so no hint offers them.
-bool IsWrittenByHand(const FieldDescriptor& field) {
+// Whether users write this field. Clients generate the others, so hints do not suggest them.
+bool IsWrittenByUsers(const FieldDescriptor& field) {
   return field.message_type() != v1::Table::descriptor() &&
          field.message_type() != v1::Overridden::descriptor();
 }
 
-// The places of a map's keys among its children. `tables` comes first, since parameters refer to
-// those by index, and reading a CSV file adds more.
+// The indices of a map's keys among its children. `tables` comes first, since parameters refer to
+// tables by index, and reading a CSV file appends more.
 std::vector<size_t> KeysInReadingOrder(const DocumentNode& map) {
   std::vector<size_t> keys;
   for (size_t i = 0; i < map.children.size(); i += 2) {
@@ -53,8 +53,9 @@ std::vector<size_t> KeysInReadingOrder(const DocumentNode& map) {
   return keys;
 }
 
-// A percentage in any other, such as `tolerance`, would be of something that it does not say.
-bool IsShare(const FieldDescriptor& field) {
+// Whether the field accepts a percentage. In others, such as `tolerance`, it would be unclear what
+// it is a percentage of.
+bool AcceptsPercentage(const FieldDescriptor& field) {
   return field.name() == "confidence" || field.name() == "relative";
 }
 
@@ -129,7 +130,7 @@ class Reader {
           node, path,
           "expected keys with values, such as '" + std::string(type.field(0)->name()) + ": ...'");
     }
-    std::set<const FieldDescriptor*> seen;  // A field has two spellings.
+    std::set<const FieldDescriptor*> seen;  // A field may be spelt in snake_case or camelCase.
     for (const size_t i : KeysInReadingOrder(node)) {
       const DocumentNode& key = *node.children[i];
       const FieldDescriptor* field = type.FindFieldByName(key.text);
@@ -145,7 +146,8 @@ class Reader {
     return absl::OkStatus();
   }
 
-  // `table_depth` is how many lists further in a whole parameter's value is: below 0 if none is.
+  // `table_depth` is the number of list levels between `node` and a parameter's whole value, which
+  // is the only place where a packed table may stand. It is negative if there is no such place.
   absl::Status ReadNumbers(const DocumentNode& node, const std::string& path, int table_depth,
                            Value& value) {
     switch (node.kind) {
@@ -165,7 +167,8 @@ class Reader {
         }
         return absl::OkStatus();
       case DocumentNode::Kind::kMap:
-        if (CsvReference::IsMeant(node)) return csv_.Read(node, path, table_depth == 0, value);
+        if (CsvReference::IsCsvReference(node))
+          return csv_.Read(node, path, table_depth == 0, value);
         return ReadEntries(node, path, -1,
                            [&, &fields = *value.mutable_struct_value()->mutable_fields()](
                                const std::string& key) -> Value& { return fields[key]; });
@@ -183,7 +186,7 @@ class Reader {
                          const Descriptor& type) const {
     std::vector<std::string> names;
     for (int i = 0; i < type.field_count(); ++i) {
-      if (IsWrittenByHand(*type.field(i))) names.emplace_back(type.field(i)->name());
+      if (IsWrittenByUsers(*type.field(i))) names.emplace_back(type.field(i)->name());
     }
     std::string hint = DidYouMean(key.text, names);
     if (key.text.find(':') != std::string::npos) hint = "put a space after the colon";
@@ -194,7 +197,7 @@ class Reader {
   absl::Status ReadField(const DocumentNode& key, const DocumentNode& node, const std::string& path,
                          const FieldDescriptor& field, Message& message) {
     if (node.kind == DocumentNode::Kind::kNull) {
-      // A section whose lines are all commented out is no mistake, and nor is JSON's null.
+      // Allow an explicit null, and a section whose lines are all commented out.
       const bool is_spelt_out = std::string_view(source_.text)
                                     .substr(std::min(node.offset, source_.text.size()))
                                     .starts_with("null");
@@ -268,9 +271,9 @@ class Reader {
   }
 
   absl::Status ReadNumber(const DocumentNode& node, const std::string& path, Value& value) const {
-    absl::StatusOr<double> number = ParseShare(node.text);
+    absl::StatusOr<double> number = ParseFraction(node.text);
     if (!number.ok()) {
-      const std::optional<bool> truth = ParseTruth(node.text);
+      const std::optional<bool> truth = ParseBool(node.text);
       if (!truth) return Refuse(node, path, std::string(number.status().message()));
       number = *truth ? 1.0 : 0.0;
     }
@@ -278,7 +281,7 @@ class Reader {
     return absl::OkStatus();
   }
 
-  // Each path repeats the names above it.
+  // Bounds the memory of `offsets_`, in which each path repeats the names above it.
   static constexpr size_t kMaxNameBytes = 1000;
 
   const Source& source_;
@@ -317,12 +320,12 @@ absl::Status SetScalar(Message& message, const FieldDescriptor& field, const std
     case FieldDescriptor::CPPTYPE_UINT64:
       return SetCount(message, field, text, &Reflection::SetUInt64);
     case FieldDescriptor::CPPTYPE_DOUBLE: {
-      MANYRUN_LET(number, IsShare(field) ? ParseShare(text) : ParseNumber(text));
+      MANYRUN_LET(number, AcceptsPercentage(field) ? ParseFraction(text) : ParseNumber(text));
       reflection.SetDouble(&message, &field, number);
       break;
     }
     case FieldDescriptor::CPPTYPE_BOOL: {
-      const std::optional<bool> truth = ParseTruth(text);
+      const std::optional<bool> truth = ParseBool(text);
       if (!truth) return absl::InvalidArgumentError("expected true or false");
       reflection.SetBool(&message, &field, *truth);
       break;

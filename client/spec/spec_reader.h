@@ -21,15 +21,15 @@ namespace manyrun::client {
 // Where fields were written, by paths such as "scenarios[1].parameters.doctors".
 using FieldOffsets = std::map<std::string, size_t>;
 
-// The field's type decides what a scalar means, so a name such as `123` or `no` stays text.
-// Whole numbers cannot be negative, and the values of maps are as for ReadNumbers.
-// Both add the files that they read to `files_read`.
+// Fills `spec` from `root`. Each field's type decides what a scalar means, so a name such as `123`
+// or `no` stays text. Whole numbers cannot be negative, and the values of maps are read as by
+// ReadNumbers. This and ReadNumbers add the files that they read to `files_read`.
 absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& root,
                                       v1::ExperimentSpec& spec,
                                       std::vector<std::string>& files_read);
 
 // Reads a number, or lists and maps of numbers. True is 1, and {csv: FILE, column: NAME} is a list.
-// Given the spec in which it will be a parameter's value, a long one goes into that spec's tables.
+// If `spec` is given, a long list from a file is stored in its `tables`.
 absl::StatusOr<google::protobuf::Value> ReadNumbers(const Source& source, const DocumentNode& node,
                                                     std::vector<std::string>& files_read,
                                                     v1::ExperimentSpec* spec = nullptr);

@@ -30,7 +30,7 @@ bool CountsDiffer(const TableView& view) {
 Grid ScenariosAcross(const TableView& view, bool means, bool differences) {
   struct Column {
     const TableView::Scenario& scenario;
-    Cell (*cell)(const Metric*);
+    GridCell (*cell)(const Metric*);
   };
   std::vector<Column> columns;
   std::vector<std::string> headings = {means ? "mean"
@@ -49,14 +49,14 @@ Grid ScenariosAcross(const TableView& view, bool means, bool differences) {
   for (size_t i = 0; i < view.metrics.size(); ++i) {
     const Metric& metric = *view.metrics[i];
     if (i > 0 && StartsGroup(*view.metrics[i - 1], metric)) grid.Add({});
-    std::vector<Cell> row = {Cell::Text(Printable(metric.name()))};
+    std::vector<GridCell> row = {GridCell::Text(Printable(metric.name()))};
     for (const Column& column : columns) {
       row.push_back(column.cell(column.scenario.Find(metric.name())));
     }
     grid.Add(row);
   }
   if (means && CountsDiffer(view)) {
-    std::vector<Cell> row = {Cell::Text("replications", Style::kFaint)};
+    std::vector<GridCell> row = {GridCell::Text("replications", Style::kFaint)};
     for (const auto& [scenario, cell] : columns) {
       row.push_back({cell == EstimateCell ? Grouped(scenario.result->replications()) : "", "",
                      Style::kFaint});
@@ -76,13 +76,13 @@ Grid ScenariosDown(const TableView& view, std::span<const Metric* const> metrics
   }
   Grid grid(headings);
   for (const TableView::Scenario& scenario : view.scenarios) {
-    if (scenario.follows_gap) grid.Add({Cell::Text("⋮", Style::kFaint)});
-    std::vector<Cell> row = {Cell::Text(scenario.name)};
+    if (scenario.follows_gap) grid.Add({GridCell::Text("⋮", Style::kFaint)});
+    std::vector<GridCell> row = {GridCell::Text(scenario.name)};
     if (counts) row.push_back({Grouped(scenario.result->replications()), "", Style::kFaint});
     for (const Metric* metric : metrics) {
       const Metric* own = scenario.Find(metric->name());
       row.push_back(EstimateCell(own));
-      row.push_back(&scenario == &view.scenarios.front() ? Cell() : DifferenceCell(own));
+      row.push_back(&scenario == &view.scenarios.front() ? GridCell() : DifferenceCell(own));
     }
     grid.Add(row);
   }
@@ -102,7 +102,7 @@ std::optional<std::string> FormatAcross(const TableView& view, const Terminal& t
   return means.Render(terminal) + "\n" + differences.Render(terminal);
 }
 
-// In blocks of as many metrics as fit the width.
+// Lays scenarios down the page, in blocks of as many metrics as fit the width.
 std::string FormatDown(TableView& view, const TableOptions& options) {
   const size_t max_blocks = std::max<size_t>(1, kMaxLines / (view.scenarios.size() + 3));
   std::string text;
@@ -149,19 +149,19 @@ std::string FormatComparison(TableView& view, const TableOptions& options) {
 
 std::string FormatSelection(const v1::Result& result, const TableOptions& options) {
   const v1::Selection& selection = result.selection();
-  std::vector<Placing> placings = RankScenarios(result);
+  std::vector<RankedScenario> placings = RankScenarios(result);
   const size_t left_out =
       options.all_scenarios ? 0 : placings.size() - std::min(placings.size(), kMaxVerdicts);
   placings.resize(placings.size() - left_out);
 
   Grid grid({"scenario", Printable(selection.metric()), "verdict"});
   for (const auto& [scenario, objective, dropped] : placings) {
-    const Cell verdict =
+    const GridCell verdict =
         dropped != nullptr
-            ? Cell::Text("dropped after " + Grouped(dropped->replications()), Style::kFaint)
-        : selection.winner().empty() ? Cell::Text("in contention")
-                                     : Cell::Text("best", Style::kGood);
-    grid.Add({Cell::Text(Printable(scenario->name())), EstimateCell(objective), verdict});
+            ? GridCell::Text("dropped after " + Grouped(dropped->replications()), Style::kFaint)
+        : selection.winner().empty() ? GridCell::Text("in contention")
+                                     : GridCell::Text("best", Style::kGood);
+    grid.Add({GridCell::Text(Printable(scenario->name())), EstimateCell(objective), verdict});
   }
   std::string text = Verdict(result, options.terminal) + "\n" + grid.Render(options.terminal);
   if (left_out == 0) return text;

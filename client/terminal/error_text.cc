@@ -15,10 +15,12 @@ namespace {
 
 constexpr int kMaxMessageWidth = 1000;
 
-std::string Shown(std::string_view text) { return Abridge(Printable(text), kMaxMessageWidth); }
+std::string SafeMessage(std::string_view text) {
+  return Abridge(Printable(text), kMaxMessageWidth);
+}
 
 // A tab is drawn as spaces here, so that no terminal can put the caret elsewhere.
-std::string Code(std::string_view text) {
+std::string SafeSourceText(std::string_view text) {
   return Printable(absl::StrReplaceAll(std::string(text), {{"\t", "    "}}));
 }
 
@@ -31,8 +33,8 @@ std::string Excerpt(const v1::Diagnostic& diagnostic, const Terminal& terminal) 
 
   const size_t start = OffsetOfCodePoint(line, span.column() - 1);
   const std::string_view rest = line.substr(start);
-  std::string before = Code(line.substr(0, start));
-  std::string after = Code(rest);
+  std::string before = SafeSourceText(line.substr(0, start));
+  std::string after = SafeSourceText(rest);
   const int room_before = room - std::min(Width(after) + 1, room / 2);
   if (Width(before) > room_before) before = fmt::format("…{}", Tail(before, room_before - 1));
   const int room_after = room - Width(before);
@@ -40,25 +42,27 @@ std::string Excerpt(const v1::Diagnostic& diagnostic, const Terminal& terminal) 
 
   std::string text = terminal.Paint(Style::kFaint, gutter) + before + after + "\n";
   if (span.column() <= 0) return text;
-  const int length = Width(Code(rest.substr(0, OffsetOfCodePoint(rest, span.length()))));
+  const int length = Width(SafeSourceText(rest.substr(0, OffsetOfCodePoint(rest, span.length()))));
   const std::string underline = "^" + std::string(std::clamp(length, 1, room_after) - 1, '~');
   return text + terminal.Paint(Style::kFaint, Spaces(Width(gutter) - 2) + "| ") +
          Spaces(Width(before)) + terminal.Paint(Style::kError, underline) + "\n";
 }
 
-std::string ErrorLine(const std::string& place, std::string_view message,
+std::string ErrorLine(const std::string& location, std::string_view message,
                       const Terminal& terminal) {
-  return fmt::format("{} {} {}\n", terminal.Paint(Style::kBold, Printable(place) + ":"),
+  return fmt::format("{} {} {}\n", terminal.Paint(Style::kBold, Printable(location) + ":"),
                      terminal.Paint(Style::kError, "error:"),
-                     terminal.Paint(Style::kBold, Shown(message)));
+                     terminal.Paint(Style::kBold, SafeMessage(message)));
 }
 
 std::string FormatDiagnostic(const v1::Diagnostic& diagnostic, const std::string& file,
                              const Terminal& terminal) {
-  std::string text = ErrorLine(Place(file, diagnostic.span()), diagnostic.message(), terminal);
+  std::string text =
+      ErrorLine(FormatLocation(file, diagnostic.span()), diagnostic.message(), terminal);
   if (!diagnostic.source_line().empty()) text += Excerpt(diagnostic, terminal);
   if (!diagnostic.hint().empty()) {
-    text += terminal.Paragraph(Shown(diagnostic.hint()), Style::kPlain, "  hint: ", Style::kGood);
+    text +=
+        terminal.Paragraph(SafeMessage(diagnostic.hint()), Style::kPlain, "  hint: ", Style::kGood);
   }
   return text;
 }
@@ -85,18 +89,18 @@ std::string FormatFailure(const v1::Failure& failure, const std::string& model_n
   for (const v1::CallSite& call : failure.diagnostic().calls()) {
     const std::string function = call.function().empty() ? "the top level" : call.function() + "()";
     text += fmt::format("  {} {} at {}\n", link, Printable(function),
-                        Printable(Place(model_name, call.span())));
+                        Printable(FormatLocation(model_name, call.span())));
     link = "called from";
   }
   text += fmt::format("  at time {} in replication {} of scenario '{}'\n",
                       Significant(failure.time(), 10), failure.replication(),
-                      Shown(failure.scenario()));
+                      SafeMessage(failure.scenario()));
   if (replay.empty()) return text;
   return text + "To replay it:\n  " + terminal.Paint(Style::kBold, replay) + "\n";
 }
 
 std::string FormatNote(const std::string& text, const Terminal& terminal) {
-  return terminal.Paragraph(Shown(text), Style::kPlain, "note: ", Style::kWarning);
+  return terminal.Paragraph(SafeMessage(text), Style::kPlain, "note: ", Style::kWarning);
 }
 
 std::string FormatNotes(const v1::Result& result, const Terminal& terminal) {

@@ -11,7 +11,7 @@
 
 namespace manyrun::client {
 
-// With the lines and carets of its Diagnostics, if it carries them.
+// Formats an error. If it carries Diagnostics, each gets its source line and a caret.
 std::string FormatError(const absl::Status& status, const Terminal& terminal);
 
 // `replay` is the command that replays the failure, or empty.

@@ -27,7 +27,7 @@ Style StateStyle(const v1::ExperimentInfo& info) {
   return info.state() == v1::Result::DONE ? Style::kPlain : Style::kGood;
 }
 
-Cell ReplicationsCell(const v1::ExperimentInfo& info) {
+GridCell ReplicationsCell(const v1::ExperimentInfo& info) {
   const v1::Progress& progress = info.progress();
   const bool is_short = info.state() != v1::Result::DONE && !progress.piloting() &&
                         progress.expected() > info.outcomes();
@@ -42,9 +42,10 @@ std::string LocalTime(std::time_t time) {
 Grid ExperimentGrid(const v1::ListResponse& list, int name_width) {
   Grid grid({"id", "state", "replications", "submitted", "name"});
   for (const v1::ExperimentInfo& info : list.experiments()) {
-    grid.Add({Cell::Text(Printable(info.id())), Cell::Text(StateName(info), StateStyle(info)),
-              ReplicationsCell(info), Cell::Text(LocalTime(info.submit_time().seconds())),
-              Cell::Text(Abridge(Printable(info.name()), name_width))});
+    grid.Add({GridCell::Text(Printable(info.id())),
+              GridCell::Text(StateName(info), StateStyle(info)), ReplicationsCell(info),
+              GridCell::Text(LocalTime(info.submit_time().seconds())),
+              GridCell::Text(Abridge(Printable(info.name()), name_width))});
   }
   return grid;
 }
@@ -60,7 +61,7 @@ std::string FormatExperimentList(const v1::ListResponse& list, const Terminal& t
 }
 
 std::string DescribeExperiment(const v1::ExperimentInfo& info) {
-  const Cell count = ReplicationsCell(info);
+  const GridCell count = ReplicationsCell(info);
   return fmt::format(
       "{} {} {}, with {}{} replications", Printable(info.id()),
       info.state() == v1::Result::FAILED ? "has" : "is",

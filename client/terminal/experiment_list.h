@@ -10,7 +10,8 @@
 
 namespace manyrun::client {
 
-// A line for each, with times in the local zone. Names are abridged to fit, and ids never.
+// A line for each experiment, with times in the local zone. Names are shortened to fit, but ids are
+// not.
 std::string FormatExperimentList(const v1::ListResponse& list, const Terminal& terminal);
 
 // "3f9a0c1e77b2d410 is running, with 500 of 1,000 replications"

@@ -32,9 +32,9 @@ class GridLine {
 
 }  // namespace
 
-Cell Cell::Text(std::string text, Style style) { return {"", std::move(text), style}; }
+GridCell GridCell::Text(std::string text, Style style) { return {"", std::move(text), style}; }
 
-Cell Cell::Number(const std::string& digits, Style style) {
+GridCell GridCell::Number(const std::string& digits, Style style) {
   const size_t point = std::min(digits.find_first_of(".e"), digits.size());
   return {digits.substr(0, point), digits.substr(point), style};
 }
@@ -46,7 +46,7 @@ Grid::Grid(std::vector<std::string> headings) {
   }
 }
 
-void Grid::Add(std::vector<Cell> row) {
+void Grid::Add(std::vector<GridCell> row) {
   assert(row.size() <= columns_.size());
   for (size_t i = 0; i < row.size(); ++i) {
     Column& column = columns_[i];
@@ -96,7 +96,7 @@ std::string Grid::Render(const Terminal& terminal) const {
   std::string rule;
   for (int i = std::min(WidthOf(columns), terminal.width); i > 0; --i) rule += "─";
   std::string text = headings.Finish() + terminal.Paint(Style::kFaint, rule) + "\n";
-  for (const std::vector<Cell>& row : rows_) {
+  for (const std::vector<GridCell>& row : rows_) {
     GridLine line(terminal);
     for (size_t i = 0; i < row.size(); ++i) {
       line.Put(pivots[i] - Width(row[i].before),

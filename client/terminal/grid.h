@@ -11,10 +11,10 @@
 namespace manyrun::client {
 
 // Printable text. The cells of a column line up where `before` meets `after`.
-struct Cell {
-  static Cell Text(std::string text, Style style = Style::kPlain);
+struct GridCell {
+  static GridCell Text(std::string text, Style style = Style::kPlain);
   // Lines up at the decimal point.
-  static Cell Number(const std::string& digits, Style style = Style::kPlain);
+  static GridCell Number(const std::string& digits, Style style = Style::kPlain);
 
   std::string before;
   std::string after;
@@ -27,7 +27,7 @@ class Grid {
   explicit Grid(std::vector<std::string> headings);
 
   // A row may be short. One with no cells is an empty line.
-  void Add(std::vector<Cell> row);
+  void Add(std::vector<GridCell> row);
 
   // How wide it is with nothing abridged.
   int width() const;
@@ -46,7 +46,7 @@ class Grid {
   std::vector<Column> Fit(int width) const;
 
   std::vector<Column> columns_;
-  std::vector<std::vector<Cell>> rows_;
+  std::vector<std::vector<GridCell>> rows_;
 };
 
 }  // namespace manyrun::client

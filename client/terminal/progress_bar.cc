@@ -12,13 +12,13 @@
 namespace manyrun::client {
 namespace {
 
-constexpr std::chrono::milliseconds kPatience(200);
+constexpr std::chrono::milliseconds kDelayBeforeBar(200);
 constexpr int kMaxBarWidth = 30;
 constexpr int kTimeDigits = 6;
 
 void Draw(std::string_view line) { std::fputs(fmt::format("\r{}\x1b[K", line).c_str(), stderr); }
 
-std::string ShareDone(const v1::Progress& progress, int width) {
+std::string FormatBar(const v1::Progress& progress, int width) {
   const double share = std::min(
       1.0, static_cast<double>(progress.done()) / std::max<uint64_t>(progress.expected(), 1));
   const int bar_width = std::min(kMaxBarWidth, width / 3);
@@ -47,19 +47,20 @@ std::string ProgressLine(const v1::Progress& progress, std::optional<double> sec
   const std::string lead = progress.queue_position() > 0
                                ? "The experiment is " + PlaceInQueue(progress) + "…"
                            : progress.piloting() ? "Choosing the warm-up…"
-                                                 : ShareDone(progress, room);
+                                                 : FormatBar(progress, room);
   return std::string(Head(lead + rest, width));
 }
 
 void ProgressBar::Update(const v1::Progress& progress) {
   const Clock::time_point now = Clock::now();
   const uint64_t done = progress.piloting() ? 0 : progress.done();
-  // A watcher may join late, so the pace is that of the replications that it has seen run.
+  // A watcher may join late, so the time left is estimated from the replications that it has seen
+  // run.
   if (progress.piloting() || progress.queue_position() > 0 || !first_done_ || done < *first_done_) {
     first_done_ = done;
     first_time_ = now;
   }
-  if (!terminal_.interactive || now - start_ < kPatience) return;
+  if (!terminal_.interactive || now - start_ < kDelayBeforeBar) return;
   std::optional<double> seconds_left;
   if (done > *first_done_ && progress.expected() > done) {
     const double seconds = std::chrono::duration<double>(now - first_time_).count();

@@ -24,33 +24,33 @@ using Metric = v1::MetricSummary;
 
 std::string FormatHeading(const v1::Result& result, const Terminal& terminal) {
   return terminal.Paint(Style::kBold, Abridge(Printable(Title(result)), terminal.width)) + "\n" +
-         terminal.Paragraph(absl::StrJoin(Facts(result), ", "), Style::kFaint);
+         terminal.Paragraph(absl::StrJoin(HeadingFacts(result), ", "), Style::kFaint);
 }
 
-// Single replications deserve the digits of their own spread, not those of the mean's.
-std::vector<Cell> SpreadCells(const Metric& metric) {
+// The sd, min and max. They are rounded by the standard deviation, not by the mean's interval.
+std::vector<GridCell> SpreadCells(const Metric& metric) {
   if (!metric.has_sd() || metric.min() == metric.max()) return {{}, {}, {}};
   const int decimals = DecimalsFor(metric.mean(), metric.sd());
-  return {Cell::Number(Rounded(metric.sd(), decimals), Style::kFaint),
-          Cell::Number(Observed(metric.min(), decimals), Style::kFaint),
-          Cell::Number(Observed(metric.max(), decimals), Style::kFaint)};
+  return {GridCell::Number(Rounded(metric.sd(), decimals), Style::kFaint),
+          GridCell::Number(Observed(metric.min(), decimals), Style::kFaint),
+          GridCell::Number(Observed(metric.max(), decimals), Style::kFaint)};
 }
 
 Grid OneScenario(const TableView& view, bool with_spread) {
   const uint32_t replications = view.scenarios[0].result->replications();
-  const auto is_patchy = [&](const Metric* metric) {
+  const auto is_partly_defined = [&](const Metric* metric) {
     return metric->n() > 0 && metric->n() < replications;
   };
   std::vector<std::string> headings = {"metric", "mean"};
   if (with_spread) headings.insert(headings.end(), {"sd", "min", "max"});
-  if (std::ranges::any_of(view.metrics, is_patchy)) headings.emplace_back("defined in");
+  if (std::ranges::any_of(view.metrics, is_partly_defined)) headings.emplace_back("defined in");
   Grid grid(headings);
   for (size_t i = 0; i < view.metrics.size(); ++i) {
     const Metric& metric = *view.metrics[i];
     if (i > 0 && StartsGroup(*view.metrics[i - 1], metric)) grid.Add({});
-    std::vector<Cell> row = {Cell::Text(Printable(metric.name())), EstimateCell(&metric)};
+    std::vector<GridCell> row = {GridCell::Text(Printable(metric.name())), EstimateCell(&metric)};
     if (with_spread) std::ranges::move(SpreadCells(metric), std::back_inserter(row));
-    if (is_patchy(&metric)) row.push_back({Grouped(metric.n()), "", Style::kWarning});
+    if (is_partly_defined(&metric)) row.push_back({Grouped(metric.n()), "", Style::kWarning});
     grid.Add(row);
   }
   return grid;

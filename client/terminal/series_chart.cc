@@ -94,19 +94,20 @@ std::string Sparklines(std::span<const Line> lines, const Terminal& terminal) {
     Range range;
     for (const double mean : line.series->mean()) range.Include(mean);
     if (range.empty()) {
-      grid.Add({Cell::Text(LineTitle(line)), Cell::Text("undefined", Style::kFaint)});
+      grid.Add({GridCell::Text(LineTitle(line)), GridCell::Text("undefined", Style::kFaint)});
       continue;
     }
-    grid.Add(
-        {Cell::Text(LineTitle(line)),
-         Cell::Text(Sparkline(Resample(line.series->mean(), width), scales[line.series->name()]),
-                    Style::kLower),
-         Cell::Number(Significant(range.low, 3)), Cell::Number(Significant(range.high, 3))});
+    grid.Add({GridCell::Text(LineTitle(line)),
+              GridCell::Text(
+                  Sparkline(Resample(line.series->mean(), width), scales[line.series->name()]),
+                  Style::kLower),
+              GridCell::Number(Significant(range.low, 3)),
+              GridCell::Number(Significant(range.high, 3))});
   }
   return grid.Render(terminal);
 }
 
-// Series by series, in the order of the first scenario that has each.
+// The lines to draw, grouped by series, in the order in which the series first appear.
 std::vector<Line> LinesOf(const TableView& view) {
   std::vector<Line> lines;
   std::unordered_map<std::string_view, size_t> order;

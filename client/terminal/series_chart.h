@@ -1,4 +1,4 @@
-// Pictures drawn in characters.
+// The charts of --series, which show queues and levels over time.
 
 #ifndef MANYRUN_CLIENT_TERMINAL_SERIES_CHART_H_
 #define MANYRUN_CLIENT_TERMINAL_SERIES_CHART_H_

@@ -57,19 +57,19 @@ std::string FormatSpreadRows(const std::string& heading, std::span<const SpreadR
   Grid histograms({heading, "from", "histogram", "to"});
   for (const auto& [name, metric] : rows) {
     const int decimals = DecimalsFor(metric->mean(), metric->sd());
-    std::vector<Cell> row = {Cell::Text(name)};
+    std::vector<GridCell> row = {GridCell::Text(name)};
     const v1::Spread& spread = metric->spread();
     for (const double value :
          {spread.p5(), spread.p25(), spread.p50(), spread.p75(), spread.p95(), spread.p99()}) {
-      row.push_back(Cell::Number(Observed(value, decimals)));
+      row.push_back(GridCell::Number(Observed(value, decimals)));
     }
     quantiles.Add(row);
     const v1::Histogram& histogram = spread.histogram();
     const Range axis = share_axis ? shared : RangeOf(histogram);
     const int columns = share_axis ? room : EvenWidth(histogram.counts_size(), room);
-    histograms.Add({Cell::Text(name),
+    histograms.Add({GridCell::Text(name),
                     {Significant(axis.low, 6), ""},
-                    Cell::Text(HistogramBars(histogram, axis, columns), Style::kLower),
+                    GridCell::Text(HistogramBars(histogram, axis, columns), Style::kLower),
                     {Significant(axis.high, 6), ""}});
   }
   return "\n" + quantiles.Render(terminal) + "\n" + histograms.Render(terminal);

@@ -13,11 +13,12 @@ namespace {
 using Metric = v1::MetricSummary;
 
 constexpr int kMaxScenarios = 30;
-constexpr int kFirstScenarios = 12;  // Of more than that many.
+constexpr int kFirstScenarios = 12;  // How many to keep when there are over kMaxScenarios.
 constexpr size_t kExtremeScenarios = 4;
 constexpr size_t kMaxMetrics = 40;
 
-// A long list of objects must not crowd out the other kinds, so each kind gets an equal share.
+// Keeps up to kMaxMetrics leading metrics. Each rank gets an equal share, so that a long list of
+// objects cannot crowd out the rest.
 void KeepHeadlines(std::vector<RankedMetric>& metrics) {
   if (std::ranges::any_of(metrics, &RankedMetric::leads)) {
     std::erase_if(metrics, [](const RankedMetric& metric) { return !metric.leads(); });
@@ -62,7 +63,7 @@ std::set<int> ChooseScenarios(const v1::Result& result, bool all) {
   return chosen;
 }
 
-bool IsOwn(const Metric& metric) { return metric.source() <= v1::METRIC_SOURCE_COUNTER; }
+bool IsUserDefined(const Metric& metric) { return metric.source() <= v1::METRIC_SOURCE_COUNTER; }
 
 }  // namespace
 
@@ -87,7 +88,8 @@ TableView::TableView(const v1::Result& result, const TableOptions& options) {
   metric_count = ranked.size();
   if (!options.all_metrics) {
     for (RankedMetric& metric : ranked) {
-      // Each replication's own quantile has a spread, which the pooled one lacks.
+      // --spread needs the per-replication quantile, since the pooled one that replaces it has no
+      // spread.
       const bool is_replaced = metric.prominence == Metric::REDUNDANT && !metric.first->pooled();
       if (is_replaced && options.spread) metric.prominence = Metric::LEADING;
     }
@@ -96,30 +98,31 @@ TableView::TableView(const v1::Result& result, const TableOptions& options) {
     if (scenarios.size() > 1 || ranked.size() > kMaxMetrics) {
       KeepHeadlines(ranked);
     } else {
-      metric_count = ranked.size();  // Nothing is missing that the rest does not say.
+      metric_count = ranked.size();  // Redundant metrics do not count as left out.
     }
   }
   for (const RankedMetric& metric : ranked) metrics.push_back(metric.first);
 }
 
-Cell EstimateCell(const Metric* metric) {
+GridCell EstimateCell(const Metric* metric) {
   if (metric == nullptr) return {"–", "", Style::kFaint};
   if (!metric->has_mean()) return {"unde", "fined", Style::kFaint};
   const auto [mean, margin] = EstimateText(*metric);
   return {mean, margin};
 }
 
-Cell DifferenceCell(const Metric* metric) {
+GridCell DifferenceCell(const Metric* metric) {
   if (metric == nullptr || !metric->difference().has_mean()) return {"–", "", Style::kFaint};
   const v1::Difference& difference = metric->difference();
   const auto [mean, margin] = EstimateText(difference);
-  if (!IsReal(difference)) return {mean, margin, Style::kFaint};
-  return difference.mean() > 0 ? Cell{"▲ " + mean, margin, Style::kHigher}
-                               : Cell{"▼ " + mean, margin, Style::kLower};
+  if (!IsSignificant(difference)) return {mean, margin, Style::kFaint};
+  return difference.mean() > 0 ? GridCell{"▲ " + mean, margin, Style::kHigher}
+                               : GridCell{"▼ " + mean, margin, Style::kLower};
 }
 
 bool StartsGroup(const Metric& previous, const Metric& metric) {
-  return previous.source() != metric.source() && !(IsOwn(previous) && IsOwn(metric));
+  return previous.source() != metric.source() &&
+         !(IsUserDefined(previous) && IsUserDefined(metric));
 }
 
 }  // namespace manyrun::client

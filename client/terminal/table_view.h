@@ -31,17 +31,18 @@ struct TableView {
 
   // In the result's order, starting with its first.
   std::vector<Scenario> scenarios;
-  // The most telling first, each as the first scenario that has it reports it.
+  // Most important first. Each points into the first scenario that has that metric.
   std::vector<const v1::MetricSummary*> metrics;
-  size_t metric_count = 0;  // With those left out.
+  size_t metric_count = 0;  // Including the metrics that are left out.
 };
 
 // "33.2 ± 1.4". `metric` may be null.
-Cell EstimateCell(const v1::MetricSummary* metric);
-// "▲ +18.8 ± 2.2" if the difference from the first scenario is real, else unmarked and faint.
-Cell DifferenceCell(const v1::MetricSummary* metric);
+GridCell EstimateCell(const v1::MetricSummary* metric);
+// "▲ +18.8 ± 2.2" if the difference from the first scenario is significant. Otherwise it is
+// unmarked and faint.
+GridCell DifferenceCell(const v1::MetricSummary* metric);
 
-// Whether a blank line should part two neighbouring rows of metrics.
+// Whether a blank line should separate two neighbouring rows of metrics.
 bool StartsGroup(const v1::MetricSummary& previous, const v1::MetricSummary& metric);
 
 }  // namespace manyrun::client

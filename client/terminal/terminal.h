@@ -8,19 +8,19 @@ namespace manyrun::client {
 
 enum class Style { kPlain, kBold, kFaint, kError, kWarning, kGood, kHigher, kLower };
 
-// What a stream that people read can show.
+// The width and capabilities of an output stream.
 struct Terminal {
-  // Heeds COLUMNS, NO_COLOR and TERM.
+  // Honours the environment variables COLUMNS, NO_COLOR and TERM.
   static Terminal Of(int descriptor);
 
-  // These take printable text.
+  // Colours `text`, if colour is on. Here and in Paragraph, text must have been through Printable.
   std::string Paint(Style style, std::string_view text) const;
   // Wraps `text` to the width, in a hanging indent after `label`, and ends the last line.
   std::string Paragraph(std::string_view text, Style style = Style::kPlain,
                         std::string_view label = "", Style label_style = Style::kPlain) const;
 
   int width = 100;
-  bool interactive = false;  // A line can be drawn again.
+  bool interactive = false;  // Whether a line can be redrawn, as for a progress bar.
   bool color = false;
 };
 

@@ -70,8 +70,8 @@ class TextWriter : public TraceWriter {
     Grid grid({"metric", "value"});
     for (int i = 0; i < end->values_size(); ++i) {
       const double value = end->values(i);
-      grid.Add({Cell::Text(Printable(end->metric_names(i))),
-                Cell::Text(std::isnan(value) ? "undefined" : Exact(value))});
+      grid.Add({GridCell::Text(Printable(end->metric_names(i))),
+                GridCell::Text(std::isnan(value) ? "undefined" : Exact(value))});
     }
     return text + "\n" + grid.Render(terminal_);
   }
@@ -194,7 +194,8 @@ class ChromeWriter : public TraceWriter {
     if (event.kind() == Event::END) threads_.erase(thread);
   }
 
-  // Threads are numbered clear of the two pids, and of 0, which viewers take for an idle task.
+  // Thread ids start at kFirstThread to avoid the two pids, and 0, which viewers treat as the idle
+  // task.
   void Emit(char phase, uint64_t process, const std::string& rest) {
     fmt::format_to(std::back_inserter(text_),
                    ",\n"

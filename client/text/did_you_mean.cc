@@ -9,7 +9,7 @@
 namespace manyrun::client {
 namespace {
 
-constexpr double kLeastResemblance = 0.45;
+constexpr double kMinSimilarity = 0.45;
 
 // A word's letters, and its pairs of neighbouring letters with each end as one more. Sorted.
 std::vector<int> Features(std::string_view word) {
@@ -27,7 +27,7 @@ std::vector<int> Features(std::string_view word) {
 }
 
 // Dice's coefficient: from 0 with nothing in common, to 1.
-double Resemblance(const std::vector<int>& a, const std::vector<int>& b) {
+double Similarity(const std::vector<int>& a, const std::vector<int>& b) {
   std::vector<int> shared;
   std::ranges::set_intersection(a, b, std::back_inserter(shared));
   return 2.0 * shared.size() / (a.size() + b.size());
@@ -38,10 +38,10 @@ double Resemblance(const std::vector<int>& a, const std::vector<int>& b) {
 std::string DidYouMean(std::string_view typed, std::span<const std::string> known) {
   const std::vector<int> features = Features(typed);
   std::string question;
-  double best = kLeastResemblance;
+  double best = kMinSimilarity;
   for (const std::string& word : known) {
-    if (const double resemblance = Resemblance(features, Features(word)); resemblance > best) {
-      best = resemblance;
+    if (const double similarity = Similarity(features, Features(word)); similarity > best) {
+      best = similarity;
       question = "did you mean '" + word + "'?";
     }
   }

@@ -13,7 +13,7 @@ namespace manyrun::client {
 // Spells out control characters, changes of writing direction and broken UTF-8, as in "\x1b".
 std::string Printable(std::string_view text);
 
-// The rest take printable text.
+// The functions from here to Wrap take text that has been through Printable.
 
 // How many columns of a terminal `text` takes.
 int Width(std::string_view text);
@@ -26,10 +26,10 @@ std::string Abridge(std::string_view text, int width);
 std::vector<std::string> Wrap(std::string_view text, int width);
 std::string Spaces(int count);
 
-// Where the code point with this index starts in any text, or the size of the text.
+// The byte offset of the code point with this index, or the text's size if it has too few.
 size_t OffsetOfCodePoint(std::string_view text, int index);
 
-// One printable word that a shell reads back as `text`.
+// Quotes `text` as one printable word that a shell reads back unchanged.
 std::string ShellQuote(std::string_view text);
 
 }  // namespace manyrun::client

@@ -42,7 +42,7 @@ std::string Rounded(double value, int decimals) {
     const double rounded = std::round(value / unit) * unit;
     if (std::isfinite(rounded)) value = rounded;
   }
-  if (std::abs(value) < 0.5 * std::pow(10.0, -decimals)) value = 0;  // And so never "-0.0".
+  if (std::abs(value) < 0.5 * std::pow(10.0, -decimals)) value = 0;  // Avoids "-0.0".
   if (std::abs(value) >= 1e12 || (decimals > 8 && std::abs(value) < 1e-4)) {
     if (value == 0) return "0";
     return fmt::format("{:.{}e}", value, std::clamp(Magnitude(value) + decimals, 0, kMaxDigits));

@@ -12,12 +12,12 @@ namespace manyrun::client {
 // The shortest text that parses back to exactly `value`.
 std::string Exact(double value);
 
-// How many decimals an estimate deserves: those that give its uncertainty two significant digits,
-// or with no uncertainty, the estimate up to six. Negative for tens, hundreds and so on.
+// How many decimals to show: enough to give `uncertainty` two significant digits, or if that is
+// zero, to give `value` up to six. A negative result rounds to tens, hundreds and so on.
 int DecimalsFor(double value, double uncertainty);
 // `value` to that many decimals; very large and very small ones with an exponent.
 std::string Rounded(double value, int decimals);
-// The same, but a whole number stays as it is: it is probably a count.
+// Like Rounded, but a whole number stays as it is, since it is probably a count.
 std::string Observed(double value, int decimals);
 // To `digits` significant digits, without trailing zeros.
 std::string Significant(double value, int digits);

@@ -21,8 +21,8 @@ absl::Status Refuse(std::string_view text, std::string_view cause) {
   return absl::InvalidArgumentError(fmt::format("'{}' {}", text, cause));
 }
 
-// The form that std::from_chars reads.
-std::string Plain(std::string_view text) {
+// Rewrites a number in the form that std::from_chars reads: no '_', leading '+' or YAML's ".inf".
+std::string Canonical(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
     const bool has_next = i + 1 < text.size();
@@ -46,7 +46,7 @@ std::errc ParseAll(const std::string& text, Number& number) {
 }  // namespace
 
 absl::StatusOr<double> ParseNumber(std::string_view text) {
-  const std::string plain = Plain(text);
+  const std::string plain = Canonical(text);
   double number = 0;
   const std::errc error = ParseAll(plain, number);
   if (error == std::errc::result_out_of_range) return Refuse(text, "is out of range");
@@ -55,7 +55,7 @@ absl::StatusOr<double> ParseNumber(std::string_view text) {
     return Refuse(
         text, has_comma ? "is not a number; write 1.5 or 1000, with no comma" : "is not a number");
   }
-  // 010 is eight in some YAML, and [1,000] is not a list of one thousand.
+  // Refuse leading zeros: 010 is octal in some YAML, and [1,000] would be read as [1, 0].
   const size_t first = plain.starts_with('-') ? 1 : 0;
   if (plain[first] == '0' && absl::ascii_isdigit(plain[first + 1])) {
     return Refuse(text, "is ambiguous; write numbers with no leading zero and no comma");
@@ -63,7 +63,7 @@ absl::StatusOr<double> ParseNumber(std::string_view text) {
   return number;
 }
 
-absl::StatusOr<double> ParseShare(std::string_view text) {
+absl::StatusOr<double> ParseFraction(std::string_view text) {
   if (!text.ends_with('%')) return ParseNumber(text);
   std::string digits(text.substr(0, text.size() - 1));
   absl::StripTrailingAsciiWhitespace(&digits);
@@ -78,7 +78,7 @@ absl::StatusOr<uint64_t> ParseCount(std::string_view text, uint64_t most) {
   if (*number < 0) return Refuse(text, "cannot be negative");
   if (*number != std::trunc(*number)) return Refuse(text, "is not a whole number");
   uint64_t count = 0;
-  bool fits = ParseAll(Plain(text), count) == std::errc();
+  bool fits = ParseAll(Canonical(text), count) == std::errc();
   if (!fits && *number < 0x1p64) {
     // Written with a point or an exponent. Powers of ten are exact well past 2^53.
     count = static_cast<uint64_t>(*number);
@@ -88,7 +88,7 @@ absl::StatusOr<uint64_t> ParseCount(std::string_view text, uint64_t most) {
   return count;
 }
 
-std::optional<bool> ParseTruth(std::string_view text) {
+std::optional<bool> ParseBool(std::string_view text) {
   const std::string word = absl::AsciiStrToLower(std::string(text));
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;

@@ -11,14 +11,14 @@
 
 namespace manyrun::client {
 
-// Never NaN.
+// Never returns NaN.
 absl::StatusOr<double> ParseNumber(std::string_view text);
-// The same, or a percentage: "5%" is 0.05, to the last bit.
-absl::StatusOr<double> ParseShare(std::string_view text);
+// Like ParseNumber, but also accepts a percentage: "5%" gives exactly the same double as "0.05".
+absl::StatusOr<double> ParseFraction(std::string_view text);
 // A whole number from 0 to `most`, exactly.
 absl::StatusOr<uint64_t> ParseCount(std::string_view text, uint64_t most);
 // true or false, yes or no, on or off, in any case.
-std::optional<bool> ParseTruth(std::string_view text);
+std::optional<bool> ParseBool(std::string_view text);
 
 }  // namespace manyrun::client
 

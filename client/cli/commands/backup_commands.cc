@@ -37,7 +37,7 @@ absl::Status CheckReplaceable(const std::filesystem::path& path) {
       std::filesystem::exists(path.parent_path() / "lock", error)) {
     return refusal("belongs to a server's data folder");
   }
-  // SQLite would apply that log to the new file.
+  // SQLite would replay a stale write-ahead log into the new file, and corrupt it.
   if (std::filesystem::exists(path.string() + "-wal", error)) {
     return refusal("has an SQLite log (-wal) beside it");
   }
@@ -49,7 +49,7 @@ absl::Status CheckReplaceable(const std::filesystem::path& path) {
 absl::Status CopyStore(const CommandContext& context, const Callback<std::string>& sink) {
   const std::string& folder = context.options.connection.data;
   if (!context.names_server() && !folder.empty() && !FindLiveServer(folder)) {
-    return context.folder_tools.back_up(folder, sink);
+    return context.backup_functions.back_up(folder, sink);
   }
   MANYRUN_LET(client, context.Connect());
   return client.Backup(sink, context.interrupts.first());
@@ -85,7 +85,7 @@ absl::StatusOr<ExitStatus> RestoreCommand(const CommandContext& context) {
     return absl::InvalidArgumentError(fmt::format(
         "a server is running on {}; stop it first, or give another folder with --data", folder));
   }
-  MANYRUN_LET(restored, context.folder_tools.restore(context.options.file, folder));
+  MANYRUN_LET(restored, context.backup_functions.restore(context.options.file, folder));
   context.out.Write(fmt::format("restored {} to {}\n", Counted(restored.experiments, "experiment"),
                                 Printable(folder)));
   if (!restored.replaced.empty()) {

@@ -19,8 +19,8 @@ namespace {
 
 constexpr size_t kMaxListed = 100;
 
-std::string List(const std::string& noun, std::vector<std::string> names, const char* separator,
-                 const CommandContext& context) {
+std::string FormatNameList(const std::string& noun, std::vector<std::string> names,
+                           const char* separator, const CommandContext& context) {
   const Terminal& terminal = context.out_terminal;
   std::string text = "\n" + terminal.Paint(Style::kBold, Counted(names.size(), noun)) + "\n";
   if (names.empty()) return text;
@@ -32,7 +32,7 @@ std::string List(const std::string& noun, std::vector<std::string> names, const 
   return text + terminal.Paragraph(Printable(absl::StrJoin(names, separator)), Style::kPlain, "  ");
 }
 
-std::string Describe(const v1::Validation& validation, const CommandContext& context) {
+std::string DescribeValidation(const v1::Validation& validation, const CommandContext& context) {
   const v1::Header& header = validation.header();
   std::vector<std::string> parameters;
   for (const v1::Validation::Parameter& parameter : validation.parameters()) {
@@ -47,13 +47,14 @@ std::string Describe(const v1::Validation& validation, const CommandContext& con
     scenarios.push_back(scenario.name());
   }
   return Printable(context.options.file) + " has no errors.\n" +
-         List("parameter", parameters, ", ", context) + List("scenario", scenarios, "; ", context) +
-         List("metric", MetricNames(header), ", ", context);
+         FormatNameList("parameter", parameters, ", ", context) +
+         FormatNameList("scenario", scenarios, "; ", context) +
+         FormatNameList("metric", MetricNames(header), ", ", context);
 }
 
 absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFile& file) {
   v1::ExperimentSpec spec = file.spec;
-  // A bare model is told when to end when it is run, so having no end is no error yet.
+  // A bare model gets its end time from `run --until`, so a missing end is not an error here.
   if (file.is_bare_model && !spec.has_until() && !spec.has_max_events()) {
     spec.set_max_events(std::numeric_limits<int32_t>::max());
   }
@@ -62,7 +63,7 @@ absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFi
   if (context.options.format == Options::Format::kJson) {
     WriteJson(validation, context.out.writer());
   } else {
-    context.out.Write(Describe(validation, context));
+    context.out.Write(DescribeValidation(validation, context));
   }
   context.NoteOverridden(spec);
   return ExitStatus::kDone;

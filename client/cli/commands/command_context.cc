@@ -10,17 +10,19 @@
 
 namespace manyrun::client {
 
-void CommandContext::Tell(const std::string& text) const {
+void CommandContext::PrintToStderr(const std::string& text) const {
   out.Flush();
   std::fputs(text.c_str(), stderr);
 }
 
-void CommandContext::Note(const std::string& text) const { Tell(FormatNote(text, error_terminal)); }
+void CommandContext::Note(const std::string& text) const {
+  PrintToStderr(FormatNote(text, error_terminal));
+}
 
 void CommandContext::NoteOverridden(const v1::ExperimentSpec& spec) const {
   v1::Result notes;
   AddOverriddenNote(spec, notes);
-  Tell(FormatNotes(notes, error_terminal));
+  PrintToStderr(FormatNotes(notes, error_terminal));
 }
 
 absl::StatusOr<Client> CommandContext::Connect() const {
@@ -48,7 +50,7 @@ absl::StatusOr<ExitStatus> CommandContext::WithSpec(SpecFile file, const SpecUse
   MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, file));
   absl::StatusOr<ExitStatus> status = use(file);
   if (status.ok() || Diagnostics::Of(status.status())) return status;
-  return Blame(options.overrides, status.status()).value_or(file.Locate(status.status()));
+  return AttributeToFlag(options.overrides, status.status()).value_or(file.Locate(status.status()));
 }
 
 std::string CommandContext::CommandLine(const std::string& words) const {

@@ -1,4 +1,4 @@
-// What every command works with.
+// The options, streams and connections that are passed to every command.
 
 #ifndef MANYRUN_CLIENT_CLI_COMMANDS_COMMAND_CONTEXT_H_
 #define MANYRUN_CLIENT_CLI_COMMANDS_COMMAND_CONTEXT_H_
@@ -20,12 +20,13 @@ namespace manyrun::client {
 
 struct CommandContext {
   // Prints on standard error, after what has been written to standard output.
-  void Tell(const std::string& text) const;
+  void PrintToStderr(const std::string& text) const;
   void Note(const std::string& text) const;
-  // Says what overrides took out of the spec, for a command that has no result to say it.
+  // Prints a note that lists the settings that flags removed from the spec. It is for commands that
+  // have no result, whose notes would say this.
   void NoteOverridden(const v1::ExperimentSpec& spec) const;
 
-  // Whether a command that can run here has been told to use a server.
+  // Whether --server or $MANYRUN_SERVER gave an address.
   bool names_server() const { return !options.connection.address.empty(); }
   // A client of the named server, or else of the one that holds the data folder.
   absl::StatusOr<Client> Connect() const;
@@ -33,25 +34,26 @@ struct CommandContext {
   absl::StatusOr<Client> ConnectOrEmbed() const;
 
   using SpecUser = std::function<absl::StatusOr<ExitStatus>(const SpecFile&)>;
-  // Gives `use` the spec with the flags applied. If the server complains of it, the error names the
-  // flag, or the line of the file.
+  // Calls `use` with the spec after the flags have been applied. If the server rejects a field, the
+  // error names the flag or the line of the file that set it.
   absl::StatusOr<ExitStatus> WithSpec(SpecFile file, const SpecUser& use) const;
-  // The same, for the command's FILE.
+  // Loads the command's FILE, and passes it to WithSpec.
   absl::StatusOr<ExitStatus> WithFile(const SpecUser& use) const;
 
-  // "manyrun watch 3f9a --server big:50051", for `words` of "watch 3f9a".
+  // A command to suggest to the user, with this command's connection flags: "watch 3f9a" gives
+  // "manyrun watch 3f9a --server big:50051".
   std::string CommandLine(const std::string& words) const;
 
   const Options& options;
   const StartService& start_service;
-  const FolderTools& folder_tools;
+  const BackupFunctions& backup_functions;
   const Interrupts& interrupts;
   Output& out;
   Terminal out_terminal;
   Terminal error_terminal;
 };
 
-// What diagnostics call the model.
+// The file name to show in the model's diagnostics.
 std::string ModelName(const v1::ExperimentSpec& spec);
 
 }  // namespace manyrun::client

@@ -22,7 +22,7 @@
 namespace manyrun::client {
 namespace {
 
-// Not a Source: it may be binary, and far larger than anything that people write.
+// Reads a saved result. Source::Read does not suit, as a result may be binary and very large.
 absl::StatusOr<std::string> ReadSaved(const std::string& path) {
   const int descriptor = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   std::string bytes;
@@ -57,15 +57,15 @@ bool LacksSpreads(const v1::Result& result) {
          });
 }
 
-// For a command with one output.
-absl::StatusOr<std::unique_ptr<Output>> OpenBeside(std::span<const std::string> inputs,
-                                                   const OutputPath& output) {
+// Opens a command's only output, after checking that it would not replace one of `inputs`.
+absl::StatusOr<std::unique_ptr<Output>> OpenCheckedOutput(std::span<const std::string> inputs,
+                                                          const OutputPath& output) {
   MANYRUN_RETURN_IF_ERROR(CheckOutputPaths({&output, 1}, inputs));
   return Output::Open(*output.path);
 }
 
 absl::Status WriteFileList(const std::string& path, std::span<const std::string> files) {
-  MANYRUN_LET(list, OpenBeside(files, {"--list-files", path}));
+  MANYRUN_LET(list, OpenCheckedOutput(files, {"--list-files", path}));
   for (const std::string& file : files) list->Write(file + '\0');
   return list->Commit();
 }
@@ -98,7 +98,7 @@ absl::StatusOr<ExitStatus> ReportCommand(const CommandContext& context) {
     return ExitStatus::kDone;
   }
   const std::string input = context.options.file == "-" ? "/dev/stdin" : context.options.file;
-  MANYRUN_LET(page, OpenBeside({&input, 1}, {"--output", context.options.report}));
+  MANYRUN_LET(page, OpenCheckedOutput({&input, 1}, {"--output", context.options.report}));
   WriteReport(result, page->writer());
   MANYRUN_RETURN_IF_ERROR(page->Commit());
   return ExitStatus::kDone;

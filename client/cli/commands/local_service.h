@@ -1,4 +1,5 @@
-// What the command line asks of the service in its own process. main.cc supplies it.
+// The interface to a server in this process. main.cc implements it, so that no other client code
+// depends on server/.
 
 #ifndef MANYRUN_CLIENT_CLI_COMMANDS_LOCAL_SERVICE_H_
 #define MANYRUN_CLIENT_CLI_COMMANDS_LOCAL_SERVICE_H_
@@ -20,15 +21,15 @@ namespace manyrun::client {
 // A service that runs in this process for as long as it has an owner.
 struct LocalService {
   std::shared_ptr<void> owner;
-  std::shared_ptr<grpc::Channel> channel;  // If it does not listen.
+  std::shared_ptr<grpc::Channel> channel;  // Set only if the service has no network address.
   std::string address;
   std::string metrics_address;
 };
 
 using StartService = std::function<absl::StatusOr<LocalService>(const ServiceOptions&)>;
 
-// As in server/backup.h: these work on a data folder that no server is using.
-struct FolderTools {
+// The functions of server/backup.h, which work on a data folder that no server is using.
+struct BackupFunctions {
   struct Restored {
     int64_t experiments = 0;
     std::string replaced;

@@ -55,9 +55,9 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
       summary_(context.out.writer()) {}
 
 SpreadLimit Presenter::spread_limit() const {
-  constexpr uint32_t kMostScenariosUnasked = 1000;  // Their spreads are some 4 MB of JSON.
+  constexpr uint32_t kDefaultSpreadLimit = 1000;  // Their spreads come to about 4 MB of JSON.
   if (context_.options.spread || report_ != nullptr) return std::nullopt;
-  return context_.options.format == Options::Format::kJson ? kMostScenariosUnasked : 0;
+  return context_.options.format == Options::Format::kJson ? kDefaultSpreadLimit : 0;
 }
 
 RunCallbacks Presenter::Callbacks() {
@@ -65,7 +65,7 @@ RunCallbacks Presenter::Callbacks() {
   RunCallbacks callbacks;
   callbacks.spread_limit = spread_limit();
   callbacks.on_header = [this](const v1::Header& header) { return Begin(header); };
-  // Where there is no terminal for the bar, the wait is explained once.
+  // Without a terminal there is no progress bar, so a wait in the queue gets one note instead.
   callbacks.on_progress = [this, is_explained = context_.error_terminal.interactive](
                               const v1::Progress& progress) mutable {
     if (progress.queue_position() > 0 && !std::exchange(is_explained, true)) {
@@ -79,7 +79,7 @@ RunCallbacks Presenter::Callbacks() {
     context_.Note(std::string(cause.message()) + "; reconnecting.");
     return absl::OkStatus();
   };
-  // Files are finished before anything is printed.
+  // Print the result as it streams in, unless there are files, which must be finished first.
   if (options.format != Options::Format::kTable && runs_ == nullptr && report_ == nullptr) {
     callbacks.on_fragment = [this](const ResultPointer& fragment) {
       PrintFragment(*fragment);
@@ -89,7 +89,7 @@ RunCallbacks Presenter::Callbacks() {
   if (runs_ == nullptr) return callbacks;
   callbacks.on_outcomes = [this](const v1::OutcomeBatch& batch) {
     if (runs_->in_place()) bar_.Erase();
-    writer_->Add(batch);
+    runs_writer_->Add(batch);
     cursor_ += batch.scenario_size();
     return runs_->status();
   };
@@ -98,19 +98,20 @@ RunCallbacks Presenter::Callbacks() {
 
 absl::Status Presenter::Begin(const v1::Header& header) {
   absl::Status status = CheckPatterns(context_.options.metrics, header);
-  has_refused_header_ = !status.ok();
-  if (status.ok() && runs_ != nullptr && !writer_) writer_.emplace(header, runs_->writer());
+  has_bad_metric_pattern_ = !status.ok();
+  if (status.ok() && runs_ != nullptr && !runs_writer_)
+    runs_writer_.emplace(header, runs_->writer());
   return status;
 }
 
 absl::Status Presenter::Present(v1::Result& result, const std::string& trace_words,
                                 bool replaces_anyway) {
   bar_.Erase();
-  // A verdict means nothing without its objective, so people see that whatever they asked for.
+  // The table and the report always show a selection's objective, even if --metrics leaves it out.
   std::vector<std::string> patterns = context_.options.metrics;
   if (!patterns.empty() && result.has_selection()) patterns.push_back(result.selection().metric());
   KeepMatching(patterns, result);
-  // Files first: a reader of standard output may be slow, or may have left.
+  // Save the files first, since the reader of standard output may be slow or may have exited.
   absl::Status saved = SaveFiles(result, result.state() == v1::Result::DONE || replaces_anyway);
   if (context_.options.format != Options::Format::kTable)
     KeepMatching(context_.options.metrics, result);
@@ -120,15 +121,15 @@ absl::Status Presenter::Present(v1::Result& result, const std::string& trace_wor
   const std::string replay =
       context_.CommandLine(fmt::format("{} --scenario {} --replication {}", trace_words,
                                        ShellQuote(failure.scenario()), failure.replication()));
-  context_.Tell(FormatFailure(failure, ModelName(result.provenance().spec()), replay,
-                              context_.error_terminal));
+  context_.PrintToStderr(FormatFailure(failure, ModelName(result.provenance().spec()), replay,
+                                       context_.error_terminal));
   return saved;
 }
 
-absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_whole) {
+absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_complete) {
   absl::Status status;
   const auto save = [&](Output& file, const char* contents) {
-    if (is_whole || file.in_place()) return status.Update(file.Commit());
+    if (is_complete || file.in_place()) return status.Update(file.Commit());
     const absl::StatusOr<std::string> path = file.CommitAsPartial();
     if (path.ok()) context_.Note(fmt::format("{} in {}", contents, ShellQuote(*path)));
     status.Update(path.status());
@@ -165,7 +166,7 @@ void Presenter::Print(const v1::Result& result) {
     return;
   } else if (options.format == Options::Format::kCsv) {
     summary_.Add(result);
-    context_.Tell(FormatNotes(result, context_.error_terminal));
+    context_.PrintToStderr(FormatNotes(result, context_.error_terminal));
     if (result.provenance().spec().has_series() && !options.report) {
       context_.Note("series have no place in CSV; --format json and --report have them.");
     }

@@ -20,24 +20,25 @@ namespace manyrun::client {
 // Shows one experiment as the flags ask: progress and --runs as it goes, then its result.
 class Presenter {
  public:
-  // Opens the files at once, so that a path that cannot be written is found before the run. So is
-  // one that would replace any of `files_read`, or a file that the flags name.
+  // Opens the output files now, so that a bad path is reported before the run. A path is bad if it
+  // cannot be written, or would replace one of `files_read` or another file that a flag names.
   static absl::StatusOr<std::unique_ptr<Presenter>> Open(const CommandContext& context,
                                                          std::vector<std::string> files_read = {});
 
-  // For one stream, or for several that each start at cursor().
+  // Callbacks for one stream of replies, or for several in turn that each start at cursor().
   RunCallbacks Callbacks();
   SpreadLimit spread_limit() const;
   uint64_t cursor() const { return cursor_; }
-  bool has_refused_header() const { return has_refused_header_; }
+  bool has_bad_metric_pattern() const { return has_bad_metric_pattern_; }
   void EraseProgress() { bar_.Erase(); }
 
-  // For a stored experiment: if it has failed, Present still gives the figures and rows that it
-  // has.
+  // Makes Present show a failed experiment's partial statistics and rows, which a stored experiment
+  // keeps.
   void ShowFiguresOfFailure() { shows_figures_of_failure_ = true; }
 
-  // Prints the result and finishes the files. They replace the old ones only if the experiment
-  // ran to its end, or `replaces_anyway`. `trace_words` are "trace FILE FLAGS..." or the like.
+  // Prints the result and finishes the files. They replace existing files only if the experiment
+  // ran to its end, or `replaces_anyway` is set. `trace_words` start the command that is suggested
+  // for replaying a failure, as in "trace FILE FLAGS...".
   absl::Status Present(v1::Result& result, const std::string& trace_words,
                        bool replaces_anyway = false);
 
@@ -49,20 +50,20 @@ class Presenter {
   bool HasFiguresToShow(const v1::Result& result) const;
   void PrintFragment(v1::Result& fragment);
   void Print(const v1::Result& result);
-  absl::Status SaveFiles(const v1::Result& result, bool is_whole);
+  absl::Status SaveFiles(const v1::Result& result, bool is_complete);
 
   const CommandContext& context_;
-  const std::unique_ptr<Output> runs_;  // These two may be null.
+  const std::unique_ptr<Output> runs_;  // Null without --runs.
   const std::unique_ptr<Output> report_;
   const std::stop_callback<std::function<void()>> clean_up_;
   ProgressBar bar_;
-  std::optional<RunsWriter> writer_;
+  std::optional<RunsWriter> runs_writer_;
   ResultJsonWriter json_;
   SummaryWriter summary_;
   bool shows_figures_of_failure_ = false;
-  bool has_failed_ = false;  // As the first fragment says.
+  bool has_failed_ = false;  // Whether the first fragment's state was FAILED.
   uint64_t cursor_ = 0;
-  bool has_refused_header_ = false;
+  bool has_bad_metric_pattern_ = false;
 };
 
 }  // namespace manyrun::client

@@ -19,7 +19,7 @@ constexpr uint64_t kPageSize = 1000;
 absl::StatusOr<v1::ExtendRequest> MakeExtendRequest(const Options& options) {
   SpecFile changes;
   v1::ExperimentSpec& goal = changes.spec;
-  goal.mutable_precision();  // A cap alone needs somewhere to go.
+  goal.mutable_precision();  // --max-replications alone is stored in `precision`.
   MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, changes));
   v1::ExtendRequest request;
   request.set_id(options.id);
@@ -86,7 +86,8 @@ absl::StatusOr<ExitStatus> ExtendCommand(const CommandContext& context) {
   MANYRUN_LET(client, context.Connect());
   const absl::StatusOr<v1::ExperimentInfo> info =
       client.Extend(request, context.interrupts.first());
-  if (!info.ok()) return Blame(context.options.overrides, info.status()).value_or(info.status());
+  if (!info.ok())
+    return AttributeToFlag(context.options.overrides, info.status()).value_or(info.status());
   context.out.Write(DescribeExperiment(*info) + "\n");
   return ExitStatus::kDone;
 }

@@ -1,4 +1,4 @@
-// The commands that end in an experiment's results.
+// The commands that print an experiment's results: run, watch and results.
 
 #include <fmt/core.h>
 
@@ -18,13 +18,13 @@
 namespace manyrun::client {
 namespace {
 
-// Whoever interrupts a command wants it to end soon, with or without the server.
-constexpr std::chrono::seconds kPatienceToLeave(2);
+// How long an interrupted command retries a lost server before it exits anyway.
+constexpr std::chrono::seconds kRetryTimeAfterInterrupt(2);
 
 std::string TraceOfFile(const Options& options, const v1::Result& result) {
   std::string words =
       "trace " + ShellQuote(options.file.starts_with('-') ? "./" + options.file : options.file);
-  // Naming the length that was chosen spares the pilot replications.
+  // Pass on the warm-up that was chosen, so that the trace need not repeat the pilot replications.
   const bool chose_warmup =
       result.provenance().spec().warmup().has_string_value() && result.has_warmup();
   for (const Override& override : options.overrides) {
@@ -44,64 +44,66 @@ bool HasEnded(const v1::Result& result) {
   return result.state() != v1::Result::RUNNING && result.state() != v1::Result::QUEUED;
 }
 
-void SayItGoesOn(const CommandContext& context, const std::string& id) {
-  context.Tell(
+void SayStillRunning(const CommandContext& context, const std::string& id) {
+  context.PrintToStderr(
       fmt::format("The experiment is left on the server. To follow it, or stop it:\n"
                   "  {}\n  {}\n",
                   context.CommandLine("watch " + ShellQuote(id)),
                   context.CommandLine("cancel " + ShellQuote(id))));
 }
 
-// For an experiment that the command has waited for.
-absl::StatusOr<ExitStatus> Conclude(const CommandContext& context, Presenter& presenter,
-                                    const ResultPointer& result, const std::string& trace_words) {
+// Presents an experiment that the command has waited for, and chooses the exit status.
+absl::StatusOr<ExitStatus> PresentFinalResult(const CommandContext& context, Presenter& presenter,
+                                              const ResultPointer& result,
+                                              const std::string& trace_words) {
   MANYRUN_RETURN_IF_ERROR(presenter.Present(*result, trace_words));
   if (result->state() == v1::Result::DONE) return ExitStatus::kDone;
   if (result->state() == v1::Result::FAILED) return ExitStatus::kModelFailed;
-  context.Tell(fmt::format("manyrun: {}, so these results are partial\n",
-                           context.interrupts.first().stop_requested()
-                               ? "interrupted"
-                               : "the experiment was cancelled"));
+  context.PrintToStderr(fmt::format("manyrun: {}, so these results are partial\n",
+                                    context.interrupts.first().stop_requested()
+                                        ? "interrupted"
+                                        : "the experiment was cancelled"));
   return ExitStatus::kInterrupted;
 }
 
-// Watches to the end. If interrupted, gives the result so far, after cancelling if `owns` and the
-// interruption came from the keyboard: a machine that shuts down does not mean "stop my work".
+// Watches an experiment to its end. If interrupted, returns the result so far. It first cancels the
+// experiment if this command started it (`owns`) and the signal was Ctrl-C. SIGTERM does not
+// cancel, since it may only mean that the client's machine is shutting down.
 absl::StatusOr<ResultPointer> Follow(const CommandContext& context, const Client& client,
                                      Presenter& presenter, const std::string& id, bool owns) {
   const std::stop_token interrupt = context.interrupts.first();
   absl::StatusOr<ResultPointer> result = client.Watch(id, presenter.Callbacks(), interrupt);
   presenter.EraseProgress();
   if (!absl::IsCancelled(result.status())) return result;
-  const Client hasty = client.WithPatience(kPatienceToLeave);
+  const Client brief_client = client.WithPatience(kRetryTimeAfterInterrupt);
   if (owns && context.interrupts.was_keyboard()) {
-    MANYRUN_RETURN_IF_ERROR(hasty.Cancel(id).status());
-    return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
+    MANYRUN_RETURN_IF_ERROR(brief_client.Cancel(id).status());
+    return brief_client.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
   }
-  absl::StatusOr<StoredExperiment> stored = hasty.Get(id, {}, presenter.spread_limit());
+  absl::StatusOr<StoredExperiment> stored = brief_client.Get(id, {}, presenter.spread_limit());
   if (!stored.ok()) return result;
-  // If it has just ended, its last rows have yet to be read.
+  // If the experiment has just ended, watch it again to read its last rows.
   if (!HasEnded(*stored->result)) return std::move(stored->result);
-  return hasty.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
+  return brief_client.Watch(id, presenter.Callbacks(), {}, presenter.cursor());
 }
 
 absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Client& client,
                                         Presenter& presenter, const std::string& id) {
   absl::StatusOr<ResultPointer> result = Follow(context, client, presenter, id, /*owns=*/true);
-  if (presenter.has_refused_header()) {
-    client.Delete(id).IgnoreError();  // Like any other bad command line, it leaves nothing.
+  if (presenter.has_bad_metric_pattern()) {
+    client.Delete(id).IgnoreError();  // A bad command line must leave no experiment behind.
     return result.status();
   }
   if (!result.ok()) {
-    if (!absl::IsNotFound(result.status())) SayItGoesOn(context, id);
+    if (!absl::IsNotFound(result.status())) SayStillRunning(context, id);
     return result.status();
   }
   absl::StatusOr<ExitStatus> status =
-      Conclude(context, presenter, *result, TraceOfFile(context.options, **result));
-  if (!HasEnded(**result)) SayItGoesOn(context, id);
+      PresentFinalResult(context, presenter, *result, TraceOfFile(context.options, **result));
+  if (!HasEnded(**result)) SayStillRunning(context, id);
   if ((*result)->state() == v1::Result::FAILED && HasReplications(**result)) {
-    context.Tell(fmt::format("To see the replications that came before:\n  {}\n",
-                             context.CommandLine("results " + ShellQuote(id))));
+    context.PrintToStderr(fmt::format("To see the replications that came before:\n  {}\n",
+                                      context.CommandLine("results " + ShellQuote(id))));
   }
   return status;
 }
@@ -116,11 +118,11 @@ absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
     if (context.names_server()) {
       const absl::StatusOr<v1::ExperimentInfo> info = client.Submit(file.spec, "", interrupt);
       if (info.ok()) return RunSubmitted(context, client, *presenter, info->id());
-      // A server that stores nothing can still run it.
+      // A server without a store refuses Submit, but still accepts Run.
       if (!absl::IsFailedPrecondition(info.status())) return info.status();
     }
     MANYRUN_LET(result, client.Run(file.spec, presenter->Callbacks(), interrupt));
-    return Conclude(context, *presenter, result, TraceOfFile(context.options, *result));
+    return PresentFinalResult(context, *presenter, result, TraceOfFile(context.options, *result));
   });
 }
 
@@ -130,8 +132,9 @@ absl::StatusOr<ExitStatus> WatchCommand(const CommandContext& context) {
   presenter->ShowFiguresOfFailure();
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(result, Follow(context, client, *presenter, id, /*owns=*/false));
-  absl::StatusOr<ExitStatus> status = Conclude(context, *presenter, result, TraceOfId(id));
-  if (!HasEnded(*result)) SayItGoesOn(context, id);
+  absl::StatusOr<ExitStatus> status =
+      PresentFinalResult(context, *presenter, result, TraceOfId(id));
+  if (!HasEnded(*result)) SayStillRunning(context, id);
   return status;
 }
 
@@ -150,7 +153,8 @@ absl::StatusOr<ExitStatus> ResultsCommand(const CommandContext& context) {
       return absl::InvalidArgumentError(
           fmt::format("--runs: {}; 'manyrun watch' waits for the rest", DescribeExperiment(info)));
     }
-    // Someone may extend it meanwhile, and the statistics must be those of the rows.
+    // Use the result that comes with the rows, as someone may have extended the experiment since
+    // Get.
     MANYRUN_LET(of_rows,
                 client.Watch(info.id(), presenter->Callbacks(), interrupt, /*cursor=*/0, revision));
     result = std::move(of_rows);

@@ -14,8 +14,9 @@
 namespace manyrun::client {
 namespace {
 
-// A plugin's model may never return. The store is safe whenever the process ends.
-constexpr std::chrono::seconds kTimeToStop(4);
+// How long shutdown may take before the process exits anyway, as a plugin's model may never return.
+// Exiting at any moment leaves the store consistent.
+constexpr std::chrono::seconds kShutdownTimeout(4);
 
 absl::StatusOr<ServiceOptions> ListeningOptions(const Options& options) {
   ServiceOptions service = options.service;
@@ -33,7 +34,8 @@ absl::StatusOr<ServiceOptions> ListeningOptions(const Options& options) {
   return absl::InvalidArgumentError("there is no home folder, so name one to use with --data");
 }
 
-// A pipe closes however its writer ends, so a private server cannot outlive the one who started it.
+// Stops a private server when standard input closes. That happens however the parent process ends,
+// so the server cannot outlive it.
 void StopAtEndOfInput() {
   for (char byte = 0;;) {
     const ssize_t count = read(STDIN_FILENO, &byte, 1);
@@ -43,7 +45,7 @@ void StopAtEndOfInput() {
 }
 
 void ExitIfStuck() {
-  std::this_thread::sleep_for(kTimeToStop);
+  std::this_thread::sleep_for(kShutdownTimeout);
   std::_Exit(static_cast<int>(ExitStatus::kDone));
 }
 
@@ -51,8 +53,8 @@ void ExitIfStuck() {
 
 absl::StatusOr<ExitStatus> ServeCommand(const CommandContext& context) {
   MANYRUN_LET(options, ListeningOptions(context.options));
-  const std::stop_callback hurry(context.interrupts.first(),
-                                 [] { std::thread(ExitIfStuck).detach(); });
+  const std::stop_callback watchdog(context.interrupts.first(),
+                                    [] { std::thread(ExitIfStuck).detach(); });
   if (context.options.is_private) std::thread(StopAtEndOfInput).detach();
   MANYRUN_LET(service, context.start_service(options));
   context.out.Write("listening on " + service.address + "\n");

@@ -15,7 +15,7 @@
 namespace manyrun::client {
 namespace {
 
-// One of --process: "patient", "patient#17" or "17".
+// One value of --process: "patient", "patient#17" or "17".
 struct ProcessChoice {
   explicit ProcessChoice(const std::string& text) : text(text), function(text) {
     const size_t mark = text.find('#');
@@ -89,7 +89,7 @@ absl::StatusOr<ExitStatus> Replay(const CommandContext& context, const Client& c
   if (end.ok() || has_begun) context.out.Write(writer->Finish(end.ok() ? &*end : nullptr));
   if (!end.ok()) return end.status();
   if (!end->has_failure()) return ExitStatus::kDone;
-  context.Tell(FormatFailure(end->failure(), ModelName(spec), "", context.error_terminal));
+  context.PrintToStderr(FormatFailure(end->failure(), ModelName(spec), "", context.error_terminal));
   return ExitStatus::kModelFailed;
 }
 

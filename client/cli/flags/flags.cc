@@ -17,42 +17,42 @@ namespace {
 
 using Format = Options::Format;
 using Security = ConnectOptions::Security;
-using Take = decltype(Flag::take);
+using FlagParser = decltype(Flag::parse);
 
-Take Sets(bool& target, bool value = true) {
+FlagParser Sets(bool& target, bool value = true) {
   return [&target, value](const std::string&) {
     target = value;
     return absl::OkStatus();
   };
 }
 
-// An empty value is most likely a script's unset variable, so it does not stand for the default.
+// An empty value is an error, not the default, since it is most likely a script's unset variable.
 template <typename String>
-Take StoresText(String& target) {
+FlagParser StoresText(String& target) {
   return [&target](const std::string& text) {
     target = text;
     return text.empty() ? absl::InvalidArgumentError("it is empty") : absl::OkStatus();
   };
 }
 
-Take Appends(std::vector<std::string>& target) {
+FlagParser Appends(std::vector<std::string>& target) {
   return [&target](const std::string& text) {
     target.push_back(text);
     return absl::OkStatus();
   };
 }
 
-// For text that goes into a request.
-Take NeedsUtf8(const Take& take) {
-  return [take](const std::string& text) {
+// Wraps a parser of text that goes into a request, where protobuf requires UTF-8.
+FlagParser NeedsUtf8(const FlagParser& parse) {
+  return [parse](const std::string& text) {
     return ValidUtf8Bytes(text) == text.size()
-               ? take(text)
+               ? parse(text)
                : absl::InvalidArgumentError("this is not UTF-8 text");
   };
 }
 
 template <typename Integer, typename Target>
-Take StoresCount(Target& target, uint64_t least = 0) {
+FlagParser StoresCount(Target& target, uint64_t least = 0) {
   return [&target, least](const std::string& text) -> absl::Status {
     MANYRUN_LET(count, ParseCount(text, std::numeric_limits<Integer>::max()));
     if (count < least) return absl::InvalidArgumentError(fmt::format("must be {} or more", least));
@@ -61,7 +61,7 @@ Take StoresCount(Target& target, uint64_t least = 0) {
   };
 }
 
-Take StoresNumber(std::optional<double>& target) {
+FlagParser StoresNumber(std::optional<double>& target) {
   return [&target](const std::string& text) -> absl::Status {
     MANYRUN_LET(number, ParseNumber(text));
     target = number;
@@ -93,14 +93,15 @@ Flag OverrideFlag(const SpecFlag& flag, Options& options) {
           flag.repeats ? Flag::Repeats::kEachCounts : Flag::Repeats::kLastCounts};
 }
 
-// A flag overrules the environment, but not another flag.
-Take Secures(Security security, Options& options, const Take& take = nullptr) {
-  return [security, &options, take](const std::string& value) {
+// A parser that chooses TLS or plaintext. It overrides the environment, and refuses to contradict
+// another flag.
+FlagParser SetsSecurity(Security security, Options& options, const FlagParser& parse = nullptr) {
+  return [security, &options, parse](const std::string& value) {
     if (options.connection.security != Security::kAuto && options.connection.security != security) {
       return absl::InvalidArgumentError("it contradicts the flags for TLS; give one or the other");
     }
     options.connection.security = security;
-    return take ? take(value) : absl::OkStatus();
+    return parse ? parse(value) : absl::OkStatus();
   };
 }
 
@@ -155,18 +156,18 @@ FlagSet ServerFlags(Options& options) {
                 }},
                {"--data", "DIR", "Its folder, if it is yours and has the token",
                 StoresText(connection.data)},
-               {"--tls", "", "Use TLS on loopback too", Secures(Security::kTls, options)},
+               {"--tls", "", "Use TLS on loopback too", SetsSecurity(Security::kTls, options)},
                {"--tls-ca", "FILE.pem", "Trust this private authority",
-                Secures(Security::kTls, options, StoresText(connection.tls_ca))},
+                SetsSecurity(Security::kTls, options, StoresText(connection.tls_ca))},
                {"--tls-name", "NAME", "Its certificate's name, if that is not HOST",
-                Secures(Security::kTls, options, StoresText(connection.tls_name))},
+                SetsSecurity(Security::kTls, options, StoresText(connection.tls_name))},
                {"--plaintext", "", "Use no TLS, even to another host",
-                Secures(Security::kPlaintext, options)}}};
+                SetsSecurity(Security::kPlaintext, options)}}};
   for (Flag& flag : set.flags) {
-    flag.take = [&options, flag](const std::string& value) {
+    flag.parse = [&options, flag](const std::string& value) {
       options.connection_flags.push_back(
           flag.value_name.empty() ? flag.names : flag.names + " " + ShellQuote(value));
-      return flag.take(value);
+      return flag.parse(value);
     };
   }
   set.flags.push_back(PatienceFlag(connection));

@@ -1,4 +1,4 @@
-// Every flag but those of spec_flags.h, in the sets that commands share.
+// The definitions of all flags except those of spec_flags.h, grouped in sets that commands share.
 
 #ifndef MANYRUN_CLIENT_CLI_FLAGS_FLAGS_H_
 #define MANYRUN_CLIENT_CLI_FLAGS_FLAGS_H_
@@ -18,11 +18,12 @@ struct Flag {
   std::string names;       // "-n,--replications"
   std::string value_name;  // Empty if it takes no value.
   std::string help;
-  std::function<absl::Status(const std::string& value)> take;
+  std::function<absl::Status(const std::string& value)> parse;
   Repeats repeats = Repeats::kLastCounts;
 };
 
-// Flags are taken in the order of their sets, not as they were typed.
+// Flags under one heading of --help. They are applied in the order in which they are defined, not
+// the order in which they were typed.
 struct FlagSet {
   std::string heading;
   std::vector<Flag> flags;
@@ -30,7 +31,7 @@ struct FlagSet {
 
 // Each set writes to `options`, which must outlive it.
 FlagSet OverrideFlags(Options& options);
-FlagSet GoalFlags(Options& options);  // Those of the overrides that can extend an experiment.
+FlagSet GoalFlags(Options& options);  // The overrides that `extend` accepts.
 FlagSet LocalFlags(Options& options);
 FlagSet ServerFlags(Options& options);
 FlagSet ResultFlags(Options& options);

@@ -13,7 +13,7 @@
 
 namespace manyrun::client {
 
-// As in server/server.h, which has the defaults and checks every value.
+// A copy of ServerOptions in server/server.h, which holds the defaults and validates each value.
 struct ServiceOptions {
   using Limit = std::optional<int64_t>;
 
@@ -44,7 +44,7 @@ struct TraceOptions {
   uint64_t replication = 0;
   std::optional<double> from;
   std::optional<double> to;
-  std::vector<std::string> processes;  // Functions' names, or numbers.
+  std::vector<std::string> processes;  // Function names or process numbers.
 };
 
 struct Options {
@@ -58,7 +58,7 @@ struct Options {
   std::string request_id;
 
   ConnectOptions connection;
-  std::vector<std::string> connection_flags;  // As typed, for the commands that messages suggest.
+  std::vector<std::string> connection_flags;  // As typed, to repeat in suggested commands.
   ServiceOptions service;
   bool stores = true;
   bool is_private = false;

@@ -36,18 +36,18 @@ Assignment Split(const std::string& text) {
           std::string(absl::StripAsciiWhitespace(parts.second))};
 }
 
-absl::Status Malformed(const SpecFlag& flag) {
+absl::Status MalformedError(const SpecFlag& flag) {
   return absl::InvalidArgumentError(fmt::format("expected {}", flag.value_name));
 }
 
-// With `may_pack`, a long list goes among the spec's tables.
+// Parses a flag's value as YAML. With `may_pack`, a long list is stored in the spec's `tables`.
 absl::StatusOr<Value> ParseValue(const std::string& text, SpecFile& file, bool may_pack = false) {
   const Source source{.text = text};
   MANYRUN_LET(root, ParseDocument(source));
   return ReadNumbers(source, *root, file.files_read, may_pack ? &file.spec : nullptr);
 }
 
-absl::StatusOr<std::vector<double>> ParseColons(const std::string& text) {
+absl::StatusOr<std::vector<double>> ParseColonSeparated(const std::string& text) {
   std::vector<double> numbers;
   for (const absl::string_view part : absl::StrSplit(text, ':')) {
     MANYRUN_LET(number, ParseNumber(std::string(part)));
@@ -56,9 +56,10 @@ absl::StatusOr<std::vector<double>> ParseColons(const std::string& text) {
   return numbers;
 }
 
-// Removes every value that the file gives a parameter. Those that are in another field than the
-// flag sets are listed in the spec, for the result to report.
-void Forget(const std::string& name, const SpecFlag& flag, Spec& spec) {
+// Removes every value that the file gives a parameter. A value that comes from a scenario, a sweep
+// or a sample, and is not simply replaced by `flag`, is recorded in `spec.overridden` so that the
+// result can report it.
+void ClearParameter(const std::string& name, const SpecFlag& flag, Spec& spec) {
   const std::string_view field = flag.field;
   const auto record = [&]() -> v1::Overridden& {
     v1::Overridden& setting = *spec.add_overridden();
@@ -95,13 +96,13 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& f
 absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
   MANYRUN_LET(value, ParseValue(assignment.value, file, /*may_pack=*/true));
-  Forget(assignment.name, flag, file.spec);
+  ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_parameters())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
 
 absl::StatusOr<Value> ParseRange(const std::string& text) {
-  MANYRUN_LET(numbers, ParseColons(text));
+  MANYRUN_LET(numbers, ParseColonSeparated(text));
   if (numbers.size() > 3) return absl::InvalidArgumentError("a range is FROM:TO or FROM:TO:STEP");
   Value range;
   auto& fields = *range.mutable_struct_value()->mutable_fields();
@@ -118,17 +119,17 @@ absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& f
                      : points.find(':') != std::string::npos
                          ? ParseRange(points)
                          : ParseValue("[" + points + "]", file));
-  Forget(assignment.name, flag, file.spec);
+  ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
   return absl::OkStatus();
 }
 
 absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
-  MANYRUN_LET(ends, ParseColons(assignment.value));
-  if (ends.size() != 2) return Malformed(flag);
+  MANYRUN_LET(ends, ParseColonSeparated(assignment.value));
+  if (ends.size() != 2) return MalformedError(flag);
   const int points = file.spec.sample().points();
-  Forget(assignment.name, flag, file.spec);
+  ClearParameter(assignment.name, flag, file.spec);
   file.spec.mutable_sample()->set_points(points);
   Value& range = (*file.spec.mutable_sample()->mutable_ranges())[assignment.name];
   for (const double end : ends) range.mutable_list_value()->add_values()->set_number_value(end);
@@ -138,7 +139,8 @@ absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& 
 absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(text);
   const bool is_relative = assignment.value.ends_with('%');
-  MANYRUN_LET(target, is_relative ? ParseShare(assignment.value) : ParseNumber(assignment.value));
+  MANYRUN_LET(target,
+              is_relative ? ParseFraction(assignment.value) : ParseNumber(assignment.value));
   v1::Precision& precision = *file.spec.mutable_precision();
   const double earlier = is_relative ? precision.relative() : precision.absolute();
   if (!precision.metrics().empty() && earlier != target) {
@@ -203,7 +205,7 @@ bool IsStoppingRule(const SpecFlag& flag) {
   return field == "replications" || field == "precision" || IsObjective(field);
 }
 
-// Keeps the file's cap, and its tolerance, for a rule of the same kind.
+// Clears the file's stopping rule. If `new_rule` is of the same kind, its cap and tolerance stay.
 void ClearStoppingRule(std::string_view new_rule, Spec& spec) {
   spec.clear_replications();
   if (new_rule == "precision") {
@@ -229,12 +231,13 @@ absl::Status Apply(const Override& override, SpecFile& file) {
   }
   if (override.flag->repeats) {
     const Assignment assignment = Split(override.value);
-    if (assignment.name.empty() || assignment.value.empty()) return Malformed(*override.flag);
+    if (assignment.name.empty() || assignment.value.empty()) return MalformedError(*override.flag);
   }
   return override.flag->apply(*override.flag, override.value, file);
 }
 
-// Some flags need another, unless the file has its value.
+// Checks that each flag that depends on another, such as --sample on --points, has it from the
+// command line or the file.
 absl::Status CheckComplete(std::span<const Override> overrides, const Spec& spec) {
   for (const Override& override : overrides) {
     if (IsObjective(override.flag->field) && !spec.select().has_tolerance()) {
@@ -248,7 +251,7 @@ absl::Status CheckComplete(std::span<const Override> overrides, const Spec& spec
   return absl::OkStatus();
 }
 
-absl::Status Contradiction(const Override& first, const Override& second) {
+absl::Status ContradictionError(const Override& first, const Override& second) {
   return absl::InvalidArgumentError(
       fmt::format("{} contradicts {}; give one of them", AsTyped(second), AsTyped(first)));
 }
@@ -262,12 +265,13 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
   std::map<std::string, const Override*> parameters;
   for (const Override& override : overrides) {
     if (IsStoppingRule(*override.flag)) {
-      if (rule != nullptr && rule->flag != override.flag) return Contradiction(*rule, override);
+      if (rule != nullptr && rule->flag != override.flag)
+        return ContradictionError(*rule, override);
       if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
       rule = &override;
     } else if (NamesParameter(*override.flag)) {
       const auto [first, is_new] = parameters.emplace(Split(override.value).name, &override);
-      if (!is_new) return Contradiction(*first->second, override);
+      if (!is_new) return ContradictionError(*first->second, override);
     }
     if (const absl::Status status = Apply(override, file); !status.ok()) {
       return absl::InvalidArgumentError(AsTyped(override) + ": " + std::string(status.message()));
@@ -276,17 +280,17 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
   return CheckComplete(overrides, file.spec);
 }
 
-std::optional<absl::Status> Blame(std::span<const Override> overrides,
-                                  const absl::Status& complaint) {
-  const Override* culprit = nullptr;
+std::optional<absl::Status> AttributeToFlag(std::span<const Override> overrides,
+                                            const absl::Status& error) {
+  const Override* cause = nullptr;
   for (const Override& override : overrides) {
     std::string path = override.flag->field;
     if (NamesParameter(*override.flag)) path += "." + Split(override.value).name;
-    if (IsAboutField(complaint, path)) culprit = &override;
+    if (IsAboutField(error, path)) cause = &override;
   }
-  if (culprit == nullptr) return std::nullopt;
-  const std::string message(complaint.message());
-  return absl::Status(complaint.code(), AsTyped(*culprit) + message.substr(message.find(':')));
+  if (cause == nullptr) return std::nullopt;
+  const std::string message(error.message());
+  return absl::Status(error.code(), AsTyped(*cause) + message.substr(message.find(':')));
 }
 
 std::string AsTyped(const Override& override) {

@@ -15,10 +15,11 @@ struct SpecFile;
 
 struct SpecFlag {
   const char* name;
-  char letter;             // Of its short form, or '\0'.
+  char letter;             // The short form, as in -n, or '\0'.
   const char* value_name;  // Null if it takes no value.
   const char* help;
-  // The path of the field that it sets. A flag that repeats adds to it, with a value NAME=...
+  // The path of the spec's field that it sets. A flag that repeats takes NAME=VALUE, and adds an
+  // entry to that field.
   const char* field;
   bool repeats;
   absl::Status (*apply)(const SpecFlag& flag, const std::string& value, SpecFile& file);
@@ -36,9 +37,9 @@ struct Override {
 // refused. `overrides` are in the order of SpecFlags().
 absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file);
 
-// A server's complaint, in terms of the override that set the field, if one did.
-std::optional<absl::Status> Blame(std::span<const Override> overrides,
-                                  const absl::Status& complaint);
+// If the server's `error` is about a field that a flag set, returns it reworded to name that flag.
+std::optional<absl::Status> AttributeToFlag(std::span<const Override> overrides,
+                                            const absl::Status& error);
 
 // "--set 'x=[1, 2]'", ready for a shell.
 std::string AsTyped(const Override& override);

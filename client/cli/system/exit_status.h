@@ -6,7 +6,7 @@ namespace manyrun::client {
 enum class ExitStatus {
   kDone = 0,
   kModelFailed = 1,
-  kBadInput = 2,  // Or usage, or an output that cannot be written.
+  kBadInput = 2,  // Also bad usage, or an output that cannot be written.
   kServerFailed = 3,
   kInterrupted = 130,
   kClosedPipe = 141,  // As a shell reports SIGPIPE.

@@ -13,8 +13,9 @@
 namespace manyrun::client {
 namespace {
 
-// `timeout` and some wrappers signal both a process and its group. That is one interruption.
-constexpr std::chrono::milliseconds kEcho(50);
+// Signals closer together than this count as one, because `timeout` and some other wrappers signal
+// both a process and its group.
+constexpr std::chrono::milliseconds kDebounceTime(50);
 
 sigset_t StopSignals() {
   sigset_t signals;
@@ -55,7 +56,7 @@ void Interrupts::Listen() {
       was_keyboard_ = signal == SIGINT;
       first_.request_stop();
       first_time = now;
-    } else if (now - first_time > kEcho) {
+    } else if (now - first_time > kDebounceTime) {
       second_.request_stop();
       std::_Exit(static_cast<int>(ExitStatus::kInterrupted));
     }

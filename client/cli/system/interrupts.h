@@ -7,19 +7,19 @@
 
 namespace manyrun::client {
 
-// Turns SIGINT and SIGTERM into stop requests, and a closed pipe or a limit on a file's size into
-// an error of the write. Make it before any other thread: they inherit the blocked signals.
+// Turns SIGINT and SIGTERM into stop requests, and SIGPIPE and SIGXFSZ into write errors. Construct
+// it before starting any other thread, so that all threads inherit the blocked signals.
 class Interrupts {
  public:
   Interrupts();
   ~Interrupts();
 
-  // Stops at the first signal.
+  // A stop is requested here at the first signal.
   std::stop_token first() const { return first_.get_token(); }
-  // Stops at the second, and the process exits as soon as its callbacks have run.
+  // A stop is requested here at the second signal. The process exits once the callbacks have run.
   std::stop_token second() const { return second_.get_token(); }
 
-  // Whether the first was SIGINT.
+  // Whether the first signal was SIGINT, as from Ctrl-C.
   bool was_keyboard() const { return was_keyboard_; }
 
   void WaitForFirst() const;

@@ -34,7 +34,8 @@ bool IsOpenAs(int descriptor, const struct stat& file) {
          open_file.st_ino == file.st_ino;
 }
 
-// Shares the position of standard output or error, so that neither writes over the other.
+// Opens a file without a temporary copy. If it is standard output or error, the descriptor is
+// duplicated, so that the two share a file offset and neither overwrites the other.
 int OpenInPlace(const std::string& path, const struct stat& file) {
   for (const int standard : {STDOUT_FILENO, STDERR_FILENO}) {
     if (IsOpenAs(standard, file)) return dup(standard);
@@ -54,7 +55,8 @@ std::unique_ptr<Output> Output::Standard() {
   return std::unique_ptr<Output>(new Output(dup(STDOUT_FILENO), "to standard output"));
 }
 
-absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path, Care care) {
+absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path,
+                                                     Protection protection) {
   const std::string name = "'" + path + "'";
   struct stat file{};
   const bool exists = stat(path.c_str(), &file) == 0;
@@ -70,12 +72,12 @@ absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path, Ca
   const std::filesystem::path target = Resolve(path);
   const std::string temporary =
       target.parent_path() / fmt::format(".manyrun-{:08x}.tmp", std::random_device()());
-  const mode_t mode = care == kPrivateAndSynced ? 0600 : 0666;
+  const mode_t mode = protection == kPrivateAndSynced ? 0600 : 0666;
   const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor < 0) return CannotWrite(name);
-  if (exists && care == kOrdinary) fchmod(descriptor, file.st_mode & 0777);
+  if (exists && protection == kOrdinary) fchmod(descriptor, file.st_mode & 0777);
   std::unique_ptr<Output> output(new Output(descriptor, name, target, temporary));
-  output->care_ = care;
+  output->protection_ = protection;
   return output;
 }
 
@@ -87,7 +89,8 @@ std::string Output::Resolve(const std::string& path) {
 }
 
 std::string Output::PartialName(std::string target) {
-  // A browser goes by the extension. A script's `*.csv` must not pick up part of a run.
+  // A page keeps ".html" last, for browsers. Any other file ends in ".partial", so that a script's
+  // `*.csv` does not match an incomplete run.
   target.insert(target.ends_with(".html") ? target.rfind('.') : target.size(), ".partial");
   return target;
 }
@@ -119,7 +122,7 @@ absl::StatusOr<std::string> Output::CommitAsPartial() {
 
 absl::Status Output::CommitAs(const std::string& path) {
   Flush();
-  if (care_ == kPrivateAndSynced) Check(fsync(descriptor_) == 0);
+  if (protection_ == kPrivateAndSynced) Check(fsync(descriptor_) == 0);
   Check(close(std::exchange(descriptor_, -1)) == 0);
   if (status_.ok() && !in_place()) {
     Check(rename(temporary_.c_str(), path.c_str()) == 0);

@@ -11,23 +11,23 @@
 
 namespace manyrun::client {
 
-// Where results go. It remembers the first failure to write, and drops what comes after.
-// Not thread-safe.
+// A buffered writer to a file or to standard output. It remembers the first write error, and
+// discards everything after that. Not thread-safe.
 class Output {
  public:
   // With kPrivateAndSynced only its owner can read the file, and it is on the disk before it
   // replaces the old one.
-  enum Care { kOrdinary, kPrivateAndSynced };
+  enum Protection { kOrdinary, kPrivateAndSynced };
 
   static std::unique_ptr<Output> Standard();
   // An ordinary file is written under a temporary name, and is replaced only by Commit. A device,
   // a pipe or the file that standard output goes to is written in place.
   static absl::StatusOr<std::unique_ptr<Output>> Open(const std::string& path,
-                                                      Care care = kOrdinary);
+                                                      Protection protection = kOrdinary);
 
   // The file that Commit would replace: `path` made absolute, with links followed.
   static std::string Resolve(const std::string& path);
-  // Where CommitAsPartial puts what was meant for that file.
+  // The name that CommitAsPartial uses in place of `target`.
   static std::string PartialName(std::string target);
 
   Output(const Output&) = delete;
@@ -36,20 +36,20 @@ class Output {
 
   void Write(std::string_view text);
   void Flush();
-  // Calls Write.
+  // A function that calls Write, for the formatters.
   std::function<void(std::string_view)> writer() {
     return [this](std::string_view text) { Write(text); };
   }
 
-  // Ends the writing, and gives the file its name.
+  // Closes the file, and atomically renames it over the target.
   absl::Status Commit() { return CommitAs(target_); }
-  // Or leaves the old file alone, and returns the name of the new one beside it.
+  // Like Commit, but leaves the target alone and uses PartialName. Returns that name.
   absl::StatusOr<std::string> CommitAsPartial();
 
   const std::string& target() const { return target_; }
   const absl::Status& status() const { return status_; }
   bool in_place() const { return temporary_.empty(); }
-  // Removes what Commit has not named. Any thread may call this.
+  // Deletes the temporary file, if it is still there. Any thread may call this.
   void Discard() const;
 
  private:
@@ -61,9 +61,9 @@ class Output {
 
   int descriptor_;
   const std::string name_;    // For messages.
-  const std::string target_;  // With links followed.
+  const std::string target_;  // An absolute path, with links followed.
   const std::string temporary_;
-  Care care_ = kOrdinary;
+  Protection protection_ = kOrdinary;
   std::string buffer_;
   absl::Status status_;
 };

@@ -17,8 +17,9 @@ struct OutputPath {
   bool may_be_partial = false;      // Whether it may end up under Output::PartialName instead.
 };
 
-// Files are compared by identity, so no other name or link gets past this. Devices and pipes hold
-// nothing that could be lost, and so may be named any number of times.
+// Refuses an output that is the same file as an input or as another output. Files are compared by
+// inode, so links and other spellings are caught. Devices and pipes hold nothing that could be
+// lost, and may be named any number of times.
 absl::Status CheckOutputPaths(std::span<const OutputPath> outputs,
                               std::span<const std::string> inputs);
 

@@ -22,18 +22,18 @@
 namespace manyrun::client {
 namespace {
 
-// With less, gRPC cannot start its threads, and aborts without a word.
-constexpr rlim_t kLeastAddressSpace = rlim_t{200} << 20;
+// With less address space, gRPC cannot start its threads, and aborts with no message.
+constexpr rlim_t kMinAddressSpace = rlim_t{200} << 20;
 // glibc reserves 64 MB for each thread's arena, which soon leaves no room for stacks.
 constexpr rlim_t kAddressSpacePerArena = rlim_t{512} << 20;
-constexpr rlim_t kMostArenas = 1024;
+constexpr rlim_t kMaxArenas = 1024;
 
-constexpr const char* kLackOfThreads =
+constexpr const char* kOutOfThreads =
     "the system refused another thread; lower --threads, or raise the limit on memory (ulimit -v) "
     "or on processes (ulimit -u)";
 
-// gRPC aborts without a word if it cannot start one of its own threads. So this tries as many as it
-// and the program start, with small stacks.
+// gRPC aborts with no message if it cannot start a thread. To report that clearly, this first tries
+// to start as many threads as gRPC and the program need, with small stacks.
 bool HasRoomForThreads() {
   const size_t needed = 10 + std::clamp(std::thread::hardware_concurrency(), 2U, 32U);
   pthread_attr_t attributes;
@@ -55,8 +55,9 @@ bool HasRoomForThreads() {
   return threads.size() == needed;
 }
 
-// oneTBB has no type for it, and throws it on threads of its own.
-bool IsLackOfThreads(const std::exception_ptr& thrown) try {
+// Whether the exception means that a thread could not be started. oneTBB has no exception type for
+// that, and throws it on its own threads, where only a terminate handler sees it.
+bool IsOutOfThreads(const std::exception_ptr& thrown) try {
   if (thrown != nullptr) std::rethrow_exception(thrown);
   return false;
 } catch (const std::exception& error) {
@@ -65,12 +66,12 @@ bool IsLackOfThreads(const std::exception_ptr& thrown) try {
   return false;
 }
 
-void ExplainLackOfThreads() {
-  static const std::terminate_handler usual = std::set_terminate([] {
-    if (!IsLackOfThreads(std::current_exception())) usual();
-    static std::atomic_flag has_spoken;
-    if (has_spoken.test_and_set()) has_spoken.wait(true);  // Until the first has exited.
-    std::fprintf(stderr, "manyrun: error: %s\n", kLackOfThreads);
+void InstallOutOfThreadsHandler() {
+  static const std::terminate_handler previous = std::set_terminate([] {
+    if (!IsOutOfThreads(std::current_exception())) previous();
+    static std::atomic_flag has_reported;
+    if (has_reported.test_and_set()) has_reported.wait(true);  // Only the first thread reports.
+    std::fprintf(stderr, "manyrun: error: %s\n", kOutOfThreads);
     std::_Exit(static_cast<int>(ExitStatus::kBadInput));
   });
 }
@@ -78,21 +79,21 @@ void ExplainLackOfThreads() {
 absl::Status FitToAddressSpace() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return absl::OkStatus();
-  if (limit.rlim_cur < kLeastAddressSpace) {
+  if (limit.rlim_cur < kMinAddressSpace) {
     return absl::InvalidArgumentError(
         fmt::format("the limit on memory (ulimit -v) is {} MB, and at least {} are needed",
-                    limit.rlim_cur >> 20, kLeastAddressSpace >> 20));
+                    limit.rlim_cur >> 20, kMinAddressSpace >> 20));
   }
-  mallopt(M_ARENA_MAX, std::clamp<rlim_t>(limit.rlim_cur / kAddressSpacePerArena, 1, kMostArenas));
+  mallopt(M_ARENA_MAX, std::clamp<rlim_t>(limit.rlim_cur / kAddressSpacePerArena, 1, kMaxArenas));
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status AdaptToProcessLimits() {
-  ExplainLackOfThreads();
+  InstallOutOfThreadsHandler();
   MANYRUN_RETURN_IF_ERROR(FitToAddressSpace());
-  return HasRoomForThreads() ? absl::OkStatus() : absl::InvalidArgumentError(kLackOfThreads);
+  return HasRoomForThreads() ? absl::OkStatus() : absl::InvalidArgumentError(kOutOfThreads);
 }
 
 }  // namespace manyrun::client

@@ -10,23 +10,24 @@ import grpc
 from google.protobuf.message import Message
 
 from manyrun import _forks
-from manyrun._access import Endpoint
+from manyrun._endpoint import Endpoint
 from manyrun._errors import BusyError, Error, NotFoundError, ServerError, SpecError
-from manyrun._program import MOST_REQUEST_MB
+from manyrun._program import MAX_REQUEST_MB
 
 Reply = TypeVar("Reply", bound=Message)
 
 _LENGTH_DELIMITED = 2  # The wire type of a message.
-_CUTS = ("Stream removed", "Received RST_STREAM")
-# These ask for work, and so may be past a limit. Any other call can only find the server busy.
+_DISCONNECT_MESSAGES = ("Stream removed", "Received RST_STREAM")
+# For these calls RESOURCE_EXHAUSTED may mean that the request is over a limit. For any other it
+# means only that the server is busy.
 _ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Work")
 
 
 class Call(Generic[Reply]):
     """One call, whose replies come by iterating. Leaving its `with` block ends it.
 
-    It has a channel of its own. So the right to send a stored token is checked each time, and
-    between calls gRPC holds nothing that a fork could break.
+    Each call opens its own channel. That way it checks afresh that the stored token may be sent to
+    this address, and between calls gRPC holds no state that a fork could break.
     """
 
     def __init__(
@@ -63,12 +64,12 @@ class Call(Generic[Reply]):
         return map(self._reply_type.FromString, self.serialised())
 
     def serialised(self) -> Iterator[bytes]:
-        """Whole replies that have yet to be parsed."""
+        """Yields each reply as bytes, reassembled from its parts."""
         parts: list[bytes] = []
         try:
             for data in self._stream:
                 self._has_replied = True
-                if not holds(data, self._reply_type, "part"):
+                if not has_field(data, self._reply_type, "part"):
                     yield data
                     continue
                 reply: Any = self._reply_type.FromString(data)
@@ -89,7 +90,7 @@ class Call(Generic[Reply]):
             return NotFoundError(text, code)
         server = f"the server at {self._route.address}"
         # gRPC has several codes for a stream that the server, or a proxy, has cut.
-        if code in ("UNAVAILABLE", "CANCELLED") or text.startswith(_CUTS):
+        if code in ("UNAVAILABLE", "CANCELLED") or text.startswith(_DISCONNECT_MESSAGES):
             verb = "lost" if self._has_replied else "cannot reach"
             return ServerError(f"{verb} {server}: {text.rpartition('last error: ')[2]}")
         if code == "UNAUTHENTICATED" and not self._route.token:
@@ -107,13 +108,13 @@ class Call(Generic[Reply]):
         return SpecError(text)
 
 
-def holds(data: bytes, reply_type: type[Message], name: str) -> bool:
-    """Whether that is the field of a serialised reply's `oneof`, whose tag is its first byte."""
+def has_field(data: bytes, reply_type: type[Message], name: str) -> bool:
+    """Whether a serialised reply holds the `oneof` field `name`, judged by its first tag."""
     field = reply_type.DESCRIPTOR.fields_by_name.get(name)
     return field is not None and data[:1] == bytes([field.number << 3 | _LENGTH_DELIMITED])
 
 
-def ask(endpoint: Endpoint, method: str, request: Message, reply_type: type[Reply]) -> Reply:
+def call_unary(endpoint: Endpoint, method: str, request: Message, reply_type: type[Reply]) -> Reply:
     """Makes a call that has one reply."""
     with Call(endpoint, method, request, reply_type) as call:
         (reply,) = call
@@ -122,18 +123,18 @@ def ask(endpoint: Endpoint, method: str, request: Message, reply_type: type[Repl
 
 def _serialise(request: Message) -> bytes:
     data = request.SerializeToString()
-    if len(data) > MOST_REQUEST_MB << 20:
-        raise SpecError(f"the spec and its model come to more than {MOST_REQUEST_MB} MB")
+    if len(data) > MAX_REQUEST_MB << 20:
+        raise SpecError(f"the spec and its model come to more than {MAX_REQUEST_MB} MB")
     return data
 
 
-def may_pass(error: ServerError) -> bool:
+def is_transient(error: ServerError) -> bool:
     """Whether the same call may succeed later."""
     return error.code == "UNAVAILABLE" or isinstance(error, BusyError)
 
 
-class Patience:
-    """Decides whether to call again. A server that never answered gets no second call."""
+class RetryPolicy:
+    """Decides whether and when to retry a call. A server that never answered is not retried."""
 
     def __init__(self, seconds: float, *, has_answered: bool = False) -> None:
         self._seconds = seconds
@@ -149,6 +150,6 @@ class Patience:
         self._lost_at = self._lost_at or time.monotonic()
         lost_for = time.monotonic() - self._lost_at
         self._has_answered |= isinstance(error, BusyError)
-        if not may_pass(error) or not self._has_answered or lost_for >= self._seconds:
+        if not is_transient(error) or not self._has_answered or lost_for >= self._seconds:
             raise error
         return min(0.05 + lost_for / 2, 2)

@@ -1,4 +1,4 @@
-"""Every call of the service."""
+"""Client, which has a method for each call of the service."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ import pandas as pd
 from google.protobuf.message import Message
 
 from manyrun import _frames, _progress, _spec
-from manyrun._access import Endpoint
-from manyrun._calls import Call, Patience, Reply, ask
+from manyrun._calls import Call, Reply, RetryPolicy, call_unary
+from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, SpecError
-from manyrun._follower import Follower, deliver
+from manyrun._follower import Follower, raise_or_warn
 from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import distributed
     from typing_extensions import Unpack
 
-# The trouble is the server's or the network's, and the experiment may be going well.
+# These errors come from the server or the network, and the experiment may still be running well.
 _NO_REASON_TO_CANCEL = ("UNAVAILABLE", "RESOURCE_EXHAUSTED")
 
 
@@ -99,7 +99,7 @@ class Client:
             try:
                 with self._lending(dask, plugins, id, follower):
                     if id:
-                        result = follower.watch(id, Patience(self._patience, has_answered=True))
+                        result = follower.watch(id, RetryPolicy(self._patience, has_answered=True))
                     else:
                         result = follower.run(message)
             except BaseException as error:
@@ -111,7 +111,7 @@ class Client:
                 if isinstance(error, KeyboardInterrupt):
                     error.result = follower.partial_result(message)  # type: ignore[attr-defined]
                 raise
-        return deliver(result)
+        return raise_or_warn(result)
 
     def submit(
         self, spec: Spec | None = None, *, request_id: str = "", **fields: Unpack[Fields]
@@ -119,10 +119,10 @@ class Client:
         """Starts an experiment and returns its id. A repeated `request_id` gives the same one."""
         request = v1.SubmitRequest(spec=_spec.build(spec, fields), request_id=request_id)
         try:
-            return self._ask("Submit", request, v1.ExperimentInfo).id
+            return self._call_unary("Submit", request, v1.ExperimentInfo).id
         except SpecError as error:
             refusal = error
-        self.validate(request.spec)  # Only this call lists a model's faults.
+        self.validate(request.spec)  # Unlike Submit, this raises with all of a model's errors.
         raise refusal
 
     def watch(
@@ -139,21 +139,21 @@ class Client:
         """
         with _progress.listener(progress) as listener:
             follower = Follower(self._endpoint, listener, statistics_only)
-            result = follower.watch(id, Patience(self._patience), revision)
-        return deliver(result)
+            result = follower.watch(id, RetryPolicy(self._patience), revision)
+        return raise_or_warn(result)
 
     def get(self, id: str, *, revision: int = 0) -> Result:
         """An experiment's statistics so far, without waiting and without its runs."""
         with self._call("Get", v1.GetRequest(id=id, revision=revision), v1.GetResponse) as call:
             first, last = call
-        return deliver(Result(last.result, results_pb2.Header(id=first.info.id)))
+        return raise_or_warn(Result(last.result, results_pb2.Header(id=first.info.id)))
 
     def list(self) -> pd.DataFrame:
         """The stored experiments, newest first."""
         infos: builtins.list[v1.ExperimentInfo] = []
         request = v1.ListRequest(page_size=1000)
         while True:
-            page = self._ask("List", request, v1.ListResponse)
+            page = self._call_unary("List", request, v1.ListResponse)
             infos += page.experiments
             if not page.next_page_token:
                 return _frames.experiments(infos)
@@ -161,14 +161,14 @@ class Client:
 
     def cancel(self, id: str) -> None:
         """Stops an experiment, and keeps what is finished."""
-        self._ask("Cancel", v1.CancelRequest(id=id), v1.ExperimentInfo)
+        self._call_unary("Cancel", v1.CancelRequest(id=id), v1.ExperimentInfo)
 
     def delete(self, id: str, *more: str) -> None:
         """Stops experiments, and removes all that is stored of them: all, or on an error none.
 
         Each id needs at least its first 8 digits.
         """
-        self._ask("Delete", v1.DeleteRequest(ids=[id, *more]), v1.DeleteResponse)
+        self._call_unary("Delete", v1.DeleteRequest(ids=[id, *more]), v1.DeleteResponse)
 
     def extend(
         self,
@@ -189,12 +189,12 @@ class Client:
             raise SpecError(f"give at most one of {', '.join(goals)}")
         request = v1.ExtendRequest(id=id)
         Filler(ExperimentSpec()).fill(request, goals)
-        return self._ask("Extend", request, v1.ExperimentInfo).id
+        return self._call_unary("Extend", request, v1.ExperimentInfo).id
 
     def validate(self, spec: Spec | None = None, **fields: Unpack[Fields]) -> Validation:
         """Says what a spec would run, or raises what `run` would."""
         request = v1.ValidateRequest(spec=_spec.build(spec, fields))
-        reply = self._ask("Validate", request, v1.ValidateResponse)
+        reply = self._call_unary("Validate", request, v1.ValidateResponse)
         if reply.HasField("rejection"):
             raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
         return Validation.of(reply.validation)
@@ -247,16 +247,20 @@ class Client:
             return ""
 
     def _lending(
-        self, dask: distributed.Client | None, plugins: Sequence[StrPath], id: str, to: Follower
+        self,
+        dask: distributed.Client | None,
+        plugins: Sequence[StrPath],
+        id: str,
+        follower: Follower,
     ) -> AbstractContextManager[object]:
         if dask is None:
             return nullcontext()
         from manyrun.dask._bridge import lending  # Dask is optional.
 
-        return lending(dask, self._endpoint, plugins, id, to.trouble)
+        return lending(dask, self._endpoint, plugins, id, follower.abort)
 
     def _call(self, method: str, request: Message, reply_type: type[Reply]) -> Call[Reply]:
         return Call(self._endpoint, f"ExperimentService/{method}", request, reply_type)
 
-    def _ask(self, method: str, request: Message, reply_type: type[Reply]) -> Reply:
-        return ask(self._endpoint, f"ExperimentService/{method}", request, reply_type)
+    def _call_unary(self, method: str, request: Message, reply_type: type[Reply]) -> Reply:
+        return call_unary(self._endpoint, f"ExperimentService/{method}", request, reply_type)

@@ -11,20 +11,20 @@ from manyrun._errors import printable
 from manyrun._rounding import estimate_text
 from manyrun.v1 import results_pb2
 
-_MOST_SCENARIOS = 20
-_MOST_METRICS = 40
+_MAX_SCENARIOS = 20
+_MAX_METRICS = 40
 
 
 def as_text(result: results_pb2.Result) -> str:
     lines = map(printable, _heading(result))
     table = _table(result).rename(index=printable, columns=printable).to_string()
-    return "\n".join([*lines, "", table, "", *map(printable, _footing(result))])
+    return "\n".join([*lines, "", table, "", *map(printable, _footnotes(result))])
 
 
 def as_html(result: results_pb2.Result) -> str:
     title, *facts = map(html.escape, _heading(result))
     parts = [f"<p>{'<br>'.join([f'<b>{title}</b>', *facts])}</p>", _table(result).to_html(border=0)]
-    parts += [f"<p><small>{html.escape(line)}</small></p>" for line in _footing(result)]
+    parts += [f"<p><small>{html.escape(line)}</small></p>" for line in _footnotes(result)]
     # These classes keep a notebook from reading dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
@@ -56,8 +56,8 @@ def _heading(result: results_pb2.Result) -> list[str]:
     return lines
 
 
-def _footing(result: results_pb2.Result) -> list[str]:
-    shown = [m for s in result.scenarios[:_MOST_SCENARIOS] for m in s.metrics if _leads(m)]
+def _footnotes(result: results_pb2.Result) -> list[str]:
+    shown = [m for s in result.scenarios[:_MAX_SCENARIOS] for m in s.metrics if _leads(m)]
     lines = []
     if any(m.doubt and not m.HasField("chance_bound") for m in shown):
         lines.append("? marks an interval that cannot be trusted without more replications.")
@@ -68,8 +68,8 @@ def _footing(result: results_pb2.Result) -> list[str]:
 
 
 def _table(result: results_pb2.Result) -> pd.DataFrame:
-    """The metrics that the server leads with. Whichever of the two is fewer goes across."""
-    scenarios = result.scenarios[:_MOST_SCENARIOS]
+    """The leading metrics by scenario. Whichever of the two is fewer becomes the columns."""
+    scenarios = result.scenarios[:_MAX_SCENARIOS]
     metrics = [m for scenario in scenarios for m in scenario.metrics]
     places = {name: place for place, name in enumerate(dict.fromkeys(m.name for m in metrics))}
 
@@ -79,7 +79,7 @@ def _table(result: results_pb2.Result) -> pd.DataFrame:
         return rank, places.get(pools, places[metric.name]), places[metric.name]
 
     leading = sorted([m for m in metrics if _leads(m)] or metrics, key=order)
-    names = list(dict.fromkeys(metric.name for metric in leading))[:_MOST_METRICS]
+    names = list(dict.fromkeys(metric.name for metric in leading))[:_MAX_METRICS]
     cells = {
         s.name: {m.name: estimate_text(m) for m in s.metrics if m.name in names} for s in scenarios
     }

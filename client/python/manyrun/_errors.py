@@ -13,12 +13,14 @@ class Error(Exception):
     """The base of manyrun's exceptions."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        # Crosses a process pool whole, whatever a subclass's constructor takes.
+        # Lets every subclass be pickled, as in a process pool, whatever its constructor takes.
         return Exception.__new__, (type(self), *self.args), self.__dict__
 
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows: the caller's frames and the cause, and none of our frames."""
-        frames = [f for f in traceback.extract_tb(self.__traceback__) if not is_ours(f.filename)]
+        frames = [
+            f for f in traceback.extract_tb(self.__traceback__) if not is_in_package(f.filename)
+        ]
         lines = [*traceback.format_list(frames[1:]), f"manyrun.{type(self).__name__}: {self}"]
         return [line.rstrip("\n") for line in lines]
 
@@ -67,12 +69,12 @@ class NoteWarning(UserWarning):
     """A result carries a reason to doubt its figures."""
 
 
-def is_ours(filename: str) -> bool:
+def is_in_package(filename: str) -> bool:
     return os.path.dirname(filename) == os.path.dirname(__file__)
 
 
 def printable(text: str) -> str:
-    """Escapes what a terminal would obey."""
+    """Escapes control characters, which a terminal would act on."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 

@@ -9,9 +9,9 @@ from concurrent.futures import Future
 
 from google.protobuf.message import Message
 
-from manyrun._access import Endpoint
-from manyrun._calls import Call, Patience, holds
-from manyrun._errors import CompileError, NoteWarning, ServerError, is_ours, printable
+from manyrun._calls import Call, RetryPolicy, has_field
+from manyrun._endpoint import Endpoint
+from manyrun._errors import CompileError, NoteWarning, ServerError, is_in_package, printable
 from manyrun._outcomes import Outcomes
 from manyrun._progress import Listener
 from manyrun._result import Result
@@ -22,24 +22,26 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 
 
 class Follower:
+    """Collects the header, outcomes and result of one experiment, over one or more streams."""
+
     def __init__(self, endpoint: Endpoint, on_progress: Listener, statistics_only: bool) -> None:
         self._endpoint = endpoint
         self._on_progress = on_progress
         self._outcomes = None if statistics_only else Outcomes()
         self._header = results_pb2.Header()
         self._latest: results_pb2.Result | None = None
-        self._patience = Patience(0)
-        # Another thread may put an exception here, which then ends the following.
-        self.trouble: Future[None] = Future()
+        self._retry = RetryPolicy(0)
+        # Another thread may set an exception here, which cancels the call and is then raised.
+        self.abort: Future[None] = Future()
 
     def run(self, spec: ExperimentSpec) -> Result:
         """Runs an experiment that lasts only as long as the call."""
         request = RunRequest(spec=spec, statistics_only=self._outcomes is None)
         return self._follow("Run", request, spec.model_name)
 
-    def watch(self, id: str, patience: Patience, revision: int = 0) -> Result:
+    def watch(self, id: str, retry: RetryPolicy, revision: int = 0) -> Result:
         """Follows a stored experiment, across lost connections."""
-        self._patience = patience
+        self._retry = retry
         while True:
             request = WatchRequest(
                 id=self._header.id or id,
@@ -50,9 +52,9 @@ class Follower:
             try:
                 return self._follow("Watch", request)
             except ServerError as error:
-                if self.trouble.done():
+                if self.abort.done():
                     raise
-                time.sleep(patience.pause_after(error))
+                time.sleep(retry.pause_after(error))
 
     def partial_result(self, spec: ExperimentSpec) -> Result | None:
         """The last snapshot, once the experiment has been cancelled."""
@@ -64,22 +66,22 @@ class Follower:
 
     def _follow(self, method: str, request: Message, model_name: str = "") -> Result:
         with Call(self._endpoint, f"ExperimentService/{method}", request, RunResponse) as call:
-            self.trouble.add_done_callback(lambda _: call.cancel())
+            self.abort.add_done_callback(lambda _: call.cancel())
             try:
                 for data in call.serialised():
-                    self._patience.answered()
-                    if self._outcomes and holds(data, RunResponse, "outcomes"):
+                    self._retry.answered()
+                    if self._outcomes and has_field(data, RunResponse, "outcomes"):
                         self._outcomes.add(data)
                         continue
                     reply = RunResponse.FromString(data)
                     if reply.HasField("result"):
                         return Result(reply.result, self._header, self._outcomes)
-                    self._take(reply, model_name)
+                    self._handle_reply(reply, model_name)
             except ServerError as error:
-                raise (self.trouble.done() and self.trouble.exception()) or error from None
+                raise (self.abort.done() and self.abort.exception()) or error from None
         raise ServerError("the server ended the call without a result")
 
-    def _take(self, reply: RunResponse, model_name: str) -> None:
+    def _handle_reply(self, reply: RunResponse, model_name: str) -> None:
         match reply.WhichOneof("reply"):
             case "rejection":
                 raise CompileError(reply.rejection.diagnostics, model_name)
@@ -91,8 +93,8 @@ class Follower:
                 self._latest = reply.snapshot
 
 
-def deliver(result: Result) -> Result:
-    """Raises if the experiment failed, and warns of all that should make its reader wary."""
+def raise_or_warn(result: Result) -> Result:
+    """Raises if the experiment failed, and otherwise issues each of its notes as a warning."""
     failure = result.proto.failure
     if failure.HasField("replication"):
         raise RunError(failure, result.spec.model_name, result)
@@ -108,6 +110,6 @@ def deliver(result: Result) -> Result:
 
 def _frames_to_caller() -> int:
     frame, level = sys._getframe(1), 1
-    while frame.f_back and is_ours(frame.f_code.co_filename):
+    while frame.f_back and is_in_package(frame.f_code.co_filename):
         frame, level = frame.f_back, level + 1
     return level

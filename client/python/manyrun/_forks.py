@@ -1,13 +1,15 @@
 """Keeps a fork from copying gRPC while it shuts down.
 
-It does that in the background, just after its last channel closes, and holds a lock that a child
-would wait on for good. The only sign that it has finished is that its threads have gone.
+gRPC shuts down in the background, just after its last channel closes. Meanwhile it holds a lock on
+which a forked child would deadlock. The only sign that it has finished is that its threads have
+exited, so a fork soon after a call waits for that.
 """
 
 import os
 import time
 
-_MOST_SECONDS = 1.0  # After a call. Threads that outlast this are taken to be someone else's.
+# How long after a call a fork may wait. Threads that live longer are assumed not to be gRPC's.
+_MAX_SECONDS = 1.0
 
 _older_threads: set[str] = set()
 _deadline = 0.0
@@ -21,7 +23,7 @@ def note_start_of_call() -> None:
 
 def note_end_of_call() -> None:
     global _deadline
-    _deadline = time.monotonic() + _MOST_SECONDS
+    _deadline = time.monotonic() + _MAX_SECONDS
 
 
 def _threads() -> set[str]:

@@ -1,4 +1,4 @@
-"""The calls that need no server set up."""
+"""The top-level functions, which start a private server unless they are given one."""
 
 from __future__ import annotations
 

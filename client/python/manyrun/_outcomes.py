@@ -18,7 +18,8 @@ class Outcomes:
 
     def __init__(self) -> None:
         self._columns: defaultdict[int, bytearray] = defaultdict(bytearray)
-        self._sizes: dict[int, int] = {}  # Of whole batches: Ctrl-C may cut one short.
+        # Each column's size after the last complete batch, since Ctrl-C may interrupt `add`.
+        self._sizes: dict[int, int] = {}
 
     @property
     def cursor(self) -> int:
@@ -45,7 +46,7 @@ class Outcomes:
         numbers = data[places].astype(np.int64)
         is_longer = np.ones(len(numbers), dtype=bool)
         while True:
-            places -= 1  # Before the first number comes the end of the last.
+            places -= 1  # Index -1 wraps to the last byte, which ends a number and so stops.
             earlier = data[places]
             is_longer &= earlier >= 0x80
             if not is_longer.any():
@@ -59,5 +60,5 @@ class Outcomes:
 
 
 def _fields(message: bytes) -> Any:
-    """To a message that does not know them, inner messages and packed columns are plain bytes."""
+    """Parses as unknown fields, which leaves nested messages and packed columns as bytes."""
     return UnknownFieldSet(Empty.FromString(message))

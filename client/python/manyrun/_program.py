@@ -1,4 +1,4 @@
-"""The program that the package carries, and private servers made with it."""
+"""Runs the bundled `manyrun` program, for single commands and as a private server."""
 
 from __future__ import annotations
 
@@ -12,28 +12,28 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from manyrun import _inputs
+from manyrun import _input_files
 from manyrun._errors import ServerError, SpecError
 
 PROGRAM = Path(__file__).parent / "bin" / "manyrun"
 
 StrPath = str | os.PathLike[str]
 
-# The most that any server can be set to take. A private one has no other users to protect.
-MOST_REQUEST_MB = 900
+# The highest --max-request-mb. A private server uses it, as it has no other users to protect.
+MAX_REQUEST_MB = 900
 
-_NOT_FOR_SERVER = ("MANYRUN_", "GRPC_POLL_STRATEGY")
+_HIDDEN_VARIABLES = ("MANYRUN_", "GRPC_POLL_STRATEGY")
 
 
 def call(*arguments: StrPath, stdin: bytes = b"") -> bytes:
     """Runs a command to its end, and returns its output."""
     done = subprocess.run([PROGRAM, *arguments], input=stdin, capture_output=True)
     if done.returncode != 0:
-        raise SpecError(_complaint(done.stderr, done.returncode))
+        raise SpecError(_error_message(done.stderr, done.returncode))
     return done.stdout
 
 
-def _complaint(stderr: bytes, status: int) -> str:
+def _error_message(stderr: bytes, status: int) -> str:
     text = stderr.decode(errors="replace").strip().removeprefix("manyrun: error: ")
     return text or f"manyrun ended with status {status}"
 
@@ -41,12 +41,12 @@ def _complaint(stderr: bytes, status: int) -> str:
 class PrivateServer:
     """A server on loopback that stores nothing, with a token that only we know.
 
-    It ends when its input does, and so with this process, even one that is killed.
+    It exits when its standard input closes, so it ends with this process even if that is killed.
     """
 
     def __init__(self, flags: Sequence[str]) -> None:
         self.token = secrets.token_hex(32)
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_FOR_SERVER)}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(_HIDDEN_VARIABLES)}
         log = tempfile.TemporaryFile()
         with _starting:
             self._process = subprocess.Popen(
@@ -55,7 +55,7 @@ class PrivateServer:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=environment | {"MANYRUN_TOKEN": self.token},
-                start_new_session=True,  # Out of reach of Ctrl-C.
+                start_new_session=True,  # So that Ctrl-C does not reach it.
             )
             self._end = weakref.finalize(self, _end, self._process, log)
             _started.add(self)
@@ -64,7 +64,7 @@ class PrivateServer:
         if not greeting:
             status = self._process.wait()
             log.seek(0)
-            raise ServerError(f"cannot start a server: {_complaint(log.read(), status)}")
+            raise ServerError(f"cannot start a server: {_error_message(log.read(), status)}")
         self.address = greeting.split()[-1]
 
     @property
@@ -81,12 +81,12 @@ class PrivateServer:
 def private_server(
     threads: int | None, plugins: Sequence[StrPath], lends: bool = False, memory_bytes: int = 0
 ) -> PrivateServer:
-    """One that is kept for the next caller; or, if it only lends its work, one for this caller."""
+    """A cached server with these settings. One that `lends` its work to Dask is always new."""
     if isinstance(plugins, str | os.PathLike):
         plugins = [plugins]
-    _inputs.remember(*plugins)
+    _input_files.remember(*plugins)
     flags = tuple(f"--plugin={os.path.abspath(plugin)}" for plugin in plugins)
-    flags += (f"--max-request-mb={MOST_REQUEST_MB}",)
+    flags += (f"--max-request-mb={MAX_REQUEST_MB}",)
     if memory_bytes:
         flags += (f"--max-memory-mb={max(memory_bytes >> 20, 1)}",)
     if threads is not None:
@@ -94,9 +94,9 @@ def private_server(
     if lends:
         return PrivateServer((*flags, "--no-local-work"))
     with _starting:
-        if flags not in _kept or not _kept[flags].is_alive:
-            _kept[flags] = PrivateServer(flags)
-        return _kept[flags]
+        if flags not in _cached or not _cached[flags].is_alive:
+            _cached[flags] = PrivateServer(flags)
+        return _cached[flags]
 
 
 def _end(process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
@@ -111,9 +111,9 @@ def _after_fork_in_child() -> None:
         server.disown()
 
 
-_kept: dict[tuple[str, ...], PrivateServer] = {}
+_cached: dict[tuple[str, ...], PrivateServer] = {}
 _started: weakref.WeakSet[PrivateServer] = weakref.WeakSet()
-# A fork in mid-start would copy a pipe that is not yet listed.
+# Held while a server starts, or a fork would inherit a pipe that is not yet in `_started`.
 _starting = threading.RLock()
 os.register_at_fork(
     before=lambda: _starting.acquire(),

@@ -22,11 +22,11 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 
 @contextmanager
 def listener(progress: bool | Listener | None) -> Iterator[Listener]:
-    """The user's own listener, or a bar: by default, only where somebody is looking."""
+    """The user's own listener, or a bar: by default, only in a terminal or a notebook."""
     if callable(progress):
         yield progress
         return
-    if progress is None and not _is_watched():
+    if progress is None and not _is_interactive():
         yield _explain_queueing()
         return
     if progress is not None and not progress:
@@ -35,15 +35,15 @@ def listener(progress: bool | Listener | None) -> Iterator[Listener]:
 
     with _Bar(unit=" replications", leave=False, delay=_SECONDS_BEFORE_A_BAR, miniters=0) as bar:
 
-        def show(news: Progress) -> None:
-            bar.total = news.expected
-            bar.set_description_str(_describe(news), refresh=False)
-            bar.update(news.done - bar.n)
+        def show(update: Progress) -> None:
+            bar.total = update.expected
+            bar.set_description_str(_describe(update), refresh=False)
+            bar.update(update.done - bar.n)
 
         yield show
 
 
-def _is_watched() -> bool:
+def _is_interactive() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
@@ -51,20 +51,20 @@ def _explain_queueing() -> Listener:
     """Where there is no bar, a wait in the queue is logged once."""
     is_explained = False
 
-    def explain(news: Progress) -> None:
+    def explain(update: Progress) -> None:
         nonlocal is_explained
-        if news.queue_position and not is_explained:
+        if update.queue_position and not is_explained:
             is_explained = True
-            logging.getLogger("manyrun").warning("The experiment is %s.", _describe(news))
+            logging.getLogger("manyrun").warning("The experiment is %s.", _describe(update))
 
     return explain
 
 
-def _describe(news: Progress) -> str:
-    if news.queue_position:
-        return f"queued, at place {news.queue_position:,}"
-    phrases = ["finding the warm-up"] if news.piloting else []
-    if news.HasField("simulated_time"):
-        end = f" of {news.until:.6g}" if news.HasField("until") else ""
-        phrases.append(f"at time {news.simulated_time:.6g}{end}")
+def _describe(update: Progress) -> str:
+    if update.queue_position:
+        return f"queued, at place {update.queue_position:,}"
+    phrases = ["finding the warm-up"] if update.piloting else []
+    if update.HasField("simulated_time"):
+        end = f" of {update.until:.6g}" if update.HasField("until") else ""
+        phrases.append(f"at time {update.simulated_time:.6g}{end}")
     return ", ".join(phrases)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from manyrun import _display, _frames, _inputs, _program
+from manyrun import _display, _frames, _input_files, _program
 from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
 from manyrun.v1 import results_pb2, service_pb2
@@ -65,10 +65,10 @@ class Result:
         """One metric's rows of `summary`, indexed by scenario."""
         rows = self.summary[self.summary["metric"] == metric]
         if rows.empty:
-            raise KeyError(f"no metric is named {metric!r}; {_advice(str(metric), self.metrics)}")
+            raise KeyError(f"no metric is named {metric!r}; {_hint(str(metric), self.metrics)}")
         return rows.drop(columns="metric").set_index("scenario")
 
-    __iter__ = None  # Or else Python would try result[0].
+    __iter__ = None  # Otherwise Python would iterate by trying result[0].
 
     def mean(self, metric: str, scenario: str | None = None) -> float:
         """A metric's mean, or NaN if it was never defined. With several scenarios, name one."""
@@ -99,7 +99,7 @@ class Result:
 
     @property
     def id(self) -> str:
-        """What a server that stores the experiment knows it by."""
+        """The experiment's id, if a server stores it."""
         return self._header.id
 
     @property
@@ -110,7 +110,7 @@ class Result:
     def report(self, path: _program.StrPath | None = None) -> _display.Page | None:
         """Writes the page that --report does. With no path, returns it for a notebook to show."""
         if path is not None:
-            _inputs.check_output(path)
+            _input_files.check_output(path)
         output = [] if path is None else [f"--output={os.fspath(path)}"]
         data = self.proto.SerializeToString()
         page = _program.call("report", "-", "--format=binary", *output, stdin=data)
@@ -142,8 +142,8 @@ class Validation:
         )
 
 
-def _advice(metric: str, known: list[str]) -> str:
-    """Lists the statistics of a known owner, since `wait.p95` is not a slip for `wait.max`."""
+def _hint(metric: str, known: list[str]) -> str:
+    """Lists the statistics of a known owner, since `wait.p95` is not a typo for `wait.max`."""
     owner = metric.rpartition(".")[0] + "."
     if siblings := [name for name in known if name.startswith(owner)]:
         return f"there are {', '.join(siblings)}"

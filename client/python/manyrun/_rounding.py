@@ -7,7 +7,7 @@ import math
 from manyrun.v1 import results_pb2
 
 _CERTAIN_DIGITS = 6
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 
 
 def estimate_text(metric: results_pb2.MetricSummary) -> str:
@@ -23,7 +23,7 @@ def estimate_text(metric: results_pb2.MetricSummary) -> str:
     margin = _rounded(metric.half_width, decimals)
     if margin.strip("0."):
         return f"{_rounded(metric.mean, decimals)} ± {margin}{doubt}"
-    if metric.sd > 0 and not doubt:  # Antithetic pairs can pin down the mean of values that vary.
+    if metric.sd > 0 and not doubt:  # Antithetic pairs can give a zero interval to varying values.
         decimals = max(_decimals(metric.mean, 0), _decimals(metric.mean, metric.sd))
     return _rounded(metric.mean, decimals) + doubt
 
@@ -33,12 +33,12 @@ def _magnitude(value: float) -> int:
 
 
 def _decimals(value: float, uncertainty: float) -> int:
-    """Those that give the uncertainty two digits, or with none, the value up to six."""
+    """Enough decimals to give the uncertainty two digits, or if it is 0, the value up to six."""
     if not math.isfinite(value):
         return 0
     if 0 < uncertainty < math.inf:
         decimals = 1 - _magnitude(uncertainty / 0.995)  # From 0.0995 up it rounds to 0.10.
-        if value == 0 or decimals < _MOST_DIGITS - _magnitude(value):
+        if value == 0 or decimals < _MAX_DIGITS - _magnitude(value):
             return decimals
     if abs(value) < 1e15 and value.is_integer():
         return 0
@@ -57,8 +57,8 @@ def _rounded(value: float, decimals: int) -> str:
     if abs(value) >= 1e12 or (decimals > 8 and abs(value) < 1e-4):
         if value == 0:
             return "0"
-        return f"{value:.{min(max(_magnitude(value) + decimals, 0), _MOST_DIGITS)}e}"
-    return f"{value:.{min(max(decimals, 0), _MOST_DIGITS + 4)}f}"
+        return f"{value:.{min(max(_magnitude(value) + decimals, 0), _MAX_DIGITS)}e}"
+    return f"{value:.{min(max(decimals, 0), _MAX_DIGITS + 4)}f}"
 
 
 def _significant(value: float, digits: int) -> str:

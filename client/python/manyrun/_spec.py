@@ -14,7 +14,7 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec
 
-# A keyword displaces the file's other members of its group.
+# Giving one keyword of a group clears the file's values for the whole group.
 _ALTERNATIVES = (("model", "native", "model_name"), ("replications", "precision", "select"))
 
 
@@ -45,8 +45,8 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     spec = _load(base)
     fields = _with_model_text(fields)
     fields = _take_tables(fields, spec)
-    news = ExperimentSpec()
-    Filler(spec).fill(news, fields)
+    changes = ExperimentSpec()
+    Filler(spec).fill(changes, fields)
 
     for name, value in fields.items():
         if name != "parameters" or value is None:
@@ -59,9 +59,9 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
         kept = [setting for setting in spec.overridden if not setting.scenario]
         spec.ClearField("overridden")
         spec.overridden.extend(kept)
-    for name in (*news.parameters, *news.sweep, *news.sample.ranges):
-        _forget(spec, name)
-    spec.MergeFrom(news)
+    for name in (*changes.parameters, *changes.sweep, *changes.sample.ranges):
+        _clear_parameter(spec, name)
+    spec.MergeFrom(changes)
     return spec
 
 
@@ -82,7 +82,7 @@ def _with_model_text(fields: Mapping[str, Any]) -> Mapping[str, Any]:
     model = fields.get("model")
     is_text = isinstance(model, str) and ("\n" in model or not model.lower().endswith(".sim"))
     if isinstance(model, str) and is_text:
-        # As a string inside a function has it.
+        # A model written inside a function is indented along with it.
         is_indented = model.lstrip("\r\n").startswith((" ", "\t"))
         return {**fields, "model": textwrap.dedent(model)} if is_indented else fields
     if isinstance(model, str | os.PathLike):
@@ -101,7 +101,7 @@ def _take_tables(fields: Mapping[str, Any], spec: ExperimentSpec) -> Mapping[str
     return rest
 
 
-def _forget(spec: ExperimentSpec, name: str) -> None:
+def _clear_parameter(spec: ExperimentSpec, name: str) -> None:
     """Removes every value that the spec gives a parameter, as the command line's flags do.
 
     Those of scenarios, sweeps and samples are listed in the spec, for the result to report.

@@ -19,22 +19,22 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
 
-from manyrun import _inputs, _program
+from manyrun import _input_files, _program
 from manyrun._errors import SpecError
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
-_DEEPEST = 24
+_MAX_DEPTH = 24
 _LONGEST_UNPACKED = 100
 
 
 class Filler:
-    """Long lists go into the `tables` of the spec that it is given."""
+    """Fills messages from dicts. Long lists are stored in the `tables` of the given spec."""
 
     def __init__(self, spec: ExperimentSpec) -> None:
         self._spec = spec
 
     def fill(self, message: Message, fields: object, path: str = "") -> None:
-        """Sets each field named, but for those given as None."""
+        """Sets each field that is named, unless its value is None."""
         known = message.DESCRIPTOR.fields_by_name
         for name, value in _items(fields, path):
             here = f"{path}.{name}" if path else name
@@ -80,8 +80,8 @@ class Filler:
         self._spec.tables.add(values=table.ravel().tolist(), columns=columns)
 
     def _value(self, target: Value, value: object, path: str, depth: int = 0) -> None:
-        if depth > _DEEPEST:
-            raise SpecError(f"{path}: lists are nested more than {_DEEPEST} deep")
+        if depth > _MAX_DEPTH:
+            raise SpecError(f"{path}: lists are nested more than {_MAX_DEPTH} deep")
         if isinstance(value, str):
             target.string_value = value
         elif isinstance(value, Mapping) and "csv" in value:
@@ -111,7 +111,7 @@ class Filler:
                 read = read_file(file.name)
             except SpecError as error:
                 raise SpecError(str(error).replace(file.name, path)) from None
-            _inputs.forget(file.name)
+            _input_files.forget(file.name)
         target.CopyFrom(getattr(read, section)[name])
         if read.tables:
             target.struct_value["table"] = len(self._spec.tables)
@@ -123,7 +123,7 @@ def read_file(path: _program.StrPath) -> ExperimentSpec:
     with tempfile.TemporaryDirectory() as folder:
         listing = Path(folder, "files")
         spec = _program.call("spec", "--format=binary", f"--list-files={listing}", "--", path)
-        _inputs.remember(*map(os.fsdecode, listing.read_bytes().split(b"\0")[:-1]))
+        _input_files.remember(*map(os.fsdecode, listing.read_bytes().split(b"\0")[:-1]))
     return ExperimentSpec.FromString(spec)
 
 
@@ -131,17 +131,17 @@ def _as_json(value: Any) -> object:
     return value.item() if isinstance(value, np.generic) else list(value)
 
 
-def _wrong(path: str, expected: str, value: object) -> SpecError:
+def _type_error(path: str, expected: str, value: object) -> SpecError:
     return SpecError(f"{path}: expected {expected}, but found {reprlib.repr(value)}")
 
 
 def _items(value: object, path: str) -> list[tuple[str, Any]]:
     if not isinstance(value, Mapping | pd.Series | pd.DataFrame):
-        raise _wrong(path, "a dict", value)
+        raise _type_error(path, "a dict", value)
     items: dict[str, Any] = {}
     for name, item in value.items():
         if not isinstance(name, str):
-            raise _wrong(path, "a name", name)
+            raise _type_error(path, "a name", name)
         if name in items:
             raise SpecError(f"{path}.{name}: given twice")
         items[name] = item
@@ -155,7 +155,7 @@ def _list(value: object, path: str) -> Iterable[object]:
         return np.asarray(value)
     is_unordered = isinstance(value, set | frozenset)
     if is_unordered or isinstance(value, Mapping | bytes) or not isinstance(value, Iterable):
-        raise _wrong(path, "a list", value)
+        raise _type_error(path, "a list", value)
     return value
 
 
@@ -166,7 +166,7 @@ def _number(value: Any, path: str) -> float:
     if not isinstance(value, numbers.Real | Decimal | np.bool_) or isinstance(
         value, np.timedelta64
     ):
-        raise _wrong(path, "a number", value)
+        raise _type_error(path, "a number", value)
     try:
         number = float(value)
     except OverflowError:
@@ -179,11 +179,11 @@ def _number(value: Any, path: str) -> float:
 def _scalar(field: FieldDescriptor, value: Any, path: str) -> str | bool | int | float:
     if field.type == field.TYPE_STRING:
         if not isinstance(value, str):
-            raise _wrong(path, "text", value)
+            raise _type_error(path, "text", value)
         return value
     if field.type == field.TYPE_BOOL:
         if not isinstance(value, bool | np.bool_):
-            raise _wrong(path, "True or False", value)
+            raise _type_error(path, "True or False", value)
         return bool(value)
     if isinstance(value, str):  # Protobuf's JSON has these numbers as text.
         if field.type in (field.TYPE_INT64, field.TYPE_UINT64) and value.isdecimal():
@@ -194,7 +194,7 @@ def _scalar(field: FieldDescriptor, value: Any, path: str) -> str | bool | int |
     if field.type == field.TYPE_DOUBLE:
         return number
     if not number.is_integer():
-        raise _wrong(path, "a whole number", value)
+        raise _type_error(path, "a whole number", value)
     return int(value)
 
 

@@ -1,4 +1,4 @@
-// The top of the page: what a reader who goes no further should know.
+// The top of the page: a one-sentence conclusion, and the figures behind it.
 
 const MOST_KEY_METRICS = 6;
 const MOST_TILES = 8;
@@ -15,7 +15,7 @@ function listed(phrases) {
   ]);
 }
 
-// A failure with no replication is the server's own.
+// A failure that names no replication is an error of the server, not of the model.
 function failureBanner({ failure: { diagnostic, scenario, replication, time }, headlines }) {
   const { span, message, hint, source_line: line } = diagnostic;
   const isOfModel = replication !== undefined;
@@ -216,7 +216,7 @@ function manyScenariosAnswer(experiment) {
     { title: "Lowest", cell: (row) => stacked(row.lowest) },
     { title: "Highest", cell: (row) => stacked(row.highest) },
   ];
-  // A sample's first point is no more telling than any other.
+  // A sample's first point is arbitrary, so it is not used as a baseline.
   const comparesWithFirst = !experiment.spec.sample;
   if (comparesWithFirst) {
     columns.push(

@@ -32,7 +32,7 @@ function section(id, title, explanation, ...children) {
   return Object.assign(node, { id });
 }
 
-// There may be thousands of names, so they are listed only when the reader turns to the menu.
+// A drop-down menu. There may be thousands of names, so its options are added only on first use.
 function menu(label, names, onChoose, selected = 0) {
   const node = element("select", element("option", names[selected]));
   const list = () => {
@@ -58,7 +58,7 @@ function legend(entries) {
   );
 }
 
-// Some of a list of named things, which the reader can change.
+// A subset of named items, such as the metrics to plot, that the reader can change.
 class Choice {
   #listeners = [];
 

@@ -2,7 +2,7 @@
 //
 // A metric has a cell for each scenario, null where the scenario lacks it. A cell, and its
 // `difference` from the first scenario, is an estimate: `text`, with `mean` and `half` (the
-// interval's half-width) where they are finite. Every statistic, and its rounding, comes ready.
+// interval's half-width) where they are finite. The page computes and rounds no statistics itself.
 
 const isDefined = (estimate) => estimate?.mean !== undefined;
 const lowerEnd = (estimate) => estimate.mean - (estimate.half ?? 0);
@@ -39,7 +39,7 @@ class Experiment {
       .sort((a, b) => cells[a.index].mean - cells[b.index].mean);
   }
 
-  // Those to show when there is room for a few: the first, the winner, and the extremes.
+  // The scenarios to show when only a few fit: the first, the winner, and the extremes.
   notable(most) {
     if (this.scenarios.length <= most) return this.scenarios;
     const ranked = this.headlines.length > 0 ? this.ranked(this.headlines[0]) : [];

@@ -1,6 +1,6 @@
 // How much single replications vary.
 
-// Joins neighbouring bins until they are few enough for the count to fill them.
+// Merges neighbouring bins until there are few enough for the number of replications.
 function coarsened({ low, width, counts }) {
   const size = Math.ceil(counts.length / Math.max(8, 2 * Math.sqrt(d3.sum(counts))));
   const starts = d3.range(0, counts.length, size);

@@ -20,7 +20,7 @@ ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
 const textWidth = (text) => ruler.measureText(text).width;
 const widest = (texts) => d3.max(texts, textWidth) ?? 0;
 
-// Names in a sweep differ at their ends, so it is the middle that goes.
+// Shortens text by cutting out its middle, since the names in a sweep differ at their ends.
 function shortened(text, width) {
   const letters = [...text];
   for (let keep = Math.min(60, letters.length >> 1); textWidth(text) > width && keep > 0; --keep) {
@@ -39,7 +39,7 @@ function scaleOver(values, range = [0, 1]) {
     .range(range);
 }
 
-// The same, with some room at each end.
+// Like scaleOver, with some padding at each end.
 function paddedScale(values, range) {
   const scale = scaleOver(values);
   return scaleOver([scale.invert(-0.05), scale.invert(1.05)], range);
@@ -56,7 +56,7 @@ const tickOverhang = (x) => widest(x.ticks(5).map(tickFormat(x, 5))) / 2 + 8;
 const dot = (x, y, r) => `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
 const box = (x, y, width, height) => `M${x},${y}h${width}v${height}h${-width}z`;
 
-// The time that a browser takes over one path grows faster than the number of marks in it.
+// Splits marks among several paths, as a browser's time for one path grows faster than its length.
 const batches = (marks) => d3.range(0, marks.length, 250).map((i) => marks.slice(i, i + 250));
 
 class Plot {
@@ -155,7 +155,7 @@ class Plot {
   intervals(points, y, colour) {
     const radius = points.length > 300 ? 1.6 : points.length > 40 ? 2.3 : 3.2;
     const tint = d3.interpolate(colour, "white")(points.length > 40 ? 0.65 : 0.3);
-    // In a crowd, marks that would fall on the same spot are drawn once.
+    // With many points, marks that fall on the same pixel are drawn once.
     const snap = points.length > 2000 ? Math.round : (place) => place;
     const marks = (mark) => [...new Set(points.map(({ x, estimate }) => mark(snap(x), estimate)))];
     const bars = marks((x, e) => `M${x},${snap(y(lowerEnd(e)))}V${snap(y(upperEnd(e)))}`);
@@ -181,7 +181,7 @@ class Plot {
     this.stroke([dot(x, y, 7)], "var(--good)", 2);
   }
 
-  // Shows the lines that `describe` gives for whichever of the points, {x, y}, is nearest the pointer.
+  // Adds a tooltip: the lines that `describe` gives for the point, {x, y}, nearest the pointer.
   explain(points, describe) {
     const [svg, tip] = [this.svg.node(), document.getElementById("tip")];
     svg.onpointerleave = () => (tip.hidden = true);
@@ -200,7 +200,7 @@ class Plot {
     };
   }
 
-  // For points that are {x, scenario, estimate}: tips, and a ring around the winner.
+  // Adds tooltips, and a ring around the winner, for points that are {x, scenario, estimate}.
   identify(points, y, winner) {
     const placed = points
       .filter((p) => isDefined(p.estimate))

@@ -10,8 +10,8 @@ import time
 from typing import NoReturn
 
 from manyrun import __version__
-from manyrun._access import Endpoint
-from manyrun._calls import Patience, ask
+from manyrun._calls import RetryPolicy, call_unary
+from manyrun._endpoint import Endpoint
 from manyrun._errors import Error, ServerError
 from manyrun.v1.service_pb2 import ListRequest, ListResponse
 
@@ -49,16 +49,16 @@ def _fail(status: int, cause: object) -> NoReturn:
 
 
 def _await_server(endpoint: Endpoint) -> None:
-    """It may be starting too. But a bridge that never reaches it should not look well."""
-    patience = Patience(_SECONDS_FOR_A_FIRST_ANSWER, has_answered=True)
+    """Waits briefly for a server that is also starting, and raises if it never answers."""
+    retry = RetryPolicy(_SECONDS_FOR_A_FIRST_ANSWER, has_answered=True)
     while True:
         try:
-            ask(endpoint, "ExperimentService/List", ListRequest(page_size=1), ListResponse)
+            call_unary(endpoint, "ExperimentService/List", ListRequest(page_size=1), ListResponse)
             return
         except ServerError as error:
             if error.code == "FAILED_PRECONDITION":  # It stores nothing.
                 return
-            time.sleep(patience.pause_after(error))
+            time.sleep(retry.pause_after(error))
 
 
 def main() -> None:
@@ -80,7 +80,7 @@ def main() -> None:
         _await_server(endpoint)
         with distributed.Client(args.scheduler, scheduler_file=args.scheduler_file) as dask:
             log.info("feeding %s", dask.scheduler.address)
-            Bridge(dask, endpoint, args.plugin, on_hopeless=log.error).run()
+            Bridge(dask, endpoint, args.plugin, on_unusable=log.error).run()
     except KeyboardInterrupt:
         log.info("stopped")
     except ValueError as error:

@@ -12,8 +12,8 @@ from typing import Any
 
 import distributed
 
-from manyrun._access import Endpoint
-from manyrun._calls import Call, Patience
+from manyrun._calls import Call, RetryPolicy
+from manyrun._endpoint import Endpoint
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 from manyrun.dask._ledger import Send
@@ -24,14 +24,14 @@ _SECONDS_TO_TIDY_UP = 5
 
 
 class Bridge:
-    """`on_hopeless` hears when the cluster, as it is, cannot do the work."""
+    """Connects a server to Dask. Calls `on_unusable` if the current workers cannot do the work."""
 
     def __init__(
         self,
         dask: distributed.Client,
         endpoint: Endpoint,
         plugins: Sequence[StrPath],
-        on_hopeless: Callable[[Exception], None],
+        on_unusable: Callable[[Exception], None],
         experiment: str = "",
     ) -> None:
         if not isinstance(dask, distributed.Client):
@@ -42,7 +42,7 @@ class Bridge:
             raise ServerError(f"the Dask client is {dask.status}", "ABORTED")
         self._loop = dask.loop.asyncio_loop  # type: ignore[union-attr]
         self._endpoint = endpoint
-        self._session = Session(dask, plugins, experiment, on_hopeless)
+        self._session = Session(dask, plugins, experiment, on_unusable)
         self._stopping = threading.Event()
         self._call: Call[BorrowResponse] | None = None
 
@@ -67,20 +67,20 @@ class Bridge:
             self._call.cancel()
 
     def _keep_borrowing(self) -> None:
-        patience = Patience(float("inf"), has_answered=True)
-        complaint = ""
+        retry = RetryPolicy(float("inf"), has_answered=True)
+        last_error = ""
         while not self._stopping.is_set():
             try:
-                self._borrow(patience)
+                self._borrow(retry)
             except ServerError as error:
                 if self._stopping.is_set():
                     return
-                pause = patience.pause_after(error)
-                if str(error) != complaint:
-                    log.info("%s; trying again", complaint := str(error))
+                pause = retry.pause_after(error)
+                if str(error) != last_error:
+                    log.info("%s; trying again", last_error := str(error))
                 self._stopping.wait(pause)
 
-    def _borrow(self, patience: Patience) -> None:
+    def _borrow(self, retry: RetryPolicy) -> None:
         requests: SimpleQueue[Any] = SimpleQueue()
         outgoing: Iterator[BorrowRequest] = iter(requests.get, None)
         with Call(self._endpoint, "ClusterService/Borrow", outgoing, BorrowResponse) as call:
@@ -89,14 +89,14 @@ class Bridge:
             try:
                 if not self._stopping.is_set():
                     for reply in call:
-                        patience.answered()
+                        retry.answered()
                         self._tell_session(reply)
             finally:
                 requests.put(None)
 
-    def _tell_session(self, news: Send | BorrowResponse | None) -> None:
+    def _tell_session(self, message: Send | BorrowResponse | None) -> None:
         with suppress(RuntimeError):  # The loop may have closed with the client.
-            self._loop.call_soon_threadsafe(self._session.inbox.put_nowait, news)
+            self._loop.call_soon_threadsafe(self._session.inbox.put_nowait, message)
 
 
 @contextmanager
@@ -105,22 +105,22 @@ def lending(
     endpoint: Endpoint,
     plugins: Sequence[StrPath],
     experiment: str,
-    trouble: Future[None],
+    abort: Future[None],
 ) -> Iterator[None]:
-    """Runs a bridge in the background. What ends it, or makes it useless, goes into `trouble`."""
+    """Runs a bridge in the background. An error that stops its work is set on `abort`."""
 
     def give_up(error: Exception) -> None:
         with suppress(InvalidStateError):
-            trouble.set_exception(error)
+            abort.set_exception(error)
 
-    def carry() -> None:
+    def run_bridge() -> None:
         try:
             bridge.run()
         except Exception as error:
             give_up(error)
 
     bridge = Bridge(dask, endpoint, plugins, give_up, experiment)
-    thread = threading.Thread(target=carry, name="manyrun-dask", daemon=True)
+    thread = threading.Thread(target=run_bridge, name="manyrun-dask", daemon=True)
     thread.start()
     try:
         yield

@@ -1,4 +1,7 @@
-"""What the bridge owes the server. It outlasts each Borrow stream, which a proxy may cut."""
+"""The loans that the bridge holds. They outlast each Borrow stream, which a proxy may drop.
+
+A loan is a batch of replications that the server has handed out, and a repayment is its outcomes.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +19,8 @@ class Ledger:
         self._send: Send = lambda _: None
         self._demand = Demand()
         self._owed: dict[int, tuple[Loan, float]] = {}  # By id, with the time at which each came.
-        # Repayments that a cut may have lost. The server answers each with a new loan, if it has
-        # more to lend, so there are never more of these than the loans that were out at once.
+        # Repayments that a dropped stream may have lost. The server answers each with a new loan,
+        # if it has more to lend, so there are never more of these than loans held at once.
         self._unanswered: deque[tuple[HeldLoan, BorrowRequest]] = deque()
 
     def reconnect(self, send: Send) -> set[str]:

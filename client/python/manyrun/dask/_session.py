@@ -16,14 +16,14 @@ import distributed
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 from manyrun.dask._ledger import Ledger, Send
-from manyrun.dask._sizing import FEWEST_LOANS_PER_THREAD, Sizing
+from manyrun.dask._sizing import MIN_LOANS_PER_THREAD, Sizing
 from manyrun.dask._worker import Unfit, work
 from manyrun.v1.cluster_pb2 import BorrowResponse, LentSpec, Loan
 
 log = logging.getLogger("manyrun.dask")
 
 _LARGEST_SPEC_IN_A_TASK = 32 << 10
-_SECONDS_BETWEEN_CENSUSES = 0.25
+_SECONDS_BETWEEN_POLLS = 0.25
 _SECONDS_AFTER_AN_ERROR = 1
 _ERRORS_PER_THREAD_TO_JUDGE = 6
 
@@ -32,14 +32,14 @@ _ERRORS_PER_THREAD_TO_JUDGE = 6
 class _Task:
     loan: Loan
     waiter: asyncio.Task[None]  # Cancelling this cancels the Dask task.
-    workers: set[str] | None  # Those that it is confined to, if it is.
+    workers: set[str] | None  # The workers that it is restricted to, or None for any.
 
 
 @dataclass
 class _Experiment:
     spec: bytes | str  # Its data, or the name of a dataset that holds it.
     tasks: dict[int, _Task] = field(default_factory=dict)  # By their loans' ids.
-    unfit: dict[str, str] = field(default_factory=dict)  # Why, by worker.
+    unfit: dict[str, str] = field(default_factory=dict)  # The reason, by worker address.
     next_turn: int = 0
 
 
@@ -50,7 +50,7 @@ async def result_of(future: Any) -> Any:
     """
     fetch = asyncio.ensure_future(future)
     fetch.add_done_callback(lambda _: future.release())
-    # Or else asyncio would log the cancellation of each task that nobody is waiting for.
+    # Otherwise asyncio would log the cancellation of each task that nobody is waiting for.
     fetch.add_done_callback(lambda _: fetch.cancelled() or fetch.exception())
     try:
         return await asyncio.shield(fetch)
@@ -67,25 +67,25 @@ class Session:
         dask: distributed.Client,
         plugins: Sequence[StrPath],
         experiment: str,
-        on_hopeless: Callable[[Exception], None],
+        on_unusable: Callable[[Exception], None],
     ) -> None:
         self._dask: Any = dask
         self._plugins = plugins
-        self._on_hopeless = on_hopeless
+        self._on_unusable = on_unusable
         self._name = uuid.uuid4().hex
         self._ledger = Ledger()
         self._sizing = Sizing(experiment)
         self._experiments: dict[str, _Experiment] = {}
         self._threads: dict[str, int] = {}  # By worker.
-        self._turn = 0  # The highest that a finished task has had.
-        # Since the last judgement: the loans that came to nothing, and those that did not.
+        self._turn = 0  # The highest turn of any finished task. Lower turns run first.
+        # How many loans have failed, and succeeded, since `_count_error` last checked the cluster.
         self._errors = 0
         self._answers = 0
-        # Each stream's way of sending, and then its replies. None ends the session.
+        # For each new stream its Send function, and then its replies. None ends the session.
         self.inbox: asyncio.Queue[Send | BorrowResponse | None] = asyncio.Queue()
 
     async def run(self) -> None:
-        jobs = [asyncio.create_task(job) for job in (self._take_replies(), self._keep_census())]
+        jobs = [asyncio.create_task(job) for job in (self._handle_replies(), self._poll_workers())]
         try:
             done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()
@@ -95,7 +95,7 @@ class Session:
             for key in list(self._experiments):
                 await self._close(key)
 
-    async def _take_replies(self) -> None:
+    async def _handle_replies(self) -> None:
         while True:
             replies = [await self.inbox.get()]
             replies += [self.inbox.get_nowait() for _ in range(self.inbox.qsize())]
@@ -174,12 +174,12 @@ class Session:
             experiment.tasks[loan.id] = _Task(loan, waiter, workers)
 
     async def _settle(self, experiment: _Experiment, loan: Loan, future: Any, turn: int) -> None:
-        """Repays a loan whatever becomes of it. A failing model is an outcome like any other."""
+        """Awaits a loan's task, and repays it even on error. A model's failure is an outcome."""
         outcomes = b""
         try:
             answer = await result_of(future)
             if isinstance(answer, Unfit):
-                self._refuse(experiment, answer)
+                self._exclude_worker(experiment, answer)
             else:
                 outcomes = answer.outcomes
                 self._answers += 1
@@ -205,11 +205,11 @@ class Session:
         threads = sum(self._threads.values()) + 1
         if self._errors >= _ERRORS_PER_THREAD_TO_JUDGE * threads:
             # The answers in flight may yet be refused.
-            if self._answers <= FEWEST_LOANS_PER_THREAD * threads:
-                self._on_hopeless(ServerError(f"the cluster can run nothing: {text}", "ABORTED"))
+            if self._answers <= MIN_LOANS_PER_THREAD * threads:
+                self._on_unusable(ServerError(f"the cluster can run nothing: {text}", "ABORTED"))
             self._errors = self._answers = 0
 
-    def _refuse(self, experiment: _Experiment, answer: Unfit) -> None:
+    def _exclude_worker(self, experiment: _Experiment, answer: Unfit) -> None:
         if answer.worker in experiment.unfit:
             return
         log.warning("refused the worker at %s: %s", answer.worker, answer.reason)
@@ -217,9 +217,9 @@ class Session:
         self._state_demand()
         if self._threads.keys() <= experiment.unfit.keys():
             text = f"every worker was refused: {answer.reason}"
-            self._on_hopeless(ServerError(text, "FAILED_PRECONDITION"))
+            self._on_unusable(ServerError(text, "FAILED_PRECONDITION"))
 
-    async def _keep_census(self) -> None:
+    async def _poll_workers(self) -> None:
         while True:
             if self._dask.status != "running":
                 raise ServerError("lost the Dask scheduler", "ABORTED")
@@ -234,8 +234,8 @@ class Session:
             for experiment in self._experiments.values():
                 for task in list(experiment.tasks.values()):
                     if task.workers and task.workers.isdisjoint(threads):
-                        self._repay(experiment, task.loan, b"")  # It would wait for ever.
-            await asyncio.sleep(_SECONDS_BETWEEN_CENSUSES)
+                        self._repay(experiment, task.loan, b"")  # All its workers have left.
+            await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
 
     def _state_demand(self) -> None:
         unfit = {worker for e in self._experiments.values() for worker in e.unfit}

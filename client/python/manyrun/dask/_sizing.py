@@ -15,12 +15,12 @@ from dask.utils import parse_timedelta
 from manyrun.v1.cluster_pb2 import Demand
 
 # One loan to run and one to start on next.
-FEWEST_LOANS_PER_THREAD = 2
-_MOST_LOANS = 100_000
+MIN_LOANS_PER_THREAD = 2
+_MAX_LOANS = 100_000
 # A task costs Dask some milliseconds, and its scheduler is one thread. So tasks last at least this
 # long, and longer on a cluster that would otherwise finish more than this many a second.
 _SHORTEST_TASK_SECONDS = 0.5
-_MOST_TASKS_A_SECOND = 200
+_MAX_TASKS_A_SECOND = 200
 _WEIGHT_OF_LATEST_TASK = 0.25
 
 
@@ -36,13 +36,13 @@ class Sizing:
         self._task_seconds = average + _WEIGHT_OF_LATEST_TASK * (seconds - average)
 
     def forget_tasks(self) -> None:
-        """Until a task has been timed, one replication may take hours for all that we know."""
+        """Until a task has been timed, assume that one replication may take hours."""
         self._task_seconds = None
 
     def demand(self, threads: int, may_grow: bool) -> Demand:
-        seconds = max(_SHORTEST_TASK_SECONDS, threads / _MOST_TASKS_A_SECOND)
+        seconds = max(_SHORTEST_TASK_SECONDS, threads / _MAX_TASKS_A_SECOND)
         backlog = self._backlog_seconds / max(seconds, self._task_seconds or math.inf)
-        loans = threads * max(FEWEST_LOANS_PER_THREAD, math.ceil(backlog))
+        loans = threads * max(MIN_LOANS_PER_THREAD, math.ceil(backlog))
         # A waiting task is what makes an empty, adaptive cluster start a worker.
-        loans = min(loans, _MOST_LOANS) or int(may_grow)
+        loans = min(loans, _MAX_LOANS) or int(may_grow)
         return Demand(loans=loans, seconds=seconds, experiment=self._experiment)

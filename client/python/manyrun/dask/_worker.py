@@ -10,14 +10,14 @@ from typing import Any
 
 import distributed
 
-from manyrun._access import Endpoint
 from manyrun._calls import Call
+from manyrun._endpoint import Endpoint
 from manyrun._errors import NotFoundError, ServerError
 from manyrun._program import StrPath, private_server
 from manyrun.v1.cluster_pb2 import WorkRequest, WorkResponse
 
 _SECONDS_BETWEEN_CHECKS = 0.25
-# Of a worker's memory limit. The rest is for the worker itself.
+# The private server's share of a worker's memory limit. The rest is for the worker itself.
 _ENGINES_SHARE_OF_MEMORY = 0.75
 
 

@@ -1,4 +1,4 @@
-"""Where a server is, and how to prove ourselves to it. The rules are the command line's."""
+"""A server's address, token and TLS settings, found by the same rules as on the command line."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from pathlib import Path
 
 import grpc
 
-from manyrun import _inputs
+from manyrun import _input_files
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 
-# gRPC reads this when it makes its first channel. By default it would keep one epoll set for good,
-# which forked processes would share, and so take each other's events.
+# gRPC reads this when it makes its first channel. By default it would keep one epoll set forever,
+# which forked processes would share, and so steal each other's events.
 os.environ.setdefault("GRPC_POLL_STRATEGY", "poll")
 
 _CHANNEL_OPTIONS = {
@@ -25,7 +25,7 @@ _CHANNEL_OPTIONS = {
     # Despite its name, this is how long an attempt to connect may take.
     "grpc.min_reconnect_backoff_ms": 5_000,
     "grpc.dns_ares_query_timeout": 5_000,
-    # A new channel tries at once, however lately another one failed.
+    # A new channel connects at once, without inheriting the backoff of an earlier one.
     "grpc.use_local_subchannel_pool": 1,
     # A server that has frozen or vanished is given up after an interval and a timeout. Which of
     # the two timeouts counts depends on gRPC's release.
@@ -38,7 +38,7 @@ _CHANNEL_OPTIONS = {
 
 @dataclass(frozen=True)
 class Route:
-    """How to make one call."""
+    """The channel and token for one call."""
 
     address: str
     token: str = field(repr=False)
@@ -48,9 +48,9 @@ class Route:
 @dataclass
 class Endpoint:
     address: str  # If empty, that of the data folder's live server.
-    token: str = field(repr=False)  # Likewise.
+    token: str = field(repr=False)  # If empty, the one stored in the data folder.
     data: Path | None = None
-    tls: bool | None = False  # None means to any address but loopback.
+    tls: bool | None = False  # None means TLS unless the address is loopback.
     roots: bytes | None = field(default=None, repr=False)
     tls_name: str = ""
     _follows_folder: bool = field(default=False, init=False)
@@ -64,7 +64,7 @@ class Endpoint:
         tls_ca: StrPath | None,
         tls_name: str | None,
     ) -> Endpoint:
-        """Takes what is not given from the environment."""
+        """Reads each setting that is not given from the environment."""
         address = address or _variable("MANYRUN_SERVER")
         match = re.fullmatch(r"(?:[\w.-]+|\[.+\]):(\d{1,5})", address, re.ASCII)
         if address and not (match and 0 < int(match[1]) < 2**16):
@@ -88,7 +88,7 @@ class Endpoint:
             raise ValueError(f"{os.fspath(tls_ca)!r} holds no certificate in PEM format")
 
         folder = Path(data or _variable("MANYRUN_DATA") or _default_folder()).absolute()
-        _inputs.remember(folder / "address", folder / "token", *([tls_ca] if tls_ca else []))
+        _input_files.remember(folder / "address", folder / "token", *([tls_ca] if tls_ca else []))
         return Endpoint(address, token, folder, tls, roots, tls_name)
 
     def dial(self) -> Route:
@@ -114,7 +114,7 @@ class Endpoint:
         if live and _numeric(self.address or live) == live:
             self._follows_folder = True
             return self.address or live, self.token or stored_token
-        if self._follows_folder:  # Anyone may have taken its port.
+        if self._follows_folder:  # Another process may have taken its port.
             raise ServerError(f"the server of '{self.data}' has stopped")
         if not self.address:
             advice = "start one with `manyrun serve`, or name one"
@@ -132,7 +132,7 @@ def _default_folder() -> Path:
 
 
 def _live_server(folder: Path) -> tuple[str, str]:
-    """Its address and token. A server keeps the first's file locked for as long as it listens."""
+    """The address and token of the folder's server, which locks `address` while it listens."""
     address = ""
     try:
         with open(folder / "address") as record:
@@ -146,7 +146,7 @@ def _live_server(folder: Path) -> tuple[str, str]:
 
 
 def _numeric(address: str) -> str:
-    """Left to a resolver, localhost might be [::1], whose ports someone else may hold."""
+    """Replaces localhost, which might resolve to [::1], where another user could be listening."""
     return re.sub(r"(?i)^localhost:", "127.0.0.1:", address)
 
 

@@ -19,11 +19,11 @@ def forget(path: str) -> None:
 
 
 def check_output(path: str | os.PathLike[str]) -> None:
-    """Raises SpecError if writing there would replace one of them, by any name or link."""
+    """Raises SpecError if writing to `path` would replace an input, by any name or link."""
     if not os.path.isfile(path):
         return
     for read in _paths.copy():
-        with contextlib.suppress(OSError):  # It may have gone since.
+        with contextlib.suppress(OSError):  # The input may have been deleted since.
             if os.path.samefile(path, read):
                 raise SpecError(
                     f"{os.fspath(path)!r} would replace {read!r}, which an experiment has read; "
