@@ -88,7 +88,6 @@ class Tally final : public Meter {
   void Report(const ReportWindow& window, MetricWriter& writer) const override;
 
  private:
-  friend struct FieldsForMachineCode;
   Moments moments_;
   std::unique_ptr<QuantileSketch> sketch_;
   std::vector<double> quantiles_;

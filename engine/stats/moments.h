@@ -83,7 +83,6 @@ class BasicMoments {
   }
 
  private:
-  friend struct FieldsForMachineCode;
   static constexpr uint64_t kOriginLife = 4096;
 
   void MoveOrigin(double origin) {

@@ -50,7 +50,6 @@ class QuantileSketch {
   }
 
  private:
-  friend struct FieldsForMachineCode;
   static constexpr int kDroppedBits = 44;
   static constexpr size_t kBuckets = size_t{1} << (52 - kDroppedBits);
   static constexpr size_t kOctaves = 4096;  // Of both signs.

@@ -45,21 +45,9 @@ struct FieldsForMachineCode {
   MANYRUN_FIELD(LevelValue, ObservableLevel, level_.value_)
 #undef MANYRUN_FIELD
 
-  // From a counter, a tally and its sketch.
+  // From a counter.
   static constexpr size_t kTotal = offsetof(Counter, total_);
   static_assert(std::is_same_v<decltype(Counter::total_), double>);
-  static constexpr size_t kSketch = offsetof(Tally, sketch_);
-  static constexpr size_t kCount = offsetof(Tally, moments_.count_);
-  static constexpr size_t kOrigin = offsetof(Tally, moments_.origin_);
-  static constexpr size_t kSum = offsetof(Tally, moments_.sum_);
-  static constexpr size_t kSquares = offsetof(Tally, moments_.squares_);
-  static constexpr size_t kMin = offsetof(Tally, moments_.min_);
-  static constexpr size_t kMax = offsetof(Tally, moments_.max_);
-  static constexpr uint64_t kOriginLife = Moments::kOriginLife;
-  static constexpr size_t kBatch = offsetof(QuantileSketch, batch_);
-  static constexpr size_t kBatched = offsetof(QuantileSketch, batched_);
-  static_assert(sizeof(Tally::sketch_) == sizeof(void*));
-  static_assert(sizeof(Moments::count_) == 8 && sizeof(QuantileSketch::batched_) == 8);
 
   // From the first site. The count of draws made ahead rises to 0, which stands for their end.
   using Site = vm::Draws::Site;

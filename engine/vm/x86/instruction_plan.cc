@@ -17,7 +17,7 @@
   X(JumpIfSame) X(JumpUnlessSame) X(Loop) X(StartRange) X(ForRange) X(StartList) X(ForList)        \
   X(Print) X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)        \
   X(Now) X(Age) X(ResourceCapacity) X(ResourceBusy) X(ResourceFree) X(ResourceQueueLength)         \
-  X(ContainerLevel) X(StoreSize) X(LevelValue) X(Choice) X(Observe) X(CounterAdd)
+  X(ContainerLevel) X(StoreSize) X(LevelValue) X(Choice) X(CounterAdd)
 // clang-format on
 
 namespace manyrun::vm::x86 {

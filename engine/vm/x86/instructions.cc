@@ -59,8 +59,6 @@ void Translator::Compute(int32_t position) {
       return;
     case kPrint:
       return RequireNoTrace();
-    case kObserve:
-      return Observe(instruction);
     case kCounterAdd:
       return AddToCounter(instruction);
     case kGetField:

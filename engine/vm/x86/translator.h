@@ -109,7 +109,6 @@ class Translator {
   Mem TakeDraw(int32_t site, std::span<const Operand> arguments);
 
   // objects.cc
-  void Observe(const Instruction& instruction);
   void AddToCounter(const Instruction& instruction);
   void ReadClock(const Instruction& instruction);
   void Free(const Instruction& instruction);
