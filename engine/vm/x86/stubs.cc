@@ -61,8 +61,7 @@ Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instr
     at.SaveFrameAfter<kOpcode>(flow);
     assert(flow != Flow::kNext || at.pc == pc);
     if (flow == Flow::kNext) return nullptr;
-    constexpr bool kIsOutOfLine =
-        MayBlock(kOpcode) && !AlwaysBlocks(kOpcode) && kOpcode != Opcode::kSeizeOne;
+    constexpr bool kIsOutOfLine = MayBlock(kOpcode) && !AlwaysBlocks(kOpcode);
     Process* const next =
         kIsOutOfLine && flow == Flow::kBlocked ? NextProcessOutOfLine(*vm) : Follow(flow, at, *vm);
     if (next != nullptr) [[likely]] {
