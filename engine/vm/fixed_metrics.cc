@@ -66,24 +66,12 @@ FixedMetrics::FixedMetrics(const Program& program) : draws_(!program.sites.empty
       reach.is_unknown |= !is_known;
       if (is_known) reach.globals.push_back(call.a);
     };
-    switch (call.opcode) {
-      case Opcode::kSeize:
-      case Opcode::kUse:
-      case Opcode::kSeizeAny:
-        if (ConstantOf(program, call.b) != kInfinity) note(timeouts_);
-        break;
-      case Opcode::kDown:
-        note(downs_);
-        break;
-      case Opcode::kSetCapacity:
-        note(resizes_);
-        break;
-      case Opcode::kCounterAdd:
-        note(additions_);
-        break;
-      default:
-        break;
+    if (Has(call.opcode, trait::kRequests) && ConstantOf(program, call.b) != kInfinity) {
+      note(timeouts_);
     }
+    if (call.opcode == Opcode::kDown) note(downs_);
+    if (call.opcode == Opcode::kSetCapacity) note(resizes_);
+    if (call.opcode == Opcode::kCounterAdd) note(additions_);
   }
 }
 

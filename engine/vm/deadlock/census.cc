@@ -38,15 +38,20 @@ bool MayBeLetIn(const Claim& claim) {
          MayGiveUp(*(is_put ? container.first_put() : container.first_get())->process);
 }
 
+// Whether, in a model that has this instruction, something other than a release may end a wait.
+bool WakesWithoutRelease(Opcode opcode) {
+  // `fire` wakes no one unless the model also waits for a signal, and `down` only takes units away.
+  if (opcode == Opcode::kFire || opcode == Opcode::kDown) return false;
+  return Has(opcode, trait::kWakes) || (IsOpenEndedWait(opcode) && !IsRequest(opcode));
+}
+
 }  // namespace
 
 Census::Census(Runtime& vm, ProgramPoints& points, SearchBudget& budget)
-    : vm_(vm), points_(points), budget_(budget) {
-  using enum Opcode;
-  only_holders_matter_ =
-      !vm.image.UsesAny({kStoreGet, kStorePut, kContainerGet, kContainerPut, kSignalWait, kJoin,
-                         kJoinAny, kWaitUntil, kInterrupt, kUp, kSetCapacity});
-}
+    : vm_(vm),
+      points_(points),
+      budget_(budget),
+      only_holders_matter_(!vm.image.UsesAny(WakesWithoutRelease)) {}
 
 template <typename Visit>
 void Census::ForEachProcess(const Visit& visit) {

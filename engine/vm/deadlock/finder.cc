@@ -14,13 +14,12 @@ constexpr int64_t kBaseBudget = 500'000;
 
 // Whether the function has a loop and takes time, as a source of work does.
 bool RepeatsOverTime(const Program& program, const Function& function) {
-  using enum Opcode;
-  const auto has = [&](auto... opcodes) {
-    return std::ranges::any_of(
-        std::span(program.code).subspan(function.entry, function.length),
-        [&](const Instruction& i) { return ((i.opcode == opcodes) || ...); });
+  const auto code = std::span(program.code).subspan(function.entry, function.length);
+  const auto may_take_time = [](Opcode opcode) {
+    return Has(opcode, trait::kAlwaysBlocks) || opcode == Opcode::kCall;
   };
-  return has(kLoop, kForRange, kForList) && has(kDelay, kUse, kCall);
+  return std::ranges::any_of(code, JumpsBack) &&
+         std::ranges::any_of(code, may_take_time, &Instruction::opcode);
 }
 
 // Whether what the effect acts on is now empty or 0.
@@ -44,16 +43,12 @@ bool IsEmpty(const Change& change) {
 
 Finder::Finder(Runtime& vm)
     : vm_(vm),
+      can_deadlock_(vm.image.UsesAny(IsOpenEndedWait)),
       points_(vm.image, budget_),
       forecaster_(vm, points_, budget_),
       census_(vm, points_, budget_),
       graph_(forecaster_, budget_),
-      forecast_(budget_) {
-  using enum Opcode;
-  // A `use` holds nothing while it waits.
-  can_deadlock_ = vm.image.UsesAny({kSeize, kSeizeAny, kStoreGet, kStorePut, kContainerGet,
-                                    kContainerPut, kSignalWait, kJoin, kJoinAny, kWaitUntil});
-}
+      forecast_(budget_) {}
 
 void Finder::NoteStart() {
   if (!can_deadlock_) return;

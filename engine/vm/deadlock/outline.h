@@ -62,32 +62,21 @@ struct Outline {
 // instruction to start from.
 Outline MakeOutline(const ProgramImage& image, std::span<const int32_t> place);
 
-constexpr bool IsGet(Opcode opcode) {
-  return opcode == Opcode::kStoreGet || opcode == Opcode::kContainerGet;
+// Short names for the traits of opcode.h that the deadlock finder follows.
+constexpr bool IsGet(Opcode opcode) { return Has(opcode, trait::kGets); }
+constexpr bool IsPut(Opcode opcode) { return Has(opcode, trait::kPuts); }
+constexpr bool IsRequest(Opcode opcode) { return Has(opcode, trait::kRequests); }
+constexpr bool IsJoin(Opcode opcode) { return Has(opcode, trait::kJoins); }
+constexpr bool StartsProcesses(Opcode opcode) { return Has(opcode, trait::kStartsProcesses); }
+constexpr bool ChangesList(Opcode opcode) { return Has(opcode, trait::kChangesList); }
+constexpr bool SetsVariable(Opcode opcode) { return Has(opcode, trait::kSetsVariable); }
+
+// A blocking call other than `delay` and `use`, which always take time and leave nothing held.
+constexpr bool IsOpenEndedWait(Opcode opcode) {
+  return MayBlock(opcode) && !Has(opcode, trait::kAlwaysBlocks);
 }
-constexpr bool IsPut(Opcode opcode) {
-  return opcode == Opcode::kStorePut || opcode == Opcode::kContainerPut;
-}
-constexpr bool IsRequest(Opcode opcode) {
-  return opcode == Opcode::kSeize || opcode == Opcode::kUse || opcode == Opcode::kSeizeAny;
-}
-constexpr bool IsJoin(Opcode opcode) {
-  return opcode == Opcode::kJoin || opcode == Opcode::kJoinAny;
-}
-constexpr bool StartsProcesses(Opcode opcode) {
-  using enum Opcode;
-  return opcode == kSpawn || opcode == kSpawnWithHandle || opcode == kArrivals;
-}
-constexpr bool ChangesList(Opcode opcode) {
-  using enum Opcode;
-  return opcode == kSetItem || opcode == kAppend || opcode == kExtend || opcode == kInsert ||
-         opcode == kPop || opcode == kRemove || opcode == kClear || opcode == kRepeatInPlace;
-}
-// Whether it changes something that only a condition could be waiting for.
-constexpr bool SetsVariable(Opcode opcode) {
-  using enum Opcode;
-  return opcode == kSetGlobal || opcode == kSetField || opcode == kLevelSet || opcode == kLevelAdd;
-}
+// A request after which the process goes on holding the units.
+constexpr bool IsSeize(Opcode opcode) { return IsRequest(opcode) && IsOpenEndedWait(opcode); }
 
 }  // namespace manyrun::vm::deadlock
 

@@ -27,13 +27,11 @@ bool MayShareObject(const Instruction& a, const Instruction& b) {
 
 // The bodies of the loops around an instruction, within its function, innermost first.
 std::vector<Code> LoopsAround(const Program& program, int32_t index) {
-  using enum Opcode;
   const Function& function = program.functions[program.info[index].function];
   std::vector<Code> loops;
   for (int32_t end = index; end < function.entry + function.length; ++end) {
     const Instruction& jump = program.code[end];
-    if (jump.opcode != kLoop && jump.opcode != kForRange && jump.opcode != kForList) continue;
-    if (end + jump.to > index) continue;
+    if (!JumpsBack(jump) || end + jump.to > index) continue;
     const Code body(&jump + jump.to, &jump);
     // A `continue` jumps to the same start as the end of its loop does.
     if (!loops.empty() && loops.back().data() == body.data()) loops.pop_back();
@@ -87,7 +85,7 @@ void ClassifyWait(const Program& program, std::span<const int32_t> path, Program
   }
 
   point.is_first_wait = !earlier.Has([](const Instruction& i) {
-    return IsGet(i.opcode) || i.opcode == kSeize || i.opcode == kSeizeAny || i.opcode == kWaitUntil;
+    return IsGet(i.opcode) || IsSeize(i.opcode) || i.opcode == kWaitUntil;
   });
   point.starts_round = point.is_first_wait && loop_count == 1;
 
@@ -125,8 +123,7 @@ bool AreWaitsAlike(const ProgramImage& image, int32_t index, const Outline& outl
   if (const std::vector<Code> loops = LoopsAround(program, index); !loops.empty()) {
     before.Add(loops.back());
   }
-  return !before.Has(
-      [](const Instruction& i) { return i.opcode == kSeize || i.opcode == kSeizeAny; });
+  return !before.Has([](const Instruction& i) { return IsSeize(i.opcode); });
 }
 
 }  // namespace

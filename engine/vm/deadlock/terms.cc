@@ -61,7 +61,8 @@ std::optional<double> TermReader::Number(TermId id) const {
 }
 
 Values TermReader::Operate(const Term& term) const {
-  if (term.opcode <= Opcode::kModulo) return Arithmetic(term);
+  const char first_operand = SignatureOf(term.opcode)[1];
+  if (first_operand == 'n' || first_operand == 'x') return Arithmetic(term);
   Values values;
   for (const Value owner : Read(term.a)) {
     if (owner.is_number() || owner.Is(Value::Kind::kNone)) return {};

@@ -1,11 +1,10 @@
 #ifndef MANYRUN_ENGINE_VM_RUNTIME_PROGRAM_IMAGE_H_
 #define MANYRUN_ENGINE_VM_RUNTIME_PROGRAM_IMAGE_H_
 
-#include <algorithm>
 #include <bitset>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
-#include <initializer_list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -28,8 +27,12 @@ class ProgramImage {
   const std::vector<Operand>& globals() const { return globals_; }
 
   bool Uses(Opcode opcode) const { return used_[static_cast<size_t>(opcode)]; }
-  bool UsesAny(std::initializer_list<Opcode> opcodes) const {
-    return std::ranges::any_of(opcodes, [this](Opcode opcode) { return Uses(opcode); });
+  template <typename Predicate>
+  bool UsesAny(Predicate is_wanted) const {
+    for (uint32_t i = 0; i < kOpcodeCount; ++i) {
+      if (used_[i] && is_wanted(Opcode{i})) return true;
+    }
+    return false;
   }
   // If not, the static keeps the value that it has once the top level has run.
   bool IsSetByFunctions(Operand operand) const { return set_by_functions_[~operand]; }
@@ -56,7 +59,7 @@ class ProgramImage {
   std::deque<FrozenList> constant_lists_;
   std::vector<Value> statics_;
   std::vector<Operand> globals_;
-  std::bitset<256> used_;
+  std::bitset<kOpcodeCount> used_;
   std::vector<bool> set_by_functions_;
 };
 

@@ -24,12 +24,7 @@ using Stub = Process* (*)(Runtime* vm, Process* process, Value* frame, const Ins
 
 Stub StubFor(Opcode opcode);
 
-constexpr bool AlwaysBlocks(Opcode opcode) {
-  using enum Opcode;
-  return opcode == kDelay || opcode == kDelayInSource || opcode == kDelayAndRelease ||
-         opcode == kUse || opcode == kUseOne || opcode == kUseOneOrGiveUp ||
-         opcode == kUseOneRanked;
-}
+constexpr bool AlwaysBlocks(Opcode opcode) { return Has(opcode, trait::kAlwaysBlocks); }
 
 constexpr bool GetsOperands(Opcode opcode) {
   using enum Opcode;
@@ -42,8 +37,8 @@ constexpr bool IsValue(Opcode opcode, size_t field) {
 }
 
 constexpr bool IsObject(Opcode opcode, size_t field) {
-  if (opcode == Opcode::kDelay || opcode == Opcode::kDelayInSource) return false;
-  return field == (opcode == Opcode::kDelayAndRelease ? 2 : 1) && IsValue(opcode, field);
+  return IsValue(opcode, field) &&
+         (SignatureOf(opcode)[field] == 'o' || SignatureOf(opcode)[field] == 'c');
 }
 
 }  // namespace manyrun::vm::x86
