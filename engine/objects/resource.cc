@@ -1,12 +1,12 @@
 #include "engine/objects/resource.h"
 
 #include <cstddef>
+#include <optional>
 
 namespace manyrun {
 
 Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Options& options)
     : Observable(scheduler, conditions),
-      evicts_(options.preemption != Preemption::kNever || !options.overtime || options.may_go_down),
       nominal_capacity_(options.schedule ? options.schedule->value() : options.capacity),
       schedule_(options.schedule),
       preemption_(options.preemption),
@@ -25,11 +25,11 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
     options.schedule->Drive(*this);
   }
   if (options.may_grow) max_units_ = kInfinity;
-  if (evicts_) {
+  if (preempts() || !options.overtime || options.may_go_down) {
     AddWatcher(kWatchedByEviction);
-    holders_ = std::make_unique<HolderRanking>();
+    evictor_ = std::make_unique<Evictor>(*this, scheduler);
   }
-  if (evicts_ || max_units_ < 1) AddWatcher(kWatchedByRanking);
+  if (evicts() || max_units_ < 1) AddWatcher(kWatchedByRanking);
 }
 
 void Resource::CheckCapacity(double capacity) {
@@ -94,7 +94,7 @@ void Resource::ReleaseAndServe(Process& process) {
   Claim& claim = *process.claims;
   const double amount = AmountOf(claim);
   // Watching must not change the steps in which a sum grows, as that would change its rounding.
-  if (evicts_ || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
+  if (evicts() || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
     AccumulateUse(scheduler_);
   }
   GiveBack(claim, amount);
@@ -104,8 +104,89 @@ void Resource::ReleaseAndServe(Process& process) {
 }
 
 void Resource::ServeQueue() {
-  if (evicts_) return ServeAndEvict();
+  if (evicts()) return ServeAndEvict();
   while (!queue_.empty() && Fits(AmountOf(queue_.first()))) Grant(scheduler_, queue_.first());
+}
+
+void Resource::ServeAndEvict() {
+  if (busy_ > capacity_ && (downs_ > 0 || !overtime_)) {
+    evictor_->ChooseVictims(busy_ - capacity_, std::nullopt);
+    EvictVictims(Preemption::kResume);
+  }
+  while (!queue_.empty()) {
+    const FullClaim& claim = queue_.first().full();
+    if (!Fits(claim.amount)) {
+      if (!preempts() || claim.amount > capacity_ ||
+          !evictor_->HasHolderLessUrgentThan(claim.priority)) {
+        return;
+      }
+      if (!evictor_->ChooseVictims(busy_ + claim.amount - capacity_, claim.priority)) {
+        return evictor_->SpareVictims();
+      }
+      if (Resource* const idle = FindIdleAlternative(claim)) {
+        evictor_->SpareVictims();
+        idle->AccumulateUse(scheduler_);
+        idle->GrantFirst();
+        scheduler_.ServeLater(*idle);
+        continue;
+      }
+      EvictVictims(preemption_);
+    }
+    GrantFirst();
+  }
+}
+
+void Resource::EvictVictims(Preemption how) {
+  for (Process* victim : evictor_->victims()) {
+    FullClaim& lead = evictor_->Suspend(*victim, how == Preemption::kRestart);
+    busy_ -= lead.amount;
+    meter_.CountEviction();
+    scheduler_.Trace(TraceKind::kEvict, victim, name, lead.amount);
+    Enqueue(lead);
+    if (how == Preemption::kDrop) scheduler_.Raise(*victim, Raised::kPreempted);
+    Changed();
+  }
+}
+
+// Serves the head of the queue, which may be a new request or an evicted holder.
+void Resource::GrantFirst() {
+  Claim& claim = queue_.first();
+  if (claim.state != State::kRequeued) {
+    Grant(scheduler_, claim);
+    return;
+  }
+  FullClaim& lead = claim.full();
+  Dequeue(lead);
+  busy_ += lead.amount;
+  scheduler_.Trace(TraceKind::kGrant, lead.process, name, lead.amount);
+  evictor_->RestoreHoldings(lead);
+  Changed();
+  evictor_->ResumeWork(lead);
+}
+
+// A seize_any evicts only as a last resort. Another of its resources may be about to serve it at
+// this same instant: it may be due to join that queue now, or both may have had a change of shift.
+// Returns the first of those that has room for the head of its queue, if any.
+Resource* Resource::FindIdleAlternative(const Claim& claim) {
+  if (claim.purpose != Claim::Purpose::kAny || claim.state != State::kQueued) return nullptr;
+  for (Claim* option = claim.process->claims; option != nullptr && option->state != State::kHeld;
+       option = option->older) {
+    scheduler_.work().SpendWithoutPause(1);
+    Resource& other = *static_cast<Resource*>(option->target);
+    if (!other.Fits(1)) continue;
+    if (option->state == State::kLate) {
+      const EventId joining = option->full().joining;
+      if (!joining || scheduler_.engine().queue().TimeOf(joining) > scheduler_.now()) continue;
+      scheduler_.engine().Cancel(joining);
+      other.JoinQueue(option->full());
+    }
+    if (other.Fits(AmountOf(other.queue_.first()))) return &other;
+  }
+  return nullptr;
+}
+
+void Resource::OnHolderStartsWork(Process& holder) {
+  if (evicts()) evictor_->Rerank(holder);
 }
 
 void Resource::ApplyCapacity() {
@@ -255,7 +336,7 @@ void Resource::Withdraw(Claim& claim) {
 }
 
 void Resource::HoldWatched(Claim& claim) {
-  if (evicts_) ListNewHolding(claim.full());
+  if (evicts()) evictor_->AddHolding(claim.full());
   scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
   Changed();
 }
@@ -263,7 +344,7 @@ void Resource::HoldWatched(Claim& claim) {
 // Frees `amount` of a claim that is held. If that is all of it, the caller then frees the claim.
 void Resource::GiveBack(Claim& claim, double amount) {
   busy_ -= amount;
-  if (evicts_ && amount == claim.full().amount) UnlistHolding(claim.full());
+  if (evicts() && amount == claim.full().amount) evictor_->RemoveHolding(claim.full());
   scheduler_.Trace(TraceKind::kRelease, claim.process, name, amount);
   Changed();
 }

@@ -1,8 +1,9 @@
-// A resource: units, a strict queue for them, and eviction.
+// A resource: a number of units, and a queue that is served strictly by priority and then by
+// arrival. One that can take units back from their holders has an Evictor.
 //
-// What runs for every request is inline here, and is handed the scheduler because its caller has
-// that in a register. resource.cc has the rest of the queueing, and eviction.cc all that only a
-// resource that can evict pays for.
+// The path that every request takes is inline here, so that it is compiled into the event loop. It
+// is passed the scheduler, although the resource has a reference to it, because the caller already
+// has it in a register. The slow paths are in resource.cc.
 
 #ifndef MANYRUN_ENGINE_OBJECTS_RESOURCE_H_
 #define MANYRUN_ENGINE_OBJECTS_RESOURCE_H_
@@ -10,13 +11,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "engine/kernel/ordinal.h"
 #include "engine/metrics/meter.h"
+#include "engine/objects/evictor.h"
 #include "engine/objects/resource_meter.h"
 #include "engine/objects/schedule.h"
 #include "engine/process/observable.h"
@@ -144,6 +144,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     kAny,
   };
 
+  bool evicts() const { return evictor_ != nullptr; }
   ResourceMeter::Load load() const { return {capacity_, busy_, queue_.size()}; }
   [[gnu::always_inline]] bool Fits(double amount) const {
     return Ordinal(amount) == Ordinal(1) ? Ordinal(busy_) < Ordinal(capacity_)
@@ -210,7 +211,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
     if (kAny) Changed();
     // It may have gone to the front, and fit there or evict.
-    if (is_full && (fits || (kAny && evicts_)) && &queue_.first() == &claim) [[unlikely]] {
+    if (is_full && (fits || (kAny && evicts())) && &queue_.first() == &claim) [[unlikely]] {
       if (ServeNewClaim(claim)) return true;
     }
     scheduler.BlockUntraced(process, request.timeout);
@@ -280,7 +281,6 @@ class Resource final : public Meter, public Observable, public Waitable {
     return had_options;
   }
 
-  // resource.cc
   static void CheckCapacity(double capacity);
   bool SubmitSlowPath(Process& process, double amount, double priority, double timeout,
                       Value* result, Claim::Purpose purpose, double duration);
@@ -299,22 +299,13 @@ class Resource final : public Meter, public Observable, public Waitable {
   void LeaveOtherQueues(Claim& granted);
   void HoldWatched(Claim& claim);
 
-  // eviction.cc
-  template <typename Visit>
-  void ForEachHeld(const Process& process, Visit visit) const;
-  void ListHolder(const Process& process);
-  void ListNewHolding(FullClaim& claim);
-  void UnlistHolding(FullClaim& claim);
-  double UnlistHolder(const Process& process);
-  bool IsEvictable(const Process& process) const;
+  // The queueing of a resource that can evict.
   void ServeAndEvict();
+  void EvictVictims(Preemption how);
   void GrantFirst();
   Resource* FindIdleAlternative(const Claim& claim);
-  bool FindVictims(double units, std::optional<double> less_urgent_than);
-  void Evict(Process& victim, Preemption how);
-  void Regrant(FullClaim& lead);
 
-  bool evicts_;
+  std::unique_ptr<Evictor> evictor_;  // Null if the resource can never evict.
   double capacity_ = 0;
   double busy_ = 0;
   double max_units_ = 0;  // That it can ever give.
@@ -326,10 +317,6 @@ class Resource final : public Meter, public Observable, public Waitable {
   const Schedule* schedule_;  // May be null.
   Preemption preemption_;
   bool overtime_;
-  // Only if it evicts: the most urgent claim of each holder. Those that were passed over are left
-  // out until they next start work.
-  std::unique_ptr<HolderRanking> holders_;
-  std::vector<Process*> victims_;
   ResourceMeter::Load traced_{-1, -1, -1};
 };
 
