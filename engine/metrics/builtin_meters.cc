@@ -19,7 +19,7 @@ void TimeAverage::Restart(double now) {
 
 void TimeAverage::Report(const ReportWindow& window, MetricWriter& writer) const {
   const TimeAverage end = At(window.end);
-  // Rounding must not take the mean of a constant away from it.
+  // The clamp keeps rounding from making the mean of a constant differ from that constant.
   const double mean = std::min(std::max(end.area_ / window.length, end.min_), end.max_);
   writer.Add("mean", mean);
   writer.Add("min", end.min_);

@@ -1,4 +1,5 @@
-// The meters that a model updates itself, and the parts that others are made of.
+// The meters that a model updates itself (Tally, Counter and Level), and the accumulators that
+// other meters are built from.
 
 #ifndef MANYRUN_ENGINE_METRICS_BUILTIN_METERS_H_
 #define MANYRUN_ENGINE_METRICS_BUILTIN_METERS_H_
@@ -16,7 +17,7 @@
 
 namespace manyrun {
 
-// The mean and longest of some durations.
+// The count, mean and maximum of a series of durations.
 class Durations {
  public:
   void Add(double duration) {
@@ -38,7 +39,8 @@ class Durations {
   double longest_ = 0;
 };
 
-// A step function's integral and extremes. A value that lasts no time does not count.
+// The time-weighted mean and the extremes of a step function. A value that lasts for no time does
+// not count.
 class TimeAverage {
  public:
   explicit TimeAverage(double initial = 0) : value_(initial) {}
@@ -73,7 +75,7 @@ class TimeAverage {
 
 class Tally final : public Meter {
  public:
-  // Each quantile is a share from 0 to 1.
+  // Each of `quantiles` is a probability, from 0 to 1.
   explicit Tally(std::vector<double> quantiles = {});
 
   void Observe(double value) {

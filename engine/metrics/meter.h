@@ -16,20 +16,21 @@ namespace manyrun {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// The stretch of time that statistics cover.
+// The interval of simulated time that statistics cover: from the end of warm-up to `end`.
 struct ReportWindow {
   double end = 0;
   double length = 0;
 };
 
-// A series is the growth of one running total over the growth of another.
+// The two running totals behind a time series. Its value for an interval is the increase in the
+// numerator divided by the increase in the denominator.
 struct SeriesTotals {
   double numerator;
   double denominator;
 };
 
-// Takes either the names of metrics or their values, so that one piece of code gives both and
-// they cannot fall out of step.
+// Collects either the names of a meter's metrics or their values. The same code in the meter writes
+// both, so the two lists are always in the same order.
 class MetricWriter {
  public:
   explicit MetricWriter(Outcome& outcome) : values_(&outcome.metrics), samples_(&outcome.samples) {}
@@ -48,7 +49,7 @@ class MetricWriter {
     }
   }
 
-  // Only when it takes values.
+  // Must not be called if wants_names().
   void AddSample(WeightedSample sample) { samples_->push_back(std::move(sample)); }
 
   [[gnu::always_inline]] void AddSeries(std::string_view suffix, double numerator,
@@ -69,23 +70,23 @@ class MetricWriter {
   const MetricInfo* owner_ = nullptr;
 };
 
-// Something that a replication reports on.
+// The base class of everything that contributes metrics to a replication's outcome.
 class Meter {
  public:
   virtual ~Meter() = default;
 
-  // The name, owner, source and `endless` of a metric named after this meter.
+  // The fields that all this meter's metrics share. Each adds its own suffix to the name.
   virtual MetricInfo Identity() const = 0;
 
-  // Ends warm-up: forgets what was measured, and keeps the present state.
+  // Ends warm-up: discards the statistics so far, but keeps the current state.
   virtual void Restart(double now) = 0;
 
   virtual void Report(const ReportWindow& window, MetricWriter& writer) const = 0;
 
-  // Writes totals since time 0, which Restart does not disturb.
+  // Writes the running totals of each time series. They count from time 0, whatever Restart does.
   virtual void Sample(double /*now*/, MetricWriter& /*writer*/) const {}
 
-  std::string_view name = "an unnamed object";  // Whoever sets it keeps the text alive.
+  std::string_view name = "an unnamed object";  // Not owned: the text must outlive the meter.
 
  protected:
   MetricInfo IdentityAs(MetricSource source) const {

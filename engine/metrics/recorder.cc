@@ -79,7 +79,7 @@ void Recorder::TakeSample(double now) {
 // Intervals that the replication did not complete are undefined.
 void Recorder::ComputeSeries() {
   const int taken = samples_;
-  if (taken == 0) TakeSample(0);  // Only to count the series.
+  if (taken == 0) TakeSample(0);  // Only to learn how many series there are.
   const size_t width = totals_.size() / samples_;
   outcome_.series.assign(width * settings_.series_points, kUndefined);
   const auto set = [this](size_t i, const SeriesTotals& before) {

@@ -10,9 +10,11 @@
 
 namespace manyrun {
 
-// Turns a replication's meters into its outcome. Warm-up and series need no events: the caller
-// runs its engine up to horizon(), calls Continue, and repeats while that returns true. So they
-// come last in their instant, and cannot change what the model does.
+// Turns a replication's meters into its outcome.
+//
+// The end of warm-up and the samples of a series are not events. Instead the caller runs its engine
+// up to horizon(), calls Continue, and repeats while that returns true. So they happen after all
+// the events of their instant, and cannot change what the model does.
 class Recorder {
  public:
   // Forgets the meters of the last replication.
@@ -26,11 +28,11 @@ class Recorder {
   // Appends the names of the metrics and series, in the order of their values.
   void Describe(std::vector<MetricInfo>& metrics, std::vector<MetricInfo>& series) const;
 
-  // Finite. Events at this time are still to be run.
+  // The time up to which the caller should run its engine, inclusive. Always finite.
   double horizon() const { return horizon_; }
 
-  // Takes why the engine stopped, and the time of its last event. If the replication is over, it
-  // fills in the outcome, all but `events` and `stranded`, and returns false.
+  // `reason` is why the engine stopped, and `now` the time of its last event. If the replication is
+  // over, this fills in the outcome, except for `events` and `stranded`, and returns false.
   bool Continue(StopReason reason, double now);
 
   Outcome& outcome() { return outcome_; }
@@ -49,9 +51,9 @@ class Recorder {
   RunSettings settings_;
   std::vector<Meter*> meters_;
   double horizon_ = 0;
-  double warmup_ = kInfinity;  // Until it has ended.
+  double warmup_ = kInfinity;  // When warm-up will end. Infinite once it has ended.
   int samples_ = 0;
-  std::vector<SeriesTotals> totals_;  // Of each series, at each sample.
+  std::vector<SeriesTotals> totals_;  // One entry for each series at each sample.
   ReportWindow window_;
   Outcome outcome_;
 };

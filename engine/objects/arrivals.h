@@ -14,17 +14,17 @@
 
 namespace manyrun {
 
-// A Poisson stream of processes. An arrival is one event: its process starts in it.
+// A Poisson arrival process. Each arrival takes one event, in which the new process also starts.
 class ArrivalSource : public Actor {
  public:
   struct Request {
     ProcessType* type;
     std::span<const Value> arguments;
-    double rate;               // Unless there is a schedule.
+    double rate;               // Ignored if there is a schedule.
     const Schedule* schedule;  // May be null.
     double until;
     StreamAddress stream;
-    const void* origin;  // For the VM: the call that asks.
+    const void* origin;  // For the VM: the `arrivals` instruction.
   };
 
   ArrivalSource() : Actor{State::kArrivalSource} {}
@@ -67,7 +67,7 @@ class ArrivalSource : public Actor {
   std::vector<Value> arguments_;
   Schedule::IntegralPoint latest_arrival_;
   const void* origin_ = nullptr;
-  DrawsAhead gaps_;  // Of mean 1.
+  DrawsAhead gaps_;  // Exponential draws with mean 1.
   Stream stream_;
 };
 

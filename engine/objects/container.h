@@ -8,15 +8,17 @@
 
 namespace manyrun {
 
-// An amount of something. Each side is served whole and strictly in order.
+// A model's `Container`: a continuous quantity. Puts and gets are each served in full, and strictly
+// in order of arrival.
 class Container final : public Stock {
  public:
-  // Ten puts of 0.1 must serve a get of 1, so this much of an amount has to fit.
+  // An amount is multiplied by this before it is compared with what is available, so that ten puts
+  // of 0.1 serve a get of 1 despite rounding.
   static constexpr double kRoundingTolerance = 1 - 1e-9;
 
   Container(ProcessScheduler& scheduler, Conditions& conditions, double capacity, double initial);
 
-  // These return true if served at once; else the process is blocked.
+  // These return true if served at once. Otherwise the process is blocked.
   [[gnu::always_inline]] bool Put(ProcessScheduler& scheduler, Process& process, double amount,
                                   double timeout) {
     CheckAmount(amount);

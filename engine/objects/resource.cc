@@ -93,7 +93,8 @@ void Resource::ReleaseWatched(Process& process) {
 void Resource::ReleaseAndServe(Process& process) {
   Claim& claim = *process.claims;
   const double amount = AmountOf(claim);
-  // Watching must not change the steps in which a sum grows, as that would change its rounding.
+  // A handover on the fast path does not accumulate, so this one must not either. Otherwise a trace
+  // or a condition would change the rounding of the sums.
   if (evicts() || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
     AccumulateUse(scheduler_);
   }
@@ -164,9 +165,9 @@ void Resource::GrantFirst() {
   evictor_->ResumeWork(lead);
 }
 
-// A seize_any evicts only as a last resort. Another of its resources may be about to serve it at
-// this same instant: it may be due to join that queue now, or both may have had a change of shift.
-// Returns the first of those that has room for the head of its queue, if any.
+// A seize_any evicts only as a last resort. Another of its resources may be able to serve it at
+// this same instant, because it is due to join that queue now, or because both have just changed
+// shift. Returns the first such resource that has room for the head of its queue, or null.
 Resource* Resource::FindIdleAlternative(const Claim& claim) {
   if (claim.purpose != Claim::Purpose::kAny || claim.state != State::kQueued) return nullptr;
   for (Claim* option = claim.process->claims; option != nullptr && option->state != State::kHeld;
@@ -233,7 +234,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
     options.front().resource->FailNeverGranted(1);
   }
 
-  // Made last to first, so that the process has them first to last.
+  // Process::claims is newest first, so the claims are made in reverse to leave them in order.
   const uint64_t serial = scheduler.NextSerial();
   for (size_t i = options.size(); i-- > 0;) {
     Resource& resource = *options[i].resource;
@@ -276,7 +277,7 @@ void Resource::JoinLate(FullClaim& claim) {
 void Resource::LeaveOtherQueues(Claim& granted) {
   Process& process = *granted.process;
   granted.result() = Value(Value::Kind::kObject, static_cast<Meter*>(this));
-  // Take the granted claim out, so that all those to be withdrawn come first.
+  // WithdrawClaims stops at the first held claim, so the granted one is unlinked while it runs.
   Claim** link = &process.claims;
   while (*link != &granted) link = &(*link)->older;
   *link = granted.older;

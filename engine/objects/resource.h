@@ -32,19 +32,19 @@ class Resource final : public Meter, public Observable, public Waitable {
   enum class Preemption : uint8_t { kNever, kResume, kRestart, kDrop };
 
   struct Options {
-    double capacity = 1;           // Unless there is a schedule.
+    double capacity = 1;           // Ignored if there is a schedule.
     Schedule* schedule = nullptr;  // May be null.
     Preemption preemption = Preemption::kNever;
     bool overtime = true;
     bool may_go_down = false;  // Whether the model calls `down` anywhere.
-    bool may_grow = false;     // Whether it calls `set_capacity`.
+    bool may_grow = false;     // Whether the model calls `set_capacity` anywhere.
   };
 
   struct Request {
     double amount;  // Whole, and at least 1.
     double priority;
     double timeout;
-    Value* result;  // Gets the time waited.
+    Value* result;  // Receives the time waited.
   };
 
   // One of the resources of a seize_any, and how long to wait before joining its queue.
@@ -64,14 +64,15 @@ class Resource final : public Meter, public Observable, public Waitable {
   bool is_scheduled() const { return schedule_ != nullptr; }
   const Claim* first_in_queue() const { return queue_.front(); }  // May be null.
 
-  // The most that it will have from now on, when it is up, unless `set_capacity` is called.
+  // The largest capacity that it will have from now on, assuming that it is up and that
+  // `set_capacity` is not called.
   double PeakCapacity() const;
 
   bool preempts() const { return preemption_ != Preemption::kNever; }
   bool allows_overtime() const { return overtime_; }
 
-  // Returns true if served at once; else the process is blocked. With kPlain, the caller promises
-  // one unit at priority 0.
+  // Returns true if served at once. Otherwise the process is blocked. With kPlain, the caller
+  // promises a plain request: one unit at priority 0.
   template <bool kPlain = false>
   [[gnu::always_inline]] bool Seize(ProcessScheduler& scheduler, Process& process,
                                     const Request& request) {
@@ -85,13 +86,15 @@ class Resource final : public Meter, public Observable, public Waitable {
     SubmitFastPath<kPlain>(scheduler, process, request, Claim::Purpose::kUse, duration);
   }
 
-  // As Seize, of one unit. The result is the resource that serves. No resource is listed twice.
+  // Seizes one unit of whichever resource serves first, and gives that resource as the result.
+  // Returns as Seize does. No resource may be listed twice.
   static bool SeizeAny(Process& process, std::span<const Option> options, const Request& request);
 
-  // At the event of a claim that is late.
+  // Puts a claim in the state kLate into the queue, now that its `after` time has passed.
   void JoinLate(FullClaim& claim);
 
-  // Gives back the newest units. With `allow_for_loss`, fewer if eviction has taken some for good.
+  // Releases the units that the process seized most recently. With `allow_for_loss`, it is no error
+  // to hold fewer than `amount` because some were lost to eviction.
   [[gnu::always_inline]] void Release(ProcessScheduler& scheduler, Process& process, double amount,
                                       bool allow_for_loss) {
     Claim* const newest = process.claims;
@@ -101,7 +104,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     ReleaseNewest(scheduler, process, *newest);
   }
 
-  // Gives back the process's newest claim, which is on this resource.
+  // Releases the process's newest claim, which must be on this resource.
   [[gnu::always_inline]] void ReleaseNewest(ProcessScheduler& scheduler, Process& process,
                                             Claim& claim) {
     if (watched()) [[unlikely]] {
@@ -110,12 +113,13 @@ class Resource final : public Meter, public Observable, public Waitable {
     ReleaseIn<Mode::kPlain>(scheduler, process, claim);
   }
 
-  // These serve the queue, and evict, at once.
+  // Each of these serves the queue, or evicts holders, before it returns.
   void SetCapacity(double capacity);
   void Down();
   void Up();
 
-  // At a step of the schedule. Serving is left until every schedule has stepped.
+  // Sets the capacity at a step of the schedule. The queue is served only once every schedule has
+  // taken its step for this instant.
   void FollowSchedule(double capacity);
 
   void Withdraw(Claim& claim) override;
@@ -137,10 +141,11 @@ class Resource final : public Meter, public Observable, public Waitable {
   friend struct FieldsForMachineCode;
   using State = Actor::State;
 
-  // What is known of the resource. The same code runs in each case, and the rest folds away.
+  // What the caller knows of the resource. One template serves all three cases, and the compiler
+  // drops the branches that a mode rules out.
   enum class Mode {
-    kPlain,   // Every request has been plain, and no one watches it.
-    kRanked,  // Some request was not, so its new claims are full. No one watches it.
+    kPlain,   // Every request has been plain, and no trace, condition or evictor is watching.
+    kRanked,  // Some request was not plain, so new claims are FullClaims. Nothing is watching.
     kAny,
   };
 
@@ -156,7 +161,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     meter_.AccumulateUse(scheduler.now(), capacity_, busy_);
   }
 
-  // Whether units that are given back go straight to `next`, so that the resource stays full.
+  // Whether released units can be handed straight to `next`, leaving the busy count unchanged.
   template <Mode kMode>
   [[gnu::always_inline]] bool HandsOver(double amount, const Claim& next) const {
     return Ordinal(busy_) == Ordinal(capacity_) &&
@@ -210,7 +215,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     meter_.AccumulateQueue(process.since, queue_.size());
     is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
     if (kAny) Changed();
-    // It may have gone to the front, and fit there or evict.
+    // An urgent claim may have gone to the front of the queue, where it may fit or may evict.
     if (is_full && (fits || (kAny && evicts())) && &queue_.first() == &claim) [[unlikely]] {
       if (ServeNewClaim(claim)) return true;
     }
@@ -253,8 +258,8 @@ class Resource final : public Meter, public Observable, public Waitable {
     if (Grant<kMode>(scheduler, next)) scheduler.ServePending();
   }
 
-  // Makes the first grant to a claim in the queue. Returns as ProcessScheduler::StartUse does. Any
-  // mode but kAny is for a handover.
+  // Grants a queued claim that has not been granted before. Returns whether the caller must call
+  // ServePending. In any mode but kAny this is a handover, so `busy_` does not change.
   template <Mode kMode = Mode::kAny>
   [[gnu::always_inline]] bool Grant(ProcessScheduler& scheduler, Claim& claim) {
     Process& process = *claim.process;
@@ -308,12 +313,12 @@ class Resource final : public Meter, public Observable, public Waitable {
   std::unique_ptr<Evictor> evictor_;  // Null if the resource can never evict.
   double capacity_ = 0;
   double busy_ = 0;
-  double max_units_ = 0;  // That it can ever give.
+  double max_units_ = 0;  // The largest capacity that it can ever have.
   ResourceMeter meter_;
   WaitQueue queue_;
 
-  double nominal_capacity_;   // When it is not down.
-  int64_t downs_ = 0;         // Less the ups.
+  double nominal_capacity_;   // The capacity when it is not down.
+  int64_t downs_ = 0;         // Calls of `down`, minus calls of `up`.
   const Schedule* schedule_;  // May be null.
   Preemption preemption_;
   bool overtime_;

@@ -8,7 +8,7 @@
 
 namespace manyrun {
 
-// What is measured of a resource.
+// The statistics of a resource: utilisation, waits and queue length.
 class ResourceMeter {
  public:
   struct Load {
@@ -17,7 +17,7 @@ class ResourceMeter {
     int64_t queue;
   };
 
-  // Each is to be called before a change, with what has held since the last.
+  // Call each just before its values change, with the values that have held since the last call.
   [[gnu::always_inline]] void AccumulateUse(double now, double capacity, double busy) {
     areas_.AddUse(now, capacity, busy);
   }

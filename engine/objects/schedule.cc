@@ -25,7 +25,7 @@ Schedule::Schedule(ProcessScheduler& scheduler, Conditions& conditions, std::vec
   }
   if (repeats()) integral_of_period_ = integral_to(steps_.back(), period_);
 
-  // An inline schedule may be made at any time, and still counts from 0.
+  // A schedule may be created after time 0, but its steps still count from 0.
   const double now = scheduler.now();
   if (repeats()) periods_ = std::floor(now / period_);
   if (StartOf(periods_) > now) periods_ -= 1;
@@ -95,7 +95,7 @@ double Schedule::Advance(IntegralPoint& point, double amount) const {
   if (!(step->value > 0)) return kInfinity;
   const double time =
       StartOf(point.periods) + step->time + (point.rest - step->integral) / step->value;
-  // Rounding must not carry it into the next step, whose value may be 0.
+  // Rounding must not carry the time into the next step, whose value may be 0.
   const double end = EndOf(point.periods, point.step);
   return time < end || end == kInfinity ? time : std::nextafter(end, 0.0);
 }

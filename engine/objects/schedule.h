@@ -19,14 +19,16 @@ class Schedule final : public Meter, public Observable, public Actor {
   struct Step {
     double time;
     double value;
-    double integral = 0;  // Of the function, from 0 to `time`.
+    double integral = 0;  // The integral of the function from 0 to `time`.
   };
 
-  // A point on the integral, for following it: so many whole periods, and then so much.
+  // A value of the function's integral: a number of whole periods, plus the rest. Arrivals at a
+  // scheduled rate are made by inverting the integral.
   struct IntegralPoint {
     double periods = 0;
     double rest = 0;
-    std::ptrdiff_t step = 0;  // Its own, or an earlier one.
+    // Where to start searching: the step that holds the point, or an earlier one.
+    std::ptrdiff_t step = 0;
   };
 
   // `period` is infinite if it does not repeat. Fails the model if the steps are not in order.
@@ -39,17 +41,17 @@ class Schedule final : public Meter, public Observable, public Actor {
   bool repeats() const { return period_ != kInfinity; }
   bool has_next_step() const { return TimeOfNextStep() != kInfinity; }
 
-  // The resource's capacity follows this schedule.
+  // Makes the resource's capacity follow this schedule.
   void Drive(Resource& resource) { driven_.push_back(&resource); }
   std::span<Resource* const> driven() const { return driven_; }
 
-  // At this actor's event: takes the next step, and schedules the one after.
+  // Handles this actor's event: moves to the next step, and schedules the one after.
   void TakeStep();
 
-  // The point on the integral at the present time. No value may be negative or infinite.
+  // The integral up to the current time. The schedule's values must be finite and not negative.
   IntegralPoint IntegralPointNow() const;
 
-  // Moves `mass` on by `amount`, and returns the time at which it is reached, or infinity.
+  // Adds `amount` to `point`. Returns the time at which the integral reaches it, or infinity.
   double Advance(IntegralPoint& point, double amount) const;
 
   // A schedule has no metrics.
@@ -67,7 +69,7 @@ class Schedule final : public Meter, public Observable, public Actor {
   std::vector<Step> steps_;
   double period_;
   double integral_of_period_ = kInfinity;
-  double periods_ = 0;  // Completed.
+  double periods_ = 0;  // How many periods have been completed.
   size_t index_ = 0;
   std::vector<Resource*> driven_;
 };

@@ -9,13 +9,13 @@
 
 namespace manyrun {
 
-// What containers and stores share: a level, a line of puts, a line of gets, and their metrics.
+// The base class of Container and Store: a level, a queue of puts, a queue of gets, and metrics.
 class Stock : public Meter, public Observable, public Waitable {
  public:
   double level() const { return level_.value(); }
   double capacity() const { return capacity_; }
 
-  // The heads of the lines. They may be null.
+  // The heads of the two queues, or null where one is empty.
   const Claim* first_put() const { return puts_.front(); }
   const Claim* first_get() const { return gets_.front(); }
 
@@ -30,7 +30,7 @@ class Stock : public Meter, public Observable, public Waitable {
   Stock(ProcessScheduler& scheduler, Conditions& conditions, double capacity, double initial)
       : Observable(scheduler, conditions), capacity_(capacity), level_(initial) {}
 
-  // Blocks the process at the back of its line.
+  // Blocks the process at the back of the queue of puts or of gets.
   template <typename Kind = Claim>
   [[gnu::always_inline]] Kind& Enqueue(ProcessScheduler& scheduler, Process& process,
                                        Claim::Purpose purpose, double timeout) {
@@ -55,7 +55,7 @@ class Stock : public Meter, public Observable, public Waitable {
     Wake(scheduler, get, /*is_full=*/false);
   }
 
-  // Records a put or get that is done, and that leaves the stock at `level`.
+  // Records a completed put or get, which leaves the stock at `level`.
   [[gnu::always_inline]] void Count(const ProcessScheduler& scheduler, TraceKind kind,
                                     const Process& process, double amount, double level) {
     level_.Set(scheduler.now(), level);
@@ -67,7 +67,7 @@ class Stock : public Meter, public Observable, public Waitable {
   const double capacity_;
   ClaimList puts_;
   ClaimList gets_;
-  Durations waits_;  // Of gets.
+  Durations waits_;  // Only gets are counted.
 
  private:
   void WriteTrace(TraceKind kind, const Process& process, double amount);

@@ -14,7 +14,7 @@ Store::Store(ProcessScheduler& scheduler, Conditions& conditions, double capacit
   }
 }
 
-// There is room, and a put that waits for it.
+// Serves waiting puts while there is room. There must be room for one, and one waiting.
 void Store::AdmitPuts(ProcessScheduler& scheduler) {
   do {
     Claim& put = puts_.first();
@@ -22,8 +22,8 @@ void Store::AdmitPuts(ProcessScheduler& scheduler) {
   } while (level() < capacity_ && !puts_.empty());
 }
 
-// A waiting get has refused every older item, and would again unless something that it read has
-// changed.
+// Adds an item, and offers it to the waiting gets in order. Each has already refused all the older
+// items, so it is shown those again only if something that its `where` read has changed.
 void Store::OfferToGets(Value item, double priority) {
   Item* newest = &items_.Insert(priority, item);
   const uint64_t refused_in = std::exchange(retried_in_, conditions_.filter_epoch());

@@ -9,12 +9,13 @@
 
 namespace manyrun {
 
-// Items, which leave by priority and then in order of entry, or as a get selects them.
+// A model's `Store`. Items leave by priority and then first in, first out, unless a get selects one
+// with `where` or `key`.
 class Store final : public Stock {
  public:
   Store(ProcessScheduler& scheduler, Conditions& conditions, double capacity);
 
-  // These return true if served at once; else the process is blocked.
+  // These return true if served at once. Otherwise the process is blocked.
   [[gnu::always_inline]] bool Put(ProcessScheduler& scheduler, Process& process, Value item,
                                   double priority, double timeout) {
     if (level() < capacity_) {
@@ -47,7 +48,7 @@ class Store final : public Stock {
     return true;
   }
 
-  // In the order in which they would leave.
+  // Visits the items in the order in which they would leave.
   template <typename Visit>
   void ForEachItem(Visit visit) const {
     for (const Item* item = items_.begin(); item != items_.end(); item = item->next) {
@@ -68,7 +69,7 @@ class Store final : public Stock {
  private:
   using Item = StoreItems::Item;
 
-  // `claim` is that of a put that had to wait.
+  // Adds the item of a put. If the put had to wait, `claim` is its claim.
   [[gnu::always_inline]] void Enter(ProcessScheduler& scheduler, const Process& process, Value item,
                                     double priority, Claim* claim = nullptr) {
     Count(scheduler, TraceKind::kPut, process, 1, level() + 1);

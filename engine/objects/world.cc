@@ -8,7 +8,8 @@
 namespace manyrun {
 namespace {
 
-// While the event queue or the table of conditions doubles, it takes about this much more.
+// While the event queue or the table of conditions doubles in size, each entry briefly needs about
+// this many more bytes.
 constexpr int64_t kHeadroomPerEvent = 40;
 constexpr int64_t kHeadroomPerCondition = 130;
 
@@ -129,7 +130,7 @@ void World::StepSchedule(Schedule& schedule) {
   }
 }
 
-// Whether nothing is left but the steps of schedules that no request is waiting for.
+// Whether the only events left are steps of schedules, and no request is waiting for any of them.
 bool World::IsIdle() {
   return scheduler_.engine().queue().size() == pending_steps_ &&
          std::ranges::none_of(schedules_, [this](const Schedule* schedule) {

@@ -25,13 +25,13 @@
 
 namespace manyrun {
 
-// Everything in one replication but the code of its processes. It owns the objects, and turns each
-// event into the process that runs next, if any. Not thread-safe.
+// The state of one replication, apart from the code of its processes. It owns the simulation
+// objects, and dispatches each event to find the process that runs next. Not thread-safe.
 class World {
  public:
   World();
 
-  // Drops the last replication. `sink` may be null.
+  // Discards the last replication, and prepares for a new one. `sink` may be null.
   void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
 
   ProcessScheduler& scheduler() { return scheduler_; }
@@ -57,8 +57,8 @@ class World {
   // The `origin` of a source that will never stop, or null.
   const void* FindEndlessArrivals() const;
 
-  // The sources of this replication. One that has closed may have been reused for another, and then
-  // only its `origin` is left.
+  // The arrival sources of this replication. A source that has finished may be reused for another
+  // `arrivals` call, and then only its `origin` is remembered.
   const absl::btree_set<const void*>& origins_of_reused_sources() const { return reused_origins_; }
   std::span<const std::unique_ptr<ArrivalSource>> sources() const {
     return std::span(sources_).first(sources_made_);
@@ -70,8 +70,8 @@ class World {
   Actor& current() const { return *current_; }
   void SetCurrent(Process& process) { current_ = &process; }
 
-  // Takes the next event, does what it is for, and sets the process to run, which may be null. The
-  // caller traces that it runs. Returns false if the engine stops first.
+  // Dispatches the next event, and sets `process` to the one that should run, or null. The caller
+  // writes the trace of that run. Returns false if the engine stopped instead.
   [[gnu::always_inline]] bool TakeEvent(Process*& process) {
     if (scheduler_.has_ready()) {
       process = scheduler_.TakeReady();
@@ -83,14 +83,14 @@ class World {
     return actor != nullptr;
   }
 
-  // After the engine has stopped. Returns false if the replication is over; its outcome is then
-  // in the recorder.
+  // To be called when the engine has stopped. Returns false if the replication is over, in which
+  // case the recorder has its outcome.
   bool Continue();
 
-  // When the work meter has asked for a pause. Fails the model if it is past a limit.
+  // To be called when a slice of work is used up. Fails the model if it is past a limit.
   void NextSlice();
 
-  // Visits the values that objects hold, for the collector.
+  // Visits the values that objects hold, as roots for the garbage collector.
   template <typename Visit>
   void ForEachValue(Visit visit) const {
     for (const Store* store : stores_) store->ForEachValue(visit);
@@ -143,7 +143,7 @@ class World {
   void StepSchedule(Schedule& schedule);
   bool IsIdle();
 
-  ProcessScheduler scheduler_;  // First, so that one register finds both.
+  ProcessScheduler scheduler_;  // First, so that it has the same address as the World.
   Actor* current_ = nullptr;
   Recorder recorder_;
   Conditions conditions_{scheduler_};
@@ -159,12 +159,13 @@ class World {
   std::vector<Schedule*> schedules_;
   size_t pending_steps_ = 0;
   bool ends_when_idle_ = false;
-  std::optional<double> idle_since_;  // The end, if a later step showed that it had come.
+  // The time of the last real event, once only idle schedules are left.
+  std::optional<double> idle_since_;
   Actor after_steps_{Actor::State::kAfterScheduleSteps};
   bool after_steps_due_ = false;
 
   std::vector<std::unique_ptr<ArrivalSource>> sources_;  // Kept between replications.
-  size_t sources_made_ = 0;                              // In this one.
+  size_t sources_made_ = 0;  // How many of `sources_` this replication has used.
   std::vector<ArrivalSource*> idle_sources_;
   absl::btree_set<const void*> reused_origins_;
 };

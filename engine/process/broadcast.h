@@ -1,4 +1,4 @@
-// Things that wake all who wait for them at once: signals, and the end of a process.
+// The base class of things that wake all their waiters at once: a signal, or a process that ends.
 
 #ifndef MANYRUN_ENGINE_PROCESS_BROADCAST_H_
 #define MANYRUN_ENGINE_PROCESS_BROADCAST_H_
@@ -19,7 +19,7 @@ class Broadcast : public Observable, public Waitable {
   // Queues a claim of the process, which the caller then blocks. `result` may be null.
   void Enqueue(Process& process, Value* result);
 
-  // Wakes the waiting in order, with `value` as their result.
+  // Wakes all the waiters in order of arrival, with `value` as their result.
   void WakeAll(Value value);
 
   void Withdraw(Claim& claim) override;

@@ -5,8 +5,8 @@
 
 namespace manyrun {
 
-// Claims in a line. Every operation is O(1). It is a ring through a link of its own, so joining and
-// leaving have no branch to mispredict.
+// An intrusive, doubly linked list of claims. Every operation is O(1). It is circular, with a
+// sentinel, so that inserting and removing need no branches.
 class ClaimList {
  public:
   ClaimList() { Clear(); }
@@ -15,13 +15,13 @@ class ClaimList {
 
   bool empty() const { return anchor_.next == &anchor_; }
 
-  // These give null at the end.
+  // These return null at the end of the list.
   Claim* front() const { return After(anchor_); }
   Claim* After(const ClaimLink& link) const {
     return link.next != &anchor_ ? static_cast<Claim*>(link.next) : nullptr;
   }
 
-  // There must be one.
+  // The list must not be empty.
   Claim& first() const { return static_cast<Claim&>(*anchor_.next); }
   Claim& last() const { return static_cast<Claim&>(*anchor_.previous); }
 

@@ -25,7 +25,7 @@ bool Conditions::Wait(Process& process, double timeout) {
 }
 
 void Conditions::Watch(const void* address, int64_t part) {
-  // A loop may read the same things a billion times.
+  // A loop may read the same location a billion times, so duplicates are removed before growing.
   if (read_.size() >= kMinReadsToDeduplicate && read_.size() == read_.capacity()) {
     std::ranges::sort(read_);
     read_.erase(std::ranges::unique(read_).begin(), read_.end());

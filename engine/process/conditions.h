@@ -16,22 +16,23 @@
 
 namespace manyrun {
 
-// Who wants to hear when a thing changes. Whatever a lambda can read has a byte of these, so a
-// change that no one has looked at costs one test.
+// Flags for who must be told when something changes. Everything that a lambda can read has a byte
+// of them, so a change that no one is watching costs a single test.
 enum Watcher : uint8_t {
   kWatchedByCondition = 1,
   kWatchedByFilter = 2,
   kWatchedByTrace = 4,
-  // A resource follows its own requests once they differ, and its grants too if it evicts.
+  // A resource sets these on itself, to leave its fast path: the first once requests differ in
+  // priority or amount, and the second if it can evict.
   kWatchedByRanking = 8,
   kWatchedByEviction = 16,
 };
 
-// The processes in a wait_until. A condition that does not hold is subscribed to all that it read,
-// and is looked at again only when one of those things has changed.
+// The processes that are blocked in a `wait_until`. A condition that is false subscribes to every
+// location that it read, and is evaluated again only when one of those changes.
 class Conditions final : public Waitable, public Actor {
  public:
-  // A thing is an address, and a part of what is there: an index, or one of these.
+  // A Location is an address and a part of the value there. The part is an index, or one of these.
   static constexpr int64_t kLength = -2;
   static constexpr int64_t kAnyItem = -1;
   static constexpr int64_t kLastPart = std::numeric_limits<int64_t>::max();
@@ -47,25 +48,27 @@ class Conditions final : public Waitable, public Actor {
 
   void Reset();
 
-  // Returns true if the condition holds; else the process is blocked.
+  // Returns true if the condition holds. Otherwise the process is blocked.
   bool Wait(Process& process, double timeout);
 
-  // The condition that is being evaluated has read this.
+  // Records that the condition now being evaluated has read this location.
   void Watch(const void* address, int64_t part);
 
-  // The parts from `first` to `last` have changed, of something with these watchers.
+  // Reports a change to the parts `first` to `last` at `address`, whose Watcher flags are
+  // `watchers`.
   void Changed(uint8_t watchers, const void* address, int64_t first = 0, int64_t last = 0);
 
   int64_t subscribers() const { return std::ssize(locations_of_); }
 
-  // Grows whenever something changes that a store's `where` has read.
+  // Increases whenever something changes that a store's `where` has read.
   uint64_t filter_epoch() const { return filter_epoch_; }
 
-  // At this actor's event. Returns the longest-waiting process whose condition holds, to be run
-  // before anything else can happen, or null.
+  // Handles this actor's event. Returns the longest-waiting process whose condition now holds, or
+  // null. That process must run before anything else does, while its condition still holds.
   Process* Check();
 
-  // What a waiting condition read when it last failed. Nothing, if it is to be looked at again.
+  // The locations that a waiting condition read when it was last false. Empty if it is already due
+  // to be evaluated again.
   std::span<const Location> ReadBy(const Claim& claim) const;
 
   void Withdraw(Claim& claim) override;
@@ -90,7 +93,7 @@ class Conditions final : public Waitable, public Actor {
   std::vector<Location> read_;
   absl::btree_set<Subscription> subscriptions_;
   absl::flat_hash_map<const Claim*, absl::InlinedVector<Location, 2>> locations_of_;
-  WaitQueue stale_;  // Those to look at again. They have no subscriptions.
+  WaitQueue stale_;  // The claims that are due to be evaluated again. They have no subscriptions.
   EventId check_;
   uint64_t filter_epoch_ = 0;
 };

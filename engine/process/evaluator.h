@@ -6,14 +6,14 @@
 
 namespace manyrun {
 
-// What this folder needs from whatever runs the processes' code. Each question is about the call
-// that the process is making, or is blocked in.
+// Callbacks into whatever runs the model's code, so that this folder need not depend on the VM.
+// Each is about the call that the process is making, or is blocked in.
 class Evaluator {
  public:
-  // Of a wait_until. Reports what it reads to Conditions::Watch.
+  // Evaluates the condition of a `wait_until`, and reports what it reads to Conditions::Watch.
   virtual bool ConditionHolds(Process& process) = 0;
 
-  // Of a get with `where` or `key`: its choice from a range, or null if it accepts none.
+  // Applies the `where` and `key` of a get to a range of items. Returns the chosen one, or null.
   virtual StoreItems::Item* Select(Process& process, StoreItems::Item* first,
                                    const StoreItems::Item* end) = 0;
 

@@ -10,7 +10,7 @@
 
 namespace manyrun {
 
-// Tells conditions and the trace when an object's state changes.
+// The base class of objects that notify conditions and the trace when their state changes.
 class Observable {
  public:
   void AddWatcher(Watcher watcher) { watchers_ |= watcher; }

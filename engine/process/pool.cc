@@ -30,7 +30,7 @@ void MemoryBudget::ChargeForChunk(int64_t bytes, bool is_new) {
   if (is_new) pooled_ += bytes;
 }
 
-// Chunks double, so that a pool of few records is small and one of many has few chunks.
+// Chunks double in size, so that a small pool wastes little and a large one has few chunks.
 size_t Pool::BytesIn(size_t chunk) const {
   return std::max(record_size_, size_t{1024} << std::min<size_t>(chunk, 12));
 }

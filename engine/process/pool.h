@@ -18,7 +18,8 @@ namespace manyrun {
 // whether a replication fails does not depend on what its worker ran before.
 class MemoryBudget {
  public:
-  // `source`, which may be null, is asked for all that the engine holds, kept memory included.
+  // `source` is the memory shared with other replications, and may be null. It is asked to cover
+  // all that this engine holds, including memory kept from earlier replications.
   void Reset(int64_t limit, MemorySource* source = nullptr) {
     limit_ = left_ = limit;
     source_ = source;
@@ -26,11 +27,11 @@ class MemoryBudget {
     SetFloor(source != nullptr ? MemorySource::kFreeAllowance : limit + kept_);
   }
 
-  // Gives the bytes that may be needed at any moment, as when a table doubles. The source is asked
-  // for those too, though they do not count towards the limit.
+  // `headroom` returns the extra bytes that may be needed at any moment, as when a table doubles.
+  // The source is asked for those too, but they do not count towards the limit.
   void SetHeadroom(std::function<int64_t()> headroom) { headroom_ = std::move(headroom); }
 
-  // To be called before the memory is touched. Fails the model if there is not that much left.
+  // Call this before allocating. Fails the model if there is not that much left.
   void Charge(int64_t bytes) {
     if (left_ - bytes < floor_) [[unlikely]] {
       AskForMore(bytes);
@@ -38,7 +39,8 @@ class MemoryBudget {
     left_ -= bytes;
   }
 
-  // For memory that outlasts the replication. It `is_new` unless an earlier one left it.
+  // As Charge, for a pool's chunk, which outlasts the replication. `is_new` is false if an earlier
+  // replication allocated it.
   void ChargeForChunk(int64_t bytes, bool is_new);
 
   void Refund(int64_t bytes) { left_ += bytes; }
@@ -53,31 +55,32 @@ class MemoryBudget {
 
   int64_t limit_ = 0;
   int64_t left_ = 0;
-  int64_t floor_ = 0;   // With less left, the source must be asked.
-  int64_t pooled_ = 0;  // In all the chunks that pools have ever made.
-  int64_t kept_ = 0;    // In those that this replication has not entered.
+  int64_t floor_ = 0;   // If `left_` would fall below this, the source must be asked for more.
+  int64_t pooled_ = 0;  // The bytes in all the chunks that pools have ever allocated.
+  int64_t kept_ = 0;    // The bytes in those chunks that this replication has not used yet.
   MemorySource* source_ = nullptr;
   std::function<int64_t()> headroom_ = [] { return 0; };
 };
 
-// Hands out records of one size, which never move. Reset takes them all back at once. A free
-// record keeps its contents, all but its second eight bytes, which link it to the next.
+// An allocator of fixed-size records, with a free list. Records never move, and Reset frees them
+// all at once. A freed record keeps its contents, except for bytes 8 to 15, which link it to the
+// next.
 class Pool {
  public:
-  // `overhead` is charged for each record too: what it takes up elsewhere.
+  // `overhead` is the memory that each record needs elsewhere, and is charged along with it.
   Pool(size_t record_size, MemoryBudget& budget, size_t overhead = 0)
       : record_size_(record_size), overhead_(overhead), budget_(&budget) {}
 
   bool has_freed() const { return free_ != nullptr; }
 
-  // A freed record, or null if there is none.
+  // Takes a record from the free list. Returns null if that is empty.
   [[gnu::always_inline]] void* Reuse() {
     std::byte* const record = free_;
     if (record != nullptr) std::memcpy(static_cast<void*>(&free_), record + kLink, sizeof free_);
     return record;
   }
 
-  // A record not used since Reset. It holds rubbish.
+  // Takes an uninitialised record that has not been used since Reset.
   void* Extend();
 
   [[gnu::always_inline]] void* Allocate() {
@@ -99,9 +102,10 @@ class Pool {
   }
 
   size_t record_size() const { return record_size_; }
-  size_t records() const { return records_; }  // Handed out since Reset, the freed included.
+  // How many records have been handed out since Reset, including those that are now free.
+  size_t records() const { return records_; }
 
-  // Visits those records.
+  // Visits all the records that records() counts, including the free ones.
   template <typename Record, typename Visit>
   void ForEach(Visit visit) const {
     size_t left = records_;

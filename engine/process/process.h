@@ -1,9 +1,11 @@
-// Processes, and the one way in which they wait.
+// Processes, and the single mechanism by which they wait.
 //
-// A blocking call makes a Claim on a Waitable, which queues it and, when it can, serves it. A
-// process that times out, is interrupted or is dropped withdraws its claims. That code knows
-// nothing of what they were for, so it works for every blocking call. A claim on a resource lives
-// on as the record of the units held.
+// A blocking call makes a Claim on a Waitable, such as a resource or a store, which queues the
+// claim and serves it when it can. A process that times out, is interrupted or is dropped withdraws
+// its claims. The code for that does not know what the claims were for, so it works for every
+// blocking call. A claim on a resource stays after it is granted, as the record of the units held.
+//
+// A process is said to work while it is in a `delay`, or in a `use` that has been granted.
 
 #ifndef MANYRUN_ENGINE_PROCESS_PROCESS_H_
 #define MANYRUN_ENGINE_PROCESS_PROCESS_H_
@@ -22,26 +24,29 @@ struct FullClaim;
 class ProcessHandle;
 class ProcessType;
 
-// What an event is for. Its state says what happens when the event comes.
+// The payload of an event: a process, a claim, or one of a few other things. Its state says which
+// it is, and what to do when the event comes.
 struct Actor {
   enum class State : uint8_t {
-    // A process, which has one event at most.
+    // The states of a process, which has at most one pending event.
     kFree,
     kRunning,
-    kReady,     // Spawned or woken.
-    kRaising,   // Woken by an exception.
-    kDelaying,  // Its work ends at its event. If that is for its newest claim, it releases that.
-    kUsing,     // So too, and the event is always for the claim.
-    kWaiting,   // Its event, if any, is a timeout.
-    kPaused,    // Evicted in the middle of its work.
-    // A claim.
+    kReady,    // Spawned or woken, and waiting for its turn to run.
+    kRaising,  // As kReady, but it will resume by raising an exception.
+    // In a `delay`, which ends at its event. If a release is fused with the delay, the event's
+    // payload is the claim to release.
+    kDelaying,
+    kUsing,    // In a granted `use`, which ends at its event. The payload is the claim.
+    kWaiting,  // Blocked on its claims. Its event, if it has one, is the timeout.
+    kPaused,   // Evicted in the middle of its work, and queued to get its units back.
+    // The states of a claim.
     kQueued,
     kHeld,
-    kLate,       // Of a seize_any. It joins the queue at its event.
+    kLate,       // Part of a seize_any with `after`. It joins the queue at its event.
     kSuspended,  // Its units were taken by eviction.
-    kRequeued,   // So too, and it queues for all that its process lost.
+    kRequeued,   // As kSuspended, and it is queued for all the units that its process lost.
     kWithdrawn,
-    // Others.
+    // Other actors, each of which has only one state.
     kArrivalSource,
     kScheduleStep,
     kAfterScheduleSteps,
@@ -54,19 +59,20 @@ struct Actor {
 // The exceptions that a blocking call can raise, as the top bits of a process's flags.
 enum class Raised : uint8_t { kTimeout = 64, kInterrupt = 128, kPreempted = 192 };
 
-// A pooled record. Its registers follow it in memory, and with one of them it fills a cache line.
+// The record of a process, which is allocated from its ProcessType's pool. Its registers follow it
+// in memory. The record and one register fill a cache line.
 struct Process : Actor {
   enum Flag : uint8_t {
-    kScript = 1,            // The top level or an output, which are run as processes.
+    kScript = 1,            // It is the top level or an output, which also run as processes.
     kInterruptPending = 2,  // See ProcessHandle.
-    kLostUnits = 4,         // It has lost units to eviction for good.
-    kPassedOver = 8,        // A resource that looked for victims found it not at work.
+    kLostUnits = 4,         // It was evicted, and will not get those units back.
+    kPassedOver = 8,        // It could not be evicted, as it was not working. See Evictor.
     kHasHandle = 16,
     kTraced = 32,
-    kRaised = 192,  // Either or both: see Raised.
+    kRaised = 192,  // The mask of the two bits that hold a Raised.
   };
 
-  // A register, counted in values from the start of the record. 0 is none.
+  // A register's offset from the start of the record, in Values. 0 means no register.
   using Slot = uint16_t;
 
   Value* registers() { return reinterpret_cast<Value*>(this + 1); }
@@ -83,38 +89,38 @@ struct Process : Actor {
   }
 
   uint8_t flags;
-  Slot frame;  // For the VM: the first register of the present call.
+  Slot frame;  // For the VM: the first register of the current call.
   uint32_t event_node;
-  const void* resume;  // For the VM: the instruction after the latest that it ran.
+  const void* resume;  // For the VM: the instruction after the last one that it started.
   union {
     ProcessType* type;      // Null for a script.
-    ProcessHandle* handle;  // Once the model has asked for one. That then knows the type.
+    ProcessHandle* handle;  // With kHasHandle. The handle then holds the type: see TypeOf.
   };
   double born;
   union {
     uint64_t event_serial;  // 0 if it has no event.
-    Process* next_ready;    // For ProcessScheduler.
+    Process* next_ready;    // While it is in the scheduler's ready list.
   };
-  Claim* claims;  // Newest first, so those that it waits on come before those that it holds.
+  Claim* claims;  // Newest first, so the claims that it waits on come before those that it holds.
   union {
     double since;     // While it waits: the time of its request.
-    double duration;  // While it works: the whole length. With an exception, what remained.
+    double duration;  // While it works: the full length. When it raises: the work that was left.
   };
 };
 
 // Something that a process can wait for.
 class Waitable {
  public:
-  // Undoes the claim, whatever state it is in. Serves no one.
+  // Undoes the claim, whatever state it is in. It does not serve other claims.
   virtual void Withdraw(Claim& claim) = 0;
 
-  // Serves the claims that now can be.
+  // Serves all the waiting claims that can now be served.
   virtual void Serve() {}
 
-  // A holder that was passed over has started work.
+  // A holder that could not be evicted (Process::kPassedOver) has started work, and now can be.
   virtual void OnHolderStartsWork(Process& /*holder*/) {}
 
-  // A process gave up waiting, and this was the first thing that it had asked for.
+  // Counts a timeout. Of the things that the process was waiting for, only the first counts it.
   virtual void CountTimeout() {}
 
  protected:
@@ -125,12 +131,12 @@ class Waitable {
   bool to_serve_ = false;
 };
 
-// The start of a claim, which is all that a ClaimList needs.
+// The first part of a Claim, which is all that the sentinel of a ClaimList needs.
 struct ClaimLink : Actor {
-  // What the claimant is after, where a Waitable serves more than one kind.
+  // The kind of call that made the claim, for a Waitable that serves more than one kind.
   enum class Purpose : uint8_t { kPlain, kUse, kAny, kPut, kSelect };
 
-  // These three are here only because they fit.
+  // These three belong to Claim, but are here to fill what would otherwise be padding.
   Purpose purpose;
   bool is_full;
   Process::Slot result_slot;
@@ -139,43 +145,45 @@ struct ClaimLink : Actor {
   ClaimLink* next;
 };
 
-// All that most waits need. One with a priority, or for several units, has a FullClaim.
+// A process's request to a Waitable. A plain claim is enough for most waits. One that has a
+// priority, or asks for several units, is a FullClaim.
 struct Claim : ClaimLink {
-  Claim() {}  // Sets nothing: each kind of wait sets what it uses.
+  Claim() {}  // Leaves the fields uninitialised: each kind of wait sets those that it uses.
 
   FullClaim& full();
   const FullClaim& full() const;
   Value& result() const { return *process->At(result_slot); }
 
-  Claim* older;  // In Process::claims.
+  Claim* older;  // The next in Process::claims.
   Process* process;
   Waitable* target;
   union {
-    double duration;                   // Of a use that has not begun.
-    double quantity;                   // To put into a container, or get from it.
-    Value item;                        // To put into a store.
-    const void* resume_after_release;  // For the VM: where to resume, if this is released at the
-                                       // end of a delay.
+    double duration;  // The length of a `use` that has not begun.
+    double quantity;  // The amount to put into a container, or to get from it.
+    Value item;       // The item to put into a store.
+    // For the VM: where the process resumes, if this claim's release is fused with a delay.
+    const void* resume_after_release;
   };
 };
 
 struct FullClaim : Claim {
   FullClaim() {}
 
-  uint32_t position;  // For RankedClaims.
+  uint32_t position;  // The list or heap position that RankedClaims has given it.
   double priority;
-  uint64_t serial;  // Order of request.
+  uint64_t serial;  // Orders claims by the time of their request.
   double amount;
   union {
     struct {
-      uint64_t granted;  // Order of grant, where that decides eviction.
+      uint64_t granted;  // Orders claims by the time of their grant, to choose whom to evict.
       union {
-        uint64_t latest_grant;  // While it stands for its holder: of all that one's claims.
-        double own_amount;      // While requeued.
+        // For a holder's lead (see Evictor): the latest `granted` of all its claims.
+        uint64_t latest_grant;
+        double own_amount;  // While kRequeued: its amount before it asked for all the lost units.
       };
-      double work_left;  // So too.
+      double work_left;  // While kRequeued: the length of the work to resume.
     } holding;
-    EventId joining;  // While late.
+    EventId joining;  // While kLate: the event at which it joins the queue.
   };
 };
 

@@ -5,7 +5,8 @@
 namespace manyrun {
 namespace {
 
-constexpr int64_t kBytesPerInterrupt = 4 * sizeof(double);  // With the vector's slack.
+// Allows for the vector's spare capacity.
+constexpr int64_t kBytesPerInterrupt = 4 * sizeof(double);
 
 }  // namespace
 

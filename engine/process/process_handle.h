@@ -9,8 +9,8 @@
 
 namespace manyrun {
 
-// What a model holds of a process. It outlives the process's record, and has all that only a
-// process with a handle can need: joiners and interrupts.
+// A model's reference to a process. It outlives the process's record. It holds the state for joins
+// and interrupts, so that a process with no handle does not pay for them.
 class ProcessHandle final : public Broadcast {
  public:
   ProcessHandle(ProcessScheduler& scheduler, Conditions& conditions, Process& process);
@@ -19,25 +19,27 @@ class ProcessHandle final : public Broadcast {
   ProcessType* type() const { return type_; }
   Value AsValue() const { return {Value::Kind::kProcess, this}; }
 
-  // Raises in a blocked process. Otherwise the interrupt is left for its next blocking call.
+  // Raises Interrupt in the process if it is blocked. Otherwise its next blocking call will raise.
   void Interrupt(double cause);
 
-  // Makes the running process raise its oldest pending interrupt, with so much work unspent.
+  // Makes the running process raise its oldest pending interrupt. `unspent` is the length of the
+  // work that it was about to do.
   void RaisePendingInterrupt(double unspent);
 
-  // Of the interrupt that was raised last.
+  // The cause of the interrupt that was raised last.
   double cause() const { return cause_; }
 
-  // The process is ending.
+  // To be called as the process ends. Wakes those that have joined it.
   void Detach();
 
-  bool marked = false;  // For the collector.
+  bool marked = false;  // The garbage collector's mark bit.
 
  private:
   Process* process_;
   ProcessType* type_;
   double cause_ = 0;
-  std::vector<double> pending_;  // Causes, from `first_pending_` on.
+  // The causes of interrupts not yet raised, from `first_pending_` on.
+  std::vector<double> pending_;
   size_t first_pending_ = 0;
 };
 

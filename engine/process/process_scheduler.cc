@@ -37,7 +37,8 @@ Process& ProcessScheduler::SpawnSlowPath(ProcessType& type, const Value* argumen
   return process;
 }
 
-// Sets the fields that every process leaves as it found them, so that reuse need not.
+// Makes a new record. Every process leaves these fields as it found them, so a reused record does
+// not need them set again.
 Process* ProcessScheduler::ExtendPool(ProcessType& type) {
   if (type.pool().records() == 0) types_.push_back(&type);
   if (++records_ > process_limit_) CheckProcessLimit(type);
@@ -48,7 +49,7 @@ Process* ProcessScheduler::ExtendPool(ProcessType& type) {
   return process;
 }
 
-// The limit guards memory, so a process that takes over the record of another is not checked.
+// The limit exists to bound memory, so it is checked only when a pool grows.
 void ProcessScheduler::CheckProcessLimit(const ProcessType& type) {
   int64_t alive = 0;
   for (const ProcessType* other : types_) alive += other->alive();
@@ -67,7 +68,7 @@ void ProcessScheduler::StartWorkSlowPath(Process& process, Actor& actor, double 
   SetEvent(process, actor, length, kOrdinaryPhase);
   Trace(TraceKind::kWork, &process, kNoObject, length);
   if ((process.flags & Process::kPassedOver) == 0) return;
-  // A holder can be evicted only while it works, so those who wait must look again.
+  // A holder can be evicted only while it works, so its resources must now look at their queues.
   for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     work_.Spend(1);
     claim->target->OnHolderStartsWork(process);
@@ -87,7 +88,8 @@ void ProcessScheduler::WithdrawClaims(Process& process) {
     } else if (process.state == State::kPaused) {
       link = &claim.older;
     } else {
-      break;  // Only eviction leaves a claim that is not held behind one that is.
+      // The rest are all held, because only eviction puts a waiting claim behind a held one.
+      break;
     }
   }
 }

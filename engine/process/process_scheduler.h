@@ -25,10 +25,11 @@
 
 namespace manyrun {
 
-// The order of what happens within one instant, as the kernel's priorities.
+// The order of events within one instant. These are used as the kernel's priorities.
 enum Phase : int { kStepPhase, kAfterStepsPhase, kOrdinaryPhase, kConditionPhase, kTimeoutPhase };
 
-// Fetches the rest of what the actor's event will touch. The kernel calls it when many are pending.
+// Prefetches the memory that the actor's event will touch. The kernel calls this when many events
+// are pending, since their records are then unlikely to be in the cache.
 [[gnu::always_inline]] inline void PrefetchRelated(Actor* actor) {
   constexpr int kRegistersToFollow = 4;
   if (actor->state == Actor::State::kHeld) {
@@ -46,22 +47,27 @@ enum Phase : int { kStepPhase, kAfterStepsPhase, kOrdinaryPhase, kConditionPhase
   }
 }
 
-// The life of a process: spawning, working, waiting, giving up and ending.
+// Moves processes through their states: spawning, working, waiting, giving up and ending.
+//
+// Most of it is inline, so that it is compiled into the event loop. The fast paths are written to
+// make no function calls, since a call would make them save and restore registers. Anything rare
+// goes to a slow path in the .cc file.
 class ProcessScheduler {
  public:
-  // For a new replication. Each ProcessType must be reset too. `sink` may be null.
+  // Prepares for a new replication. Each ProcessType must be reset too. `sink` may be null.
   void Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink);
 
   Engine<Actor*>& engine() { return engine_; }
   const Engine<Actor*>& engine() const { return engine_; }
   double now() const { return engine_.Now(); }
-  double previous_time() const { return previous_time_; }  // Before the queue's latest event.
+  // The time on the clock before the latest event was taken from the queue.
+  double previous_time() const { return previous_time_; }
   WorkCounter& work() { return work_; }
   MemoryBudget& budget() { return budget_; }
   Pool& item_pool() { return items_; }
   Evaluator& evaluator() { return *evaluator_; }
 
-  // Makes a process that has no event yet.
+  // Makes a process for the caller to run at once, without an event of its own.
   [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
     auto* process = static_cast<Process*>(type.pool().Reuse());
     if (process == nullptr) [[unlikely]] {
@@ -72,9 +78,9 @@ class ProcessScheduler {
     return *process;
   }
 
-  // Makes a process that is ready.
+  // Makes a process, and puts it behind those that are ready to run.
   [[gnu::always_inline]] Process& Spawn(ProcessType& type, const Value* arguments) {
-    // The usual case then makes no call, across which it would have to save its values.
+    // Everything that needs a function call is left to the slow path.
     if (!type.pool().has_freed() || tracing() || engine_.queue().MayHaveEventAt(now()))
         [[unlikely]] {
       return SpawnSlowPath(type, arguments);
@@ -86,7 +92,7 @@ class ProcessScheduler {
     return process;
   }
 
-  // The process has come to its end, and holds nothing.
+  // Frees the record of a process that has ended. It must have no claims and no handle.
   [[gnu::always_inline]] void End(Process& process) {
     assert(process.claims == nullptr && (process.flags & Process::kHasHandle) == 0);
     TraceStep(TraceKind::kEnd, process);
@@ -96,8 +102,8 @@ class ProcessScheduler {
     type.pool().Free(&process);
   }
 
-  // Puts the process behind what is already due. If that is nothing but others like it, it stays
-  // out of the event queue, and so goes before whatever is scheduled later.
+  // Schedules the process to run now, after whatever is already due. If no event is due now, it
+  // goes to the ready list, which is cheaper than the event queue and is always emptied first.
   [[gnu::always_inline]] void MakeReady(Process& process,
                                         Actor::State state = Actor::State::kReady) {
     process.state = state;
@@ -109,7 +115,7 @@ class ProcessScheduler {
 
   bool has_ready() const { return first_ready_ != nullptr; }
 
-  // There must be one. Null if the engine stops first.
+  // Takes the first ready process, which must exist. Returns null if the engine stops instead.
   [[gnu::always_inline]] Process* TakeReady() {
     if (!engine_.CountEvent()) return nullptr;
     Process& ready = *first_ready_;
@@ -120,7 +126,8 @@ class ProcessScheduler {
     return &ready;
   }
 
-  // When none is ready: the actor of the next event, or null if the engine stops first.
+  // Takes the next event, and returns its actor, or null if the engine stops instead. No process
+  // may be ready.
   [[gnu::always_inline]] Actor* TakeActor(double horizon) {
     Actor* actor = nullptr;
     previous_time_ = now();
@@ -131,7 +138,7 @@ class ProcessScheduler {
     return actor;
   }
 
-  // These start or resume work. They return whether they may have left something for ServePending.
+  // These start or resume work. They return whether the caller must call ServePending.
   bool StartDelay(Process& process, double length) {
     return StartWork(process, process, Actor::State::kDelaying, length, /*recurs=*/false);
   }
@@ -139,8 +146,9 @@ class ProcessScheduler {
     return StartWork(process, claim, Actor::State::kUsing, length, /*recurs=*/false);
   }
 
-  // `recurs` is a hint that the process is a source of others: see EventQueue::PushRecurring.
-  // `to_release` is null or its newest claim, which then has a resume_after_release.
+  // `recurs` is a hint that the process is a source of work for others: see
+  // EventQueue::PushRecurring. `to_release` is null, or the process's newest claim with its
+  // `resume_after_release` set, which the event that ends the delay then releases.
   [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs,
                                     Claim* to_release = nullptr) {
     process.duration = length;
@@ -153,14 +161,14 @@ class ProcessScheduler {
     return process.event() ? engine_.queue().TimeOf(process.event()) : kInfinity;
   }
 
-  // Whether NewClaim will need no call, across which its caller would have to save its values.
+  // Whether NewClaim can take a record from the free list, and so will make no function call.
   template <typename Kind>
   bool has_free_claim() {
     return ClaimPool(std::is_same_v<Kind, FullClaim>).has_freed();
   }
 
-  // Adds a Claim or a FullClaim to the process's own. The caller sets its state, and what it needs
-  // of the rest.
+  // Adds a Claim or a FullClaim to the process's list. The caller sets its state, and any other
+  // fields that it needs.
   template <typename Kind = Claim>
   [[gnu::always_inline]] Kind& NewClaim(Process& process, Waitable& target,
                                         Claim::Purpose purpose) {
@@ -178,7 +186,7 @@ class ProcessScheduler {
   // `link` is the pointer to the claim in its process's list.
   void FreeClaim(Claim*& link) { FreeClaim(link, *link, link->is_full); }
 
-  // For a caller that has more at hand.
+  // The same, for a caller that already knows the claim and its kind.
   [[gnu::always_inline]] void FreeClaim(Claim*& link, Claim& claim, bool is_full) {
     assert(link == &claim && claim.is_full == is_full);
     link = claim.older;
@@ -187,7 +195,7 @@ class ProcessScheduler {
 
   uint64_t NextSerial() { return ++serial_; }
 
-  // Blocks a process on the claims that it has just made, for the thing called `what`.
+  // Blocks a process on the claims that it has just made. `what` names the object for the trace.
   [[gnu::always_inline]] void Block(Process& process, double timeout,
                                     const std::string_view& what) {
     BlockUntraced(process, timeout);
@@ -195,7 +203,8 @@ class ProcessScheduler {
   }
   [[gnu::always_inline]] void BlockUntraced(Process& process, double timeout) {
     process.state = Actor::State::kWaiting;
-    // Tested here too, so that it folds away for a call that has no timeout.
+    // SetEvent also handles infinity, but this test folds away at compile time if there is no
+    // timeout.
     if (timeout == kInfinity) {
       process.event_serial = 0;
     } else {
@@ -214,17 +223,19 @@ class ProcessScheduler {
     MakeReady(process);
   }
 
-  // Withdraws the claims that the process waits on, its use in progress, and any evicted.
+  // Withdraws the claims that the process is waiting on, any `use` in progress, and any claims that
+  // were evicted. It keeps the other units that it holds.
   void WithdrawClaims(Process& process);
 
-  // Wakes a blocked process with an exception, ahead of those whom its leaving admits.
+  // Wakes a blocked process with an exception. It runs before any process that its withdrawal lets
+  // in.
   void Raise(Process& process, Raised raised);
 
-  // The process's timeout has come. It raises as soon as this returns.
+  // Handles the process's timeout event. The process raises Timeout as soon as this returns.
   void TimeOut(Process& process);
 
-  // Serving one thing can free another. These make a loop of what would be a deep recursion:
-  // whoever starts such a chain calls ServePending at its end.
+  // Serving one object can make another able to serve. These turn that recursion into a loop over a
+  // work list. Whoever may have called ServeLater must call ServePending afterwards.
   void ServeLater(Waitable& waitable);
   void ServePending() {
     if (!to_serve_.empty()) [[unlikely]] {
@@ -242,14 +253,15 @@ class ProcessScheduler {
     }
   }
 
-  // As Trace, for what every process does. It tests a flag that is usually at hand.
+  // As Trace, for the steps that every process takes. It tests the process's flags, which are
+  // usually in a register already.
   [[gnu::always_inline]] void TraceStep(TraceKind kind, const Process& process) {
     if ((process.flags & Process::kTraced) != 0) [[unlikely]] {
       WriteTrace(kind, &process, {}, 0);
     }
   }
 
-  // Only while tracing.
+  // These must be called only while tracing.
   [[gnu::cold]] void WriteTrace(TraceKind kind, const Process* process, std::string_view object,
                                 double value, std::string_view text = {});
   void WriteTraceAt(double time, std::string text);
@@ -325,8 +337,8 @@ class ProcessScheduler {
   Engine<Actor*> engine_;
   WorkCounter work_{engine_};
   int64_t process_limit_ = 0;
-  int64_t records_ = 0;                    // Of processes, the ended included.
-  std::vector<const ProcessType*> types_;  // Those that have any.
+  int64_t records_ = 0;                    // How many process records exist, including free ones.
+  std::vector<const ProcessType*> types_;  // The types that have any records.
   Evaluator* evaluator_ = nullptr;
 };
 

@@ -12,7 +12,7 @@
 
 namespace manyrun {
 
-// The processes of one function: their records and their metrics.
+// All the processes of one function: the pool of their records, and their metrics.
 class ProcessType final : public Meter {
  public:
   struct Shape {
@@ -52,15 +52,16 @@ class ProcessType final : public Meter {
 
  private:
   struct Counts {
-    int64_t entered = 0;  // The window: started in it, or alive at its start.
-    double births = 0;    // The sum of the times at which those alive were born.
-    Durations lives;      // That ended in the window.
+    int64_t entered = 0;  // How many started in the report window, or were alive at its start.
+    double births = 0;    // The sum of the birth times of those that are alive.
+    Durations lives;      // The lifetimes of those that ended in the window.
     int64_t alive_at_restart = 0;
     double ages_at_restart = 0;
     double lives_in_warmup = 0;
   };
 
-  // The integral of the population is the sum of all lives so far: those that ended, and these.
+  // The total age of the live processes. Added to the lifetimes of those that have ended, it gives
+  // the integral of the population.
   double AgesAt(double now) const {
     return alive() > 0 ? std::max(0.0, static_cast<double>(alive()) * now - counts_.births) : 0;
   }

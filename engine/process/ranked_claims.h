@@ -17,20 +17,21 @@
 
 namespace manyrun {
 
-// Who comes first.
+// The order of a RankedClaims.
 enum class Ranking {
   kWaiting,  // The most urgent, and among those the earliest to ask.
   kHolding,  // The least urgent, and among those the latest to be granted.
 };
 
-// Claims by rank. Each small whole priority has a list, which it shares with those near it. A claim
-// that belongs at an end of its list joins it, in O(1). The others go to a heap, in O(log n).
+// A priority queue of claims, built for the usual case of a few small whole priorities. Each such
+// priority has a linked list, which it shares with the priorities that round to it. A claim that
+// belongs at either end of its list joins it in O(1). Any other goes to a binary heap, in O(log n).
 //
-// Claims that are not full have priority 0, and must all have joined before any that is.
+// Plain claims have priority 0, and must all be inserted before any FullClaim is.
 template <Ranking kRanking>
 class RankedClaims {
  public:
-  // The FullClaim::position of one that has been removed, or never inserted.
+  // The FullClaim::position of a claim that is not in the queue.
   static constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
 
   template <typename Left>
@@ -44,7 +45,7 @@ class RankedClaims {
   // Null if empty.
   Claim* front() const { return empty() ? nullptr : &first(); }
 
-  // There must be one.
+  // The queue must not be empty.
   [[gnu::always_inline]] Claim& first() const {
     const uint32_t lists = occupied_ | uint32_t{!lists_[kListOfZero].empty()} << kListOfZero;
     if (!heap_.empty() && (lists == 0 || !Precedes(FirstIn(lists), *heap_.front()))) [[unlikely]] {
@@ -55,7 +56,7 @@ class RankedClaims {
 
   void Insert(FullClaim& claim);
 
-  // For a claim that asked, or was granted, after all the others.
+  // A quicker Insert, for a claim whose request or grant came after those of all the others.
   [[gnu::always_inline]] void InsertLatest(FullClaim& claim) {
     const uint32_t list = ListOf(claim.priority);
     if (claim.priority < max_priorities_[list]) [[unlikely]] {
@@ -74,7 +75,7 @@ class RankedClaims {
     occupied_ &= ~(uint32_t{claim.previous == claim.next} << position);
   }
 
-  // These are all that it takes while no claim is full.
+  // Quicker forms, which may be used as long as the queue has no FullClaim.
   Claim& first_plain() const { return lists_[kListOfZero].first(); }
   void AppendPlain(Claim& claim) {
     ++size_;
@@ -107,7 +108,8 @@ class RankedClaims {
   }
 
   static uint32_t ListOf(double priority) {
-    constexpr double kRounder = 0x1.8p52;  // The sum leaves the nearest integer in its low bits.
+    // Adding this leaves the nearest integer in the low bits.
+    constexpr double kRounder = 0x1.8p52;
     constexpr int64_t kFirst = Ordinal(kRounder) - kListOfZero;
     return std::clamp(Ordinal(priority + kRounder), kFirst, kFirst + kLists - 1) - kFirst;
   }
@@ -134,10 +136,11 @@ class RankedClaims {
   void Sift(FullClaim& claim, size_t hole);
 
   int64_t size_ = 0;
-  uint32_t occupied_ = 0;  // A bit for each list that has a claim. Plain ones do not set it.
+  uint32_t occupied_ = 0;  // A bit for each list that has a claim. Plain claims do not set it.
   std::vector<FullClaim*> heap_;
   std::array<ClaimList, kLists> lists_;
-  std::array<double, kLists> max_priorities_ = {};  // No priority in the list is above this.
+  // An upper bound on the priorities in each list.
+  std::array<double, kLists> max_priorities_ = {};
 };
 
 using WaitQueue = RankedClaims<Ranking::kWaiting>;

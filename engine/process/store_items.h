@@ -10,8 +10,8 @@
 
 namespace manyrun {
 
-// A store's items by priority, and among equals in order of entry. With one priority every
-// operation is O(1); with p of them, O(log p).
+// A store's items, as a linked list in order of priority and then of entry. An index holds the last
+// item of each priority. With one priority every operation is O(1); with p of them, O(log p).
 class StoreItems {
  public:
   struct Item {
@@ -52,15 +52,15 @@ class StoreItems {
   }
 
  private:
-  // Returns the item that it is to follow.
+  // These update the index. The first returns the item that the new one must follow.
   Item* IndexNewItem(Item& item, double priority);
   void UnindexItem(const Item& item);
 
   Pool& pool_;
   Item end_ = {&end_, &end_, std::numeric_limits<double>::quiet_NaN(), Value::None()};
-  double last_priority_ = 0;  // That of the last item, if there is one.
+  double last_priority_ = 0;  // The priority of the last item, if there is one.
   bool has_earlier_priorities_ = false;
-  absl::btree_map<double, Item*> last_of_earlier_;  // By priority.
+  absl::btree_map<double, Item*> last_of_earlier_;  // The index, for all but the last priority.
 };
 
 }  // namespace manyrun

@@ -12,18 +12,18 @@
 
 namespace manyrun {
 
-// Puts what happens into words. It exists only while a trace is taken, and keeps the processes'
-// numbers itself, so that their records carry nothing for it.
+// Describes each step of a replication in words. It exists only while a trace is being taken. It
+// numbers the processes itself, so that their records need no field for that.
 class Tracer {
  public:
   Tracer(const TraceSink& sink, const Evaluator& evaluator) : sink_(sink), evaluator_(evaluator) {}
 
-  // Tells of something that `process` did or underwent; that may be null. `text` is used only by
-  // the kinds that have no words of their own.
+  // Writes one line about `process`, which may be null. If `text` is empty, the line has the
+  // standard wording for its kind.
   void WriteTrace(double now, TraceKind kind, const Process* process, std::string_view object,
                   double value, std::string text);
 
-  // "customer#12"
+  // A name such as "customer#12".
   std::string NameOf(const Process& process) const;
 
  private:

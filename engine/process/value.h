@@ -7,9 +7,9 @@
 
 namespace manyrun {
 
-// Anything that a variable can hold, in the eight bytes of a double. What is not a number hides in
-// a signalling NaN, which arithmetic never makes. So numbers need no unpacking, and the collector
-// needs no map of types.
+// Any value that a variable can hold, NaN-boxed in the eight bytes of a double. Anything other than
+// a number is encoded as a signalling NaN, which arithmetic never produces. So numbers need no
+// unpacking, and the garbage collector needs no map of types.
 class Value {
  public:
   enum class Kind : uint16_t { kCell = 0x7ff1, kProcess, kObject, kNone, kUnassigned };
@@ -38,7 +38,7 @@ class Value {
   bool SameAs(Value other) const { return bits_ == other.bits_; }
 
  private:
-  // A type of its own, so that the compiler knows that storing a value changes no count or time.
+  // A distinct type, so that alias analysis knows that storing a Value changes no count or time.
   enum class Bits : uint64_t {};
 
   static constexpr uint64_t Tag(Kind kind) { return static_cast<uint64_t>(kind) << 48; }

@@ -26,7 +26,8 @@ void WorkCounter::Rewind(const WorkCounter& earlier) {
   spent_before_grant_ = earlier.spent_before_grant_;
   instant_ = earlier.instant_;
   spent_in_instant_ = earlier.spent_in_instant_;
-  CheckCancelled();  // Work that is taken back never brings a pause.
+  // Rewound work never ends a slice, so this is the only chance to notice a cancel.
+  CheckCancelled();
 }
 
 void WorkCounter::CheckLimitsAndGrant(int64_t grant) {
@@ -47,7 +48,7 @@ void WorkCounter::CheckLimitsAndGrant(int64_t grant) {
   }
 }
 
-// Grants nothing, so that the replication pauses as soon as it can.
+// Checks the limits. It grants no more steps, so that the replication pauses as soon as it can.
 void WorkCounter::Overrun() {
   CheckCancelled();
   CheckLimitsAndGrant(0);

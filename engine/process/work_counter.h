@@ -13,9 +13,10 @@ namespace manyrun {
 // Thrown from work that cannot pause, once its experiment is cancelled.
 struct Cancelled {};
 
-// Counts a replication's work in steps of about one instruction. That is what lets it pause, be
-// cancelled, and be stopped when it will never end. Slices are counted, not timed, so that a limit
-// is met at the same place on every machine.
+// Counts a replication's work, in steps of about one instruction. The work is done in slices, and
+// between slices the replication can pause, be cancelled, or be stopped because it will never end.
+// A slice is a number of steps, not a time, so a limit is reached at the same point on every
+// machine.
 class WorkCounter {
  public:
   static constexpr int64_t kStepsPerEvent = 16;
@@ -35,17 +36,17 @@ class WorkCounter {
     }
   }
 
-  // Fails the model if it is past a limit.
+  // Starts the next slice. Fails the model if it is past a limit.
   void NextSlice() { CheckLimitsAndGrant(kSlice); }
 
-  // Since the reset.
+  // The steps spent since Reset.
   int64_t spent() const { return spent_before_grant_ + granted_ - left_; }
 
-  // Takes back what was spent since `earlier` was copied from this. May throw Cancelled.
+  // Undoes the spending since `earlier` was copied from this counter. May throw Cancelled.
   void Rewind(const WorkCounter& earlier);
 
  private:
-  friend struct FieldsForMachineCode;  // Which does as Spend does.
+  friend struct FieldsForMachineCode;  // Machine code has an inline copy of Spend.
   static constexpr int64_t kSlice = int64_t{1} << 20;
 
   void CheckLimitsAndGrant(int64_t grant);

@@ -59,7 +59,8 @@ FixedMetrics::FixedMetrics(const Program& program) : draws_(!program.sites.empty
   }
   for (size_t i = 0; i < program.code.size(); ++i) {
     const Instruction& call = program.code[i];
-    // The top level may act on a variable and then give it another object.
+    // The top level may act on a variable and then assign it another object, so its calls are
+    // unknown.
     const bool is_known = call.a < 0 && !reassigned.contains(call.a) &&
                           program.info[i].function != 0 && call.opcode != Opcode::kSeizeAny;
     const auto note = [&](Reach& reach) {

@@ -21,10 +21,10 @@ class FixedMetrics {
   void Mark(Runtime& vm, std::span<MetricInfo> metrics) const;
 
  private:
-  // The objects that the calls of some kind can act on.
+  // The objects that one kind of call, such as `down`, can act on.
   struct Reach {
     bool is_unknown = false;
-    std::vector<Operand> globals;  // Which keep their values after the top level.
+    std::vector<Operand> globals;  // These keep their values once the top level has run.
   };
   class ReachedObjects;
 

@@ -1,6 +1,6 @@
 // Machine code for a whole program, in place of the interpreter.
 //
-// It holds only the usual case of the commonest instructions. For any other case or instruction
+// It has only the fast paths of the commonest instructions. For any other case or instruction
 // it calls the same C++ that the interpreter runs, so each rule and message is written once. After
 // every instruction, the registers, the statics and the count of work are what the interpreter
 // would have left, so nothing can tell which of the two ran.
@@ -22,10 +22,10 @@ class ProgramImage;
 
 enum class JitUse { kOff, kOn };
 
-// It is off with MANYRUN_JIT=off.
+// kOff if the environment has MANYRUN_JIT=off.
 JitUse JitUseFromEnvironment();
 
-// In instructions. It bounds the time that translation takes.
+// A longer program is interpreted. This bounds the time that translation takes.
 inline constexpr size_t kMaxTranslatedInstructions = 200'000;
 
 // Translates `code`, which is the image's, and sets the `code` of each instruction at which a
@@ -33,7 +33,7 @@ inline constexpr size_t kMaxTranslatedInstructions = 200'000;
 // does not allow that, or if the translator meets a bug of its own.
 std::optional<JitCode> MakeJitCode(const ProgramImage& image, std::span<Instruction> code);
 
-// As Interpret.
+// Does what Interpret does, with machine code.
 void RunJitCode(const JitCode& code, Runtime& vm, Process& first);
 
 }  // namespace manyrun::vm

@@ -14,8 +14,8 @@ namespace manyrun::vm {
 
 namespace {
 
-// Carries on with `process`, which may be null, and then takes events and runs their processes. A
-// script is run alone. Throws LocatedError, Cancelled, or a ModelError that concerns
+// Resumes `process`, which may be null, and then takes events and runs their processes. A script
+// runs alone, with no events. Throws LocatedError, Cancelled, or a ModelError that concerns
 // World::current.
 Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
@@ -75,7 +75,7 @@ Progress Machine::Advance(const std::atomic<bool>& cancelled) {
 Progress Machine::RunSlice() {
   if (stage_ == Stage::kTopLevel) {
     if (!Run()) return Progress::kPaused;
-    if (vm_->binding->layout == nullptr) return Progress::kFinished;  // Only a survey.
+    if (vm_->binding->layout == nullptr) return Progress::kFinished;  // This is only a survey.
     vm_->objects.CheckComplete();
     deadlock_finder_->NoteStart();
     stage_ = Stage::kEvents;

@@ -28,12 +28,14 @@ namespace deadlock {
 class Finder;
 }  // namespace deadlock
 
-// What a run of the top level shows of a scenario.
+// The result of a survey: a trial run of a scenario's top level, which finds its parameters,
+// objects and metrics before any replication runs.
 struct Survey {
-  std::shared_ptr<const Layout> layout;  // That of the last survey, if they are alike.
-  std::optional<Diagnostic> failure;     // The layout is then only as much as was made.
-  std::optional<Diagnostic> refusal;     // Why the scenario must not be run.
-  std::vector<double> periods;           // Of the schedules that repeat.
+  std::shared_ptr<const Layout> layout;  // Shared with the previous survey if the two are equal.
+  // If set, the layout has only what was made before the failure.
+  std::optional<Diagnostic> failure;
+  std::optional<Diagnostic> refusal;  // Why the scenario must not be run.
+  std::vector<double> periods;        // The periods of the schedules that repeat.
 };
 
 bool AreAlike(const Layout& a, const Layout& b);
@@ -50,7 +52,7 @@ class Machine {
   // nothing if cancelled.
   std::optional<Survey> TakeSurvey(Binding& binding, const RunSettings& settings,
                                    const std::atomic<bool>& cancelled);
-  // The same a slice at a time, after a Start of replication 0. Returns nothing if it has paused.
+  // One slice of TakeSurvey, after a Start of replication 0. Returns nothing if it has paused.
   std::optional<Survey> AdvanceSurvey(Binding& binding, const RunSettings& settings,
                                       const std::atomic<bool>& cancelled);
 
@@ -58,7 +60,7 @@ class Machine {
   void Start(const Binding& binding, const RunSettings& settings, uint64_t replication,
              const TraceSink* sink);
 
-  // Does one slice of work. Once `cancelled` is set, it may only ever pause again.
+  // Does one slice of work. Once `cancelled` is set, the replication may never get past kPaused.
   Progress Advance(const std::atomic<bool>& cancelled);
 
   double now() const;
@@ -82,8 +84,8 @@ class Machine {
   Process* unfinished_ = nullptr;
   size_t outputs_done_ = 0;
   Diagnostic error_;
-  std::shared_ptr<const Layout> layout_;       // Of the last survey.
-  std::optional<FixedMetrics> fixed_metrics_;  // Once there has been one.
+  std::shared_ptr<const Layout> layout_;       // The layout that the last survey found.
+  std::optional<FixedMetrics> fixed_metrics_;  // Made by the first survey.
 };
 
 }  // namespace manyrun::vm

@@ -10,8 +10,8 @@
 
 namespace manyrun::vm {
 
-// Looks for what would surely go wrong in a scenario whose top level has just run, so that the
-// user need not wait for a replication to find it.
+// Checks a scenario whose top level has just run for errors that are certain to occur, so that the
+// user need not wait for a replication to find them.
 std::optional<Diagnostic> FindRefusal(const Runtime& vm, const Layout& layout,
                                       const RunSettings& settings);
 

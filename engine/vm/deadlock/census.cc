@@ -14,22 +14,22 @@ namespace {
 
 using State = Actor::State;
 
-// Once there are so many groups, variables no longer tell processes apart.
+// Past this many groups, processes are no longer told apart by their variables.
 constexpr size_t kMaxGroupsByVariables = 1024;
 constexpr int64_t kCostOfGroup = 20;
 constexpr size_t kShortQueue = 8;
 
 uint64_t WordOf(const void* address) { return reinterpret_cast<uint64_t>(address); }
 
-// How many units must be free to serve the claim. It cannot pass a larger request at the head of
-// the queue, unless that may leave.
+// How many units must be free for the claim to be served. It cannot overtake a larger request at
+// the head of the queue, unless that request may give up.
 double UnitsNeededBy(const Claim& claim) {
   const Claim* const head = static_cast<const Resource*>(claim.target)->first_in_queue();
   const bool head_stays = head != nullptr && !MayGiveUp(*head->process);
   return std::max(AmountOf(claim), head_stays ? AmountOf(*head) : 0);
 }
 
-// Whether a claim on a container is held up only by one at the head of its line that may leave.
+// Whether a claim on a container is held up only by the head of its queue, which may give up.
 bool MayBeLetIn(const Claim& claim) {
   const auto& container = *static_cast<const Container*>(claim.target);
   const bool is_put = claim.purpose == Claim::Purpose::kPut;
@@ -80,9 +80,10 @@ bool Census::IsBlocked(Process& process) const {
 
 void Census::FindWaiters(std::vector<Waiter>& waiters) {
   waiters.clear();
-  // Most of a long queue needs only a glance, to see that it is where the one before it was.
+  // A long queue is mostly processes at the same instruction, so the last one's group is
+  // remembered.
   const void* resume_of_alike = nullptr;
-  Waiter* alike = nullptr;  // Their group, or null if they do not matter.
+  Waiter* alike = nullptr;  // That group, or null if its processes do not matter.
   size_t blocked = 0;
   ForEachProcess([&](Process& process) {
     const bool is_plain = process.state == State::kWaiting && !process.event() &&
@@ -96,7 +97,7 @@ void Census::FindWaiters(std::vector<Waiter>& waiters) {
       resume_of_alike = may_repeat ? process.resume : nullptr;
     }
     if (alike == nullptr) return;
-    // Nothing records when a process was evicted.
+    // The time of an eviction is not recorded, so the time of birth stands in for it.
     const double since = process.state == State::kPaused ? process.born : process.since;
     if (alike->count++ == 0 || (since > alike->since) == alike->has_stake()) alike->since = since;
   });
@@ -136,7 +137,7 @@ void Census::FindActive(std::vector<Continuation>& continuations, Effects& effec
   });
 }
 
-// Starts the key of a process with all that its continuation is made from.
+// Starts the key of a process's group with everything that its Continuation depends on.
 void Census::StartKey(Process& process) {
   const ProgramPoint& point = points_.Of(process);
   key_.clear();
@@ -147,7 +148,7 @@ void Census::StartKey(Process& process) {
   }
 }
 
-// Groups are numbered from 0. Also returns whether this one is new.
+// Returns the number of the group whose key is `key_`, from 0, and whether that group is new.
 std::pair<size_t, bool> Census::GroupOfKey() {
   const auto [found, is_new] = groups_.try_emplace(key_, groups_.size());
   if (is_new) budget_.Spend(kCostOfGroup + std::ssize(key_));
@@ -162,7 +163,8 @@ const ProcessHandle* Census::HandleThatMatters(const Process& process) const {
   return matters ? &handle : nullptr;
 }
 
-// A number that is not a small whole one picks no object, and would only split a group.
+// Only a small whole number can be an index that selects an object. Any other number is treated as
+// unknown, since it would only split a group.
 Value Census::InputOf(Process& process, int32_t input) const {
   const Value value = process.registers()[input];
   const bool distinguishes =

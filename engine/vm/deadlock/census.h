@@ -19,34 +19,36 @@ struct Units {
   double amount;
 };
 
-// Blocked processes that are alike: they hold the same, wait for the same, and would do the same.
+// A group of equivalent blocked processes: they hold the same units, wait for the same things, and
+// would go on to do the same.
 struct Waiter {
   Opcode opcode() const { return continuation.point->instruction->opcode; }
-  // Whether it has something that others may need.
+  // Whether it holds, or has taken, something that others may need.
   bool has_stake() const { return !holdings.empty() || continuation.point->has_taken; }
 
   Continuation continuation;
-  absl::InlinedVector<Units, 2> holdings;  // Of each.
+  absl::InlinedVector<Units, 2> holdings;  // What each process in the group holds.
   // Any one of these would end the wait.
   absl::InlinedVector<Units, 1> requests;
   absl::InlinedVector<Change, 2> awaited;
   const Process* example = nullptr;
   int64_t count = 0;
-  // When the last began to wait, if each has a stake. Otherwise the first: the rest only queue.
+  // If it has a stake, when the last of the group began to wait. Otherwise when the first did,
+  // since the rest are only queueing behind it.
   double since = 0;
 };
 
-// Sorts the processes of a replication that has ended into groups that are alike, so that a long
-// queue is analysed once.
+// Sorts the processes of a finished replication into equivalent groups, so that a long queue is
+// analysed only once.
 class Census {
  public:
-  // All must outlive it.
+  // The arguments must outlive it.
   Census(Runtime& vm, ProgramPoints& points, SearchBudget& budget);
 
-  // Those that only another process can wake.
+  // Finds the processes that only another process can wake.
   void FindWaiters(std::vector<Waiter>& waiters);
 
-  // Adds the continuations of all the others, and what they are sure to do.
+  // Adds the continuations of all the other processes, and the effects of their releasing units.
   void FindActive(std::vector<Continuation>& continuations, Effects& effects);
 
  private:
@@ -66,7 +68,7 @@ class Census {
   Runtime& vm_;
   ProgramPoints& points_;
   SearchBudget& budget_;
-  bool only_holders_matter_;  // The model has no way but a release to wake a process.
+  bool only_holders_matter_;  // True if, in this model, only a release can end a wait.
   Key key_;
   absl::flat_hash_map<Key, size_t> groups_;
 };

@@ -21,8 +21,8 @@ namespace {
 constexpr size_t kMaxSentences = 6;
 constexpr size_t kMaxResourcesNamed = 3;
 
-// Leaves out those that came later and only queue behind another, with nothing in hand. The rest
-// are in the order in which they began to wait.
+// The waiters to name in the message, in the order in which they began to wait. It leaves out those
+// that hold nothing and are only queueing behind another.
 std::vector<const Waiter*> WaitersToName(std::span<const Waiter> waiters,
                                          std::span<const int32_t> knot) {
   std::vector<const Waiter*> core;
@@ -94,7 +94,7 @@ Deadlock Describe(const ProgramImage& image, std::span<const Waiter> waiters,
                   std::span<const int32_t> knot) {
   const std::vector<const Waiter*> core = WaitersToName(waiters, knot);
   std::vector<std::string> sentences;
-  std::vector<int64_t> counts;  // Of the processes that each is true of.
+  std::vector<int64_t> counts;  // How many processes each sentence describes.
   int64_t unnamed = 0;
   for (const Waiter* waiter : core) {
     if (unnamed == 0) {

@@ -12,7 +12,7 @@ namespace {
 // The search may take this many steps, and one more for each event of the replication.
 constexpr int64_t kBaseBudget = 500'000;
 
-// Whether the function has a loop and takes time, as a source of work does.
+// Whether the function has a loop and takes simulated time, as a source of work does.
 bool RepeatsOverTime(const Program& program, const Function& function) {
   const auto code = std::span(program.code).subspan(function.entry, function.length);
   const auto may_take_time = [](Opcode opcode) {
@@ -22,7 +22,7 @@ bool RepeatsOverTime(const Program& program, const Function& function) {
          std::ranges::any_of(code, may_take_time, &Instruction::opcode);
 }
 
-// Whether what the effect acts on is now empty or 0.
+// Whether the variable, object or list that the change acts on is now empty or 0.
 bool IsEmpty(const Change& change) {
   if (change.address == nullptr) return false;
   if (change.kind == Change::Kind::kGlobal) {
@@ -71,7 +71,7 @@ std::optional<Deadlock> Finder::Find() {
   if (waiters_.empty()) return std::nullopt;
   graph_.Build(waiters_);
 
-  // Most endings have no cycle at all, which shows without a look at the processes that can run.
+  // Most replications end with no cycle of waits, which can be seen from the waiters alone.
   StartWithAllStuck();
   FreeThoseThatMayWake();
   if (stuck_count_ == 0) return std::nullopt;
@@ -146,8 +146,8 @@ void Finder::Free(size_t index) {
   }
 }
 
-// Frees the waiters that may wake, or that wait for none who are stuck, and returns whether there
-// were any. It sweeps to and fro, so that a chain in either order takes few sweeps.
+// Frees each waiter that may wake, or that waits for no stuck process. Returns whether it freed
+// any. It sweeps forwards and backwards in turn, so that a chain in either order takes few sweeps.
 bool Finder::FreeThoseThatMayWake() {
   const size_t at_first = stuck_count_;
   const size_t size = waiters_.size();
@@ -180,7 +180,7 @@ bool Finder::WaitsForStuck(size_t waiter) const {
   return std::ranges::any_of(graph_.WakersOf(waiter), [&](int32_t i) { return is_stuck_[i]; });
 }
 
-// Each process that may run can let others run, which may then get further. This finds the limit.
+// Each process that may run can wake others, which may wake more. This iterates to a fixed point.
 void Finder::FreeThoseNotInKnots() {
   for (bool grew = true; grew && stuck_count_ > 0 && !budget_.is_spent();) {
     const size_t known = forecast_.effects.size();
@@ -191,9 +191,9 @@ void Finder::FreeThoseNotInKnots() {
   }
 }
 
-// Workers that pass jobs back for rework wait for each other once all the jobs are done. Each is
-// then at the start of its round with nothing in hand, and what they were given at the start is
-// gone.
+// Whether the knot is only workers with nothing left to do. Workers that pass jobs back for rework
+// wait for each other once all the jobs are done. Each is then at the start of its loop, holding
+// nothing, and the initial supply of jobs is used up.
 bool Finder::IsOutOfWork(std::span<const int32_t> knot) const {
   const auto is_idle = [this](int32_t index) {
     const Waiter& waiter = waiters_[index];

@@ -1,12 +1,18 @@
-// Looks for a deadlock in a replication that has ended, so that the event loop pays nothing.
+// Looks for a deadlock in a replication that has ended, so that the event loop pays nothing for it.
 //
-// A deadlock is a knot of the wait-for graph that nothing outside it can undo. The engine knows who
-// holds a resource, but not who will put into a store, fire a signal or change a variable. That is
-// read from the code that each process has still to run (outline.h), erring on the side of
-// "it might". So a deadlock can be missed, but a process that could yet be woken is not blamed.
+// A deadlock is a knot of the wait-for graph (a set of processes that wait only for each other)
+// that nothing outside can undo. The engine knows who holds a resource, but not who will put into a
+// store, fire a signal or change a variable. That is predicted from the code that each process has
+// still to run (outline.h), and the prediction is conservative: whatever might happen is assumed
+// to. So a deadlock can be missed, but a process that could still be woken is never blamed.
 //
-// Waiting for ever is not enough: a server that has run out of work does that. So arrivals that
-// have closed count as open, and a process that waits for nobody in the graph counts as running.
+// Waiting for ever is not enough to be deadlocked, since a server that has run out of work does
+// that. So arrivals that have stopped count as still coming, and a process that waits for no one in
+// the graph counts as running.
+//
+// The steps: Census groups the blocked processes, Forecaster predicts what each group may do,
+// WaitGraph links each group to those that could wake it, and Finder removes the groups that may
+// wake until only knots are left.
 
 #ifndef MANYRUN_ENGINE_VM_DEADLOCK_FINDER_H_
 #define MANYRUN_ENGINE_VM_DEADLOCK_FINDER_H_
@@ -25,7 +31,7 @@
 
 namespace manyrun::vm::deadlock {
 
-// It changes nothing in the replication, and its answer does not depend on earlier ones.
+// It changes nothing in the replication, and its answer does not depend on earlier replications.
 class Finder {
  public:
   // `vm` must outlive it.
@@ -50,8 +56,8 @@ class Finder {
 
   Runtime& vm_;
   bool can_deadlock_;
-  std::vector<const Observable*> stocked_at_start_;  // Containers.
-  std::vector<size_t> started_by_top_level_;         // Functions.
+  std::vector<const Observable*> stocked_at_start_;  // The containers that were not empty.
+  std::vector<size_t> started_by_top_level_;         // The indices of the spawned functions.
 
   SearchBudget budget_;
   ProgramPoints points_;
@@ -59,9 +65,10 @@ class Finder {
   Census census_;
   WaitGraph graph_;
   std::vector<Waiter> waiters_;
-  std::vector<bool> is_stuck_;  // By waiter: nothing has been found that could wake it.
+  // For each waiter, true until something is found that could wake it.
+  std::vector<bool> is_stuck_;
   size_t stuck_count_ = 0;
-  std::vector<Continuation> runners_;  // Of the processes that are not stuck.
+  std::vector<Continuation> runners_;  // The processes that are not stuck.
   Forecast forecast_;
 };
 

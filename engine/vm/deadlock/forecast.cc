@@ -13,7 +13,7 @@
 namespace manyrun::vm::deadlock {
 namespace {
 
-// After one process has started so many different others, their arguments count as unknown.
+// Once a process has spawned this many distinct others, the arguments of the rest count as unknown.
 constexpr size_t kMaxDistinctSpawns = 32;
 
 bool HaveSameFuture(const Continuation& a, const Continuation& b) {
@@ -34,10 +34,10 @@ bool Forecast::MayGrant(const Resource& resource, double amount) const {
                      [&](const Effect& effect) { return !(effect.result < amount); });
 }
 
-// Carries out the steps of one continuation.
+// Adds the effects of the steps of one continuation.
 class Forecaster::Walk {
  public:
-  // `forecast` is null if no wait is to hold the process up.
+  // If `forecast` is null, every wait is assumed to be served.
   Walk(Forecaster& forecaster, const Continuation& continuation, const TermReader& reader,
        int32_t cause, Effects& effects, const Forecast* forecast)
       : forecaster_(forecaster),
@@ -97,7 +97,7 @@ class Forecaster::Walk {
     }
   }
 
-  // For code that has no outline.
+  // The worst case, for code that was too large to outline.
   void DoAnything() {
     using enum Change::Kind;
     for (const auto kind :
@@ -131,8 +131,7 @@ class Forecaster::Walk {
     Touch(continuation_.handle);
   }
 
-  // Calls `visit` on each object that the value may be or list, and returns whether any call
-  // returned true.
+  // Calls `visit` if the value is an Object, and returns its result. Otherwise returns false.
   template <typename Object, typename Visit>
   bool OnValue(Value value, const Visit& visit) {
     forecaster_.budget_.Spend(1);
@@ -145,7 +144,8 @@ class Forecaster::Walk {
     }
   }
 
-  // The same for the step's first operand. If that is unknown, `visit` gets null.
+  // Calls `visit` on each object that the step's first operand may be, or on null if that is
+  // unknown. Returns whether any call returned true.
   template <typename Object, typename Visit>
   bool OnEach(const OutlineStep& step, const Visit& visit) {
     const Values values = reader_.Read(step.a);
@@ -211,8 +211,8 @@ class Forecaster::Walk {
     return any;
   }
 
-  // Storing the value that is there wakes nobody, but shows what a waiter is after. `present` may
-  // be null.
+  // `present` is the variable's current value, and may be null. Storing that same value wakes no
+  // one, but is recorded for a waiter, because it shows what the waiter intends.
   void Store(const Change& change, TermId value, const Value* present) {
     const double result = reader_.ResultOfStoring(value);
     const bool is_redundant = present != nullptr && reader_.Number(value) == present->number();
@@ -265,8 +265,9 @@ class Forecaster::Walk {
   int32_t cause_;
   Effects& effects_;
   const Forecast* forecast_;
-  // With no forecast. A put into a stock that the process has yet to get from only gives back what
-  // it would borrow, and so helps nobody who waits there now, unless it has some in hand already.
+  // These are used only if `forecast_` is null. A put that follows a get from the same stock only
+  // returns what the process borrowed. It helps no one who waits there now, unless the process
+  // already has some of that stock in hand.
   Stocks borrowed_;
   Stocks in_hand_;
 };
@@ -305,7 +306,7 @@ void Forecaster::AddPossible(const Continuation& continuation, Forecast& forecas
 
 void Forecaster::Follow(const Continuation& continuation, int32_t cause, Effects& effects,
                         const Forecast* forecast) {
-  // A write to an unknown list is taken to leave alone those that hold the model's objects.
+  // A write to an unknown list is assumed not to affect the lists that hold the model's objects.
   const auto may_change = [&](const Change& change) {
     return forecast != nullptr && effects.Any(change, [](const Effect& effect) {
       return effect.change.address != nullptr;
@@ -331,7 +332,7 @@ void Forecaster::Follow(const Continuation& continuation, int32_t cause, Effects
   };
   started_.clear();
   follow(continuation);
-  // The list grows meanwhile, so each is copied.
+  // Following one may add to `started_` and so move it, which is why each is copied.
   for (size_t i = 0; i < started_.size() && !budget_.is_spent(); ++i)
     follow(Continuation(started_[i]));
 }

@@ -15,12 +15,13 @@
 
 namespace manyrun::vm::deadlock {
 
-// All that a forecast needs of a process. Those that agree in it have the same future.
+// What a process has still to do. Processes with equal continuations have the same future.
 struct Continuation {
   const ProgramPoint* point = nullptr;
-  absl::InlinedVector<Value, 4> inputs;   // Of the place's outline. Unassigned where unknown.
-  const ProcessHandle* handle = nullptr;  // If its end or its interruption may matter.
-  bool has_started = false;               // Then the call that it is in is taken to go ahead.
+  // The values of the outline's inputs. Each is Unassigned if it is unknown.
+  absl::InlinedVector<Value, 4> inputs;
+  const ProcessHandle* handle = nullptr;  // Null unless its end or its interruption may matter.
+  bool has_started = false;  // If true, the call that it is in is assumed to be served.
 };
 
 // Whether a waiting process may leave its queue without being served.
@@ -29,7 +30,7 @@ inline bool MayGiveUp(const Process& process) {
          (process.flags & Process::kHasHandle) != 0;
 }
 
-// What the processes that are not stuck may bring about, and what those that are keep from them.
+// What the processes that are not stuck may do, and the units that the stuck ones keep from them.
 struct Forecast {
   explicit Forecast(SearchBudget& budget) : effects(budget) {}
 
@@ -39,24 +40,24 @@ struct Forecast {
   absl::flat_hash_map<const Resource*, double> stuck_units;
 };
 
-// Follows outlines, to find all that a process and those it starts may go on to do. It errs on the
-// side of too much: where a branch or an object is unknown, it takes every one.
+// Follows outlines, to find everything that a process and those that it spawns may go on to do. It
+// is conservative: where a branch or an object is unknown, it takes every possibility.
 class Forecaster {
  public:
-  // All must outlive it.
+  // The arguments must outlive it.
   Forecaster(Runtime& vm, ProgramPoints& points, SearchBudget& budget)
       : vm_(vm), points_(points), budget_(budget) {}
 
   // A process that is about to start. An argument is Unassigned, or left out, if it is unknown.
   Continuation AtStart(const Function& function, std::span<const Value> arguments);
 
-  // Adds what it would do if no wait held it up.
+  // Adds the effects that the process would have if all its waits were served.
   void AddAssumingNoWaits(const Continuation& continuation, int32_t cause, Effects& effects);
 
-  // Adds what it can do, passing only the waits that the forecast may serve.
+  // Adds the effects that the process can have, passing only the waits that `forecast` may serve.
   void AddPossible(const Continuation& continuation, Forecast& forecast);
 
-  // Whether the condition that it waits for may come true, if only such things change.
+  // Whether the condition that the process waits for may become true, given what may change.
   bool MayHold(const Continuation& continuation, TermReader::MayChange may_change);
 
  private:
@@ -72,7 +73,7 @@ class Forecaster {
     void Add(int32_t step) {
       if (step != kNoStep && seen_[step]++ == 0) pending_.push_back(step);
     }
-    // Adds the ways on from a step that has been carried out.
+    // Adds the steps that may follow `step`.
     void AddSuccessors(const OutlineStep& step, const TermReader& reader);
     int32_t Take();  // kNoStep at the end.
 
@@ -91,7 +92,8 @@ class Forecaster {
   SearchBudget& budget_;
   Traversal process_;
   Traversal condition_;
-  std::vector<Continuation> started_;  // By the process that is being followed, and by those.
+  // The processes spawned by the one being followed, and by those.
+  std::vector<Continuation> started_;
 };
 
 }  // namespace manyrun::vm::deadlock

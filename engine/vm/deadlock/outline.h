@@ -1,7 +1,8 @@
-// An outline is what a process may still do, from one place in its code: the control flow, cut down
-// to the steps that wait or that could wake another process. Each operand is a term, a formula over
-// the process's present registers and the model's globals, such as `buffer[i + 1]`. Making an
-// outline is a data-flow analysis, which is done once for each place. Following one is cheap.
+// An outline is a summary of what a process may still do from one point in its code: the
+// control-flow graph, reduced to the steps that wait or that could wake another process. Each
+// operand is a term, a symbolic expression over the process's current registers and the model's
+// globals, such as `buffer[i + 1]`. An outline is made by data-flow analysis, once for each program
+// point. Following one is cheap.
 
 #ifndef MANYRUN_ENGINE_VM_DEADLOCK_OUTLINE_H_
 #define MANYRUN_ENGINE_VM_DEADLOCK_OUTLINE_H_
@@ -22,10 +23,10 @@ struct Term {
   enum class Kind : uint8_t {
     kUnknown,
     kInput,      // The value of Outline::inputs[a].
-    kStatic,     // The operand a.
+    kStatic,     // The global or constant whose operand is a.
     kNewCell,    // A list or record that is yet to be made.
-    kNewTuple,   // Likewise. The term a covers its items.
-    kEither,     // Of the terms a and b.
+    kNewTuple,   // A tuple that is yet to be made. The term a covers all its items.
+    kEither,     // Either the term a or the term b.
     kOperation,  // `opcode` on the terms a and b. For GetField, b is the field's number.
   };
 
@@ -39,21 +40,21 @@ inline constexpr int32_t kNoStep = -1;
 
 struct OutlineStep {
   const Instruction* instruction = nullptr;  // As the compiler wrote it.
-  // False if it only leads on to other steps. A Return matters if it ends the process.
+  // False if the step only leads on to other steps. A Return matters if it ends the process.
   bool matters = false;
   TermId a = kUnknownTerm;
   TermId b = kUnknownTerm;
   TermId c = kUnknownTerm;
-  std::vector<TermId> arguments;  // Of a spawn or arrivals.
+  std::vector<TermId> arguments;  // The arguments of a spawn or of arrivals.
   int32_t next = kNoStep;
   int32_t jump = kNoStep;
-  int32_t handler = kNoStep;    // If it may raise.
-  int32_t condition = kNoStep;  // Of a wait_until: the start of its fragment.
+  int32_t handler = kNoStep;    // Where it goes if it raises.
+  int32_t condition = kNoStep;  // For a wait_until: the first step of its condition.
 };
 
 struct Outline {
-  std::vector<OutlineStep>
-      steps;  // The first is the start. Empty if the code is too large to outline.
+  // The first is the start. Empty if the code is too large to outline.
+  std::vector<OutlineStep> steps;
   std::vector<Term> terms;
   std::vector<int32_t> inputs;  // The registers that matter, counted from the process's first.
 };

@@ -20,7 +20,7 @@ Code CodeOf(const Program& program, const Function& function) {
   return Code(program.code).subspan(function.entry, function.length);
 }
 
-// Only different globals are known to hold different objects.
+// Whether two instructions may act on one object. Only different globals are known not to.
 bool MayShareObject(const Instruction& a, const Instruction& b) {
   return a.a == b.a || a.a >= 0 || b.a >= 0;
 }
@@ -40,7 +40,7 @@ std::vector<Code> LoopsAround(const Program& program, int32_t index) {
   return loops;
 }
 
-// Lists instructions in the order of the text, with those of the functions that they call.
+// A list of instructions in program order, including those of the functions that they call.
 class Listing {
  public:
   explicit Listing(const Program& program) : program_(&program) {}
@@ -65,7 +65,7 @@ class Listing {
   absl::flat_hash_set<int32_t> called_;
 };
 
-// Judges by the text what a process that waits at `place` has done so far in its round.
+// Sets the flags of `point` from the instructions that come earlier in its round.
 void ClassifyWait(const Program& program, std::span<const int32_t> path, ProgramPoint& point) {
   using enum Opcode;
   Listing earlier(program);
@@ -105,7 +105,7 @@ void ClassifyWait(const Program& program, std::span<const int32_t> path, Program
   }
 }
 
-// Judged only for a wait in the process's own function.
+// Computes ProgramPoint::waits_are_alike, for a wait in the process's own function.
 bool AreWaitsAlike(const ProgramImage& image, int32_t index, const Outline& outline) {
   using enum Opcode;
   const Program& program = image.program();
@@ -173,7 +173,7 @@ const ProgramPoint& ProgramPoints::At(const Path& path) {
     cached_steps_ += point.outline.steps.size() + point.outline.terms.size();
     entry = std::make_unique<CacheEntry>(CacheEntry{std::move(point)});
   }
-  // Charged whether it was kept or not, so that the result does not depend on earlier searches.
+  // A cached point is charged for too, so that the result does not depend on earlier searches.
   if (std::exchange(entry->last_search, search_) != search_) {
     const Outline& outline = entry->point.outline;
     budget_.Spend(outline.steps.empty() ? 20'000 : 100 + std::ssize(outline.terms));

@@ -14,7 +14,7 @@
 
 namespace manyrun::vm::deadlock {
 
-// Bounds the search. It is counted, not timed, so every machine gives up at the same point.
+// Bounds the search. It counts steps, not time, so every machine gives up at the same point.
 class SearchBudget {
  public:
   void Reset(int64_t steps) { left_ = steps; }
@@ -25,18 +25,19 @@ class SearchBudget {
   int64_t left_ = 0;
 };
 
-// What the text of the model says of a process that is at one instruction, by way of certain calls.
-// Its round is the body of its outermost loop, or else its whole function.
+// An instruction together with the calls that lead to it, and what the code alone says of a process
+// that is there. The process's round is the body of its outermost loop, or else its whole function.
 struct ProgramPoint {
   Outline outline;
   const Instruction* instruction = nullptr;  // As the compiler wrote it.
   // No get, seize or other open-ended wait comes earlier in its round.
   bool is_first_wait = false;
-  // And it is in one loop, as a worker is that waits for its next job.
+  // It is the first wait, and is in exactly one loop, like a worker that waits for its next job.
   bool starts_round = false;
-  // It may already have some of what it waits for, and so be able to give that back.
+  // The process may already have taken some of what it waits for, and so be able to give that back.
   bool has_taken = false;
-  // Those that wait here hold nothing, all wait for the same, and would all go on to do the same.
+  // All the processes that wait here hold nothing, wait for the same thing, and have the same
+  // future.
   bool waits_are_alike = false;
 };
 
@@ -45,19 +46,19 @@ inline bool JumpsBack(const Instruction& instruction) {
   return SignatureOf(instruction.opcode).starts_with('j') && instruction.to <= 0;
 }
 
-// Whether the text of the function, or of one that it calls, has a put that may serve the `get`.
+// Whether the function, or one that it calls, has a put that may serve the `get`.
 bool MaySupply(const Program& program, const Function& function, const Instruction& get);
 
-// Makes each ProgramPoint once. What it keeps only saves time.
+// A cache of ProgramPoints. It only saves time, and never affects a result.
 class ProgramPoints {
  public:
   // Both must outlive it.
   ProgramPoints(const ProgramImage& image, SearchBudget& budget) : image_(image), budget_(budget) {}
 
-  // Ends the life of the places that it has given out.
+  // Invalidates all the ProgramPoints that it has returned.
   void StartSearch();
 
-  // The instruction that the process is in, or its first if it has not started.
+  // The point where the process is, or its first instruction if it has not started.
   const ProgramPoint& Of(Process& process);
   const ProgramPoint& AtEntry(const Function& function);
 
@@ -76,7 +77,7 @@ class ProgramPoints {
   absl::flat_hash_map<Path, std::unique_ptr<CacheEntry>> cache_;
   size_t cached_steps_ = 0;
   uint64_t search_ = 0;
-  // A long queue asks for one place again and again.
+  // The latest lookup, because a long queue asks for the same point again and again.
   const void* latest_resume_ = nullptr;
   const ProgramPoint* latest_ = nullptr;
 };

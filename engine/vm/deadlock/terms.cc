@@ -15,7 +15,7 @@ constexpr size_t kMaxValues = 64;
 Values Known(Value value) { return value.Is(Value::Kind::kUnassigned) ? Values() : Values{value}; }
 Values Known(double number) { return {Value(number)}; }
 
-// Returns false if the union is unknown.
+// Adds `more` to `values`. Returns false if the union is unknown.
 bool Unite(Values& values, const Values& more) {
   for (const Value value : more) {
     if (values.empty() || !values.back().SameAs(value)) values.push_back(value);
@@ -116,7 +116,7 @@ Values TermReader::Property(Opcode opcode, Value object) const {
   }
 }
 
-// Of a GetItem, GetField or Length.
+// Evaluates a GetItem, GetField or Length.
 Values TermReader::Part(const Term& term, const Cell& cell) const {
   std::optional<int64_t> position;
   if (term.opcode == Opcode::kGetField) position = KnownIndex(cell, term.b);
@@ -169,7 +169,7 @@ double TermReader::ResultOfStoring(TermId id) const {
   if (const std::optional<double> number = Number(id)) return *number;
   const Term& term = outline_.terms[id];
   if (term.opcode != Opcode::kAdd && term.opcode != Opcode::kSubtract) return kUndefined;
-  // Taken for `x += n` or `x -= n`, where n is positive unless it is known not to be.
+  // This is assumed to be `x += n` or `x -= n`, with n positive unless it is known not to be.
   const bool rises = (term.opcode == Opcode::kAdd) == (Number(term.b).value_or(1) >= 0);
   return rises ? Effect::kRises : Effect::kFalls;
 }

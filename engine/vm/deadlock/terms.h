@@ -17,21 +17,21 @@ namespace manyrun::vm::deadlock {
 // The values that a term may take. Empty if nothing is known.
 using Values = absl::InlinedVector<Value, 2>;
 
-// Works out the terms of an outline, against the state in which a replication has ended.
+// Evaluates the terms of an outline in the final state of a replication.
 class TermReader {
  public:
-  // Whether something that is read may be different by then.
+  // Whether a location may have changed by the time that the process reads it.
   using MayChange = absl::FunctionRef<bool(const Change&)>;
 
-  // How far present values are trusted, when `may_change` has nothing against them.
+  // Which current values are assumed to last, provided that `may_change` returns false for them.
   enum class Trust {
     kAll,
-    // Only constants, and the lists and records that lead to objects. A flag that has closed the
-    // doors for the day then does not rule out the work that would come if they were open.
+    // Only constants, and the lists and records that lead to objects. So a flag that stops new work
+    // at the end of the day does not rule out the work that would come without it.
     kStructure,
   };
 
-  // An input is Unassigned if it is unknown. All must outlive the reader.
+  // An input is Unassigned if it is unknown. The arguments must outlive the reader.
   TermReader(Runtime& vm, const Outline& outline, std::span<const Value> inputs, Trust trust,
              MayChange may_change)
       : vm_(vm), outline_(outline), inputs_(inputs), trust_(trust), may_change_(may_change) {}
@@ -58,7 +58,7 @@ class TermReader {
   MayChange may_change_;
 };
 
-// Where `index` falls in the list, if it is known and in range.
+// The position that `index` refers to in the list, if it is known and in range.
 std::optional<int64_t> KnownIndex(const Cell& list, std::optional<double> index);
 
 }  // namespace manyrun::vm::deadlock

@@ -81,15 +81,15 @@ void WaitGraph::AddWakersOf(int32_t index) {
     ForEachChanger(index, read, [&](const Effect&) { has_changer = true; });
     return has_changer;
   };
-  // If it also needs something that none of them can change, it is not waiting for them.
+  // If the condition also needs something that none of them can change, it is not waiting for them.
   if (wakers_.size() > starts_.back() && !forecaster_.MayHold(waiter.continuation, may_change)) {
     wakers_.resize(starts_.back());
   }
 }
 
-// Visits the effects that may help a waiter, on something that its condition reads. What it would
-// do to that thing itself, such as taking a job from a list, is no help. A rival, which would start
-// by doing the same, helps only if it can give back what it has already taken.
+// Visits the effects that may help a waiter by changing something that its condition reads. What
+// the waiter would itself do to that, such as taking a job from a list, is no help. A rival, which
+// would start by doing the same, helps only if it can give back what it has already taken.
 template <typename Visit>
 void WaitGraph::ForEachChanger(int32_t waiter, const Change& read, const Visit& visit) {
   std::optional<double> own;
@@ -128,7 +128,8 @@ std::vector<std::vector<int32_t>> WaitGraph::Knots(const std::vector<bool>& incl
   std::vector<bool> excluded = included;
   excluded.flip();
 
-  // Flooding against the edges, a root that no later root floods lies in a knot.
+  // Flood against the edges from each unmarked node. A root that no later root reaches is in a
+  // knot.
   std::vector<int32_t> roots;
   std::vector<bool> marked = excluded;
   for (int32_t i = 0; i < count; ++i) {

@@ -12,15 +12,17 @@
 
 namespace manyrun::vm::deadlock {
 
-// The wait-for graph: an edge leads from each waiter to those that could end its wait, were they
-// running. Waiters that only compete for the same thing do not wait for each other.
+// The wait-for graph: an edge leads from each waiter to its wakers, the waiters that could end its
+// wait if they were running. Waiters that only compete for the same thing do not wait for each
+// other.
 class WaitGraph {
  public:
   // Both must outlive it.
   WaitGraph(Forecaster& forecaster, SearchBudget& budget)
       : forecaster_(forecaster), budget_(budget), effects_(budget) {}
 
-  // `waiters` must last as long as the graph is used. It is incomplete if the budget runs out.
+  // `waiters` must last as long as the graph is used. The graph is incomplete if the budget runs
+  // out.
   void Build(std::span<const Waiter> waiters);
 
   std::span<const int32_t> WakersOf(size_t waiter) const {
@@ -41,10 +43,10 @@ class WaitGraph {
   Forecaster& forecaster_;
   SearchBudget& budget_;
   std::span<const Waiter> waiters_;
-  Effects effects_;  // Caused by the waiters, were they running.
+  Effects effects_;  // What the waiters would do if they were running.
   std::vector<int32_t> wakers_;
-  std::vector<size_t> starts_;         // Of each waiter's wakers.
-  std::vector<double> first_results_;  // Scratch, by waiter.
+  std::vector<size_t> starts_;         // Where each waiter's part of `wakers_` starts.
+  std::vector<double> first_results_;  // Scratch space, indexed by waiter.
 };
 
 }  // namespace manyrun::vm::deadlock

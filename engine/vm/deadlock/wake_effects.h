@@ -21,23 +21,23 @@ struct Change {
     kGet,
     kFire,
     kInterrupt,
-    kEnd,  // Of a process.
+    kEnd,  // The end of a process.
     kRelease,
     kUp,
     kSetCapacity,
-    // These are what a condition can see.
+    // The rest are changes that a condition can see.
     kGlobal,
     kField,
     kList,
     kObject,
-    kNotGlobal,  // Any of the last three. It is only waited for.
+    kNotGlobal,  // Any of the last three. It can be waited for, but is never caused.
   };
 
-  // Besides the parts that Conditions names: the length of a list, and all its items.
+  // A part in addition to those that Conditions names: the length of a list and all its items.
   static constexpr int64_t kWholeList = -3;
 
   Kind kind;
-  // Of the Observable, the cell or the global. Null if it could be any.
+  // The address of the Observable, the cell or the global. Null if it could be any.
   const void* address;
   int64_t part = 0;
 
@@ -50,8 +50,8 @@ struct Effect {
   static constexpr double kFalls = -kInfinity;
 
   Change change;
-  double result = kUndefined;  // The new value, or one of those, or NaN if nothing is known.
-  int32_t cause = 0;           // Whatever number the caller has given the process.
+  double result = kUndefined;  // The new value, kRises, kFalls, or NaN if nothing is known.
+  int32_t cause = 0;           // The caller's number for the process that has this effect.
   bool is_redundant = false;   // It stores the value that is there now.
 };
 
@@ -66,7 +66,7 @@ class Effects {
   }
   size_t size() const { return entries_.size(); }
 
-  // Does nothing if it has that effect already. All the effects of one cause must come together.
+  // Ignores a duplicate. All the effects of one cause must be added consecutively.
   void Add(const Effect& effect) {
     int32_t& latest = latest_.try_emplace(effect.change.address, kNone).first->second;
     for (int32_t i = latest; i != kNone && entries_[i].effect.cause == effect.cause;
@@ -79,8 +79,8 @@ class Effects {
     latest = static_cast<int32_t>(entries_.size()) - 1;
   }
 
-  // Whether `accept` is true of any effect that may be the change `awaited`. It is offered those on
-  // that very address, newest first, and then those that could be on any.
+  // Whether `accept` is true of any effect that may be the change `awaited`. It tries the effects
+  // on that exact address first, newest first, and then those whose address is unknown.
   template <typename Accept>
   bool Any(const Change& awaited, Accept accept) const {
     for (const void* const address : {awaited.address, static_cast<const void*>(nullptr)}) {
@@ -120,7 +120,7 @@ class Effects {
 
   struct Entry {
     Effect effect;
-    int32_t earlier;  // On the same address.
+    int32_t earlier;  // The previous entry for the same address.
   };
 
   SearchBudget& budget_;

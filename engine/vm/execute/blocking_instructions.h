@@ -33,8 +33,9 @@ namespace manyrun::vm::instructions {
   return Duration("a timeout", at.Number(at->b));
 }
 
-// What every blocking call does first. Returns false if it raises instead of going ahead. `work` is
-// what the process was about to do, and `forbidden` what the top level may not.
+// The checks that start every blocking call. Returns false if the process raises a pending
+// interrupt instead. `work` is the length of the work that it was about to do. `forbidden`
+// describes the call if the top level may not make it, and is otherwise null.
 [[gnu::always_inline]] inline bool BeginBlockingCall(Process& process, double work,
                                                      const char* forbidden) {
   if ((process.flags & (Process::kScript | Process::kInterruptPending)) != 0) [[unlikely]] {
@@ -70,7 +71,7 @@ MANYRUN_INSTRUCTION(DelayAndRelease) {
   const double length = Duration("a delay", at.Number(at->a));
   if (!BeginBlockingCall(process, length, "wait")) return Flow::kRaised;
   Claim* held = process.claims;
-  // A trace shows that the process runs, and then that it releases.
+  // The release is not fused under a trace, which must show the process running and then releasing.
   if (held != nullptr && (process.flags & Process::kTraced) == 0 &&
       static_cast<Resource*>(held->target) == at.In(at->b).pointer<Meter>() && AmountOf(*held) == 1)
       [[likely]] {
@@ -123,8 +124,8 @@ MANYRUN_INSTRUCTION(SeizeAny) {
                                              at.In(at->c).pointer<Cell>(), request));
 }
 
-// For the calls that the top level may make, if they are served at once. `served` may use
-// `process` and `timeout`.
+// Defines a call that the top level may make too, provided that it is served at once. The
+// expression `served` may use `process` and `timeout`.
 #define MANYRUN_WAIT_FOR(name, how_long, served)                       \
   MANYRUN_INSTRUCTION(name) {                                          \
     Process& process = *at.process;                                    \

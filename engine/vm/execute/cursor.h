@@ -1,6 +1,6 @@
-// What every instruction is written against. Each is a function of (Cursor&, Runtime&) in one of
-// the *_instructions.h files, named after its opcode, and is inlined into the interpreter's loop
-// and into a stub for machine code.
+// The interface that instructions are written against. Each instruction is a function of (Cursor&,
+// Runtime&), named after its opcode, in one of the *_instructions.h files. That one definition is
+// inlined both into the interpreter's loop and into the stub that machine code calls.
 
 #ifndef MANYRUN_ENGINE_VM_EXECUTE_CURSOR_H_
 #define MANYRUN_ENGINE_VM_EXECUTE_CURSOR_H_
@@ -20,18 +20,19 @@
 
 namespace manyrun::vm {
 
-// What follows an instruction.
+// What must happen after an instruction.
 enum class Flow {
   kNext,
   kJumped,
-  kSliceExpired,  // The slice of work is used up.
+  kSliceExpired,  // It jumped, and the slice of work is used up.
   kBlocked,
-  kRaised,  // The process says what.
+  kRaised,  // The process's flags say which exception.
   kProcessEnded,
   kFragmentEnded,
 };
 
-// A place in a process. It lives in machine registers, so its address must never reach a call.
+// The running process, its frame and its program counter. The compiler keeps these in machine
+// registers only if the Cursor's address is never passed to a function that is not inlined.
 struct Cursor {
   [[gnu::always_inline]] const Instruction* operator->() const { return pc; }
 
@@ -41,10 +42,10 @@ struct Cursor {
   }
   [[gnu::always_inline]] double Number(Operand operand) const { return In(operand).number(); }
 
-  // Of a list or tuple, which are never None.
+  // An operand that is a list or tuple, and so is never None.
   [[gnu::always_inline]] Cell& List(Operand operand) const { return *In(operand).pointer<Cell>(); }
 
-  // Of a record or a process, which may be.
+  // An operand that is a record or a process. Fails the model if it is None.
   template <typename T>
   [[gnu::always_inline]] T& NotNone(Operand operand) const {
     T* const pointer = In(operand).pointer<T>();
@@ -68,17 +69,17 @@ struct Cursor {
     return Flow::kJumped;
   }
 
-  // A jump that may go back, and so counts the instructions that it repeats.
+  // A jump that may go backwards, and so counts the instructions that it repeats as work.
   [[gnu::always_inline]] Flow Repeat(WorkCounter& work) {
     const int64_t distance = pc->to;
     pc += distance;
     return work.Spend(WorkOfRepeat(distance)) ? Flow::kSliceExpired : Flow::kJumped;
   }
 
-  // Keeps the process's record up to date, for blocking, traces and errors.
+  // Stores the program counter in the process's record, for blocking, traces and errors.
   [[gnu::always_inline]] void SaveResumePoint() const { process->resume = pc + 1; }
 
-  // Likewise, after a jump that changes the frame.
+  // Stores the frame in the process's record, if the instruction is one that changes it.
   template <Opcode kOpcode>
   [[gnu::always_inline]] void SaveFrameAfter(Flow flow) const {
     if constexpr (kOpcode == Opcode::kCall || kOpcode == Opcode::kReturn ||

@@ -33,7 +33,7 @@ namespace manyrun::vm::instructions {
 [[gnu::cold]] void TraceCall(Runtime& vm, const Process& process, const Meter& object,
                              const char* method, std::optional<double> argument);
 
-// The object in operand a, whose method is being called.
+// Returns the object in operand a, after tracing the call of its method.
 template <typename Object, typename... Number>
 [[gnu::always_inline]] inline Object& Traced(Cursor& at, Runtime& vm, const char* method,
                                              Number... argument) {

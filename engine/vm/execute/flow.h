@@ -1,8 +1,8 @@
 // What happens between instructions: events, exceptions, pauses and the end of a process. The
-// interpreter and machine code share it.
+// interpreter and machine code share this code.
 //
-// Each function gives the process to run next, from its ResumePoint. If that is null, vm.exit says
-// why there is none.
+// A function that returns a process gives the one to run next, from its ResumePoint. If that is
+// null, vm.exit says why there is none.
 
 #ifndef MANYRUN_ENGINE_VM_EXECUTE_FLOW_H_
 #define MANYRUN_ENGINE_VM_EXECUTE_FLOW_H_
@@ -18,12 +18,12 @@ inline Process* Leave(Runtime& vm, Exit exit) {
   return nullptr;
 }
 
-// Moves the process to the handler of what it has raised, if anything.
+// If the process has raised an exception, moves it to the handler.
 Process* CatchRaised(Runtime& vm, Process& process);
 
 enum class Taken { kNothing, kEvent, kLastOfSlice };
 
-// Sets `process` to the one that the event gives, if any.
+// Takes one event, and sets `process` to the process that it wakes, if any.
 [[gnu::always_inline]] inline Taken TakeEvent(Runtime& vm, Process*& process) {
   if (!vm.world.TakeEvent(process)) [[unlikely]] {
     return Taken::kNothing;
@@ -34,7 +34,7 @@ enum class Taken { kNothing, kEvent, kLastOfSlice };
   return Taken::kEvent;
 }
 
-// The rest of NextProcess, for anything unusual.
+// The rest of NextProcess: a trace, an exception, the end of a slice, or an event with no process.
 Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
 
 [[gnu::always_inline]] inline Process* NextProcess(Runtime& vm) {
@@ -53,7 +53,7 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
 // otherwise wakes any processes that have joined it.
 void PrepareToEnd(Process& process);
 
-// Returns false for a script, after which no event is taken.
+// Returns false if the process was a script, in which case no event should be taken next.
 [[gnu::always_inline]] inline bool EndProcess(const Cursor& at, Runtime& vm) {
   if (at.process->claims != nullptr || at.process->flags != 0) [[unlikely]] {
     PrepareToEnd(*at.process);
@@ -66,7 +66,7 @@ void PrepareToEnd(Process& process);
   return true;
 }
 
-// After any flow but kNext.
+// Does what `flow` asks for, which must not be kNext.
 [[gnu::always_inline]] inline Process* Follow(Flow flow, const Cursor& at, Runtime& vm) {
   switch (flow) {
     case Flow::kJumped:

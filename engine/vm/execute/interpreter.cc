@@ -1,5 +1,6 @@
-// Runs a program where there is no machine code for it. Events, the queue, resources and
-// instructions are all compiled here together, and each instruction jumps straight to the next.
+// The interpreter, which runs a program that has no machine code. It uses direct threading: each
+// instruction ends with a computed goto to the next. The instructions, the event queue and the fast
+// paths of resources are all inlined into this one function.
 
 #include "engine/vm/execute/interpreter.h"
 
@@ -12,7 +13,8 @@
 namespace manyrun::vm {
 namespace {
 
-// Only the function that has the labels can name them. So with `to_link`, it just does that job.
+// Only this function can take the addresses of its labels. So if `to_link` is given, it stores
+// those addresses in the instructions, and runs nothing.
 // NOLINTNEXTLINE(readability-function-size): the opcode list makes it long.
 [[gnu::noinline]] void InterpretOrLink(Runtime* vm, Process* first,
                                        const std::span<Instruction>* to_link) {
@@ -36,7 +38,7 @@ follow:
   if (at.process == nullptr) return;
   goto resume;
 
-  // Each instruction returns few of the flows, so the tests for the others fold away.
+  // Each instruction can return only a few of the flows, so the compiler drops the other tests.
 #define MANYRUN_CASE(name, ...)                                  \
   Do##name : at.SaveResumePoint();                               \
   flow = instructions::name(at, *vm);                            \

@@ -10,10 +10,10 @@ namespace manyrun::vm {
 
 class Runtime;
 
-// Sets the `code` of each instruction to the interpreter's for its opcode.
+// Points the `code` of each instruction at the interpreter's handler for its opcode.
 void LinkToInterpreter(std::span<Instruction> code);
 
-// Runs `first`, and whatever follows it, until vm.exit is set.
+// Runs `first`, and then further events and their processes, until vm.exit is set.
 void Interpret(Runtime& vm, Process& first);
 
 }  // namespace manyrun::vm

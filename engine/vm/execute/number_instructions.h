@@ -10,7 +10,8 @@
 
 namespace manyrun::vm::instructions {
 
-// Python's whole numbers are finite. In an output, an undefined value spreads instead.
+// Rounding infinity or NaN is an error, as in Python. In an output, the result is undefined
+// instead.
 [[gnu::always_inline]] inline double Roundable(double number, const Runtime& vm) {
   if (!std::isfinite(number) && !vm.in_output) [[unlikely]] {
     FailBadNumber("a number that is rounded", "finite", number);

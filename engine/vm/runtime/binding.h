@@ -50,7 +50,8 @@ struct BoundParameter {
 };
 
 struct Binding {
-  std::vector<std::optional<BoundParameter>> parameters;  // Empty ones take their default.
+  // A parameter with no value takes its default.
+  std::vector<std::optional<BoundParameter>> parameters;
   std::shared_ptr<const Layout> layout;
 };
 

@@ -28,11 +28,11 @@ template <typename D, typename... Numbers>
   return D(arguments...);
 }
 
-// Distributions that were costly to set up, by their arguments. A model has few sets of those, such
-// as one for each station or class of patient, and uses them in any order.
+// Caches distributions that are costly to set up, keyed by their arguments. A model has few sets of
+// arguments, such as one for each station or class of patient, and uses them in any order.
 class DistributionCache {
  public:
-  // As Checked. It lasts until the next call.
+  // As Checked. The reference is valid until the next call.
   template <typename D, typename... Numbers>
   [[gnu::always_inline]] const D& Of(Numbers... arguments) {
     uint64_t hash = 0;

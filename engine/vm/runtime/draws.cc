@@ -53,7 +53,8 @@ size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter
     work.Spend(list->size);
     SetUpWeights(site, *list);
   }
-  // Any other list could change with nothing to show it in the arguments.
+  // A list that is not frozen could change while its address, which is the argument, stays the
+  // same.
   if (site.frozen_weights == nullptr) site.StopDrawingAhead();
   return draw(site.categorical);
 }

@@ -23,9 +23,10 @@ namespace manyrun::vm {
 
 // The random streams of a model's call sites.
 //
-// Most sites are given the same arguments each time, so their draws are made ahead, many at once. A
-// site that is then given others hands the rest back to its stream, and draws one by one from then
-// on. So does one that drew little in the last replication. The draws are the same either way.
+// Most sites are given the same arguments each time, so their draws are made ahead, in batches. If
+// such a site is then given other arguments, it rewinds its stream past the unused draws, and draws
+// one at a time from then on. A site that drew little in the last replication also draws one at a
+// time. The numbers drawn are the same either way.
 class Draws {
  public:
   explicit Draws(const Program& program);
@@ -63,7 +64,8 @@ class Draws {
  private:
   friend struct manyrun::FieldsForMachineCode;
 
-  static constexpr int64_t kMinDrawsToBatch = 6;  // Fewer do not repay the rest of a group.
+  // With fewer draws in a replication, most of a batch would be wasted.
+  static constexpr int64_t kMinDrawsToBatch = 6;
 
   struct Site {
     template <typename... Arguments>
@@ -78,7 +80,7 @@ class Draws {
       return static_cast<double>(distribution(*stream));
     }
 
-    // When none is ready for these arguments.
+    // For when no draw is ready for these arguments.
     template <typename D, typename... Arguments>
     double DrawSlowPath(const D& distribution, Arguments... given) {
       if (!ahead.empty()) StopDrawingAhead();
@@ -93,15 +95,16 @@ class Draws {
       is_steady = draws_ahead = false;
     }
 
-    bool is_steady;            // It has its stream to itself, and has never had to hand draws back.
-    bool draws_ahead = false;  // In this replication.
+    bool is_steady;            // It has its stream to itself, and has never had to rewind it.
+    bool draws_ahead = false;  // Whether it draws in batches in this replication.
     Stream* stream;
     int64_t drawn_singly = kMinDrawsToBatch;
-    std::array<uint64_t, 4> arguments = {};  // The bits of those that `ahead` was made with.
+    // The bits of the arguments that `ahead` was filled with.
+    std::array<uint64_t, 4> arguments = {};
     DrawsAhead ahead;
     dist::Categorical categorical;
-    std::vector<double> weights;           // Those of `categorical`, if they are many.
-    const Cell* frozen_weights = nullptr;  // Where they came from, if that cannot change.
+    std::vector<double> weights;           // The weights in `categorical`, if there are many.
+    const Cell* frozen_weights = nullptr;  // The list that they came from, if it is frozen.
   };
 
   template <typename D, typename... Numbers>
@@ -124,7 +127,7 @@ class Draws {
   const Program& program_;
   StreamAddress replication_;
   std::vector<Stream> streams_;
-  std::vector<uint64_t> arrivals_made_;  // By stream.
+  std::vector<uint64_t> arrivals_made_;  // For each stream, how many `arrivals` calls have used it.
   std::vector<Site> sites_;
   DistributionCache distributions_;
 };

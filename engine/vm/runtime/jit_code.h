@@ -28,8 +28,8 @@ struct JitContext {
   const uint8_t* static_watchers;
   void* draw_sites;
   bool is_tracing;
-  Process halt;              // Running this leaves the machine code.
-  std::exception_ptr error;  // No exception can pass through machine code.
+  Process halt;              // A dummy process: switching to it leaves the machine code.
+  std::exception_ptr error;  // Holds an exception, since none can unwind through machine code.
 };
 
 }  // namespace manyrun::vm

@@ -71,7 +71,7 @@ Value ObjectFactory::NewSignal(int32_t declaration) {
 Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
   std::vector<double> shares;
   if (const Cell* const list = quantiles.pointer<Cell>()) {
-    // Each is a metric, with a name.
+    // Each quantile becomes a metric with a name, which takes memory.
     world_.scheduler().budget().Charge(static_cast<int64_t>(list->size * sizeof(MetricInfo)));
     for (const Value share : list->span()) {
       if (!(share.number() >= 0 && share.number() <= 1)) {

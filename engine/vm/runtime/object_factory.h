@@ -34,7 +34,8 @@ class ObjectFactory {
  public:
   ObjectFactory(const ProgramImage& image, World& world) : image_(image), world_(world) {}
 
-  // Objects take their names from `layout`. If that is null, Name gives them, and Found lists them.
+  // Objects take their names from `layout`. If that is null, as in a survey, they get their names
+  // from Name, and Found lists them.
   void Reset(const Layout* layout);
 
   Value NewResource(int32_t declaration, Value capacity, bool overtime, Preempt preempt);

@@ -15,14 +15,16 @@
 
 namespace manyrun::vm {
 
-// A program, with what every machine that runs it can share. Immutable.
+// A program in the form that the VM runs. It is immutable, so all the machines that run it share
+// one.
 class ProgramImage {
  public:
   explicit ProgramImage(std::shared_ptr<const Program> program);
 
   const Program& program() const { return *program_; }
 
-  // The first values of the statics, last to first, as operands count back from the end.
+  // The initial values of the statics, in reverse order, because their operands are negative
+  // offsets from the end.
   const std::vector<Value>& statics() const { return statics_; }
   const std::vector<Operand>& globals() const { return globals_; }
 
@@ -34,7 +36,7 @@ class ProgramImage {
     }
     return false;
   }
-  // If not, the static keeps the value that it has once the top level has run.
+  // If this is false, the static keeps the value that it has once the top level has run.
   bool IsSetByFunctions(Operand operand) const { return set_by_functions_[~operand]; }
 
   std::span<const Instruction> code() const { return code_; }
@@ -44,7 +46,7 @@ class ProgramImage {
     return program_->info[instruction - code_.data()];
   }
 
-  // As the compiler wrote it, whatever now stands in for it.
+  // The opcode that the compiler wrote, before any quick form replaced it.
   Opcode OpcodeOf(const Instruction* instruction) const {
     return program_->code[instruction - code_.data()].opcode;
   }
@@ -55,7 +57,7 @@ class ProgramImage {
 
  private:
   std::shared_ptr<const Program> program_;
-  std::vector<Instruction> code_;  // The program's, with quicker forms put in.
+  std::vector<Instruction> code_;  // The program's code, with quick forms put in.
   std::deque<FrozenList> constant_lists_;
   std::vector<Value> statics_;
   std::vector<Operand> globals_;

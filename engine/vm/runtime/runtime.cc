@@ -67,7 +67,8 @@ Process& Runtime::StartScript(const Function& function) {
   return process;
 }
 
-// A live process's registers are all marked, the dead ones too, so none ever dangles.
+// All the registers of a live process are marked, even those that it no longer needs, so that no
+// register ever points to freed memory.
 void Runtime::MarkRoots() {
   const auto mark = [this](Value value) { heap.Mark(value); };
   for (const Operand global : image.globals()) mark(statics()[global]);

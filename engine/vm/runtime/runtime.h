@@ -37,11 +37,11 @@ class Runtime {
  public:
   explicit Runtime(const ProgramImage& image);
 
-  // `binding` must last as long as the replication. With no layout in it, objects are named anew.
+  // `binding` must last as long as the replication. If it has no layout, this run is a survey.
   void Reset(const Binding& binding, const RunSettings& settings, uint64_t replication,
              Evaluator& evaluator, const TraceSink* sink);
 
-  // Readies the top level or an output, which run as a process that no metric counts.
+  // Prepares a script: the top level or an output, run as a process that no metric counts.
   Process& StartScript(const Function& function);
 
   ProcessScheduler& scheduler() { return world.scheduler(); }
@@ -60,21 +60,22 @@ class Runtime {
   Value* statics() { return statics_.data() + statics_.size(); }
   uint8_t* static_watchers() { return static_watchers_.data() + static_watchers_.size(); }
 
-  World world;  // First, so that one register finds both.
+  World world;  // First, so that it has the same address as the Runtime.
   const ProgramImage& image;
   const Binding* binding = nullptr;
   Heap heap;
   CellOperations cells;
   Draws draws;
   ObjectFactory objects;
-  std::vector<ProcessType*> type_of_function;  // Null for one that is never spawned.
+  std::vector<ProcessType*> type_of_function;  // Null for a function that is never spawned.
   JitContext jit;
   Exit exit = {};
   bool in_output = false;
   Value script_result;
-  Value best_key{0.0};  // Of a `get` with `key=` that is choosing its item. It is a root.
-  std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that have been worked out.
-  std::vector<Resource::Option> seize_options;              // Scratch.
+  // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
+  Value best_key{0.0};
+  std::deque<std::pair<int32_t, BoundParameter>> defaults;  // The defaults computed in this run.
+  std::vector<Resource::Option> seize_options;              // Scratch space for SeizeAny.
 
  private:
   friend struct manyrun::FieldsForMachineCode;

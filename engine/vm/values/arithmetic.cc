@@ -14,7 +14,8 @@
 namespace manyrun::vm {
 namespace {
 
-// The remainder with the sign of `a`. Counters and indices skip fmod, which is slow.
+// The remainder with the sign of `a`. Whole numbers, such as counters and indices, avoid fmod,
+// which is slow.
 double TruncatedRemainder(double a, double b) {
   if (b == 0) FailDivisionByZero();
   if (std::abs(a) < 0x1p53 && std::abs(b) < 0x1p53 && IsWhole(a) && IsWhole(b)) {
@@ -50,7 +51,7 @@ double Modulo(double a, double b) {
 double FloorDivide(double a, double b) {
   const double remainder = TruncatedRemainder(a, b);
   const double quotient = (a - remainder) / b - (SignsDiffer(remainder, b) ? 1 : 0);
-  // It is whole but for rounding in the division.
+  // The quotient is whole, apart from rounding in the division.
   const double below = std::floor(quotient);
   return quotient - below > 0.5 ? below + 1 : below;
 }
@@ -64,7 +65,7 @@ double Power(double base, double exponent) {
        exponent);
 }
 
-// Through text, since scaling would round twice: round(2.675, 2) is 2.67.
+// This converts to text and back, because scaling would round twice: round(2.675, 2) is 2.67.
 double RoundToDigits(double number, double digits) {
   if (!IsWhole(digits)) FailBadNumber("the number of digits", "whole", digits);
   if (!std::isfinite(number) || digits > 323) return number;

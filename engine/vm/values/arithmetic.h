@@ -12,7 +12,7 @@ namespace manyrun::vm {
 
 [[noreturn, gnu::cold]] void FailDivisionByZero();
 
-// `what` needed a number and got NaN, or else something that `rule` forbids.
+// Fails the model because `what` is NaN, or is a number that breaks `rule`.
 [[noreturn, gnu::cold]] void FailBadNumber(const char* what, const char* rule, double number);
 
 inline double Divide(double a, double b) {

@@ -9,10 +9,11 @@
 
 namespace manyrun::vm {
 
-// A list, tuple or record. It fills a cache line, and holds a few items itself.
+// A list, tuple or record on the heap. It fills a cache line. Up to kLocalItems items are stored
+// inline, and more go in a separate buffer.
 struct Cell {
   static constexpr uint32_t kLocalItems = 5;
-  // Among the watchers, so that one test finds every change that needs a second look.
+  // A bit of `watchers`, so that one test sends both frozen and watched cells to the slow path.
   static constexpr uint8_t kFrozen = 0x80;
 
   enum class Color : uint8_t { kUnreached, kReached, kFree };
@@ -25,10 +26,10 @@ struct Cell {
   uint32_t size;
   uint16_t shape;
   uint8_t watchers;
-  Color color;  // A frozen cell is always reached, so no collector writes to it.
+  Color color;  // A frozen cell is always kReached, so that no thread's collector writes to it.
   Value* items;
-  uint32_t capacity;  // From `items` on.
-  uint32_t skipped;   // Before `items`, so that pop(0) moves nothing.
+  uint32_t capacity;  // How many items fit, counting from `items`.
+  uint32_t skipped;   // Unused positions before `items`, so that pop(0) moves nothing.
   std::array<Value, kLocalItems> local;
 };
 

@@ -30,7 +30,7 @@ void FillWithRepeats(Cell& cell, size_t period) {
   for (size_t i = period; i < cell.size; ++i) cell.items[i] = cell.items[i - period];
 }
 
-// Two at a time, so that each comparison need not wait for the last.
+// Takes two numbers at a time, so that each comparison need not wait for the previous one.
 template <typename Beats>
 Value Extreme(std::span<const Value> items, Beats beats) {
   if (items.empty()) return Value::Unassigned();
@@ -81,7 +81,7 @@ void CellOperations::NotifyResize(const Cell& list, size_t first_moved) {
 
 void CellOperations::Extend(Cell& list, const Cell& more) {
   const size_t size = list.size;
-  const size_t added = more.size;  // The two may be one list.
+  const size_t added = more.size;  // Read first, since `more` may be `list`.
   Resize(list, size + added, size);
   std::copy_n(more.items, added, list.items + size);
   Spend(added / 4);
@@ -151,7 +151,7 @@ Value CellOperations::Sort(const Cell& items, const Cell& keys, bool descending)
       [&](Value left, Value right) {
         Spend(4);
         if (descending) std::swap(left, right);
-        // What is not a number looks like NaN.
+        // A Value that is not a number reads as NaN.
         return std::isunordered(left.number(), right.number()) ? Less(left, right)
                                                                : left.number() < right.number();
       },

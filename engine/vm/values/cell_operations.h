@@ -18,7 +18,7 @@ namespace manyrun::vm {
 
 size_t ResolveIndexSlowPath(const Cell& cell, double index);
 
-// The place that a Python index means.
+// The position that a Python index refers to. Fails the model if there is none.
 inline size_t ResolveIndex(const Cell& cell, double index) {
   if (index >= 0 && index < cell.size) [[likely]] {
     const auto position = static_cast<int64_t>(index);
@@ -30,7 +30,7 @@ inline size_t ResolveIndex(const Cell& cell, double index) {
 }
 
 // Python's operations on lists, tuples and records. Each counts its work, refuses to change a
-// frozen list, and tells conditions what it changes.
+// frozen list, and notifies conditions of what it changes.
 class CellOperations {
  public:
   CellOperations(Heap& heap, Conditions& conditions, WorkCounter& work)
@@ -60,18 +60,18 @@ class CellOperations {
   Value Repeat(const Cell& cell, double times);
   Value Sort(const Cell& items, const Cell& keys, bool descending);
 
-  // Of numbers: NaN if any is, and Unassigned if there are none.
+  // The minimum and maximum of numbers: NaN if any is NaN, and Unassigned if there are none.
   Value Least(const Cell& numbers);
   Value Greatest(const Cell& numbers);
 
-  size_t Find(const Cell& cell, Value item);  // The size, if it is not there.
+  size_t Find(const Cell& cell, Value item);  // Returns the size if the item is not there.
   size_t IndexOf(const Cell& list, Value item);
   bool Equal(Value left, Value right);
 
-  // Of numbers, tuples or lists: -1, 0 or 1, or NaN if a NaN decides.
+  // Compares numbers, tuples or lists: -1, 0 or 1, or NaN if the result depends on a NaN.
   double Order(Value left, Value right);
 
-  // As Order below 0, for keys, which must have an order.
+  // Whether Order is below 0. It is for keys, and fails the model if they have no order.
   bool Less(Value left, Value right);
 
  private:

@@ -10,12 +10,12 @@
 
 namespace manyrun::vm {
 
-// Fills the gaps of `format` with `values`, as Python would but that a whole number has no decimal
-// point. Very long lists are cut short.
+// Fills the fields of `format` with `values` as Python would, except that a whole number has no
+// decimal point. Very long lists are cut short.
 std::string FormatValues(const Program& program, const ProcessScheduler& scheduler,
                          const Format& format, const Value* values);
 
-// A number under a spec of Python's, such as "8,.2f".
+// Formats a number by a Python format specification, such as "8,.2f".
 std::string FormatNumber(double number, std::string_view spec);
 
 }  // namespace manyrun::vm

@@ -10,7 +10,7 @@
 
 namespace manyrun::vm {
 
-// A parameter or constant as cells that nothing may change, so that all threads can share them.
+// A list parameter or constant, as immutable cells that all threads can share.
 class FrozenList {
  public:
   explicit FrozenList(const NumberList& list) : value_(Freeze(list)) {}

@@ -49,11 +49,12 @@ ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
 void Heap::Grow(Cell& cell, size_t size) {
   MemoryBudget& budget = scheduler_.budget();
   size_t capacity = std::max(size, 2 * size_t{cell.size});
-  if (cell.size > 0 && capacity <= kPooledCapacities[1])
+  if (cell.size > 0 && capacity <= kPooledCapacities[1]) {
     capacity = kPooledCapacities[capacity <= kPooledCapacities[0] ? 0 : 1];
+  }
   if (capacity > std::numeric_limits<uint32_t>::max()) budget.Exceeded();
   if ((allowance_ -= BytesOf(capacity)) < 0 || BytesOf(capacity) > budget.left()) {
-    Mark(cell.AsValue());  // It may be new, and in no register yet.
+    Mark(cell.AsValue());  // The cell may be new, and not yet in any register.
     Collect();
   }
   scheduler_.work().SpendWithoutPause(static_cast<int64_t>(capacity));
@@ -90,7 +91,7 @@ void Heap::FreeBuffer(const Cell& cell) {
 void Heap::MarkCell(Cell& cell) {
   if (cell.color != Cell::Color::kUnreached) return;
   cell.color = Cell::Color::kReached;
-  // A list is of one type, so one number shows that it holds nothing else.
+  // A list's items all have one type, so if the first is a number there is nothing to mark.
   if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) return;
   for (const Value item : cell.span()) Mark(item);
 }
@@ -99,7 +100,8 @@ void Heap::Collect() {
   mark_roots_();
   Sweep();
 
-  // Allow garbage in proportion to the work just done, but less as the limit nears.
+  // The next collection comes after allocating in proportion to this one's work, but sooner as
+  // memory nears the limit.
   const int64_t work = std::exchange(values_marked_, 0);
   const auto swept = static_cast<int64_t>(cells_.records() * sizeof(Cell));
   const MemoryBudget& budget = scheduler_.budget();

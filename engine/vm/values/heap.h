@@ -70,10 +70,11 @@ class Heap {
 
  private:
   friend FieldsForMachineCode;
-  static constexpr int64_t kMinAllowance = 128 << 10;  // Garbage that stays in the cache.
+  // Small enough that the garbage stays in the CPU's cache.
+  static constexpr int64_t kMinAllowance = 128 << 10;
 
-  // The rooms that a list passes through as it grows, until it is no longer short. Such lists are
-  // often built again and again, so these buffers are pooled.
+  // The first two capacities that a growing list takes. Short lists are often built again and
+  // again, so buffers of these sizes come from pools.
   static constexpr std::array<size_t, 2> kPooledCapacities = {4 * Cell::kLocalItems,
                                                               16 * Cell::kLocalItems};
 
@@ -91,7 +92,7 @@ class Heap {
   std::array<Pool, 2> buffer_pools_;
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;
-  int64_t buffer_bytes_ = 0;  // Of those that are not pooled.
+  int64_t buffer_bytes_ = 0;  // The bytes in buffers that do not come from pools.
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   std::function<void()> mark_roots_;

@@ -1,4 +1,4 @@
-// The usual case of each instruction on numbers. Whatever might fail goes to SlowPath().
+// The fast path of each instruction on numbers. Whatever might fail jumps to SlowPath().
 
 #include "engine/vm/values/arithmetic.h"
 
@@ -37,7 +37,7 @@ void Translator::Arithmetic(const Instruction& instruction, const Xmm& to, const
     default:
       as_.vucomisd(a, b);
       as_.jp(SlowPath());
-      // Of equals, these give their last operand.
+      // If the operands are equal, these instructions give the last one.
       instruction.opcode == Opcode::kMin ? as_.vminsd(to, b, a) : as_.vmaxsd(to, b, a);
   }
 }
@@ -69,7 +69,7 @@ void Translator::OneNumber(const Instruction& instruction) {
       [[fallthrough]];
     case Opcode::kSqrt:
       as_.vucomisd(a, kZero);
-      // The two differ for -0.0.
+      // sqrt(x) and x ** 0.5 differ for -0.0.
       instruction.opcode == Opcode::kSqrt ? as_.jb(SlowPath()) : as_.jbe(SlowPath());
       as_.vsqrtsd(to, a, a);
       break;
@@ -80,7 +80,7 @@ void Translator::OneNumber(const Instruction& instruction) {
   as_.vmovsd(SlotOf(instruction.to), to);
 }
 
-// Of exact whole numbers that are not negative.
+// Floor division and modulo. The fast path is for exact whole numbers that are not negative.
 void Translator::WholeDivision(const Instruction& instruction) {
   const Gp a = cache_.Index(instruction.a);
   const Gp b = cache_.Index(instruction.b);

@@ -1,4 +1,4 @@
-// The usual case of a draw, which is that it has been made ahead.
+// The fast path of a draw, which takes a number that was made ahead in a batch.
 
 #include <array>
 #include <cstddef>
@@ -41,7 +41,7 @@ void Translator::Choose(int32_t position) {
   Load(choice.to, qword_ptr(rax, rdx, 3), position + 1);
 }
 
-// One that was made ahead of time, with the same arguments. The sites are at rax.
+// The address of a draw that was made ahead with the same arguments. rax must point to the sites.
 Mem Translator::TakeDraw(int32_t site, std::span<const Operand> arguments) {
   const Mem next = FieldOfSite(site, Fields::kNextDraw);
   as_.mov(rdx, next);

@@ -1,5 +1,6 @@
-// Where machine code finds what it reads and writes. A change of a field's
-// type or place is followed here, or does not compile.
+// The offsets of the fields that machine code reads and writes. They are computed from the classes
+// themselves, so if a field moves the offset follows, and if its type changes this does not
+// compile.
 
 #ifndef MANYRUN_ENGINE_VM_X86_FIELDS_H_
 #define MANYRUN_ENGINE_VM_X86_FIELDS_H_
@@ -21,7 +22,7 @@ namespace manyrun {
 
 struct FieldsForMachineCode {
   struct Field {
-    int32_t offset;  // From the object's Meter, which is its first base.
+    int32_t offset;  // Measured from the object's Meter, which is its first base class.
     bool is_integer;
   };
 
@@ -32,7 +33,7 @@ struct FieldsForMachineCode {
   }
 
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Sound where no base is virtual.
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Safe, as no base is virtual.
 #define MANYRUN_FIELD(name, Object, member)                                       \
   static constexpr Field name() {                                                 \
     return Of<decltype(std::declval<Object>().member)>(offsetof(Object, member)); \
@@ -45,11 +46,11 @@ struct FieldsForMachineCode {
   MANYRUN_FIELD(LevelValue, ObservableLevel, level_.value_)
 #undef MANYRUN_FIELD
 
-  // From a counter.
+  // Offsets in a Counter.
   static constexpr size_t kTotal = offsetof(Counter, total_);
   static_assert(std::is_same_v<decltype(Counter::total_), double>);
 
-  // From the first site. The count of draws made ahead rises to 0, which stands for their end.
+  // Offsets in a draw site. `next_` is negative, and counts up to 0 at the end of the batch.
   using Site = vm::Draws::Site;
   static constexpr size_t kSiteSize = sizeof(Site);
   static constexpr size_t kArguments = offsetof(Site, arguments);
@@ -57,7 +58,7 @@ struct FieldsForMachineCode {
   static constexpr size_t kEndOfDraws = offsetof(Site, ahead.draws_) + sizeof(DrawsAhead::draws_);
   static_assert(std::is_same_v<decltype(DrawsAhead::next_), int64_t>);
 
-  // From the runtime.
+  // Offsets in the Runtime.
   static constexpr size_t kStatics = offsetof(vm::Runtime, jit.statics);
   static constexpr size_t kStaticWatchers = offsetof(vm::Runtime, jit.static_watchers);
   static constexpr size_t kDrawSites = offsetof(vm::Runtime, jit.draw_sites);
@@ -69,12 +70,12 @@ struct FieldsForMachineCode {
   static constexpr size_t kWorkLeft = offsetof(vm::Runtime, world.scheduler_.work_.left_);
   static constexpr size_t kAllowance = offsetof(vm::Runtime, heap.allowance_);
   static constexpr size_t kFreeCell = offsetof(vm::Runtime, heap.cells_.free_);
-  static constexpr size_t kNextFreeCell = Pool::kLink;  // From that cell.
+  static constexpr size_t kNextFreeCell = Pool::kLink;  // An offset in that free cell.
   static_assert(std::is_same_v<decltype(WorkCounter::left_), int64_t>);
   static_assert(std::is_same_v<decltype(vm::Heap::allowance_), int64_t>);
   static_assert(sizeof(vm::Exit::Reason) == 4);
 
-  // From a process.
+  // Offsets in a Process.
   static constexpr size_t kFrame = offsetof(Process, frame);
   static constexpr size_t kResume = offsetof(Process, resume);
   static constexpr size_t kBorn = offsetof(Process, born);

@@ -1,4 +1,4 @@
-// The usual case of reading the clock or an object, and of adding to a counter.
+// The fast paths of reading the clock, reading an object's properties, and adding to a counter.
 
 #include <cstddef>
 

@@ -6,7 +6,7 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-// Of each kind, for what one instruction reads and writes.
+// This many registers of each kind are kept free for the operands of a single instruction.
 constexpr int kNeverReserved = 4;
 
 struct RegisterRange {
@@ -65,7 +65,7 @@ RegisterCache::Contents RegisterCache::Reserve(std::span<const Content> contents
 void RegisterCache::Assume(const Contents& contents) {
   contents_ = contents;
   for (size_t index = 0; index < contents.size(); ++index) {
-    // Else loading what belongs there could overwrite another input of the same instruction.
+    // Otherwise loading the reserved operand could overwrite another input of the same instruction.
     if (reserved_[index] != Content{} && reserved_[index] != contents[index]) contents_[index] = {};
   }
 }
@@ -99,14 +99,15 @@ int RegisterCache::Take(Content content) {
   return index;
 }
 
-// Where it is, or else where it belongs, or else the place that will be missed least.
+// The register that already holds it, or else the one reserved for it, or else a free one, or else
+// the least recently used.
 int RegisterCache::Choose(Content content) const {
   for (const Contents* registers : {&contents_, &reserved_}) {
     const auto found = std::ranges::find(*registers, content);
     if (found != registers->end()) return found - registers->begin();
   }
   const auto worth = [&](int index) {
-    // One that was just forgotten may still hold an input of this instruction.
+    // A register that was just forgotten may still hold an input of this instruction.
     const bool is_free = contents_[index] == Content{} && last_use_[index] + kNeverReserved < uses_;
     return is_free ? 0 : last_use_[index];
   };
@@ -130,7 +131,7 @@ void RegisterCache::Load(int index, Content content) {
     if (content.view == View::kPointer) as_.StripKind(to);
     return;
   }
-  // NaN, and whatever is too large, converts to the least integer.
+  // NaN, and any number that is too large, converts to the most negative integer.
   as_.vcvttsd2si(to, slot);
   as_.ToNumber(xmm0, to);
   as_.vucomisd(xmm0, slot);

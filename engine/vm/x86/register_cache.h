@@ -1,5 +1,5 @@
-// Keeps operands in the processor's registers. Every result is also stored at once, so memory is
-// always right, and anything here may be forgotten at any time and loaded again.
+// A write-through cache of operands in the processor's registers. Every result is also stored to
+// memory at once, so any register may be forgotten at any time and loaded again.
 
 #ifndef MANYRUN_ENGINE_VM_X86_REGISTER_CACHE_H_
 #define MANYRUN_ENGINE_VM_X86_REGISTER_CACHE_H_
@@ -31,7 +31,7 @@ inline Mem SlotOf(Operand operand) {
   return qword_ptr(operand < 0 ? kStatics : kFrame, operand * 8);
 }
 
-// An assembler that keeps rare paths out of the way of the usual ones.
+// An assembler that moves slow paths to the end of the function, out of the way of fast paths.
 class Emitter : public Assembler {
  public:
   using Assembler::Assembler;
@@ -46,7 +46,7 @@ class Emitter : public Assembler {
     shr(value, 16);
   }
 
-  // kZero fills the upper half, which would otherwise wait for the register's last value.
+  // kZero supplies the upper half, to avoid a false dependency on the register's previous value.
   void ToNumber(const Xmm& to, const Gp& integer) { vcvtsi2sd(to, kZero, integer); }
 
  private:
@@ -56,10 +56,10 @@ class Emitter : public Assembler {
 // A form in which a register holds an operand.
 enum class View : uint8_t {
   kNothing,
-  kNumber,   // All its bits, in a vector register.
-  kBits,     // All its bits.
+  kNumber,   // Its 64 bits, in a vector register.
+  kBits,     // Its 64 bits, in a general register.
   kPointer,  // Its address, or 0 for None.
-  kIndex,    // As an integer if it is whole; else some negative integer.
+  kIndex,    // The integer if it is whole, and otherwise some negative integer.
 };
 
 struct Content {
@@ -77,8 +77,8 @@ class RegisterCache {
 
   explicit RegisterCache(Emitter& as) : as_(as) {}
 
-  // These load the operand if need be, which may change xmm0 and the flags. The register is
-  // not to be written, and lasts until the instruction has asked for three more of its kind.
+  // These load the operand if necessary, which may change xmm0 and the flags. The register must not
+  // be written. It stays valid until the instruction has asked for three more of its kind.
   Xmm Number(Operand operand) { return VectorAt(Find({operand, View::kNumber})); }
   Gp Bits(Operand operand) { return GeneralAt(Find({operand, View::kBits})); }
   Gp Pointer(Operand operand) { return GeneralAt(Find({operand, View::kPointer})); }
@@ -93,12 +93,12 @@ class RegisterCache {
 
   void Forget(Operand operand);
 
-  // Sets registers aside for as many as fit, in order, and returns which has what.
+  // Reserves registers for as many of `contents` as fit, in order, and returns the assignment.
   Contents Reserve(std::span<const Content> contents);
 
   const Contents& contents() const { return contents_; }
   void Assume(const Contents& contents);
-  void Restore(const Contents& contents);  // Loads what is not there.
+  void Restore(const Contents& contents);  // Emits loads for whatever is missing.
 
  private:
   static Gp GeneralAt(int index);

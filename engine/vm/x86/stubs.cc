@@ -1,5 +1,5 @@
-// Where a simulation spends its time. Events, the queue, resources and instructions are all
-// compiled into each stub that needs them.
+// The stubs, which are where a simulation spends most of its time. Each has its instruction inlined
+// into it, and, if it may block, the event queue and the fast paths of resources too.
 
 #include "engine/vm/x86/stubs.h"
 
@@ -17,11 +17,13 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-// A call that is often served at once is quicker if it need not save the registers that this takes.
+// NextProcess needs many registers. A stub whose call is often served at once is quicker if it does
+// not have to save them, so it calls this.
 [[gnu::noinline]] Process* NextProcessOutOfLine(Runtime& vm) { return NextProcess(vm); }
 
-// Runs a copy of the instruction whose operands are statics made for the purpose. The compiler sees
-// through that, and leaves the values in their registers.
+// Runs an instruction whose operands machine code has passed in registers. It builds a copy of the
+// instruction that reads them from a local array. The C++ compiler optimises the copy and the array
+// away, and leaves the values in their registers.
 template <Opcode kOpcode, auto kInstruction>
 [[gnu::always_inline]] inline Flow RunWith(const Cursor& at, Runtime& vm, Value object,
                                            const std::array<double, 4>& numbers) {

@@ -1,5 +1,5 @@
-// How machine code runs an instruction that it does not do itself: it calls a stub, which is the
-// instruction's C++ and whatever follows from it.
+// Machine code runs any instruction that it does not implement itself by calling a stub. The stub
+// runs the instruction's C++ definition, and then finds the next process if this one has blocked.
 
 #ifndef MANYRUN_ENGINE_VM_X86_STUBS_H_
 #define MANYRUN_ENGINE_VM_X86_STUBS_H_
@@ -14,11 +14,11 @@ class Runtime;
 
 namespace manyrun::vm::x86 {
 
-// Returns null to go on with the next instruction. Otherwise it gives the process to run next, from
-// its ResumePoint, which may be vm.jit.halt.
+// Returns null to continue with the next instruction. Otherwise it returns the process to run next,
+// from its ResumePoint, which may be vm.jit.halt.
 //
-// Where GetsOperands, it is passed the values that the instruction reads: any object as `object`,
-// and the rest in order.
+// If GetsOperands is true of the opcode, the stub is passed the values that the instruction reads:
+// any object or list as `object`, and the rest in order as doubles.
 using Stub = Process* (*)(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
                           Value object, double, double, double, double);
 

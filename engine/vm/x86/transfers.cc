@@ -17,7 +17,7 @@ void SwitchProcess(Emitter& as) {
   as.jmp(qword_ptr(rax, offsetof(Instruction, code)));
 }
 
-// An entry to a place that machine code also reaches by itself.
+// Adds an entry point for a position that the preceding machine code also reaches directly.
 void Translator::AddEntry(int32_t position, const Place& place) {
   as_.Cold([this, position, place] {
     Enter(position);
@@ -33,7 +33,7 @@ void Translator::Enter(int32_t position) {
   ResetRegisters();
 }
 
-// After other code has run.
+// To be called after other code has run, and so may have changed the registers.
 void Translator::ResetRegisters() {
   as_.vxorpd(kZero, kZero, kZero);
   cache_.Assume({});
@@ -53,7 +53,7 @@ void Translator::Call(int32_t position) {
     as_.jnz(switch_);
     return ResetRegisters();
   }
-  // Each of these has a jump of its own, which helps the processor to predict it.
+  // Each blocking call gets its own indirect jump, which helps branch prediction.
   const Label next = as_.newLabel();
   if (MayBlock(opcode) && !AlwaysBlocks(opcode)) {
     as_.test(rax, rax);
@@ -73,7 +73,7 @@ void Translator::PassOperands(const Instruction& instruction) {
     const Operand operand = instruction.*kInstructionFields[field];
     if (IsObject(instruction.opcode, field)) {
       as_.mov(r8, SlotOf(operand));
-    } else if (numbers < 3) {  // The last one's register is the cache's.
+    } else if (numbers < 3) {  // xmm3 belongs to the cache, so it is loaded last.
       as_.vmovapd(xmm(numbers++), cache_.Number(operand));
     } else {
       as_.vmovsd(xmm(numbers++), SlotOf(operand));

@@ -18,7 +18,7 @@ namespace {
 
 namespace virtual_memory = asmjit::VirtMem;
 
-// Asmjit refuses an instruction only for want of memory, or for a bug of ours.
+// Asmjit rejects an instruction only if it is out of memory, or if the translator has a bug.
 struct FirstError final : asmjit::ErrorHandler {
   void handleError(asmjit::Error found, const char* /*message*/,
                    asmjit::BaseEmitter* /*origin*/) override {
@@ -28,7 +28,8 @@ struct FirstError final : asmjit::ErrorHandler {
   asmjit::Error error = asmjit::kErrorOk;
 };
 
-// The memory is never writable and image at once. Null if the system refuses.
+// Copies the code to memory that is never writable and executable at once. Returns null if the
+// operating system refuses.
 std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
   using enum virtual_memory::MemoryFlags;
   const size_t size = holder.codeSize();
@@ -42,7 +43,7 @@ std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
   return is_installed ? memory : nullptr;
 }
 
-// JitCode::enter, and then what leaves it, whose offset is returned.
+// Emits JitCode::enter, and then the code that returns from it. Returns the offset of the latter.
 size_t EmitEnterAndLeave(Emitter& as) {
   constexpr std::array kPreserved = {rbx, rbp, r12, r13, r14, r15};
   as.endbr64();

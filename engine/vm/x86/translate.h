@@ -17,7 +17,7 @@ inline constexpr bool kIsBuilt = true;
 inline constexpr bool kIsBuilt = false;
 #endif
 
-// As MakeJitCode.
+// Implements MakeJitCode, of vm/jit.h.
 std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instruction> code);
 
 }  // namespace manyrun::vm::x86

@@ -28,8 +28,9 @@ inline Mem ItemsOf(const Gp& cell) { return qword_ptr(cell, offsetof(Cell, items
 // Jumps to where the process in rax resumes.
 void SwitchProcess(Emitter& as);
 
-// Translates a function in one pass, in the order of the bytecode. Where paths meet, the cache
-// keeps what they agree on. At the head of a tight loop it holds what the loop uses most.
+// Translates a function in one pass, in the order of the bytecode. Where paths merge, the register
+// cache keeps only what they agree on. At the head of an innermost loop that never suspends, it
+// holds the operands that the loop uses most.
 class Translator {
  public:
   // A place where a process can resume.
@@ -65,7 +66,8 @@ class Translator {
   void GoBack(int32_t head);
   void GoTo(int32_t target);
   Label EdgeTo(int32_t target);
-  // Where to go for any but the usual case, before the instruction has stored anything.
+  // The label of the code that calls this instruction's stub. Jump to it only before the
+  // instruction has stored anything.
   Label SlowPath();
 
   // transfers.cc
@@ -121,13 +123,13 @@ class Translator {
   const Loops loops_;
   Emitter& as_;
   RegisterCache cache_;
-  const Label switch_ = as_.newLabel();  // For what seldom needs SwitchProcess.
+  const Label switch_ = as_.newLabel();  // A shared SwitchProcess, for stubs that seldom switch.
 
-  absl::flat_hash_map<int32_t, Place> heads_;  // Of the loops that have been opened.
-  absl::flat_hash_map<int32_t, Place> ahead_;  // What is jumped to, and not yet emitted.
-  int32_t end_of_loop_ = -1;                   // Of the latest to be opened.
+  absl::flat_hash_map<int32_t, Place> heads_;  // The heads of the loops opened so far.
+  absl::flat_hash_map<int32_t, Place> ahead_;  // The targets of forward jumps, not yet emitted.
+  int32_t end_of_loop_ = -1;                   // The end of the loop that was opened last.
   bool is_reachable_ = false;
-  std::optional<Label> jump_;  // Not yet emitted, as its target may come next.
+  std::optional<Label> jump_;  // A jump that is held back, in case its target comes next.
   std::optional<Label> slow_path_;
   std::vector<Entry> entries_;
 };
