@@ -1,1 +1,1 @@
-manyrun_test(process manyrun::process)
+manyrun_test(process manyrun::process run_model)

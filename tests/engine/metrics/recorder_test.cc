@@ -1,4 +1,4 @@
-// The order within an instant, the ways of ending, metrics, series and the sites of random draws.
+// The ways that a replication ends, and its warm-up, metrics, outputs and series.
 
 #include <gtest/gtest.h>
 
@@ -11,58 +11,6 @@
 
 namespace manyrun {
 namespace {
-
-TEST(Instant, HasFiveStages) {
-  RunModel(R"(
-plan = Schedule([0, 1], step=5)
-never = Signal()
-n = Counter()
-flag = 0
-def child(k):
-    print("child", k)
-    n.add()
-def impatient(k):
-    global flag
-    try:
-        never.wait(timeout=5)
-    except Timeout:
-        print("timeout", k)
-        flag += 1
-        spawn(child, k)
-def wait(least):
-    wait_until(lambda: plan.value + flag >= least)
-    print("condition", least)
-def ordinary(k):
-    delay(5)
-    print("ordinary", k, plan.value)
-    delay(0)
-    print("behind", k)
-spawn(impatient, 1)
-spawn(impatient, 2)
-spawn(wait, 2)
-spawn(wait, 1)
-spawn(ordinary, 1)
-spawn(ordinary, 2)
-)",
-           {.until = 6, .warmup = 5})
-      .ExpectLog(
-          "5 ordinary 1 1 | 5 ordinary 2 1 | 5 behind 1 | 5 behind 2 | 5 condition 1 | "
-          "5 timeout 1 | 5 child 1 | 5 condition 2 | 5 timeout 2 | 5 child 2")
-      .ExpectMetrics({{"n", 0}});
-}
-
-TEST(Instant, ADelayTooShortToMoveTheClockGoesBehindWhatIsDue) {
-  RunModel(R"(
-def tick(k, t):
-    delay(1e9)
-    delay(t)
-    print(k)
-spawn(tick, 1, 1e-12)
-spawn(tick, 2, 0)
-spawn(tick, 3, 1e-12)
-)")
-      .ExpectLog("1000000000 1 | 1000000000 2 | 1000000000 3");
-}
 
 constexpr const char* kTicker = R"(
 ticks = Counter()
@@ -360,63 +308,6 @@ TEST(Series, AreUndefinedForAnIntervalThatIsNotRunToItsEnd) {
   const ModelRun run =
       RunModel(kTicker, {.until = 9, .max_events = 3, .series_every = 3, .series_points = 3});
   EXPECT_EQ(Series(run, "v"), std::vector({4.0 / 3, -1.0, -1.0}));
-}
-
-// What `model` prints.
-std::vector<std::string> Draws(const std::string& model, uint64_t seed = 1, int replication = 0) {
-  const ModelRun run = RunModel(model, {.seed = seed}, replication);
-  EXPECT_FALSE(run.error) << run.error->message;
-  return run.Log();
-}
-
-TEST(Sites, DependOnSeedAndReplication) {
-  const std::string model = "x = random()\nprint(x)";
-  EXPECT_NE(Draws(model), Draws(model, 2));
-  EXPECT_NE(Draws(model), Draws(model, 1, 1));
-  EXPECT_NE(Draws(model, 2, 1), Draws(model, 1, 2));
-}
-
-TEST(Sites, AreKeyedByFunctionDistributionAndRank) {
-  const auto plain = Draws("def f():\n    print(0)\n    x = random()\n    print(x)\nf()");
-  EXPECT_EQ(plain, Draws(R"(
-def g():
-    return random()
-def f():
-    y = g() + exponential(1)
-    print(0)
-    x = random()
-    y = random()
-    print(x)
-z = random()
-f()
-)"));
-  EXPECT_NE(plain,
-            Draws("def f():\n    print(0)\n    y = random()\n    x = random()\n    print(x)\nf()"));
-  EXPECT_NE(plain, Draws("def g():\n    print(0)\n    x = random()\n    print(x)\ng()"));
-}
-
-TEST(Sites, OfOneNameShareASequence) {
-  EXPECT_EQ(Draws("xs = [random(stream='s') for _ in range(3)]\nprint(xs)"), Draws(R"(
-def f():
-    return random(stream="s")
-xs = [f(), random(stream="s"), f()]
-print(xs)
-)"));
-}
-
-TEST(Sites, EachArrivalsCallMadeHasItsOwn) {
-  const std::string show = "def f(n):\n    if n == shown:\n        print()\n";
-  const std::string two = "for n in range(2):\n    arrivals(f, n, rate=1, until=20)\n";
-  const std::string one = "for n in range(1):\n    arrivals(f, n, rate=1, until=20)\n";
-  EXPECT_EQ(Draws("shown = 0\n" + show + two), Draws("shown = 0\n" + show + one));
-  EXPECT_NE(Draws("shown = 0\n" + show + two), Draws("shown = 1\n" + show + two));
-}
-
-TEST(Sites, AntitheticReplicationsMirror) {
-  const char* model = "v = Level(random())";
-  const RunSettings settings = {.antithetic = true};
-  EXPECT_NEAR(RunModel(model, settings, 2)["v.final"] + RunModel(model, settings, 3)["v.final"], 1,
-              1e-12);
 }
 
 }  // namespace

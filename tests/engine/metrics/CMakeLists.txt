@@ -1,0 +1,1 @@
+manyrun_test(metrics run_model)

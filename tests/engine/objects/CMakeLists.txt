@@ -1,0 +1,1 @@
+manyrun_test(objects run_model)
