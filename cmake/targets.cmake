@@ -78,13 +78,33 @@ function(manyrun_gcc_options source)
   file(APPEND ${PROJECT_BINARY_DIR}/gcc_options.txt ${lines})
 endfunction()
 
+# manyrun_show_test_headers(TARGET)
+#
+# Lets TARGET and its users include headers under tests/ and bench/. The repository root is on no
+# include path, since that would also show every private header of every library.
+function(manyrun_show_test_headers target)
+  set(view ${PROJECT_BINARY_DIR}/test_include)
+  file(MAKE_DIRECTORY ${view})
+  foreach(folder tests bench)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  endforeach()
+  target_include_directories(${target} PUBLIC ${view})
+endfunction()
+
 # manyrun_test(NAME library...)
 #
-# Builds the current folder as the GoogleTest program NAME_test.
+# Builds the current folder as the GoogleTest program NAME_test. It can include the private headers
+# of the manyrun:: libraries that it names.
 function(manyrun_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
-  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR})
+  manyrun_show_test_headers(${name}_test)
+  foreach(library IN LISTS ARGN)
+    if(library MATCHES "^manyrun::(.*)")
+      target_include_directories(${name}_test PRIVATE
+                                 ${PROJECT_BINARY_DIR}/private_include/${CMAKE_MATCH_1})
+    endif()
+  endforeach()
   target_compile_definitions(${name}_test PRIVATE MANYRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising a test takes far longer than running it.
   target_compile_options(${name}_test PRIVATE -O0)

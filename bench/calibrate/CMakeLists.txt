@@ -1,6 +1,6 @@
 # The tests run quick versions of the same studies.
 add_library(manyrun_calibration STATIC cases.cc studies.cc)
-target_include_directories(manyrun_calibration PUBLIC ${PROJECT_SOURCE_DIR})
+manyrun_show_test_headers(manyrun_calibration)
 target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment manyrun::language
                                           manyrun::script_model)
 

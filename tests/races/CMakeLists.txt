@@ -10,7 +10,7 @@ set(sanitized -fsanitize=thread -U__SANITIZE_THREAD__ -g1)
 add_executable(races_test EXCLUDE_FROM_ALL server_test.cc
                ${PROJECT_SOURCE_DIR}/tests/engine/experiment/run/runner_test.cc)
 set_target_properties(races_test PROPERTIES UNITY_BUILD OFF)
-target_include_directories(races_test PRIVATE ${PROJECT_SOURCE_DIR})
+manyrun_show_test_headers(races_test)
 target_compile_options(races_test PRIVATE ${sanitized} -O0)
 target_link_options(races_test PRIVATE ${sanitized})
 target_link_libraries(races_test PRIVATE manyrun::server_service manyrun_calibration

@@ -1,8 +1,9 @@
 find_package(absl CONFIG REQUIRED)
 find_package(SQLiteCpp CONFIG REQUIRED)
 
-manyrun_test(server manyrun::server manyrun::proto manyrun::experiment absl::str_format
-             SQLiteCpp)
+manyrun_test(server manyrun::server manyrun::server_calls manyrun::server_convert
+             manyrun::server_store manyrun::server_transport manyrun::proto manyrun::experiment
+             absl::str_format SQLiteCpp)
 # The subfolders mirror those of server/. They share one program, as linking gRPC is slow.
 # experiments/ has a program of its own, which loads plugins.
 foreach(folder base host convert store jobs cluster calls service transport)

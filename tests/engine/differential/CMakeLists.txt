@@ -2,7 +2,7 @@ find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 
 add_library(model_grammar STATIC grammar.cc)
-target_include_directories(model_grammar PUBLIC ${PROJECT_SOURCE_DIR})
+manyrun_show_test_headers(model_grammar)
 target_compile_definitions(model_grammar PUBLIC MANYRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(model_grammar PRIVATE absl::strings)
 
@@ -11,7 +11,7 @@ target_link_libraries(write_models PRIVATE model_grammar fmt::fmt)
 
 # The fuzzer uses this too.
 add_library(model_agreement STATIC agreement.cc)
-target_include_directories(model_agreement PUBLIC ${PROJECT_SOURCE_DIR})
+manyrun_show_test_headers(model_agreement)
 target_link_libraries(model_agreement PUBLIC manyrun::language manyrun::vm)
 
 add_executable(differential_test differential_test.cc)

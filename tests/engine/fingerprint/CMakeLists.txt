@@ -1,1 +1,2 @@
-manyrun_test(fingerprint manyrun::experiment manyrun::script_model manyrun::language manyrun::vm)
+manyrun_test(fingerprint manyrun::experiment manyrun::script_model manyrun::language
+             manyrun::language_check manyrun::vm)

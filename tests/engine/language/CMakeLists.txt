@@ -1,1 +1,1 @@
-manyrun_test(language manyrun::language)
+manyrun_test(language manyrun::language manyrun::random)

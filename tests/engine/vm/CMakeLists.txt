@@ -1,6 +1,6 @@
 # Runs a model from its text, for the tests of this folder and of the layers below the VM.
 add_library(run_model STATIC run_model.cc)
-target_include_directories(run_model PRIVATE ${PROJECT_SOURCE_DIR})
+manyrun_show_test_headers(run_model)
 target_compile_options(run_model PRIVATE -O0)
 target_link_libraries(run_model PUBLIC manyrun::language manyrun::vm GTest::gtest)
 
