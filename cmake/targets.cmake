@@ -80,12 +80,12 @@ endfunction()
 
 # manyrun_show_test_headers(TARGET)
 #
-# Lets TARGET and its users include headers under tests/ and bench/. The repository root is on no
-# include path, since that would also show every private header of every library.
+# Lets TARGET and its users include headers under tests/, bench/ and examples/. The repository root
+# is on no include path, since that would also show every private header of every library.
 function(manyrun_show_test_headers target)
   set(view ${PROJECT_BINARY_DIR}/test_include)
   file(MAKE_DIRECTORY ${view})
-  foreach(folder tests bench)
+  foreach(folder tests bench examples)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
   endforeach()
   target_include_directories(${target} PUBLIC ${view})
