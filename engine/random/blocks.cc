@@ -114,12 +114,13 @@ namespace {
 
 constexpr HWY_STATIC_DISPATCH(OneLane) kOneLane;
 
-void FillOneAtATime(const PhiloxSequence& sequence, uint64_t counter, Variate variate,
-                    std::span<double> block) {
+// HWY_ATTR gives a function the target options of the Highway code that is inlined into it.
+HWY_ATTR void FillOneAtATime(const PhiloxSequence& sequence, uint64_t counter, Variate variate,
+                             std::span<double> block) {
   HWY_STATIC_DISPATCH(Fill)(kOneLane, sequence, counter, variate, block);
 }
 
-void InvertOneAtATime(Variate variate, std::span<double> block) {
+HWY_ATTR void InvertOneAtATime(Variate variate, std::span<double> block) {
   HWY_STATIC_DISPATCH(Invert)(kOneLane, variate, block);
 }
 
@@ -168,7 +169,7 @@ void FillBlock(const PhiloxSequence& sequence, uint64_t counter, Variate variate
   ChosenFiller().fill(sequence, counter, variate, block);
 }
 
-std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t counter) {
+HWY_ATTR std::array<double, 2> UniformPair(const PhiloxSequence& sequence, uint64_t counter) {
   std::array<double, 2> pair;
   HWY_STATIC_DISPATCH(Philox)(kOneLane, sequence, counter, &pair[0], &pair[1]);
   return pair;

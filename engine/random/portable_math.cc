@@ -169,7 +169,9 @@ double Exp(double x) {
 
 double Expm1(double x) { return x > 700 ? Exp(x) : Sleef_cinz_expm1d1_u10purec(x); }
 
-double Log(double x) {
+// HWY_ATTR gives a function the target options of the Highway code that is inlined into it. On Arm
+// these differ from the defaults.
+HWY_ATTR double Log(double x) {
   if (!(x > 0 && std::isnormal(x))) [[unlikely]] {
     return Sleef_cinz_logd1_u10purec(x);
   }
@@ -201,7 +203,7 @@ double NormalCdf(double z) {
   return Sleef_cinz_erfcd1_u15purec(-z / std::numbers::sqrt2) / 2;
 }
 
-double NormalQuantile(double p) {
+HWY_ATTR double NormalQuantile(double p) {
   return hn::GetLane(lanes::NormalQuantile(kOneLane, hn::Set(kOneLane, p)));
 }
 
