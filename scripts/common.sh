@@ -10,11 +10,16 @@ die() {
   exit 2
 }
 
+# packages_of GROUP: prints that group of packages.txt, one to a line.
+packages_of() {
+  awk -v group="$1" '$1 == group { for (i = 2; i <= NF; i++) print $i }' \
+    "$root/scripts/packages.txt"
+}
+
 # install_packages GROUP: installs what is missing of that group of packages.txt.
 install_packages() {
   local package wanted missing=() as_root=()
-  mapfile -t wanted < <(awk -v group="$1" '$1 == group { for (i = 2; i <= NF; i++) print $i }' \
-    "$root/scripts/packages.txt")
+  mapfile -t wanted < <(packages_of "$1")
   if ! command -v apt-get >/dev/null; then
     echo "Not Debian or Ubuntu, so assuming that you have the equivalents of: ${wanted[*]}" >&2
     return
