@@ -212,10 +212,15 @@ absl::StatusOr<v1::Validation> Client::Validate(const v1::ExperimentSpec& spec,
                                                 const std::stop_token& stop) const {
   v1::ValidateRequest request;
   *request.mutable_spec() = spec;
+  return Validate(request, stop);
+}
+
+absl::StatusOr<v1::Validation> Client::Validate(const v1::ValidateRequest& request,
+                                                const std::stop_token& stop) const {
   std::optional<v1::Validation> validation;
   const absl::Status status =
       CallStreaming(*connection_, &Stub::Validate, request, stop, [&](const auto& response) {
-        if (response->has_rejection()) return Rejected(spec, response->rejection());
+        if (response->has_rejection()) return Rejected(request.spec(), response->rejection());
         if (response->has_validation()) validation = std::move(*response->mutable_validation());
         return absl::OkStatus();
       });

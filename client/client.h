@@ -83,6 +83,10 @@ class Client {
   absl::StatusOr<v1::Validation> Validate(const v1::ExperimentSpec& spec,
                                           const std::stop_token& stop = {}) const;
 
+  // For a request that sets more than the spec.
+  absl::StatusOr<v1::Validation> Validate(const v1::ValidateRequest& request,
+                                          const std::stop_token& stop = {}) const;
+
   absl::StatusOr<v1::TraceEnd> Trace(const v1::TraceRequest& request,
                                      const Callback<v1::TraceBatch>& on_batch,
                                      const std::stop_token& stop = {}) const;

@@ -1,7 +1,9 @@
 #include "engine/bytecode/disassembler.h"
 
+#include <iterator>
 #include <string_view>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
@@ -16,16 +18,6 @@ std::string ListText(const NumberList& list) {
                       absl::StrJoin(list.lists, ",", append_list), "]");
 }
 
-std::string OperandText(const Program& program, Operand operand) {
-  if (operand >= 0) return absl::StrCat("r", operand);
-  const auto& [value, is_global] = program.statics[~operand];
-  if (is_global) return absl::StrCat("g", ~operand);
-  if (const double* number = std::get_if<double>(&value)) return absl::StrCat(*number);
-  if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value))
-    return ListText(**list);
-  return std::holds_alternative<NoneConstant>(value) ? "None" : "Unassigned";
-}
-
 std::string InstructionText(const Program& program, const Function& function, int position) {
   const Instruction& instruction = program.code[function.entry + position];
   const std::string_view signature = SignatureOf(instruction.opcode);
@@ -33,7 +25,7 @@ std::string InstructionText(const Program& program, const Function& function, in
   for (size_t i = 0; i < signature.size(); ++i) {
     const int32_t field = instruction.*kInstructionFields[i];
     if (IsIntegerField(signature[i])) {
-      absl::StrAppend(&text, " #", field);
+      absl::StrAppend(&text, " ", IntegerText(program, signature[i], field));
     } else if (signature[i] == 'j') {
       absl::StrAppend(&text, " ->", position + field);
     } else if (signature[i] != '-') {
@@ -48,12 +40,38 @@ std::string InstructionText(const Program& program, const Function& function, in
 
 }  // namespace
 
+std::string OperandText(const Program& program, Operand operand) {
+  if (operand >= 0) return absl::StrCat("r", operand);
+  const auto& [value, is_global] = program.statics[~operand];
+  if (is_global) return absl::StrCat("g", ~operand);
+  if (const double* number = std::get_if<double>(&value)) return absl::StrCat(*number);
+  if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value))
+    return ListText(**list);
+  return std::holds_alternative<NoneConstant>(value) ? "None" : "Unassigned";
+}
+
+std::string IntegerText(const Program& program, char letter, int32_t integer) {
+  if (letter == 'F' && integer != kNoFunction) return FunctionTitle(program, integer);
+  if (letter != 'T' && letter != 'M') return absl::StrCat("#", integer);
+  const std::string text =
+      letter == 'T' ? program.texts[integer] : absl::StrJoin(program.formats[integer].pieces, "{}");
+  return absl::StrCat("'", absl::Utf8SafeCHexEscape(text), "'");
+}
+
+std::string FunctionTitle(const Program& program, int32_t index) {
+  const Function& function = program.functions[index];
+  if (function.is_lambda) {
+    return absl::StrCat(function.name, "@", function.span.line, ":", function.span.column);
+  }
+  return index == 0 ? "top level" : function.name;
+}
+
 std::string Disassemble(const Program& program) {
   std::string listing;
-  for (const Function& function : program.functions) {
+  for (int32_t index = 0; index < std::ssize(program.functions); ++index) {
+    const Function& function = program.functions[index];
     if (function.length == 0) continue;
-    absl::StrAppend(&listing, function.name.empty() ? "top level" : function.name, ": stack ",
-                    function.stack_size, "\n");
+    absl::StrAppend(&listing, FunctionTitle(program, index), ": stack ", function.stack_size, "\n");
     for (int position = 0; position < function.length; ++position) {
       absl::StrAppend(&listing, "  ", InstructionText(program, function, position), "\n");
     }

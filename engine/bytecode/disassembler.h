@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_BYTECODE_DISASSEMBLER_H_
 #define MANYRUN_ENGINE_BYTECODE_DISASSEMBLER_H_
 
+#include <cstdint>
 #include <string>
 
 #include "engine/bytecode/program.h"
@@ -11,6 +12,11 @@ namespace manyrun {
 // Registers are r0, globals g0, jumps ->7, and other integers #3. Positions count from the
 // function's start.
 std::string Disassemble(const Program& program);
+
+// The parts of a listing, which that of the IR shares. `letter` is from a signature.
+std::string OperandText(const Program& program, Operand operand);
+std::string IntegerText(const Program& program, char letter, int32_t integer);
+std::string FunctionTitle(const Program& program, int32_t index);
 
 }  // namespace manyrun
 

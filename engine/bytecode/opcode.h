@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <string_view>
 
 #include "engine/bytecode/opcode_table.h"
@@ -39,6 +40,13 @@ inline constexpr Set kStartsProcesses = 1 << 10 | kActs;
 inline constexpr Set kChangesList = 1 << 11 | kActs;
 inline constexpr Set kSetsVariable = 1 << 12 | kActs;  // Only a condition can be waiting for it.
 inline constexpr Set kWakes = 1 << 13 | kActs;         // In some way other than those above.
+
+// The VM may evaluate its functions, on the registers from its run upwards.
+inline constexpr Set kRunsCallback = 1 << 14 | kActs;
+
+// Its result is a whole number, or else not finite: always, or whenever its operands are.
+inline constexpr Set kGivesWhole = 1 << 15;
+inline constexpr Set kKeepsWhole = 1 << 16;
 }  // namespace trait
 
 // What an instruction reads, through its operands, that another process could change. A
@@ -79,10 +87,37 @@ constexpr bool Has(Opcode opcode, trait::Set traits) {
 }
 constexpr bool FallsThrough(Opcode opcode) { return !Has(opcode, trait::kNeverContinues); }
 constexpr bool MayBlock(Opcode opcode) { return Has(opcode, trait::kMayBlock); }
+constexpr bool IsPure(Opcode opcode) {
+  return (FactsOf(opcode).traits & (trait::kFails | trait::kNeverContinues | trait::kRaises)) == 0;
+}
+
+// Whether other functions may run, and change things, before the next instruction does.
+constexpr bool Suspends(Opcode opcode) { return MayBlock(opcode) || opcode == Opcode::kCall; }
+
+// Whether a function's frame starts at its run, so that the function overwrites all above that.
+constexpr bool OpensFrame(Opcode opcode) {
+  return opcode == Opcode::kCall || Has(opcode, trait::kRunsCallback);
+}
+
+// The first field whose letter is one of these, if there is any.
+constexpr std::optional<size_t> FindField(Opcode opcode, std::string_view letters) {
+  const size_t field = SignatureOf(opcode).find_first_of(letters);
+  return field != std::string_view::npos ? std::optional(field) : std::nullopt;
+}
+constexpr std::optional<size_t> ResultFieldOf(Opcode opcode) { return FindField(opcode, "ws"); }
+constexpr std::optional<size_t> RunFieldOf(Opcode opcode) { return FindField(opcode, "r"); }
+
+// In registers. An iterator over a range has its next number, its end and its step. One over a list
+// has the list, and the index of its next item.
+constexpr int ResultWidth(Opcode opcode) {
+  if (opcode == Opcode::kStartRange) return 3;
+  if (opcode == Opcode::kStartList) return 2;
+  return ResultFieldOf(opcode) ? 1 : 0;
+}
 
 // These classify a letter of a signature.
 constexpr bool IsValueField(char letter) {
-  return letter == 'n' || letter == 'x' || letter == 'c' || letter == 'o' || letter == 'v';
+  return std::string_view("nxcovt").find(letter) != std::string_view::npos;
 }
 constexpr bool IsIntegerField(char letter) {
   return letter == 'i' || (letter >= 'A' && letter <= 'Z');

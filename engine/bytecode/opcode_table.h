@@ -7,8 +7,9 @@
 // c, d, e. Fields past its end are unused.
 //
 //   Results   w  a register, written after all inputs are read       g  a global
+//             s  the registers of a new iterator (see ResultWidth)
 //   Values    n  a number       x  a number that is usually whole    v  a value of any type
-//             c  a cell         o  a simulation object or process
+//             c  a cell         o  a simulation object or process                    t  an iterator
 //             r  the first of a run of consecutive registers
 //   Indices   F  a function     S  a draw site      P  a parameter   D  an object's declaration
 //             T  a text         M  a message (Format), whose values are the run
@@ -24,21 +25,21 @@
 
 // Arithmetic on numbers, as in Python.
 #define MANYRUN_NUMBER_OPCODES(X)                                                                  \
-  X(Add, "wnn", kPure, kNothing)                                                                   \
-  X(Subtract, "wnn", kPure, kNothing)                                                              \
-  X(Multiply, "wnn", kPure, kNothing)                                                              \
+  X(Add, "wnn", kKeepsWhole, kNothing)                                                             \
+  X(Subtract, "wnn", kKeepsWhole, kNothing)                                                        \
+  X(Multiply, "wnn", kKeepsWhole, kNothing)                                                        \
   X(Divide, "wnn", kFails, kNothing)                                                               \
-  X(FloorDivide, "wxx", kFails, kNothing)                                                          \
-  X(Modulo, "wxx", kFails, kNothing)                                                               \
+  X(FloorDivide, "wxx", kFails | kGivesWhole, kNothing)                                            \
+  X(Modulo, "wxx", kFails | kKeepsWhole, kNothing)                                                 \
   X(Power, "wnn", kFails, kNothing)                                                                \
-  X(Negate, "wn", kPure, kNothing)                                                                 \
-  X(Min, "wnn", kPure, kNothing)                  /* NaN if either is NaN */                       \
-  X(Max, "wnn", kPure, kNothing)                                                                   \
-  X(Abs, "wn", kPure, kNothing)                                                                    \
-  X(Floor, "wn", kFails, kNothing)                                                                 \
-  X(Ceil, "wn", kFails, kNothing)                                                                  \
-  X(Truncate, "wn", kFails, kNothing)                                                              \
-  X(Round, "wn", kFails, kNothing)                                                                 \
+  X(Negate, "wn", kKeepsWhole, kNothing)                                                           \
+  X(Min, "wnn", kKeepsWhole, kNothing)            /* NaN if either is NaN */                       \
+  X(Max, "wnn", kKeepsWhole, kNothing)                                                             \
+  X(Abs, "wn", kKeepsWhole, kNothing)                                                              \
+  X(Floor, "wn", kFails | kGivesWhole, kNothing)                                                   \
+  X(Ceil, "wn", kFails | kGivesWhole, kNothing)                                                    \
+  X(Truncate, "wn", kFails | kGivesWhole, kNothing)                                                \
+  X(Round, "wn", kFails | kGivesWhole, kNothing)                                                   \
   X(RoundToDigits, "wnn", kFails, kNothing)                                                        \
   X(Sqrt, "wn", kFails, kNothing)                                                                  \
   X(Exp, "wn", kFails, kNothing)                                                                   \
@@ -46,7 +47,7 @@
   X(Sin, "wn", kFails, kNothing)                                                                   \
   X(Cos, "wn", kFails, kNothing)
 
-// Moves, checks, jumps and calls. Only Loop, ForRange and ForList may jump backwards.
+// Moves, checks, jumps and calls. Only Loop may jump backwards.
 #define MANYRUN_CONTROL_OPCODES(X)                                                                 \
   X(Move, "wv", kPure, kNothing)                                                                   \
   X(CheckAssigned, "-vT", kFails, kNothing)       /* fails if a is Unassigned; b is its name */    \
@@ -64,22 +65,26 @@
   X(JumpUnlessEqual, "jnn", kPure, kNothing)                                                       \
   X(JumpIfSame, "jvv", kPure, kNothing)           /* tests identity */                             \
   X(JumpUnlessSame, "jvv", kPure, kNothing)                                                        \
-  X(Loop, "j", kNeverContinues, kNothing)                                                          \
-  /* StartRange: sets up three registers at a for range(b, c, d) */                                \
-  X(StartRange, "-rxxx", kFails, kNothing)                                                         \
-  /* ForRange: if the range at a has a next number, puts it in b and jumps */                      \
-  X(ForRange, "jrw", kActs, kNothing)                                                              \
-  /* StartList: sets up two registers at a to walk the list or tuple b */                          \
-  X(StartList, "-rc", kPure, kItemsOfB)                                                            \
-  /* ForList: if the walk at a has a next item, puts it in b and jumps */                          \
-  X(ForList, "jrw", kActs, kNothing)                                                               \
+  X(Loop, "ji", kNeverContinues, kNothing)        /* counts a steps of work */                     \
+  X(StartRange, "sxxx", kFails, kNothing)         /* an iterator over range(a, b, c) */            \
+  /* ForRange: jumps if a has run out, or else gives its next number; c is its step, or 0 */       \
+  X(ForRange, "jtwi", kActs | kGivesWhole, kNothing)                                               \
+  X(StartList, "sc", kPure, kItemsOfA)            /* an iterator over a list or tuple */           \
+  /* ForList: jumps if a has run out, or else gives its next item */                               \
+  X(ForList, "jtw", kActs, kNothing)                                                               \
   /* Call: the callee's frame starts at b; b - 1 gets the return address */                        \
   X(Call, "wFr", kActs | kRaises, kNothing)                                                        \
   /* Return: in a process's own function, ends the process */                                      \
   X(Return, "-v", kNeverContinues, kNothing)                                                       \
-  X(EndFragment, "-v", kNeverContinues, kNothing)                                                  \
+  X(EndCallback, "-v", kNeverContinues, kNothing) /* returns a to the VM */                        \
   X(Fail, "-Mr", kFails | kNeverContinues, kNothing) /* a model error */                           \
-  X(Print, "jMr", kActs, kNothing)
+  /* RunPrint: if there is a trace, evaluates the callback a, which ends with a Print */           \
+  X(RunPrint, "-Fr", kActs | kRunsCallback, kNothing)                                              \
+  X(Print, "-Mr", kActs, kNothing)                                                                 \
+  /* WatchGlobal: tells the condition that is being evaluated, if any, what it has read */         \
+  X(WatchGlobal, "g", kActs, kNothing)                                                             \
+  /* Watch: does that for what the opcode c reads, given the operands a and b */                   \
+  X(Watch, "-vvi", kActs, kNothing)
 
 // Lists, tuples and records, which are all cells of values on the heap.
 #define MANYRUN_CELL_OPCODES(X)                                                                    \
@@ -89,7 +94,7 @@
   /* GetItem: of a list or tuple; a negative index counts from the end */                          \
   X(GetItem, "wcx", kFails, kItem)                                                                 \
   X(SetItem, "-cxv", kChangesList, kNothing)      /* a[b] = c */                                   \
-  X(Length, "wc", kPure, kLength)                                                                  \
+  X(Length, "wc", kGivesWhole, kLength)                                                            \
   /* CheckLength: fails unless the list a unpacks into b names */                                  \
   X(CheckLength, "-ci", kFails, kLength)                                                           \
   X(Append, "-cv", kChangesList, kNothing)                                                         \
@@ -98,16 +103,14 @@
   X(Pop, "wcn", kChangesList, kNothing)           /* a.pop(b) */                                   \
   X(Remove, "-cv", kChangesList, kContents)                                                        \
   X(Clear, "-c", kChangesList, kNothing)                                                           \
-  X(IndexOf, "wcv", kFails, kContents)            /* a.index(b) */                                 \
-  X(Contains, "wcv", kPure, kContents)            /* b in a */                                     \
-  X(Least, "wc", kPure, kItemsOfA)                                                                 \
-  X(Greatest, "wc", kPure, kItemsOfA)                                                              \
+  X(IndexOf, "wcv", kFails | kGivesWhole, kContents) /* a.index(b) */                              \
+  X(Contains, "wcv", kGivesWhole, kContents)      /* b in a */                                     \
   X(Concatenate, "wcc", kFails, kContents)        /* a new cell of a's shape */                    \
   X(Repeat, "wcn", kFails, kItemsOfA)             /* a new cell of a's shape, a * b */             \
   X(RepeatInPlace, "-cn", kChangesList, kNothing) /* a *= b */                                     \
   /* Sort: a new list: a in stable order of the keys b, descending if c */                         \
   X(Sort, "wccn", kFails, kContents)                                                               \
-  X(Equals, "wvv", kPure, kContents)              /* Python's == on values of any type */          \
+  X(Equals, "wvv", kGivesWhole, kContents)        /* Python's == on values of any type */          \
   /* Order: of tuples or lists: -1, 0 or 1, or NaN if a NaN decides */                             \
   X(Order, "wvv", kFails, kContents)
 
@@ -120,13 +123,13 @@
   X(ResourceCapacity, "wo", kFails, kObject)                                                       \
   X(ResourceBusy, "wo", kFails, kObject)                                                           \
   X(ResourceFree, "wo", kFails, kObject)                                                           \
-  X(ResourceQueueLength, "wo", kFails, kObject)                                                    \
+  X(ResourceQueueLength, "wo", kFails | kGivesWhole, kObject)                                      \
   X(ResourceBusyTime, "wo", kFails, kObject)                                                       \
   X(ContainerLevel, "wo", kFails, kObject)                                                         \
-  X(StoreSize, "wo", kFails, kObject)                                                              \
+  X(StoreSize, "wo", kFails | kGivesWhole, kObject)                                                \
   /* StoreItems: a new list, in the order that the items would leave */                            \
   X(StoreItems, "wo", kFails, kObject)                                                             \
-  X(SignalQueueLength, "wo", kFails, kObject)                                                      \
+  X(SignalQueueLength, "wo", kFails | kGivesWhole, kObject)                                        \
   X(ScheduleValue, "wo", kFails, kObject)                                                          \
   X(LevelValue, "wo", kFails, kObject)                                                             \
   X(Metric, "wMr", kFails, kNothing)              /* the metric whose name is the message */       \
@@ -136,8 +139,8 @@
 #define MANYRUN_DRAW_OPCODES(X)                                                                    \
   X(Random, "wS", kActs, kNothing)                                                                 \
   X(Uniform, "wSnn", kActs, kNothing)             /* low, high */                                  \
-  X(RandInt, "wSnn", kActs, kNothing)             /* low, high */                                  \
-  X(Bernoulli, "wSn", kActs, kNothing)            /* p */                                          \
+  X(RandInt, "wSnn", kActs | kGivesWhole, kNothing) /* low, high */                                \
+  X(Bernoulli, "wSn", kActs | kGivesWhole, kNothing) /* p */                                       \
   X(Exponential, "wSn", kActs, kNothing)          /* mean */                                       \
   X(ExponentialByRate, "wSn", kActs, kNothing)    /* rate */                                       \
   X(Normal, "wSnn", kActs, kNothing)              /* mean, sd */                                   \
@@ -151,9 +154,9 @@
   X(Erlang, "wSnn", kActs, kNothing)              /* k, mean */                                    \
   X(Weibull, "wSnn", kActs, kNothing)             /* shape, scale */                               \
   X(Pareto, "wSnn", kActs, kNothing)              /* shape, scale */                               \
-  X(Poisson, "wSn", kActs, kNothing)              /* mean */                                       \
-  X(Binomial, "wSnn", kActs, kNothing)            /* n, p */                                       \
-  X(Geometric, "wSn", kActs, kNothing)            /* p */
+  X(Poisson, "wSn", kActs | kGivesWhole, kNothing) /* mean */                                      \
+  X(Binomial, "wSnn", kActs | kGivesWhole, kNothing) /* n, p */                                    \
+  X(Geometric, "wSn", kActs | kGivesWhole, kNothing) /* p */
 
 // Actions that never block.
 #define MANYRUN_EFFECT_OPCODES(X)                                                                  \
@@ -205,12 +208,12 @@
   X(ContainerPut, "-onn", kPuts, kNothing)        /* container a, timeout b, amount c */           \
   X(ContainerGet, "-onn", kGets, kNothing)                                                         \
   X(StorePut, "-onvn", kPuts, kNothing)           /* store a, timeout b, item c, priority d */     \
-  /* StoreGet: store a, timeout b; fragments c and d, item in e */                                 \
-  X(StoreGet, "wonjjr", kGets, kNothing)                                                           \
+  /* StoreGet: store a, timeout b, callbacks `where` c and `key` d, whose item comes first */      \
+  X(StoreGet, "wonFFr", kGets | kRunsCallback, kNothing)                                           \
   X(SignalWait, "won", kMayBlock, kNothing)       /* signal a, timeout b */                        \
   X(Join, "-on", kJoins, kNothing)                /* process a, timeout b */                       \
   X(JoinAny, "wcn", kJoins, kNothing)             /* processes a, timeout b */                     \
-  X(WaitUntil, "-jn", kMayBlock, kNothing)        /* fragment a, timeout b */
+  X(WaitUntil, "-Fnr", kMayBlock | kRunsCallback, kNothing) /* condition a, timeout b */
 
 // Specialised forms of the calls above, for when their options are left alone. Each operand keeps
 // its field.
@@ -231,9 +234,6 @@
   X(ContainerGetPlain, "-o-n", kGets, kNothing)                                                    \
   X(StorePutPlain, "-o-v", kPuts, kNothing)                                                        \
   X(StoreGetPlain, "wo", kGets, kNothing)
-
-#define MANYRUN_FRAGMENT_OPCODES(X) \
-  MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X) MANYRUN_QUERY_OPCODES(X)
 
 #define MANYRUN_OPCODES(X)                                                                         \
   MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X)                     \

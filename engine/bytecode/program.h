@@ -4,13 +4,15 @@
 // a process is one record of fixed size. Values describe themselves and are garbage collected, so
 // code never frees anything. A register holds rubbish until it is written.
 //
-// A fragment is the code of a lambda or of print's arguments. It lies within its function, ends
-// with EndFragment, and runs on that function's registers, even while the process is blocked. It
-// may write only registers that hold nothing live at the instruction that refers to it.
+// A lambda is a function, whose parameters are its own and then the variables that it captures. A
+// callback is one that the VM evaluates, such as the condition of a `wait_until`. It runs on the
+// registers of the process that gave it, above all that are in use, even while that process is
+// blocked. It never writes its parameters, so it can be evaluated any number of times.
 
 #ifndef MANYRUN_ENGINE_BYTECODE_PROGRAM_H_
 #define MANYRUN_ENGINE_BYTECODE_PROGRAM_H_
 
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -25,9 +27,6 @@
 #include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun {
-
-// The steps that Loop, ForRange and ForList count when they jump: the instructions repeated.
-constexpr int64_t WorkOfRepeat(int64_t distance) { return distance < 0 ? 1 - distance : 1; }
 
 // A register if not negative, else the static ~operand. So no instruction is spent on loading a
 // constant or a global.
@@ -48,6 +47,9 @@ struct Instruction {
 inline constexpr int32_t Instruction::* kInstructionFields[] = {&Instruction::to, &Instruction::a,
                                                                 &Instruction::b,  &Instruction::c,
                                                                 &Instruction::d,  &Instruction::e};
+
+// The top level is never called, so its index can stand for a lambda that was not given.
+inline constexpr int32_t kNoFunction = 0;
 
 // NewCell's shape. Record type i has shape kFirstRecordShape + i.
 enum Shape : int32_t { kListShape, kTupleShape, kFirstRecordShape };
@@ -77,12 +79,28 @@ struct InlinedCall {
   int32_t outer = -1;  // The inlined call that it lies in, or -1.
 };
 
+// A loop's code is the range of instructions from `head` to `end`, which is its Loop.
+struct Loop {
+  int32_t head = 0;
+  int32_t end = 0;
+  int32_t outer = -1;  // The loop around it in the same function, or -1.
+  bool is_while = false;
+  bool is_innermost = true;
+  bool may_suspend = false;  // It blocks or calls, so other code may run in the middle of a round.
+};
+
 // What is known about an instruction beyond what the interpreter needs.
 struct InstructionInfo {
   SourceSpan span;
   int32_t function = 0;
-  int32_t handler = -1;       // The innermost, or -1.
-  int32_t inlined_call = -1;  // Likewise.
+  // These three are the innermost around it, or -1.
+  int32_t handler = -1;
+  int32_t inlined_call = -1;
+  int32_t loop = -1;
+  bool gives_reference = false;  // Its result is a cell, an object or None.
+  uint8_t whole_fields = 0;      // Bit i says that field i holds a whole or non-finite number.
+  // A specialised opcode that does the same with these operands, and runs in its place.
+  std::optional<Opcode> specialized;
 };
 
 struct Function {
@@ -92,6 +110,8 @@ struct Function {
   int32_t length = 0;       // In instructions. 0 if it is only ever inlined.
   int32_t arity = 0;        // Callers pass every argument, defaults included.
   int32_t stack_size = 0;   // In registers, with those of the functions that it calls.
+  int32_t work = 0;         // The steps that a call counts, beside those of its loops.
+  bool is_lambda = false;   // Errors in it are reported as part of the function around it.
   bool is_process = false;  // It is named in a `spawn` or `arrivals`.
   bool is_endless = false;  // It enters a `while True` with no way out, as sources do.
   bool is_fixed = false;    // As an output, it returns the same in every replication.
@@ -136,6 +156,7 @@ struct Program {
   std::vector<InstructionInfo> info;  // One for each instruction.
   std::vector<Handler> handlers;
   std::vector<InlinedCall> inlined_calls;
+  std::vector<Loop> loops;
   std::vector<Function> functions;  // The top level is the first.
   std::vector<int32_t> outputs;     // Functions, in the order of the text.
   std::vector<Static> statics;
@@ -149,7 +170,18 @@ struct Program {
   // A loop that is sure to be entered and to keep time moving for ever, if there is one.
   SourceSpan perpetual_loop;
   Revisions revisions = 0;  // Those that could alter its outcomes.
+  // Those in its code before it was optimised. The VM sets objects up by what the model may do to
+  // them, and that must not depend on the optimiser.
+  std::bitset<kOpcodeCount> opcodes;
 };
+
+// The first register of its run, which it must have.
+inline Operand RunOf(const Instruction& instruction) {
+  return instruction.*kInstructionFields[SignatureOf(instruction.opcode).find('r')];
+}
+
+// By static: whether any function but the top level assigns it.
+std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program);
 
 // The operand's value, if it is a constant number.
 inline std::optional<double> ConstantOf(const Program& program, Operand operand) {

@@ -13,8 +13,6 @@
 
 namespace manyrun {
 
-struct Program;
-
 // Stores hold these bits. So a further change, even to the same feature, takes the next bit.
 using Revisions = uint64_t;
 enum Revision : Revisions {
@@ -37,9 +35,6 @@ inline constexpr std::string_view kRevisedFeatures[] = {
 };
 
 inline constexpr Revisions kAllRevisions = (Revisions{1} << std::size(kRevisedFeatures)) - 1;
-
-// Those that show in finished code. The generator notes the rest as it goes.
-Revisions RevisionsInCode(const Program& program);
 
 }  // namespace manyrun
 

@@ -26,7 +26,7 @@ class FunctionVerifier {
       const Instruction& instruction = program_.code[position_];
       CheckInfo(program_.info[position_]);
       CheckOperands(instruction);
-      CheckTablesAndRuns(instruction);
+      CheckIntegers(instruction);
     }
     Require(!FallsThrough(program_.code[end - 1].opcode), "control runs off the end of a function");
   }
@@ -56,6 +56,13 @@ class FunctionVerifier {
     span_ = info.span;
     Require(info.function == index_, "an instruction belongs to another function");
     if (info.inlined_call != -1) At(program_.inlined_calls, info.inlined_call);
+    if (info.loop != -1) {
+      const Loop& loop = At(program_.loops, info.loop);
+      CheckTarget(loop.head);
+      CheckTarget(loop.end);
+      Require(loop.head <= position_ && position_ <= loop.end && loop.outer < info.loop,
+              "an instruction lies outside its loop");
+    }
     if (info.handler == -1) return;
     const Handler& handler = At(program_.handlers, info.handler);
     CheckTarget(handler.entry);
@@ -64,55 +71,68 @@ class FunctionVerifier {
   }
 
   // What the signature says.
-  void CheckOperands(const Instruction& instruction) const {
+  void CheckOperands(const Instruction& instruction) {
     using enum Opcode;
     const Opcode opcode = instruction.opcode;
     const std::string_view signature = SignatureOf(opcode);
     for (size_t i = 0; i < signature.size(); ++i) {
       const int32_t field = instruction.*kInstructionFields[i];
-      if (signature[i] == 'w' || (IsValueField(signature[i]) && field >= 0)) {
-        CheckRegisters(field, 1);
-      } else if (IsValueField(signature[i])) {
-        At(program_.statics, ~field);
-      } else if (signature[i] == 'g') {
+      const char letter = signature[i];
+      if (letter == 'w' || letter == 's') {
+        CheckRegisters(field, ResultWidth(opcode));
+        if (letter == 's') iterators_[field] = opcode == kStartRange ? kForRange : kForList;
+      } else if (letter == 't') {
+        Require(iterators_.contains(field) && iterators_.at(field) == opcode,
+                "a loop has no start");
+      } else if (IsValueField(letter)) {
+        field >= 0 ? CheckRegisters(field, 1) : static_cast<void>(At(program_.statics, ~field));
+      } else if (letter == 'g') {
         Require(At(program_.statics, ~field).is_global, "a constant is assigned");
-      } else if (signature[i] == 'j') {
-        CheckTarget(int64_t{position_} + field);
-        const bool counts_work = opcode == kLoop || opcode == kForRange || opcode == kForList;
-        const bool is_no_fragment = opcode == kStoreGet && field == 0;
-        Require(field > 0 || counts_work || is_no_fragment, "a loop does not count its work");
-        Require(field <= 0 || opcode != kLoop, "a loop jumps forwards");
+      } else if (letter == 'j') {
+        CheckJump(instruction);
+      } else if (letter == 'F') {
+        CheckCallee(instruction, field);
+      } else {
+        CheckIndex(instruction, letter, field);
       }
     }
   }
 
-  // What each `i` and `r` of the signature stands for.
-  void CheckTablesAndRuns(const Instruction& instruction) {
+  void CheckJump(const Instruction& jump) const {
+    CheckTarget(int64_t{position_} + jump.to);
+    if (jump.opcode != Opcode::kLoop) return Require(jump.to > 0, "a loop does not count its work");
+    Require(jump.to <= 0, "a loop jumps forwards");
+    Require(jump.a > 0, "a loop does not count its work");
+    const Loop& loop = At(program_.loops, program_.info[position_].loop);
+    Require(loop.end == position_ && loop.head == position_ + jump.to, "a loop is not as recorded");
+  }
+
+  void CheckCallee(const Instruction& instruction, int32_t index) const {
+    if (index == kNoFunction && instruction.opcode == Opcode::kStoreGet) return;
+    const Function& callee = Callee(index);
+    if (OpensFrame(instruction.opcode)) {
+      // The callee's frame is smaller than the caller's, so this rules out recursion too.
+      return CheckRegisters(int64_t{RunOf(instruction)} - 1, int64_t{1} + callee.stack_size);
+    }
+    Require(callee.is_process, "what is spawned is not a process");
+    CheckRegisters(RunOf(instruction), callee.arity);
+  }
+
+  void CheckIndex(const Instruction& instruction, char letter, int32_t index) const {
+    if (letter == 'S') At(program_.stream_keys, At(program_.sites, index).stream);
+    if (letter == 'P') At(program_.parameters, index);
+    if (letter == 'D') At(program_.declarations, index);
+    if (letter == 'T') At(program_.texts, index);
+    if (letter == 'M') {
+      CheckRegisters(RunOf(instruction), std::ssize(At(program_.formats, index).specs));
+    }
+  }
+
+  // What the plain integers of a signature stand for, and the runs whose length they give.
+  void CheckIntegers(const Instruction& instruction) const {
     using enum Opcode;
     const auto [opcode, to, a, b, c, d, e, code] = instruction;
     switch (opcode) {
-      case kStartRange:
-      case kStartList:
-        CheckRegisters(a, opcode == kStartRange ? 3 : 2);
-        walks_[a] = opcode == kStartRange ? kForRange : kForList;
-        return;
-      case kForRange:
-      case kForList:
-        return Require(walks_.contains(a) && walks_[a] == opcode, "a loop has no start");
-      case kCall:
-        // The callee's frame is smaller than the caller's, so this rules out recursion too.
-        return CheckRegisters(int64_t{b} - 1, int64_t{1} + Callee(a).stack_size);
-      case kArrivals:
-        At(program_.sites, e);
-        [[fallthrough]];
-      case kSpawn:
-      case kSpawnWithHandle:
-        Require(Callee(a).is_process, "what is spawned is not a process");
-        return CheckRegisters(b, Callee(a).arity);
-      case kFail:
-      case kPrint:
-      case kMetric:
-        return CheckRegisters(b, std::ssize(At(program_.formats, a).specs));
       case kNewCell:
         if (c != kListShape && c != kTupleShape) {
           Require(std::ssize(At(program_.records, c - kFirstRecordShape).fields) == b,
@@ -121,34 +141,11 @@ class FunctionVerifier {
         return CheckRegisters(a, b);
       case kReraise:
         return CheckRegisters(a, kExceptionRegisters);
-      case kStoreGet:
-        return CheckRegisters(e, c != 0 || d != 0 ? 1 : 0);
       case kGetField:
       case kSetField:
         return Require(b >= 0, "a field does not exist");
-      case kCheckAssigned:
-      case kNameObjects:
-        At(program_.texts, b);
-        return;
-      case kParameter:
-      case kDefaultParameter:
-        At(program_.parameters, a);
-        return;
-      case kNewResource:
-      case kNewContainer:
-      case kNewStore:
-      case kNewSignal:
-      case kNewTally:
-      case kNewCounter:
-      case kNewLevel:
-        At(program_.declarations, a);
-        return;
-#define MANYRUN_CASE(name, ...) case k##name:
-        MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
-#undef MANYRUN_CASE
-      case kChoice:
-        At(program_.stream_keys, At(program_.sites, a).stream);
-        return;
+      case kWatch:
+        return Require(c >= 0 && std::cmp_less(c, kOpcodeCount), "an opcode does not exist");
       default:
         return;
     }
@@ -165,8 +162,8 @@ class FunctionVerifier {
   const Function& function_;
   int32_t position_ = 0;
   SourceSpan span_;
-  // By first register: the instruction that can carry on with the walk last started there.
-  absl::flat_hash_map<Operand, Opcode> walks_;
+  // By first register: the opcode that can advance the iterator that was last started there.
+  absl::flat_hash_map<Operand, Opcode> iterators_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Stage 7: checks the finished bytecode.
+// Checks the finished bytecode.
 
 #ifndef MANYRUN_ENGINE_BYTECODE_VERIFIER_H_
 #define MANYRUN_ENGINE_BYTECODE_VERIFIER_H_

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/bytecode/verifier.h"
 #include "engine/diagnostics/internal_error.h"
 #include "engine/language/analysis/call_graph.h"
@@ -18,10 +19,11 @@
 #include "engine/language/analysis/named_constants.h"
 #include "engine/language/check/checker.h"
 #include "engine/language/check/resolver.h"
-#include "engine/language/generator.h"
-#include "engine/language/record_arguments.h"
-#include "engine/language/record_flow.h"
-#include "engine/language/record_splitting.h"
+#include "engine/language/codegen/codegen.h"
+#include "engine/language/ir/ir_verifier.h"
+#include "engine/language/ir/printer.h"
+#include "engine/language/lowering/lowering.h"
+#include "engine/language/passes/pipeline.h"
 #include "engine/language/syntax/lexer.h"
 #include "engine/language/syntax/parser.h"
 #include "engine/language/syntax/reporter.h"
@@ -31,38 +33,80 @@ namespace manyrun {
 namespace language {
 namespace {
 
-// The early stages carry on past errors, so that one pass finds many.
-void RunStages(std::string_view source, Program& program, Reporter& reporter) {
+// From text to IR. The early stages carry on past errors, so that one attempt finds many.
+std::optional<ir::Module> RunFrontEnd(std::string_view source, Reporter& reporter) {
   const std::optional<std::string> text = DecodeSource(source, reporter);
-  if (!text) return;
+  if (!text) return std::nullopt;
   SyntaxTree tree;
   Parse(Tokenize(*text, reporter), tree, reporter);
-  if (reporter.full()) return;
+  if (reporter.full()) return std::nullopt;
   ResolveNames(tree, reporter);
   TypeTable types;
   CheckTypes(tree, types, reporter);
   const std::vector<Definition*> functions = OrderByCalls(tree, reporter);
   InferEffects(functions, types, reporter);
   CheckEffects(functions, types, reporter);
-  if (reporter.failed()) return;
+  if (reporter.failed()) return std::nullopt;
 
   CheckDeclarations(tree, types, reporter);
   CheckAssignment(tree, functions, reporter);
-  if (reporter.failed()) return;
+  if (reporter.failed()) return std::nullopt;
 
+  Program program;
   const Features features = FeaturesOf(tree);
   MarkEndless(functions);
   program.perpetual_loop = FindPerpetualLoop(tree, features);
   NumberDrawSites(tree, program);
-
   FoldNamedConstants(tree);
-  NameRecordArguments(tree, types);
-  SplitRecords(tree, FindSplittableRecords(tree, types));
-  Generator(tree, types, features, program).Run(functions, reporter);
-  if (reporter.failed()) return;
+  return Lower(tree, types, features, functions, std::move(program), reporter);
+}
 
-  Verify(program);
-  program.revisions |= RevisionsInCode(program);
+void VerifyAfter(std::string_view stage, const ir::Module& module) try {
+  ir::Verify(module);
+} catch (const InternalError& error) {
+  throw InternalError(Text(error.what(), ", after ", stage), error.span());
+}
+
+// From IR to bytecode.
+Compilation RunBackEnd(ir::Module module, const CompileOptions& options) {
+  if (options.verifies_each_pass) VerifyAfter("lowering", module);
+  ir::RunPasses(module, options.passes, [&](std::string_view pass) {
+    if (options.verifies_each_pass) VerifyAfter(pass, module);
+  });
+  ir::Verify(module);
+  std::string listing = options.dumps_ir ? ir::Print(module) : "";
+  auto program = std::make_shared<Program>(codegen::Generate(std::move(module), options.passes));
+  Verify(*program);
+  return {.program = std::move(program), .ir = std::move(listing)};
+}
+
+// The first in the code, so that a function is blamed before its callers.
+const Function* FindOversizedFrame(const Program& program) {
+  const Function* first = nullptr;
+  for (const Function& function : program.functions) {
+    if (function.stack_size <= kMaxStackSize) continue;
+    if (first == nullptr || function.entry < first->entry) first = &function;
+  }
+  return first;
+}
+
+Compilation RunStages(std::string_view source, CompileOptions options) {
+  Reporter reporter;
+  if (std::optional<ir::Module> module = RunFrontEnd(source, reporter)) {
+    Compilation compilation = RunBackEnd(*std::move(module), options);
+    const Function* const oversized = FindOversizedFrame(*compilation.program);
+    if (oversized == nullptr) return compilation;
+    // Scalar replacement takes registers, and no pass may be the reason that a model is refused.
+    if (options.passes.Has(Pass::kScalarReplacement)) {
+      options.passes = options.passes.Without(Pass::kScalarReplacement);
+      return RunStages(source, options);
+    }
+    reporter.Error(oversized->name.empty() ? SourceSpan{1, 1, 1} : oversized->span,
+                   Text("this and the functions that it calls hold more than ", kMaxStackSize,
+                        " values at once"),
+                   "keep them in lists");
+  }
+  return {.errors = reporter.TakeErrors()};
 }
 
 Compilation BugInCompiler(const std::logic_error& error) {
@@ -76,12 +120,8 @@ Compilation BugInCompiler(const std::logic_error& error) {
 }  // namespace
 }  // namespace language
 
-Compilation Compile(std::string_view source) try {
-  auto program = std::make_shared<Program>();
-  language::Reporter reporter;
-  language::RunStages(source, *program, reporter);
-  if (reporter.failed()) return {.errors = reporter.TakeErrors()};
-  return {.program = std::move(program)};
+Compilation Compile(std::string_view source, const CompileOptions& options) try {
+  return language::RunStages(source, options);
 } catch (const std::logic_error& error) {
   return language::BugInCompiler(error);
 }

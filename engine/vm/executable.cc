@@ -12,4 +12,8 @@ Executable::Executable(std::shared_ptr<const Program> program, JitUse jit)
   if (!jit_code_) LinkToInterpreter(code_to_link());
 }
 
+void Executable::Run(Runtime& vm, Process& first) const {
+  jit_code_ ? RunJitCode(*jit_code_, vm, first) : Interpret(vm, first);
+}
+
 }  // namespace manyrun::vm

@@ -13,9 +13,11 @@
 namespace manyrun::vm {
 
 // Immutable, so any number of machines on any threads can share one.
-class Executable : public ProgramImage {
+class Executable final : public ProgramImage {
  public:
   explicit Executable(std::shared_ptr<const Program> program, JitUse jit = JitUseFromEnvironment());
+
+  void Run(Runtime& vm, Process& first) const override;
 
   // If there is none, the program is interpreted.
   const std::optional<JitCode>& jit_code() const { return jit_code_; }

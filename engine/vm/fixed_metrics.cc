@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -51,19 +52,13 @@ class FixedMetrics::ReachedObjects {
 };
 
 FixedMetrics::FixedMetrics(const Program& program) : draws_(!program.sites.empty()) {
-  absl::flat_hash_set<Operand> reassigned;
-  for (size_t i = 0; i < program.code.size(); ++i) {
-    if (program.code[i].opcode == Opcode::kSetGlobal && program.info[i].function != 0) {
-      reassigned.insert(program.code[i].to);
-    }
-  }
+  const std::vector<bool> is_reassigned = FindGlobalsThatFunctionsSet(program);
   for (size_t i = 0; i < program.code.size(); ++i) {
     const Instruction& call = program.code[i];
-    // The top level may act on a variable and then assign it another object, so its calls are
-    // unknown.
-    const bool is_known = call.a < 0 && !reassigned.contains(call.a) &&
-                          program.info[i].function != 0 && call.opcode != Opcode::kSeizeAny;
     const auto note = [&](Reach& reach) {
+      // The top level may act on a variable and then give it another object.
+      const bool is_known = call.a < 0 && !is_reassigned[~call.a] &&
+                            program.info[i].function != 0 && call.opcode != Opcode::kSeizeAny;
       reach.is_unknown |= !is_known;
       if (is_known) reach.globals.push_back(call.a);
     };

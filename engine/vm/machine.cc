@@ -4,7 +4,6 @@
 
 #include "engine/vm/deadlock/finder.h"
 #include "engine/vm/execute/flow.h"
-#include "engine/vm/execute/interpreter.h"
 #include "engine/vm/execute/lambda_evaluator.h"
 #include "engine/vm/refusal.h"
 #include "engine/vm/runtime/runtime.h"
@@ -21,10 +20,7 @@ Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
   Process* const first = process != nullptr ? CatchRaised(vm, *process)
                                             : NextProcessSlowPath(vm, Taken::kEvent, nullptr);
-  if (first != nullptr) {
-    const std::optional<JitCode>& code = executable.jit_code();
-    code ? RunJitCode(*code, vm, *first) : Interpret(vm, *first);
-  }
+  if (first != nullptr) executable.Run(vm, *first);
   return vm.exit;
 }
 

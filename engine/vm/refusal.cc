@@ -33,8 +33,7 @@ std::optional<Diagnostic> FindUnknownMetric(const Program& program, const Layout
   for (const int32_t output : program.outputs) {
     for (int32_t i = program.functions[output].entry;; ++i) {
       const Instruction& instruction = program.code[i];
-      if (instruction.opcode == Opcode::kReturn ||
-          SignatureOf(instruction.opcode).starts_with('j')) {
+      if (!FallsThrough(instruction.opcode) || SignatureOf(instruction.opcode).starts_with('j')) {
         break;
       }
       if (instruction.opcode != Opcode::kMetric) continue;

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/language/compiler.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
 #include "server/convert/results_to_proto.h"
@@ -32,10 +33,18 @@ void ConvertResult(const Plan& plan, v1::Validation& validation) {
   HeaderToProto(plan, *validation.mutable_header());
 }
 
+// Compiles the model again, since a plan keeps only the bytecode.
+std::string DumpIr(const std::string& source) {
+  return ValidUtf8(Compile(source, {.dumps_ir = true}).ir);
+}
+
 }  // namespace
 
 absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
                             ReplyStream<v1::ValidateResponse>& replies) {
+  if (request.dump_ir() && !request.spec().native().empty()) {
+    return absl::InvalidArgumentError("native: a C++ model has no IR to dump");
+  }
   v1::ValidateResponse reply;
   v1::Rejection& rejection = *reply.mutable_rejection();
   const auto planned = planner.Prepare(std::move(*request.mutable_spec()), replies, &rejection);
@@ -43,6 +52,7 @@ absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
   if (rejection.diagnostics().empty()) {
     if (!planned.ok()) return planned.status();
     ConvertResult(*(*planned)->plan, *reply.mutable_validation());
+    if (request.dump_ir()) reply.mutable_validation()->set_ir(DumpIr((*planned)->spec.model()));
   }
   replies.Send(reply);
   return absl::OkStatus();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
 #include "client/format/json.h"
@@ -52,16 +53,29 @@ std::string DescribeValidation(const v1::Validation& validation, const CommandCo
          FormatNameList("metric", MetricNames(header), ", ", context);
 }
 
+// The listing quotes the model's strings, which may hold control characters.
+std::string PrintableLines(const std::string& text) {
+  return absl::StrJoin(absl::StrSplit(text, '\n'), "\n",
+                       [](std::string* out, auto line) { *out += Printable(std::string(line)); });
+}
+
 absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFile& file) {
-  v1::ExperimentSpec spec = file.spec;
+  v1::ValidateRequest request;
+  request.set_dump_ir(context.options.dump_ir);
+  v1::ExperimentSpec& spec = *request.mutable_spec() = file.spec;
   // A bare model gets its end time from `run --until`, so a missing end is not an error here.
   if (file.is_bare_model && !spec.has_until() && !spec.has_max_events()) {
     spec.set_max_events(std::numeric_limits<int32_t>::max());
   }
   MANYRUN_LET(client, context.ConnectOrEmbed());
-  MANYRUN_LET(validation, client.Validate(spec, context.interrupts.first()));
+  MANYRUN_LET(validation, client.Validate(request, context.interrupts.first()));
+  if (request.dump_ir() && validation.ir().empty()) {
+    return absl::UnimplementedError("the server is too old for --dump; leave out --server");
+  }
   if (context.options.format == Options::Format::kJson) {
     WriteJson(validation, context.out.writer());
+  } else if (request.dump_ir()) {
+    context.out.Write(PrintableLines(validation.ir()));
   } else {
     context.out.Write(DescribeValidation(validation, context));
   }

@@ -83,6 +83,17 @@ Flag FormatFlag(const std::vector<std::pair<std::string, Format>>& formats, Opti
           }};
 }
 
+Flag DumpFlag(Options& options) {
+  return {"--dump", "ir", "Print the compiler's optimised form of the model",
+          [&options](const std::string& text) {
+            if (text != "ir") {
+              return absl::InvalidArgumentError(fmt::format("expected ir, not '{}'", text));
+            }
+            options.dump_ir = true;
+            return absl::OkStatus();
+          }};
+}
+
 Flag OverrideFlag(const SpecFlag& flag, Options& options) {
   return {flag.letter == '\0' ? flag.name : fmt::format("-{},{}", flag.letter, flag.name),
           flag.value_name == nullptr ? "" : flag.value_name, flag.help,
@@ -190,7 +201,8 @@ FlagSet ResultFlags(Options& options) {
 FlagSet CheckFlags(Options& options) {
   return {"Output",
           {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options),
-           {"--all", "", "Leave nothing out of the lists", Sets(options.all)}}};
+           {"--all", "", "Leave nothing out of the lists", Sets(options.all)},
+           DumpFlag(options)}};
 }
 
 FlagSet TraceFlags(Options& options) {

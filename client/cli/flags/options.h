@@ -71,6 +71,7 @@ struct Options {
   std::vector<std::string> metrics;
   bool spread = false;
   bool all = false;
+  bool dump_ir = false;
   std::optional<uint64_t> limit;
   TraceOptions trace;
 };

@@ -1,35 +1,23 @@
 #include "engine/language/check/constant_folding.h"
 
-#include <cmath>
 #include <cstddef>
+#include <optional>
+
+#include "engine/bytecode/folding.h"
 
 namespace manyrun::language {
 namespace {
-
-// Returns NaN for an operation that must be left until run time, such as a division by zero.
-double Apply(Operator op, double a, double b) {
-  switch (op) {
-    case Operator::kAdd:
-      return a + b;
-    case Operator::kSubtract:
-      return a - b;
-    case Operator::kMultiply:
-      return a * b;
-    case Operator::kDivide:
-      return b == 0 ? NAN : a / b;
-    default:
-      return NAN;
-  }
-}
 
 void FoldChain(Expr& chain) {
   Expr& first = *chain.operands[0];
   size_t folded = 0;
   for (; folded < chain.operators.size(); ++folded) {
     const Expr& next = *chain.operands[folded + 1];
-    const double result = Apply(chain.operators[folded].op, first.number, next.number);
-    if (next.kind != ExprKind::kNumber || std::isnan(result)) break;
-    first.number = result;
+    if (next.kind != ExprKind::kNumber) break;
+    const std::optional<double> result =
+        FoldArithmetic(ArithmeticOpcode(chain.operators[folded].op), first.number, next.number);
+    if (!result) break;
+    first.number = *result;
     first.span = chain.operators[folded].span;
   }
   chain.operands.erase(chain.operands.begin() + 1, chain.operands.begin() + 1 + folded);

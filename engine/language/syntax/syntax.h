@@ -69,6 +69,14 @@ enum class Operator {
 // The operator as a model writes it.
 std::string_view Spelling(Operator op);
 
+// The instruction that applies an arithmetic operator to numbers.
+constexpr Opcode ArithmeticOpcode(Operator op) {
+  using enum Opcode;
+  constexpr Opcode kOpcodes[] = {kAdd,         kSubtract, kMultiply, kDivide,
+                                 kFloorDivide, kModulo,   kPower};
+  return kOpcodes[static_cast<int>(op)];
+}
+
 // An operator in a chain such as `a + b - c` or `a < b <= c`.
 struct ChainOperator {
   Operator op = Operator::kAdd;

@@ -18,7 +18,7 @@ bool RepeatsOverTime(const Program& program, const Function& function) {
   const auto may_take_time = [](Opcode opcode) {
     return Has(opcode, trait::kAlwaysBlocks) || opcode == Opcode::kCall;
   };
-  return std::ranges::any_of(code, JumpsBack) &&
+  return std::ranges::count(code, Opcode::kLoop, &Instruction::opcode) > 0 &&
          std::ranges::any_of(code, may_take_time, &Instruction::opcode);
 }
 

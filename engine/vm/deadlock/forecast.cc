@@ -351,7 +351,7 @@ bool Forecaster::MayHold(const Continuation& continuation, const OutlineStep& wa
   for (int32_t id = condition_.Take(); id != kNoStep; id = condition_.Take()) {
     const OutlineStep& step = outline.steps[id];
     budget_.Spend(2);
-    if (step.instruction->opcode == Opcode::kEndFragment && reader.Number(step.a) != 0) return true;
+    if (step.instruction->opcode == Opcode::kEndCallback && reader.Number(step.a) != 0) return true;
     condition_.AddSuccessors(step, reader);
   }
   return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <tuple>
@@ -124,7 +125,8 @@ class Outliner {
 
   int32_t CallAt(int32_t caller, int32_t index) {
     const auto [found, is_new] = call_ids_.try_emplace({caller, index}, calls_.size());
-    if (is_new) calls_.push_back({caller, index, calls_[caller].frame + program_.code[index].b});
+    if (is_new)
+      calls_.push_back({caller, index, calls_[caller].frame + RunOf(program_.code[index])});
     return found->second;
   }
 
@@ -180,7 +182,9 @@ class Outliner {
     const Opcode opcode = instruction.opcode;
     registers_ = entries_[current_].registers;
     OutlineStep step = Describe(instruction);
-    if (opcode == kWaitUntil) step.condition = Reach(call, index + instruction.a, true);
+    if (opcode == kWaitUntil) {
+      step.condition = Reach(CallAt(call, index), program_.functions[instruction.a].entry, true);
+    }
     if (opcode == kCall) {
       step.next = Reach(CallAt(call, index), program_.functions[instruction.a].entry);
     } else if (opcode == kReturn && call != kOwnFunction) {
@@ -190,7 +194,7 @@ class Outliner {
     } else {
       Write(instruction);
       if (SignatureOf(opcode).starts_with('j')) step.jump = Reach(call, index + instruction.to);
-      if (FallsThrough(opcode) && opcode != kPrint) step.next = Reach(call, index + 1);
+      if (FallsThrough(opcode)) step.next = Reach(call, index + 1);
       if (MayRaise(instruction)) step.handler = ReachHandler(call, index);
     }
     steps_[current_] = std::move(step);
@@ -206,7 +210,7 @@ class Outliner {
       return is_value ? In(instruction.*kInstructionFields[field]) : kUnknownTerm;
     };
     OutlineStep step = {.instruction = &instruction, .matters = true, .a = value(1)};
-    if (opcode >= kJumpIfTrue && opcode <= kJumpUnlessSame) {
+    if (IsConditionalJump(opcode)) {
       step.b = value(2);
       step.matters = IsDecidable(step.a) && (signature.size() < 3 || IsDecidable(step.b));
     } else if (StartsProcesses(opcode)) {
@@ -229,7 +233,7 @@ class Outliner {
       step.matters = entries_[current_].call == kOwnFunction;
     } else {
       step.matters = (MayBlock(opcode) && opcode != kDelay && !IsJoin(opcode)) ||
-                     opcode == kEndFragment || opcode == kFire || opcode == kInterrupt ||
+                     opcode == kEndCallback || opcode == kFire || opcode == kInterrupt ||
                      opcode == kUp || opcode == kDown;
     }
     return step.matters ? step : OutlineStep{.instruction = &instruction};
@@ -246,18 +250,16 @@ class Outliner {
 
   void Write(const Instruction& instruction) {
     const int32_t call = entries_[current_].call;
-    if (instruction.opcode == Opcode::kStartList) {
-      Register(call, instruction.a) = In(instruction.b);
+    if (const std::optional<size_t> field = ResultFieldOf(instruction.opcode)) {
+      Register(call, instruction.*kInstructionFields[*field]) = ResultOf(instruction);
     }
-    const size_t field = SignatureOf(instruction.opcode).find('w');
-    if (field == std::string_view::npos) return;
-    Register(call, instruction.*kInstructionFields[field]) = ResultOf(instruction);
   }
 
   TermId ResultOf(const Instruction& instruction) {
     using enum Opcode;
     switch (const Opcode opcode = instruction.opcode) {
       case kMove:
+      case kStartList:
         return In(instruction.a);
       case kAdd:
       case kSubtract:

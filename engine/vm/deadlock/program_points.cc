@@ -27,13 +27,10 @@ bool MayShareObject(const Instruction& a, const Instruction& b) {
 
 // The bodies of the loops around an instruction, within its function, innermost first.
 std::vector<Code> LoopsAround(const Program& program, int32_t index) {
-  const Function& function = program.functions[program.info[index].function];
   std::vector<Code> loops;
-  for (int32_t end = index; end < function.entry + function.length; ++end) {
-    const Instruction& jump = program.code[end];
-    if (!JumpsBack(jump) || end + jump.to > index) continue;
-    const Code body(&jump + jump.to, &jump);
-    // A `continue` jumps to the same start as the end of its loop does.
+  for (int32_t i = program.info[index].loop; i >= 0; i = program.loops[i].outer) {
+    const Code body(&program.code[program.loops[i].head], &program.code[program.loops[i].end]);
+    // A loop that comes first in a `while True` only repeats the start of the same round.
     if (!loops.empty() && loops.back().data() == body.data()) loops.pop_back();
     loops.push_back(body);
   }

@@ -41,11 +41,6 @@ struct ProgramPoint {
   bool waits_are_alike = false;
 };
 
-// Whether the instruction repeats a loop.
-inline bool JumpsBack(const Instruction& instruction) {
-  return SignatureOf(instruction.opcode).starts_with('j') && instruction.to <= 0;
-}
-
 // Whether the function, or one that it calls, has a put that may serve the `get`.
 bool MaySupply(const Program& program, const Function& function, const Instruction& get);
 

@@ -144,7 +144,8 @@ MANYRUN_WAIT(ContainerPut, MANYRUN_CALL(Container, Put, at.Number(at->c)))
 MANYRUN_WAIT(ContainerGet, MANYRUN_CALL(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT(StorePut,
              MANYRUN_CALL(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
-MANYRUN_WAIT(StoreGet, MANYRUN_CALL(Store, Get, at->c != 0 || at->d != 0, at.Result()))
+MANYRUN_WAIT(StoreGet,
+             MANYRUN_CALL(Store, Get, at->c != kNoFunction || at->d != kNoFunction, at.Result()))
 MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_CALL(Container, Put, at.Number(at->c)))
 MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_CALL(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_CALL(Store, Put, at.In(at->c), 0))

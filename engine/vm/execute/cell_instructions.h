@@ -66,9 +66,6 @@ MANYRUN_INSTRUCTION(Contains) {
   return at.Out(vm.cells.Find(list, at.In(at->b)) < list.size ? 1 : 0);
 }
 
-MANYRUN_INSTRUCTION(Least) { return at.Out(vm.cells.Least(at.List(at->a))); }
-MANYRUN_INSTRUCTION(Greatest) { return at.Out(vm.cells.Greatest(at.List(at->a))); }
-
 MANYRUN_INSTRUCTION(Concatenate) {
   return at.Out(vm.cells.Concatenate(at.List(at->a), at.List(at->b)));
 }

@@ -9,8 +9,8 @@
 
 #include "engine/metrics/meter.h"
 #include "engine/replication/model_error.h"
+#include "engine/vm/execute/callbacks.h"
 #include "engine/vm/execute/cursor.h"
-#include "engine/vm/execute/fragment.h"
 #include "engine/vm/runtime/unwinding.h"
 #include "engine/vm/values/arithmetic.h"
 #include "engine/vm/values/formatting.h"
@@ -35,7 +35,12 @@ MANYRUN_INSTRUCTION(CheckOrdered) {
 }
 
 MANYRUN_INSTRUCTION(Jump) { return at.JumpIf(true); }
-MANYRUN_INSTRUCTION(Loop) { return at.Repeat(vm.work()); }
+
+MANYRUN_INSTRUCTION(Loop) {
+  const int32_t steps = at->a;
+  at.pc += at->to;
+  return vm.work().Spend(steps) ? Flow::kSliceExpired : Flow::kJumped;
+}
 
 #define MANYRUN_BRANCHES(name, condition)                            \
   MANYRUN_INSTRUCTION(JumpIf##name) { return at.JumpIf(condition); } \
@@ -47,10 +52,10 @@ MANYRUN_BRANCHES(Equal, at.Number(at->a) == at.Number(at->b))
 MANYRUN_BRANCHES(Same, at.In(at->a).SameAs(at.In(at->b)))
 #undef MANYRUN_BRANCHES
 
-// A range's registers are its next number, its end and its step, as integers.
+// An iterator's registers hold integers, apart from a list itself. See ResultWidth.
 MANYRUN_INSTRUCTION(StartRange) {
-  const std::array range = WholeRange(at.Number(at->b), at.Number(at->c), at.Number(at->d));
-  for (int i = 0; i < 3; ++i) at.frame[at->a + i] = std::bit_cast<Value>(range[i]);
+  const std::array range = WholeRange(at.Number(at->a), at.Number(at->b), at.Number(at->c));
+  for (int i = 0; i < 3; ++i) at.Result()[i] = std::bit_cast<Value>(range[i]);
   return Flow::kNext;
 }
 
@@ -59,27 +64,26 @@ MANYRUN_INSTRUCTION(ForRange) {
   const auto next = std::bit_cast<int64_t>(range[0]);
   const auto stop = std::bit_cast<int64_t>(range[1]);
   const auto step = std::bit_cast<int64_t>(range[2]);
-  if (step > 0 ? next >= stop : next <= stop) return Flow::kNext;
+  if (step > 0 ? next >= stop : next <= stop) return at.JumpIf(true);
   range[0] = std::bit_cast<Value>(next + step);
   at.frame[at->b] = Value(static_cast<double>(next));
-  return at.Repeat(vm.work());
+  return Flow::kNext;
 }
 
-// A walk's registers are its list and the place of its next item, as an integer.
 MANYRUN_INSTRUCTION(StartList) {
-  at.frame[at->a] = at.In(at->b);
-  at.frame[at->a + 1] = std::bit_cast<Value>(uint64_t{0});
+  at.Result()[0] = at.In(at->a);
+  at.Result()[1] = std::bit_cast<Value>(uint64_t{0});
   return Flow::kNext;
 }
 
 MANYRUN_INSTRUCTION(ForList) {
-  Value* const walk = at.frame + at->a;
-  const Cell& list = *walk[0].pointer<Cell>();
-  const auto place = std::bit_cast<uint64_t>(walk[1]);
-  if (place >= list.size) return Flow::kNext;
-  walk[1] = std::bit_cast<Value>(place + 1);
-  at.frame[at->b] = list.items[place];
-  return at.Repeat(vm.work());
+  Value* const iterator = at.frame + at->a;
+  const Cell& list = *iterator[0].pointer<Cell>();
+  const auto index = std::bit_cast<uint64_t>(iterator[1]);
+  if (index >= list.size) return at.JumpIf(true);
+  iterator[1] = std::bit_cast<Value>(index + 1);
+  at.frame[at->b] = list.items[index];
+  return Flow::kNext;
 }
 
 MANYRUN_INSTRUCTION(Call) {
@@ -87,7 +91,7 @@ MANYRUN_INSTRUCTION(Call) {
   at.frame += at->b;
   SaveReturnAddress(at.frame, at.pc);
   at.pc = vm.image.EntryOf(callee);
-  return vm.work().Spend(callee.length) ? Flow::kSliceExpired : Flow::kJumped;
+  return vm.work().Spend(callee.work) ? Flow::kSliceExpired : Flow::kJumped;
 }
 
 MANYRUN_INSTRUCTION(Return) {
@@ -103,7 +107,10 @@ MANYRUN_INSTRUCTION(Return) {
 
 MANYRUN_INSTRUCTION(End) { return Flow::kProcessEnded; }
 
-MANYRUN_INSTRUCTION(EndFragment) { return Flow::kFragmentEnded; }
+MANYRUN_INSTRUCTION(EndCallback) {
+  vm.callback_result = at.In(at->a);
+  return Flow::kCallbackEnded;
+}
 
 [[noreturn, gnu::cold]] inline void FailWithFormat(Runtime& vm, int32_t format,
                                                    const Value* values) {
@@ -113,11 +120,18 @@ MANYRUN_INSTRUCTION(EndFragment) { return Flow::kFragmentEnded; }
 
 MANYRUN_INSTRUCTION(Fail) { FailWithFormat(vm, at->a, at.frame + at->b); }
 
-MANYRUN_INSTRUCTION(Print) {
+MANYRUN_INSTRUCTION(RunPrint) {
   if (vm.scheduler().tracing()) [[unlikely]] {
-    RunPrint(vm, *at.process, at.frame, at.pc);
+    EvaluatePrint(vm, *at.process);
   }
-  return at.JumpIf(true);
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(Print) {
+  vm.scheduler().WriteTrace(
+      TraceKind::kPrint, at.process, {}, 0,
+      FormatValues(vm.program(), vm.scheduler(), vm.program().formats[at->a], at.frame + at->b));
+  return Flow::kNext;
 }
 
 MANYRUN_INSTRUCTION(Reraise) {

@@ -28,7 +28,7 @@ enum class Flow {
   kBlocked,
   kRaised,  // The process's flags say which exception.
   kProcessEnded,
-  kFragmentEnded,
+  kCallbackEnded,
 };
 
 // The running process, its frame and its program counter. The compiler keeps these in machine
@@ -67,13 +67,6 @@ struct Cursor {
     if (!condition) return Flow::kNext;
     pc += pc->to;
     return Flow::kJumped;
-  }
-
-  // A jump that may go backwards, and so counts the instructions that it repeats as work.
-  [[gnu::always_inline]] Flow Repeat(WorkCounter& work) {
-    const int64_t distance = pc->to;
-    pc += distance;
-    return work.Spend(WorkOfRepeat(distance)) ? Flow::kSliceExpired : Flow::kJumped;
   }
 
   // Stores the program counter in the process's record, for blocking, traces and errors.

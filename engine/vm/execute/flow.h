@@ -73,6 +73,8 @@ void PrepareToEnd(Process& process);
     case Flow::kSliceExpired:
       at.process->resume = at.pc;
       return flow == Flow::kJumped ? at.process : Leave(vm, {Exit::kSliceExpired, at.process});
+    case Flow::kCallbackEnded:
+      return Leave(vm, {Exit::kCallbackEnded});
     case Flow::kRaised:
       return CatchRaised(vm, *at.process);
     case Flow::kProcessEnded:

@@ -9,5 +9,6 @@
 #include "engine/vm/execute/effect_instructions.h"
 #include "engine/vm/execute/number_instructions.h"
 #include "engine/vm/execute/query_instructions.h"
+#include "engine/vm/execute/watch_instructions.h"
 
 #endif  // MANYRUN_ENGINE_VM_EXECUTE_INSTRUCTIONS_H_

@@ -2,31 +2,28 @@
 
 #include <cstdint>
 
-#include "engine/vm/execute/fragment.h"
+#include "engine/vm/execute/callbacks.h"
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm {
 
 bool LambdaEvaluator::ConditionHolds(Process& process) {
-  const Instruction* const wait = ResumePoint(process) - 1;
-  return RunFragment(vm_, process, FrameOf(process), wait + wait->a, kWatchedByCondition)
-             .number() != 0;
+  CallbackFrame frame(vm_, process);
+  return frame.Evaluate(frame.instruction().a, kWatchedByCondition).number() != 0;
 }
 
 StoreItems::Item* LambdaEvaluator::Select(Process& process, StoreItems::Item* first,
                                           const StoreItems::Item* end) {
-  const Instruction* const get = ResumePoint(process) - 1;
-  Value* const frame = FrameOf(process);
-  const auto apply = [&](int32_t fragment, Value item, uint8_t watcher) {
-    frame[get->e] = item;
-    return RunFragment(vm_, process, frame, get + fragment, watcher);
-  };
+  CallbackFrame frame(vm_, process);
+  const int32_t where = frame.instruction().c;
+  const int32_t key_of = frame.instruction().d;
   StoreItems::Item* best = nullptr;
   for (StoreItems::Item* item = first; item != end; item = item->next) {
-    if (get->c != 0 && apply(get->c, item->value, kWatchedByFilter).number() == 0) continue;
-    if (get->d == 0) return item;
-    const Value key = apply(get->d, item->value, 0);
+    frame.SetFirstArgument(item->value);
+    if (where != kNoFunction && frame.Evaluate(where, kWatchedByFilter).number() == 0) continue;
+    if (key_of == kNoFunction) return item;
+    const Value key = frame.Evaluate(key_of, /*watcher=*/0);
     if (best == nullptr || vm_.cells.Less(key, vm_.best_key)) {
       best = item;
       vm_.best_key = key;

@@ -3,16 +3,15 @@
 #include <utility>
 #include <variant>
 
-#include "engine/vm/runtime/quick_forms.h"
-
 namespace manyrun::vm {
 
 ProgramImage::ProgramImage(std::shared_ptr<const Program> program)
     : program_(std::move(program)),
       code_(program_->code),
       set_by_functions_(FindGlobalsThatFunctionsSet(*program_)) {
-  for (const Instruction& instruction : code_) used_.set(static_cast<size_t>(instruction.opcode));
-  UseQuickForms(*program_, code_);
+  for (size_t i = 0; i < code_.size(); ++i) {
+    code_[i].opcode = program_->info[i].specialized.value_or(code_[i].opcode);
+  }
   for (auto index = static_cast<Operand>(program_->statics.size()); index-- > 0;) {
     const auto& [value, is_global] = program_->statics[index];
     if (is_global) globals_.push_back(~index);

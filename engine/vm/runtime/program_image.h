@@ -1,7 +1,6 @@
 #ifndef MANYRUN_ENGINE_VM_RUNTIME_PROGRAM_IMAGE_H_
 #define MANYRUN_ENGINE_VM_RUNTIME_PROGRAM_IMAGE_H_
 
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -13,13 +12,20 @@
 #include "engine/process/value.h"
 #include "engine/vm/values/frozen_list.h"
 
+namespace manyrun {
+struct Process;
+}  // namespace manyrun
+
 namespace manyrun::vm {
+
+class Runtime;
 
 // A program in the form that the VM runs. It is immutable, so all the machines that run it share
 // one.
 class ProgramImage {
  public:
-  explicit ProgramImage(std::shared_ptr<const Program> program);
+  // Runs `first`, and whatever follows it, until vm.exit is set.
+  virtual void Run(Runtime& vm, Process& first) const = 0;
 
   const Program& program() const { return *program_; }
 
@@ -28,11 +34,11 @@ class ProgramImage {
   const std::vector<Value>& statics() const { return statics_; }
   const std::vector<Operand>& globals() const { return globals_; }
 
-  bool Uses(Opcode opcode) const { return used_[static_cast<size_t>(opcode)]; }
+  bool Uses(Opcode opcode) const { return program_->opcodes[static_cast<size_t>(opcode)]; }
   template <typename Predicate>
   bool UsesAny(Predicate is_wanted) const {
     for (uint32_t i = 0; i < kOpcodeCount; ++i) {
-      if (used_[i] && is_wanted(Opcode{i})) return true;
+      if (program_->opcodes[i] && is_wanted(Opcode{i})) return true;
     }
     return false;
   }
@@ -46,22 +52,24 @@ class ProgramImage {
     return program_->info[instruction - code_.data()];
   }
 
-  // The opcode that the compiler wrote, before any quick form replaced it.
+  // The opcode that the compiler wrote, before any specialised form replaced it.
   Opcode OpcodeOf(const Instruction* instruction) const {
     return program_->code[instruction - code_.data()].opcode;
   }
 
  protected:
+  explicit ProgramImage(std::shared_ptr<const Program> program);
+  ~ProgramImage() = default;
+
   // For the back end that sets the `code` of each instruction.
   std::span<Instruction> code_to_link() { return code_; }
 
  private:
   std::shared_ptr<const Program> program_;
-  std::vector<Instruction> code_;  // The program's code, with quick forms put in.
+  std::vector<Instruction> code_;  // The program's code, with the specialised forms put in.
   std::deque<FrozenList> constant_lists_;
   std::vector<Value> statics_;
   std::vector<Operand> globals_;
-  std::bitset<kOpcodeCount> used_;
   std::vector<bool> set_by_functions_;
 };
 

@@ -26,7 +26,7 @@ namespace manyrun::vm {
 
 // Why instructions have stopped running.
 struct Exit {
-  enum Reason { kSliceExpired, kEventsEnded, kScriptEnded };
+  enum Reason { kSliceExpired, kEventsEnded, kScriptEnded, kCallbackEnded };
 
   Reason reason;
   Process* unfinished = nullptr;  // The process that was running, if any.
@@ -71,7 +71,9 @@ class Runtime {
   JitContext jit;
   Exit exit = {};
   bool in_output = false;
+  uint8_t watcher = 0;  // The Watcher for what the running callback reads, or 0.
   Value script_result;
+  Value callback_result;
   // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
   Value best_key{0.0};
   std::deque<std::pair<int32_t, BoundParameter>> defaults;  // The defaults computed in this run.

@@ -12,17 +12,38 @@ const Function& FunctionOf(const ProgramImage& image, const Instruction* pc) {
   return image.program().functions[image.InfoOf(pc).function];
 }
 
-// Adds the place of an instruction, and those of the inlined calls around it.
-void AddCallSites(const ProgramImage& image, const Instruction* pc, std::vector<CallSite>& calls) {
-  const Program& program = image.program();
-  SourceSpan span = image.InfoOf(pc).span;
-  for (int32_t index = image.InfoOf(pc).inlined_call; index >= 0;) {
-    const InlinedCall& call = program.inlined_calls[index];
-    calls.push_back({program.functions[call.function].name, std::exchange(span, call.span)});
-    index = call.outer;
+// Lists the calls that are under way, innermost first. A lambda does not show as a call: a place in
+// it counts as a place in the function around it.
+class CallSites {
+ public:
+  explicit CallSites(const ProgramImage& image) : image_(image) {}
+
+  // Adds the place of an instruction, and those of the inlined calls around it.
+  void Add(const Instruction* pc) {
+    const InstructionInfo& info = image_.InfoOf(pc);
+    SourceSpan span = info.span;
+    for (int32_t index = info.inlined_call; index >= 0;) {
+      const InlinedCall& call = image_.program().inlined_calls[index];
+      Add(call.function, std::exchange(span, call.span));
+      index = call.outer;
+    }
+    Add(info.function, span);
   }
-  calls.push_back({FunctionOf(image, pc).name, span});
-}
+
+  std::vector<CallSite> Take() { return std::move(sites_); }
+
+ private:
+  void Add(int32_t index, SourceSpan span) {
+    const Function& function = image_.program().functions[index];
+    if (!in_lambda_) sites_.push_back({.span = span});
+    sites_.back().function = function.name;
+    in_lambda_ = function.is_lambda;
+  }
+
+  const ProgramImage& image_;
+  std::vector<CallSite> sites_;
+  bool in_lambda_ = false;
+};
 
 const Handler* HandlerOf(const ProgramImage& image, const Instruction* pc) {
   const int32_t handler = image.InfoOf(pc).handler;
@@ -44,10 +65,9 @@ const Handler* HandlerOf(const ProgramImage& image, const Instruction* pc) {
 
 // The end of the innermost `while` around `pc`, or null.
 const Instruction* WhileAround(const ProgramImage& image, const Instruction* pc) {
-  const Function& function = FunctionOf(image, pc);
-  const Instruction* const end = image.EntryOf(function) + function.length;
-  for (const Instruction* loop = pc; loop != end; ++loop) {
-    if (image.OpcodeOf(loop) == Opcode::kLoop && loop + loop->to <= pc) return loop;
+  const std::vector<Loop>& loops = image.program().loops;
+  for (int32_t loop = image.InfoOf(pc).loop; loop >= 0; loop = loops[loop].outer) {
+    if (loops[loop].is_while) return image.At(loops[loop].end);
   }
   return nullptr;
 }
@@ -92,11 +112,12 @@ Activation Unwind(const ProgramImage& image, Process& process, Activation from,
 
 LocatedError Locate(const ProgramImage& image, Process& process, Activation at, ModelError error) {
   if (error.kind == ModelError::kEndless) at = LoopToBlame(image, process, at);
-  std::vector<CallSite> calls;
+  CallSites sites(image);
   for (;; at = CallerOf(at.frame)) {
-    AddCallSites(image, at.pc, calls);
+    sites.Add(at.pc);
     if (at.frame == process.registers()) break;
   }
+  std::vector<CallSite> calls = sites.Take();
   if (error.kind == ModelError::kOfFunction) calls.front().span = FunctionOf(image, at.pc).span;
   return ErrorAt(std::move(calls), std::move(error));
 }
@@ -104,9 +125,9 @@ LocatedError Locate(const ProgramImage& image, Process& process, Activation at, 
 LocatedError Locate(const ProgramImage& image, Actor& actor, ModelError error) {
   if (actor.state == Actor::State::kArrivalSource) {
     const auto* call = static_cast<const Instruction*>(static_cast<ArrivalSource&>(actor).origin());
-    std::vector<CallSite> calls;
-    AddCallSites(image, call, calls);
-    return ErrorAt(std::move(calls), std::move(error));
+    CallSites sites(image);
+    sites.Add(call);
+    return ErrorAt(sites.Take(), std::move(error));
   }
   if (actor.state <= Actor::State::kPaused) {
     auto& process = static_cast<Process&>(actor);

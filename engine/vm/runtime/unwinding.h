@@ -19,15 +19,15 @@ struct Activation {
   Value* frame;
 };
 
-// A call leaves itself in the register below those of its callee. As a double, an address is a
-// tiny number, so the collector passes over it.
+// A call, or an instruction that has a callback, leaves its address in the register below its
+// callee's. Read as a double, an address is a tiny number, so the collector passes over it.
 inline void SaveReturnAddress(Value* callee_frame, const Instruction* call) {
   callee_frame[-1] = std::bit_cast<Value>(call);
 }
 
 inline Activation CallerOf(Value* callee_frame) {
   const auto* const call = std::bit_cast<const Instruction*>(callee_frame[-1]);
-  return {call, callee_frame - call->b};
+  return {call, callee_frame - (call->opcode == Opcode::kCall ? call->b : RunOf(*call))};
 }
 
 // The instruction that a process is in the middle of, or blocked in.

@@ -30,24 +30,6 @@ void FillWithRepeats(Cell& cell, size_t period) {
   for (size_t i = period; i < cell.size; ++i) cell.items[i] = cell.items[i - period];
 }
 
-// Takes two numbers at a time, so that each comparison need not wait for the previous one.
-template <typename Beats>
-Value Extreme(std::span<const Value> items, Beats beats) {
-  if (items.empty()) return Value::Unassigned();
-  const auto better = [beats](double a, double b) { return beats(a, b) ? a : b; };
-  double best = items[0].number();
-  if (std::isnan(best)) return items[0];
-  for (size_t i = items.size() % 2; i < items.size(); i += 2) {
-    const double a = items[i].number();
-    const double b = items[i + 1].number();
-    if (std::isunordered(a, b)) [[unlikely]] {
-      return Value(a + b);
-    }
-    best = better(better(b, a), best);
-  }
-  return Value(best);
-}
-
 }  // namespace
 
 void FailNone() { FailWithHint("check first with `is None`", "this uses a value that is None"); }
@@ -159,16 +141,6 @@ Value CellOperations::Sort(const Cell& items, const Cell& keys, bool descending)
   Cell& sorted = heap_.NewCell(kListShape, items.size);
   std::ranges::transform(entries, sorted.items, &Entry::item);
   return sorted.AsValue();
-}
-
-Value CellOperations::Least(const Cell& numbers) {
-  Spend(numbers.size);
-  return Extreme(numbers.span(), std::less());
-}
-
-Value CellOperations::Greatest(const Cell& numbers) {
-  Spend(numbers.size);
-  return Extreme(numbers.span(), std::greater());
 }
 
 size_t CellOperations::Find(const Cell& cell, Value item) {

@@ -60,10 +60,6 @@ class CellOperations {
   Value Repeat(const Cell& cell, double times);
   Value Sort(const Cell& items, const Cell& keys, bool descending);
 
-  // The minimum and maximum of numbers: NaN if any is NaN, and Unassigned if there are none.
-  Value Least(const Cell& numbers);
-  Value Greatest(const Cell& numbers);
-
   size_t Find(const Cell& cell, Value item);  // Returns the size if the item is not there.
   size_t IndexOf(const Cell& list, Value item);
   bool Equal(Value left, Value right);

@@ -81,9 +81,10 @@ void Translator::OneNumber(const Instruction& instruction) {
 }
 
 // Floor division and modulo. The fast path is for exact whole numbers that are not negative.
-void Translator::WholeDivision(const Instruction& instruction) {
-  const Gp a = cache_.Index(instruction.a);
-  const Gp b = cache_.Index(instruction.b);
+void Translator::WholeDivision(int32_t position) {
+  const Instruction& instruction = code_[position];
+  const Gp a = IndexIn(position, 1);
+  const Gp b = IndexIn(position, 2);
   as_.mov(rdx, a);
   as_.or_(rdx, b);
   as_.shr(rdx, kExactBits);

@@ -12,14 +12,14 @@ namespace manyrun::vm::x86 {
 static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::capacity) == 4 &&
               sizeof(Cell::watchers) == 1);
 
-void Translator::NextOfList(int32_t position, int32_t exhausted) {
+void Translator::NextOfList(int32_t position) {
   const Instruction& instruction = code_[position];
   const Gp list = cache_.Pointer(instruction.a);
   const Gp place = cache_.Bits(instruction.a + 1);
   as_.cmp(place.r32(), SizeOf(list));
-  as_.jae(EdgeTo(exhausted));
+  as_.jae(EdgeTo(position + instruction.to));
   as_.mov(rax, ItemsOf(list));
-  Load(instruction.b, qword_ptr(rax, place, 3), position + instruction.to);
+  Load(position, instruction.b, qword_ptr(rax, place, 3));
   const Gp advanced = cache_.New(instruction.a + 1, View::kBits);  // The same register.
   as_.add(advanced, 1);
   as_.mov(SlotOf(instruction.a + 1), advanced);
@@ -79,14 +79,14 @@ Mem Translator::FieldOf(const Gp& cell, int32_t index) {
   return qword_ptr(rax, index * 8);
 }
 
-Mem Translator::ItemOf(const Gp& list, Operand index) {
-  const std::optional<int32_t> constant = SmallConstant(index);
+Mem Translator::ItemOf(const Gp& list, int32_t position) {
+  const std::optional<int32_t> constant = SmallConstant(code_[position].b);
   if (constant && *constant >= 0) {
     as_.cmp(SizeOf(list), *constant);
     as_.jbe(SlowPath());
     return FieldOf(list, *constant);
   }
-  const Gp place = constant ? Gp(rdx) : cache_.Index(index);
+  const Gp place = constant ? Gp(rdx) : IndexIn(position, 2);
   as_.mov(edx, SizeOf(list));
   constant ? as_.sub(rdx, -*constant) : as_.cmp(place, rdx);
   constant ? as_.jb(SlowPath()) : as_.jae(SlowPath());

@@ -11,10 +11,6 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-bool IsBranch(Opcode opcode) {
-  return opcode >= Opcode::kJumpIfTrue && opcode <= Opcode::kJumpUnlessSame;
-}
-
 // A branch's test, as its JumpIf, and the outcome on which it jumps.
 std::pair<Opcode, bool> TestOf(Opcode branch) {
   const auto number = static_cast<uint32_t>(branch);
@@ -22,7 +18,7 @@ std::pair<Opcode, bool> TestOf(Opcode branch) {
   return {Opcode{number - is_unless}, is_unless == 0};
 }
 
-// Whether it is quick and cannot fail, so that it can be run in vain.
+// Whether it is quick and cannot fail, so that it can be run speculatively.
 bool IsHarmless(const Instruction& instruction) {
   using enum Opcode;
   return std::ranges::count(std::array{kMove, kAdd, kSubtract, kMultiply}, instruction.opcode) > 0;
@@ -30,17 +26,20 @@ bool IsHarmless(const Instruction& instruction) {
 
 }  // namespace
 
-Translator::Translator(const Program& program, std::span<const Instruction> code,
-                       std::span<const InstructionPlan> plans, Emitter& as)
-    : program_(program), code_(code), plans_(plans), loops_(code), as_(as), cache_(as) {}
+Translator::Translator(const Program& program, const Function& function,
+                       std::span<const Instruction> code, std::span<const InstructionPlan> plans,
+                       Emitter& as, Label leave)
+    : program_(program),
+      function_(function),
+      code_(code),
+      plans_(plans),
+      as_(as),
+      leave_(std::move(leave)),
+      cache_(as) {}
 
 std::vector<Translator::Entry> Translator::Run() {
-  for (int32_t position = 0; position < std::ssize(code_); ++position) {
-    // A `for` is tested at its top, so that its head knows nothing of the item.
-    if (const auto loop = loops_.fors.find(position); loop != loops_.fors.end()) {
-      OpenLoop(loop->second.last, loop->second);
-      EmitFor(loop->second.last);
-    }
+  const int32_t end = function_.entry + function_.length;
+  for (int32_t position = function_.entry; position < end; ++position) {
     Arrive(position);
     if (is_reachable_) EmitInstruction(position);
     if (position == end_of_loop_) cache_.Reserve({});
@@ -51,9 +50,8 @@ std::vector<Translator::Entry> Translator::Run() {
   return std::move(entries_);
 }
 
-// Brings together the ways that lead to an instruction.
+// Merges the paths that lead to an instruction.
 void Translator::Arrive(int32_t position) {
-  const bool is_entry = plans_[position].is_entry && !ClosesFor(code_[position]);
   if (ahead_.contains(position)) {
     if (is_reachable_) EdgeTo(position);
     const Place place = ahead_.extract(position).mapped();
@@ -63,9 +61,10 @@ void Translator::Arrive(int32_t position) {
     cache_.Assume(place.contents);
     is_reachable_ = true;
   }
-  if (const auto loop = loops_.whiles.find(position); loop != loops_.whiles.end()) {
-    OpenLoop(position, loop->second);
-  } else if (is_entry) {
+  const int32_t loop = program_.info[position].loop;
+  if (loop >= 0 && program_.loops[loop].head == position) {
+    OpenLoop(program_.loops[loop]);
+  } else if (plans_[position].is_entry) {
     is_reachable_ ? AddEntry(position, Here()) : Enter(position);
   }
 }
@@ -84,15 +83,18 @@ Translator::Place Translator::Here() {
   return place;
 }
 
-void Translator::OpenLoop(int32_t head, const Loop& loop) {
+void Translator::OpenLoop(const Loop& loop) {
+  const int32_t head = loop.head;
   const bool is_only_entered = !is_reachable_ && plans_[head].is_entry;
   if (!is_reachable_) is_only_entered ? Enter(head) : StartAfresh();
-  const std::span round = code_.subspan(loop.first, loop.last + 1 - loop.first);
-  cache_.Restore(cache_.Reserve(loop.is_tight ? WantedAtHead(round) : std::vector<Content>()));
-  end_of_loop_ = loop.last;
-  if (loop.is_tight) as_.align(asmjit::AlignMode::kCode, 32);
+  const bool is_tight = loop.is_innermost && !loop.may_suspend;
+  const std::span round = code_.subspan(head, loop.end + 1 - head);
+  cache_.Restore(cache_.Reserve(is_tight ? WantedAtHead(round) : std::vector<Content>()));
+  end_of_loop_ = loop.end;
+  if (is_tight) as_.align(asmjit::AlignMode::kCode, 32);
   const Place& place = heads_[head] = Here();
-  if (plans_[head].is_entry && !is_only_entered) AddEntry(head, place);
+  // A process whose slice expires in the loop resumes here.
+  if (!is_only_entered) AddEntry(head, place);
 }
 
 Label Translator::SlowPath() {
@@ -104,20 +106,16 @@ void Translator::EmitInstruction(int32_t position) {
   const Instruction& instruction = code_[position];
   const int32_t target = position + instruction.to;
   if (!plans_[position].is_inline) return Call(position);
-  if (IsBranch(instruction.opcode)) return EmitBranch(position);
-  if (ClosesFor(instruction)) return GoBack(position);
+  if (IsConditionalJump(instruction.opcode)) return EmitBranch(position);
   switch (instruction.opcode) {
     case Opcode::kJump:
-      // The jump that starts a `for` goes to its head, which comes next.
-      if (!ClosesFor(code_[target]) || target + code_[target].to != position + 1) GoTo(target);
-      return;
-    case Opcode::kLoop:
-      Repeat(position);
-      return GoBack(target);
-    case Opcode::kForRange:
-    case Opcode::kForList:
-      EmitFor(position);
       return GoTo(target);
+    case Opcode::kLoop:
+      return Repeat(position);
+    case Opcode::kEndCallback:
+      Store(qword_ptr(kRuntime, Fields::kCallbackResult), instruction.a);
+      is_reachable_ = false;
+      return Leave(Exit::kCallbackEnded);
     default:
       Compute(position);
   }
@@ -129,37 +127,19 @@ void Translator::EmitInstruction(int32_t position) {
       as_.jmp(after.label);
     });
   }
-  if (instruction.opcode == Opcode::kPrint) GoTo(target);
 }
 
-// Carries on if there is another item.
-void Translator::EmitFor(int32_t position) {
-  const Instruction& next = code_[position + 1];
-  const bool skips_jump = next.opcode == Opcode::kJump && !ClosesFor(code_[position]);
-  const int32_t exhausted = position + 1 + (skips_jump ? next.to : 0);
-  code_[position].opcode == Opcode::kForRange ? NextOfRange(position, exhausted)
-                                              : NextOfList(position, exhausted);
-  Repeat(position);
-}
-
+// Counts a round's work, and goes back to the head of the loop.
 void Translator::Repeat(int32_t position) {
-  const int32_t target = position + code_[position].to;
-  as_.sub(qword_ptr(kRuntime, Fields::kWorkLeft), WorkOfRepeat(code_[position].to));
-  as_.js(as_.Cold([this, target] {
-    as_.mov(rax, &code_[target]);
-    as_.mov(qword_ptr(kProcess, Fields::kResume), rax);
-    as_.mov(dword_ptr(kRuntime, Fields::kExitReason), static_cast<int>(Exit::kSliceExpired));
-    as_.mov(qword_ptr(kRuntime, Fields::kUnfinished), kProcess);
-    as_.lea(rax, ptr(kRuntime, Fields::kHalt));
-    as_.jmp(switch_);
-  }));
-  AddEntry(target, Here());
-}
-
-void Translator::GoBack(int32_t head) {
+  const int32_t head = position + code_[position].to;
   const Place& place = heads_.at(head);
   cache_.Restore(place.contents);
-  as_.jmp(place.label);
+  as_.sub(qword_ptr(kRuntime, Fields::kWorkLeft), code_[position].a);
+  as_.jns(place.label);
+  as_.mov(rax, &code_[head]);
+  as_.mov(qword_ptr(kProcess, Fields::kResume), rax);
+  as_.mov(qword_ptr(kRuntime, Fields::kUnfinished), kProcess);
+  Leave(Exit::kSliceExpired);
   is_reachable_ = false;
 }
 

@@ -38,7 +38,7 @@ void Translator::Choose(int32_t position) {
   as_.jne(SlowPath());
   as_.vcvttsd2si(rdx, TakeDraw(choice.a, {&choice.c, 1}));
   as_.mov(rax, ItemsOf(values));
-  Load(choice.to, qword_ptr(rax, rdx, 3), position + 1);
+  Load(position, choice.to, qword_ptr(rax, rdx, 3));
 }
 
 // The address of a draw that was made ahead with the same arguments. rax must point to the sites.

@@ -63,7 +63,8 @@ struct FieldsForMachineCode {
   static constexpr size_t kStaticWatchers = offsetof(vm::Runtime, jit.static_watchers);
   static constexpr size_t kDrawSites = offsetof(vm::Runtime, jit.draw_sites);
   static constexpr size_t kIsTracing = offsetof(vm::Runtime, jit.is_tracing);
-  static constexpr size_t kHalt = offsetof(vm::Runtime, jit.halt);
+  static constexpr size_t kWatcher = offsetof(vm::Runtime, watcher);
+  static constexpr size_t kCallbackResult = offsetof(vm::Runtime, callback_result);
   static constexpr size_t kNow = offsetof(vm::Runtime, now_);
   static constexpr size_t kExitReason = offsetof(vm::Runtime, exit.reason);
   static constexpr size_t kUnfinished = offsetof(vm::Runtime, exit.unfinished);

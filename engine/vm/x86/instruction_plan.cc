@@ -15,7 +15,8 @@
   X(Move) X(CheckAssigned) X(SetGlobal) X(Jump) X(JumpIfTrue) X(JumpUnlessTrue) X(JumpIfLess)      \
   X(JumpUnlessLess) X(JumpIfAtMost) X(JumpUnlessAtMost) X(JumpIfEqual) X(JumpUnlessEqual)          \
   X(JumpIfSame) X(JumpUnlessSame) X(Loop) X(StartRange) X(ForRange) X(StartList) X(ForList)        \
-  X(Print) X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)        \
+  X(RunPrint) X(WatchGlobal) X(Watch) X(EndCallback)                                               \
+  X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)                 \
   X(Now) X(Age) X(ResourceCapacity) X(ResourceBusy) X(ResourceFree) X(ResourceQueueLength)         \
   X(ContainerLevel) X(StoreSize) X(LevelValue) X(Choice) X(CounterAdd)
 // clang-format on
@@ -52,9 +53,7 @@ std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
   for (size_t i = 0; i < plans.size(); ++i) {
     const Instruction& instruction = image.code()[i];
     plans[i].is_inline = IsInline(image, instruction);
-    if (instruction.opcode == Opcode::kParameter || instruction.opcode == Opcode::kPrint) {
-      plans[i + instruction.to].is_entry = true;
-    }
+    if (instruction.opcode == Opcode::kParameter) plans[i + instruction.to].is_entry = true;
     if (instruction.opcode == Opcode::kDelayAndRelease) plans[i + 2].is_entry = true;
   }
   for (const Handler& handler : image.program().handlers) plans[handler.entry].is_entry = true;

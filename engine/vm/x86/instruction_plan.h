@@ -17,15 +17,6 @@ struct InstructionPlan {
 
 std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image);
 
-// Whether other code may run before the next instruction does.
-constexpr bool Suspends(Opcode opcode) { return MayBlock(opcode) || opcode == Opcode::kCall; }
-
-// A ForRange or ForList that ends its loop's body. Those of `zip` may jump forwards instead.
-inline bool ClosesFor(const Instruction& instruction) {
-  return (instruction.opcode == Opcode::kForRange || instruction.opcode == Opcode::kForList) &&
-         instruction.to <= 0;
-}
-
 }  // namespace manyrun::vm::x86
 
 #endif  // MANYRUN_ENGINE_VM_X86_INSTRUCTION_PLAN_H_

@@ -6,9 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "engine/diagnostics/internal_error.h"
 #include "engine/vm/values/arithmetic.h"
-#include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -28,7 +26,7 @@ void Translator::Compute(int32_t position) {
       return TwoNumbers(instruction);
     case kFloorDivide:
     case kModulo:
-      return WholeDivision(instruction);
+      return WholeDivision(position);
     case kPower:
     case kNegate:
     case kAbs:
@@ -51,24 +49,33 @@ void Translator::Compute(int32_t position) {
       as_.jne(SlowPath());
       return Copy(instruction.to, a);
     case kStartRange:
-      return StartRange(instruction);
+      return StartRange(position);
+    case kForRange:
+      return NextOfRange(position);
     case kStartList:
-      Copy(a, b);
-      cache_.Forget(a + 1);
-      as_.mov(SlotOf(a + 1), 0);
+      Copy(instruction.to, a);
+      cache_.Forget(instruction.to + 1);
+      as_.mov(SlotOf(instruction.to + 1), 0);
       return;
-    case kPrint:
+    case kForList:
+      return NextOfList(position);
+    case kRunPrint:
       return RequireNoTrace();
+    case kWatchGlobal:
+    case kWatch:
+      as_.cmp(byte_ptr(kRuntime, Fields::kWatcher), 0);
+      as_.jne(SlowPath());
+      return;
     case kCounterAdd:
       return AddToCounter(instruction);
     case kGetField:
-      return Load(instruction.to, FieldOf(NotNone(a), b), position + 1);
+      return Load(position, instruction.to, FieldOf(NotNone(a), b));
     case kGetItem:
-      return Load(instruction.to, ItemOf(cache_.Pointer(a), b), position + 1);
+      return Load(position, instruction.to, ItemOf(cache_.Pointer(a), position));
     case kSetField:
       return Store(FieldOf(Unwatched(NotNone(a)), b), instruction.c);
     case kSetItem:
-      return Store(ItemOf(Unwatched(cache_.Pointer(a)), b), instruction.c);
+      return Store(ItemOf(Unwatched(cache_.Pointer(a)), position), instruction.c);
     case kLength:
       as_.mov(eax, SizeOf(cache_.Pointer(a)));
       return SetInteger(instruction.to, rax);
@@ -108,8 +115,9 @@ void Translator::Compute(int32_t position) {
   }
 }
 
-void Translator::StartRange(const Instruction& instruction) {
-  const std::array arguments = {instruction.b, instruction.c, instruction.d};
+void Translator::StartRange(int32_t position) {
+  const Instruction& instruction = code_[position];
+  const std::array arguments = {instruction.a, instruction.b, instruction.c};
   std::array<asmjit::Operand, 3> range;
   for (int i = 0; i < 3; ++i) {
     const bool is_step = i == 2;
@@ -118,30 +126,26 @@ void Translator::StartRange(const Instruction& instruction) {
       range[i] = asmjit::Imm(*constant);
       continue;
     }
-    const Gp whole = cache_.Index(arguments[i]);
+    const Gp whole = IndexIn(position, 1 + i);
     range[i] = whole;
     as_.lea(rax, ptr(whole, is_step ? -1 : 0));
     as_.shr(rax, kExactBits);
     as_.jnz(SlowPath());
   }
   for (int i = 0; i < 3; ++i) {
-    cache_.Forget(instruction.a + i);
-    as_.emit(Inst::kIdMov, SlotOf(instruction.a + i), range[i]);
+    cache_.Forget(instruction.to + i);
+    as_.emit(Inst::kIdMov, SlotOf(instruction.to + i), range[i]);
   }
 }
 
-void Translator::NextOfRange(int32_t position, int32_t exhausted) {
+void Translator::NextOfRange(int32_t position) {
   const Operand range = code_[position].a;
-  int32_t start = position;
-  while (code_[start].opcode != Opcode::kStartRange || code_[start].a != range) {
-    if (--start < 0) throw InternalError("a loop has no start");
-  }
-  const std::optional<int32_t> step = SmallConstant(code_[start].d);
-
+  const int32_t exhausted = position + code_[position].to;
+  const int32_t step = code_[position].c;  // Or 0, if it is not a constant.
   const Gp next = cache_.Bits(range);
-  if (step) {
+  if (step != 0) {
     as_.cmp(next, SlotOf(range + 1));
-    *step > 0 ? as_.jge(EdgeTo(exhausted)) : as_.jle(EdgeTo(exhausted));
+    step > 0 ? as_.jge(EdgeTo(exhausted)) : as_.jle(EdgeTo(exhausted));
   } else {
     as_.mov(rax, SlotOf(range + 1));
     as_.sub(rax, next);
@@ -154,7 +158,7 @@ void Translator::NextOfRange(int32_t position, int32_t exhausted) {
   }
   SetInteger(code_[position].b, next);
   const Gp advanced = cache_.New(range, View::kBits);  // The same register.
-  step ? as_.add(advanced, *step) : as_.add(advanced, SlotOf(range + 2));
+  step != 0 ? as_.add(advanced, step) : as_.add(advanced, SlotOf(range + 2));
   as_.mov(SlotOf(range), advanced);
 }
 
@@ -192,9 +196,15 @@ void Translator::Copy(Operand to, Operand from) {
   as_.vmovsd(SlotOf(to), copy);
 }
 
-// `next` is the instruction that follows.
-void Translator::Load(Operand to, const Mem& from, int32_t next) {
-  if (IsWantedAsPointer(code_.subspan(next), to)) {
+// The operand in a field of the instruction, as View::kIndex.
+Gp Translator::IndexIn(int32_t position, int field) {
+  return cache_.Index(code_[position].*kInstructionFields[field],
+                      /*is_whole=*/(program_.info[position].whole_fields >> field & 1) != 0);
+}
+
+// Loads the result of the instruction at `position`.
+void Translator::Load(int32_t position, Operand to, const Mem& from) {
+  if (program_.info[position].gives_reference) {
     const Gp pointer = cache_.New(to, View::kPointer);
     as_.mov(pointer, from);
     as_.mov(SlotOf(to), pointer);

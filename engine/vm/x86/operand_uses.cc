@@ -2,83 +2,39 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
-#include "engine/vm/x86/instruction_plan.h"
-#include "engine/vm/x86/stubs.h"
 
 namespace manyrun::vm::x86 {
 namespace {
 
 absl::InlinedVector<Content, 3> ReadsOf(const Instruction& instruction) {
-  using enum Opcode;
   using enum View;
   const Operand a = instruction.a;
-  const Operand b = instruction.b;
-  switch (instruction.opcode) {
-    case kGetItem:
-    case kSetItem:
-      return {{a, kPointer}, {b, kIndex}};
-    case kFloorDivide:
-    case kModulo:
-      return {{a, kIndex}, {b, kIndex}};
-    case kObserve:
-    case kCounterAdd:
-      return {{a, kPointer}, {b, kNumber}};
-    case kForRange:
-      return {{a, kBits}};
-    case kForList:
-      return {{a, kPointer}, {a + 1, kBits}};
-    case kGetField:
-    case kSetField:
-    case kLength:
-    case kCheckLength:
-    case kAppend:
-    case kResourceCapacity:
-    case kResourceBusy:
-    case kResourceFree:
-    case kResourceQueueLength:
-    case kContainerLevel:
-    case kStoreSize:
-    case kLevelValue:
-      return {{a, kPointer}};
-    case kCheckAssigned:
-    case kJumpIfSame:
-    case kJumpUnlessSame:
-      return {};
-    default:
-      const std::string_view signature = SignatureOf(instruction.opcode);
-      if (signature.empty()) return {};
-      if (GetsOperands(instruction.opcode) && IsObject(instruction.opcode, 1)) {
-        return {{a, kPointer}};
-      }
-      if (!std::ranges::all_of(signature.substr(1), IsValueField)) return {};
-      if (signature.size() == 2) return {{a, kNumber}};
-      if (signature.size() == 3) return {{a, kNumber}, {b, kNumber}};
-      return {};
+  if (instruction.opcode == Opcode::kForRange) return {{a, kBits}};
+  if (instruction.opcode == Opcode::kForList) return {{a, kPointer}, {a + 1, kBits}};
+  if (instruction.opcode == Opcode::kMove) return {{a, kNumber}};
+  absl::InlinedVector<Content, 3> reads;
+  const std::string_view signature = SignatureOf(instruction.opcode);
+  for (size_t field = 0; field < signature.size(); ++field) {
+    const Operand operand = instruction.*kInstructionFields[field];
+    if (signature[field] == 'n') reads.push_back({operand, kNumber});
+    if (signature[field] == 'x') reads.push_back({operand, kIndex});
+    if (signature[field] == 'c' || signature[field] == 'o') reads.push_back({operand, kPointer});
   }
+  return reads;
 }
 
 absl::InlinedVector<Operand, 1> WritesOf(const Instruction& instruction) {
-  const std::string_view signature = SignatureOf(instruction.opcode);
-  const size_t field = signature.find_first_of("wg");
-  if (field == signature.npos) return {};
-  return {instruction.*kInstructionFields[field]};
+  const std::optional<size_t> field = FindField(instruction.opcode, "wg");
+  if (!field) return {};
+  return {instruction.*kInstructionFields[*field]};
 }
 
 }  // namespace
-
-bool IsWantedAsPointer(std::span<const Instruction> code, Operand operand) {
-  constexpr size_t kHorizon = 6;
-  for (const Instruction& instruction : code.first(std::min(code.size(), kHorizon))) {
-    for (const Content read : ReadsOf(instruction)) {
-      if (read.operand == operand) return read.view == View::kPointer;
-    }
-  }
-  return false;
-}
 
 std::vector<Content> WantedAtHead(std::span<const Instruction> loop) {
   constexpr size_t kLongestLoop = 500;  // Beyond this, loads at the head are no saving.
@@ -101,8 +57,9 @@ std::vector<Content> WantedAtHead(std::span<const Instruction> loop) {
     }
     for (const Operand operand : WritesOf(instruction)) written.insert(operand);
   };
-  if (ClosesFor(loop.back())) visit(loop.back(), kWorthOfCarrying);
-  for (const Instruction& instruction : loop) visit(instruction, 1);
+  for (const Instruction& instruction : loop) {
+    visit(instruction, FindField(instruction.opcode, "t") ? 1 + kWorthOfCarrying : 1);
+  }
   for (auto& [content, worth] : wanted) {
     if (written.contains(content.operand)) worth += kWorthOfCarrying;
   }

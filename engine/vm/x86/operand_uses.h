@@ -11,9 +11,6 @@
 
 namespace manyrun::vm::x86 {
 
-// Whether the next few instructions read the operand first as a pointer.
-bool IsWantedAsPointer(std::span<const Instruction> code, Operand operand);
-
 // What a round of a loop reads before it writes, the most worth keeping first.
 std::vector<Content> WantedAtHead(std::span<const Instruction> loop);
 

@@ -78,10 +78,10 @@ void RegisterCache::Restore(const Contents& contents) {
   contents_ = contents;
 }
 
-int RegisterCache::Find(Content content) {
+int RegisterCache::Find(Content content, bool is_whole) {
   const bool is_held = Holds(content);
   const int index = Take(content);
-  if (!is_held) Load(index, content);
+  if (!is_held) Load(index, content, is_whole);
   return index;
 }
 
@@ -119,7 +119,7 @@ int RegisterCache::Choose(Content content) const {
   return best;
 }
 
-void RegisterCache::Load(int index, Content content) {
+void RegisterCache::Load(int index, Content content, bool is_whole) {
   const Mem slot = SlotOf(content.operand);
   if (content.view == View::kNumber) {
     as_.vmovsd(VectorAt(index), slot);
@@ -133,6 +133,7 @@ void RegisterCache::Load(int index, Content content) {
   }
   // NaN, and any number that is too large, converts to the most negative integer.
   as_.vcvttsd2si(to, slot);
+  if (is_whole) return;
   as_.ToNumber(xmm0, to);
   as_.vucomisd(xmm0, slot);
   const Label done = as_.newLabel();

@@ -82,7 +82,10 @@ class RegisterCache {
   Xmm Number(Operand operand) { return VectorAt(Find({operand, View::kNumber})); }
   Gp Bits(Operand operand) { return GeneralAt(Find({operand, View::kBits})); }
   Gp Pointer(Operand operand) { return GeneralAt(Find({operand, View::kPointer})); }
-  Gp Index(Operand operand) { return GeneralAt(Find({operand, View::kIndex})); }
+  // If the operand `is_whole`, or else not finite, there is no need to check that.
+  Gp Index(Operand operand, bool is_whole) {
+    return GeneralAt(Find({operand, View::kIndex}, is_whole));
+  }
 
   // The register for a new value of the operand, which the caller then writes and stores. It may be
   // that of the old value.
@@ -105,11 +108,11 @@ class RegisterCache {
   static Xmm VectorAt(int index);
 
   bool Holds(Content content) const;
-  int Find(Content content);
+  int Find(Content content, bool is_whole = false);
   int Replace(Content content);
   int Take(Content content);
   int Choose(Content content) const;
-  void Load(int index, Content content);
+  void Load(int index, Content content, bool is_whole = false);
 
   Emitter& as_;
   Contents contents_;

@@ -39,6 +39,12 @@ void Translator::ResetRegisters() {
   cache_.Assume({});
 }
 
+// Returns from the machine code to whatever entered it.
+void Translator::Leave(Exit::Reason reason) {
+  as_.mov(dword_ptr(kRuntime, Fields::kExitReason), static_cast<int>(reason));
+  as_.jmp(leave_);
+}
+
 void Translator::Call(int32_t position) {
   const Opcode opcode = code_[position].opcode;
   if (GetsOperands(opcode)) PassOperands(code_[position]);

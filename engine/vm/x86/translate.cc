@@ -2,9 +2,11 @@
 
 #include <asmjit/x86.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <ranges>
 #include <utility>
@@ -43,8 +45,8 @@ std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
   return is_installed ? memory : nullptr;
 }
 
-// Emits JitCode::enter, and then the code that returns from it. Returns the offset of the latter.
-size_t EmitEnterAndLeave(Emitter& as) {
+// Emits JitCode::enter, and then the code that returns from it. Returns the label of the latter.
+Label EmitEnterAndLeave(Emitter& as) {
   constexpr std::array kPreserved = {rbx, rbp, r12, r13, r14, r15};
   as.endbr64();
   for (const Gp& preserved : kPreserved) as.push(preserved);
@@ -54,7 +56,8 @@ size_t EmitEnterAndLeave(Emitter& as) {
   as.mov(rax, rsi);
   SwitchProcess(as);
 
-  const size_t leave = as.offset();
+  const Label leave = as.newLabel();
+  as.bind(leave);
   as.endbr64();
   as.pop(rax);
   for (const Gp& preserved : std::views::reverse(kPreserved)) as.pop(preserved);
@@ -71,15 +74,13 @@ std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instructio
   if (holder.init(asmjit::Environment::host()) != asmjit::kErrorOk) return std::nullopt;
   holder.setErrorHandler(&handler);
   Emitter as(&holder);
-  const size_t leave = EmitEnterAndLeave(as);
+  const Label leave = EmitEnterAndLeave(as);
   const std::vector<InstructionPlan> plans = PlanInstructions(image);
   std::vector<Translator::Entry> entries;
   for (const Function& function : image.program().functions) {
-    Translator translator(image.program(), code.subspan(function.entry, function.length),
-                          std::span(plans).subspan(function.entry, function.length), as);
-    for (const auto [position, offset] : translator.Run()) {
-      entries.push_back({function.entry + position, offset});
-    }
+    if (function.length == 0) continue;
+    std::ranges::copy(Translator(image.program(), function, code, plans, as, leave).Run(),
+                      std::back_inserter(entries));
   }
   if (handler.error != asmjit::kErrorOk) return std::nullopt;
   if (holder.hasUnresolvedLinks() || holder.hasRelocEntries()) {
@@ -90,7 +91,7 @@ std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instructio
   for (const auto [position, offset] : entries) code[position].code = memory.get() + offset;
   return JitCode{.memory = memory,
                  .enter = std::bit_cast<decltype(JitCode::enter)>(memory.get()),
-                 .leave = {.code = memory.get() + leave}};
+                 .leave = {.code = memory.get() + holder.labelOffset(leave)}};
 }
 
 }  // namespace manyrun::vm::x86

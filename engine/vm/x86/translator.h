@@ -15,7 +15,6 @@
 #include "engine/vm/values/cell.h"
 #include "engine/vm/x86/fields.h"
 #include "engine/vm/x86/instruction_plan.h"
-#include "engine/vm/x86/loops.h"
 #include "engine/vm/x86/register_cache.h"
 
 namespace manyrun::vm::x86 {
@@ -39,8 +38,9 @@ class Translator {
     int32_t offset;    // In the machine code.
   };
 
-  Translator(const Program& program, std::span<const Instruction> code,
-             std::span<const InstructionPlan> plans, Emitter& as);
+  // `code` and `plans` are the whole program's. A jump to `leave` returns from JitCode::enter.
+  Translator(const Program& program, const Function& function, std::span<const Instruction> code,
+             std::span<const InstructionPlan> plans, Emitter& as, Label leave);
 
   std::vector<Entry> Run();
 
@@ -57,13 +57,11 @@ class Translator {
   void Arrive(int32_t position);
   void StartAfresh();
   Place Here();
-  void OpenLoop(int32_t head, const Loop& loop);
+  void OpenLoop(const Loop& loop);
   void EmitInstruction(int32_t position);
-  void EmitFor(int32_t position);
   void EmitBranch(int32_t position);
   bool EmitWithoutBranch(int32_t position);
   void Repeat(int32_t position);
-  void GoBack(int32_t head);
   void GoTo(int32_t target);
   Label EdgeTo(int32_t target);
   // The label of the code that calls this instruction's stub. Jump to it only before the
@@ -74,6 +72,7 @@ class Translator {
   void AddEntry(int32_t position, const Place& place);
   void Enter(int32_t position);
   void ResetRegisters();
+  void Leave(Exit::Reason reason);
   void Call(int32_t position);
   void PassOperands(const Instruction& instruction);
 
@@ -81,29 +80,30 @@ class Translator {
   void Arithmetic(const Instruction& instruction, const Xmm& to, const Xmm& a, const Xmm& b);
   void TwoNumbers(const Instruction& instruction);
   void OneNumber(const Instruction& instruction);
-  void WholeDivision(const Instruction& instruction);
+  void WholeDivision(int32_t position);
   void RequireFinite(const Xmm& number);
 
   // instructions.cc
   void Compute(int32_t position);
-  void StartRange(const Instruction& instruction);
-  void NextOfRange(int32_t position, int32_t exhausted);
+  void StartRange(int32_t position);
+  void NextOfRange(int32_t position);
   void RequireNoTrace();
   Xmm NotNan(Operand operand);
   Gp NotNone(Operand operand);
   void SetInteger(Operand to, const Gp& integer);
   void Copy(Operand to, Operand from);
-  void Load(Operand to, const Mem& from, int32_t next);
+  Gp IndexIn(int32_t position, int field);
+  void Load(int32_t position, Operand to, const Mem& from);
   void Store(const Mem& to, Operand from);
   std::optional<int32_t> SmallConstant(Operand operand) const;
 
   // cells.cc
-  void NextOfList(int32_t position, int32_t exhausted);
+  void NextOfList(int32_t position);
   void NewCell(const Instruction& instruction);
   void Append(const Instruction& instruction);
   Gp Unwatched(const Gp& cell);
   Mem FieldOf(const Gp& cell, int32_t index);
-  Mem ItemOf(const Gp& list, Operand index);
+  Mem ItemOf(const Gp& list, int32_t position);
 
   // draws.cc
   void Draw(const Instruction& instruction);
@@ -118,10 +118,11 @@ class Translator {
   void ReadField(const Xmm& to, const Gp& object, Fields::Field field);
 
   const Program& program_;
+  const Function& function_;
   const std::span<const Instruction> code_;
   const std::span<const InstructionPlan> plans_;
-  const Loops loops_;
   Emitter& as_;
+  const Label leave_;
   RegisterCache cache_;
   const Label switch_ = as_.newLabel();  // A shared SwitchProcess, for stubs that seldom switch.
 

@@ -58,6 +58,7 @@ BAD_COMMANDS = [
     ("run queue.sim --until 5 --runs ./queue.sim", ["would replace 'queue.sim'"]),
     ("run queue.sim --until 5 --threads 0", ["--threads", "1 or more"]),
     ("run queue.sim --until 5 --threads 5000", ["threads", "1024"]),
+    ("check queue.sim --dump tree", ["--dump", "expected ir, not 'tree'"]),
     ("watch", ["expected an ID"]),
     ("watch queue.sim", ["not an experiment's id"]),
     ("list --token=secret", ["MANYRUN_TOKEN"]),

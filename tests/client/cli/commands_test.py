@@ -36,6 +36,29 @@ class RunTest(ProgramTest):
         for text in ("balk_at=10", "doctors=4; doctors=5", "doctor.utilization"):
             self.assertIn(text, out)
 
+    def test_check_dumps_the_ir(self):
+        dump = ["check", "queue.sim", "--dump", "ir"]
+        listing, _ = self.call(*dump)
+        self.assertRegex(listing, r"(?m)^.*customer.*:\n  b0")
+        self.assertEqual(json.loads(self.call(*dump, "--format", "json")[0])["ir"], listing)
+        self.assertNotIn("ir", json.loads(self.call("check", "queue.sim", "--format", "json")[0]))
+        with self.server() as address:
+            self.assertEqual(self.call(*dump, "--server", address)[0], listing)
+
+    def test_a_dump_has_no_control_characters(self):
+        self.write("loud.sim", 'print("red \\x1b[31m")\n')
+        listing, _ = self.call("check", "loud.sim", "--dump", "ir")
+        self.assertIn("[31m", listing)
+        self.assertNotIn("\x1b", listing)
+
+    def test_a_dump_needs_a_script_without_errors(self):
+        self.write("wrong.sim", "delay(\n")
+        self.write("native.yaml", "native: bank\nuntil: 1\n")
+        for file, text in [("wrong.sim", "wrong.sim:1"), ("native.yaml", "has no IR")]:
+            out, err = self.call("check", file, "--dump", "ir", status=2)
+            self.assertEqual(out, "")
+            self.assertIn(text, err)
+
     def test_formats_agree_with_the_runs(self):
         self.write(
             "s.yaml", "model: queue.sim\nuntil: 50\nreplications: 30\nscenarios: [{name: '=1+1'}]"

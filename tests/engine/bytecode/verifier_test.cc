@@ -1,4 +1,4 @@
-// Damages sound programs as a bug in the generator might.
+// Damages sound programs as a bug in the code generator might.
 
 #include "engine/bytecode/verifier.h"
 
@@ -42,7 +42,9 @@ TEST(Verifier, NamesTheFaultAndItsLine) {
   const Damage damages[] = {
       {[](Program& p) { First(p, kStartRange) = {kStop}; }, "a loop has no start", 3},
       {[](Program& p) { First(p, kForRange).opcode = kForList; }, "a loop has no start", 3},
-      {[](Program& p) { First(p, kJump).to = -1; }, "does not count its work", 3},
+      {[](Program& p) { First(p, kForRange).to = -1; }, "does not count its work", 3},
+      {[](Program& p) { First(p, kLoop).a = 0; }, "does not count its work", 3},
+      {[](Program& p) { ++First(p, kLoop).to; }, "not as recorded", 3},
       {[](Program& p) { First(p, kSpawn).a = 0; }, "not a process", 8},
       {[](Program& p) { First(p, kSetGlobal).to = ~0; }, "a constant is assigned", 1},
       {[](Program& p) { First(p, kNewCell).b = 50; }, "outside its frame", 7},
@@ -70,8 +72,8 @@ TEST(Verifier, RefusesAnyOperandThatIsFarOut) {
     const Opcode opcode = sound.code[position].opcode;
     const std::string_view signature = SignatureOf(opcode);
     for (size_t field = 0; field < signature.size(); ++field) {
-      const bool is_option = opcode == Opcode::kNewResource && field == 4;
-      if (signature[field] == '-' || is_option) continue;
+      const bool is_any_number = signature[field] == 'i' && opcode != Opcode::kNewCell;
+      if (signature[field] == '-' || is_any_number) continue;
       for (const int32_t wild : {1000, -1000}) {
         Program program = sound;
         program.code[position].*kInstructionFields[field] = wild;

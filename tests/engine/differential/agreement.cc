@@ -21,7 +21,9 @@ constexpr int kMostPrints = 200;
 constexpr int kMostTraceEvents = 10'000;
 constexpr uint64_t kReplication = 1;  // The survey has run the top level of replication 0.
 
-Compilation CompileUnoptimised(std::string_view source) { return Compile(source); }
+Compilation CompileUnoptimised(std::string_view source) {
+  return Compile(source, {.passes = PassSet::None()});
+}
 
 struct Way {
   const char* name;
@@ -82,7 +84,7 @@ class Comparison {
 
   Agreement Run(std::string_view source) && {
     may_print_ = source.find("print") != std::string_view::npos;
-    const Compilation optimised = Compile(source);
+    const Compilation optimised = Compile(source, {.verifies_each_pass = true});
     CheckCompilation(optimised);
     if (optimised.program == nullptr) {
       if (!optimised.errors.empty()) result_.error = Describe(optimised.errors.front());

@@ -23,8 +23,8 @@
 namespace manyrun::language {
 namespace {
 
-// Puts a failure in place of each instruction with the opcode, as written or as a quick form, and
-// sees whether a replication meets one.
+// Puts a failure in place of each instruction with the opcode, as written or in a specialised form,
+// and sees whether a replication meets one.
 bool Executes(const Reference& reference, Opcode opcode) {
   const vm::Executable original(reference.program, vm::JitUse::kOff);
   const auto trapped = std::make_shared<Program>(*reference.program);
@@ -35,6 +35,7 @@ bool Executes(const Reference& reference, Opcode opcode) {
   for (size_t i = 0; i < trapped->code.size(); ++i) {
     if (original.code()[i].opcode != opcode) continue;
     trapped->code[i] = trap;
+    trapped->info[i].specialized.reset();
     has_trap = true;
   }
   if (!has_trap) return false;
@@ -66,7 +67,8 @@ TEST(References, ExecuteEveryInstructionAndDistribution) {
   };
   const std::vector<Reference> references = LoadReferences();
   for (const auto& entry : kOpcodes) {
-    if (entry.first == Opcode::kFail) continue;  // It leaves no outcome.
+    // A failure leaves no outcome, and only a trace prints.
+    if (entry.first == Opcode::kFail || entry.first == Opcode::kPrint) continue;
     const auto executes = [&](const Reference& model) { return Executes(model, entry.first); };
     EXPECT_TRUE(std::ranges::any_of(references, executes)) << entry.second;
   }

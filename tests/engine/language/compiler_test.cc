@@ -13,29 +13,17 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/bytecode/disassembler.h"
 #include "engine/diagnostics/suggest.h"
 #include "engine/random/site_key.h"
+#include "tests/engine/language/listing.h"
 
 namespace manyrun {
 namespace {
 
-Program MustCompile(std::string_view model) {
-  const Compilation compilation = Compile(model);
-  if (compilation.program != nullptr) return *compilation.program;
-  ADD_FAILURE() << compilation.errors[0].span.line << ": " << compilation.errors[0].message << "\n"
-                << model;
-  return {};
-}
-
-// Of the last function.
-std::string Listing(std::string_view model) {
-  const std::string all = Disassemble(MustCompile(model));
-  return all.substr(all.rfind("stack "));
-}
+Program MustCompile(std::string_view model) { return *CompileOrFail(model).program; }
 
 bool Uses(std::string_view model, std::string_view opcode) {
-  return Disassemble(MustCompile(model)).find(opcode) != std::string::npos;
+  return BytecodeOf(model).find(opcode) != std::string::npos;
 }
 
 // But for those that are meant not to compile.
@@ -77,7 +65,11 @@ TEST(Compiler, DamagedModelsGetAProgramOrAnErrorWithAPlace) {
 }
 
 TEST(Compiler, FilesAsPeopleSaveThemGiveTheSameCode) {
-  const std::string plain = Listing("def f(x):\n  if x:\n    delay(x)\n");
+  const auto listing = [](std::string_view model) {
+    const std::string all = BytecodeOf(model);
+    return all.substr(all.rfind("stack "));
+  };
+  const std::string plain = listing("def f(x):\n  if x:\n    delay(x)\n");
   for (const char* model : {
            "def f(x):\r\n  if x:\r\n    delay(x)\r\n",
            "def f(x):\r  if x:\r    delay(x)",
@@ -86,7 +78,7 @@ TEST(Compiler, FilesAsPeopleSaveThemGiveTheSameCode) {
            "\f\ndef f(x): # größe 病人\n  '''Doc\nstring.'''\n# aside\n  if \\\n x: delay(\nx,\n);",
            "def 待つ(µ):\n  if μ:\n    delay(µ)\n",
        }) {
-    EXPECT_EQ(Listing(model), plain) << model;
+    EXPECT_EQ(listing(model), plain) << model;
   }
 }
 
@@ -117,48 +109,6 @@ TEST(Compiler, Accepts) {
        }) {
     MustCompile(model);
   }
-}
-
-TEST(Code, ACustomerIsThreeInstructionsAndOneRegister) {
-  EXPECT_EQ(Listing("server = Resource(1)\ndef customer():\n  server.use(exponential(2 * 3 - 1))"),
-            "stack 1\n"
-            "  0  Exponential r0 #0 5\n"
-            "  1  Use r0 g2 inf 1 0 r0\n"
-            "  2  Return None\n");
-}
-
-TEST(Code, ResultsGoStraightToTheirVariablesAndConditionsJump) {
-  EXPECT_EQ(Listing("def f(n):\n  for i in range(n):\n    if i > 2 and n != 7: continue\n    n = n "
-                    "* i + [4, 5][i]"),
-            "stack 7\n"
-            "  0  StartRange r2 0 r0 1\n"
-            "  1  Jump ->7\n"
-            "  2  JumpUnlessLess ->4 2 r1\n"
-            "  3  JumpUnlessEqual ->7 r0 7\n"
-            "  4  Multiply r5 r0 r1\n"
-            "  5  GetItem r6 [4,5] r1\n"
-            "  6  Add r0 r5 r6\n"
-            "  7  ForRange ->2 r2 r1\n"
-            "  8  Return None\n");
-}
-
-TEST(Code, WithCostsNoRegistersUnlessItsBodyCanRaise) {
-  EXPECT_EQ(Listing("r = Resource(1)\ndef f():\n  with r.seize(): delay(1)"),
-            "stack 1\n"
-            "  0  Seize r0 g2 inf 1 0\n"
-            "  1  Delay 1\n"
-            "  2  LeaveWith g2 1\n"
-            "  3  Return None\n");
-}
-
-TEST(Code, SmallFunctionsCostNothing) {
-  const std::string plain = "def f(x):\n  if x > 1:\n    with r.seize(): delay(exponential(5) + x)";
-  const std::string helped =
-      "def is_late(t, due=1): return t > due\n"
-      "def service(mean):\n  'A docstring.'\n  return exponential(mean)\n"
-      "def visit(place, extra):\n  with place.seize(): delay(service(5) + extra)\n"
-      "def f(x):\n  if is_late(x): visit(r, x)";
-  EXPECT_EQ(Listing("r = Resource(1)\n" + helped), Listing("r = Resource(1)\n" + plain));
 }
 
 TEST(Code, InliningStopsBeforeCodeDoublesOften) {

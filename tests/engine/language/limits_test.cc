@@ -101,8 +101,9 @@ TEST(Limits, Definitions) {
   ExpectLimit(kMaxCallDepth, "calls are nested", [](int n) {
     return Repeat("def f$(): f%()\n", n - 1) + "def f" + std::to_string(n - 1) + "(): pass";
   });
-  ExpectLimit(kMaxStackSize, "values at once",
-              [](int n) { return "def f():\n" + Repeat(" a$ = 1\n", n); });
+  ExpectLimit(kMaxStackSize, "values at once", [](int n) {
+    return "def f():\n" + Repeat(" a$ = random()\n", n) + Repeat(" delay(a$)\n", n);
+  });
   ExpectRefused(
       "def f(" + Repeat("a$=1,", 99) + "): pass\n" + Repeat("f()\n", kMaxInstructions / 100),
       "instructions");

@@ -228,7 +228,7 @@ TEST(Jit, IsUsedUnlessItIsOffOrTheProgramIsHuge) {
 
 TEST(Jit, LeavesToTheInterpreterWhatItCannotMakeSenseOf) {
   Program program = *Compile("for i in range(3): pass").program;
-  *std::ranges::find(program.code, Opcode::kStartRange, &Instruction::opcode) = {Opcode::kStop};
+  ++program.loops[0].head;
   EXPECT_FALSE(vm::Executable(std::make_shared<Program>(program), vm::JitUse::kOn).jit_code());
 }
 

@@ -139,7 +139,8 @@ const ModelRun& ModelRun::ExpectError(int line, std::string_view part_of_message
 }
 
 ModelRun RunModel(std::string_view text, const RunSettings& settings, uint64_t replication) {
-  const Compilation compiled = Compile(text.substr(text.starts_with('\n') ? 1 : 0));
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  const Compilation compiled = Compile(text, {.verifies_each_pass = true});
   if (compiled.program == nullptr) return {.error = compiled.errors.front()};
   ModelRun run = RunProgram(compiled.program, vm::JitUse::kOff, settings, replication);
   ExpectSame(RunProgram(compiled.program, vm::JitUse::kOn, settings, replication), run);

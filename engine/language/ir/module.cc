@@ -1,0 +1,78 @@
+#include "engine/language/ir/module.h"
+
+#include <bit>
+#include <iterator>
+#include <ranges>
+#include <utility>
+#include <variant>
+
+namespace manyrun::ir {
+
+Module::Module(Program program)
+    : program_(std::move(program)),
+      none_(AddStatic(NoneConstant{}, /*is_global=*/false)),
+      unassigned_(AddStatic(UnassignedConstant{}, /*is_global=*/false)) {}
+
+int32_t Module::AddFunction(Function function) {
+  program_.functions.push_back(std::move(function));
+  bodies_.emplace_back();
+  return static_cast<int32_t>(bodies_.size() - 1);
+}
+
+void Module::RemoveUnusedFunctions() {
+  std::vector<bool> is_called(bodies_.size());
+  for (const int32_t function : std::views::reverse(order_)) {
+    Body& body = bodies_[function];
+    if (!body.is_required && !is_called[function]) body.graph = {};
+    ForEachNode(body.graph, [&](const Node& node) {
+      for (const int32_t callee : node.callees()) is_called[callee] = true;
+    });
+  }
+  std::erase_if(order_, [&](int32_t function) { return graph(function).blocks.empty(); });
+}
+
+ValueId Module::Number(double number) {
+  const auto [entry, is_new] = numbers_.try_emplace(std::bit_cast<uint64_t>(number));
+  if (is_new) entry->second = AddStatic(number, /*is_global=*/false);
+  return entry->second;
+}
+
+ValueId Module::Constant(const StaticValue& value) {
+  if (const double* number = std::get_if<double>(&value)) return Number(*number);
+  if (std::holds_alternative<NoneConstant>(value)) return none_;
+  return AddStatic(value, /*is_global=*/false);
+}
+
+std::optional<double> Module::NumberOf(ValueId value) const {
+  return IsConstant(value) ? ConstantOf(program_, value) : std::nullopt;
+}
+
+Type Module::TypeOf(const Graph& graph, ValueId value) const {
+  if (IsNode(value)) return graph.nodes[value].type;
+  if (IsRaised(value) || NumberOf(value)) return kNumber;
+  return value == kUndefinedValue || value == none_ || value == unassigned_ ? kAny : kCell;
+}
+
+Operand Module::AddGlobal(bool is_shared) {
+  const Operand global = AddStatic(UnassignedConstant{}, /*is_global=*/true);
+  if (is_shared) shared_globals_.insert(global);
+  return global;
+}
+
+int32_t Module::AddText(const std::string& text) {
+  const auto [entry, is_new] = texts_.emplace(text, std::ssize(texts_));
+  if (is_new) program_.texts.push_back(text);
+  return entry->second;
+}
+
+int32_t Module::AddFormat(Format format) {
+  program_.formats.push_back(std::move(format));
+  return static_cast<int32_t>(program_.formats.size() - 1);
+}
+
+Operand Module::AddStatic(StaticValue value, bool is_global) {
+  program_.statics.push_back({std::move(value), is_global});
+  return ~static_cast<Operand>(program_.statics.size() - 1);
+}
+
+}  // namespace manyrun::ir

@@ -1,0 +1,43 @@
+#include "engine/language/lowering/small_functions.h"
+
+#include <cstdint>
+#include <iterator>
+
+namespace manyrun::language {
+namespace {
+
+// In nodes of the syntax tree, with those of inlined calls. They bound how much the code can grow.
+constexpr int64_t kLargestInlined = 300;
+constexpr int64_t kMostInlined = 300'000;
+
+}  // namespace
+
+std::vector<bool> ChooseSmallFunctions(std::span<Definition* const> functions) {
+  std::vector<int64_t> calls(functions.size());
+  for (const Definition* function : functions) {
+    for (const Expr* call : function->calls) {
+      if (const Definition* callee = CalledFunction(*call)) ++calls[callee->index];
+    }
+  }
+  std::vector<bool> is_small(functions.size());
+  std::vector<int64_t> sizes(functions.size());
+  int64_t room = kMostInlined;
+  for (const Definition* function : functions) {
+    int64_t& size = sizes[function->index];
+    size = 1 + std::ssize(function->fields);
+    VisitAll(function->body, [&](const Stmt&) { ++size; });
+    for (const Stmt* stmt : function->body) {
+      VisitAllExprs(*stmt, [&](const Expr& expr) {
+        const Definition* callee = expr.kind == ExprKind::kCall ? CalledFunction(expr) : nullptr;
+        size += callee != nullptr && is_small[callee->index] ? sizes[callee->index] : 1;
+      });
+    }
+    const int64_t total = size * calls[function->index];
+    if (size > kLargestInlined || total == 0 || total > room) continue;
+    room -= total;
+    is_small[function->index] = true;
+  }
+  return is_small;
+}
+
+}  // namespace manyrun::language

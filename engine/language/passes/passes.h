@@ -1,0 +1,48 @@
+// The passes over the IR. Each has a file of its own, and pipeline.cc gives their order.
+//
+// A pass takes a valid module and leaves a valid one that does the same: the same results, draws,
+// events and errors, in the same order. It takes time and room in proportion to the module's size.
+
+#ifndef MANYRUN_ENGINE_LANGUAGE_PASSES_PASSES_H_
+#define MANYRUN_ENGINE_LANGUAGE_PASSES_PASSES_H_
+
+#include <cstdint>
+
+#include "engine/language/ir/graph.h"
+#include "engine/language/ir/module.h"
+
+namespace manyrun::ir {
+
+// Puts a Watch before each read that a `wait_until` or `where=` may make of something that can
+// change. This is no optimisation: without it, those would never wake.
+void WatchReads(Module& module);
+
+// Puts the body of each small function in place of this function's calls to it.
+void InlineSmallCalls(Module& module, int32_t function);
+
+// Turns the loads and stores of local variables into SSA values and block parameters.
+void PromoteVariables(Module& module, Graph& graph);
+
+// Works out arithmetic and branches on constants, and removes each parameter that can only have
+// one value.
+void PropagateConstants(Module& module, Graph& graph);
+
+// Compares short tuples item by item, so that scalar replacement need not build them.
+void ExpandTupleComparisons(Module& module, Graph& graph);
+
+// Holds the fields of a record or tuple in local variables, where escape analysis shows that
+// nothing could tell. Returns whether it found any.
+bool ReplaceCellsByScalars(Module& module);
+
+// Sends an edge past any block that would only pass it on, or branch on a constant that it gives.
+void ThreadJumps(Module& module, Graph& graph);
+
+// Removes the nodes and parameters that have no effect, and whose values nothing needs.
+void RemoveDeadCode(Module& module, Graph& graph);
+
+// Sets Type::is_whole, which spares machine code a check when it uses a number as an index.
+void InferWholeNumbers(Module& module, Graph& graph);
+
+}  // namespace manyrun::ir
+
+#endif  // MANYRUN_ENGINE_LANGUAGE_PASSES_PASSES_H_

@@ -1,0 +1,78 @@
+// A condition is evaluated again only when something that it read has changed, and each such
+// evaluation is an event of the replication. So the reads that are watched are part of what a model
+// does. The rule is that a value is watched where an instruction uses it. A global that is handed
+// to a small function is watched only if that function comes to use it.
+
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "engine/language/passes/passes.h"
+
+namespace manyrun::ir {
+namespace {
+
+// The watched lambdas and all that they may call, each after those that it calls.
+std::vector<int32_t> FindWatchedFunctions(const Module& module) {
+  std::vector<bool> is_called(module.program().functions.size());
+  std::vector<int32_t> watched;
+  for (const int32_t function : std::views::reverse(module.functions())) {
+    if (!module.body(function).is_watched && !is_called[function]) continue;
+    watched.push_back(function);
+    ForEachNode(module.graph(function), [&](const Node& node) {
+      if (node.Is(Opcode::kCall)) is_called[node.immediates[0]] = true;
+    });
+  }
+  return {watched.rbegin(), watched.rend()};
+}
+
+void AddWatches(Module& module, Graph& graph, BlockId block) {
+  for (const ValueId id : std::exchange(graph.blocks[block].nodes, {})) {
+    const Node node = graph.nodes[id];
+    const auto watch = [&](Opcode opcode, Values operands, int32_t immediate) {
+      graph.Append(block, {.opcode = opcode,
+                           .operands = std::move(operands),
+                           .immediates = {immediate},
+                           .span = node.span,
+                           .inlined_call = node.inlined_call});
+    };
+    const auto watch_globals = [&](const Values& values) {
+      for (const ValueId value : values) {
+        if (!IsNode(value) || graph.nodes[value].op != Op::kLoadGlobal) continue;
+        watch(Opcode::kWatchGlobal, {}, graph.nodes[value].immediates[0]);
+      }
+    };
+    // The arguments of a print are evaluated only for a trace, which must not change the run.
+    if (!node.Is(Opcode::kRunPrint)) watch_globals(node.operands);
+    if (node.is_terminator()) {
+      for (const Edge& edge : graph.blocks[block].edges) watch_globals(edge.arguments);
+    }
+    if (node.has_opcode() && FactsOf(node.opcode).reads != Reads::kNothing) {
+      ValueId second = node.operands.size() > 1 ? node.operands[1] : module.none();
+      if (FactsOf(node.opcode).reads == Reads::kField) second = module.Number(node.immediates[0]);
+      watch(Opcode::kWatch, {node.operands[0], second}, static_cast<int32_t>(node.opcode));
+    }
+    graph.blocks[block].nodes.push_back(id);
+  }
+}
+
+}  // namespace
+
+// Small functions are inlined first, so that their other callers do not pay for the watches. A
+// large function has one copy, whose watches do nothing unless a condition is being evaluated.
+void WatchReads(Module& module) {
+  const std::vector<int32_t> watched = FindWatchedFunctions(module);
+  for (const int32_t function : watched) InlineSmallCalls(module, function);
+  for (const int32_t function : watched) {
+    Body& body = module.body(function);
+    if (body.is_small) continue;
+    for (BlockId block = 0; block < body.graph.block_count(); ++block) {
+      AddWatches(module, body.graph, block);
+    }
+  }
+  if (!watched.empty()) module.RemoveUnusedFunctions();
+}
+
+}  // namespace manyrun::ir

@@ -1,0 +1,59 @@
+#include "engine/vm/execute/callbacks.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "engine/vm/runtime/unwinding.h"
+
+namespace manyrun::vm {
+
+CallbackFrame::CallbackFrame(Runtime& vm, Process& process)
+    : vm_(vm),
+      process_(process),
+      instruction_(ResumePoint(process) - 1),
+      frame_(FrameOf(process) + RunOf(*instruction_)) {
+  SaveReturnAddress(frame_, instruction_);
+}
+
+Value CallbackFrame::Evaluate(int32_t function, uint8_t watcher) {
+  const absl::Cleanup come_back = [this, frame = process_.frame, watcher = vm_.watcher] {
+    process_.resume = instruction_ + 1;
+    process_.frame = frame;
+    vm_.watcher = watcher;
+  };
+  const Function& callback = vm_.program().functions[function];
+  process_.resume = vm_.image.EntryOf(callback);
+  process_.frame = process_.SlotOf(frame_);
+  vm_.watcher = watcher;
+  bool is_running = false;
+  try {
+    // It cannot pause, so when its slice expires it only checks the limits.
+    for (int64_t steps = callback.work;; steps = 0) {
+      vm_.work().SpendWithoutPause(steps);
+      is_running = true;
+      vm_.image.Run(vm_, process_);
+      is_running = false;
+      if (vm_.exit.reason == Exit::kCallbackEnded) return vm_.callback_result;
+    }
+  } catch (ModelError& error) {
+    const Activation at = {ResumePoint(process_) - (is_running ? 1 : 0), FrameOf(process_)};
+    throw Locate(vm_.image, process_, at, std::move(error));
+  }
+}
+
+void EvaluatePrint(Runtime& vm, Process& process) {
+  const WorkCounter before = vm.work();
+  std::optional<std::string> failure;
+  try {
+    CallbackFrame frame(vm, process);
+    frame.Evaluate(frame.instruction().a, /*watcher=*/0);
+  } catch (const LocatedError& error) {
+    failure = "print failed: " + error.diagnostic.message;
+  }
+  vm.work().Rewind(before);
+  if (failure) vm.scheduler().WriteTrace(TraceKind::kPrint, &process, {}, 0, *failure);
+}
+
+}  // namespace manyrun::vm

@@ -1,0 +1,120 @@
+// What each pass takes out of the code. tests/engine/differential checks that none changes what a
+// model does.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <string_view>
+
+#include "tests/engine/language/listing.h"
+#include "tests/engine/vm/run_model.h"
+
+namespace manyrun {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+void ExpectRemoves(Pass pass, const std::string& text, std::string_view model) {
+  EXPECT_THAT(IrOf(model, PassSet::All().Without(pass)), HasSubstr(text)) << model;
+  EXPECT_THAT(IrOf(model), Not(HasSubstr(text))) << model;
+}
+
+TEST(Passes, GiveTheListingInTheReadme) {
+  EXPECT_EQ(IrOf("def total(n):\n"
+                 "    t = 0\n"
+                 "    for i in range(n):\n"
+                 "        t += i\n"
+                 "    return t\n"),
+            "top level:\n"
+            "  b0:\n"
+            "    return None\n"
+            "total:\n"
+            "  b0(v0: number):\n"
+            "    v1: iterator = StartRange 0 v0 1\n"
+            "    jump -> b1(0)\n"
+            "  b1(v2: whole):\n"
+            "    v3: whole = ForRange #1 v1 -> b3 else b2\n"
+            "  b2:\n"
+            "    v4: whole = Add v2 v3\n"
+            "    loop #3 -> b1(v4)\n"
+            "  b3:\n"
+            "    return v2\n");
+}
+
+TEST(Passes, InlineFunctionsAndKeys) {
+  ExpectRemoves(Pass::kInlining, "Call", "def twice(x): return 2 * x\ndef f(y): return twice(y)");
+  ExpectRemoves(Pass::kInlining, "Call", "def f(y): return min([1, 2], key=lambda x: abs(x - y))");
+}
+
+TEST(Passes, PromoteVariables) {
+  ExpectRemoves(Pass::kVariablePromotion, "store", "def f(c):\n x = 1\n if c: x = 2\n return x");
+}
+
+TEST(Passes, PropagateConstantsThroughVariablesAndCalls) {
+  const char* const model =
+      "def cost(n, is_urgent):\n if is_urgent: return random()\n return 3 * n\n"
+      "def f():\n n = 4\n return cost(n + 1, False)";
+  ExpectRemoves(Pass::kConstants, "Random", model);
+  EXPECT_THAT(IrOf(model), HasSubstr("return 15"));
+}
+
+TEST(Passes, LeaveErrorsToHappenWhenTheModelRuns) {
+  RunModel("def f():\n zero = 0\n delay(1)\n unused = 1 / zero\nspawn(f)")
+      .ExpectError(4, "division by zero");
+}
+
+TEST(Passes, CompareTuplesWithoutBuildingThem) {
+  const char* const model = "def f(a, b, c, d): return (a + 0, b + 0) < (c + 0, d + 0)";
+  ExpectRemoves(Pass::kTupleComparisons, "NewCell", model);
+  ExpectRemoves(Pass::kScalarReplacement, "NewCell", model);
+}
+
+TEST(Passes, ReplaceTuplesWithinTuples) {
+  ExpectRemoves(Pass::kScalarReplacement, "NewCell",
+                "def f(n):\n t = 0\n for i, (a, b) in enumerate(zip(range(n), range(9))):\n"
+                "  t += i * a * b\n return t");
+}
+
+TEST(Passes, ThreadAJumpPastATestOfWhatItKnows) {
+  ExpectRemoves(Pass::kJumpThreading, "JumpIfTrue",
+                "def is_late(t): return t > 5\ndef f(t):\n if is_late(t): delay(1)");
+}
+
+TEST(Passes, RemoveDeadCodeButNotDraws) {
+  const char* const model = "def f(n):\n unused = 1\n for i in range(n): unused *= random()";
+  ExpectRemoves(Pass::kDeadCode, "Multiply", model);
+  EXPECT_THAT(IrOf(model), HasSubstr("Random"));
+}
+
+TEST(Passes, KnowWhichNumbersAreWhole) {
+  const std::string counter = "def f(n):\n i = 0\n while i < n: i += ";
+  EXPECT_THAT(IrOf(counter + "2"), HasSubstr("whole = Add"));
+  EXPECT_THAT(IrOf(counter + "0.5"), HasSubstr("number = Add"));
+}
+
+TEST(Passes, WatchReadsOnlyInConditions) {
+  const std::string model = "xs = [0]\ndef first(): return xs[0]\ndef set(): xs[0] = first() + 1\n";
+  EXPECT_THAT(IrOf(model), Not(HasSubstr("Watch")));
+  const std::string listing = IrOf(model + "def f(): wait_until(lambda: first())");
+  EXPECT_THAT(listing, HasSubstr("Watch #"));
+  const size_t set = listing.find("set:");
+  EXPECT_THAT(listing.substr(set, listing.find("return", set) - set), Not(HasSubstr("Watch")));
+}
+
+TEST(Passes, DoNotChangeTheWorkThatIsCounted) {
+  const char* const model =
+      "def twice(x): return 2 * x\n"
+      "def f():\n for i in range(100):\n  unused = twice(i) + 1\n  delay(1)\nspawn(f)";
+  const auto work_of_loop = [&](PassSet passes) {
+    const std::string listing = IrOf(model, passes);
+    return std::stoi(listing.substr(listing.find("loop #") + 6));
+  };
+  // The next item, a multiplication and a return, an addition, the delay, and going back.
+  EXPECT_EQ(work_of_loop(PassSet::None()), 6);
+  EXPECT_EQ(work_of_loop(PassSet::All()), 6);
+}
+
+}  // namespace
+}  // namespace manyrun
