@@ -28,13 +28,13 @@ bool IsHarmless(const Instruction& instruction) {
 
 Translator::Translator(const Program& program, const Function& function,
                        std::span<const Instruction> code, std::span<const InstructionPlan> plans,
-                       Emitter& as, Label leave)
+                       Emitter& as, const Label& leave)
     : program_(program),
       function_(function),
       code_(code),
       plans_(plans),
       as_(as),
-      leave_(std::move(leave)),
+      leave_(leave),
       cache_(as) {}
 
 std::vector<Translator::Entry> Translator::Run() {

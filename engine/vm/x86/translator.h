@@ -40,7 +40,7 @@ class Translator {
 
   // `code` and `plans` are the whole program's. A jump to `leave` returns from JitCode::enter.
   Translator(const Program& program, const Function& function, std::span<const Instruction> code,
-             std::span<const InstructionPlan> plans, Emitter& as, Label leave);
+             std::span<const InstructionPlan> plans, Emitter& as, const Label& leave);
 
   std::vector<Entry> Run();
 
