@@ -14,7 +14,18 @@ from pathlib import Path
 import distributed
 import numpy as np
 import pytest
-from support import FAILING, PATIENCE, PLUGIN, PROGRAM, QUEUE, assert_identical, wait_until
+from support import (
+    FAILING,
+    INSIDE_GRPCS_LOCK,
+    PATIENCE,
+    PLUGIN,
+    PROGRAM,
+    QUEUE,
+    assert_identical,
+    output_of,
+    script,
+    wait_until,
+)
 
 import manyrun
 from manyrun.dask._ledger import Ledger
@@ -252,6 +263,44 @@ class Bridge:
     def __exit__(self, *_):
         self._process.terminate()
         assert self._process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize(
+    "send",
+    [
+        "os.kill(os.getpid(), signal.SIGTERM)",
+        "os.kill(os.getpid(), signal.SIGINT)",
+        "weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)",
+        "os.kill(os.getpid(), signal.SIGTERM) or threading.Event().wait()",
+    ],
+    ids=["SIGTERM", "SIGINT", "where exceptions are ignored", "with gRPC stuck"],
+)
+def test_a_signal_at_the_worst_moment_stops_the_bridge(dask, serve, send):
+    places = ["--scheduler", dask.scheduler.address, "--server", serve().address]
+    code = f"""{INSIDE_GRPCS_LOCK}
+from manyrun.dask import __main__, _bridge
+
+def run(bridge, run=_bridge.Bridge.run):
+    inside_grpcs_lock(lambda: {send})
+    run(bridge)
+
+_bridge.Bridge.run = run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.argv[1:] = {places}
+__main__.main()"""
+    assert " INFO stopped\n" in output_of(script(code, stderr=subprocess.STDOUT))
+
+
+def test_a_signal_stops_a_bridge_that_is_waiting_for_its_server(dask, serve):
+    server = serve()
+    server.send_signal(signal.SIGSTOP)
+    code = f"""{INSIDE_GRPCS_LOCK}
+from manyrun.dask import __main__
+
+inside_grpcs_lock(lambda: os.kill(os.getpid(), signal.SIGTERM))
+sys.argv[1:] = {["--scheduler", dask.scheduler.address, "--server", server.address]}
+__main__.main()"""
+    assert output_of(script(code, stderr=subprocess.STDOUT)).endswith(" INFO stopped\n")
 
 
 def test_one_answer_though_everything_is_killed_in_turn(dask, serve):

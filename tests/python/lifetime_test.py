@@ -8,7 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import ECHO, PATIENCE, QUEUE, children, has_ended, script, wait_until
+from support import (
+    ECHO,
+    INSIDE_GRPCS_LOCK,
+    PATIENCE,
+    QUEUE,
+    children,
+    has_ended,
+    output_of,
+    script,
+    wait_until,
+)
 
 import manyrun
 from manyrun import _progress
@@ -84,6 +94,17 @@ def test_ctrl_c_cancels_and_keeps_what_is_finished():
         print(manyrun.run(model=QUEUE, until=1).state)"""
     output = script(code, start_new_session=True).communicate(timeout=PATIENCE)[0]
     assert output == "cancelled True True\ndone\n"
+
+
+def test_ctrl_c_inside_grpcs_lock_does_not_hang():
+    code = f"""{INSIDE_GRPCS_LOCK}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+inside_grpcs_lock(lambda: signal.raise_signal(signal.SIGINT))
+try:
+    manyrun.run(model=QUEUE, until=1e15)
+except KeyboardInterrupt:
+    print(manyrun.run(model=QUEUE, until=1).state)"""
+    assert output_of(script(code)) == "done\n"
 
 
 def test_a_server_that_died_is_replaced():

@@ -42,6 +42,23 @@ def door():
 spawn(door)
 """
 
+# For `script`. Runs `action` once, just as gRPC has taken the lock on a stream in order to read it.
+INSIDE_GRPCS_LOCK = """
+import os, signal, sys, threading, weakref
+
+def inside_grpcs_lock(action):
+    enter = threading.Condition.__enter__
+
+    def enter_and_act(condition):
+        entered = enter(condition)
+        if sys._getframe(1).f_code.co_name == "_next":
+            threading.Condition.__enter__ = enter
+            action()
+        return entered
+
+    threading.Condition.__enter__ = enter_and_act
+"""
+
 
 class Server:
     """`manyrun serve`, with the default data folder."""
@@ -83,6 +100,16 @@ def script(code, **options):
     return subprocess.Popen(
         [sys.executable, "-c", code], stdout=subprocess.PIPE, text=True, **options
     )
+
+
+def output_of(process):
+    """Waits for a script to succeed, and kills it if it hangs."""
+    try:
+        output = process.communicate(timeout=PATIENCE)[0]
+    finally:
+        process.kill()
+    assert process.returncode == 0
+    return output
 
 
 def wait_until(condition):

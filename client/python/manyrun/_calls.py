@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
@@ -18,6 +19,7 @@ Reply = TypeVar("Reply", bound=Message)
 
 _LENGTH_DELIMITED = 2  # The wire type of a message.
 _DISCONNECT_MESSAGES = ("Stream removed", "Received RST_STREAM")
+_SECONDS_TO_CLOSE_AFTER_A_SIGNAL = 1
 # For these calls RESOURCE_EXHAUSTED may mean that the request is over a limit. For any other it
 # means only that the server is busy.
 _ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Work")
@@ -51,9 +53,16 @@ class Call(Generic[Reply]):
     def __enter__(self) -> Call[Reply]:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         self.cancel()
-        self._route.channel.close()
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            # A signal handler's exception can leave this thread holding gRPC's lock on the stream.
+            # Closing the channel would then wait for ever, for a thread that needs that lock.
+            closer = threading.Thread(target=self._route.channel.close, daemon=True)
+            closer.start()
+            closer.join(_SECONDS_TO_CLOSE_AFTER_A_SIGNAL)
+        else:
+            self._route.channel.close()
         _forks.note_end_of_call()
 
     def cancel(self) -> None:
