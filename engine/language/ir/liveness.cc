@@ -10,7 +10,7 @@
 namespace manyrun::ir {
 namespace {
 
-constexpr int64_t kLivenessStepsPerNode = 64;
+constexpr int64_t kLivenessStepsPerNode = 32;
 constexpr int64_t kLeastLivenessSteps = 100'000;
 
 // Each search has this much of its own, so short-lived values succeed when the budget is gone.
@@ -72,8 +72,23 @@ bool LivenessSearch::Run(std::span<const BlockId> writers, std::span<const Block
       if (writer_search_[edge.source] != search_) add(edge.source);
     }
   }
-  std::ranges::sort(live_in_);
+  SortLiveIn();
   return true;
+}
+
+// Live blocks are usually close together, and a scan over their range is then quicker than a sort.
+void LivenessSearch::SortLiveIn() {
+  if (live_in_.empty()) return;
+  constexpr int64_t kMostScannedPerLiveBlock = 8;
+  const auto [first, last] = std::ranges::minmax(live_in_);
+  if (last - first > kMostScannedPerLiveBlock * std::ssize(live_in_)) {
+    std::ranges::sort(live_in_);
+    return;
+  }
+  auto next = live_in_.begin();
+  for (BlockId block = first; block <= last; ++block) {
+    if (IsLiveIn(block)) *next++ = block;
+  }
 }
 
 bool LivenessSearch::Run(ValueId value, const UseLists& uses) {

@@ -61,6 +61,8 @@ class LivenessSearch {
   const Predecessors& predecessors() const { return predecessors_; }
 
  private:
+  void SortLiveIn();
+
   const Predecessors predecessors_;
   int64_t budget_;
   int32_t search_ = 0;
