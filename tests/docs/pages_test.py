@@ -8,6 +8,7 @@ import pages
 from results import ResultTest, run
 
 UNTIL = 20_000
+DEVELOPER_PAGES = [pages.ROOT / "CONTRIBUTING.md", pages.ROOT / "engine/language/ir/README.md"]
 
 # A phrase that picks out a model, one of its metrics, and that metric's true mean.
 KNOWN = [
@@ -66,7 +67,7 @@ class PagesTest(ResultTest):
                         self.assertEqual(block.text, pages.replay(block, folder), advice)
 
     def test_links(self):
-        for page in pages.PAGES:
+        for page in [*pages.PAGES, *DEVELOPER_PAGES]:
             prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
             for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
                 with self.subTest(page=page.name, link=f"{path}#{anchor}"):
