@@ -18,6 +18,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -51,8 +52,8 @@ inline constexpr int32_t Instruction::* kInstructionFields[] = {&Instruction::to
 // The top level is never called, so its index can stand for a lambda that was not given.
 inline constexpr int32_t kNoFunction = 0;
 
-// NewCell's shape. Record type i has shape kFirstRecordShape + i.
-enum Shape : int32_t { kListShape, kTupleShape, kFirstRecordShape };
+// What a cell is. An object of record type i has shape kFirstRecordShape + i.
+enum Shape : int32_t { kListShape, kTupleShape, kDictShape, kSetShape, kFirstRecordShape };
 
 // NewResource's option.
 enum class Preempt : int32_t { kNever, kResume, kRestart, kDrop };
@@ -107,14 +108,15 @@ struct Function {
   std::string name;  // Empty for the top level.
   SourceSpan span;   // The name in its `def`.
   int32_t entry = 0;
-  int32_t length = 0;       // In instructions. 0 if it is only ever inlined.
-  int32_t arity = 0;        // Callers pass every argument, defaults included.
-  int32_t stack_size = 0;   // In registers, with those of the functions that it calls.
-  int32_t work = 0;         // The steps that a call counts, beside those of its loops.
-  bool is_lambda = false;   // Errors in it are reported as part of the function around it.
-  bool is_process = false;  // It is named in a `spawn` or `arrivals`.
-  bool is_endless = false;  // It enters a `while True` with no way out, as sources do.
-  bool is_fixed = false;    // As an output, it returns the same in every replication.
+  int32_t length = 0;         // In instructions. 0 if it is only ever inlined.
+  int32_t arity = 0;          // Callers pass every argument, defaults included.
+  int32_t stack_size = 0;     // In registers, with those of the functions that it calls.
+  int32_t work = 0;           // The steps that a call counts, beside those of its loops.
+  bool is_lambda = false;     // Errors in it are reported as part of the function around it.
+  bool is_process = false;    // It is named in a `spawn` or `arrivals`.
+  bool is_endless = false;    // It enters a `while True` with no way out, as sources do.
+  bool returns_dict = false;  // As an output, it gives a metric for each key.
+  bool is_fixed = false;      // As an output, it returns the same in every replication.
 };
 
 // The first value of a static. A list is frozen, and shared by all replications.
@@ -136,9 +138,42 @@ struct Format {
   std::vector<std::vector<std::string>> choices;
 };
 
+// A class, or something else that is held as a cell of named fields.
 struct RecordType {
+  enum class Kind {
+    kDataclass,  // Or a `@record`. Two are equal if their compared fields are.
+    kPlain,      // Each is equal only to itself.
+    kEnum,       // Its fields are `name` and `value`. Each member is made once.
+    kInternal,   // A closure, a bound method, or the box of a variable that a closure shares.
+  };
+
   std::string name;
+  // In the order in which they are first assigned. One that has not been holds Unassigned.
   std::vector<std::string> fields;
+  Kind kind = Kind::kDataclass;
+
+  // For a dataclass: the fields that it prints, and those that it compares and hashes, in order.
+  std::vector<int32_t> shown_fields;
+  std::vector<int32_t> compared_fields;
+  bool is_ordered = false;
+
+  // The class's `__lt__`, `__eq__`, `__str__` and `__repr__`, where the VM may need them: for an
+  // object within a list, say. Each is a callback that takes the object, and any other operand.
+  int32_t less = kNoFunction;
+  int32_t equals = kNoFunction;
+  int32_t str = kNoFunction;
+  int32_t repr = kNoFunction;
+};
+
+// The members of an IntEnum are plain numbers. This gives their names back, for a dict's keys.
+struct NumberNames {
+  std::vector<std::pair<double, std::string>> members;
+};
+
+// A top-level variable from which objects can take their names.
+struct PathRoot {
+  std::string name;  // With its module's, as in `wards.north`.
+  Operand global = 0;
 };
 
 // A call of Resource, Tally or the like.
@@ -149,6 +184,8 @@ struct ObjectDeclaration {
 // A call that draws.
 struct DrawSite {
   int32_t stream = 0;  // Sites with the same `stream=` and distribution have the same index.
+  // If it is not empty, a SelectStream comes before each draw, and `stream` is not used.
+  std::string keyed_distribution;
 };
 
 struct Program {
@@ -163,6 +200,8 @@ struct Program {
   std::vector<ParameterInfo> parameters;
   std::vector<ObjectDeclaration> declarations;
   std::vector<RecordType> records;
+  std::vector<NumberNames> int_enums;
+  std::vector<PathRoot> path_roots;  // In the order in which they are first assigned.
   std::vector<DrawSite> sites;
   std::vector<uint64_t> stream_keys;  // From SiteKey.
   std::vector<Format> formats;

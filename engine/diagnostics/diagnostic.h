@@ -12,6 +12,7 @@ struct SourceSpan {
   int line = 0;
   int column = 0;
   int length = 0;
+  int file = 0;  // 0 for the model itself, and 1 + its index for one of its modules.
 };
 
 // One of the calls that led to a run-time error.
@@ -20,12 +21,19 @@ struct CallSite {
   SourceSpan span;
 };
 
+// Another place that helps to explain an error.
+struct RelatedPlace {
+  SourceSpan span;
+  std::string message;
+};
+
 // What is wrong with a model, found while compiling or running it.
 struct Diagnostic {
   SourceSpan span;
-  std::string message;          // The cause, in a modeller's words.
-  std::string hint;             // What to write instead. May be empty.
-  std::vector<CallSite> calls;  // Run-time errors only: innermost first, starting at `span`.
+  std::string message;                // The cause, in a modeller's words.
+  std::string hint;                   // What to write instead. May be empty.
+  std::vector<CallSite> calls;        // Run-time errors only: innermost first, starting at `span`.
+  std::vector<RelatedPlace> related;  // Such as the way by which a value of the wrong type came.
 };
 
 }  // namespace manyrun

@@ -12,7 +12,14 @@
 
 namespace manyrun {
 
+// A file that the model can import.
+struct ModuleSource {
+  std::string name;  // As `import` spells it.
+  std::string text;
+};
+
 struct CompileOptions {
+  std::vector<ModuleSource> modules;
   PassSet passes = PassSet::All();
   // The final IR and the bytecode are verified in any case. This finds which pass is at fault.
   bool verifies_each_pass = false;

@@ -24,7 +24,11 @@ void DeclareAll(const SyntaxTree& tree, ModelContext& model) {
   }
   for (const Definition& record : tree.records) {
     RecordType& type = program.records.emplace_back(RecordType{record.name});
-    for (const Field& field : record.fields) type.fields.push_back(field.name->name);
+    for (const Field& field : record.fields) {
+      type.shown_fields.push_back(static_cast<int32_t>(type.fields.size()));
+      type.fields.push_back(field.name->name);
+    }
+    type.compared_fields = type.shown_fields;
   }
   for (const Definition& definition : tree.functions) {
     model.module.AddFunction({.name = definition.name,
