@@ -47,6 +47,9 @@ std::string OperandText(const Program& program, Operand operand) {
   if (const double* number = std::get_if<double>(&value)) return absl::StrCat(*number);
   if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value))
     return ListText(**list);
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return absl::StrCat("\"", absl::Utf8SafeCHexEscape(*text), "\"");
+  }
   return std::holds_alternative<NoneConstant>(value) ? "None" : "Unassigned";
 }
 

@@ -37,7 +37,7 @@ inline constexpr Set kPuts = 1 << 7 | kMayBlock;      // Into a store or contain
 inline constexpr Set kRequests = 1 << 8 | kMayBlock;  // Units of a resource.
 inline constexpr Set kJoins = 1 << 9 | kMayBlock;
 inline constexpr Set kStartsProcesses = 1 << 10 | kActs;
-inline constexpr Set kChangesList = 1 << 11 | kActs;
+inline constexpr Set kChangesList = 1 << 11 | kActs;   // Or a dict or set.
 inline constexpr Set kSetsVariable = 1 << 12 | kActs;  // Only a condition can be waiting for it.
 inline constexpr Set kWakes = 1 << 13 | kActs;         // In some way other than those above.
 
@@ -55,10 +55,11 @@ enum class Reads : uint8_t {
   kNothing,
   kField,     // Field b of the record a.
   kItem,      // Item b of the list a.
-  kLength,    // Of the list a.
-  kItemsOfA,  // The length and all the items of the list a.
+  kKey,       // Whether the dict a has the key b, and its value.
+  kLength,    // Of the list a, or which keys the dict a has.
+  kItemsOfA,  // The length and all the items of the list or dict a.
   kItemsOfB,
-  kContents,  // Everything within a and b, to any depth.
+  kContents,  // Everything within its operands, to any depth.
   kObject,    // The state of the simulation object a.
   kProcess,   // Whether the process a has ended.
 };
@@ -108,9 +109,9 @@ constexpr std::optional<size_t> ResultFieldOf(Opcode opcode) { return FindField(
 constexpr std::optional<size_t> RunFieldOf(Opcode opcode) { return FindField(opcode, "r"); }
 
 // In registers. An iterator over a range has its next number, its end and its step. One over a list
-// has the list, and the index of its next item.
+// has the list, and the index of its next item. One over a dict is a vm::DictIterator.
 constexpr int ResultWidth(Opcode opcode) {
-  if (opcode == Opcode::kStartRange) return 3;
+  if (opcode == Opcode::kStartRange || opcode == Opcode::kStartDict) return 3;
   if (opcode == Opcode::kStartList) return 2;
   return ResultFieldOf(opcode) ? 1 : 0;
 }

@@ -104,15 +104,97 @@
   X(Remove, "-cv", kChangesList, kContents)                                                        \
   X(Clear, "-c", kChangesList, kNothing)                                                           \
   X(IndexOf, "wcv", kFails | kGivesWhole, kContents) /* a.index(b) */                              \
-  X(Contains, "wcv", kGivesWhole, kContents)      /* b in a */                                     \
+  X(Contains, "wcv", kFails | kGivesWhole, kContents) /* b in a */                                 \
   X(Concatenate, "wcc", kFails, kContents)        /* a new cell of a's shape */                    \
   X(Repeat, "wcn", kFails, kItemsOfA)             /* a new cell of a's shape, a * b */             \
   X(RepeatInPlace, "-cn", kChangesList, kNothing) /* a *= b */                                     \
   /* Sort: a new list: a in stable order of the keys b, descending if c */                         \
   X(Sort, "wccn", kFails, kContents)                                                               \
-  X(Equals, "wvv", kGivesWhole, kContents)        /* Python's == on values of any type */          \
-  /* Order: of tuples or lists: -1, 0 or 1, or NaN if a NaN decides */                             \
+  X(Equals, "wvv", kFails | kGivesWhole, kContents) /* Python's == on values of any type */        \
+  /* Order: of values of any type: -1, 0 or 1, or NaN if a NaN decides */                          \
   X(Order, "wvv", kFails, kContents)
+
+// The rest of Python's `math`, and bitwise operators.
+#define MANYRUN_MATH_OPCODES(X)                                                                    \
+  X(Tan, "wn", kFails, kNothing)                                                                   \
+  X(Asin, "wn", kFails, kNothing)                                                                  \
+  X(Acos, "wn", kFails, kNothing)                                                                  \
+  X(Atan, "wn", kPure, kNothing)                                                                   \
+  X(Sinh, "wn", kFails, kNothing)                                                                  \
+  X(Cosh, "wn", kFails, kNothing)                                                                  \
+  X(Tanh, "wn", kPure, kNothing)                                                                   \
+  X(Log10, "wn", kFails, kNothing)                                                                 \
+  X(Log2, "wn", kFails, kNothing)                                                                  \
+  X(Log1p, "wn", kFails, kNothing)                                                                 \
+  X(Expm1, "wn", kFails, kNothing)                                                                 \
+  X(Erf, "wn", kPure, kNothing)                                                                    \
+  X(GammaFunction, "wn", kFails, kNothing)                                                         \
+  X(LogGamma, "wn", kFails, kNothing)                                                              \
+  X(Atan2, "wnn", kPure, kNothing)                                                                 \
+  X(Hypot, "wnn", kPure, kNothing)                                                                 \
+  X(BitAnd, "wnn", kFails | kGivesWhole, kNothing)                                                 \
+  X(BitOr, "wnn", kFails | kGivesWhole, kNothing)                                                  \
+  X(BitXor, "wnn", kFails | kGivesWhole, kNothing)
+
+// Slices and deques. Each bound of a slice is a number or None.
+#define MANYRUN_SEQUENCE_OPCODES(X)                                                                \
+  X(Slice, "wvvvv", kFails, kItemsOfA)            /* a[b:c:d], of a string, list or tuple */       \
+  X(SetSlice, "-cvvvc", kChangesList, kContents)  /* a[b:c:d] = e */                               \
+  X(DeleteSlice, "-cvvv", kChangesList, kNothing)                                                  \
+  X(Reverse, "-c", kChangesList, kNothing)                                                         \
+  X(ToTuple, "wc", kFails, kItemsOfA)                                                              \
+  X(NewDeque, "wv", kFails, kNothing)             /* an empty list whose maxlen is a, or None */   \
+  X(PushFront, "-cv", kChangesList, kNothing)
+
+// Strings. They are interned, so JumpIfSame tests whether two are equal.
+#define MANYRUN_STRING_OPCODES(X)                                                                  \
+  X(Format, "wMr", kFails, kContents)             /* an f-string */                                \
+  X(FormatWith, "wvv", kFails, kContents)         /* format(a, b) */                               \
+  X(StringLength, "wv", kGivesWhole, kNothing)                                                     \
+  X(StringItem, "wvx", kFails, kNothing)                                                           \
+  X(Characters, "wv", kFails, kNothing)           /* a new list */                                 \
+  X(StringConcatenate, "wvv", kFails, kNothing)                                                    \
+  X(StringRepeat, "wvn", kFails, kNothing)                                                         \
+  X(StringContains, "wvv", kGivesWhole, kNothing) /* b in a */                                     \
+  X(ParseFloat, "wv", kFails, kNothing)                                                            \
+  X(ParseInt, "wv", kFails | kGivesWhole, kNothing)                                                \
+  X(Split, "wvvn", kFails, kNothing)              /* separator b or None, maxsplit c */            \
+  X(JoinStrings, "wvc", kFails, kItemsOfB)        /* a.join(b) */                                  \
+  X(Strip, "wvv", kPure, kNothing)                /* the characters b, or whitespace if None */    \
+  X(StripLeft, "wvv", kPure, kNothing)                                                             \
+  X(StripRight, "wvv", kPure, kNothing)                                                            \
+  X(Lower, "wv", kFails, kNothing)                                                                 \
+  X(Upper, "wv", kFails, kNothing)                                                                 \
+  X(StartsWith, "wvv", kFails | kGivesWhole, kNothing) /* b is a string, or a tuple of them */     \
+  X(EndsWith, "wvv", kFails | kGivesWhole, kNothing)                                               \
+  X(Replace, "wvvvn", kFails, kNothing)           /* a.replace(b, c, d) */                         \
+  X(Find, "wvvn", kFails | kGivesWhole, kNothing) /* a.find(b, c) */                               \
+  X(Ord, "wv", kFails | kGivesWhole, kNothing)                                                     \
+  X(Chr, "wn", kFails, kNothing)                                                                   \
+  X(IsDigit, "wv", kGivesWhole, kNothing)                                                          \
+  X(IsAlpha, "wv", kGivesWhole, kNothing)                                                          \
+  X(IsSpace, "wv", kGivesWhole, kNothing)
+
+// Dicts, and sets, which are dicts whose values are unused. Both keep the order of insertion.
+#define MANYRUN_DICT_OPCODES(X)                                                                    \
+  /* NewDict: a is a Shape; b indexes Program::int_enums to name its keys, or is -1 */             \
+  X(NewDict, "wii", kPure, kNothing)                                                               \
+  X(DictGet, "wcv", kFails, kKey)                 /* fails if the key b is missing */              \
+  X(DictGetOr, "wcvv", kFails, kKey)              /* gives c if it is */                           \
+  X(DictContains, "wcv", kFails | kGivesWhole, kKey)                                               \
+  X(DictSet, "-cvv", kChangesList, kNothing)      /* a[b] = c */                                   \
+  X(SetAdd, "-cv", kChangesList, kNothing)                                                         \
+  X(DictPop, "wcv", kChangesList, kNothing)       /* fails if the key b is missing */              \
+  X(DictClear, "-c", kChangesList, kNothing)                                                       \
+  X(DictLength, "wc", kGivesWhole, kLength)                                                        \
+  X(DictCopy, "wc", kFails, kItemsOfA)                                                             \
+  X(DictLastKey, "wc", kFails, kLength)                                                            \
+  X(StartDict, "sc", kPure, kItemsOfA)            /* an iterator over its keys */                  \
+  /* ForDict: jumps if a has run out, or else gives its next key */                                \
+  X(ForDict, "jtw", kActs, kNothing)                                                               \
+  X(DictValue, "wt", kActs, kNothing)             /* for the key that the iterator a last gave */  \
+  X(SetDictFactory, "-cv", kActs, kNothing)       /* makes the new dict a a defaultdict */         \
+  X(DictFactory, "wc", kPure, kLength)            /* a defaultdict's function, or None */
 
 // Reading the state of the replication.
 #define MANYRUN_QUERY_OPCODES(X)                                                                   \
@@ -237,6 +319,8 @@
 
 #define MANYRUN_OPCODES(X)                                                                         \
   MANYRUN_NUMBER_OPCODES(X) MANYRUN_CONTROL_OPCODES(X) MANYRUN_CELL_OPCODES(X)                     \
+  MANYRUN_MATH_OPCODES(X) MANYRUN_SEQUENCE_OPCODES(X) MANYRUN_STRING_OPCODES(X)                    \
+  MANYRUN_DICT_OPCODES(X)                                                                          \
   MANYRUN_QUERY_OPCODES(X) MANYRUN_DRAW_OPCODES(X) MANYRUN_EFFECT_OPCODES(X)                       \
   MANYRUN_BLOCKING_OPCODES(X) MANYRUN_QUICK_OPCODES(X)
 

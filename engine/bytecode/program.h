@@ -119,11 +119,11 @@ struct Function {
   bool is_fixed = false;      // As an output, it returns the same in every replication.
 };
 
-// The first value of a static. A list is frozen, and shared by all replications.
+// The first value of a static. A list is frozen. Lists and strings are shared by all replications.
 struct NoneConstant {};
 struct UnassignedConstant {};
-using StaticValue =
-    std::variant<double, NoneConstant, UnassignedConstant, std::shared_ptr<const NumberList>>;
+using StaticValue = std::variant<double, NoneConstant, UnassignedConstant,
+                                 std::shared_ptr<const NumberList>, std::string>;
 
 struct Static {
   StaticValue value;
@@ -136,6 +136,7 @@ struct Format {
   std::vector<std::string> specs;  // For each gap, what followed the colon in the f-string.
   // For each gap, the strings of `"a" if c else "b"`, which its value indexes; or else none.
   std::vector<std::vector<std::string>> choices;
+  std::vector<bool> is_repr;  // For each gap, whether it has `!r`. It may be empty if none has.
 };
 
 // A class, or something else that is held as a cell of named fields.

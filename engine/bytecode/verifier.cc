@@ -80,9 +80,13 @@ class FunctionVerifier {
       const char letter = signature[i];
       if (letter == 'w' || letter == 's') {
         CheckRegisters(field, ResultWidth(opcode));
-        if (letter == 's') iterators_[field] = opcode == kStartRange ? kForRange : kForList;
+        if (letter == 's')
+          iterators_[field] = opcode == kStartRange  ? kForRange
+                              : opcode == kStartList ? kForList
+                                                     : kForDict;
       } else if (letter == 't') {
-        Require(iterators_.contains(field) && iterators_.at(field) == opcode,
+        Require(iterators_.contains(field) &&
+                    iterators_.at(field) == (opcode == kDictValue ? kForDict : opcode),
                 "a loop has no start");
       } else if (IsValueField(letter)) {
         field >= 0 ? CheckRegisters(field, 1) : static_cast<void>(At(program_.statics, ~field));
@@ -139,6 +143,9 @@ class FunctionVerifier {
                   "a record lacks a field");
         }
         return CheckRegisters(a, b);
+      case kNewDict:
+        if (b != -1) At(program_.int_enums, b);
+        return Require(a == kDictShape || a == kSetShape, "a dict has another shape");
       case kReraise:
         return CheckRegisters(a, kExceptionRegisters);
       case kGetField:

@@ -12,7 +12,7 @@ namespace manyrun {
 // unpacking, and the garbage collector needs no map of types.
 class Value {
  public:
-  enum class Kind : uint16_t { kCell = 0x7ff1, kProcess, kObject, kNone, kUnassigned };
+  enum class Kind : uint16_t { kCell = 0x7ff1, kProcess, kObject, kString, kNone, kUnassigned };
 
   Value() = default;
   explicit constexpr Value(double number) : bits_(std::bit_cast<Bits>(number)) {}

@@ -198,6 +198,41 @@ double Sin(double x) { return Sleef_cinz_sind1_u10purec(x); }
 
 double Cos(double x) { return Sleef_cinz_cosd1_u10purec(x); }
 
+double Tan(double x) { return Sleef_cinz_tand1_u10purec(x); }
+
+double Asin(double x) { return Sleef_cinz_asind1_u10purec(x); }
+
+double Acos(double x) { return Sleef_cinz_acosd1_u10purec(x); }
+
+double Atan(double x) { return Sleef_cinz_atand1_u10purec(x); }
+
+double Log10(double x) { return Sleef_cinz_log10d1_u10purec(x); }
+
+double Log2(double x) { return Sleef_cinz_log2d1_u10purec(x); }
+
+double Erf(double x) { return Sleef_cinz_erfd1_u10purec(x); }
+
+double LogGamma(double x) { return Sleef_cinz_lgammad1_u10purec(x); }
+
+double Tanh(double x) { return Sleef_cinz_tanhd1_u10purec(x); }
+
+double Atan2(double y, double x) { return Sleef_cinz_atan2d1_u10purec(y, x); }
+
+double Hypot(double x, double y) { return Sleef_cinz_hypotd1_u05purec(x, y); }
+
+// SLEEF overflows past 709, a little before the result does.
+double Cosh(double x) {
+  if (!(std::abs(x) > 709)) return Sleef_cinz_coshd1_u10purec(x);
+  const double root = Exp(std::abs(x) / 2);
+  return root / 2 * root;
+}
+
+double Sinh(double x) {
+  return std::abs(x) > 709 ? std::copysign(Cosh(x), x) : Sleef_cinz_sinhd1_u10purec(x);
+}
+
+double GammaFunction(double x) { return Sleef_cinz_tgammad1_u10purec(x); }
+
 double NormalCdf(double z) {
   if (std::abs(z) > 40) return z > 0 ? 1 : 0;
   return Sleef_cinz_erfcd1_u15purec(-z / std::numbers::sqrt2) / 2;

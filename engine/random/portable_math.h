@@ -15,9 +15,23 @@ void ExpInPlace(std::span<double> values);
 double Expm1(double x);
 double Log(double x);
 double Log1p(double x);
+double Log2(double x);
+double Log10(double x);
 double Pow(double base, double exponent);  // The nearest double, for a whole exponent up to 2^32.
 double Sin(double x);
 double Cos(double x);
+double Tan(double x);
+double Asin(double x);
+double Acos(double x);
+double Atan(double x);
+double Atan2(double y, double x);
+double Hypot(double x, double y);
+double Sinh(double x);
+double Cosh(double x);
+double Tanh(double x);
+double Erf(double x);
+double GammaFunction(double x);
+double LogGamma(double x);  // Its error is absolute, not relative, near its zeros.
 
 // The standard normal distribution, with a relative error below 1e-12 far into the lower tail.
 double NormalCdf(double z);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <iterator>
+#include <memory>
 #include <ranges>
 #include <utility>
 #include <variant>
@@ -40,6 +41,11 @@ ValueId Module::Number(double number) {
 ValueId Module::Constant(const StaticValue& value) {
   if (const double* number = std::get_if<double>(&value)) return Number(*number);
   if (std::holds_alternative<NoneConstant>(value)) return none_;
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    const auto [entry, is_new] = strings_.try_emplace(*text);
+    if (is_new) entry->second = AddStatic(value, /*is_global=*/false);
+    return entry->second;
+  }
   return AddStatic(value, /*is_global=*/false);
 }
 
@@ -50,7 +56,10 @@ std::optional<double> Module::NumberOf(ValueId value) const {
 Type Module::TypeOf(const Graph& graph, ValueId value) const {
   if (IsNode(value)) return graph.nodes[value].type;
   if (IsRaised(value) || NumberOf(value)) return kNumber;
-  return value == kUndefinedValue || value == none_ || value == unassigned_ ? kAny : kCell;
+  const bool is_list =
+      IsConstant(value) &&
+      std::holds_alternative<std::shared_ptr<const NumberList>>(program_.statics[~value].value);
+  return is_list ? kCell : kAny;
 }
 
 Operand Module::AddGlobal(bool is_shared) {

@@ -52,7 +52,7 @@ class Module {
   void RemoveUnusedFunctions();
 
   ValueId Number(double number);
-  ValueId Constant(const StaticValue& value);
+  ValueId Constant(const StaticValue& value);  // Equal numbers, and equal strings, get one id.
   ValueId none() const { return none_; }
   ValueId unassigned() const { return unassigned_; }
   std::optional<double> NumberOf(ValueId value) const;  // If it is a constant number.
@@ -74,6 +74,7 @@ class Module {
   ValueId none_;
   ValueId unassigned_;
   absl::flat_hash_map<uint64_t, ValueId> numbers_;  // By their bits.
+  absl::flat_hash_map<std::string, ValueId> strings_;
   absl::flat_hash_map<std::string, int32_t> texts_;
   absl::flat_hash_set<Operand> shared_globals_;
 };

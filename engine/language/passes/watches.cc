@@ -49,10 +49,13 @@ void AddWatches(Module& module, Graph& graph, BlockId block) {
     if (node.is_terminator()) {
       for (const Edge& edge : graph.blocks[block].edges) watch_globals(edge.arguments);
     }
-    if (node.has_opcode() && FactsOf(node.opcode).reads != Reads::kNothing) {
-      ValueId second = node.operands.size() > 1 ? node.operands[1] : module.none();
-      if (FactsOf(node.opcode).reads == Reads::kField) second = module.Number(node.immediates[0]);
-      watch(Opcode::kWatch, {node.operands[0], second}, static_cast<int32_t>(node.opcode));
+    const Reads reads = node.has_opcode() ? FactsOf(node.opcode).reads : Reads::kNothing;
+    // A Watch takes two operands. Only the contents of any others can matter.
+    for (size_t i = 0; reads != Reads::kNothing && i < node.operands.size(); i += 2) {
+      ValueId second = i + 1 < node.operands.size() ? node.operands[i + 1] : module.none();
+      if (reads == Reads::kField) second = module.Number(node.immediates[0]);
+      watch(Opcode::kWatch, {node.operands[i], second}, static_cast<int32_t>(node.opcode));
+      if (reads != Reads::kContents || node.Is(Opcode::kSort)) break;
     }
     graph.blocks[block].nodes.push_back(id);
   }

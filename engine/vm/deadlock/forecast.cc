@@ -225,7 +225,8 @@ class Forecaster::Walk {
     if (continuation_.point->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
     const auto change = [&](const Cell* cell) {
       if (opcode != kSetItem && opcode != kSetField) {
-        const bool shrinks = opcode == kPop || opcode == kRemove || opcode == kClear;
+        const bool shrinks = opcode == kPop || opcode == kRemove || opcode == kClear ||
+                             opcode == kDeleteSlice || opcode == kDictPop || opcode == kDictClear;
         return Add({Change::Kind::kList, cell, Change::kWholeList},
                    shrinks ? Effect::kFalls : Effect::kRises);
       }

@@ -292,6 +292,12 @@ class Outliner {
       case kConcatenate:
       case kRepeat:
       case kSort:
+      case kNewDeque:
+      case kNewDict:
+      case kDictCopy:
+      case kSlice:
+      case kSplit:
+      case kCharacters:
       case kStoreItems:
         return table_.Leaf(Term::Kind::kNewCell);
       default:

@@ -65,7 +65,9 @@ Values TermReader::Operate(const Term& term) const {
   if (first_operand == 'n' || first_operand == 'x') return Arithmetic(term);
   Values values;
   for (const Value owner : Read(term.a)) {
-    if (owner.is_number() || owner.Is(Value::Kind::kNone)) return {};
+    if (owner.is_number() || owner.Is(Value::Kind::kNone) || owner.Is(Value::Kind::kString) ||
+        owner.Is(Value::Kind::kUnassigned))
+      return {};
     const bool is_cell = owner.Is(Value::Kind::kCell);
     if (!Unite(values,
                is_cell ? Part(term, *owner.pointer<Cell>()) : Property(term.opcode, owner))) {
@@ -118,6 +120,7 @@ Values TermReader::Property(Opcode opcode, Value object) const {
 
 // Evaluates a GetItem, GetField or Length.
 Values TermReader::Part(const Term& term, const Cell& cell) const {
+  if (cell.is_dict_or_set()) return {};  // From a term that merges the items of a mixed tuple.
   std::optional<int64_t> position;
   if (term.opcode == Opcode::kGetField) position = KnownIndex(cell, term.b);
   if (term.opcode == Opcode::kGetItem) position = KnownIndex(cell, Number(term.b));
@@ -126,7 +129,9 @@ Values TermReader::Part(const Term& term, const Cell& cell) const {
   if ((cell.watchers & Cell::kFrozen) == 0 && cell.shape != kTupleShape) {
     const bool is_list = cell.shape == kListShape;
     if (trust_ == Trust::kStructure) {
-      if (cell.size == 0 || cell.items[position.value_or(0)].is_number()) return {};
+      if (cell.size == 0) return {};
+      const Value item = cell.items[position.value_or(0)];
+      if (item.is_number() || item.Is(Value::Kind::kString)) return {};
       if (!is_list && vm_.image.Uses(Opcode::kSetField)) return {};
     }
     const int64_t part = is_length ? Conditions::kLength : position.value_or(Conditions::kAnyItem);

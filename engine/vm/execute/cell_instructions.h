@@ -4,6 +4,8 @@
 #include "engine/replication/model_error.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/values/cell_operations.h"
+#include "engine/vm/values/comparison.h"
+#include "engine/vm/values/slice.h"
 
 namespace manyrun::vm::instructions {
 
@@ -42,6 +44,19 @@ MANYRUN_INSTRUCTION(CheckLength) {
   return Flow::kNext;
 }
 
+[[gnu::always_inline]] inline SliceBounds BoundsAt(const Cursor& at) {
+  return {at.In(at->b), at.In(at->c), at.In(at->d)};
+}
+
+MANYRUN_INSTRUCTION(Slice) {
+  return at.Out(at.In(at->a).Is(Value::Kind::kString)
+                    ? vm.strings.Slice(at.Str(at->a), BoundsAt(at))
+                    : vm.cells.Slice(at.List(at->a), BoundsAt(at)));
+}
+
+MANYRUN_INSTRUCTION(ToTuple) { return at.Out(vm.cells.ToTuple(at.List(at->a))); }
+MANYRUN_INSTRUCTION(NewDeque) { return at.Out(vm.cells.NewDeque(at.In(at->a))); }
+
 #define MANYRUN_LIST_CHANGE(name, ...)                        \
   MANYRUN_INSTRUCTION(name) {                                 \
     vm.cells.name(at.List(at->a) __VA_OPT__(, ) __VA_ARGS__); \
@@ -53,6 +68,10 @@ MANYRUN_LIST_CHANGE(Insert, at.Number(at->b), at.In(at->c))
 MANYRUN_LIST_CHANGE(Remove, at.In(at->b))
 MANYRUN_LIST_CHANGE(Clear)
 MANYRUN_LIST_CHANGE(RepeatInPlace, at.Number(at->b))
+MANYRUN_LIST_CHANGE(PushFront, at.In(at->b))
+MANYRUN_LIST_CHANGE(Reverse)
+MANYRUN_LIST_CHANGE(SetSlice, BoundsAt(at), at.List(at->e))
+MANYRUN_LIST_CHANGE(DeleteSlice, BoundsAt(at))
 #undef MANYRUN_LIST_CHANGE
 
 MANYRUN_INSTRUCTION(Pop) { return at.Out(vm.cells.Pop(at.List(at->a), at.Number(at->b))); }
@@ -62,8 +81,7 @@ MANYRUN_INSTRUCTION(IndexOf) {
 }
 
 MANYRUN_INSTRUCTION(Contains) {
-  const Cell& list = at.List(at->a);
-  return at.Out(vm.cells.Find(list, at.In(at->b)) < list.size ? 1 : 0);
+  return at.Out(vm.cells.Find(at.List(at->a), at.In(at->b)) ? 1 : 0);
 }
 
 MANYRUN_INSTRUCTION(Concatenate) {
@@ -73,11 +91,14 @@ MANYRUN_INSTRUCTION(Concatenate) {
 MANYRUN_INSTRUCTION(Repeat) { return at.Out(vm.cells.Repeat(at.List(at->a), at.Number(at->b))); }
 
 MANYRUN_INSTRUCTION(Sort) {
-  return at.Out(vm.cells.Sort(at.List(at->a), at.List(at->b), at.Number(at->c) != 0));
+  return at.Out(
+      manyrun::vm::Sort(vm.values, at.List(at->a), at.List(at->b), at.Number(at->c) != 0));
 }
 
-MANYRUN_INSTRUCTION(Equals) { return at.Out(vm.cells.Equal(at.In(at->a), at.In(at->b)) ? 1 : 0); }
-MANYRUN_INSTRUCTION(Order) { return at.Out(vm.cells.Order(at.In(at->a), at.In(at->b))); }
+MANYRUN_INSTRUCTION(Equals) { return at.Out(Equal(vm.values, at.In(at->a), at.In(at->b)) ? 1 : 0); }
+MANYRUN_INSTRUCTION(Order) {
+  return at.Out(manyrun::vm::Order(vm.values, at.In(at->a), at.In(at->b)));
+}
 
 }  // namespace manyrun::vm::instructions
 

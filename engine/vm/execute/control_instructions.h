@@ -114,8 +114,7 @@ MANYRUN_INSTRUCTION(EndCallback) {
 
 [[noreturn, gnu::cold]] inline void FailWithFormat(Runtime& vm, int32_t format,
                                                    const Value* values) {
-  throw ModelError{
-      FormatValues(vm.program(), vm.scheduler(), vm.program().formats[format], values)};
+  throw ModelError{FormatValues(vm.values, vm.program().formats[format], values)};
 }
 
 MANYRUN_INSTRUCTION(Fail) { FailWithFormat(vm, at->a, at.frame + at->b); }
@@ -128,9 +127,8 @@ MANYRUN_INSTRUCTION(RunPrint) {
 }
 
 MANYRUN_INSTRUCTION(Print) {
-  vm.scheduler().WriteTrace(
-      TraceKind::kPrint, at.process, {}, 0,
-      FormatValues(vm.program(), vm.scheduler(), vm.program().formats[at->a], at.frame + at->b));
+  vm.scheduler().WriteTrace(TraceKind::kPrint, at.process, {}, 0,
+                            FormatValues(vm.values, vm.program().formats[at->a], at.frame + at->b));
   return Flow::kNext;
 }
 

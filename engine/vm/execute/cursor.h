@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "engine/bytecode/program.h"
 #include "engine/process/process.h"
@@ -14,6 +15,7 @@
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/values/cell.h"
 #include "engine/vm/values/cell_operations.h"
+#include "engine/vm/values/string_table.h"
 
 #define MANYRUN_INSTRUCTION(name) \
   [[gnu::always_inline]] inline Flow name([[maybe_unused]] Cursor& at, [[maybe_unused]] Runtime& vm)
@@ -42,8 +44,16 @@ struct Cursor {
   }
   [[gnu::always_inline]] double Number(Operand operand) const { return In(operand).number(); }
 
-  // An operand that is a list or tuple, and so is never None.
+  // An operand that is a list, tuple, dict or set, and so is never None.
   [[gnu::always_inline]] Cell& List(Operand operand) const { return *In(operand).pointer<Cell>(); }
+
+  // These are for an operand that is a string, and so is never None.
+  [[gnu::always_inline]] const String& Str(Operand operand) const {
+    return *In(operand).pointer<String>();
+  }
+  [[gnu::always_inline]] std::string_view Text(Operand operand) const {
+    return Str(operand).text();
+  }
 
   // An operand that is a record or a process. Fails the model if it is None.
   template <typename T>

@@ -5,6 +5,7 @@
 #include "engine/vm/execute/callbacks.h"
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/runtime/unwinding.h"
+#include "engine/vm/values/comparison.h"
 
 namespace manyrun::vm {
 
@@ -24,7 +25,7 @@ StoreItems::Item* LambdaEvaluator::Select(Process& process, StoreItems::Item* fi
     if (where != kNoFunction && frame.Evaluate(where, kWatchedByFilter).number() == 0) continue;
     if (key_of == kNoFunction) return item;
     const Value key = frame.Evaluate(key_of, /*watcher=*/0);
-    if (best == nullptr || vm_.cells.Less(key, vm_.best_key)) {
+    if (best == nullptr || Less(vm_.values, key, vm_.best_key)) {
       best = item;
       vm_.best_key = key;
     }

@@ -1,10 +1,14 @@
 #include "engine/vm/execute/watch_instructions.h"
 
+#include <cstddef>
 #include <cstdint>
 
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "engine/diagnostics/internal_error.h"
 #include "engine/process/conditions.h"
 #include "engine/vm/execute/query_instructions.h"
+#include "engine/vm/values/dict.h"
 
 namespace manyrun::vm {
 namespace {
@@ -27,13 +31,42 @@ void WatchPart(Runtime& vm, Cell& cell, int64_t part) {
 // A change of length counts as a change of any item.
 void WatchItems(Runtime& vm, Cell& cell) { WatchPart(vm, cell, Conditions::kAnyItem); }
 
-void WatchContents(Runtime& vm, Value value) {
-  if (!value.Is(Value::Kind::kCell)) return;
-  Cell& cell = *value.pointer<Cell>();
-  if ((cell.watchers & Cell::kFrozen) != 0) return;
-  WatchItems(vm, cell);
-  vm.work().SpendWithoutPause(cell.size + 1);
-  for (const Value item : cell.span()) WatchContents(vm, item);
+// Whether comparing or formatting the cell may read what is in it.
+bool IsLookedInto(const Runtime& vm, const Cell& cell, Opcode reader) {
+  const RecordType* const type = vm.values.ClassOf(cell);
+  if (type == nullptr) return (cell.watchers & Cell::kFrozen) == 0;
+  if (type->kind == RecordType::Kind::kDataclass) return true;
+  if (reader == Opcode::kFormat || reader == Opcode::kFormatWith) {
+    return type->str != kNoFunction || type->repr != kNoFunction;
+  }
+  return type->less != kNoFunction || type->equals != kNoFunction;
+}
+
+void WatchContents(Runtime& vm, Value value, Opcode reader) {
+  absl::InlinedVector<Cell*, 8> pending;
+  absl::flat_hash_set<const Cell*> expanded;  // Only cells that hold others can form a cycle.
+  const auto is_read = [&](Value item) {
+    return item.Is(Value::Kind::kCell) && IsLookedInto(vm, *item.pointer<Cell>(), reader);
+  };
+  if (is_read(value)) pending.push_back(value.pointer<Cell>());
+  while (!pending.empty()) {
+    Cell& cell = *pending.back();
+    pending.pop_back();
+    if (expanded.contains(&cell)) continue;
+    WatchItems(vm, cell);
+    vm.work().SpendWithoutPause(cell.size + 1);
+    const size_t before = pending.size();
+    for (const Value item : cell.span()) {
+      if (is_read(item)) pending.push_back(item.pointer<Cell>());
+    }
+    if (pending.size() > before) expanded.insert(&cell);
+  }
+}
+
+void WatchKey(Runtime& vm, Cell& dict, Value key, Opcode reader) {
+  const DictEntry* const entry = FindEntry(vm.values, dict, key);
+  WatchPart(vm, dict, entry != nullptr ? PartOf(dict, *entry) : Conditions::kLength);
+  WatchContents(vm, key, reader);
 }
 
 Observable& ObjectReadBy(Opcode reader, Value object) {
@@ -70,15 +103,18 @@ void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b) {
       if (b.number() < 0) WatchPart(vm, list, Conditions::kLength);
       return WatchPart(vm, list, static_cast<int64_t>(ResolveIndex(list, b.number())));
     }
+    case Reads::kKey:
+      return WatchKey(vm, *a.pointer<Cell>(), b, reader);
     case Reads::kLength:
       return WatchPart(vm, *a.pointer<Cell>(), Conditions::kLength);
     case Reads::kItemsOfA:
+      if (a.Is(Value::Kind::kString)) return;
       return WatchItems(vm, *a.pointer<Cell>());
     case Reads::kItemsOfB:
       return WatchItems(vm, *b.pointer<Cell>());
     case Reads::kContents:
-      WatchContents(vm, a);
-      return WatchContents(vm, b);
+      WatchContents(vm, a, reader);
+      return WatchContents(vm, b, reader);
     case Reads::kObject:
       return WatchObject(vm, ObjectReadBy(reader, a));
     case Reads::kProcess:

@@ -33,7 +33,7 @@ double ReadMetric(Runtime& vm, const Format& format, const Value* values) {
   if (!vm.in_output) Fail("metrics can be read only in an @output");
   vm.work().Spend(32);
   const Layout& layout = *vm.binding->layout;
-  const std::string name = FormatValues(vm.program(), vm.scheduler(), format, values);
+  const std::string name = FormatValues(vm.values, format, values);
   const auto found = layout.place_of_metric.find(name);
   if (found == layout.place_of_metric.end()) throw UnknownMetric(layout, name);
   const std::vector<double>& metrics = vm.world.recorder().outcome().metrics;

@@ -1,5 +1,6 @@
 #include "engine/vm/runtime/program_image.h"
 
+#include <string>
 #include <utility>
 #include <variant>
 
@@ -19,6 +20,8 @@ ProgramImage::ProgramImage(std::shared_ptr<const Program> program)
       statics_.emplace_back(*number);
     } else if (const auto* list = std::get_if<std::shared_ptr<const NumberList>>(&value)) {
       statics_.push_back(constant_lists_.emplace_back(**list).value());
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+      statics_.push_back(constant_strings_.Add(*text, /*is_constant=*/true).AsValue());
     } else {
       statics_.push_back(std::holds_alternative<NoneConstant>(value) ? Value::None()
                                                                      : Value::Unassigned());

@@ -11,6 +11,7 @@
 #include "engine/bytecode/program.h"
 #include "engine/process/value.h"
 #include "engine/vm/values/frozen_list.h"
+#include "engine/vm/values/string_table.h"
 
 namespace manyrun {
 struct Process;
@@ -33,6 +34,7 @@ class ProgramImage {
   // offsets from the end.
   const std::vector<Value>& statics() const { return statics_; }
   const std::vector<Operand>& globals() const { return globals_; }
+  const StringTable& constant_strings() const { return constant_strings_; }
 
   bool Uses(Opcode opcode) const { return program_->opcodes[static_cast<size_t>(opcode)]; }
   template <typename Predicate>
@@ -68,6 +70,7 @@ class ProgramImage {
   std::shared_ptr<const Program> program_;
   std::vector<Instruction> code_;  // The program's code, with the specialised forms put in.
   std::deque<FrozenList> constant_lists_;
+  StringTable constant_strings_;
   std::vector<Value> statics_;
   std::vector<Operand> globals_;
   std::vector<bool> set_by_functions_;

@@ -14,8 +14,10 @@ static_assert(language::kMaxStackSize + sizeof(Process) / sizeof(Value) <=
 
 Runtime::Runtime(const ProgramImage& image)
     : image(image),
-      heap(scheduler(), [this] { MarkRoots(); }),
-      cells(heap, world.conditions(), work()),
+      heap(scheduler(), image.constant_strings(), [this] { MarkRoots(); }),
+      values(image.program(), heap, world.conditions(), scheduler()),
+      cells(values),
+      strings(values),
       draws(image.program()),
       objects(image, world),
       statics_(image.statics()),

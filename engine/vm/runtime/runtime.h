@@ -21,6 +21,8 @@
 #include "engine/vm/runtime/program_image.h"
 #include "engine/vm/values/cell_operations.h"
 #include "engine/vm/values/heap.h"
+#include "engine/vm/values/string_operations.h"
+#include "engine/vm/values/value_context.h"
 
 namespace manyrun::vm {
 
@@ -64,7 +66,9 @@ class Runtime {
   const ProgramImage& image;
   const Binding* binding = nullptr;
   Heap heap;
+  ValueContext values;
   CellOperations cells;
+  StringOperations strings;
   Draws draws;
   ObjectFactory objects;
   std::vector<ProcessType*> type_of_function;  // Null for a function that is never spawned.

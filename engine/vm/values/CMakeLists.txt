@@ -1,1 +1,2 @@
-manyrun_library(vm_values PUBLIC manyrun::bytecode manyrun::process PRIVATE manyrun::random)
+manyrun_library(vm_values PUBLIC manyrun::bytecode manyrun::process absl::flat_hash_set absl::hash
+                PRIVATE manyrun::random absl::strings utf8proc)

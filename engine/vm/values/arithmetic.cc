@@ -34,6 +34,22 @@ double ParseNumber(const std::string& text) {
   return number;
 }
 
+double UnlessOverflowed(const char* function, double x, double result) {
+  if (std::isinf(result) && std::isfinite(x)) Fail("{}({}) is too large", function, x);
+  return result;
+}
+
+void CheckNotPole(const char* what, double x) {
+  if (x <= 0 && x == std::floor(x)) FailBadNumber(what, "above 0, or else not whole", x);
+}
+
+int64_t BitsOf(double number) {
+  if (!IsWhole(number) || std::abs(number) > 0x1p53) {
+    FailBadNumber("an operand of `&`, `|` or `^`", "a whole number within 2 ** 53", number);
+  }
+  return static_cast<int64_t>(number);
+}
+
 }  // namespace
 
 void FailDivisionByZero() { throw ModelError{"division by zero", "", ModelError::kUndefined}; }
@@ -80,11 +96,7 @@ double Sqrt(double x) {
   return std::sqrt(x);
 }
 
-double Exp(double x) {
-  const double result = portable::Exp(x);
-  if (std::isinf(result) && std::isfinite(x)) Fail("exp({}) is too large", x);
-  return result;
-}
+double Exp(double x) { return UnlessOverflowed("exp", x, portable::Exp(x)); }
 
 double Log(double x) {
   if (x <= 0) FailBadNumber("the argument of log", "above 0", x);
@@ -100,6 +112,59 @@ double Cos(double x) {
   if (std::isinf(x)) FailBadNumber("the argument of cos", "finite", x);
   return portable::Cos(x);
 }
+
+double Tan(double x) {
+  if (std::isinf(x)) FailBadNumber("the argument of tan", "finite", x);
+  return portable::Tan(x);
+}
+
+double Asin(double x) {
+  if (std::abs(x) > 1) FailBadNumber("the argument of asin", "from -1 to 1", x);
+  return portable::Asin(x);
+}
+
+double Acos(double x) {
+  if (std::abs(x) > 1) FailBadNumber("the argument of acos", "from -1 to 1", x);
+  return portable::Acos(x);
+}
+
+double Log10(double x) {
+  if (x <= 0) FailBadNumber("the argument of log10", "above 0", x);
+  return portable::Log10(x);
+}
+
+double Log2(double x) {
+  if (x <= 0) FailBadNumber("the argument of log2", "above 0", x);
+  return portable::Log2(x);
+}
+
+double Log1p(double x) {
+  if (x <= -1) FailBadNumber("the argument of log1p", "above -1", x);
+  return portable::Log1p(x);
+}
+
+double GammaFunction(double x) {
+  CheckNotPole("the argument of gamma", x);
+  return UnlessOverflowed("gamma", x, portable::GammaFunction(x));
+}
+
+double LogGamma(double x) {
+  if (std::isfinite(x)) CheckNotPole("the argument of lgamma", x);
+  return UnlessOverflowed("lgamma", x, portable::LogGamma(x));
+}
+
+double Atan(double x) { return portable::Atan(x); }
+double Sinh(double x) { return UnlessOverflowed("sinh", x, portable::Sinh(x)); }
+double Cosh(double x) { return UnlessOverflowed("cosh", x, portable::Cosh(x)); }
+double Tanh(double x) { return portable::Tanh(x); }
+double Expm1(double x) { return UnlessOverflowed("expm1", x, portable::Expm1(x)); }
+double Erf(double x) { return portable::Erf(x); }
+double Atan2(double y, double x) { return portable::Atan2(y, x); }
+double Hypot(double a, double b) { return portable::Hypot(a, b); }
+
+double BitAnd(double a, double b) { return static_cast<double>(BitsOf(a) & BitsOf(b)); }
+double BitOr(double a, double b) { return static_cast<double>(BitsOf(a) | BitsOf(b)); }
+double BitXor(double a, double b) { return static_cast<double>(BitsOf(a) ^ BitsOf(b)); }
 
 std::array<int64_t, 3> WholeRange(double start, double stop, double step) {
   constexpr double kLargest = int64_t{1} << kExactBits;

@@ -34,6 +34,25 @@ double Exp(double x);
 double Log(double x);
 double Sin(double x);
 double Cos(double x);
+double Tan(double x);
+double Asin(double x);
+double Acos(double x);
+double Atan(double x);
+double Sinh(double x);
+double Cosh(double x);
+double Tanh(double x);
+double Log10(double x);
+double Log2(double x);
+double Log1p(double x);
+double Expm1(double x);
+double Erf(double x);
+double GammaFunction(double x);
+double LogGamma(double x);
+double Atan2(double y, double x);
+double Hypot(double a, double b);
+double BitAnd(double a, double b);
+double BitOr(double a, double b);
+double BitXor(double a, double b);
 
 // Whole numbers below 2 to this power are exact, and so are their neighbours.
 inline constexpr int kExactBits = 53;

@@ -5,16 +5,29 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/bytecode/program.h"
 #include "engine/process/value.h"
 
 namespace manyrun::vm {
 
-// A list, tuple or record on the heap. It fills a cache line. Up to kLocalItems items are stored
-// inline, and more go in a separate buffer.
+// What a dict or set keeps in place of inline items. See dict.h.
+struct DictState {
+  uint32_t count;        // Of keys.
+  uint32_t first;        // The position of the oldest entry that has not been deleted.
+  uint32_t room;         // How many entries fit in the buffer.
+  uint32_t mask;         // The number of slots in the index less 1, or 0 if there is no index.
+  uint32_t compactions;  // How often entries have moved, which an iterator must notice.
+  int32_t key_names;     // An index into Program::int_enums, or -1.
+  Value factory;         // A defaultdict's function, or None.
+};
+
+// A list, tuple, dict, set or record on the heap. It fills a cache line. Up to kLocalItems items
+// are stored inline, and more go in a separate buffer.
 struct Cell {
   static constexpr uint32_t kLocalItems = 5;
   // A bit of `watchers`, so that one test sends both frozen and watched cells to the slow path.
   static constexpr uint8_t kFrozen = 0x80;
+  static constexpr uint8_t kBounded = 0x40;  // Likewise, for a deque that has a maxlen.
 
   enum class Color : uint8_t { kUnreached, kReached, kFree };
 
@@ -22,6 +35,14 @@ struct Cell {
   std::span<Value> span() const { return {items, size}; }
   Value* storage() const { return items - skipped; }
   bool has_buffer() const { return storage() != local.data(); }
+  bool is_dict_or_set() const { return shape == kDictShape || shape == kSetShape; }
+
+  // A deque is a list that always has a buffer. So its inline items are free to hold a mark, which
+  // no other list has there, and its maxlen.
+  bool is_deque() const {
+    return shape == kListShape && has_buffer() && local[0].Is(Value::Kind::kUnassigned);
+  }
+  Value maxlen() const { return local[1]; }
 
   uint32_t size;
   uint16_t shape;
@@ -30,8 +51,13 @@ struct Cell {
   Value* items;
   uint32_t capacity;  // How many items fit, counting from `items`.
   uint32_t skipped;   // Unused positions before `items`, so that pop(0) moves nothing.
-  std::array<Value, kLocalItems> local;
+  union {
+    std::array<Value, kLocalItems> local;
+    DictState dict;
+  };
 };
+
+static_assert(sizeof(Cell) == 64);
 
 }  // namespace manyrun::vm
 

@@ -1,14 +1,15 @@
 #include "engine/vm/values/cell_operations.h"
 
 #include <algorithm>
-#include <functional>
+#include <cstdlib>
+#include <cstring>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "engine/bytecode/program.h"
 #include "engine/replication/model_error.h"
 #include "engine/vm/values/arithmetic.h"
+#include "engine/vm/values/comparison.h"
 
 namespace manyrun::vm {
 namespace {
@@ -28,6 +29,17 @@ size_t RepeatedSize(const Cell& cell, double times) {
 // Repeats the first `period` items to the cell's end.
 void FillWithRepeats(Cell& cell, size_t period) {
   for (size_t i = period; i < cell.size; ++i) cell.items[i] = cell.items[i - period];
+}
+
+bool IsFullDeque(const Cell& list) {
+  return (list.watchers & Cell::kBounded) != 0 && list.size >= list.maxlen().number();
+}
+
+// Leaves `count` items at the front of the buffer unused. The caller reduces the size.
+void SkipItems(Cell& list, size_t count) {
+  list.items += count;
+  list.skipped += count;
+  list.capacity -= count;
 }
 
 }  // namespace
@@ -50,15 +62,53 @@ void CellOperations::NotifyItemChange(const Cell& cell, size_t position, Value i
   CheckNotFrozen(cell);
   if (item.SameAs(cell.items[position])) return;
   const auto part = static_cast<int64_t>(position);
-  conditions_.Changed(cell.watchers, &cell, part, part);
-  conditions_.Changed(cell.watchers, &cell, Conditions::kAnyItem, Conditions::kAnyItem);
+  context_.conditions.Changed(cell.watchers, &cell, part, part);
+  context_.conditions.Changed(cell.watchers, &cell, Conditions::kAnyItem, Conditions::kAnyItem);
 }
 
 void CellOperations::NotifyResize(const Cell& list, size_t first_moved) {
   CheckNotFrozen(list);
-  conditions_.Changed(list.watchers, &list, Conditions::kLength, Conditions::kAnyItem);
-  conditions_.Changed(list.watchers, &list, static_cast<int64_t>(first_moved),
-                      Conditions::kLastPart);
+  context_.conditions.Changed(list.watchers, &list, Conditions::kLength, Conditions::kAnyItem);
+  context_.conditions.Changed(list.watchers, &list, static_cast<int64_t>(first_moved),
+                              Conditions::kLastPart);
+}
+
+void CellOperations::AppendToWatched(Cell& list, Value item) {
+  const size_t size = list.size;
+  Resize(list, size + 1, size);
+  list.items[size] = item;
+  DropBeyondMaxlen(list);
+}
+
+// A deque that has grown too long loses its first items.
+void CellOperations::DropBeyondMaxlen(Cell& list) {
+  if (!IsFullDeque(list)) return;
+  const auto maxlen = static_cast<size_t>(list.maxlen().number());
+  if (list.size == maxlen) return;
+  const size_t dropped = list.size - maxlen;
+  Resize(list, maxlen, 0);
+  SkipItems(list, dropped);
+}
+
+void CellOperations::PushFront(Cell& list, Value item) {
+  if (IsFullDeque(list)) {
+    if (list.size == 0) return;
+    Resize(list, list.size - 1, 0);
+  }
+  if (!list.has_buffer() && list.size < Cell::kLocalItems) return Insert(list, 0, item);
+  if (list.watchers != 0) NotifyResize(list, 0);
+  if (list.skipped == 0) {
+    // Both ends get room, so that no mixture of pushes and appends copies often.
+    const std::span<Value> buffer =
+        heap_.NewBufferFor(list, Heap::RoundedCapacity(2 * size_t{list.size}));
+    const size_t skipped = (buffer.size() - list.size) / 2;
+    std::ranges::copy(list.span(), &buffer[skipped]);
+    heap_.ReplaceBuffer(list, buffer, skipped);
+  }
+  --list.skipped;
+  ++list.capacity;
+  ++list.size;
+  *--list.items = item;
 }
 
 void CellOperations::Extend(Cell& list, const Cell& more) {
@@ -66,11 +116,13 @@ void CellOperations::Extend(Cell& list, const Cell& more) {
   const size_t added = more.size;  // Read first, since `more` may be `list`.
   Resize(list, size + added, size);
   std::copy_n(more.items, added, list.items + size);
+  DropBeyondMaxlen(list);
   Spend(added / 4);
 }
 
 void CellOperations::Insert(Cell& list, double index, Value item) {
   if (!IsWhole(index)) FailIndex(list, index);
+  if (IsFullDeque(list)) Fail("cannot insert into a deque that is at its maxlen");
   const size_t size = list.size;
   const auto end = static_cast<double>(size);
   const auto position = static_cast<size_t>(std::clamp(index < 0 ? index + end : index, 0.0, end));
@@ -91,9 +143,7 @@ Value CellOperations::TakeAt(Cell& list, size_t position) {
   const Value item = list.items[position];
   Resize(list, list.size - 1, position);
   if (position == 0 && list.size > Cell::kLocalItems) {
-    ++list.items;
-    ++list.skipped;
-    --list.capacity;
+    SkipItems(list, 1);
   } else {
     std::copy_n(list.items + position + 1, list.size - position, list.items + position);
     Spend((list.size - position) / 4);
@@ -106,6 +156,76 @@ void CellOperations::RepeatInPlace(Cell& list, double times) {
   Resize(list, RepeatedSize(list, times), 0);
   FillWithRepeats(list, period);
   Spend(list.size);
+  DropBeyondMaxlen(list);
+}
+
+void CellOperations::Reverse(Cell& list) {
+  Resize(list, list.size, 0);
+  std::ranges::reverse(list.span());
+  Spend(list.size / 4);
+}
+
+void CellOperations::SetSlice(Cell& list, const SliceBounds& bounds, const Cell& items) {
+  const SliceRange range(bounds, list.size);
+  const std::vector<Value> added(items.items, items.items + items.size);  // It may be `list`.
+  if (range.step == 1) {
+    const size_t start = range[0];
+    const size_t tail = list.size - start - range.count;
+    Resize(list, start + added.size() + tail, start);
+    std::memmove(list.items + start + added.size(), list.items + start + range.count,
+                 tail * sizeof(Value));
+    std::ranges::copy(added, list.items + start);
+    DropBeyondMaxlen(list);
+    return Spend((added.size() + tail) / 4);
+  }
+  if (added.size() != range.count) {
+    Fail("cannot assign {} items to a slice that has a step and {} items",
+         static_cast<double>(added.size()), static_cast<double>(range.count));
+  }
+  for (size_t i = 0; i < range.count; ++i) Set(list, range[i], added[i]);
+  Spend(range.count);
+}
+
+void CellOperations::DeleteSlice(Cell& list, const SliceBounds& bounds) {
+  const SliceRange range(bounds, list.size);
+  if (range.count == 0) return;
+  const size_t size = list.size;
+  const size_t lowest = std::min(range[0], range[range.count - 1]);
+  const size_t stride = std::abs(range.step);
+  Resize(list, size - range.count, lowest);
+  size_t kept = lowest;
+  for (size_t i = lowest, deleted = 0; i < size; ++i) {
+    if (deleted < range.count && i == lowest + deleted * stride) {
+      ++deleted;
+    } else {
+      list.items[kept++] = list.items[i];
+    }
+  }
+  Spend((size - lowest) / 2);
+}
+
+Value CellOperations::NewDeque(Value maxlen) {
+  if (maxlen.is_number() && !(IsWhole(maxlen.number()) && maxlen.number() >= 0)) {
+    FailBadNumber("maxlen", "a whole number, 0 or more", maxlen.number());
+  }
+  Cell& deque = heap_.NewCell(kListShape, 0);
+  heap_.ReplaceBuffer(deque, heap_.NewBufferFor(deque, Heap::RoundedCapacity(1)));
+  deque.local = {Value::Unassigned(), maxlen};
+  if (maxlen.is_number()) deque.watchers = Cell::kBounded;
+  return deque.AsValue();
+}
+
+Value CellOperations::Slice(const Cell& cell, const SliceBounds& bounds) {
+  const SliceRange range(bounds, cell.size);
+  Cell& slice = heap_.NewCell(cell.shape, range.count);
+  for (size_t i = 0; i < range.count; ++i) slice.items[i] = cell.items[range[i]];
+  return slice.AsValue();
+}
+
+Value CellOperations::ToTuple(const Cell& cell) {
+  Cell& tuple = heap_.NewCell(kTupleShape, cell.size);
+  std::ranges::copy(cell.span(), tuple.items);
+  return tuple.AsValue();
 }
 
 Value CellOperations::Concatenate(const Cell& left, const Cell& right) {
@@ -121,79 +241,24 @@ Value CellOperations::Repeat(const Cell& cell, double times) {
   return repeated.AsValue();
 }
 
-Value CellOperations::Sort(const Cell& items, const Cell& keys, bool descending) {
-  struct Entry {
-    Value key;
-    Value item;
-  };
-  std::vector<Entry> entries(items.size);
-  for (size_t i = 0; i < entries.size(); ++i) entries[i] = {keys.items[i], items.items[i]};
-  std::ranges::stable_sort(
-      entries,
-      [&](Value left, Value right) {
-        Spend(4);
-        if (descending) std::swap(left, right);
-        // A Value that is not a number reads as NaN.
-        return std::isunordered(left.number(), right.number()) ? Less(left, right)
-                                                               : left.number() < right.number();
-      },
-      &Entry::key);
-  Cell& sorted = heap_.NewCell(kListShape, items.size);
-  std::ranges::transform(entries, sorted.items, &Entry::item);
-  return sorted.AsValue();
-}
-
-size_t CellOperations::Find(const Cell& cell, Value item) {
-  const std::span<const Value> items = cell.span();
-  const auto found =
-      item.is_number()
-          ? std::ranges::find(items, item.number(), [](Value other) { return other.number(); })
-          : std::ranges::find_if(items, [&](Value other) { return Equal(other, item); });
-  const size_t position = found - items.begin();
+std::optional<size_t> CellOperations::Find(const Cell& cell, Value item) {
+  size_t position = 0;
+  if (item.is_number()) {
+    position =
+        std::ranges::find(cell.span(), item.number(), [](Value other) { return other.number(); }) -
+        cell.span().begin();
+  } else {
+    // The size is read afresh, since an `__eq__` may change the list.
+    while (position < cell.size && !EqualItems(context_, cell.items[position], item)) ++position;
+  }
   Spend(position);
-  return position;
+  return position < cell.size ? std::optional(position) : std::nullopt;
 }
 
 size_t CellOperations::IndexOf(const Cell& list, Value item) {
-  const size_t position = Find(list, item);
-  if (position == list.size) FailWithHint("check first with `in`", "that item is not in the list");
-  return position;
-}
-
-bool CellOperations::Equal(Value left, Value right) {
-  if (left.is_number()) return left.number() == right.number();
-  if (left.SameAs(right)) return true;
-  if (!left.Is(Value::Kind::kCell) || !right.Is(Value::Kind::kCell)) return false;
-  const Cell& cell = *left.pointer<Cell>();
-  Spend(cell.size);
-  return std::ranges::equal(cell.span(), right.pointer<Cell>()->span(),
-                            [this](Value a, Value b) { return Equal(a, b); });
-}
-
-double CellOperations::Order(Value left, Value right) {
-  if (left.is_number()) {
-    const double a = left.number();
-    const double b = right.number();
-    return std::isunordered(a, b) ? a + b : static_cast<double>((a > b) - (a < b));
-  }
-  if (!left.Is(Value::Kind::kCell) || !right.Is(Value::Kind::kCell) ||
-      left.pointer<Cell>()->shape >= kFirstRecordShape) {
-    if (Equal(left, right)) return 0;
-    FailWithHint("sort by numbers alone, with key=", "records and handles have no order");
-  }
-  const Cell& a = *left.pointer<Cell>();
-  const Cell& b = *right.pointer<Cell>();
-  for (size_t i = 0; i < a.size && i < b.size; ++i) {
-    Spend(1);
-    if (const double order = Order(a.items[i], b.items[i]); order != 0) return order;
-  }
-  return (a.size > b.size) - (a.size < b.size);
-}
-
-bool CellOperations::Less(Value left, Value right) {
-  const double order = Order(left, right);
-  if (std::isnan(order)) FailBadNumber("a key", "a number", order);
-  return order < 0;
+  const std::optional<size_t> position = Find(list, item);
+  if (!position) FailWithHint("check first with `in`", "that item is not in the list");
+  return *position;
 }
 
 }  // namespace manyrun::vm

@@ -4,12 +4,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "engine/process/conditions.h"
 #include "engine/process/value.h"
-#include "engine/process/work_counter.h"
 #include "engine/vm/values/cell.h"
 #include "engine/vm/values/heap.h"
+#include "engine/vm/values/slice.h"
+#include "engine/vm/values/value_context.h"
 
 namespace manyrun::vm {
 
@@ -33,8 +34,7 @@ inline size_t ResolveIndex(const Cell& cell, double index) {
 // frozen list, and notifies conditions of what it changes.
 class CellOperations {
  public:
-  CellOperations(Heap& heap, Conditions& conditions, WorkCounter& work)
-      : heap_(heap), conditions_(conditions), work_(work) {}
+  explicit CellOperations(ValueContext& context) : context_(context), heap_(context.heap) {}
 
   void Set(Cell& cell, size_t position, Value item) {
     if (cell.watchers != 0) [[unlikely]] {
@@ -44,31 +44,33 @@ class CellOperations {
   }
 
   void Append(Cell& list, Value item) {
+    if (list.watchers != 0) [[unlikely]] {
+      return AppendToWatched(list, item);
+    }
     const size_t size = list.size;
-    Resize(list, size + 1, size);
+    heap_.Resize(list, size + 1);
     list.items[size] = item;
   }
 
+  void PushFront(Cell& list, Value item);
   void Extend(Cell& list, const Cell& more);
   void Insert(Cell& list, double index, Value item);
   Value Pop(Cell& list, double index);
   void Remove(Cell& list, Value item);
   void Clear(Cell& list) { Resize(list, 0, 0); }
   void RepeatInPlace(Cell& list, double times);
+  void Reverse(Cell& list);
+  void SetSlice(Cell& list, const SliceBounds& bounds, const Cell& items);
+  void DeleteSlice(Cell& list, const SliceBounds& bounds);
 
+  Value NewDeque(Value maxlen);
+  Value Slice(const Cell& cell, const SliceBounds& bounds);
+  Value ToTuple(const Cell& cell);
   Value Concatenate(const Cell& left, const Cell& right);
   Value Repeat(const Cell& cell, double times);
-  Value Sort(const Cell& items, const Cell& keys, bool descending);
 
-  size_t Find(const Cell& cell, Value item);  // Returns the size if the item is not there.
+  std::optional<size_t> Find(const Cell& cell, Value item);
   size_t IndexOf(const Cell& list, Value item);
-  bool Equal(Value left, Value right);
-
-  // Compares numbers, tuples or lists: -1, 0 or 1, or NaN if the result depends on a NaN.
-  double Order(Value left, Value right);
-
-  // Whether Order is below 0. It is for keys, and fails the model if they have no order.
-  bool Less(Value left, Value right);
 
  private:
   // Items from `first_moved` on are about to change.
@@ -82,11 +84,12 @@ class CellOperations {
   void NotifyItemChange(const Cell& cell, size_t position, Value item);
   void NotifyResize(const Cell& list, size_t first_moved);
   Value TakeAt(Cell& list, size_t position);
-  void Spend(size_t steps) { work_.SpendWithoutPause(static_cast<int64_t>(steps)); }
+  void AppendToWatched(Cell& list, Value item);
+  void DropBeyondMaxlen(Cell& list);
+  void Spend(size_t steps) { context_.Spend(steps); }
 
+  ValueContext& context_;
   Heap& heap_;
-  Conditions& conditions_;
-  WorkCounter& work_;
 };
 
 }  // namespace manyrun::vm

@@ -1,105 +1,102 @@
 #include "engine/vm/values/formatting.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "engine/metrics/meter.h"
 #include "engine/process/process_handle.h"
 #include "engine/replication/model_error.h"
-#include "engine/vm/values/cell.h"
+#include "engine/vm/values/characters.h"
+#include "engine/vm/values/dict.h"
+#include "engine/vm/values/format_spec.h"
 
 namespace manyrun::vm {
 namespace {
 
-constexpr size_t kLongestText = 10'000;
-
-// [[fill]align][sign][0][width][grouping][.precision][type], which the compiler has checked. fmt
-// would take most of it, but not grouping or percentages.
-struct NumberSpec {
-  explicit NumberSpec(std::string_view spec) {
-    const auto take = [&spec](std::string_view choices, size_t at = 0) {
-      if (at >= spec.size() || choices.find(spec[at]) == std::string_view::npos) return '\0';
-      const char taken = spec[at];
-      spec.remove_prefix(at + 1);
-      return taken;
-    };
-    const auto take_size = [&spec](int& size) {
-      spec.remove_prefix(std::from_chars(spec.begin(), spec.end(), size).ptr - spec.begin());
-    };
-    const char first = spec.empty() ? ' ' : spec.front();
-    align = take("<>^=", 1);
-    const bool has_fill = align != '\0';
-    if (has_fill) {
-      fill = first;
-    } else {
-      align = take("<>^=");
-    }
-    sign = take("+- ");
-    if (take("0") != '\0') {
-      if (!has_fill) fill = '0';
-      if (align == '\0') align = '=';
-    }
-    take_size(width);
-    grouping = take(",_");
-    if (take(".") != '\0') take_size(precision);
-    type = take("deEfFgG%");
-  }
-
-  char fill = ' ';
-  char align;
-  char sign;
-  int width = 0;
-  char grouping;
-  int precision = -1;
-  char type;
-};
-
-// With a precision but no type, Python is like `g`, except that it always leaves room for a digit
-// after the point, and shows one.
-std::string SignificantDigits(double magnitude, int precision) {
-  std::string digits = fmt::format("{:.{}g}", magnitude, precision);
-  if (digits.find_first_not_of("0123456789") != std::string::npos) return digits;
-  if (std::ssize(digits) < precision) return digits + ".0";
-  const int exponent = static_cast<int>(digits.size()) - 1;
-  digits.insert(1, ".");
-  digits.erase(digits.find_last_not_of('0') + 1);
-  if (digits.back() == '.') digits.pop_back();
-  return fmt::format("{}e+{:02}", digits, exponent);
-}
-
-std::string Digits(double magnitude, const NumberSpec& spec) {
-  const int precision = spec.precision >= 0 ? spec.precision : 6;
-  if (spec.type == '%') return fmt::format("{:.{}f}%", 100 * magnitude, precision);
-  if (spec.type == 'd' && IsWhole(magnitude)) return fmt::format("{:.0f}", magnitude);
-  if (spec.type == 'd' || (spec.type == '\0' && spec.precision < 0)) return Show(magnitude);
-  if (spec.type == '\0') return SignificantDigits(magnitude, std::max(precision, 1));
-  return fmt::format(fmt::runtime(fmt::format("{{:.{}{}}}", precision, spec.type)), magnitude);
-}
-
-// Puts separators into the whole part, after adding zeros until the text fills `width`.
-std::string Grouped(std::string digits, char separator, ptrdiff_t width) {
-  auto whole =
-      static_cast<ptrdiff_t>(std::min(digits.find_first_not_of("0123456789"), digits.size()));
-  if (whole == 0) return digits;  // inf or nan.
-  for (; std::ssize(digits) + (whole - 1) / 3 < width; ++whole) digits.insert(0, 1, '0');
-  for (; whole > 3; whole -= 3) digits.insert(whole - 3, 1, separator);
-  return digits;
-}
+constexpr size_t kLongestMessage = 10'000;
+constexpr size_t kLongestKey = 200;
+constexpr int kStepsPerValue = 32;
 
 class ValueWriter {
  public:
-  ValueWriter(const Program& program, const ProcessScheduler& scheduler, std::string& text)
-      : program_(program), scheduler_(scheduler), text_(text) {}
+  // With a `cutoff`, it writes a message, which it cuts short at about that many bytes. Without
+  // one, it writes a string for the model, and counts the work.
+  ValueWriter(ValueContext& context, std::optional<size_t> cutoff)
+      : context_(context), cutoff_(cutoff) {}
 
-  void Write(Value value) {
+  std::string Take() { return std::move(text_); }
+
+  void WriteFormat(const Format& format, const Value* values) {
+    // A method may run on the registers that hold the values.
+    std::optional<Heap::Root> root;
+    if (context_.has_methods) {
+      Cell& copy = context_.heap.NewCell(kTupleShape, format.specs.size());
+      std::copy_n(values, copy.size, copy.items);
+      root.emplace(context_.heap, copy.AsValue());
+      values = copy.items;
+    }
+    text_ += format.pieces.front();
+    for (size_t i = 0; i < format.specs.size(); ++i) {
+      if (i < format.choices.size() && !format.choices[i].empty()) {
+        text_ += format.choices[i][static_cast<size_t>(values[i].number())];
+      } else {
+        WriteGap(values[i], format.specs[i], i < format.is_repr.size() && format.is_repr[i]);
+      }
+      text_ += format.pieces[i + 1];
+    }
+  }
+
+  void WriteGap(Value value, std::string_view spec, bool is_repr) {
+    if (spec.empty()) return Write(value, is_repr);
+    Account();
+    if (value.is_number() && !is_repr) {
+      text_ += FormatNumber(value.number(), spec);
+      return;
+    }
+    const RecordType* const type =
+        value.Is(Value::Kind::kCell) ? context_.ClassOf(*value.pointer<Cell>()) : nullptr;
+    const bool is_enum = type != nullptr && type->kind == RecordType::Kind::kEnum;
+    if (!is_repr && !is_enum && !value.Is(Value::Kind::kString)) {
+      FailWithHint("convert it first, with `str(...)`", "{} cannot be given a format",
+                   DescribeType(context_, value));
+    }
+    const size_t start = text_.size();
+    Write(value, is_repr);
+    if (!cutoff_) context_.Spend(text_.size() - start);
+    text_.replace(start, std::string::npos,
+                  FormatText(std::string_view(text_).substr(start), spec));
+  }
+
+  void WriteKey(const Cell& dict, Value key) {
+    if (dict.dict.key_names >= 0 && key.is_number()) {
+      for (const auto& [number, name] : context_.program.int_enums[dict.dict.key_names].members) {
+        if (number != key.number()) continue;
+        text_ += name;
+        return;
+      }
+    }
+    Write(key);
+  }
+
+ private:
+  void Account() {
+    if (cutoff_) return;
+    CheckStringSize(text_.size());
+    context_.Spend(kStepsPerValue + open_.size() / 4);
+  }
+
+  void Write(Value value, bool is_repr = true) {
+    Account();
     if (value.is_number()) {
       text_ += Show(value.number());
+    } else if (value.Is(Value::Kind::kString)) {
+      WriteText(TextOf(value), is_repr);
     } else if (value.Is(Value::Kind::kCell)) {
-      WriteCell(*value.pointer<Cell>());
+      WriteCell(*value.pointer<Cell>(), is_repr);
     } else if (value.Is(Value::Kind::kObject)) {
       text_ += value.pointer<Meter>()->name;
     } else if (value.Is(Value::Kind::kProcess)) {
@@ -109,74 +106,159 @@ class ValueWriter {
     }
   }
 
- private:
+  void WriteText(std::string_view text, bool is_quoted) {
+    const std::string_view kept =
+        cutoff_ ? text.substr(0, OffsetOfCharacter(text, *cutoff_)) : text;
+    if (is_quoted) {
+      if (!cutoff_) context_.Spend(4 * kept.size());
+      text_ += Quoted(kept);
+    } else {
+      text_ += kept;
+    }
+    if (kept.size() < text.size()) text_ += "...";
+  }
+
   void WriteProcess(const Process* process) {
     if (process == nullptr) {
       text_ += "a process that has ended";
+    } else if (cutoff_ && context_.scheduler.tracing()) {
+      text_ += context_.scheduler.tracer().NameOf(*process);
     } else {
-      text_ += scheduler_.tracing() ? scheduler_.tracer().NameOf(*process) : "a process";
+      text_ += "a process";
     }
   }
 
-  void WriteCell(const Cell& cell) {
-    const RecordType* const record = cell.shape >= kFirstRecordShape
-                                         ? &program_.records[cell.shape - kFirstRecordShape]
-                                         : nullptr;
-    if (record != nullptr) text_ += record->name;
-    text_ += cell.shape == kListShape ? '[' : '(';
-    for (size_t i = 0; i < cell.size; ++i) {
-      if (i > 0) text_ += ", ";
-      if (text_.size() > kLongestText) {
-        text_ += "...";
-        break;
-      }
-      if (record != nullptr) text_ += record->fields[i] + '=';
-      Write(cell.items[i]);
+  void WriteCell(const Cell& cell, bool is_repr) {
+    const RecordType* const type = context_.ClassOf(cell);
+    const std::string_view brackets = cell.shape == kListShape ? "[]"
+                                      : cell.is_dict_or_set()  ? "{}"
+                                                               : "()";
+    const bool is_too_deep = cutoff_ && context_.depth >= Descent::kMaxDepth;
+    if (is_too_deep || std::ranges::find(open_, &cell) != open_.end()) {
+      text_ += type != nullptr ? "..." : std::string{brackets[0], '.', '.', '.', brackets[1]};
+      return;
     }
+    const Descent descent(context_, cell);
+    open_.push_back(&cell);
+    if (type != nullptr) {
+      WriteObject(cell, *type, is_repr);
+    } else if (cell.shape == kSetShape && cell.dict.count == 0) {
+      text_ += "set()";
+    } else {
+      if (cell.is_deque()) text_ += "deque(";
+      text_ += brackets[0];
+      cell.is_dict_or_set() ? WriteEntries(cell) : WriteItems(cell);
+      text_ += brackets[1];
+      if ((cell.watchers & Cell::kBounded) != 0)
+        text_ += ", maxlen=" + Show(cell.maxlen().number());
+      if (cell.is_deque()) text_ += ')';
+    }
+    open_.pop_back();
+  }
+
+  // Writes what comes before an item. Returns false if the rest are to be left out.
+  bool StartItem(bool is_first) {
+    if (!is_first) text_ += ", ";
+    if (!cutoff_ || text_.size() <= *cutoff_) return true;
+    text_ += "...";
+    return false;
+  }
+
+  // This and the next read each size and item afresh, since a method may change them.
+  void WriteItems(const Cell& cell) {
+    for (size_t i = 0; i < cell.size && StartItem(i == 0); ++i) Write(cell.items[i]);
     if (cell.shape == kTupleShape && cell.size == 1) text_ += ',';
-    text_ += cell.shape == kListShape ? ']' : ')';
   }
 
-  const Program& program_;
-  const ProcessScheduler& scheduler_;
-  std::string& text_;
+  void WriteEntries(const Cell& dict) {
+    bool is_first = true;
+    for (size_t i = dict.dict.first; i < AllEntriesOf(dict).size(); ++i) {
+      const DictEntry entry = AllEntriesOf(dict)[i];
+      if (entry.is_deleted()) continue;
+      if (!StartItem(std::exchange(is_first, false))) return;
+      const Heap::Root root(context_.heap, entry.value);
+      Write(entry.key);
+      if (dict.shape == kSetShape) continue;
+      text_ += ": ";
+      Write(entry.value);
+    }
+  }
+
+  void WriteObject(const Cell& cell, const RecordType& type, bool is_repr) {
+    const bool has_own_str = type.str != kNoFunction || type.kind == RecordType::Kind::kEnum;
+    if (const int32_t method = !is_repr && has_own_str ? type.str : type.repr;
+        method != kNoFunction) {
+      const Value text = context_.methods->Call(method, cell.AsValue(), Value::None());
+      if (!text.Is(Value::Kind::kString)) {
+        Fail("`__str__` and `__repr__` must return a string, but that of `{}` returned {}",
+             type.name, DescribeType(context_, text));
+      }
+      return WriteText(TextOf(text), /*is_quoted=*/false);
+    }
+    switch (type.kind) {
+      case RecordType::Kind::kDataclass:
+        return WriteFields(cell, type);
+      case RecordType::Kind::kEnum:
+        return WriteMember(cell, type, is_repr);
+      case RecordType::Kind::kPlain:
+        text_ += "<" + type.name + " object>";  // Python adds its address.
+        return;
+      case RecordType::Kind::kInternal:
+        text_ += "<function>";
+        return;
+    }
+  }
+
+  void WriteFields(const Cell& cell, const RecordType& type) {
+    text_ += type.name + '(';
+    for (size_t i = 0; i < type.shown_fields.size() && StartItem(i == 0); ++i) {
+      text_ += type.fields[type.shown_fields[i]] + '=';
+      Write(cell.items[type.shown_fields[i]]);
+    }
+    text_ += ')';
+  }
+
+  void WriteMember(const Cell& member, const RecordType& type, bool is_repr) {
+    if (is_repr) text_ += '<';
+    text_ += type.name + '.';
+    Write(member.items[0], /*is_repr=*/false);
+    if (!is_repr) return;
+    text_ += ": ";
+    Write(member.items[1]);
+    text_ += '>';
+  }
+
+  ValueContext& context_;
+  const std::optional<size_t> cutoff_;
+  std::string text_;
+  std::vector<const Cell*> open_;  // The cells that are being written, outermost first.
 };
 
 }  // namespace
 
-std::string FormatNumber(double number, std::string_view spec_text) {
-  const NumberSpec spec(spec_text);
-  std::string digits = Digits(std::abs(number), spec);
-  std::string sign;
-  if (number < 0) {
-    sign = "-";
-  } else if (spec.sign == '+' || spec.sign == ' ') {
-    sign = spec.sign;
-  }
-  if (spec.grouping != '\0') {
-    const bool pads_with_zeros = spec.fill == '0' && spec.align == '=';
-    digits = Grouped(digits, spec.grouping, pads_with_zeros ? spec.width - std::ssize(sign) : 0);
-  }
-  const size_t padding = std::max<ptrdiff_t>(0, spec.width - std::ssize(sign) - std::ssize(digits));
-  if (spec.align == '=') return sign + std::string(padding, spec.fill) + digits;
-  const size_t after = spec.align == '<' ? padding : spec.align == '^' ? (padding + 1) / 2 : 0;
-  return std::string(padding - after, spec.fill) + sign + digits + std::string(after, spec.fill);
+std::string FormatValues(ValueContext& context, const Format& format, const Value* values) {
+  ValueWriter writer(context, kLongestMessage);
+  writer.WriteFormat(format, values);
+  return writer.Take();
 }
 
-std::string FormatValues(const Program& program, const ProcessScheduler& scheduler,
-                         const Format& format, const Value* values) {
-  std::string text = format.pieces.front();
-  for (size_t i = 0; i < format.specs.size(); ++i) {
-    if (!format.choices[i].empty()) {
-      text += format.choices[i][static_cast<size_t>(values[i].number())];
-    } else if (values[i].is_number() && !format.specs[i].empty()) {
-      text += FormatNumber(values[i].number(), format.specs[i]);
-    } else {
-      ValueWriter(program, scheduler, text).Write(values[i]);
-    }
-    text += format.pieces[i + 1];
-  }
-  return text;
+Value FormatString(ValueContext& context, const Format& format, const Value* values) {
+  ValueWriter writer(context, std::nullopt);
+  writer.WriteFormat(format, values);
+  return context.heap.Intern(writer.Take());
+}
+
+Value FormatWith(ValueContext& context, Value value, std::string_view spec) {
+  context.Spend(spec.size());
+  ValueWriter writer(context, std::nullopt);
+  writer.WriteGap(value, spec, /*is_repr=*/false);
+  return context.heap.Intern(writer.Take());
+}
+
+std::string DescribeKey(ValueContext& context, const Cell& dict, Value key) {
+  ValueWriter writer(context, kLongestKey);
+  writer.WriteKey(dict, key);
+  return writer.Take();
 }
 
 }  // namespace manyrun::vm

@@ -1,3 +1,6 @@
+// Values as text, as Python writes them, except that a whole number has no decimal point. These may
+// call a class's `__str__` and `__repr__`.
+
 #ifndef MANYRUN_ENGINE_VM_VALUES_FORMATTING_H_
 #define MANYRUN_ENGINE_VM_VALUES_FORMATTING_H_
 
@@ -5,18 +8,24 @@
 #include <string_view>
 
 #include "engine/bytecode/program.h"
-#include "engine/process/process_scheduler.h"
 #include "engine/process/value.h"
+#include "engine/vm/values/cell.h"
+#include "engine/vm/values/value_context.h"
 
 namespace manyrun::vm {
 
-// Fills the fields of `format` with `values` as Python would, except that a whole number has no
-// decimal point. Very long lists are cut short.
-std::string FormatValues(const Program& program, const ProcessScheduler& scheduler,
-                         const Format& format, const Value* values);
+// Fills the gaps of `format` with `values`, for a trace or an error. A long text is cut short.
+std::string FormatValues(ValueContext& context, const Format& format, const Value* values);
 
-// Formats a number by a Python format specification, such as "8,.2f".
-std::string FormatNumber(double number, std::string_view spec);
+// The same for an f-string, which is never cut short and does not depend on whether there is a
+// trace.
+Value FormatString(ValueContext& context, const Format& format, const Value* values);
+
+// `format(value, spec)`.
+Value FormatWith(ValueContext& context, Value value, std::string_view spec);
+
+// The `repr` of a key for this dict, cut short for an error.
+std::string DescribeKey(ValueContext& context, const Cell& dict, Value key);
 
 }  // namespace manyrun::vm
 

@@ -11,7 +11,8 @@ Value FrozenList::Freeze(const NumberList& list) {
   Cell& cell = cells_.emplace_back(Cell{.size = size,
                                         .shape = kListShape,
                                         .watchers = Cell::kFrozen,
-                                        .color = Cell::Color::kReached});
+                                        .color = Cell::Color::kReached,
+                                        .local = {}});
   cell.items = size <= Cell::kLocalItems ? cell.local.data() : buffers_.emplace_back(size).data();
   Value* item = cell.items;
   for (const double number : list.numbers) *item++ = Value(number);

@@ -1,6 +1,7 @@
 #include "engine/vm/values/heap.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <memory>
 #include <utility>
@@ -15,11 +16,13 @@ int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value
 
 }  // namespace
 
-Heap::Heap(ProcessScheduler& scheduler, std::function<void()> mark_roots)
+Heap::Heap(ProcessScheduler& scheduler, const StringTable& constants,
+           std::function<void()> mark_roots)
     : cells_(sizeof(Cell), scheduler.budget()),
       buffer_pools_{Pool(BytesOf(kPooledCapacities[0]), scheduler.budget()),
                     Pool(BytesOf(kPooledCapacities[1]), scheduler.budget())},
       handle_pool_(sizeof(ProcessHandle), scheduler.budget(), sizeof(ProcessHandle*)),
+      constants_(constants),
       scheduler_(scheduler),
       mark_roots_(std::move(mark_roots)) {}
 
@@ -31,6 +34,8 @@ void Heap::FreeAll() {
   }
   for (ProcessHandle* handle : handles_) std::destroy_at(handle);
   handles_.clear();
+  strings_.Clear();
+  unscanned_ = std::vector<Cell*>();
   cells_.Reset();
   for (Pool& pool : buffer_pools_) pool.Reset();
   handle_pool_.Reset();
@@ -47,23 +52,42 @@ ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
 }
 
 void Heap::Grow(Cell& cell, size_t size) {
-  MemoryBudget& budget = scheduler_.budget();
   size_t capacity = std::max(size, 2 * size_t{cell.size});
-  if (cell.size > 0 && capacity <= kPooledCapacities[1]) {
-    capacity = kPooledCapacities[capacity <= kPooledCapacities[0] ? 0 : 1];
-  }
+  if (cell.size > 0) capacity = RoundedCapacity(capacity);
+  const std::span<Value> buffer = NewBufferFor(cell, capacity);
+  std::ranges::copy(cell.span(), buffer.begin());
+  ReplaceBuffer(cell, buffer);
+}
+
+std::span<Value> Heap::NewBufferFor(Cell& cell, size_t capacity) {
+  MemoryBudget& budget = scheduler_.budget();
   if (capacity > std::numeric_limits<uint32_t>::max()) budget.Exceeded();
   if ((allowance_ -= BytesOf(capacity)) < 0 || BytesOf(capacity) > budget.left()) {
     Mark(cell.AsValue());  // The cell may be new, and not yet in any register.
     Collect();
   }
   scheduler_.work().SpendWithoutPause(static_cast<int64_t>(capacity));
-  Value* const buffer = NewBuffer(capacity);
-  std::ranges::copy(cell.span(), buffer);
+  return {NewBuffer(capacity), capacity};
+}
+
+void Heap::ReplaceBuffer(Cell& cell, std::span<Value> buffer, size_t skipped) {
+  // What is left in the inline items must not pass for the mark of a deque.
+  if (cell.shape == kListShape && !cell.has_buffer()) cell.local[0] = Value::None();
   FreeBuffer(cell);
-  cell.items = buffer;
-  cell.capacity = static_cast<uint32_t>(capacity);
-  cell.skipped = 0;
+  cell.items = buffer.data() + skipped;
+  cell.capacity = static_cast<uint32_t>(buffer.size() - skipped);
+  cell.skipped = static_cast<uint32_t>(skipped);
+}
+
+Value Heap::Intern(std::string_view text) {
+  CheckStringSize(text.size());
+  scheduler_.work().SpendWithoutPause(8 + std::ssize(text) / 4);
+  if (const String* const constant = constants_.Find(text)) return constant->AsValue();
+  if (const String* const known = strings_.Find(text)) return known->AsValue();
+  const int64_t bytes = StringTable::BytesFor(text);
+  if ((allowance_ -= bytes) < 0 || bytes > scheduler_.budget().left()) Collect();
+  scheduler_.budget().Charge(bytes);
+  return strings_.Add(text, /*is_constant=*/false).AsValue();
 }
 
 Pool* Heap::PoolOfCapacity(size_t capacity) {
@@ -87,17 +111,25 @@ void Heap::FreeBuffer(const Cell& cell) {
   LargeAllocator<Value>().deallocate(cell.storage(), capacity);
 }
 
-// No type contains itself, and the compiler limits their nesting, so this recursion is shallow.
-void Heap::MarkCell(Cell& cell) {
-  if (cell.color != Cell::Color::kUnreached) return;
-  cell.color = Cell::Color::kReached;
-  // A list's items all have one type, so if the first is a number there is nothing to mark.
-  if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) return;
-  for (const Value item : cell.span()) Mark(item);
+void Heap::ScanCells() {
+  while (!unscanned_.empty()) {
+    const Cell& cell = *unscanned_.back();
+    unscanned_.pop_back();
+    // A list's items all have one type, so if the first is a number the rest are numbers or None.
+    if (cell.shape == kListShape && cell.size > 0 && cell.items[0].is_number()) {
+      assert(std::ranges::all_of(
+          cell.span(), [](Value item) { return item.is_number() || item.Is(Value::Kind::kNone); }));
+      continue;
+    }
+    for (const Value item : cell.span()) Mark(item);
+    if (cell.is_dict_or_set()) Mark(cell.dict.factory);
+  }
 }
 
 void Heap::Collect() {
   mark_roots_();
+  for (const Value value : temporaries_) Mark(value);
+  ScanCells();
   Sweep();
 
   // The next collection comes after allocating in proportion to this one's work, but sooner as
@@ -121,6 +153,7 @@ void Heap::Sweep() {
       cells_.Free(&cell);
     }
   });
+  scheduler_.budget().Refund(strings_.Sweep());
   std::erase_if(handles_, [this](ProcessHandle* handle) {
     if (std::exchange(handle->marked, false) || handle->process() != nullptr) return false;
     std::destroy_at(handle);

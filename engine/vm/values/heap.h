@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <new>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "engine/process/conditions.h"
@@ -13,6 +15,7 @@
 #include "engine/process/process_handle.h"
 #include "engine/process/process_scheduler.h"
 #include "engine/vm/values/cell.h"
+#include "engine/vm/values/string_table.h"
 
 namespace manyrun {
 struct FieldsForMachineCode;
@@ -20,19 +23,31 @@ struct FieldsForMachineCode;
 
 namespace manyrun::vm {
 
-// Cells and process handles, with a mark-and-sweep collector. Any allocation may collect, so
-// whatever an instruction still needs must be in a register, or otherwise among the roots.
+// Cells, strings and process handles, with a mark-and-sweep collector. Any allocation may collect,
+// so whatever an instruction still needs must be in a register, or otherwise among the roots.
 class Heap {
  public:
-  // `mark_roots` calls Mark on every root.
-  Heap(ProcessScheduler& scheduler, std::function<void()> mark_roots);
+  // Keeps a value alive while it is in scope, for one that is in no register.
+  class Root {
+   public:
+    Root(Heap& heap, Value value) : heap_(heap) { heap.temporaries_.push_back(value); }
+    Root(const Root&) = delete;
+    Root& operator=(const Root&) = delete;
+    ~Root() { heap_.temporaries_.pop_back(); }
+
+   private:
+    Heap& heap_;
+  };
+
+  // `mark_roots` calls Mark on every root. `constants` are the program's strings.
+  Heap(ProcessScheduler& scheduler, const StringTable& constants, std::function<void()> mark_roots);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   ~Heap() { Reset(); }
 
   // Frees everything, for a new replication.
   void Reset() {
-    if (cells_.records() > 0 || !handles_.empty()) FreeAll();
+    if (cells_.records() > 0 || strings_.size() > 0 || !handles_.empty()) FreeAll();
   }
 
   // The caller fills in the items before it allocates again.
@@ -60,11 +75,28 @@ class Heap {
     cell.size = static_cast<uint32_t>(size);
   }
 
+  // The least capacity that is at least this, and is pooled if any such is.
+  static size_t RoundedCapacity(size_t capacity) {
+    if (capacity > kPooledCapacities[1]) return capacity;
+    return kPooledCapacities[capacity <= kPooledCapacities[0] ? 0 : 1];
+  }
+
+  // A buffer that can replace the cell's own. The cell need not be among the roots. The caller
+  // fills the buffer and calls ReplaceBuffer, and does nothing between that could throw.
+  std::span<Value> NewBufferFor(Cell& cell, size_t capacity);
+
+  // Frees the cell's buffer, and gives it this one, with its items starting at `skipped`.
+  void ReplaceBuffer(Cell& cell, std::span<Value> buffer, size_t skipped = 0);
+
+  // The string that has this text, which must be valid UTF-8. Fails the model if it is too long.
+  Value Intern(std::string_view text);
+
   ProcessHandle& HandleOf(Process& process, Conditions& conditions);
 
   void Mark(Value value) {
     ++values_marked_;
     if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
+    if (value.Is(Value::Kind::kString)) MarkString(*value.pointer<String>());
     if (value.Is(Value::Kind::kProcess)) value.pointer<ProcessHandle>()->marked = true;
   }
 
@@ -84,7 +116,15 @@ class Heap {
   void FreeBuffer(const Cell& cell);
   void FreeAll();
   void Collect();
-  void MarkCell(Cell& cell);
+  void MarkCell(Cell& cell) {
+    if (cell.color != Cell::Color::kUnreached) return;
+    cell.color = Cell::Color::kReached;
+    unscanned_.push_back(&cell);
+  }
+  static void MarkString(String& string) {
+    if (!string.is_reached) string.is_reached = true;  // Other threads may be reading a constant.
+  }
+  void ScanCells();
   void Sweep();
 
   int64_t allowance_ = kMinAllowance;  // Bytes to allocate before the next collection.
@@ -92,7 +132,11 @@ class Heap {
   std::array<Pool, 2> buffer_pools_;
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;
-  int64_t buffer_bytes_ = 0;  // The bytes in buffers that do not come from pools.
+  const StringTable& constants_;
+  StringTable strings_;
+  std::vector<Value> temporaries_;  // Those of each Root.
+  std::vector<Cell*> unscanned_;    // The cells that are marked, but whose items are not yet.
+  int64_t buffer_bytes_ = 0;        // The bytes in buffers that do not come from pools.
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   std::function<void()> mark_roots_;

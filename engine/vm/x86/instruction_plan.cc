@@ -53,7 +53,9 @@ std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
   for (size_t i = 0; i < plans.size(); ++i) {
     const Instruction& instruction = image.code()[i];
     plans[i].is_inline = IsInline(image, instruction);
-    if (instruction.opcode == Opcode::kParameter) plans[i + instruction.to].is_entry = true;
+    if (instruction.opcode == Opcode::kParameter || instruction.opcode == Opcode::kForDict) {
+      plans[i + instruction.to].is_entry = true;
+    }
     if (instruction.opcode == Opcode::kDelayAndRelease) plans[i + 2].is_entry = true;
   }
   for (const Handler& handler : image.program().handlers) plans[handler.entry].is_entry = true;

@@ -1,0 +1,92 @@
+// Dicts and sets, laid out as CPython's dicts are. The cell's items are its entries, in order of
+// insertion, with gaps where some have been deleted. After the room for those, the buffer has an
+// index: a hash table of their positions, with linear probing. A small dict has no index.
+
+#ifndef MANYRUN_ENGINE_VM_VALUES_DICT_H_
+#define MANYRUN_ENGINE_VM_VALUES_DICT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+
+#include "engine/process/value.h"
+#include "engine/vm/values/cell.h"
+#include "engine/vm/values/value_context.h"
+
+namespace manyrun::vm {
+
+struct DictEntry {
+  bool is_deleted() const { return key.Is(Value::Kind::kUnassigned); }
+
+  Value key;
+  Value value;  // None in a set.
+  uint64_t hash;
+};
+
+inline constexpr uint32_t kItemsPerEntry = sizeof(DictEntry) / sizeof(Value);
+
+// Deleted entries are included.
+inline std::span<DictEntry> AllEntriesOf(const Cell& dict) {
+  return {reinterpret_cast<DictEntry*>(dict.items), dict.size / kItemsPerEntry};
+}
+
+// In order of insertion.
+inline auto EntriesOf(const Cell& dict) {
+  return AllEntriesOf(dict).subspan(dict.dict.first) |
+         std::views::filter([](const DictEntry& entry) { return !entry.is_deleted(); });
+}
+
+// The part of the dict that a condition watches, once it has read the entry.
+inline int64_t PartOf(const Cell& dict, const DictEntry& entry) {
+  return (&entry - AllEntriesOf(dict).data()) * kItemsPerEntry + 1;
+}
+
+// `key_names` is an index into Program::int_enums, or -1.
+Cell& NewDict(Heap& heap, int shape, int32_t key_names = -1);
+
+DictEntry* FindEntryByHash(ValueContext& context, const Cell& dict, Value key);
+
+// Null if the key is missing. Fails the model if it cannot be a key.
+inline DictEntry* FindEntry(ValueContext& context, const Cell& dict, Value key) {
+  if (dict.dict.mask == 0) {
+    for (DictEntry& entry : AllEntriesOf(dict)) {
+      if (entry.key.SameAs(key)) return &entry;
+    }
+  }
+  return FindEntryByHash(context, dict, key);
+}
+
+[[noreturn, gnu::cold]] void FailMissingKey(ValueContext& context, const Cell& dict, Value key);
+
+// These count their work, and notify conditions of what they change.
+void SetEntry(ValueContext& context, Cell& dict, Value key, Value value);
+Value PopEntry(ValueContext& context, Cell& dict, Value key);
+void ClearDict(ValueContext& context, Cell& dict);
+Value CopyDict(ValueContext& context, const Cell& dict);
+Value LastKey(const Cell& dict);
+
+// The state of a `for` loop, as it lies in three registers. To the collector, the second and third
+// are numbers, since no count reaches 2^31.
+struct DictIterator {
+  static DictIterator Over(const Cell& dict) {
+    return {dict.AsValue(), dict.dict.first, dict.dict.count, dict.dict.compactions,
+            dict.dict.count};
+  }
+
+  // Null at the end. Fails the model if keys have been added or removed.
+  const DictEntry* Next(ValueContext& context);
+
+  // The value of the entry that Next last gave.
+  Value value() const;
+
+  Value dict;
+  uint32_t position;  // Of the next entry.
+  uint32_t left;      // The keys that are still to come.
+  uint32_t compactions;
+  uint32_t count;
+};
+
+}  // namespace manyrun::vm
+
+#endif  // MANYRUN_ENGINE_VM_VALUES_DICT_H_
