@@ -92,8 +92,15 @@ constexpr bool IsPure(Opcode opcode) {
   return (FactsOf(opcode).traits & (trait::kFails | trait::kNeverContinues | trait::kRaises)) == 0;
 }
 
+constexpr bool IsCall(Opcode opcode) {
+  return opcode == Opcode::kCall || opcode == Opcode::kCallInCycle;
+}
+constexpr bool IsReturn(Opcode opcode) {
+  return opcode == Opcode::kReturn || opcode == Opcode::kReturnInCycle;
+}
+
 // Whether other functions may run, and change things, before the next instruction does.
-constexpr bool Suspends(Opcode opcode) { return MayBlock(opcode) || opcode == Opcode::kCall; }
+constexpr bool Suspends(Opcode opcode) { return MayBlock(opcode) || IsCall(opcode); }
 
 // Whether a function's frame starts at its run, so that the function overwrites all above that.
 constexpr bool OpensFrame(Opcode opcode) {

@@ -51,6 +51,10 @@
 #define MANYRUN_CONTROL_OPCODES(X)                                                                 \
   X(Move, "wv", kPure, kNothing)                                                                   \
   X(CheckAssigned, "-vT", kFails, kNothing)       /* fails if a is Unassigned; b is its name */    \
+  /* CheckAttribute: fails if a is Unassigned; b is the whole message */                           \
+  X(CheckAttribute, "-vT", kFails, kNothing)                                                       \
+  X(CheckNotNone, "-v", kFails, kNothing)                                                          \
+  X(ShapeOf, "wv", kFails | kGivesWhole, kNothing) /* of the cell a; fails if it is None */        \
   /* CheckOrdered: makes an output undefined if either key is NaN */                               \
   X(CheckOrdered, "-nn", kFails, kNothing)                                                         \
   X(Jump, "j", kNeverContinues, kNothing)                                                          \
@@ -76,6 +80,9 @@
   X(Call, "wFr", kActs | kRaises, kNothing)                                                        \
   /* Return: in a process's own function, ends the process */                                      \
   X(Return, "-v", kNeverContinues, kNothing)                                                       \
+  /* CallInCycle: a recursive call, which adds c to the depth. See Function::is_recursive */       \
+  X(CallInCycle, "wFri", kActs | kRaises, kNothing)                                                \
+  X(ReturnInCycle, "-v", kNeverContinues, kNothing) /* from a recursive function */                \
   X(EndCallback, "-v", kNeverContinues, kNothing) /* returns a to the VM */                        \
   X(Fail, "-Mr", kFails | kNeverContinues, kNothing) /* a model error */                           \
   /* RunPrint: if there is a trace, evaluates the callback a, which ends with a Print */           \

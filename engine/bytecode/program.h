@@ -1,8 +1,8 @@
 // A compiled model: what the compiler makes and the VM runs.
 //
-// The machine has registers. With no recursion, the deepest stack of a process is known here, so
-// a process is one record of fixed size. Values describe themselves and are garbage collected, so
-// code never frees anything. A register holds rubbish until it is written.
+// The machine has registers. The deepest stack of a process is known here, so a process is one
+// record of fixed size; only recursion keeps frames on the heap. Values describe themselves and are
+// garbage collected, so code never frees anything. A register holds rubbish until it is written.
 //
 // A lambda is a function, whose parameters are its own and then the variables that it captures. A
 // callback is one that the VM evaluates, such as the condition of a `wait_until`. It runs on the
@@ -117,6 +117,11 @@ struct Function {
   bool is_endless = false;    // It enters a `while True` with no way out, as sources do.
   bool returns_dict = false;  // As an output, it gives a metric for each key.
   bool is_fixed = false;      // As an output, it returns the same in every replication.
+  // It lies on a cycle of calls. The functions of a cycle take turns in one frame: CallInCycle
+  // moves the caller's registers to the heap, and ReturnInCycle brings them back.
+  bool is_recursive = false;
+  // It only calls a recursive function of the same name, to start that as a process or an output.
+  bool is_wrapper = false;
 };
 
 // The first value of a static. A list is frozen. Lists and strings are shared by all replications.

@@ -22,6 +22,7 @@ class FunctionVerifier {
     Require(function_.entry >= 0 && function_.length > 0 && end <= std::ssize(program_.code),
             "a function lies outside the code");
     CheckRegisters(0, function_.arity);
+    Require(!function_.is_recursive || !function_.is_process, "a process has no return address");
     for (position_ = function_.entry; position_ < end; ++position_) {
       const Instruction& instruction = program_.code[position_];
       CheckInfo(program_.info[position_]);
@@ -114,8 +115,13 @@ class FunctionVerifier {
   void CheckCallee(const Instruction& instruction, int32_t index) const {
     if (index == kNoFunction && instruction.opcode == Opcode::kStoreGet) return;
     const Function& callee = Callee(index);
+    if (instruction.opcode == Opcode::kCallInCycle) {
+      Require(function_.is_recursive && callee.is_recursive, "a call is on no cycle");
+      CheckRegisters(0, callee.stack_size);
+      return CheckRegisters(RunOf(instruction), callee.arity);
+    }
     if (OpensFrame(instruction.opcode)) {
-      // The callee's frame is smaller than the caller's, so this rules out recursion too.
+      // The callee's frame is smaller than the caller's, so such a call cannot be on a cycle.
       return CheckRegisters(int64_t{RunOf(instruction)} - 1, int64_t{1} + callee.stack_size);
     }
     Require(callee.is_process, "what is spawned is not a process");
@@ -146,6 +152,11 @@ class FunctionVerifier {
       case kNewDict:
         if (b != -1) At(program_.int_enums, b);
         return Require(a == kDictShape || a == kSetShape, "a dict has another shape");
+      case kReturn:
+      case kReturnInCycle:
+      case kEndCallback:
+        return Require(function_.is_recursive == (opcode == kReturnInCycle),
+                       "a function has the wrong kind of return");
       case kReraise:
         return CheckRegisters(a, kExceptionRegisters);
       case kGetField:

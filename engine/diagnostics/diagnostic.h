@@ -19,6 +19,7 @@ struct SourceSpan {
 struct CallSite {
   std::string function;  // The function that `span` lies in. Empty for the top level.
   SourceSpan span;
+  int omitted_calls = 0;  // How many were cut from a long chain, between the previous one and this.
 };
 
 // Another place that helps to explain an error.

@@ -45,7 +45,7 @@ void Assembler::Finish() {
     const int32_t target = positions_[jump.to];
     jump.to = target - at;
     // A jump to a return may as well return.
-    if (jump.opcode == Opcode::kJump && program_.code[target].opcode == Opcode::kReturn) {
+    if (jump.opcode == Opcode::kJump && IsReturn(program_.code[target].opcode)) {
       jump = program_.code[target];
       program_.info[at].span = program_.info[target].span;
       program_.info[at].inlined_call = program_.info[target].inlined_call;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -103,11 +104,24 @@ class Emitter {
     }
   }
 
+  bool IsCallInCycle(const ir::Node& node) const {
+    const std::optional<int32_t> cycle = module_.body(function_).cycle;
+    return cycle && node.Is(Opcode::kCall) && module_.body(node.immediates[0]).cycle == cycle;
+  }
+
+  Opcode ReturnOpcode() const {
+    const ir::Body& body = module_.body(function_);
+    if (body.is_callback) return Opcode::kEndCallback;
+    return body.cycle ? Opcode::kReturnInCycle : Opcode::kReturn;
+  }
+
   void EmitNode(ValueId id) {
     const ir::Node& node = graph_.nodes[id];
     const int32_t immediate = node.immediates[0];
     if (node.op == Op::kInstruction) {
-      EmitInstruction(id, node.opcode, 0);
+      EmitInstruction(id, IsCallInCycle(node) ? Opcode::kCallInCycle : node.opcode, 0);
+      // A small function adds nothing to the depth, so that inlining cannot move the limit.
+      if (IsCallInCycle(node)) program_.code.back().c = module_.body(immediate).is_small ? 0 : 1;
     } else if (node.op == Op::kStore) {
       if (node.operands[0] == ir::kUndefinedValue) return;
       EmitMove({allocation_.of_variable[immediate], OperandOf(node.operands[0])});
@@ -140,11 +154,8 @@ class Emitter {
         if (edges.size() > 1) Follow(edges[1]);
         return;
       }
-      case Op::kReturn: {
-        const bool is_callback = module_.body(function_).is_callback;
-        return Emit(
-            {is_callback ? Opcode::kEndCallback : Opcode::kReturn, 0, OperandOf(node.operands[0])});
-      }
+      case Op::kReturn:
+        return Emit({ReturnOpcode(), 0, OperandOf(node.operands[0])});
       default:
         return;
     }
@@ -224,7 +235,8 @@ class Emitter {
     for (const ValueId other : std::span(node.operands).first(node.operands.size() - run.size())) {
       first = std::max(first, OperandOf(other) + 1);
     }
-    if (opens_frame) {
+    // A call in a cycle saves the registers below its run, and its callee starts at register 0.
+    if (opens_frame && !IsCallInCycle(node)) {
       // A callback may run again after the instruction's result has been written.
       if (node.opcode != Opcode::kCall && ResultFieldOf(node.opcode)) {
         first = std::max(first, OperandOf(id) + 1);

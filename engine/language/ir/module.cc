@@ -1,5 +1,6 @@
 #include "engine/language/ir/module.h"
 
+#include <algorithm>
 #include <bit>
 #include <iterator>
 #include <memory>
@@ -20,14 +21,32 @@ int32_t Module::AddFunction(Function function) {
   return static_cast<int32_t>(bodies_.size() - 1);
 }
 
-void Module::RemoveUnusedFunctions() {
-  std::vector<bool> is_called(bodies_.size());
-  for (const int32_t function : std::views::reverse(order_)) {
-    Body& body = bodies_[function];
-    if (!body.is_required && !is_called[function]) body.graph = {};
-    ForEachNode(body.graph, [&](const Node& node) {
-      for (const int32_t callee : node.callees()) is_called[callee] = true;
+std::vector<bool> Module::FindReachable(absl::FunctionRef<bool(const Body&)> is_root,
+                                        absl::FunctionRef<bool(const Node&)> is_followed) const {
+  std::vector<bool> is_reached(bodies_.size());
+  std::vector<int32_t> pending;
+  const auto reach = [&](int32_t function) {
+    if (!is_reached[function]) pending.push_back(function);
+    is_reached[function] = true;
+  };
+  for (const int32_t function : order_) {
+    if (is_root(body(function))) reach(function);
+  }
+  while (!pending.empty()) {
+    const Graph& caller = graph(pending.back());
+    pending.pop_back();
+    ForEachNode(caller, [&](const Node& node) {
+      if (is_followed(node)) std::ranges::for_each(node.callees(), reach);
     });
+  }
+  return is_reached;
+}
+
+void Module::RemoveUnusedFunctions() {
+  const std::vector<bool> is_used =
+      FindReachable([](const Body& root) { return root.is_required; }, &Node::has_opcode);
+  for (const int32_t function : order_) {
+    if (!is_used[function]) graph(function) = {};
   }
   std::erase_if(order_, [&](int32_t function) { return graph(function).blocks.empty(); });
 }

@@ -8,10 +8,12 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "engine/bytecode/program.h"
 #include "engine/language/ir/graph.h"
 
@@ -28,6 +30,10 @@ struct Body {
   bool is_required = false;  // It is kept even if nothing calls it.
   bool is_callback = false;  // It is a lambda that the VM evaluates, and not one that is called.
   bool is_watched = false;   // It is a callback that must run again when what it read changes.
+  // The VM may call it with any arguments, so its parameters must keep their form.
+  bool has_unknown_callers = false;
+  // Functions that can reach each other by calls have the same number here. See FindCycles.
+  std::optional<int32_t> cycle;
 };
 
 class Module {
@@ -44,9 +50,14 @@ class Module {
   Graph& graph(int32_t function) { return bodies_[function].graph; }
   const Graph& graph(int32_t function) const { return bodies_[function].graph; }
 
-  // The functions that have a graph, each after those that it calls.
+  // The functions that have a graph, each after those that it calls, except within a cycle.
   const std::vector<int32_t>& functions() const { return order_; }
   void AddToOrder(int32_t function) { order_.push_back(function); }
+  void SetOrder(std::vector<int32_t> order) { order_ = std::move(order); }
+
+  // By function: whether it is a root, or a root leads to it through nodes that `is_followed`.
+  std::vector<bool> FindReachable(absl::FunctionRef<bool(const Body&)> is_root,
+                                  absl::FunctionRef<bool(const Node&)> is_followed) const;
 
   // Deletes the graphs that are not required, and that no required one can reach.
   void RemoveUnusedFunctions();

@@ -10,6 +10,7 @@
 #include "engine/language/ir/control_flow.h"
 #include "engine/language/ir/substitution.h"
 #include "engine/language/passes/constant_folding.h"
+#include "engine/language/passes/nullness.h"
 #include "engine/language/passes/passes.h"
 
 namespace manyrun::ir {
@@ -18,7 +19,11 @@ namespace {
 class ConstantPropagator {
  public:
   ConstantPropagator(Module& module, Graph& graph)
-      : module_(module), graph_(graph), substitution_(graph), incoming_(graph.blocks.size()) {}
+      : module_(module),
+        graph_(graph),
+        substitution_(graph),
+        nullness_(module, graph),
+        incoming_(graph.blocks.size()) {}
 
   void Run() {
     for (const BasicBlock& block : graph_.blocks) {
@@ -63,16 +68,38 @@ class ConstantPropagator {
     Node& node = graph_.nodes[id];
     for (ValueId& operand : node.operands) operand = substitution_.Resolve(operand);
     if (node.Is(Opcode::kForRange)) return NoteConstantStep(node);
+    if (IsSureToPass(node)) return substitution_.Delete(id);
     if (node.op == Op::kInstruction) {
-      if (const auto result = FoldInstruction(module_, node.opcode, node.operands)) {
-        substitution_.Replace(id, *result);
-      }
+      if (const auto result = ResultOf(node)) substitution_.Replace(id, *result);
     } else if (node.op == Op::kBranch) {
-      if (const auto taken = FoldBranch(module_, node.opcode, node.operands)) {
+      if (const auto taken = EdgeTakenBy(node)) {
         block.edges.erase(block.edges.begin() + (1 - *taken));
         node = {.op = Op::kJump, .span = node.span, .inlined_call = node.inlined_call};
       }
     }
+  }
+
+  bool IsSureToPass(const Node& node) const {
+    if (node.Is(Opcode::kCheckNotNone)) return nullness_.IsNever(node.operands[0], module_.none());
+    return (node.Is(Opcode::kCheckAssigned) || node.Is(Opcode::kCheckAttribute)) &&
+           nullness_.IsNever(node.operands[0], module_.unassigned());
+  }
+
+  std::optional<ValueId> ResultOf(const Node& node) {
+    if (node.Is(Opcode::kShapeOf) && IsNode(node.operands[0])) {
+      const Node& maker = graph_.nodes[node.operands[0]];
+      if (maker.Is(Opcode::kNewCell)) return module_.Number(maker.immediates[1]);
+    }
+    return FoldInstruction(module_, node.opcode, node.operands);
+  }
+
+  std::optional<int> EdgeTakenBy(const Node& branch) const {
+    const Values& operands = branch.operands;
+    if (branch.Is(Opcode::kJumpIfSame) && (nullness_.IsNever(operands[0], operands[1]) ||
+                                           nullness_.IsNever(operands[1], operands[0]))) {
+      return 1;
+    }
+    return FoldBranch(module_, branch.opcode, operands);
   }
 
   // Machine code is quicker if it knows which way a range counts.
@@ -87,6 +114,7 @@ class ConstantPropagator {
   Module& module_;
   Graph& graph_;
   Substitution substitution_;
+  const Nullness nullness_;
   std::vector<Incoming> incoming_;  // By block.
 };
 

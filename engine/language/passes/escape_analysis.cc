@@ -28,28 +28,35 @@ class EscapeAnalysis {
     for (int32_t i = 0; i < count; ++i) holders_[i].parent = i;
   }
 
-  FieldCounts Run() {
+  CellLayouts Run() {
     for (const int32_t function : module_.functions()) FindUses(function);
     for (Holder& holder : holders_) {
       Holder& web = WebOf(holder);
       web.web_escapes |= holder.escapes;
       web.web_is_changed |= holder.is_changed;
-      if (web.fields == 0) web.fields = holder.fields;
+      if (web.layout.fields == 0) web.layout = holder.layout;
+      web.web_escapes |= holder.layout.fields != 0 && holder.layout != web.layout;
+    }
+    // Code for a subclass may use a field that these cells lack, behind a test of their shape.
+    for (Holder& holder : holders_) {
+      Holder& web = WebOf(holder);
+      web.web_escapes |= holder.fields_used > web.layout.fields;
     }
     std::erase_if(copies_, [&](const Copy& copy) {
       const Holder& web = WebOf(holders_[copy.to]);
-      return web.web_escapes || web.fields == 0 || !web.web_is_changed;
+      return web.web_escapes || web.layout.fields == 0 || !web.web_is_changed;
     });
     MarkGiversOfChangedCells();
     RefuseCopiesThatCouldDiffer();
-    return Counts();
+    return Layouts();
   }
 
  private:
   // A value of some function.
   struct Holder {
-    int32_t parent = 0;  // In the union-find forest of webs.
-    int32_t fields = 0;  // Of the cell that it makes, if any.
+    int32_t parent = 0;       // In the union-find forest of webs.
+    CellLayout layout;        // Of the cell that it makes, if any.
+    int32_t fields_used = 0;  // One more than the last field that is read or set through it.
     bool escapes = false;
     // Either it, or a holder that it passes the cell to, sets a field or starts a process with it.
     bool is_changed = false;
@@ -82,6 +89,9 @@ class EscapeAnalysis {
 
   void FindUses(int32_t function) {
     const Graph& graph = module_.graph(function);
+    for (const ValueId parameter : graph.blocks[0].parameters) {
+      holders_[IndexOf(function, parameter)].escapes |= module_.body(function).has_unknown_callers;
+    }
     for (BlockId block = 0; block < graph.block_count(); ++block) {
       int32_t index = 0;
       for (const ValueId id : graph.blocks[block].nodes) NoteNode(function, id, {block, index++});
@@ -100,7 +110,9 @@ class EscapeAnalysis {
                                   !node.operands.empty() &&
                                   std::ssize(node.operands) <= kMostReplacedFields;
     Holder& result = holders_[IndexOf(function, id)];
-    makes_small_cell ? result.fields = node.immediates[0] : result.escapes = true;
+    if (makes_small_cell) result.layout = {node.immediates[0], node.immediates[1]};
+    result.escapes |= !makes_small_cell;
+    if (AsksOnlyWhatItIs(node)) return;
 
     std::span<const ValueId> escaping = node.operands;
     if (const auto callees = node.callees(); !callees.empty()) {
@@ -113,14 +125,26 @@ class EscapeAnalysis {
         }
       }
     } else if (AccessesOneField(node)) {
-      if (node.Is(Opcode::kSetField) && IsNode(escaping[0])) {
-        holders_[IndexOf(function, escaping[0])].is_changed = true;
+      if (!node.Is(Opcode::kWatch) && IsNode(escaping[0])) {
+        Holder& holder = holders_[IndexOf(function, escaping[0])];
+        holder.is_changed |= node.Is(Opcode::kSetField);
+        holder.fields_used = std::max(holder.fields_used, node.immediates[0] + 1);
       }
       escaping = escaping.subspan(1);
     }
     for (const ValueId operand : escaping) {
       if (IsNode(operand)) holders_[IndexOf(function, operand)].escapes = true;
     }
+  }
+
+  bool AsksOnlyWhatItIs(const Node& node) const {
+    using enum Opcode;
+    const auto is_absent = [&](ValueId value) {
+      return value == module_.none() || value == module_.unassigned();
+    };
+    if (node.Is(kJumpIfSame)) return std::ranges::any_of(node.operands, is_absent);
+    return node.Is(kShapeOf) || node.Is(kCheckNotNone) || node.Is(kCheckAssigned) ||
+           node.Is(kCheckAttribute);
   }
 
   static bool AccessesOneField(const Node& node) {
@@ -208,15 +232,15 @@ class EscapeAnalysis {
            std::ranges::none_of(block.edges, is_live);
   }
 
-  FieldCounts Counts() {
-    FieldCounts counts(first_holder_.size());
+  CellLayouts Layouts() {
+    CellLayouts layouts(first_holder_.size());
     for (const int32_t function : module_.functions()) {
       for (ValueId id = 0; id < std::ssize(module_.graph(function).nodes); ++id) {
         const Holder& web = WebOf(holders_[IndexOf(function, id)]);
-        counts[function].push_back(web.web_escapes ? 0 : web.fields);
+        layouts[function].push_back(web.web_escapes ? CellLayout() : web.layout);
       }
     }
-    return counts;
+    return layouts;
   }
 
   const Module& module_;
@@ -227,6 +251,6 @@ class EscapeAnalysis {
 
 }  // namespace
 
-FieldCounts FindReplaceableCells(const Module& module) { return EscapeAnalysis(module).Run(); }
+CellLayouts FindReplaceableCells(const Module& module) { return EscapeAnalysis(module).Run(); }
 
 }  // namespace manyrun::ir

@@ -13,6 +13,10 @@
 
 namespace manyrun::ir {
 
+// Sets Body::cycle and Function::is_recursive, and puts the functions of each cycle together in the
+// module's order. A recursive process or output gets a wrapper. This is no optimisation.
+void FindCycles(Module& module);
+
 // Puts a Watch before each read that a `wait_until` or `where=` may make of something that can
 // change. This is no optimisation: without it, those would never wake.
 void WatchReads(Module& module);
@@ -23,8 +27,8 @@ void InlineSmallCalls(Module& module, int32_t function);
 // Turns the loads and stores of local variables into SSA values and block parameters.
 void PromoteVariables(Module& module, Graph& graph);
 
-// Works out arithmetic and branches on constants, and removes each parameter that can only have
-// one value.
+// Works out arithmetic and branches on constants. Removes each parameter that can only have one
+// value, and each check that is sure to pass.
 void PropagateConstants(Module& module, Graph& graph);
 
 // Compares short tuples item by item, so that scalar replacement need not build them.

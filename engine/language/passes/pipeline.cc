@@ -25,7 +25,10 @@ void RunPasses(Module& module, PassSet passes,
     });
   };
 
-  // This comes first, because which reads are watched must not depend on the optimisations.
+  // These come first, because the depth of a recursion, and which reads are watched, must not
+  // depend on the optimisations.
+  FindCycles(module);
+  after_each("cycles");
   WatchReads(module);
   after_each("watches");
 

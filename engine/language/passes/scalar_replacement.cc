@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/language/ir/substitution.h"
 #include "engine/language/passes/escape_analysis.h"
 #include "engine/language/passes/passes.h"
 
@@ -27,24 +28,26 @@ using ParameterFields = std::vector<std::vector<std::vector<int32_t>>>;
 
 class CellReplacer {
  public:
-  CellReplacer(Graph& graph, int32_t function, const FieldCounts& counts,
+  CellReplacer(Module& module, int32_t function, const CellLayouts& layouts,
                const ParameterFields& parameter_fields)
-      : graph_(graph),
+      : module_(module),
+        graph_(module.graph(function)),
         function_(function),
-        counts_(counts[function]),
+        layouts_(layouts[function]),
         parameter_fields_(parameter_fields),
-        first_variables_(counts_.size()) {}
+        first_variables_(layouts_.size()) {}
 
   void Run() {
-    for (size_t value = 0; value < counts_.size(); ++value) {
+    for (size_t value = 0; value < layouts_.size(); ++value) {
       first_variables_[value] = static_cast<VariableId>(graph_.variables.size());
-      graph_.variables.resize(graph_.variables.size() + counts_[value], kAny);
+      graph_.variables.resize(graph_.variables.size() + layouts_[value].fields, kAny);
     }
     for (block_ = 0; block_ < graph_.block_count(); ++block_) RewriteBlock();
+    shapes_.Apply();
   }
 
  private:
-  int32_t FieldsOf(ValueId value) const { return IsNode(value) ? counts_[value] : 0; }
+  int32_t FieldsOf(ValueId value) const { return IsNode(value) ? layouts_[value].fields : 0; }
 
   void RewriteBlock() {
     const std::vector<ValueId> nodes = std::exchange(graph_.blocks[block_].nodes, {});
@@ -89,9 +92,18 @@ class CellReplacer {
       return true;
     }
     Node& node = graph_.nodes[id];
+    if (node.Is(Opcode::kJumpIfSame)) {
+      // The cell is compared with None or Unassigned, from which a number differs just as well.
+      for (ValueId& operand : node.operands) {
+        if (FieldsOf(operand) > 0) operand = module_.Number(0);
+      }
+    }
     if (node.operands.empty() || FieldsOf(node.operands[0]) == 0) return true;
-    // No other process can change the cell, so there is nothing to watch.
-    if (node.Is(Opcode::kWatch)) return false;
+    if (node.Is(Opcode::kShapeOf)) {
+      shapes_.Replace(id, module_.Number(layouts_[node.operands[0]].shape));
+    }
+    // A check is sure to pass. No other process can change the cell, so there is nothing to watch.
+    if (!node.Is(Opcode::kGetField) && !node.Is(Opcode::kSetField)) return false;
     node.op = node.Is(Opcode::kGetField) ? Op::kLoad : Op::kStore;
     node.opcode = Opcode::kMove;
     node.immediates[0] += first_variables_[node.operands[0]];
@@ -125,9 +137,11 @@ class CellReplacer {
                            .span = span_});
   }
 
+  Module& module_;
   Graph& graph_;
+  Substitution shapes_{graph_};
   const int32_t function_;
-  const std::vector<int32_t>& counts_;
+  const std::vector<CellLayout>& layouts_;
   const ParameterFields& parameter_fields_;
   std::vector<VariableId> first_variables_;  // By value.
   BlockId block_ = 0;
@@ -137,22 +151,23 @@ class CellReplacer {
 }  // namespace
 
 bool ReplaceCellsByScalars(Module& module) {
-  const FieldCounts counts = FindReplaceableCells(module);
-  const auto has_any = [](const std::vector<int32_t>& values) {
-    return std::ranges::any_of(values, [](int32_t fields) { return fields > 0; });
+  const CellLayouts layouts = FindReplaceableCells(module);
+  const auto has_any = [](const std::vector<CellLayout>& values) {
+    return std::ranges::any_of(values, [](CellLayout layout) { return layout.fields > 0; });
   };
-  if (std::ranges::none_of(counts, has_any)) return false;
+  if (std::ranges::none_of(layouts, has_any)) return false;
 
-  ParameterFields parameter_fields(counts.size());
+  ParameterFields parameter_fields(layouts.size());
   for (const int32_t function : module.functions()) {
     for (const BasicBlock& block : module.graph(function).blocks) {
       std::vector<int32_t>& fields = parameter_fields[function].emplace_back();
-      for (const ValueId parameter : block.parameters)
-        fields.push_back(counts[function][parameter]);
+      for (const ValueId parameter : block.parameters) {
+        fields.push_back(layouts[function][parameter].fields);
+      }
     }
   }
   for (const int32_t function : module.functions()) {
-    CellReplacer(module.graph(function), function, counts, parameter_fields).Run();
+    CellReplacer(module, function, layouts, parameter_fields).Run();
   }
   return true;
 }

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -14,18 +13,13 @@
 namespace manyrun::ir {
 namespace {
 
-// The watched lambdas and all that they may call, each after those that it calls.
+// The watched lambdas and all that they may call, in the module's order.
 std::vector<int32_t> FindWatchedFunctions(const Module& module) {
-  std::vector<bool> is_called(module.program().functions.size());
-  std::vector<int32_t> watched;
-  for (const int32_t function : std::views::reverse(module.functions())) {
-    if (!module.body(function).is_watched && !is_called[function]) continue;
-    watched.push_back(function);
-    ForEachNode(module.graph(function), [&](const Node& node) {
-      if (node.Is(Opcode::kCall)) is_called[node.immediates[0]] = true;
-    });
-  }
-  return {watched.rbegin(), watched.rend()};
+  const std::vector<bool> is_watched = module.FindReachable(
+      &Body::is_watched, [](const Node& node) { return node.Is(Opcode::kCall); });
+  std::vector<int32_t> watched = module.functions();
+  std::erase_if(watched, [&](int32_t function) { return !is_watched[function]; });
+  return watched;
 }
 
 void AddWatches(Module& module, Graph& graph, BlockId block) {

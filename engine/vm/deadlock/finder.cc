@@ -16,7 +16,7 @@ constexpr int64_t kBaseBudget = 500'000;
 bool RepeatsOverTime(const Program& program, const Function& function) {
   const auto code = std::span(program.code).subspan(function.entry, function.length);
   const auto may_take_time = [](Opcode opcode) {
-    return Has(opcode, trait::kAlwaysBlocks) || opcode == Opcode::kCall;
+    return Has(opcode, trait::kAlwaysBlocks) || IsCall(opcode);
   };
   return std::ranges::count(code, Opcode::kLoop, &Instruction::opcode) > 0 &&
          std::ranges::any_of(code, may_take_time, &Instruction::opcode);

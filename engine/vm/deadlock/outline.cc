@@ -84,14 +84,18 @@ class TermTable {
 };
 
 // Finds the term in each register at each instruction that can be reached. A called function is
-// followed anew for each call, which ends because the language has no recursion.
+// followed anew for each call. That ends, because the functions of a cycle count as one call.
 class Outliner {
  public:
   explicit Outliner(const ProgramImage& image) : image_(image), program_(image.program()) {}
 
   Outline Make(std::span<const int32_t> place) && {
     int32_t call = kOwnFunction;
-    for (const int32_t index : place.first(place.size() - 1)) call = CallAt(call, index);
+    for (const int32_t index : place.first(place.size() - 1)) {
+      // The rest of the work of those calls is in saved frames, which terms cannot describe.
+      if (program_.code[index].opcode == Opcode::kCallInCycle) return {};
+      call = CallAt(call, index);
+    }
     const Function& function = program_.functions[program_.info[place.front()].function];
     for (int32_t i = 0; i < function.stack_size; ++i) {
       registers_.push_back(table_.Leaf(Term::Kind::kInput, i));
@@ -187,7 +191,9 @@ class Outliner {
     }
     if (opcode == kCall) {
       step.next = Reach(CallAt(call, index), program_.functions[instruction.a].entry);
-    } else if (opcode == kReturn && call != kOwnFunction) {
+    } else if (opcode == kCallInCycle) {
+      FollowCallInCycle(instruction, step);
+    } else if (IsReturn(opcode) && call != kOwnFunction) {
       const Call callee = calls_[call];
       Register(callee.caller, program_.code[callee.index].to) = In(instruction.a);
       step.next = Reach(callee.caller, callee.index + 1);
@@ -198,6 +204,20 @@ class Outliner {
       if (MayRaise(instruction)) step.handler = ReachHandler(call, index);
     }
     steps_[current_] = std::move(step);
+  }
+
+  // It is taken for a branch: either into the callee, or past the call. The two ways between them
+  // reach every step that the process can.
+  void FollowCallInCycle(const Instruction& instruction, OutlineStep& step) {
+    const int32_t call = entries_[current_].call;
+    const int32_t index = entries_[current_].index;
+    const Function& callee = program_.functions[instruction.a];
+    for (int32_t i = 0; i < callee.arity; ++i) Register(call, i) = In(instruction.b + i);
+    step.jump = Reach(call, callee.entry);
+    registers_ = entries_[current_].registers;
+    Write(instruction);
+    step.next = Reach(call, index + 1);
+    step.handler = ReachHandler(call, index);
   }
 
   // Keeps the operands of an instruction that matters.

@@ -53,7 +53,8 @@ struct OutlineStep {
 };
 
 struct Outline {
-  // The first is the start. Empty if the code is too large to outline.
+  // The first is the start. Empty if the code is too large to outline, or if the process is in the
+  // middle of a recursive call.
   std::vector<OutlineStep> steps;
   std::vector<Term> terms;
   std::vector<int32_t> inputs;  // The registers that matter, counted from the process's first.

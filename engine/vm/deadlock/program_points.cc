@@ -37,16 +37,20 @@ std::vector<Code> LoopsAround(const Program& program, int32_t index) {
   return loops;
 }
 
-// A list of instructions in program order, including those of the functions that they call.
+// A list of instructions, including those of the functions that they call.
 class Listing {
  public:
   explicit Listing(const Program& program) : program_(&program) {}
 
   Listing& Add(Code code) {
-    for (const Instruction& instruction : code) {
-      instructions_.push_back(&instruction);
-      if (instruction.opcode != Opcode::kCall || !called_.insert(instruction.a).second) continue;
-      Add(CodeOf(*program_, program_->functions[instruction.a]));
+    for (std::vector<Code> pending = {code}; !pending.empty();) {
+      const Code next = pending.back();
+      pending.pop_back();
+      for (const Instruction& instruction : next) {
+        instructions_.push_back(&instruction);
+        if (!IsCall(instruction.opcode) || !called_.insert(instruction.a).second) continue;
+        pending.push_back(CodeOf(*program_, program_->functions[instruction.a]));
+      }
     }
     return *this;
   }
@@ -147,7 +151,11 @@ const ProgramPoint& ProgramPoints::Of(Process& process) {
   if (process.resume == TypeOf(process)->shape().entry) ++at.pc;
   Path path = {static_cast<int32_t>(at.pc - first)};
   while (at.frame != process.registers()) {
-    at = CallerOf(at.frame);
+    // One call stands for the whole of a recursion, so that paths are few and short.
+    if (const Activation caller = CallerOf(at); caller.saved != nullptr) {
+      path.push_back(static_cast<int32_t>(caller.pc - first));
+    }
+    at = CallerOfCycle(at.frame);
     path.push_back(static_cast<int32_t>(at.pc - first));
   }
   std::ranges::reverse(path);

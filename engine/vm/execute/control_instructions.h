@@ -27,6 +27,22 @@ MANYRUN_INSTRUCTION(CheckAssigned) {
   return Flow::kNext;
 }
 
+MANYRUN_INSTRUCTION(CheckAttribute) {
+  if (at.In(at->a).Is(Value::Kind::kUnassigned)) [[unlikely]] {
+    manyrun::Fail("{}", std::string_view(vm.program().texts[at->b]));
+  }
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(CheckNotNone) {
+  if (at.In(at->a).Is(Value::Kind::kNone)) [[unlikely]] {
+    FailNone();
+  }
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(ShapeOf) { return at.Out(at.NotNone<Cell>(at->a).shape); }
+
 MANYRUN_INSTRUCTION(CheckOrdered) {
   if (vm.in_output && std::isunordered(at.Number(at->a), at.Number(at->b))) [[unlikely]] {
     FailBadNumber("a key", "a number", kUndefined);
@@ -97,7 +113,27 @@ MANYRUN_INSTRUCTION(Call) {
 MANYRUN_INSTRUCTION(Return) {
   if (at.frame == at.process->registers()) return Flow::kProcessEnded;
   const Value result = at.In(at->a);
-  const Activation caller = CallerOf(at.frame);
+  const Activation caller = CallerBelow(at.frame);
+  at.pc = caller.pc;
+  at.frame = caller.frame;
+  at.Out(result);
+  ++at.pc;
+  return Flow::kJumped;
+}
+
+MANYRUN_INSTRUCTION(CallInCycle) {
+  const Function& callee = vm.program().functions[at->a];
+  SaveFrame(vm.heap, at.frame, at.pc);
+  for (int32_t i = 0; i < callee.arity; ++i) at.frame[i] = at.frame[at->b + i];
+  at.pc = vm.image.EntryOf(callee);
+  // The registers that it saves are not counted, as their number depends on the optimiser.
+  return vm.work().Spend(callee.work) ? Flow::kSliceExpired : Flow::kJumped;
+}
+
+MANYRUN_INSTRUCTION(ReturnInCycle) {
+  const Value result = at.In(at->a);
+  const Activation caller = CallerOf({at.pc, at.frame});
+  RestoreFrame(caller);
   at.pc = caller.pc;
   at.frame = caller.frame;
   at.Out(result);
@@ -134,7 +170,7 @@ MANYRUN_INSTRUCTION(Print) {
 
 MANYRUN_INSTRUCTION(Reraise) {
   const Value* const caught = at.frame + at->a;
-  const Activation handler = Unwind(vm.image, *at.process, {at.pc, at.frame},
+  const Activation handler = Unwind(vm, *at.process, {at.pc, at.frame},
                                     {caught[0].number(), caught[1].number(), caught[2].number()});
   at.pc = handler.pc;
   at.frame = handler.frame;

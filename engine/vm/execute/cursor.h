@@ -85,8 +85,7 @@ struct Cursor {
   // Stores the frame in the process's record, if the instruction is one that changes it.
   template <Opcode kOpcode>
   [[gnu::always_inline]] void SaveFrameAfter(Flow flow) const {
-    if constexpr (kOpcode == Opcode::kCall || kOpcode == Opcode::kReturn ||
-                  kOpcode == Opcode::kReraise) {
+    if constexpr (IsCall(kOpcode) || IsReturn(kOpcode) || kOpcode == Opcode::kReraise) {
       if (flow != Flow::kProcessEnded) process->frame = process->SlotOf(frame);
     }
   }

@@ -21,7 +21,7 @@ Process* CatchRaised(Runtime& vm, Process& process) {
     exception.kind = kInterruptRaised;
     exception.cause = process.handle->cause();
   }
-  const Activation handler = Unwind(vm.image, process, CurrentActivation(process), exception);
+  const Activation handler = Unwind(vm, process, CurrentActivation(process), exception);
   process.resume = handler.pc;
   process.frame = process.SlotOf(handler.frame);
   return &process;

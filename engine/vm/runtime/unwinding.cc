@@ -1,5 +1,6 @@
 #include "engine/vm/runtime/unwinding.h"
 
+#include <cstddef>
 #include <utility>
 
 #include "engine/objects/arrivals.h"
@@ -13,7 +14,7 @@ const Function& FunctionOf(const ProgramImage& image, const Instruction* pc) {
 }
 
 // Lists the calls that are under way, innermost first. A lambda does not show as a call: a place in
-// it counts as a place in the function around it.
+// it counts as a place in the function around it. A long list loses its middle.
 class CallSites {
  public:
   explicit CallSites(const ProgramImage& image) : image_(image) {}
@@ -33,9 +34,16 @@ class CallSites {
   std::vector<CallSite> Take() { return std::move(sites_); }
 
  private:
+  static constexpr size_t kKeptAtEachEnd = 10;
+
   void Add(int32_t index, SourceSpan span) {
     const Function& function = image_.program().functions[index];
+    if (function.is_wrapper && !sites_.empty()) return;
     if (!in_lambda_) sites_.push_back({.span = span});
+    if (sites_.size() > 2 * kKeptAtEachEnd) {
+      const int omitted = sites_[kKeptAtEachEnd].omitted_calls + 1;
+      sites_.erase(sites_.begin() + kKeptAtEachEnd)->omitted_calls = omitted;
+    }
     sites_.back().function = function.name;
     in_lambda_ = function.is_lambda;
   }
@@ -74,8 +82,9 @@ const Instruction* WhileAround(const ProgramImage& image, const Instruction* pc)
 
 // The innermost `while` that is running, or else `at` itself.
 Activation LoopToBlame(const ProgramImage& image, Process& process, Activation at) {
-  for (Activation call = at;; call = CallerOf(call.frame)) {
-    if (const Instruction* loop = WhileAround(image, call.pc)) return {loop, call.frame};
+  for (Activation call = at;; call = CallerOf(call)) {
+    if (const Instruction* loop = WhileAround(image, call.pc))
+      return {loop, call.frame, call.saved};
     if (call.frame == process.registers()) return at;
   }
 }
@@ -91,17 +100,20 @@ Activation CurrentActivation(Process& process) {
   return {ResumePoint(process) - 1, FrameOf(process)};
 }
 
-Activation Unwind(const ProgramImage& image, Process& process, Activation from,
-                  const Exception& exception) {
+Activation Unwind(Runtime& vm, Process& process, Activation from, const Exception& exception) {
+  const ProgramImage& image = vm.image;
   const auto kind = static_cast<int>(exception.kind);
   Activation landing{nullptr, nullptr};
-  for (Activation call = from;; call = CallerOf(call.frame)) {
+  for (Activation call = from;; call = CallerOf(call)) {
     if (const Handler* const handler = HandlerOf(image, call.pc)) {
       if (landing.pc == nullptr) landing = call;
       if ((handler->catches & kind) != 0) break;
     }
     if (call.frame == process.registers()) FailUncaught(kind);
+    // Each `with` of a deep recursion repeats this search.
+    if (call.saved != nullptr) vm.work().SpendWithoutPause(1);
   }
+  RestoreFrame(landing);
   const Handler& handler = *HandlerOf(image, landing.pc);
   Value* const registers = landing.frame + handler.exception;
   registers[0] = Value(exception.kind);
@@ -113,7 +125,7 @@ Activation Unwind(const ProgramImage& image, Process& process, Activation from,
 LocatedError Locate(const ProgramImage& image, Process& process, Activation at, ModelError error) {
   if (error.kind == ModelError::kEndless) at = LoopToBlame(image, process, at);
   CallSites sites(image);
-  for (;; at = CallerOf(at.frame)) {
+  for (;; at = CallerOf(at)) {
     sites.Add(at.pc);
     if (at.frame == process.registers()) break;
   }

@@ -3,32 +3,14 @@
 #ifndef MANYRUN_ENGINE_VM_RUNTIME_UNWINDING_H_
 #define MANYRUN_ENGINE_VM_RUNTIME_UNWINDING_H_
 
-#include <bit>
-
 #include "engine/bytecode/program.h"
 #include "engine/diagnostics/diagnostic.h"
 #include "engine/process/process.h"
 #include "engine/replication/model_error.h"
+#include "engine/vm/runtime/call_stack.h"
 #include "engine/vm/runtime/program_image.h"
 
 namespace manyrun::vm {
-
-// An instruction, in a call of its function.
-struct Activation {
-  const Instruction* pc;
-  Value* frame;
-};
-
-// A call, or an instruction that has a callback, leaves its address in the register below its
-// callee's. Read as a double, an address is a tiny number, so the collector passes over it.
-inline void SaveReturnAddress(Value* callee_frame, const Instruction* call) {
-  callee_frame[-1] = std::bit_cast<Value>(call);
-}
-
-inline Activation CallerOf(Value* callee_frame) {
-  const auto* const call = std::bit_cast<const Instruction*>(callee_frame[-1]);
-  return {call, callee_frame - (call->opcode == Opcode::kCall ? call->b : RunOf(*call))};
-}
 
 // The instruction that a process is in the middle of, or blocked in.
 Activation CurrentActivation(Process& process);
@@ -41,8 +23,7 @@ struct Exception {
 
 // Finds the handler for an exception raised at `from`, and hands it the exception. Fails the model
 // if nothing would catch it.
-Activation Unwind(const ProgramImage& image, Process& process, Activation from,
-                  const Exception& exception);
+Activation Unwind(Runtime& vm, Process& process, Activation from, const Exception& exception);
 
 // A ModelError that knows its place. It is thrown on up to Machine.
 struct LocatedError {

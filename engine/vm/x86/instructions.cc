@@ -39,10 +39,13 @@ void Translator::Compute(int32_t position) {
     case kMove:
       return Copy(instruction.to, a);
     case kCheckAssigned:
-      as_.mov(rax, std::bit_cast<uint64_t>(Value::Unassigned()));
-      as_.cmp(rax, SlotOf(a));
-      as_.je(SlowPath());
-      return;
+    case kCheckAttribute:
+      return RequireOtherThan(a, Value::Unassigned());
+    case kCheckNotNone:
+      return RequireOtherThan(a, Value::None());
+    case kShapeOf:
+      as_.movzx(eax, ptr(NotNone(a), offsetof(Cell, shape), sizeof(Cell::shape)));
+      return SetInteger(instruction.to, rax);
     case kSetGlobal:
       as_.mov(rax, qword_ptr(kRuntime, Fields::kStaticWatchers));
       as_.cmp(byte_ptr(rax, instruction.to), 0);
@@ -165,6 +168,14 @@ void Translator::NextOfRange(int32_t position) {
 void Translator::RequireNoTrace() {
   as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
   as_.jne(SlowPath());
+}
+
+// `absent` is None or Unassigned, which the upper half of a value is enough to tell.
+void Translator::RequireOtherThan(Operand operand, Value absent) {
+  Mem upper_half = SlotOf(operand).cloneAdjusted(4);
+  upper_half.setSize(4);
+  as_.cmp(upper_half, std::bit_cast<uint64_t>(absent) >> 32);
+  as_.je(SlowPath());
 }
 
 Xmm Translator::NotNan(Operand operand) {

@@ -88,6 +88,7 @@ class Translator {
   void StartRange(int32_t position);
   void NextOfRange(int32_t position);
   void RequireNoTrace();
+  void RequireOtherThan(Operand operand, Value absent);
   Xmm NotNan(Operand operand);
   Gp NotNone(Operand operand);
   void SetInteger(Operand to, const Gp& integer);
