@@ -44,6 +44,9 @@ inline constexpr Set kWakes = 1 << 13 | kActs;         // In some way other than
 // The VM may evaluate its functions, on the registers from its run upwards.
 inline constexpr Set kRunsCallback = 1 << 14 | kActs;
 
+// It compares or formats values, and so may call the special methods of their classes.
+inline constexpr Set kCallsMethods = 1 << 17 | kFails;
+
 // Its result is a whole number, or else not finite: always, or whenever its operands are.
 inline constexpr Set kGivesWhole = 1 << 15;
 inline constexpr Set kKeepsWhole = 1 << 16;

@@ -53,7 +53,7 @@
   X(CheckAssigned, "-vT", kFails, kNothing)       /* fails if a is Unassigned; b is its name */    \
   /* CheckAttribute: fails if a is Unassigned; b is the whole message */                           \
   X(CheckAttribute, "-vT", kFails, kNothing)                                                       \
-  X(CheckNotNone, "-v", kFails, kNothing)                                                          \
+  X(CheckNotNone, "-v", kFails, kNothing)         /* fails if a is None */                         \
   X(ShapeOf, "wv", kFails | kGivesWhole, kNothing) /* of the cell a; fails if it is None */        \
   /* CheckOrdered: makes an output undefined if either key is NaN */                               \
   X(CheckOrdered, "-nn", kFails, kNothing)                                                         \
@@ -108,18 +108,18 @@
   X(Extend, "-cc", kChangesList, kItemsOfB)       /* a += b, in place */                           \
   X(Insert, "-cnv", kChangesList, kNothing)       /* a.insert(b, c) */                             \
   X(Pop, "wcn", kChangesList, kNothing)           /* a.pop(b) */                                   \
-  X(Remove, "-cv", kChangesList, kContents)                                                        \
+  X(Remove, "-cv", kChangesList | kCallsMethods, kContents)                                        \
   X(Clear, "-c", kChangesList, kNothing)                                                           \
-  X(IndexOf, "wcv", kFails | kGivesWhole, kContents) /* a.index(b) */                              \
-  X(Contains, "wcv", kFails | kGivesWhole, kContents) /* b in a */                                 \
+  X(IndexOf, "wcv", kCallsMethods | kGivesWhole, kContents) /* a.index(b) */                       \
+  X(Contains, "wcv", kCallsMethods | kGivesWhole, kContents) /* b in a */                          \
   X(Concatenate, "wcc", kFails, kContents)        /* a new cell of a's shape */                    \
   X(Repeat, "wcn", kFails, kItemsOfA)             /* a new cell of a's shape, a * b */             \
   X(RepeatInPlace, "-cn", kChangesList, kNothing) /* a *= b */                                     \
   /* Sort: a new list: a in stable order of the keys b, descending if c */                         \
-  X(Sort, "wccn", kFails, kContents)                                                               \
-  X(Equals, "wvv", kFails | kGivesWhole, kContents) /* Python's == on values of any type */        \
+  X(Sort, "wccn", kCallsMethods, kContents)                                                        \
+  X(Equals, "wvv", kCallsMethods | kGivesWhole, kContents) /* ==, on values of any type */         \
   /* Order: of values of any type: -1, 0 or 1, or NaN if a NaN decides */                          \
-  X(Order, "wvv", kFails, kContents)
+  X(Order, "wvv", kCallsMethods, kContents)
 
 // The rest of Python's `math`, and bitwise operators.
 #define MANYRUN_MATH_OPCODES(X)                                                                    \
@@ -137,9 +137,9 @@
   X(Erf, "wn", kPure, kNothing)                                                                    \
   X(GammaFunction, "wn", kFails, kNothing)                                                         \
   X(LogGamma, "wn", kFails, kNothing)                                                              \
-  X(Atan2, "wnn", kPure, kNothing)                                                                 \
+  X(Atan2, "wnn", kPure, kNothing)                /* y a, x b */                                   \
   X(Hypot, "wnn", kPure, kNothing)                                                                 \
-  X(BitAnd, "wnn", kFails | kGivesWhole, kNothing)                                                 \
+  X(BitAnd, "wnn", kFails | kGivesWhole, kNothing) /* these three need whole numbers */            \
   X(BitOr, "wnn", kFails | kGivesWhole, kNothing)                                                  \
   X(BitXor, "wnn", kFails | kGivesWhole, kNothing)
 
@@ -147,25 +147,26 @@
 #define MANYRUN_SEQUENCE_OPCODES(X)                                                                \
   X(Slice, "wvvvv", kFails, kItemsOfA)            /* a[b:c:d], of a string, list or tuple */       \
   X(SetSlice, "-cvvvc", kChangesList, kContents)  /* a[b:c:d] = e */                               \
-  X(DeleteSlice, "-cvvv", kChangesList, kNothing)                                                  \
-  X(Reverse, "-c", kChangesList, kNothing)                                                         \
-  X(ToTuple, "wc", kFails, kItemsOfA)                                                              \
+  X(DeleteSlice, "-cvvv", kChangesList, kNothing) /* del a[b:c:d] */                               \
+  X(Reverse, "-c", kChangesList, kNothing)        /* in place */                                   \
+  X(ToTuple, "wc", kFails, kItemsOfA)             /* of the items of a list or tuple */            \
   X(NewDeque, "wv", kFails, kNothing)             /* an empty list whose maxlen is a, or None */   \
-  X(PushFront, "-cv", kChangesList, kNothing)
+  X(PushFront, "-cv", kChangesList, kNothing)     /* a.appendleft(b) */
 
-// Strings. They are interned, so JumpIfSame tests whether two are equal.
+// Strings. They are interned, so JumpIfSame tests whether two are equal. An operand that is a string
+// is never None unless its row says so. Lengths and positions count code points.
 #define MANYRUN_STRING_OPCODES(X)                                                                  \
-  X(Format, "wMr", kFails, kContents)             /* an f-string */                                \
-  X(FormatWith, "wvv", kFails, kContents)         /* format(a, b) */                               \
+  X(Format, "wMr", kCallsMethods, kContents)      /* an f-string */                                \
+  X(FormatWith, "wvv", kCallsMethods, kContents)  /* format(a, b) */                               \
   X(StringLength, "wv", kGivesWhole, kNothing)                                                     \
-  X(StringItem, "wvx", kFails, kNothing)                                                           \
+  X(StringItem, "wvx", kFails, kNothing)          /* a[b] */                                       \
   X(Characters, "wv", kFails, kNothing)           /* a new list */                                 \
-  X(StringConcatenate, "wvv", kFails, kNothing)                                                    \
-  X(StringRepeat, "wvn", kFails, kNothing)                                                         \
+  X(StringConcatenate, "wvv", kFails, kNothing)   /* a + b */                                      \
+  X(StringRepeat, "wvn", kFails, kNothing)        /* a * b */                                      \
   X(StringContains, "wvv", kGivesWhole, kNothing) /* b in a */                                     \
-  X(ParseFloat, "wv", kFails, kNothing)                                                            \
-  X(ParseInt, "wv", kFails | kGivesWhole, kNothing)                                                \
-  X(Split, "wvvn", kFails, kNothing)              /* separator b or None, maxsplit c */            \
+  X(ParseFloat, "wv", kFails, kNothing)           /* float(a) */                                   \
+  X(ParseInt, "wv", kFails | kGivesWhole, kNothing) /* int(a) */                                   \
+  X(Split, "wvvn", kFails, kNothing)              /* separator b or None, maxsplit c or -1 */      \
   X(JoinStrings, "wvc", kFails, kItemsOfB)        /* a.join(b) */                                  \
   X(Strip, "wvv", kPure, kNothing)                /* the characters b, or whitespace if None */    \
   X(StripLeft, "wvv", kPure, kNothing)                                                             \
@@ -174,15 +175,16 @@
   X(Upper, "wv", kFails, kNothing)                                                                 \
   X(StartsWith, "wvv", kFails | kGivesWhole, kNothing) /* b is a string, or a tuple of them */     \
   X(EndsWith, "wvv", kFails | kGivesWhole, kNothing)                                               \
-  X(Replace, "wvvvn", kFails, kNothing)           /* a.replace(b, c, d) */                         \
+  X(Replace, "wvvvn", kFails, kNothing)           /* a.replace(b, c, d); d is -1 for all */        \
   X(Find, "wvvn", kFails | kGivesWhole, kNothing) /* a.find(b, c) */                               \
   X(Ord, "wv", kFails | kGivesWhole, kNothing)                                                     \
   X(Chr, "wn", kFails, kNothing)                                                                   \
-  X(IsDigit, "wv", kGivesWhole, kNothing)                                                          \
+  X(IsDigit, "wv", kGivesWhole, kNothing)         /* a.isdigit() */                                \
   X(IsAlpha, "wv", kGivesWhole, kNothing)                                                          \
   X(IsSpace, "wv", kGivesWhole, kNothing)
 
-// Dicts, and sets, which are dicts whose values are unused. Both keep the order of insertion.
+// Dicts, and sets, which are dicts whose values are None. Both keep the order of insertion. The dict
+// or set is a, and is never None. A key is b, and fails if it cannot be hashed.
 #define MANYRUN_DICT_OPCODES(X)                                                                    \
   /* NewDict: a is a Shape; b indexes Program::int_enums to name its keys, or is -1 */             \
   X(NewDict, "wii", kPure, kNothing)                                                               \
@@ -191,13 +193,13 @@
   X(DictContains, "wcv", kFails | kGivesWhole, kKey)                                               \
   X(DictSet, "-cvv", kChangesList, kNothing)      /* a[b] = c */                                   \
   X(SetAdd, "-cv", kChangesList, kNothing)                                                         \
-  X(DictPop, "wcv", kChangesList, kNothing)       /* fails if the key b is missing */              \
+  X(DictPop, "wcv", kChangesList, kNothing)       /* gives the value; fails if b is missing */     \
   X(DictClear, "-c", kChangesList, kNothing)                                                       \
   X(DictLength, "wc", kGivesWhole, kLength)                                                        \
   X(DictCopy, "wc", kFails, kItemsOfA)                                                             \
-  X(DictLastKey, "wc", kFails, kLength)                                                            \
+  X(DictLastKey, "wc", kFails, kLength)           /* the newest; fails if there is none */         \
   X(StartDict, "sc", kPure, kItemsOfA)            /* an iterator over its keys */                  \
-  /* ForDict: jumps if a has run out, or else gives its next key */                                \
+  /* ForDict: jumps if a has run out, or else gives its next key; fails if the keys changed */     \
   X(ForDict, "jtw", kActs, kNothing)                                                               \
   X(DictValue, "wt", kActs, kNothing)             /* for the key that the iterator a last gave */  \
   X(SetDictFactory, "-cv", kActs, kNothing)       /* makes the new dict a a defaultdict */         \
@@ -221,7 +223,7 @@
   X(SignalQueueLength, "wo", kFails | kGivesWhole, kObject)                                        \
   X(ScheduleValue, "wo", kFails, kObject)                                                          \
   X(LevelValue, "wo", kFails, kObject)                                                             \
-  X(Metric, "wMr", kFails, kNothing)              /* the metric whose name is the message */       \
+  X(Metric, "wMr", kCallsMethods, kNothing)       /* the metric whose name is the message */       \
   X(Window, "w", kPure, kNothing)
 
 // Random draws. The arguments are in the order of the distribution's constructor.
@@ -267,6 +269,9 @@
   X(NewSchedule, "wcvv", kActs, kNothing)                                                          \
   /* NameObjects: names the new objects in a, nested lists too */                                  \
   X(NameObjects, "-vT", kActs, kNothing)                                                           \
+  X(SetName, "-ov", kActs, kNothing)              /* of the new object a; b may be None */         \
+  /* SelectStream: by the key b; nothing may block or draw between it and the site's draw */       \
+  X(SelectStream, "-Sv", kActs, kNothing)                                                          \
   X(Spawn, "-Fr", kStartsProcesses, kNothing)                                                      \
   X(SpawnWithHandle, "wFr", kStartsProcesses, kNothing)                                            \
   X(Arrivals, "-FrvnS", kStartsProcesses, kNothing) /* rate or Schedule c, until d */              \

@@ -122,6 +122,8 @@ struct Function {
   bool is_recursive = false;
   // It only calls a recursive function of the same name, to start that as a process or an output.
   bool is_wrapper = false;
+  // It may wait, or act on processes, so the VM refuses to call it as a method. See RecordType.
+  bool needs_process = false;
 };
 
 // The first value of a static. A list is frozen. Lists and strings are shared by all replications.
@@ -165,6 +167,7 @@ struct RecordType {
 
   // The class's `__lt__`, `__eq__`, `__str__` and `__repr__`, where the VM may need them: for an
   // object within a list, say. Each is a callback that takes the object, and any other operand.
+  // The first two return a number. Unlike other callbacks, they may change variables and cells.
   int32_t less = kNoFunction;
   int32_t equals = kNoFunction;
   int32_t str = kNoFunction;
@@ -224,6 +227,9 @@ struct Program {
 inline Operand RunOf(const Instruction& instruction) {
   return instruction.*kInstructionFields[SignatureOf(instruction.opcode).find('r')];
 }
+
+// The functions that record types name as their special methods, each once.
+std::vector<int32_t> MethodsOf(const Program& program);
 
 // By static: whether any function but the top level assigns it.
 std::vector<bool> FindGlobalsThatFunctionsSet(const Program& program);

@@ -1,6 +1,8 @@
 #include "engine/bytecode/verifier.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -129,7 +131,13 @@ class FunctionVerifier {
   }
 
   void CheckIndex(const Instruction& instruction, char letter, int32_t index) const {
-    if (letter == 'S') At(program_.stream_keys, At(program_.sites, index).stream);
+    if (letter == 'S') {
+      const DrawSite& site = At(program_.sites, index);
+      if (site.keyed_distribution.empty()) {
+        Require(instruction.opcode != Opcode::kSelectStream, "a site takes no key");
+        At(program_.stream_keys, site.stream);
+      }
+    }
     if (letter == 'P') At(program_.parameters, index);
     if (letter == 'D') At(program_.declarations, index);
     if (letter == 'T') At(program_.texts, index);
@@ -184,6 +192,22 @@ class FunctionVerifier {
   absl::flat_hash_map<Operand, Opcode> iterators_;
 };
 
+// The VM calls these on a record of their own, with the operands in its first registers.
+void VerifyMethods(const Program& program) {
+  for (const int32_t index : MethodsOf(program)) {
+    if (index < 0 || index >= std::ssize(program.functions)) {
+      throw InternalError("a class's method does not exist");
+    }
+    const Function& method = program.functions[index];
+    const auto returns = [](const Instruction& each) { return IsReturn(each.opcode); };
+    if (method.length == 0 || method.arity < 1 || method.arity > 2 ||
+        std::ranges::any_of(std::span(program.code).subspan(method.entry, method.length),
+                            returns)) {
+      throw InternalError("a class's method is not a callback", method.span);
+    }
+  }
+}
+
 }  // namespace
 
 void Verify(const Program& program) {
@@ -197,6 +221,7 @@ void Verify(const Program& program) {
     const bool is_only_inlined = index != 0 && program.functions[index].length == 0;
     if (!is_only_inlined) FunctionVerifier(program, index).Run();
   }
+  VerifyMethods(program);
 }
 
 }  // namespace manyrun::language

@@ -28,6 +28,12 @@ class Durations {
 
   void AddZero() { ++count_; }
 
+  void Merge(const Durations& other) {
+    count_ += other.count_;
+    sum_ += other.sum_;
+    longest_ = std::max(longest_, other.longest_);
+  }
+
   int64_t count() const { return count_; }
   double sum() const { return sum_; }
   double mean() const { return sum_ / static_cast<double>(count_); }
@@ -83,6 +89,7 @@ class Tally final : public Meter {
     if (sketch_ != nullptr) sketch_->Add(value);
   }
 
+  const std::vector<double>& quantiles() const { return quantiles_; }
   size_t sketch_bytes() const { return sketch_ != nullptr ? sketch_->memory_bytes() : 0; }
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kTally); }

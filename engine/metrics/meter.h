@@ -87,6 +87,9 @@ class Meter {
   virtual void Sample(double /*now*/, MetricWriter& /*writer*/) const {}
 
   std::string_view name = "an unnamed object";  // Not owned: the text must outlive the meter.
+  int32_t place = -1;  // For the VM: its index in the list of objects that it belongs to, if any.
+  // The garbage collector's mark bit. It is always set on a meter that is never collected.
+  bool is_reached = true;
 
  protected:
   MetricInfo IdentityAs(MetricSource source) const {

@@ -33,8 +33,8 @@ struct BoundModel {
   std::vector<double> periods;
   // If set, the experiment is invalid and must not start, for example because it can never end.
   std::optional<Diagnostic> refusal;
-  // If set, replication 0 fails with this error before its first event, and the lists above may be
-  // incomplete.
+  // If set, replication 0 fails with this error before its metrics are all known, which is usually
+  // before its first event. The lists above may then be incomplete.
   std::optional<Diagnostic> startup_error;
 };
 
@@ -62,8 +62,8 @@ class Replicator {
 
 // Sets a model's parameters, for one scenario after another. `values` has an entry for each
 // parameter: empty for the default, or else a value of the right depth. Binding runs the model's
-// start-up code, which may take long, so it pauses like a Replicator: it returns null, and the next
-// call, from any thread and with the same values, resumes.
+// start-up code, or even a whole replication, so it pauses like a Replicator: it returns null, and
+// the next call, from any thread and with the same values, resumes.
 using Binder = std::function<std::shared_ptr<const BoundModel>(
     std::span<const std::optional<ParameterValue>> values, const std::atomic<bool>& cancelled)>;
 

@@ -70,6 +70,7 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   bool preempts() const { return preemption_ != Preemption::kNever; }
   bool allows_overtime() const { return overtime_; }
+  size_t evictor_bytes() const { return evicts() ? sizeof(Evictor) : 0; }
 
   // Returns true if served at once. Otherwise the process is blocked. With kPlain, the caller
   // promises a plain request: one unit at priority 0.
@@ -126,6 +127,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   void Serve() override;
   void OnHolderStartsWork(Process& holder) override;
   void CountTimeout() override { meter_.CountTimeout(); }
+  Meter* AsObject() override { return this; }
   void TraceGauges() override;
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kResource); }

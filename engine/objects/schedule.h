@@ -42,8 +42,19 @@ class Schedule final : public Meter, public Observable, public Actor {
   bool has_next_step() const { return TimeOfNextStep() != kInfinity; }
 
   // Makes the resource's capacity follow this schedule.
-  void Drive(Resource& resource) { driven_.push_back(&resource); }
+  void Drive(Resource& resource) {
+    driven_.push_back(&resource);
+    has_ever_driven_ = true;
+  }
   std::span<Resource* const> driven() const { return driven_; }
+  // Unlike driven(), this does not depend on when garbage was last collected.
+  bool has_ever_driven() const { return has_ever_driven_; }
+
+  // Stops driving the resources that `is_gone` returns true for.
+  template <typename Predicate>
+  void Forget(Predicate is_gone) {
+    std::erase_if(driven_, is_gone);
+  }
 
   // Handles this actor's event: moves to the next step, and schedules the one after.
   void TakeStep();
@@ -72,6 +83,7 @@ class Schedule final : public Meter, public Observable, public Actor {
   double periods_ = 0;  // How many periods have been completed.
   size_t index_ = 0;
   std::vector<Resource*> driven_;
+  bool has_ever_driven_ = false;
 };
 
 }  // namespace manyrun

@@ -19,6 +19,8 @@ class Signal final : public Meter, public Broadcast {
     return false;
   }
 
+  Meter* AsObject() override { return this; }
+
   // A signal has no metrics.
   MetricInfo Identity() const override { return {}; }
   void Restart(double /*now*/) override {}

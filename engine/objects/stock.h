@@ -20,6 +20,7 @@ class Stock : public Meter, public Observable, public Waitable {
   const Claim* first_get() const { return gets_.front(); }
 
   void Withdraw(Claim& claim) override { ClaimList::Remove(claim); }
+  Meter* AsObject() override { return this; }
   void TraceGauges() override;
 
   void Restart(double now) override;

@@ -64,6 +64,11 @@ class Store final : public Stock {
       visit(put->item);
   }
 
+  // Returns the items' memory to the pool, before the store is collected.
+  void DiscardItems() {
+    while (!items_.empty()) items_.Erase(*items_.begin());
+  }
+
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kStore); }
 
  private:

@@ -31,6 +31,7 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   recorder_.Start(settings);
   conditions_.Reset();
   objects_.clear();
+  transients_.Reset();
   object_limit_ = settings.limits.objects;
   resources_.clear();
   stores_.clear();
@@ -47,11 +48,23 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   reused_origins_.clear();
 }
 
-void World::CountObject(size_t bytes) {
-  if (std::ssize(objects_) == object_limit_) {
-    Fail("the model makes more than the limit of {} objects", static_cast<double>(object_limit_));
+void World::CheckObjectLimit() const {
+  if (!is_at_object_limit()) return;
+  FailWithHint(transients_.size() > 0 ? "an object made during a run counts for as long as a "
+                                        "variable, list or waiting process refers to it"
+                                      : "",
+               "the model makes more than the limit of {} objects",
+               static_cast<double>(object_limit_));
+}
+
+void World::SweepTransients() {
+  if (transients_.size() == 0) return;
+  scheduler_.work().Spend(transients_.size());
+  for (Schedule* schedule : schedules_) {
+    scheduler_.work().Spend(1 + std::ssize(schedule->driven()));
+    schedule->Forget([](const Resource* resource) { return !resource->is_reached; });
   }
-  scheduler_.budget().Charge(static_cast<int64_t>(bytes));
+  transients_.Sweep();
 }
 
 void World::Register(Schedule& schedule) {
@@ -125,7 +138,7 @@ void World::StepSchedule(Schedule& schedule) {
   schedule.TakeStep();
   if (schedule.has_next_step()) ++pending_steps_;
   for (Resource* resource : schedule.driven()) resource->FollowSchedule(schedule.value());
-  if (!schedule.driven().empty() && !std::exchange(after_steps_due_, true)) {
+  if (schedule.has_ever_driven() && !std::exchange(after_steps_due_, true)) {
     scheduler_.engine().ScheduleValid(now(), &after_steps_, kAfterStepsPhase);
   }
 }
@@ -154,7 +167,7 @@ bool World::IsIdle() {
   outcome.events = scheduler_.engine().executed();
   const bool ran_out =
       reason == StopReason::kQueueEmpty || (reason == StopReason::kTimeLimit && IsIdle());
-  outcome.stranded = ran_out && AnyWaiting(resources_);
+  outcome.stranded = ran_out && (AnyWaiting(resources_) || transients_.HasWaitingRequest());
   return false;
 }
 

@@ -17,6 +17,7 @@
 #include "engine/objects/resource.h"
 #include "engine/objects/schedule.h"
 #include "engine/objects/store.h"
+#include "engine/objects/transient_objects.h"
 #include "engine/process/conditions.h"
 #include "engine/process/evaluator.h"
 #include "engine/process/process.h"
@@ -44,13 +45,29 @@ class World {
   // Makes an object that lasts as long as the replication.
   template <typename Object, typename... Arguments>
   Object& Make(Arguments&&... arguments) {
-    CountObject(sizeof(Object));
+    CheckObjectLimit();
+    scheduler_.budget().Charge(sizeof(Object));
     auto made = std::make_unique<Object>(std::forward<Arguments>(arguments)...);
     Object& object = *made;
     objects_.push_back(std::move(made));
     Register(object);
     return object;
   }
+
+  // Makes an object that lasts until SweepTransients finds it unreached.
+  template <typename Object, typename... Arguments>
+  Object& MakeTransient(Arguments&&... arguments) {
+    CheckObjectLimit();
+    return transients_.Make<Object>(std::forward<Arguments>(arguments)...);
+  }
+
+  TransientObjects& transients() { return transients_; }
+  bool is_at_object_limit() const {
+    return std::ssize(objects_) + transients_.size() >= object_limit_;
+  }
+
+  // Destroys the transient objects that the garbage collector has not reached.
+  void SweepTransients();
 
   void StartArrivals(const ArrivalSource::Request& request);
 
@@ -90,7 +107,7 @@ class World {
   // To be called when a slice of work is used up. Fails the model if it is past a limit.
   void NextSlice();
 
-  // Visits the values that objects hold, as roots for the garbage collector.
+  // Visits the values that lasting objects hold, as roots for the garbage collector.
   template <typename Visit>
   void ForEachValue(Visit visit) const {
     for (const Store* store : stores_) store->ForEachValue(visit);
@@ -130,7 +147,7 @@ class World {
     return process;
   }
 
-  void CountObject(size_t bytes);
+  void CheckObjectLimit() const;
   void Register(Meter& /*object*/) {}
   void Register(Resource& resource) { resources_.push_back(&resource); }
   void Register(Store& store) { stores_.push_back(&store); }
@@ -168,6 +185,8 @@ class World {
   size_t sources_made_ = 0;  // How many of `sources_` this replication has used.
   std::vector<ArrivalSource*> idle_sources_;
   absl::btree_set<const void*> reused_origins_;
+
+  TransientObjects transients_{scheduler_.budget()};
 };
 
 }  // namespace manyrun

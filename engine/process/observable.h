@@ -16,8 +16,12 @@ class Observable {
   void AddWatcher(Watcher watcher) { watchers_ |= watcher; }
   uint8_t watchers() const { return watchers_; }
 
-  // Writes the object's present state to the trace.
-  virtual void TraceGauges() {}
+  // Writes the object's state to the trace, now and after each change. Gauges are told apart by
+  // name, so an object with no name of its own has none.
+  void StartGauges() {
+    has_gauges_ = true;
+    TraceGauges();
+  }
 
  protected:
   Observable(ProcessScheduler& scheduler, Conditions& conditions)
@@ -25,6 +29,8 @@ class Observable {
         conditions_(conditions),
         watchers_(scheduler.tracing() ? kWatchedByTrace : 0) {}
   ~Observable() = default;
+
+  virtual void TraceGauges() {}
 
   bool watched() const { return watchers_ != 0; }
 
@@ -40,10 +46,11 @@ class Observable {
  private:
   [[gnu::noinline]] void NotifyWatchers() {
     conditions_.Changed(watchers_, this);
-    if (scheduler_.tracing()) TraceGauges();
+    if (has_gauges_) TraceGauges();
   }
 
   uint8_t watchers_;
+  bool has_gauges_ = false;
 };
 
 // A Level that conditions can read.

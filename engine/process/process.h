@@ -21,6 +21,7 @@ namespace manyrun {
 
 struct Claim;
 struct FullClaim;
+class Meter;
 class ProcessHandle;
 class ProcessType;
 
@@ -122,6 +123,12 @@ class Waitable {
 
   // Counts a timeout. Of the things that the process was waiting for, only the first counts it.
   virtual void CountTimeout() {}
+
+  // The model's object that this is, if any, which a claim keeps from being collected.
+  virtual Meter* AsObject() { return nullptr; }
+
+  // Whether ProcessScheduler::ServeLater has it on its list.
+  bool is_to_be_served() const { return to_serve_; }
 
  protected:
   ~Waitable() = default;

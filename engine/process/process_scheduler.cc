@@ -55,9 +55,12 @@ void ProcessScheduler::CheckProcessLimit(const ProcessType& type) {
   for (const ProcessType* other : types_) alive += other->alive();
   work_.Spend(std::ssize(types_));
   if (alive < process_limit_) return;
+  int64_t namesakes = 0;
+  for (const ProcessType* other : types_)
+    namesakes += other->name == type.name ? other->alive() : 0;
   FailWithHint("processes start faster than they end: look for an overloaded resource",
                "more than the limit of {} processes are alive, {} of them in `{}`",
-               static_cast<double>(process_limit_), static_cast<double>(type.alive()), type.name);
+               static_cast<double>(process_limit_), static_cast<double>(namesakes), type.name);
 }
 
 void ProcessScheduler::QueueReady(Process& process) {

@@ -21,23 +21,41 @@ void ProcessType::Restart(double now) {
   counts_ = {.entered = alive(),
              .births = counts_.births,
              .alive_at_restart = alive(),
-             .ages_at_restart = AgesAt(now),
+             .ages_at_restart = counts_.AgesAt(now),
              .lives_in_warmup = counts_.lives.sum()};
+  for (ProcessType* other : included_) other->Restart(now);
+}
+
+ProcessType::Counts ProcessType::TotalCounts() const {
+  Counts total = counts_;
+  for (const ProcessType* other : included_) {
+    const Counts& counts = other->counts_;
+    total.entered += counts.entered;
+    total.births += counts.births;
+    total.lives.Merge(counts.lives);
+    total.alive_at_restart += counts.alive_at_restart;
+    total.ages_at_restart += counts.ages_at_restart;
+    total.lives_in_warmup += counts.lives_in_warmup;
+  }
+  return total;
 }
 
 void ProcessType::Report(const ReportWindow& window, MetricWriter& writer) const {
-  writer.Add("started", static_cast<double>(counts_.entered - counts_.alive_at_restart));
-  writer.Add("finished", static_cast<double>(counts_.lives.count()));
-  writer.Add("unfinished", static_cast<double>(alive()));
-  writer.Add("time.mean", counts_.lives.mean());
-  writer.Add("time.max", counts_.lives.max());
-  const double area = counts_.lives.sum() + AgesAt(window.end) - counts_.ages_at_restart;
+  const Counts counts = TotalCounts();
+  writer.Add("started", static_cast<double>(counts.entered - counts.alive_at_restart));
+  writer.Add("finished", static_cast<double>(counts.lives.count()));
+  writer.Add("unfinished", static_cast<double>(counts.alive()));
+  writer.Add("time.mean", counts.lives.mean());
+  writer.Add("time.max", counts.lives.max());
+  const double area = counts.lives.sum() + counts.AgesAt(window.end) - counts.ages_at_restart;
   writer.Add("population.mean",
              window.length > 0 ? std::max(0.0, area) / window.length : kUndefined);
 }
 
 void ProcessType::Sample(double now, MetricWriter& writer) const {
-  writer.AddSeries("population", counts_.lives_in_warmup + counts_.lives.sum() + AgesAt(now), now);
+  const Counts counts = TotalCounts();
+  writer.AddSeries("population", counts.lives_in_warmup + counts.lives.sum() + counts.AgesAt(now),
+                   now);
 }
 
 }  // namespace manyrun

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "engine/metrics/builtin_meters.h"
 #include "engine/metrics/meter.h"
@@ -27,7 +28,11 @@ class ProcessType final : public Meter {
   const Shape& shape() const { return shape_; }
   Pool& pool() { return pool_; }
   const Pool& pool() const { return pool_; }
-  int64_t alive() const { return counts_.entered - counts_.lives.count(); }
+  int64_t alive() const { return counts_.alive(); }
+
+  // Makes this type's metrics cover `other` too, which is another specialisation of the same `def`.
+  // Each keeps its own counts, so that starting and ending a process cost no more.
+  void Include(ProcessType& other) { included_.push_back(&other); }
 
   // Drops every process, for a new replication.
   void Reset() {
@@ -52,6 +57,14 @@ class ProcessType final : public Meter {
 
  private:
   struct Counts {
+    int64_t alive() const { return entered - lives.count(); }
+
+    // The total age of the live processes. Added to the lifetimes of those that have ended, it
+    // gives the integral of the population.
+    double AgesAt(double now) const {
+      return alive() > 0 ? std::max(0.0, static_cast<double>(alive()) * now - births) : 0;
+    }
+
     int64_t entered = 0;  // How many started in the report window, or were alive at its start.
     double births = 0;    // The sum of the birth times of those that are alive.
     Durations lives;      // The lifetimes of those that ended in the window.
@@ -60,15 +73,12 @@ class ProcessType final : public Meter {
     double lives_in_warmup = 0;
   };
 
-  // The total age of the live processes. Added to the lifetimes of those that have ended, it gives
-  // the integral of the population.
-  double AgesAt(double now) const {
-    return alive() > 0 ? std::max(0.0, static_cast<double>(alive()) * now - counts_.births) : 0;
-  }
+  Counts TotalCounts() const;  // With those of the included types.
 
   Counts counts_;
   Shape shape_;
   Pool pool_;
+  std::vector<ProcessType*> included_;
 };
 
 }  // namespace manyrun

@@ -23,7 +23,13 @@ uint64_t SiteKey(std::string_view owner, std::string_view distribution, uint64_t
 }
 
 uint64_t NamedSiteKey(std::string_view name, std::string_view distribution) {
-  return WithText(WithText(kNamed, name), distribution);
+  return KeyedSiteKey(KeyOfName(name), distribution);
+}
+
+uint64_t KeyOfName(std::string_view name) { return WithText(kNamed, name); }
+
+uint64_t KeyedSiteKey(uint64_t key, std::string_view distribution) {
+  return WithText(key, distribution);
 }
 
 }  // namespace manyrun

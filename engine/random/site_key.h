@@ -30,6 +30,11 @@ uint64_t SiteKey(std::string_view owner, std::string_view distribution, uint64_t
 // The key for `stream="name"`. It is unrelated to the keys of a function of that name.
 uint64_t NamedSiteKey(std::string_view name, std::string_view distribution);
 
+// The same in two steps, for a `stream=` that is worked out at the call. `key` stands for the
+// value, and is KeyOfName's result if that is a string.
+uint64_t KeyOfName(std::string_view name);
+uint64_t KeyedSiteKey(uint64_t key, std::string_view distribution);
+
 }  // namespace manyrun
 
 #endif  // MANYRUN_ENGINE_RANDOM_SITE_KEY_H_

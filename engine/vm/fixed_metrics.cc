@@ -83,8 +83,9 @@ void FixedMetrics::Mark(Runtime& vm, std::span<MetricInfo> metrics) const {
   for (const Schedule* schedule : vm.world.schedules()) {
     for (const Resource* resource : schedule->driven()) resizes.Add(resource);
   }
+  // Objects come after processes, and so replace any that have the same name.
   absl::flat_hash_map<std::string_view, const Meter*> named;
-  for (const Meter* meter : vm.world.recorder().meters()) named.emplace(meter->name, meter);
+  for (const Meter* meter : vm.world.recorder().meters()) named[meter->name] = meter;
 
   for (MetricInfo& metric : metrics) {
     if (metric.source == MetricSource::kCounter) {

@@ -1,11 +1,14 @@
 #include "engine/vm/machine.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/vm/deadlock/finder.h"
 #include "engine/vm/execute/flow.h"
 #include "engine/vm/execute/lambda_evaluator.h"
+#include "engine/vm/execute/method_runner.h"
 #include "engine/vm/refusal.h"
+#include "engine/vm/runtime/output_metrics.h"
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/runtime/unwinding.h"
 
@@ -27,14 +30,19 @@ Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
 }  // namespace
 
 bool AreAlike(const Layout& a, const Layout& b) {
-  return a.objects == b.objects && a.metrics == b.metrics && a.series == b.series;
+  return a.objects == b.objects && a.metrics == b.metrics && a.series == b.series &&
+         a.outputs == b.outputs && a.objects_are_fixed == b.objects_are_fixed;
 }
 
 Machine::Machine(const Executable& executable)
     : executable_(executable),
       vm_(std::make_unique<Runtime>(executable)),
       evaluator_(std::make_unique<LambdaEvaluator>(*vm_)),
-      deadlock_finder_(std::make_unique<deadlock::Finder>(*vm_)) {}
+      methods_(std::make_unique<MethodRunner>(*vm_)),
+      deadlock_finder_(std::make_unique<deadlock::Finder>(*vm_)) {
+  vm_->values.methods = methods_.get();
+}
+
 Machine::~Machine() = default;
 
 double Machine::now() const { return vm_->Now(); }
@@ -46,10 +54,35 @@ const Outcome& Machine::outcome() const { return vm_->world.recorder().outcome()
 
 void Machine::Start(const Binding& binding, const RunSettings& settings, uint64_t replication,
                     const TraceSink* sink) {
-  vm_->Reset(binding, settings, replication, *evaluator_, sink);
+  binding_ = &binding;
+  settings_ = settings;
+  sink_ = sink;
+  survey_.reset();
+  draft_ = nullptr;
+  Begin(replication);
+}
+
+void Machine::Begin(uint64_t replication) {
+  replication_ = replication;
+  rehearsal_.reset();
+  Restart();
+}
+
+// A trace waits for a second run of the top level, unless the names are known already.
+void Machine::Restart() {
+  const bool knows_names =
+      rehearsal_ || binding_->layout == nullptr || binding_->layout->objects_are_fixed;
+  vm_->Reset(*binding_, settings_, replication_, *evaluator_, knows_names ? sink_ : nullptr,
+             rehearsal_ ? &*rehearsal_ : nullptr);
   stage_ = Stage::kTopLevel;
   unfinished_ = &vm_->StartScript(vm_->program().functions.front());
   outputs_done_ = 0;
+}
+
+// Runs the top level again, with what it has just shown.
+void Machine::Rehearse(std::optional<NamingFault> fault) {
+  rehearsal_ = {vm_->objects.namer().Found(), std::move(fault)};
+  Restart();
 }
 
 Progress Machine::Advance(const std::atomic<bool>& cancelled) {
@@ -64,15 +97,30 @@ Progress Machine::Advance(const std::atomic<bool>& cancelled) {
     stage_ = Stage::kAbandoned;
     return Progress::kPaused;
   }
+  if (sink_ != nullptr && !vm_->scheduler().tracing()) {
+    Rehearse(std::nullopt);  // The trace must still show what led to the error.
+    return Progress::kPaused;
+  }
   stage_ = Stage::kAbandoned;
   return Progress::kFailed;
 }
 
+// Returns false if the top level has been started again.
+bool Machine::EndTopLevel() {
+  std::optional<NamingFault> fault = vm_->objects.namer().Finish(vm_->statics());
+  if (!rehearsal_ && (fault || (sink_ != nullptr && !vm_->scheduler().tracing()))) {
+    Rehearse(std::move(fault));
+    return false;
+  }
+  if (fault) throw LocatedError{{fault->span, fault->error.message, fault->error.hint}};
+  vm_->objects.EndTopLevel();
+  return true;
+}
+
 Progress Machine::RunSlice() {
   if (stage_ == Stage::kTopLevel) {
-    if (!Run()) return Progress::kPaused;
-    if (vm_->binding->layout == nullptr) return Progress::kFinished;  // This is only a survey.
-    vm_->objects.CheckComplete();
+    if (!Run() || !EndTopLevel()) return Progress::kPaused;
+    if (binding_->layout == nullptr) return Progress::kFinished;  // This is only a survey.
     deadlock_finder_->NoteStart();
     stage_ = Stage::kEvents;
   }
@@ -92,19 +140,20 @@ Progress Machine::RunSlice() {
 
 // Returns false if it paused.
 bool Machine::RunOutput() {
-  const Program& program = vm_->program();
-  if (unfinished_ == nullptr) {
-    unfinished_ = &vm_->StartScript(program.functions[program.outputs[outputs_done_]]);
-  }
+  const Function& function = vm_->program().functions[vm_->program().outputs[outputs_done_]];
+  if (unfinished_ == nullptr) unfinished_ = &vm_->StartScript(function);
   try {
     if (!Run()) return false;
   } catch (const LocatedError& failure) {
     if (failure.kind != ModelError::kUndefined) throw;
-    vm_->script_result = Value(kUndefined);
+    vm_->script_result = Value::None();
   }
-  const Value result = vm_->script_result;
-  MetricWriter(vm_->world.recorder().outcome())
-      .Add("", result.is_number() ? result.number() : kUndefined);
+  try {
+    if (draft_ != nullptr) LearnKeys(*vm_, outputs_done_, settings_.limits, *draft_);
+    RecordOutput(*vm_, outputs_done_);
+  } catch (ModelError& error) {
+    throw LocatedError{{function.span, std::move(error.message), std::move(error.hint)}};
+  }
   return true;
 }
 
@@ -136,7 +185,37 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
                                              const std::atomic<bool>& cancelled) {
   const Progress progress = Advance(cancelled);
   if (progress == Progress::kPaused) return std::nullopt;
+  if (!survey_) {
+    Survey survey = SurveyTopLevel(binding, progress);
+    if (survey.failure || survey.refusal || !LacksKeys(*survey.layout)) return survey;
+    binding.layout = draft_ = std::make_shared<Layout>(*survey.layout);
+    survey_ = std::move(survey);
+    settings_.max_events = std::min(settings.max_events, settings.limits.survey_events);
+    Begin(0);
+    return std::nullopt;
+  }
+  // An output that is undefined as a whole does not show its keys, but a later replication may.
+  if (progress == Progress::kFinished && LacksKeys(*draft_) &&
+      replication_ + 1 < kReplicationsToLearnKeys) {
+    Begin(replication_ + 1);
+    return std::nullopt;
+  }
+  // An experiment need not get as far as a later replication, and one cut short proves nothing.
+  const bool was_cut_short = vm_->in_output && outcome().stop_reason == StopReason::kEventLimit &&
+                             settings.limits.survey_events < settings.max_events;
+  if (progress == Progress::kFailed && replication_ == 0 && !was_cut_short) {
+    survey_->failure = error_;
+  } else if (!was_cut_short) {
+    survey_->refusal = FindRefusalOfMetrics(vm_->program(), *draft_, settings.limits);
+  }
+  binding.layout = nullptr;
+  survey_->layout = std::exchange(draft_, nullptr);
+  return std::exchange(survey_, std::nullopt);
+}
+
+Survey Machine::SurveyTopLevel(Binding& binding, Progress progress) {
   for (const auto& [index, value] : vm_->defaults) binding.parameters[index] = value;
+  if (progress == Progress::kFailed) vm_->objects.namer().RecordAsMade();
   FindLayout();
   Survey survey{layout_};
   for (const Schedule* schedule : vm_->world.schedules()) {
@@ -147,13 +226,15 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
   if (progress == Progress::kFailed) {
     survey.failure = error_;
   } else {
-    survey.refusal = FindRefusal(*vm_, *layout_, settings);
+    survey.refusal = FindRefusal(*vm_, *layout_, settings_);
   }
   return survey;
 }
 
 void Machine::FindLayout() {
-  Layout layout{vm_->objects.Found()};
+  // A survey is rehearsed only if it has a fault, which each replication must then find for itself.
+  Layout layout{.objects = vm_->objects.namer().Found(),
+                .objects_are_fixed = !vm_->draws.HasDrawn() && !rehearsal_};
   if (layout_ != nullptr) {
     layout.metrics.reserve(layout_->metrics.size());
     layout.series.reserve(layout_->series.size());
@@ -161,6 +242,7 @@ void Machine::FindLayout() {
   vm_->world.recorder().Describe(layout.metrics, layout.series);
   for (const int32_t output : vm_->program().outputs) {
     const Function& function = vm_->program().functions[output];
+    layout.outputs.push_back({layout.metrics.size(), 1, /*lacks_keys=*/function.returns_dict});
     layout.metrics.push_back({.name = function.name,
                               .owner = function.name,
                               .source = MetricSource::kOutput,

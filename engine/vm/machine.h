@@ -14,6 +14,7 @@
 #include "engine/vm/executable.h"
 #include "engine/vm/fixed_metrics.h"
 #include "engine/vm/runtime/binding.h"
+#include "engine/vm/runtime/rehearsal.h"
 
 namespace manyrun {
 struct Process;
@@ -22,6 +23,7 @@ struct Process;
 namespace manyrun::vm {
 
 class LambdaEvaluator;
+class MethodRunner;
 class Runtime;
 
 namespace deadlock {
@@ -29,7 +31,8 @@ class Finder;
 }  // namespace deadlock
 
 // The result of a survey: a trial run of a scenario's top level, which finds its parameters,
-// objects and metrics before any replication runs.
+// objects and metrics before any replication runs. If an output returns a dict, the survey goes on
+// to run a whole replication, to learn the keys.
 struct Survey {
   std::shared_ptr<const Layout> layout;  // Shared with the previous survey if the two are equal.
   // If set, the layout has only what was made before the failure.
@@ -48,8 +51,8 @@ class Machine {
   explicit Machine(const Executable& executable);
   ~Machine();
 
-  // Runs the top level of replication 0, and fills in the parameters that `binding` lacks. Returns
-  // nothing if cancelled.
+  // Surveys replication 0, and fills in the parameters that `binding` lacks. Returns nothing if
+  // cancelled.
   std::optional<Survey> TakeSurvey(Binding& binding, const RunSettings& settings,
                                    const std::atomic<bool>& cancelled);
   // One slice of TakeSurvey, after a Start of replication 0. Returns nothing if it has paused.
@@ -71,21 +74,37 @@ class Machine {
  private:
   enum class Stage { kTopLevel, kEvents, kOutputs, kAbandoned };
 
+  void Begin(uint64_t replication);
+  void Restart();
+  void Rehearse(std::optional<NamingFault> fault);
   Progress RunSlice();
+  bool EndTopLevel();
   bool RunOutput();
   bool Run();
+  Survey SurveyTopLevel(Binding& binding, Progress progress);
   void FindLayout();
 
   const Executable& executable_;
   std::unique_ptr<Runtime> vm_;
   std::unique_ptr<LambdaEvaluator> evaluator_;
+  std::unique_ptr<MethodRunner> methods_;
   std::unique_ptr<deadlock::Finder> deadlock_finder_;
+  // What Start was given.
+  const Binding* binding_ = nullptr;
+  RunSettings settings_;
+  uint64_t replication_ = 0;
+  const TraceSink* sink_ = nullptr;
+
+  std::optional<Rehearsal> rehearsal_;  // Set if the top level is being run for the second time.
   Stage stage_ = Stage::kAbandoned;
   Process* unfinished_ = nullptr;
   size_t outputs_done_ = 0;
   Diagnostic error_;
   std::shared_ptr<const Layout> layout_;       // The layout that the last survey found.
   std::optional<FixedMetrics> fixed_metrics_;  // Made by the first survey.
+  // These are set while a survey runs replications to learn the keys of outputs.
+  std::optional<Survey> survey_;
+  std::shared_ptr<Layout> draft_;
 };
 
 }  // namespace manyrun::vm

@@ -6,12 +6,23 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/vm/runtime/metric_lookup.h"
 
 namespace manyrun::vm {
 namespace {
+
+Diagnostic Clash(std::string_view what, const MetricInfo& first, const MetricInfo& second) {
+  Diagnostic clash = {.message = fmt::format("two {} are named `{}`", what, second.name)};
+  if (first.owner != second.owner || first.source != second.source) {
+    clash.hint = fmt::format("they come from `{}` and `{}`: rename one, as with `name=`",
+                             first.owner, second.owner);
+  }
+  return clash;
+}
 
 std::optional<Diagnostic> FindBadMetric(const Layout& layout, const RunLimits& limits) {
   if (std::ssize(layout.metrics) > limits.metrics) {
@@ -20,10 +31,26 @@ std::optional<Diagnostic> FindBadMetric(const Layout& layout, const RunLimits& l
                       .hint = "pass report=False to the objects that you need no figures for"};
   }
   for (size_t i = 0; i < layout.metrics.size(); ++i) {
-    if (layout.place_of_metric.at(layout.metrics[i].name) != i) {
-      return Diagnostic{.message =
-                            fmt::format("two metrics are named `{}`", layout.metrics[i].name)};
+    const MetricInfo& metric = layout.metrics[i];
+    if (const size_t first = layout.place_of_metric.at(metric.name); first != i) {
+      return Clash("metrics", layout.metrics[first], metric);
     }
+    // An experiment adds figures such as `stay.pooled.mean` beside `stay.mean`.
+    constexpr std::string_view kPooled = ".pooled.";
+    if (const size_t at = metric.name.rfind(kPooled); at != std::string::npos) {
+      const auto found =
+          layout.place_of_metric.find(std::string(metric.name).replace(at, kPooled.size(), "."));
+      if (found != layout.place_of_metric.end() &&
+          layout.metrics[found->second].owner.size() <= at) {
+        return Clash("metrics", layout.metrics[found->second], metric);
+      }
+    }
+  }
+  absl::flat_hash_map<std::string_view, const MetricInfo*> series_named;
+  series_named.reserve(layout.series.size());
+  for (const MetricInfo& series : layout.series) {
+    const auto [first, is_new] = series_named.emplace(series.name, &series);
+    if (!is_new) return Clash("series", *first->second, series);
   }
   return std::nullopt;
 }
@@ -38,7 +65,7 @@ std::optional<Diagnostic> FindUnknownMetric(const Program& program, const Layout
       }
       if (instruction.opcode != Opcode::kMetric) continue;
       const Format& name = program.formats[instruction.a];
-      if (name.specs.empty() && !layout.place_of_metric.contains(name.pieces.front())) {
+      if (name.specs.empty() && !FindMetric(layout, name.pieces.front())) {
         ModelError error = UnknownMetric(layout, name.pieces.front());
         return Diagnostic{program.info[i].span, std::move(error.message), std::move(error.hint)};
       }
@@ -67,9 +94,14 @@ std::optional<Diagnostic> FindEndlessness(const Runtime& vm, const RunSettings& 
 
 std::optional<Diagnostic> FindRefusal(const Runtime& vm, const Layout& layout,
                                       const RunSettings& settings) {
-  if (auto refusal = FindBadMetric(layout, settings.limits)) return refusal;
-  if (auto refusal = FindUnknownMetric(vm.program(), layout)) return refusal;
+  if (auto refusal = FindRefusalOfMetrics(vm.program(), layout, settings.limits)) return refusal;
   return FindEndlessness(vm, settings);
+}
+
+std::optional<Diagnostic> FindRefusalOfMetrics(const Program& program, const Layout& layout,
+                                               const RunLimits& limits) {
+  if (auto refusal = FindBadMetric(layout, limits)) return refusal;
+  return FindUnknownMetric(program, layout);
 }
 
 }  // namespace manyrun::vm

@@ -15,6 +15,11 @@ namespace manyrun::vm {
 std::optional<Diagnostic> FindRefusal(const Runtime& vm, const Layout& layout,
                                       const RunSettings& settings);
 
+// The checks of FindRefusal that concern the names of metrics, to be made again once the keys of
+// the outputs are known.
+std::optional<Diagnostic> FindRefusalOfMetrics(const Program& program, const Layout& layout,
+                                               const RunLimits& limits);
+
 }  // namespace manyrun::vm
 
 #endif  // MANYRUN_ENGINE_VM_REFUSAL_H_

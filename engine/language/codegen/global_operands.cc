@@ -12,6 +12,7 @@ std::vector<bool> FindFoldableLoads(const ir::Module& module, const ir::Graph& g
   std::vector<ir::ValueId> loads;
   absl::flat_hash_map<Operand, std::vector<Point>> assignments;
   std::vector<Point> suspensions;  // Where other functions may run.
+  const bool has_methods = module.has_methods();
   for (ir::BlockId block = 0; block < graph.block_count(); ++block) {
     int32_t index = 0;
     for (const ir::ValueId id : graph.blocks[block].nodes) {
@@ -19,7 +20,10 @@ std::vector<bool> FindFoldableLoads(const ir::Module& module, const ir::Graph& g
       const Point point = ranges.ReadPoint({block, index++});
       if (node.op == ir::Op::kLoadGlobal) loads.push_back(id);
       if (node.Is(Opcode::kSetGlobal)) assignments[node.immediates[0]].push_back(point);
-      if (node.has_opcode() && Suspends(node.opcode)) suspensions.push_back(point);
+      if (!node.has_opcode()) continue;
+      if (Suspends(node.opcode) || (has_methods && Has(node.opcode, trait::kCallsMethods))) {
+        suspensions.push_back(point);
+      }
     }
   }
 

@@ -73,6 +73,10 @@ class Module {
   Operand AddGlobal(bool is_shared);
   bool IsShared(Operand global) const { return shared_globals_.contains(global); }
 
+  // Whether the VM may call any method of a class. See PrepareMethods.
+  bool has_methods() const { return has_methods_; }
+  void NoteMethods() { has_methods_ = true; }
+
   int32_t AddText(const std::string& text);
   int32_t AddFormat(Format format);
 
@@ -88,6 +92,7 @@ class Module {
   absl::flat_hash_map<std::string, ValueId> strings_;
   absl::flat_hash_map<std::string, int32_t> texts_;
   absl::flat_hash_set<Operand> shared_globals_;
+  bool has_methods_ = false;
 };
 
 }  // namespace manyrun::ir

@@ -13,6 +13,10 @@
 
 namespace manyrun::ir {
 
+// Keeps the methods that the VM may call, with their parameters as they are, and sets
+// Function::needs_process. This is no optimisation.
+void PrepareMethods(Module& module);
+
 // Sets Body::cycle and Function::is_recursive, and puts the functions of each cycle together in the
 // module's order. A recursive process or output gets a wrapper. This is no optimisation.
 void FindCycles(Module& module);

@@ -25,8 +25,9 @@ void RunPasses(Module& module, PassSet passes,
     });
   };
 
-  // These come first, because the depth of a recursion, and which reads are watched, must not
-  // depend on the optimisations.
+  // These come first, because what a method may do, the depth of a recursion, and which reads are
+  // watched, must not depend on the optimisations.
+  PrepareMethods(module);
   FindCycles(module);
   after_each("cycles");
   WatchReads(module);

@@ -3,6 +3,7 @@
 // does. The rule is that a value is watched where an instruction uses it. A global that is handed
 // to a small function is watched only if that function comes to use it.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -20,6 +21,14 @@ std::vector<int32_t> FindWatchedFunctions(const Module& module) {
   std::vector<int32_t> watched = module.functions();
   std::erase_if(watched, [&](int32_t function) { return !is_watched[function]; });
   return watched;
+}
+
+bool MayCallMethods(const Graph& graph) {
+  bool may_call = false;
+  ForEachNode(graph, [&](const Node& node) {
+    may_call |= node.has_opcode() && Has(node.opcode, trait::kCallsMethods);
+  });
+  return may_call;
 }
 
 void AddWatches(Module& module, Graph& graph, BlockId block) {
@@ -60,7 +69,11 @@ void AddWatches(Module& module, Graph& graph, BlockId block) {
 // Small functions are inlined first, so that their other callers do not pay for the watches. A
 // large function has one copy, whose watches do nothing unless a condition is being evaluated.
 void WatchReads(Module& module) {
-  const std::vector<int32_t> watched = FindWatchedFunctions(module);
+  std::vector<int32_t> watched = FindWatchedFunctions(module);
+  if (std::ranges::any_of(watched, [&](int32_t f) { return MayCallMethods(module.graph(f)); })) {
+    for (const int32_t method : MethodsOf(module.program())) module.body(method).is_watched = true;
+    watched = FindWatchedFunctions(module);
+  }
   for (const int32_t function : watched) InlineSmallCalls(module, function);
   for (const int32_t function : watched) {
     Body& body = module.body(function);

@@ -116,6 +116,10 @@ void Finder::AddSources() {
       forecast_.effects.Add({ChangeOf(Change::Kind::kObject, *resource)});
     }
   }
+  // Outlines do not show where the VM calls a method, so each is taken to run at any time.
+  for (const int32_t method : MethodsOf(program)) {
+    runners_.push_back(forecaster_.AtStart(program.functions[method], {}));
+  }
   const auto add_arrivals = [&](const void* origin, std::span<const Value> arguments) {
     const Function& function = program.functions[static_cast<const Instruction*>(origin)->a];
     runners_.push_back(forecaster_.AtStart(function, arguments));

@@ -9,11 +9,29 @@
 
 namespace manyrun::vm {
 
+Value RunCallback(Runtime& vm, Process& process, const Function& callback) {
+  bool is_running = false;
+  try {
+    // It cannot pause, so when its slice expires it only checks the limits.
+    for (int64_t steps = callback.work;; steps = 0) {
+      vm.work().SpendWithoutPause(steps);
+      is_running = true;
+      vm.image.Run(vm, process);
+      is_running = false;
+      if (vm.exit.reason == Exit::kCallbackEnded) return vm.callback_result;
+    }
+  } catch (ModelError& error) {
+    const Activation at = {ResumePoint(process) - (is_running ? 1 : 0), FrameOf(process)};
+    throw Locate(vm.image, process, at, std::move(error));
+  }
+}
+
 CallbackFrame::CallbackFrame(Runtime& vm, Process& process)
     : vm_(vm),
       process_(process),
       instruction_(ResumePoint(process) - 1),
-      frame_(FrameOf(process) + RunOf(*instruction_)) {
+      frame_(FrameOf(process) + RunOf(*instruction_)),
+      outer_(std::exchange(vm.evaluating, &process)) {
   SaveReturnAddress(frame_, instruction_);
 }
 
@@ -27,20 +45,7 @@ Value CallbackFrame::Evaluate(int32_t function, uint8_t watcher) {
   process_.resume = vm_.image.EntryOf(callback);
   process_.frame = process_.SlotOf(frame_);
   vm_.watcher = watcher;
-  bool is_running = false;
-  try {
-    // It cannot pause, so when its slice expires it only checks the limits.
-    for (int64_t steps = callback.work;; steps = 0) {
-      vm_.work().SpendWithoutPause(steps);
-      is_running = true;
-      vm_.image.Run(vm_, process_);
-      is_running = false;
-      if (vm_.exit.reason == Exit::kCallbackEnded) return vm_.callback_result;
-    }
-  } catch (ModelError& error) {
-    const Activation at = {ResumePoint(process_) - (is_running ? 1 : 0), FrameOf(process_)};
-    throw Locate(vm_.image, process_, at, std::move(error));
-  }
+  return RunCallback(vm_, process_, callback);
 }
 
 void EvaluatePrint(Runtime& vm, Process& process) {

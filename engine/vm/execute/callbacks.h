@@ -16,10 +16,17 @@
 
 namespace manyrun::vm {
 
+// Runs `process`, which is at the entry of `callback`, to the callback's end. Throws LocatedError
+// or Cancelled.
+Value RunCallback(Runtime& vm, Process& process, const Function& callback);
+
 // The frame in which the callbacks of a process's current instruction run.
 class CallbackFrame {
  public:
   CallbackFrame(Runtime& vm, Process& process);
+  CallbackFrame(const CallbackFrame&) = delete;
+  CallbackFrame& operator=(const CallbackFrame&) = delete;
+  ~CallbackFrame() { vm_.evaluating = outer_; }
 
   const Instruction& instruction() const { return *instruction_; }
   void SetFirstArgument(Value value) { *frame_ = value; }
@@ -33,6 +40,7 @@ class CallbackFrame {
   Process& process_;
   const Instruction* const instruction_;
   Value* const frame_;
+  Process* const outer_;
 };
 
 // Writes the process's current `print` to the trace. A replication must go the same way with a

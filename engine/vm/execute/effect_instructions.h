@@ -11,6 +11,7 @@
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/runtime/object_factory.h"
 #include "engine/vm/runtime/parameter_defaults.h"
+#include "engine/vm/runtime/stream_key.h"
 #include "engine/vm/values/arithmetic.h"
 
 namespace manyrun::vm::instructions {
@@ -79,7 +80,17 @@ MANYRUN_INSTRUCTION(NewSchedule) {
 }
 
 MANYRUN_INSTRUCTION(NameObjects) {
-  vm.objects.Name(at.In(at->a), vm.program().texts[at->b]);
+  vm.objects.namer().NameAssigned(at.In(at->a), vm.program().texts[at->b]);
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(SetName) {
+  vm.objects.SetName(As<Meter>(at.In(at->a)), at.In(at->b));
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(SelectStream) {
+  vm.draws.SelectStream(at->a, StreamKeyOf(vm.program(), vm.work(), at.In(at->b)));
   return Flow::kNext;
 }
 

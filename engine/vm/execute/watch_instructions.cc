@@ -31,22 +31,18 @@ void WatchPart(Runtime& vm, Cell& cell, int64_t part) {
 // A change of length counts as a change of any item.
 void WatchItems(Runtime& vm, Cell& cell) { WatchPart(vm, cell, Conditions::kAnyItem); }
 
-// Whether comparing or formatting the cell may read what is in it.
-bool IsLookedInto(const Runtime& vm, const Cell& cell, Opcode reader) {
+// Whether comparing or formatting the cell may read what is in it. A method has its own watches.
+bool IsLookedInto(const Runtime& vm, const Cell& cell) {
   const RecordType* const type = vm.values.ClassOf(cell);
   if (type == nullptr) return (cell.watchers & Cell::kFrozen) == 0;
-  if (type->kind == RecordType::Kind::kDataclass) return true;
-  if (reader == Opcode::kFormat || reader == Opcode::kFormatWith) {
-    return type->str != kNoFunction || type->repr != kNoFunction;
-  }
-  return type->less != kNoFunction || type->equals != kNoFunction;
+  return type->kind == RecordType::Kind::kDataclass;
 }
 
-void WatchContents(Runtime& vm, Value value, Opcode reader) {
+void WatchContents(Runtime& vm, Value value) {
   absl::InlinedVector<Cell*, 8> pending;
   absl::flat_hash_set<const Cell*> expanded;  // Only cells that hold others can form a cycle.
   const auto is_read = [&](Value item) {
-    return item.Is(Value::Kind::kCell) && IsLookedInto(vm, *item.pointer<Cell>(), reader);
+    return item.Is(Value::Kind::kCell) && IsLookedInto(vm, *item.pointer<Cell>());
   };
   if (is_read(value)) pending.push_back(value.pointer<Cell>());
   while (!pending.empty()) {
@@ -63,10 +59,10 @@ void WatchContents(Runtime& vm, Value value, Opcode reader) {
   }
 }
 
-void WatchKey(Runtime& vm, Cell& dict, Value key, Opcode reader) {
+void WatchKey(Runtime& vm, Cell& dict, Value key) {
   const DictEntry* const entry = FindEntry(vm.values, dict, key);
   WatchPart(vm, dict, entry != nullptr ? PartOf(dict, *entry) : Conditions::kLength);
-  WatchContents(vm, key, reader);
+  WatchContents(vm, key);
 }
 
 Observable& ObjectReadBy(Opcode reader, Value object) {
@@ -104,7 +100,7 @@ void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b) {
       return WatchPart(vm, list, static_cast<int64_t>(ResolveIndex(list, b.number())));
     }
     case Reads::kKey:
-      return WatchKey(vm, *a.pointer<Cell>(), b, reader);
+      return WatchKey(vm, *a.pointer<Cell>(), b);
     case Reads::kLength:
       return WatchPart(vm, *a.pointer<Cell>(), Conditions::kLength);
     case Reads::kItemsOfA:
@@ -113,8 +109,8 @@ void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b) {
     case Reads::kItemsOfB:
       return WatchItems(vm, *b.pointer<Cell>());
     case Reads::kContents:
-      WatchContents(vm, a, reader);
-      return WatchContents(vm, b, reader);
+      WatchContents(vm, a);
+      return WatchContents(vm, b);
     case Reads::kObject:
       return WatchObject(vm, ObjectReadBy(reader, a));
     case Reads::kProcess:

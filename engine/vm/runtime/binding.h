@@ -23,13 +23,26 @@ namespace manyrun::vm {
 struct Layout {
   struct Object {
     int32_t declaration;
-    std::string name;
+    std::string name;               // Empty if it has none.
+    std::vector<double> quantiles;  // Those of a Tally.
     bool operator==(const Object&) const = default;
+  };
+
+  // The range of `metrics` that an output gives.
+  struct Output {
+    size_t first;
+    size_t count;
+    // It returns a dict, but has not yet been seen to. Until then it has one undefined metric.
+    bool lacks_keys;
+    bool operator==(const Output&) const = default;
   };
 
   std::vector<Object> objects;      // In the order that they are made.
   std::vector<MetricInfo> metrics;  // Those of processes, then objects, then the outputs.
   std::vector<MetricInfo> series;
+  std::vector<Output> outputs;
+  // The top level draws nothing, so that every replication makes these objects in this order.
+  bool objects_are_fixed = false;
   absl::flat_hash_map<std::string, size_t> place_of_metric;
 };
 

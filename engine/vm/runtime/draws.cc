@@ -9,16 +9,24 @@
 
 namespace manyrun::vm {
 
-Draws::Draws(const Program& program)
-    : program_(program),
-      streams_(program.stream_keys.size()),
-      arrivals_made_(program.stream_keys.size()) {
+Draws::Draws(const Program& program, MemoryBudget& budget)
+    : program_(program), streams_(program.stream_keys.size()), keyed_streams_(budget) {
+  const auto is_keyed = [](const DrawSite& site) { return !site.keyed_distribution.empty(); };
+  const bool has_keyed_sites = std::ranges::any_of(program.sites, is_keyed);
   std::vector<int> sites_of_stream(streams_.size());
-  for (const DrawSite& site : program.sites) ++sites_of_stream[site.stream];
+  for (const DrawSite& site : program.sites) {
+    if (!is_keyed(site)) ++sites_of_stream[site.stream];
+  }
   sites_.reserve(program.sites.size());
   for (const DrawSite& site : program.sites) {
-    sites_.push_back(
-        {.is_steady = sites_of_stream[site.stream] == 1, .stream = &streams_[site.stream]});
+    if (is_keyed(site)) {
+      sites_.push_back({.is_steady = false, .distribution = KeyOfName(site.keyed_distribution)});
+      continue;
+    }
+    sites_.push_back({.is_steady = sites_of_stream[site.stream] == 1,
+                      .stream = &streams_[site.stream],
+                      .key = program.stream_keys[site.stream]});
+    if (has_keyed_sites) fixed_sites_.emplace(sites_.back().key, &sites_.back());
   }
 }
 
@@ -28,8 +36,8 @@ void Draws::Reset(const StreamAddress& replication) {
   for (size_t i = 0; i < streams_.size(); ++i) {
     address.site = program_.stream_keys[i];
     streams_[i].Reset(address);
-    arrivals_made_[i] = 0;
   }
+  keyed_streams_.Reset();
   for (Site& site : sites_) {
     const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
     site.draws_ahead = site.is_steady && drawn >= kMinDrawsToBatch;
@@ -73,10 +81,37 @@ void Draws::SetUpWeights(Site& site, const Cell& weights) {
   if ((weights.watchers & Cell::kFrozen) != 0) site.frozen_weights = &weights;
 }
 
+void Draws::SelectStream(int32_t site_index, uint64_t key) {
+  Site& site = sites_[site_index];
+  // The stream's true key takes longer to work out, so that is done only once.
+  const auto selected = keyed_streams_.Select(key ^ site.distribution, [&] {
+    StreamAddress address = replication_;
+    address.site = KeyedSiteKey(key, program_.sites[site_index].keyed_distribution);
+    return KeyedStreams::Source{address, ShareFixedStream(address.site)};
+  });
+  site.stream = selected.stream;
+  site.key = selected.key;
+}
+
+// The stream of the sites whose `stream=` is a literal with this key. Null if there are none.
+Stream* Draws::ShareFixedStream(uint64_t key) {
+  const auto found = fixed_sites_.find(key);
+  if (found == fixed_sites_.end()) return nullptr;
+  found->second->StopDrawingAhead();
+  return found->second->stream;
+}
+
+bool Draws::HasDrawn() const {
+  return std::ranges::any_of(
+      sites_, [](const Site& site) { return site.drawn_singly + site.ahead.taken() > 0; });
+}
+
+// Nothing draws from the stream of an `arrivals` call, so its position is free to count the calls.
 StreamAddress Draws::NewArrivalStream(int32_t site_index) {
-  const int32_t stream = program_.sites[site_index].stream;
+  const Site& site = sites_[site_index];
   StreamAddress address = replication_;
-  address.site = SubsiteKey(program_.stream_keys[stream], arrivals_made_[stream]++);
+  address.site = SubsiteKey(site.key, site.stream->position());
+  site.stream->MoveTo(site.stream->position() + 1);
   return address;
 }
 

@@ -7,12 +7,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/program.h"
+#include "engine/process/pool.h"
 #include "engine/process/work_counter.h"
 #include "engine/random/distributions.h"
 #include "engine/random/draws_ahead.h"
 #include "engine/random/stream.h"
 #include "engine/vm/runtime/distribution_cache.h"
+#include "engine/vm/runtime/keyed_streams.h"
 #include "engine/vm/values/cell.h"
 
 namespace manyrun {
@@ -29,7 +32,7 @@ namespace manyrun::vm {
 // time. The numbers drawn are the same either way.
 class Draws {
  public:
-  explicit Draws(const Program& program);
+  Draws(const Program& program, MemoryBudget& budget);
 
   void Reset(const StreamAddress& replication);
 
@@ -55,6 +58,12 @@ class Draws {
                              : ChooseIndex(site, values.size, weights, work);
     return values.items[index];
   }
+
+  // Sets the stream of a keyed site, for its next draw. `key` comes from StreamKeyOf.
+  void SelectStream(int32_t site_index, uint64_t key);
+
+  // Whether anything has been drawn since Reset, arrivals aside.
+  bool HasDrawn() const;
 
   // A stream that no other `arrivals` call has.
   StreamAddress NewArrivalStream(int32_t site_index);
@@ -98,6 +107,8 @@ class Draws {
     bool is_steady;            // It has its stream to itself, and has never had to rewind it.
     bool draws_ahead = false;  // Whether it draws in batches in this replication.
     Stream* stream;
+    uint64_t key;           // That of `stream`.
+    uint64_t distribution;  // For a keyed site: a hash of its distribution's name.
     int64_t drawn_singly = kMinDrawsToBatch;
     // The bits of the arguments that `ahead` was filled with.
     std::array<uint64_t, 4> arguments = {};
@@ -121,15 +132,18 @@ class Draws {
     return site.DrawSlowPath(SetUp<D>(arguments...), arguments...);
   }
 
+  Stream* ShareFixedStream(uint64_t key);
   static size_t ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work);
   static void SetUpWeights(Site& site, const Cell& weights);
 
   const Program& program_;
   StreamAddress replication_;
   std::vector<Stream> streams_;
-  std::vector<uint64_t> arrivals_made_;  // For each stream, how many `arrivals` calls have used it.
   std::vector<Site> sites_;
   DistributionCache distributions_;
+  KeyedStreams keyed_streams_;
+  // By key, a site of each stream that the program fixes. Empty unless some site is keyed.
+  absl::flat_hash_map<uint64_t, Site*> fixed_sites_;
 };
 
 }  // namespace manyrun::vm

@@ -1,22 +1,22 @@
 #include "engine/vm/runtime/object_factory.h"
 
 #include <cmath>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "engine/metrics/builtin_meters.h"
 #include "engine/objects/container.h"
 #include "engine/objects/signal.h"
 #include "engine/replication/model_error.h"
+#include "engine/vm/runtime/name_text.h"
 #include "engine/vm/values/arithmetic.h"
+#include "engine/vm/values/string_table.h"
 
 namespace manyrun::vm {
 namespace {
 
-[[noreturn]] void FailObjectsDiffer() {
-  FailWithHint("make the number of objects depend on parameters and constants only",
-               "this replication does not make the same objects as the first");
-}
+constexpr int64_t kStepsToMakeObject = 64;
 
 Resource::Preemption PreemptionOf(Preempt preempt) {
   switch (preempt) {
@@ -33,10 +33,33 @@ Resource::Preemption PreemptionOf(Preempt preempt) {
 
 }  // namespace
 
-void ObjectFactory::Reset(const Layout* layout) {
-  layout_ = layout;
-  declared_.clear();
-  if (!names_.empty()) names_.clear();
+void ObjectFactory::Reset(const Layout* layout, const Rehearsal* rehearsal) {
+  namer_.Reset(layout, rehearsal);
+  is_top_level_ = true;
+}
+
+template <typename Object, typename... Arguments>
+Value ObjectFactory::NewWaitable(int32_t declaration, const Arguments&... arguments) {
+  if (is_top_level_) {
+    auto& object = world_.Make<Object>(world_.scheduler(), world_.conditions(), arguments...);
+    namer_.Add(declaration, object, &object);
+    return ValueOf(object);
+  }
+  world_.scheduler().work().Spend(kStepsToMakeObject);
+  // Garbage must not count towards the limit.
+  world_.is_at_object_limit() ? heap_.Collect() : heap_.CountAllocation(sizeof(Object));
+  auto& object =
+      world_.MakeTransient<Object>(world_.scheduler(), world_.conditions(), arguments...);
+  object.name = namer_.PlaceholderOf(declaration);
+  return ValueOf(object);
+}
+
+void ObjectFactory::RequireTopLevel(const char* kind) const {
+  if (is_top_level_) return;
+  FailWithHint(
+      "make it at top level, or in a function or constructor that the top level calls",
+      "a {} cannot be made during a run: a model's metrics are fixed once the top level has ended",
+      kind);
 }
 
 Value ObjectFactory::NewResource(int32_t declaration, Value capacity, bool overtime,
@@ -48,27 +71,21 @@ Value ObjectFactory::NewResource(int32_t declaration, Value capacity, bool overt
       .overtime = overtime,
       .may_go_down = image_.Uses(Opcode::kDown),
       .may_grow = image_.Uses(Opcode::kSetCapacity)};
-  auto& resource = world_.Make<Resource>(world_.scheduler(), world_.conditions(), options);
-  return Declare(declaration, resource, &resource);
+  return NewWaitable<Resource>(declaration, options);
 }
 
 Value ObjectFactory::NewContainer(int32_t declaration, double capacity, double initial) {
-  auto& container =
-      world_.Make<Container>(world_.scheduler(), world_.conditions(), capacity, initial);
-  return Declare(declaration, container, &container);
+  return NewWaitable<Container>(declaration, capacity, initial);
 }
 
 Value ObjectFactory::NewStore(int32_t declaration, double capacity) {
-  auto& store = world_.Make<Store>(world_.scheduler(), world_.conditions(), capacity);
-  return Declare(declaration, store, &store);
+  return NewWaitable<Store>(declaration, capacity);
 }
 
-Value ObjectFactory::NewSignal(int32_t declaration) {
-  return Declare(declaration, world_.Make<Signal>(world_.scheduler(), world_.conditions()),
-                 nullptr);
-}
+Value ObjectFactory::NewSignal(int32_t declaration) { return NewWaitable<Signal>(declaration); }
 
 Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
+  RequireTopLevel("Tally");
   std::vector<double> shares;
   if (const Cell* const list = quantiles.pointer<Cell>()) {
     // Each quantile becomes a metric with a name, which takes memory.
@@ -80,17 +97,24 @@ Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
       shares.push_back(share.number());
     }
   }
-  return Declare(declaration, world_.Make<Tally>(std::move(shares)), nullptr);
+  auto& tally = world_.Make<Tally>(std::move(shares));
+  namer_.Add(declaration, tally, nullptr, tally.quantiles());
+  return ValueOf(tally);
 }
 
 Value ObjectFactory::NewCounter(int32_t declaration) {
-  return Declare(declaration, world_.Make<Counter>(), nullptr);
+  RequireTopLevel("Counter");
+  auto& counter = world_.Make<Counter>();
+  namer_.Add(declaration, counter, nullptr);
+  return ValueOf(counter);
 }
 
 Value ObjectFactory::NewLevel(int32_t declaration, double initial) {
+  RequireTopLevel("Level");
   if (std::isnan(initial)) FailBadNumber("a level", "a number", initial);
   auto& level = world_.Make<ObservableLevel>(world_.scheduler(), world_.conditions(), initial);
-  return Declare(declaration, level, &level);
+  namer_.Add(declaration, level, &level);
+  return ValueOf(level);
 }
 
 Value ObjectFactory::NewSchedule(const Cell& values, Value step, Value period) {
@@ -115,46 +139,12 @@ Value ObjectFactory::NewSchedule(const Cell& values, Value step, Value period) {
   return ValueOf(schedule);
 }
 
-Value ObjectFactory::Declare(int32_t declaration, Meter& object, Observable* observable) {
-  if (layout_ == nullptr) {
-    object.name = {};
-  } else {
-    const size_t place = declared_.size();
-    if (place == layout_->objects.size() || layout_->objects[place].declaration != declaration) {
-      FailObjectsDiffer();
-    }
-    object.name = layout_->objects[place].name;
-  }
-  declared_.push_back({declaration, &object});
-  if (image_.program().declarations[declaration].report) world_.recorder().Add(&object);
-  if (observable != nullptr && world_.scheduler().tracing()) observable->TraceGauges();
-  return ValueOf(object);
-}
-
-void ObjectFactory::NameWithin(Value value, const std::string& name) {
-  world_.scheduler().work().SpendWithoutPause(32);
-  if (value.Is(Value::Kind::kObject)) {
-    Meter& object = *value.pointer<Meter>();
-    if (object.name.empty()) object.name = names_.emplace_back(name);
-  } else if (value.Is(Value::Kind::kCell)) {
-    const Cell& cell = *value.pointer<Cell>();
-    for (size_t i = 0; i < cell.size; ++i) {
-      if (!cell.items[i].is_number()) NameWithin(cell.items[i], absl::StrCat(name, "[", i, "]"));
-    }
-  }
-}
-
-std::vector<Layout::Object> ObjectFactory::Found() const {
-  std::vector<Layout::Object> found;
-  found.reserve(declared_.size());
-  for (const auto [declaration, object] : declared_) {
-    found.push_back({declaration, std::string(object->name)});
-  }
-  return found;
-}
-
-void ObjectFactory::CheckComplete() const {
-  if (layout_ != nullptr && declared_.size() != layout_->objects.size()) FailObjectsDiffer();
+void ObjectFactory::SetName(Meter& object, Value name) {
+  if (name.Is(Value::Kind::kNone)) return;
+  const std::string_view text = TextOf(name);
+  if (is_top_level_ || object.place < 0) return namer_.SetName(object, text);
+  CheckName(text);
+  world_.transients().Rename(object, text);
 }
 
 }  // namespace manyrun::vm

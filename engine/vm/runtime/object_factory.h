@@ -1,19 +1,17 @@
 #ifndef MANYRUN_ENGINE_VM_RUNTIME_OBJECT_FACTORY_H_
 #define MANYRUN_ENGINE_VM_RUNTIME_OBJECT_FACTORY_H_
 
-#include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <string>
-#include <vector>
 
 #include "engine/bytecode/program.h"
 #include "engine/metrics/meter.h"
 #include "engine/objects/world.h"
 #include "engine/process/value.h"
 #include "engine/vm/runtime/binding.h"
+#include "engine/vm/runtime/object_namer.h"
 #include "engine/vm/runtime/program_image.h"
 #include "engine/vm/values/cell_operations.h"
+#include "engine/vm/values/heap.h"
 
 namespace manyrun::vm {
 
@@ -29,14 +27,19 @@ template <typename Object>
 
 inline Value ValueOf(const Meter& object) { return {Value::Kind::kObject, &object}; }
 
-// Makes a model's objects from the arguments of their constructors, and names them.
+// Makes a model's objects from the arguments of their constructors. Those that the top level makes
+// are named, and last to the end. Those made later have no metrics, and are garbage collected,
+// except for schedules, which have events of their own.
 class ObjectFactory {
  public:
-  ObjectFactory(const ProgramImage& image, World& world) : image_(image), world_(world) {}
+  ObjectFactory(const ProgramImage& image, World& world, Heap& heap)
+      : image_(image), world_(world), heap_(heap), namer_(image.program(), world) {}
 
-  // Objects take their names from `layout`. If that is null, as in a survey, they get their names
-  // from Name, and Found lists them.
-  void Reset(const Layout* layout);
+  // See ObjectNamer::Reset.
+  void Reset(const Layout* layout, const Rehearsal* rehearsal);
+  void EndTopLevel() { is_top_level_ = false; }
+
+  ObjectNamer& namer() { return namer_; }
 
   Value NewResource(int32_t declaration, Value capacity, bool overtime, Preempt preempt);
   Value NewContainer(int32_t declaration, double capacity, double initial);
@@ -47,30 +50,19 @@ class ObjectFactory {
   Value NewLevel(int32_t declaration, double initial);
   Value NewSchedule(const Cell& values, Value step, Value period);
 
-  // Names the new objects in a value that is being assigned to `name`.
-  void Name(Value value, const std::string& name) {
-    if (layout_ == nullptr) NameWithin(value, name);
-  }
-
-  std::vector<Layout::Object> Found() const;
-
-  // At the end of the top level: fails the model unless it has made all of the layout's objects.
-  void CheckComplete() const;
+  // For `name=`. `name` is a string, or None for no name.
+  void SetName(Meter& object, Value name);
 
  private:
-  struct Declared {
-    int32_t declaration;
-    const Meter* object;
-  };
-
-  Value Declare(int32_t declaration, Meter& object, Observable* observable);
-  void NameWithin(Value value, const std::string& name);
+  template <typename Object, typename... Arguments>
+  Value NewWaitable(int32_t declaration, const Arguments&... arguments);
+  void RequireTopLevel(const char* kind) const;
 
   const ProgramImage& image_;
   World& world_;
-  const Layout* layout_ = nullptr;
-  std::vector<Declared> declared_;
-  std::deque<std::string> names_;
+  Heap& heap_;
+  ObjectNamer namer_;
+  bool is_top_level_ = true;
 };
 
 }  // namespace manyrun::vm

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <new>
+#include <ranges>
 #include <span>
+#include <string_view>
+#include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/compile_limits.h"
 
 namespace manyrun::vm {
@@ -14,45 +17,49 @@ static_assert(language::kMaxStackSize + sizeof(Process) / sizeof(Value) <=
 
 Runtime::Runtime(const ProgramImage& image)
     : image(image),
-      heap(scheduler(), image.constant_strings(), [this] { MarkRoots(); }),
+      heap(scheduler(), image.constant_strings(), HeapHooks()),
       values(image.program(), heap, world.conditions(), scheduler()),
       cells(values),
       strings(values),
-      draws(image.program()),
-      objects(image, world),
+      draws(image.program(), scheduler().budget()),
+      objects(image, world, heap),
       statics_(image.statics()),
-      static_watchers_(statics_.size()) {
+      static_watchers_(statics_.size()),
+      script_(
+          std::ranges::max(program().functions | std::views::transform(&Function::stack_size))) {
+  for (const int32_t method : MethodsOf(program())) {
+    method_registers_ = std::max<size_t>(method_registers_, program().functions[method].stack_size);
+  }
+  absl::flat_hash_map<std::string_view, ProcessType*> first_of_name;
   for (const Function& function : program().functions) {
-    script_registers_ = std::max(script_registers_, function.stack_size);
     ProcessType*& type = type_of_function.emplace_back();
     if (!function.is_process) continue;
     const ProcessType::Shape shape = {image.EntryOf(function), function.arity, function.stack_size,
                                       function.is_endless};
     type = &types_.emplace_back(shape, scheduler().budget());
     type->name = function.name;
+    const auto [first, is_first] = first_of_name.emplace(function.name, type);
+    is_first ? reporting_types_.push_back(type) : first->second->Include(*type);
   }
   jit = {.statics = statics(), .static_watchers = static_watchers(), .draw_sites = draws.sites()};
-  script_record_ =
-      std::make_unique<std::byte[]>(sizeof(Process) + script_registers_ * sizeof(Value));
 }
 
 void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_t replication,
-                    Evaluator& evaluator, const TraceSink* sink) {
+                    Evaluator& evaluator, const TraceSink* sink, const Rehearsal* rehearsal) {
   this->binding = &binding;
   heap.Reset();
   world.Reset(settings, evaluator, sink);
-  objects.Reset(binding.layout.get());
+  objects.Reset(binding.layout.get(), rehearsal);
   draws.Reset(ReplicationAddress(settings.seed, replication, settings.antithetic));
-  for (ProcessType& type : types_) {
-    type.Reset();
-    world.recorder().Add(&type);
-  }
+  for (ProcessType& type : types_) type.Reset();
+  for (ProcessType* type : reporting_types_) world.recorder().Add(type);
   const Value* const first_values = image.statics().data() + statics_.size();
   for (const Operand global : image.globals()) {
     statics()[global] = first_values[global];
     static_watchers()[global] = 0;
   }
-  std::fill_n(script().registers(), script_registers_, Value(0.0));
+  script_.Clear();
+  if (!method_records_.empty()) method_records_.clear();
   best_key = Value(0.0);
   in_output = false;
   now_ = &scheduler().engine().Now();
@@ -60,13 +67,22 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   if (!defaults.empty()) defaults.clear();
 }
 
-Process& Runtime::StartScript(const Function& function) {
-  Process& process = *new (script_record_.get()) Process{};
-  process.state = Actor::State::kRunning;
-  process.flags = Process::kScript;
-  process.frame = process.SlotOf(process.registers());
-  process.resume = image.EntryOf(function);
-  return process;
+ScriptRecord& Runtime::MethodRecord(size_t depth) {
+  if (depth == method_records_.size()) {
+    ScriptRecord record(method_registers_);
+    scheduler().budget().Charge(static_cast<int64_t>(record.bytes()));
+    method_records_.push_back(std::move(record));
+  }
+  return method_records_[depth];
+}
+
+Heap::Hooks Runtime::HeapHooks() {
+  return {.mark_roots = [this] { MarkRoots(); },
+          .mark_values_in =
+              [this](const Meter& object) {
+                world.transients().ForEachValueIn(object, [this](Value item) { heap.Mark(item); });
+              },
+          .sweep_objects = [this] { world.SweepTransients(); }};
 }
 
 // All the registers of a live process are marked, even those that it no longer needs, so that no
@@ -74,16 +90,27 @@ Process& Runtime::StartScript(const Function& function) {
 void Runtime::MarkRoots() {
   const auto mark = [this](Value value) { heap.Mark(value); };
   for (const Operand global : image.globals()) mark(statics()[global]);
-  std::ranges::for_each(std::span(script().registers(), script_registers_), mark);
+  const bool has_transients = world.transients().size() > 0;
+  // A process need not keep in a register what it holds or waits for.
+  const auto mark_claims = [&](const Process& process) {
+    for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+      if (const Meter* const object = claim->target->AsObject()) mark(ValueOf(*object));
+    }
+  };
+  std::ranges::for_each(script_.registers(), mark);
+  if (has_transients) mark_claims(script_.process());
+  for (ScriptRecord& record : method_records_) std::ranges::for_each(record.registers(), mark);
   for (const ProcessType& type : types_) {
     type.pool().ForEach<Process>([&](Process& process) {
       for (Value& value : std::span(process.registers(), type.shape().registers)) {
         if (process.state == Actor::State::kFree) value = Value(0.0);
         mark(value);
       }
+      if (has_transients && process.state != Actor::State::kFree) mark_claims(process);
     });
   }
   world.ForEachValue(mark);
+  world.transients().ForEachToBeServed([&](const Meter& object) { mark(ValueOf(object)); });
   mark(best_key);
 }
 

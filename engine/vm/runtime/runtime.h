@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -19,6 +18,7 @@
 #include "engine/vm/runtime/jit_code.h"
 #include "engine/vm/runtime/object_factory.h"
 #include "engine/vm/runtime/program_image.h"
+#include "engine/vm/runtime/script_record.h"
 #include "engine/vm/values/cell_operations.h"
 #include "engine/vm/values/heap.h"
 #include "engine/vm/values/string_operations.h"
@@ -41,10 +41,13 @@ class Runtime {
 
   // `binding` must last as long as the replication. If it has no layout, this run is a survey.
   void Reset(const Binding& binding, const RunSettings& settings, uint64_t replication,
-             Evaluator& evaluator, const TraceSink* sink);
+             Evaluator& evaluator, const TraceSink* sink, const Rehearsal* rehearsal = nullptr);
 
   // Prepares a script: the top level or an output, run as a process that no metric counts.
-  Process& StartScript(const Function& function);
+  Process& StartScript(const Function& function) { return script_.Start(image.EntryOf(function)); }
+
+  // The record for a method that is called while `depth` others are under way.
+  ScriptRecord& MethodRecord(size_t depth);
 
   ProcessScheduler& scheduler() { return world.scheduler(); }
   WorkCounter& work() { return world.scheduler().work(); }
@@ -75,7 +78,8 @@ class Runtime {
   JitContext jit;
   Exit exit = {};
   bool in_output = false;
-  uint8_t watcher = 0;  // The Watcher for what the running callback reads, or 0.
+  uint8_t watcher = 0;            // The Watcher for what the running callback reads, or 0.
+  Process* evaluating = nullptr;  // The record on which a callback or method is running, if any.
   Value script_result;
   Value callback_result;
   // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
@@ -86,15 +90,17 @@ class Runtime {
  private:
   friend struct manyrun::FieldsForMachineCode;
 
-  Process& script() { return *reinterpret_cast<Process*>(script_record_.get()); }
+  Heap::Hooks HeapHooks();
   void MarkRoots();
 
   const double* now_ = nullptr;
   std::vector<Value> statics_;
   std::vector<uint8_t> static_watchers_;
   std::deque<ProcessType> types_;
-  int script_registers_ = 0;
-  std::unique_ptr<std::byte[]> script_record_;
+  std::vector<ProcessType*> reporting_types_;  // The first of each name.
+  ScriptRecord script_;
+  size_t method_registers_ = 0;
+  std::deque<ScriptRecord> method_records_;
 };
 
 inline const Instruction* ResumePoint(const Process& process) {

@@ -248,7 +248,8 @@ std::optional<size_t> CellOperations::Find(const Cell& cell, Value item) {
         std::ranges::find(cell.span(), item.number(), [](Value other) { return other.number(); }) -
         cell.span().begin();
   } else {
-    // The size is read afresh, since an `__eq__` may change the list.
+    // The size is read afresh, since an `__eq__` may change the list, or drop it.
+    const Heap::Root root(heap_, cell.AsValue());
     while (position < cell.size && !EqualItems(context_, cell.items[position], item)) ++position;
   }
   Spend(position);

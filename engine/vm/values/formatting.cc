@@ -31,14 +31,6 @@ class ValueWriter {
   std::string Take() { return std::move(text_); }
 
   void WriteFormat(const Format& format, const Value* values) {
-    // A method may run on the registers that hold the values.
-    std::optional<Heap::Root> root;
-    if (context_.has_methods) {
-      Cell& copy = context_.heap.NewCell(kTupleShape, format.specs.size());
-      std::copy_n(values, copy.size, copy.items);
-      root.emplace(context_.heap, copy.AsValue());
-      values = copy.items;
-    }
     text_ += format.pieces.front();
     for (size_t i = 0; i < format.specs.size(); ++i) {
       if (i < format.choices.size() && !format.choices[i].empty()) {
@@ -107,8 +99,10 @@ class ValueWriter {
   }
 
   void WriteText(std::string_view text, bool is_quoted) {
-    const std::string_view kept =
-        cutoff_ ? text.substr(0, OffsetOfCharacter(text, *cutoff_)) : text;
+    std::string_view kept = text;
+    if (cutoff_) {
+      kept = text.substr(0, OffsetOfCharacter(text, *cutoff_ - std::min(*cutoff_, text_.size())));
+    }
     if (is_quoted) {
       if (!cutoff_) context_.Spend(4 * kept.size());
       text_ += Quoted(kept);
@@ -251,7 +245,7 @@ Value FormatString(ValueContext& context, const Format& format, const Value* val
 Value FormatWith(ValueContext& context, Value value, std::string_view spec) {
   context.Spend(spec.size());
   ValueWriter writer(context, std::nullopt);
-  writer.WriteGap(value, spec, /*is_repr=*/false);
+  writer.WriteGap(value, std::string(spec), /*is_repr=*/false);  // A method could free `spec`.
   return context.heap.Intern(writer.Take());
 }
 

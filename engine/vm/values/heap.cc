@@ -16,15 +16,14 @@ int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value
 
 }  // namespace
 
-Heap::Heap(ProcessScheduler& scheduler, const StringTable& constants,
-           std::function<void()> mark_roots)
+Heap::Heap(ProcessScheduler& scheduler, const StringTable& constants, Hooks hooks)
     : cells_(sizeof(Cell), scheduler.budget()),
       buffer_pools_{Pool(BytesOf(kPooledCapacities[0]), scheduler.budget()),
                     Pool(BytesOf(kPooledCapacities[1]), scheduler.budget())},
       handle_pool_(sizeof(ProcessHandle), scheduler.budget(), sizeof(ProcessHandle*)),
       constants_(constants),
       scheduler_(scheduler),
-      mark_roots_(std::move(mark_roots)) {}
+      hooks_(std::move(hooks)) {}
 
 void Heap::FreeAll() {
   if (buffer_bytes_ > 0) {
@@ -39,12 +38,11 @@ void Heap::FreeAll() {
   cells_.Reset();
   for (Pool& pool : buffer_pools_) pool.Reset();
   handle_pool_.Reset();
-  allowance_ = kMinAllowance;
 }
 
 ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
   if ((process.flags & Process::kHasHandle) == 0) {
-    if ((allowance_ -= sizeof(ProcessHandle)) < 0) Collect();
+    CountAllocation(sizeof(ProcessHandle));
     handles_.push_back(new (handle_pool_.Allocate())
                            ProcessHandle(scheduler_, conditions, process));
   }
@@ -127,9 +125,14 @@ void Heap::ScanCells() {
 }
 
 void Heap::Collect() {
-  mark_roots_();
+  hooks_.mark_roots();
   for (const Value value : temporaries_) Mark(value);
-  ScanCells();
+  for (ScanCells(); !unscanned_objects_.empty(); ScanCells()) {
+    const Meter& object = *unscanned_objects_.back();
+    unscanned_objects_.pop_back();
+    hooks_.mark_values_in(object);
+  }
+  hooks_.sweep_objects();
   Sweep();
 
   // The next collection comes after allocating in proportion to this one's work, but sooner as

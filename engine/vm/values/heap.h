@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/metrics/meter.h"
 #include "engine/process/conditions.h"
 #include "engine/process/pool.h"
 #include "engine/process/process_handle.h"
@@ -39,8 +40,16 @@ class Heap {
     Heap& heap_;
   };
 
-  // `mark_roots` calls Mark on every root. `constants` are the program's strings.
-  Heap(ProcessScheduler& scheduler, const StringTable& constants, std::function<void()> mark_roots);
+  // The parts of a collection that concern what lies outside the heap.
+  struct Hooks {
+    std::function<void()> mark_roots;  // Calls Mark on every root.
+    // These are for the simulation objects that are made during a run.
+    std::function<void(const Meter&)> mark_values_in;
+    std::function<void()> sweep_objects;
+  };
+
+  // `constants` are the program's strings.
+  Heap(ProcessScheduler& scheduler, const StringTable& constants, Hooks hooks);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   ~Heap() { Reset(); }
@@ -48,13 +57,21 @@ class Heap {
   // Frees everything, for a new replication.
   void Reset() {
     if (cells_.records() > 0 || strings_.size() > 0 || !handles_.empty()) FreeAll();
+    allowance_ = kMinAllowance;
   }
+
+  // To be called before making something that is collected, and so may collect.
+  void CountAllocation(size_t bytes) {
+    if ((allowance_ -= static_cast<int64_t>(bytes)) < 0) [[unlikely]] {
+      Collect();
+    }
+  }
+
+  void Collect();
 
   // The caller fills in the items before it allocates again.
   Cell& NewCell(int shape, size_t size) {
-    if ((allowance_ -= sizeof(Cell)) < 0) [[unlikely]] {
-      Collect();
-    }
+    CountAllocation(sizeof(Cell));
     Cell& cell = *new (cells_.Allocate()) Cell;
     cell.size = 0;
     cell.shape = static_cast<uint16_t>(shape);
@@ -98,6 +115,7 @@ class Heap {
     if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
     if (value.Is(Value::Kind::kString)) MarkString(*value.pointer<String>());
     if (value.Is(Value::Kind::kProcess)) value.pointer<ProcessHandle>()->marked = true;
+    if (value.Is(Value::Kind::kObject)) MarkObject(*value.pointer<Meter>());
   }
 
  private:
@@ -115,7 +133,6 @@ class Heap {
   Value* NewBuffer(size_t capacity);
   void FreeBuffer(const Cell& cell);
   void FreeAll();
-  void Collect();
   void MarkCell(Cell& cell) {
     if (cell.color != Cell::Color::kUnreached) return;
     cell.color = Cell::Color::kReached;
@@ -123,6 +140,11 @@ class Heap {
   }
   static void MarkString(String& string) {
     if (!string.is_reached) string.is_reached = true;  // Other threads may be reading a constant.
+  }
+  void MarkObject(Meter& object) {
+    if (object.is_reached) return;
+    object.is_reached = true;
+    unscanned_objects_.push_back(&object);
   }
   void ScanCells();
   void Sweep();
@@ -136,10 +158,11 @@ class Heap {
   StringTable strings_;
   std::vector<Value> temporaries_;  // Those of each Root.
   std::vector<Cell*> unscanned_;    // The cells that are marked, but whose items are not yet.
-  int64_t buffer_bytes_ = 0;        // The bytes in buffers that do not come from pools.
+  std::vector<const Meter*> unscanned_objects_;
+  int64_t buffer_bytes_ = 0;  // The bytes in buffers that do not come from pools.
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
-  std::function<void()> mark_roots_;
+  Hooks hooks_;
 };
 
 }  // namespace manyrun::vm

@@ -1,6 +1,5 @@
 #include "engine/vm/values/value_context.h"
 
-#include <algorithm>
 #include <array>
 
 #include "engine/replication/model_error.h"
@@ -13,10 +12,7 @@ ValueContext::ValueContext(const Program& program, Heap& heap, Conditions& condi
       heap(heap),
       conditions(conditions),
       scheduler(scheduler),
-      has_methods(std::ranges::any_of(program.records, [](const RecordType& type) {
-        return type.less != kNoFunction || type.equals != kNoFunction || type.str != kNoFunction ||
-               type.repr != kNoFunction;
-      })) {}
+      has_methods(!MethodsOf(program).empty()) {}
 
 void Descent::FailTooDeep() {
   FailWithHint(

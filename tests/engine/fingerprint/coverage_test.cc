@@ -59,6 +59,22 @@ bool Executes(const Reference& reference, Opcode opcode) {
   return progress == Progress::kFailed && machine.error().message == "trapped";
 }
 
+// No model's text compiles to these yet, so no reference can have them. One that a reference does
+// execute must leave this list.
+constexpr Opcode kWithoutSyntax[] = {
+    Opcode::kCheckAttribute,
+    Opcode::kCheckNotNone,
+    Opcode::kShapeOf,
+    Opcode::kCallInCycle,
+    Opcode::kReturnInCycle,
+    Opcode::kSetName,
+    Opcode::kSelectStream,
+#define MANYRUN_ENTRY(name, ...) Opcode::k##name,
+    MANYRUN_MATH_OPCODES(MANYRUN_ENTRY) MANYRUN_SEQUENCE_OPCODES(MANYRUN_ENTRY)
+        MANYRUN_STRING_OPCODES(MANYRUN_ENTRY) MANYRUN_DICT_OPCODES(MANYRUN_ENTRY)
+#undef MANYRUN_ENTRY
+};
+
 TEST(References, ExecuteEveryInstructionAndDistribution) {
   constexpr std::pair<Opcode, const char*> kOpcodes[] = {
 #define MANYRUN_ENTRY(name, ...) {Opcode::k##name, #name},
@@ -70,7 +86,8 @@ TEST(References, ExecuteEveryInstructionAndDistribution) {
     // A failure leaves no outcome, and only a trace prints.
     if (entry.first == Opcode::kFail || entry.first == Opcode::kPrint) continue;
     const auto executes = [&](const Reference& model) { return Executes(model, entry.first); };
-    EXPECT_TRUE(std::ranges::any_of(references, executes)) << entry.second;
+    const bool has_syntax = std::ranges::count(kWithoutSyntax, entry.first) == 0;
+    EXPECT_EQ(std::ranges::any_of(references, executes), has_syntax) << entry.second;
   }
 }
 

@@ -28,8 +28,8 @@ Progress Finish(vm::Machine& machine, std::vector<double>& pauses) {
   }
 }
 
-ModelRun RunProgram(const std::shared_ptr<const Program>& program, vm::JitUse jit,
-                    const RunSettings& settings, uint64_t replication) {
+ModelRun RunWith(const std::shared_ptr<const Program>& program, vm::JitUse jit,
+                 const RunSettings& settings, uint64_t replication) {
   ModelRun run;
   const vm::Executable executable(program, jit);
   EXPECT_TRUE(jit == vm::JitUse::kOff || IsTranslatedIfPossible(executable));
@@ -142,8 +142,13 @@ ModelRun RunModel(std::string_view text, const RunSettings& settings, uint64_t r
   if (text.starts_with('\n')) text.remove_prefix(1);
   const Compilation compiled = Compile(text, {.verifies_each_pass = true});
   if (compiled.program == nullptr) return {.error = compiled.errors.front()};
-  ModelRun run = RunProgram(compiled.program, vm::JitUse::kOff, settings, replication);
-  ExpectSame(RunProgram(compiled.program, vm::JitUse::kOn, settings, replication), run);
+  return RunProgram(compiled.program, settings, replication);
+}
+
+ModelRun RunProgram(const std::shared_ptr<const Program>& program, const RunSettings& settings,
+                    uint64_t replication) {
+  ModelRun run = RunWith(program, vm::JitUse::kOff, settings, replication);
+  ExpectSame(RunWith(program, vm::JitUse::kOn, settings, replication), run);
   return run;
 }
 

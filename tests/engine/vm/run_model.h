@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -18,6 +19,8 @@
 #include "engine/replication/trace.h"
 
 namespace manyrun {
+
+struct Program;
 
 inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
@@ -57,6 +60,10 @@ struct ModelRun {
 // of these differ.
 ModelRun RunModel(std::string_view text, const RunSettings& settings = {},
                   uint64_t replication = 0);
+
+// The same for a model that has been compiled.
+ModelRun RunProgram(const std::shared_ptr<const Program>& program, const RunSettings& settings,
+                    uint64_t replication);
 
 }  // namespace manyrun
 

@@ -87,7 +87,7 @@ def main():
 spawn(main))")) {
     run.ExpectError(2, "division by zero");
     std::string route;
-    for (const auto& [function, span] : run.error->calls) {
+    for (const auto& [function, span, omitted] : run.error->calls) {
       route += function + ":" + std::to_string(span.line) + " ";
     }
     EXPECT_EQ(route, "inverse:2 middle:4 outer:6 main:9 ");

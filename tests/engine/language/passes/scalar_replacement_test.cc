@@ -178,7 +178,8 @@ TEST(ScalarReplacement, ChangesNoResult) {
   for (int i = 0; i < kModels; ++i) {
     const std::string model = ModelThatPassesRecords(random);
     const std::string free = absl::StrReplaceAll(model, {{"KEEP(a)", "pass"}, {"KEEP(p)", "pass"}});
-    const std::string kept = absl::StrReplaceAll(model, {{"KEEP", "assert "}});
+    const std::string kept =
+        absl::StrReplaceAll(model, {{"KEEP(a)", "assert a == a"}, {"KEEP(p)", "assert p == p"}});
     ASSERT_TRUE(BuildsRecords(kept));
     wholly_split += BuildsRecords(free) ? 0 : 1;
     const std::vector<std::string> log = RunModel(kept).Log();
