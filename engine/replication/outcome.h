@@ -25,9 +25,6 @@ struct RunLimits {
   int64_t metrics = 500'000;
   int64_t steps_per_instant = 2'000'000'000;   // A step is about one instruction.
   int64_t events_without_end = 1'000'000'000;  // Only without `until` and `max_events`.
-  // This one is no error. A replication that is run only to learn the keys of dict outputs stops
-  // after this many events. The keys may then be wrong, so only a check that runs nothing sets it.
-  uint64_t survey_events = std::numeric_limits<uint64_t>::max();
 };
 
 struct RunSettings {

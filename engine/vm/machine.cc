@@ -1,6 +1,5 @@
 #include "engine/vm/machine.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/vm/deadlock/finder.h"
@@ -190,7 +189,6 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
     if (survey.failure || survey.refusal || !LacksKeys(*survey.layout)) return survey;
     binding.layout = draft_ = std::make_shared<Layout>(*survey.layout);
     survey_ = std::move(survey);
-    settings_.max_events = std::min(settings.max_events, settings.limits.survey_events);
     Begin(0);
     return std::nullopt;
   }
@@ -200,12 +198,10 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
     Begin(replication_ + 1);
     return std::nullopt;
   }
-  // An experiment need not get as far as a later replication, and one cut short proves nothing.
-  const bool was_cut_short = vm_->in_output && outcome().stop_reason == StopReason::kEventLimit &&
-                             settings.limits.survey_events < settings.max_events;
-  if (progress == Progress::kFailed && replication_ == 0 && !was_cut_short) {
+  // An experiment need not get as far as a later replication.
+  if (progress == Progress::kFailed && replication_ == 0) {
     survey_->failure = error_;
-  } else if (!was_cut_short) {
+  } else {
     survey_->refusal = FindRefusalOfMetrics(vm_->program(), *draft_, settings.limits);
   }
   binding.layout = nullptr;

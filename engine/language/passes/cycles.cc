@@ -81,6 +81,7 @@ class CycleFinder {
     const int32_t first = members[0];
     const bool is_cycle =
         members.size() > 1 || std::ranges::count(vertices_[first].callees, first) > 0;
+    if (is_cycle) KeepOneLargeOnEachRound(members);
     // A small function has its own calls inlined before it is inlined itself.
     std::ranges::sort(members, {}, [&](int32_t function) {
       return std::pair(!module_.body(function).is_small, vertices_[function].rank);
@@ -97,6 +98,19 @@ class CycleFinder {
       facts.is_recursive = true;
     }
     open_.resize(start);
+  }
+
+  // A call to a small function counts no work and no depth. Each way round a cycle has a call to a
+  // function that was not lowered before its caller, so those cannot be small.
+  void KeepOneLargeOnEachRound(std::span<const int32_t> members) {
+    for (const int32_t caller : members) {
+      for (const int32_t callee : vertices_[caller].callees) {
+        const Vertex& vertex = vertices_[callee];
+        if (vertex.state == Vertex::kOpen && vertex.rank >= vertices_[caller].rank) {
+          module_.body(callee).is_small = false;
+        }
+      }
+    }
   }
 
   Module& module_;

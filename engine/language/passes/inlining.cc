@@ -169,8 +169,7 @@ void InlineSmallCalls(Module& module, int32_t function) {
     auto edges = std::exchange(graph.blocks[id].edges, {});
     for (size_t i = 0; i < nodes.size(); ++i) {
       const Node& node = graph.nodes[nodes[i]];
-      if (!node.Is(Opcode::kCall) || !module.body(node.immediates[0]).is_small ||
-          node.immediates[0] == function) {
+      if (!node.Is(Opcode::kCall) || !module.body(node.immediates[0]).is_small) {
         graph.blocks[order.back()].nodes.push_back(nodes[i]);
         continue;
       }

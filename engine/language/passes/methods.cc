@@ -41,6 +41,7 @@ void PrepareMethods(Module& module) {
   module.NoteMethods();
   for (const int32_t method : methods) {
     module.body(method).is_required = true;
+    module.body(method).is_small = false;
     module.body(method).has_unknown_callers = true;
   }
   MarkFunctionsThatNeedProcess(module);
