@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -17,12 +16,11 @@
 #include "engine/diagnostics/diagnostic.h"
 #include "engine/replication/outcome.h"
 #include "engine/replication/trace.h"
+#include "engine/stats/estimate.h"
 
 namespace manyrun {
 
 struct Program;
-
-inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
 struct ModelRun {
   using Place = std::source_location;
