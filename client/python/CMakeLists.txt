@@ -7,7 +7,7 @@ file(TOUCH ${package}/v1/__init__.py)
 file(CONFIGURE OUTPUT ${package}/_version.py CONTENT "__version__ = \"@PROJECT_VERSION@\"\n")
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/manyrun ${package}/bin/manyrun SYMBOLIC)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/manyrun CONFIGURE_DEPENDS manyrun/*.py
-     manyrun/py.typed)
+     manyrun/*.pyi manyrun/py.typed)
 foreach(name IN LISTS sources ITEMS dask)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/manyrun/${name} ${package}/${name} SYMBOLIC)
 endforeach()

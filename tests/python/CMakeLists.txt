@@ -8,5 +8,8 @@ function(manyrun_pytest name)
   set_property(TEST ${name} PROPERTY ENVIRONMENT MANYRUN_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 
+add_executable(list_builtins list_builtins.cc)
+target_link_libraries(list_builtins PRIVATE manyrun::language_check)
+
 manyrun_pytest(python --ignore=dask_test.py)
 manyrun_pytest(dask dask_test.py)

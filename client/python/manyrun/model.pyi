@@ -1,0 +1,386 @@
+"""The built-ins of manyrun's model language, for editors and type checkers.
+
+A model may start with `from manyrun.model import *`. It is run by manyrun, never by Python.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
+from math import ceil as ceil
+from math import cos as cos
+from math import exp as exp
+from math import floor as floor
+from math import inf as inf
+from math import isnan as isnan
+from math import log as log
+from math import nan as nan
+from math import pi as pi
+from math import sin as sin
+from math import sqrt as sqrt
+from typing import Any, Generic, Literal, TypeAlias, overload
+
+from typing_extensions import TypeVar, dataclass_transform
+
+_T = TypeVar("_T")
+_Item = TypeVar("_Item", default=Any)
+_Output = TypeVar("_Output", bound=Callable[[], object])
+_StreamKey: TypeAlias = float | str | Enum | tuple[_StreamKey, ...]
+
+# Declarations
+
+def param(default: _T) -> _T:
+    """Declares a value that a spec, `--set` or `--sweep` can change: `beds = param(12)`."""
+
+def output(function: _Output, /) -> _Output:
+    """Makes a metric of what the function returns when a replication has ended."""
+
+@dataclass_transform()
+def record(cls: type[_T], /) -> type[_T]:
+    """The same as `@dataclass`."""
+
+def metric(name: str) -> float:
+    """In an output: this replication's value of a metric, such as "desk.wait.mean"."""
+
+def window() -> float:
+    """In an output: the time from the end of the warm-up to the end of the replication."""
+
+# Processes
+
+class Timeout(Exception):
+    """Raised in a blocking call that is still waiting when its `timeout` has passed."""
+
+class Interrupt(Exception):
+    """Raised in a process by `Process.interrupt`."""
+
+    cause: float
+    """What was passed to `interrupt`."""
+    remaining: float
+    """The time that was left of the `delay` or `use`, or 0 for any other call."""
+
+class Preempted(Exception):
+    """Raised in a process that a resource with `preempt="drop"` evicts."""
+
+    remaining: float
+    """The time that was left of its work."""
+
+class Process:
+    """The handle of a running function, as `spawn` and `me` give it."""
+
+    @property
+    def alive(self) -> bool:
+        """Whether it has not yet ended."""
+
+    def join(self, *, timeout: float = ...) -> None:
+        """Blocks until it has ended."""
+
+    def interrupt(self, cause: float = 0) -> None:
+        """Raises `Interrupt` in it. Does nothing if it has ended."""
+
+def spawn(function: Callable[..., object], /, *args: Any, **keywords: Any) -> Process:
+    """Starts `function(*args)` as a process, which runs once the caller blocks or ends."""
+
+def arrivals(
+    function: Callable[..., object],
+    /,
+    *args: Any,
+    rate: float | Schedule,
+    until: float = ...,
+    stream: _StreamKey = ...,
+) -> None:
+    """Spawns `function(*args)` at random times (a Poisson process), from now until `until`."""
+
+def delay(t: float) -> None:
+    """Blocks for `t` units of time. `delay(inf)` lasts until an interrupt."""
+
+def wait_until(condition: Callable[[], object], *, timeout: float = ...) -> None:
+    """Blocks until the condition is true. It may not read the time, draw or change anything."""
+
+def join_any(processes: Iterable[Process], *, timeout: float = ...) -> Process:
+    """Blocks until one of the processes has ended, and returns that one."""
+
+def now() -> float:
+    """The simulated time."""
+
+def age() -> float:
+    """The time since this process was spawned."""
+
+def me() -> Process:
+    """This process's handle."""
+
+def stop() -> None:
+    """Ends the replication, once the caller blocks or ends."""
+
+# Objects. `name` replaces the path by which metrics name one, and `report=False` leaves them out.
+
+class Schedule:
+    """A value that changes in steps from time 0. It repeats if it has a `period`."""
+
+    @overload
+    def __init__(
+        self,
+        steps: Iterable[tuple[float, float]],
+        period: float | None = None,
+        *,
+        report: bool = True,
+        name: str | None = None,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self,
+        values: Iterable[float],
+        step: float,
+        period: float | None = None,
+        *,
+        report: bool = True,
+        name: str | None = None,
+    ) -> None: ...
+    @property
+    def value(self) -> float:
+        """Its value now."""
+
+class _Waited(float):
+    """The time waited. In a `with`, the units are released however the block is left."""
+
+    def __enter__(self) -> float: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+class Resource:
+    """Identical units, such as clerks or beds, that processes queue for.
+
+    Requests are served by priority, smaller first, and then in order of arrival. With `preempt`, an
+    urgent one evicts a holder. With `overtime=False`, so does a drop in capacity.
+    """
+
+    def __init__(
+        self,
+        capacity: float | Schedule,
+        preempt: Literal["resume", "restart", "drop"] | None = None,
+        overtime: bool = True,
+        *,
+        report: bool = True,
+        name: str | None = None,
+    ) -> None: ...
+    def use(
+        self, duration: float, amount: float = 1, priority: float = 0, *, timeout: float = ...
+    ) -> float:
+        """Seizes, works for `duration`, and releases. Returns the time waited."""
+
+    def seize(self, amount: float = 1, priority: float = 0, *, timeout: float = ...) -> _Waited:
+        """Waits for units and takes them. Returns the time waited. A `with` releases them."""
+
+    def release(self, amount: float = 1) -> None:
+        """Gives back units that this process took."""
+
+    def set_capacity(self, n: float) -> None:
+        """Sets the capacity, until the next such call or the schedule's next step."""
+
+    def down(self) -> None:
+        """Starts a breakdown, during which the capacity is 0."""
+
+    def up(self) -> None:
+        """Ends a breakdown."""
+
+    @property
+    def capacity(self) -> int:
+        """How many units it has now."""
+
+    @property
+    def busy(self) -> int:
+        """How many units are held."""
+
+    @property
+    def free(self) -> int:
+        """How many units are not held. Never negative."""
+
+    @property
+    def queue_length(self) -> int:
+        """How many requests are waiting."""
+
+    @property
+    def busy_time(self) -> float:
+        """The time that its units have been busy since time 0, summed over the units."""
+
+class _Seized(Resource):
+    """The resource that served. In a `with`, its unit is released however the block is left."""
+
+    def __enter__(self) -> Resource: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+def seize_any(
+    resources: Iterable[Resource],
+    priority: float = 0,
+    after: Iterable[float] | None = None,
+    *,
+    timeout: float = ...,
+) -> _Seized:
+    """Takes a unit of whichever resource can give one first, and returns that resource.
+
+    `after` gives, for each resource, how long to wait before joining its queue.
+    """
+
+class Container:
+    """An amount, such as fuel, that any process may add to or take from."""
+
+    def __init__(
+        self,
+        capacity: float = ...,
+        initial: float = 0,
+        *,
+        report: bool = True,
+        name: str | None = None,
+    ) -> None: ...
+    def put(self, amount: float, *, timeout: float = ...) -> None:
+        """Waits until there is room for the whole amount, and adds it."""
+
+    def get(self, amount: float, *, timeout: float = ...) -> None:
+        """Waits until the whole amount is there, and takes it."""
+
+    @property
+    def level(self) -> float:
+        """How much it holds."""
+
+class Store(Generic[_Item]):
+    """Items of one type. `len`, `in` and `for` look at them without taking them."""
+
+    def __init__(
+        self, capacity: float = ..., *, report: bool = True, name: str | None = None
+    ) -> None: ...
+    def put(self, item: _Item, priority: float = 0, *, timeout: float = ...) -> None:
+        """Waits for room, and adds the item. Items leave by priority, and then in order."""
+
+    def get(
+        self,
+        where: Callable[[_Item], object] | None = None,
+        key: Callable[[_Item], Any] | None = None,
+        *,
+        timeout: float = ...,
+    ) -> _Item:
+        """Waits for an item that passes `where`, and takes the one with the smallest `key`."""
+
+    @property
+    def size(self) -> int:
+        """How many items it holds."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[_Item]: ...
+    def __contains__(self, item: object) -> bool: ...
+
+class Signal:
+    """Something that processes can wait for."""
+
+    def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
+    def wait(self, *, timeout: float = ...) -> float:
+        """Blocks until the next `fire`, and returns its value."""
+
+    def fire(self, value: float = 0) -> None:
+        """Wakes every process that is waiting."""
+
+    @property
+    def queue_length(self) -> int:
+        """How many processes are waiting."""
+
+class Tally:
+    """A summary of observations: their count, mean, sd, extremes and any `quantiles`."""
+
+    def __init__(
+        self,
+        quantiles: Iterable[float] | None = None,
+        *,
+        report: bool = True,
+        name: str | None = None,
+    ) -> None: ...
+    def observe(self, x: float) -> None:
+        """Adds an observation."""
+
+class Counter:
+    """A running total."""
+
+    def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
+    def add(self, n: float = 1) -> None:
+        """Adds to the total."""
+
+class Level:
+    """A number that is averaged over time."""
+
+    def __init__(
+        self, initial: float = 0, *, report: bool = True, name: str | None = None
+    ) -> None: ...
+    def set(self, x: float) -> None:
+        """Changes it to `x`."""
+
+    def add(self, x: float) -> None:
+        """Changes it by `x`."""
+
+    @property
+    def value(self) -> float:
+        """Its value now."""
+
+# Draws. Each call in the text has its own stream of random numbers, unless it gives a `stream`.
+# Calls of one distribution with equal keys share a stream.
+
+def random(*, stream: _StreamKey = ...) -> float:
+    """A number between 0 and 1, never exactly either."""
+
+def uniform(low: float, high: float, *, stream: _StreamKey = ...) -> float:
+    """A number between the bounds."""
+
+def randint(low: float, high: float, *, stream: _StreamKey = ...) -> int:
+    """A whole number, with both bounds included."""
+
+def bernoulli(p: float, *, stream: _StreamKey = ...) -> bool:
+    """1 with probability `p`, and otherwise 0."""
+
+def choice(
+    values: Iterable[_T], weights: Iterable[float] | None = None, *, stream: _StreamKey = ...
+) -> _T:
+    """One of the values."""
+
+@overload
+def exponential(mean: float, *, stream: _StreamKey = ...) -> float:
+    """An exponential with this mean."""
+
+@overload
+def exponential(*, rate: float, stream: _StreamKey = ...) -> float:
+    """An exponential with the mean 1 / `rate`."""
+
+def normal(
+    mean: float, sd: float, low: float = ..., high: float = ..., *, stream: _StreamKey = ...
+) -> float:
+    """A normal, truncated to any bounds: a value outside them never occurs."""
+
+@overload
+def lognormal(*, mean: float, sd: float, stream: _StreamKey = ...) -> float:
+    """A lognormal, given by its own mean and standard deviation."""
+
+@overload
+def lognormal(*, mu: float, sigma: float, stream: _StreamKey = ...) -> float:
+    """A lognormal, given by the mean and standard deviation of its logarithm."""
+
+def triangular(low: float, mode: float, high: float, *, stream: _StreamKey = ...) -> float:
+    """A three-point estimate, with a triangular density."""
+
+def pert(low: float, mode: float, high: float, *, stream: _StreamKey = ...) -> float:
+    """A three-point estimate that gives the mode a weight of 4."""
+
+def beta(a: float, b: float, *, stream: _StreamKey = ...) -> float:
+    """A beta, between 0 and 1, with the mean a / (a + b)."""
+
+def gamma(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
+    """A gamma, with the mean shape * scale."""
+
+def erlang(*, k: float, mean: float, stream: _StreamKey = ...) -> float:
+    """The sum of `k` exponential stages. `mean` is the mean of that sum."""
+
+def weibull(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
+    """A Weibull."""
+
+def pareto(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
+    """A Pareto, whose smallest value is `scale`."""
+
+def poisson(mean: float, *, stream: _StreamKey = ...) -> int:
+    """A Poisson count."""
+
+def binomial(n: float, p: float, *, stream: _StreamKey = ...) -> int:
+    """The successes in `n` trials."""
+
+def geometric(p: float, *, stream: _StreamKey = ...) -> int:
+    """The trials up to and including the first success, so at least 1."""

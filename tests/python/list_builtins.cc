@@ -1,0 +1,23 @@
+// Prints the compiler's table of built-ins for stub_test.py, as a line of JSON for each overload.
+
+#include <iostream>
+
+#include "engine/language/check/builtins.h"
+
+int main() {
+  using namespace manyrun::language;
+  for (const Builtin& builtin : AllBuiltins()) {
+    std::cout << std::boolalpha << R"({"receiver": ")"
+              << (builtin.receiver == kNoReceiver ? "" : NameOf(builtin.receiver))
+              << R"(", "name": ")" << builtin.name << R"(", "is_attribute": )"
+              << (builtin.form == Form::kAttribute) << R"(, "positional": )" << builtin.positional
+              << R"(, "is_optional": {)";
+    const char* separator = "";
+    for (const BuiltinParameter& parameter : builtin.parameters) {
+      std::cout << separator << '"' << parameter.name << R"(": )"
+                << parameter.default_value.has_value();
+      separator = ", ";
+    }
+    std::cout << "}}\n";
+  }
+}
