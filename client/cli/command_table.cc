@@ -7,7 +7,7 @@ constexpr char kLocalGroup[] = "Commands";
 constexpr char kSharedGroup[] = "Sharing a server";
 constexpr char kProgramGroup[] = "For other programs";
 
-constexpr Operand kFileOperand{"FILE", "A model (.sim) or a spec (.yaml, .yml, .json)",
+constexpr Operand kFileOperand{"FILE", "A model (.sim, .py) or a spec (.yaml, .yml, .json)",
                                &Options::file, "clinic.sim --until 600"};
 constexpr Operand kIdOperand{"ID", "As 'manyrun list' shows it; its start will do", &Options::id,
                              "3f9a"};

@@ -17,6 +17,7 @@
 #include "absl/strings/str_replace.h"
 #include "client/input/source.h"
 #include "client/text/utf8.h"
+#include "proto/modules.h"
 
 namespace manyrun::client {
 namespace {
@@ -176,6 +177,11 @@ std::string DescribeYamlError(const YAML::Exception& error, std::string_view tex
     return "unexpected ':'; check the indentation, and put text that holds ': ' in quotes";
   }
   if (is_about_layout) return "this does not line up with the lines above; check the indentation";
+  const bool is_in_flow =
+      error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW || error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW;
+  if (is_in_flow && text.substr(at).starts_with('[') && at > 0 && IsNameByte(text[at - 1])) {
+    return "a name with brackets needs quotes here, as in \"beds[North].utilization\"";
+  }
   if (error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW) return "expected ',' or ']'";
   if (error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW) return "expected ',' or '}'";
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quotation mark above is never closed";

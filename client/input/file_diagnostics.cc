@@ -32,6 +32,7 @@ std::optional<Diagnostics> Diagnostics::Of(const absl::Status& status) {
 }
 
 std::string FormatLocation(std::string_view file, const v1::SourceSpan& span) {
+  if (!span.file().empty()) file = span.file();
   if (span.line() <= 0) return std::string(file);
   if (span.column() <= 0) return fmt::format("{}:{}", file, span.line());
   return fmt::format("{}:{}:{}", file, span.line(), span.column());

@@ -23,7 +23,7 @@ struct Diagnostics {
   v1::Rejection list;
 };
 
-// "clinic.sim:12:9", or as much of that as is known.
+// "clinic.sim:12:9", or as much of that as is known. A span in a module names its own file.
 std::string FormatLocation(std::string_view file, const v1::SourceSpan& span);
 
 }  // namespace manyrun::client

@@ -30,6 +30,9 @@ std::string ShortPath(const std::string& path, const std::set<std::string>& same
 
 void PrepareToShare(v1::ExperimentSpec& spec) {
   spec.set_model_name(WithoutFolder(spec.model_name()));
+  for (v1::Module& module : *spec.mutable_modules()) {
+    module.set_file_name(WithoutFolder(module.file_name()));
+  }
 
   std::vector<std::pair<v1::Table*, CsvReference>> from_files;
   std::map<std::string, std::set<std::string>> paths_by_name;
@@ -46,6 +49,15 @@ void PrepareToShare(v1::ExperimentSpec& spec) {
     table->set_origin(origin.Text());
     table->clear_values();
   }
+}
+
+void PrepareToShare(v1::Diagnostic& diagnostic) {
+  const auto shorten = [](auto& place) {
+    if (place.has_span()) place.mutable_span()->set_file(WithoutFolder(place.span().file()));
+  };
+  shorten(diagnostic);
+  std::ranges::for_each(*diagnostic.mutable_calls(), shorten);
+  std::ranges::for_each(*diagnostic.mutable_related(), shorten);
 }
 
 std::string WithoutFolder(const std::string& path) { return path.substr(path.rfind('/') + 1); }

@@ -5,45 +5,31 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "client/input/document.h"
 #include "client/input/file_diagnostics.h"
 #include "client/input/source.h"
-#include "client/text/utf8.h"
+#include "client/spec/model_files.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
 namespace {
-
-absl::Status ReadModel(const std::string& path, SpecFile& file) {
-  v1::ExperimentSpec& spec = file.spec;
-  MANYRUN_LET(model, Source::Read(path));
-  file.files_read.push_back(path);
-  if (absl::StripAsciiWhitespace(model.text).empty()) {
-    return model.ErrorAt(std::nullopt, "the model is empty");
-  }
-  spec.set_model(std::move(model.text));
-  if (spec.model_name().empty()) {
-    spec.set_model_name(ValidUtf8Bytes(path) == path.size() ? path : absl::CHexEscape(path));
-  }
-  return absl::OkStatus();
-}
 
 // Whether `model` is a path. In a spec printed by `manyrun spec` it is the model's text instead,
 // and `model_name` is usually set.
 bool NamesModelFile(const v1::ExperimentSpec& spec) {
   const std::string& model = spec.model();
   if (model.empty() || absl::StrContains(model, '\n')) return false;
-  if (absl::EndsWithIgnoreCase(model, ".sim")) return true;
+  if (HasModelExtension(model)) return true;
   // Even a one-line model contains a call, and a path usually has no parenthesis.
   return spec.model_name().empty() && !absl::StrContains(model, '(');
 }
 
 absl::Status ReadNamedModel(SpecFile& file) {
   const size_t offset = file.offsets["model"];
-  absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), file);
+  absl::Status status =
+      ReadModel(file.source.PathOf(file.spec.model()), file.spec, file.files_read);
   if (status.ok() || Diagnostics::Of(status)) return status;
   return file.source.ErrorAt(offset, std::string(status.message()),
                              "a model's path is relative to the spec file");
@@ -53,18 +39,19 @@ absl::Status ReadNamedModel(SpecFile& file) {
 
 absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
   SpecFile file;
-  const std::string extension =
-      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-  if (extension == ".sim") {
+  if (HasModelExtension(path)) {
     file.is_bare_model = true;
-    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file));
+    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file.spec, file.files_read));
     return file;
   }
 
   MANYRUN_LET(source, Source::Read(path));
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
   if (extension != ".yaml" && extension != ".yml" && extension != ".json") {
-    return source.ErrorAt(std::nullopt, "cannot tell what kind of file this is",
-                          "a model's name ends in .sim, and a spec's in .yaml, .yml or .json");
+    return source.ErrorAt(
+        std::nullopt, "cannot tell what kind of file this is",
+        "a model's name ends in .sim or .py, and a spec's in .yaml, .yml or .json");
   }
   MANYRUN_LET(root, ParseDocument(source));
   if (root->kind == DocumentNode::Kind::kNull) {

@@ -14,7 +14,7 @@ namespace manyrun::client {
 
 // A spec ready to send, and where its fields came from.
 struct SpecFile {
-  // Reads a spec (.yaml, .yml, .json) and the model that it names, or a bare model (.sim).
+  // Reads a spec (.yaml, .yml, .json) and the model that it names, or a bare model (.sim, .py).
   static absl::StatusOr<SpecFile> Load(const std::string& path);
 
   // Adds the line and column to a server's error about a field, such as "sweep.gap: ...". Any other
@@ -22,7 +22,7 @@ struct SpecFile {
   absl::Status Locate(const absl::Status& status) const;
 
   v1::ExperimentSpec spec;
-  std::vector<std::string> files_read;  // The paths of the spec, its model and its data.
+  std::vector<std::string> files_read;  // The paths of the spec, its model, modules and data.
   bool is_bare_model = false;
   Source source;  // Empty for a bare model.
   FieldOffsets offsets;

@@ -40,6 +40,7 @@ bool IsScalar(const FieldDescriptor& field) {
 // Whether users write this field. Clients generate the others, so hints do not suggest them.
 bool IsWrittenByUsers(const FieldDescriptor& field) {
   return field.message_type() != v1::Table::descriptor() &&
+         field.message_type() != v1::Module::descriptor() &&
          field.message_type() != v1::Overridden::descriptor();
 }
 

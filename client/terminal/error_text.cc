@@ -25,9 +25,9 @@ std::string SafeSourceText(std::string_view text) {
 }
 
 // The line, clipped around the span if it is long, and the underline below.
-std::string Excerpt(const v1::Diagnostic& diagnostic, const Terminal& terminal) {
-  const v1::SourceSpan& span = diagnostic.span();
-  const std::string_view line = diagnostic.source_line();
+std::string Excerpt(const v1::SourceSpan& span, std::string_view line, Style style,
+                    const Terminal& terminal) {
+  if (line.empty()) return "";
   const std::string gutter = fmt::format("{:>5} | ", span.line());
   const int room = terminal.width - Width(gutter);
 
@@ -45,7 +45,7 @@ std::string Excerpt(const v1::Diagnostic& diagnostic, const Terminal& terminal) 
   const int length = Width(SafeSourceText(rest.substr(0, OffsetOfCodePoint(rest, span.length()))));
   const std::string underline = "^" + std::string(std::clamp(length, 1, room_after) - 1, '~');
   return text + terminal.Paint(Style::kFaint, Spaces(Width(gutter) - 2) + "| ") +
-         Spaces(Width(before)) + terminal.Paint(Style::kError, underline) + "\n";
+         Spaces(Width(before)) + terminal.Paint(style, underline) + "\n";
 }
 
 std::string ErrorLine(const std::string& location, std::string_view message,
@@ -59,10 +59,32 @@ std::string FormatDiagnostic(const v1::Diagnostic& diagnostic, const std::string
                              const Terminal& terminal) {
   std::string text =
       ErrorLine(FormatLocation(file, diagnostic.span()), diagnostic.message(), terminal);
-  if (!diagnostic.source_line().empty()) text += Excerpt(diagnostic, terminal);
+  text += Excerpt(diagnostic.span(), diagnostic.source_line(), Style::kError, terminal);
+  for (const v1::RelatedPlace& place : diagnostic.related()) {
+    text += fmt::format(
+        "{} {} {}\n",
+        terminal.Paint(Style::kBold, Printable(FormatLocation(file, place.span())) + ":"),
+        terminal.Paint(Style::kWarning, "note:"), SafeMessage(place.message()));
+    text += Excerpt(place.span(), place.source_line(), Style::kWarning, terminal);
+  }
   if (!diagnostic.hint().empty()) {
     text +=
         terminal.Paragraph(SafeMessage(diagnostic.hint()), Style::kPlain, "  hint: ", Style::kGood);
+  }
+  return text;
+}
+
+std::string FormatCalls(const v1::Diagnostic& diagnostic, const std::string& file) {
+  std::string text;
+  const char* link = "in";
+  for (const v1::CallSite& call : diagnostic.calls()) {
+    if (call.omitted_calls() > 0) {
+      text += fmt::format("  ... {} ...\n", Counted(call.omitted_calls(), "more call"));
+    }
+    const std::string function = call.function().empty() ? "the top level" : call.function() + "()";
+    text += fmt::format("  {} {} at {}\n", link, Printable(function),
+                        Printable(FormatLocation(file, call.span())));
+    link = "called from";
   }
   return text;
 }
@@ -85,13 +107,7 @@ std::string FormatFailure(const v1::Failure& failure, const std::string& model_n
     return ErrorLine("manyrun", failure.diagnostic().message(), terminal);
   }
   std::string text = FormatDiagnostic(failure.diagnostic(), model_name, terminal);
-  const char* link = "in";
-  for (const v1::CallSite& call : failure.diagnostic().calls()) {
-    const std::string function = call.function().empty() ? "the top level" : call.function() + "()";
-    text += fmt::format("  {} {} at {}\n", link, Printable(function),
-                        Printable(FormatLocation(model_name, call.span())));
-    link = "called from";
-  }
+  text += FormatCalls(failure.diagnostic(), model_name);
   text += fmt::format("  at time {} in replication {} of scenario '{}'\n",
                       Significant(failure.time(), 10), failure.replication(),
                       SafeMessage(failure.scenario()));

@@ -25,6 +25,13 @@ std::string ProcessName(const Event& event) {
   return event.process() == 0 ? "" : fmt::format("{}#{}", event.function(), event.process());
 }
 
+// "12", or "wards.sim:12" in a module. All the files are in one folder, so that is left out.
+std::string LineName(const Event& event) {
+  if (event.line() <= 0) return "";
+  const std::string file = Printable(event.file().substr(event.file().rfind('/') + 1));
+  return fmt::format("{}{}{}", file, file.empty() ? "" : ":", event.line());
+}
+
 Style StyleOf(Event::Kind kind) {
   switch (kind) {
     case Event::PRINT:
@@ -53,8 +60,7 @@ class TextWriter : public TraceWriter {
       text = terminal_.Paint(Style::kBold, Columns("time", "process", "line") + "event") + "\n";
     }
     for (const Event& event : batch.events()) {
-      text += Columns(Time(event.time()), Printable(ProcessName(event)),
-                      event.line() > 0 ? std::to_string(event.line()) : "");
+      text += Columns(Time(event.time()), Printable(ProcessName(event)), LineName(event));
       if (event.kind() == Event::PRINT) text += "prints: ";
       text += terminal_.Paint(StyleOf(event.kind()), Printable(event.text())) + "\n";
     }
@@ -87,6 +93,7 @@ class TextWriter : public TraceWriter {
     for (const Event& event : batch.events()) {
       const int width = std::min(Width(Printable(ProcessName(event))), kMaxProcessWidth);
       if (width > process_width_) process_width_ = width + 1;
+      if (!event.file().empty()) line_width_ = std::max(line_width_, Width(LineName(event)));
     }
   }
 
@@ -96,14 +103,16 @@ class TextWriter : public TraceWriter {
 
   std::string Columns(const std::string& time, const std::string& process,
                       const std::string& line) const {
-    return fmt::format("{:>{}}  {}{}  {:>4}  ", time, time_width_, process,
-                       Spaces(process_width_ - Width(process)), line);
+    return fmt::format("{:>{}}  {}{}  {}{}  ", time, time_width_, process,
+                       Spaces(process_width_ - Width(process)), Spaces(line_width_ - Width(line)),
+                       line);
   }
 
   const Terminal terminal_;
   std::optional<int> decimals_;  // Chosen by the first batch.
   int time_width_ = 10;
   int process_width_ = 7;
+  int line_width_ = 4;
 };
 
 class JsonWriter : public TraceWriter {
@@ -187,9 +196,11 @@ class ChromeWriter : public TraceWriter {
     const std::optional<std::string> state = StateAfter(event);
     const bool ends_state = state || event.kind() == Event::RUN || event.kind() == Event::END;
     if (ends_state && std::exchange(thread->second, state.has_value())) Emit('E', process, "");
-    const std::string details = fmt::format(R"(, "name": {}, "args": {{"line": {}, "event": {}}})",
-                                            JsonString(state.value_or(event.text())), event.line(),
-                                            JsonString(event.text()));
+    const std::string file =
+        event.file().empty() ? "" : R"("file": )" + JsonString(event.file()) + ", ";
+    const std::string details = fmt::format(
+        R"(, "name": {}, "args": {{{}"line": {}, "event": {}}})",
+        JsonString(state.value_or(event.text())), file, event.line(), JsonString(event.text()));
     if (event.kind() != Event::RUN) Emit(state ? 'B' : 'i', process, details);
     if (event.kind() == Event::END) threads_.erase(thread);
   }

@@ -215,6 +215,7 @@ struct Program {
   std::vector<uint64_t> stream_keys;  // From SiteKey.
   std::vector<Format> formats;
   std::vector<std::string> texts;
+  std::vector<std::string> module_files;  // For messages, by SourceSpan::file - 1. It may be empty.
   // A loop that is sure to be entered and to keep time moving for ever, if there is one.
   SourceSpan perpetual_loop;
   Revisions revisions = 0;  // Those that could alter its outcomes.

@@ -18,6 +18,7 @@ class Evaluator {
                                    const StoreItems::Item* end) = 0;
 
   virtual int LineOf(const Process& process) const = 0;
+  virtual int FileOf(const Process& process) const = 0;  // As SourceSpan::file numbers them.
 
  protected:
   ~Evaluator() = default;

@@ -47,7 +47,10 @@ void Tracer::WriteTrace(double now, TraceKind kind, const Process* process, std:
                         double value, std::string text) {
   TraceEvent event{.time = now, .kind = kind, .object = std::string(object), .value = value};
   event.text = text.empty() ? Words(kind, object, value) : std::move(text);
-  if (process != nullptr) event.line = evaluator_.LineOf(*process);
+  if (process != nullptr) {
+    event.line = evaluator_.LineOf(*process);
+    event.file = evaluator_.FileOf(*process);
+  }
   if (process != nullptr && (process->flags & Process::kScript) == 0) {
     if (kind == TraceKind::kSpawn) numbers_[process] = ++spawned_;
     event.process = numbers_.at(process);

@@ -37,6 +37,7 @@ struct TraceEvent {
   uint64_t process = 0;  // From 1, in order of spawning. 0 is the top level, or no process.
   std::string function;  // The function that the process was spawned with.
   int line = 0;          // The line of the model that the process is at, or 0.
+  int file = 0;          // That line's SourceSpan::file.
   std::string object;
   double value = 0;
   std::string text;  // What happened, in words, without the process's name: "gets 1 of doctor".

@@ -3,4 +3,4 @@
 manyrun_library(server_calls
                 HEADERS handlers.h
                 PUBLIC manyrun::server_results
-                PRIVATE manyrun::language absl::strings)
+                PRIVATE absl::strings)

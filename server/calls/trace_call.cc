@@ -18,6 +18,7 @@
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
 #include "server/convert/diagnostic_text.h"
+#include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
 #include "server/host/thread_slot.h"
 
@@ -101,8 +102,9 @@ class TraceFilter {
 // Sends events in batches. A full batch is sent at once, so a slow reader slows the replication.
 class EventBatcher {
  public:
-  EventBatcher(ReplyStream<v1::TraceResponse>& replies, ThreadSlot& slot)
-      : replies_(replies), slot_(slot) {}
+  EventBatcher(const v1::ExperimentSpec& spec, ReplyStream<v1::TraceResponse>& replies,
+               ThreadSlot& slot)
+      : spec_(spec), replies_(replies), slot_(slot) {}
 
   void Add(const TraceEvent& event) {
     // The protocol lists the engine's kinds in the engine's order, after UNSPECIFIED.
@@ -113,6 +115,7 @@ class EventBatcher {
     proto.set_process(event.process);
     proto.set_function(ValidUtf8(event.function));
     proto.set_line(event.line);
+    if (event.file != 0) proto.set_file(ModuleFileName(spec_, event.file));
     proto.set_object(ValidUtf8(event.object));
     proto.set_value(event.value);
     proto.set_text(ValidUtf8(event.text));
@@ -133,6 +136,7 @@ class EventBatcher {
   }
 
  private:
+  const v1::ExperimentSpec& spec_;
   ReplyStream<v1::TraceResponse>& replies_;
   ThreadSlot& slot_;
   v1::TraceResponse reply_;
@@ -173,7 +177,7 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
   const TraceFilter filter(request);
   const MemoryGuard::Registration memory_registration = memory.Register(replies);
   ThreadSlot slot(executor);
-  EventBatcher batcher(replies, slot);
+  EventBatcher batcher(planned.spec, replies, slot);
   // A replication that runs short of memory restarts, and must not send its events twice.
   uint64_t events = 0;
   uint64_t already_sent = 0;
@@ -216,7 +220,7 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
   if (progress == Progress::kFailed) {
     const ExperimentFailure failure{scenario, static_cast<int64_t>(request.replication()),
                                     replicator->now(), replicator->error()};
-    *end.mutable_failure() = FailureToProto(plan, failure, planned.spec.model());
+    *end.mutable_failure() = FailureToProto(plan, failure, planned.spec);
   } else {
     SetOutcome(model, replicator->outcome(), end);
   }

@@ -4,22 +4,23 @@
 #include <string>
 #include <utility>
 
-#include "engine/language/compiler.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
+#include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
+#include "server/experiments/model_sources.h"
 
 namespace manyrun::server {
 namespace {
 
 // Scenarios usually fail in the same way, so only the first error is reported.
-void RejectFirstStartupError(const Plan& plan, const std::string& source,
+void RejectFirstStartupError(const Plan& plan, const v1::ExperimentSpec& spec,
                              v1::Rejection& rejection) {
   for (const Scenario& scenario : plan.scenarios) {
     if (!scenario.model->startup_error) continue;
     Diagnostic error = *scenario.model->startup_error;
     if (plan.scenarios.size() > 1) error.message += " (in scenario '" + scenario.name + "')";
-    *rejection.add_diagnostics() = DiagnosticToProto(error, source);
+    *rejection.add_diagnostics() = DiagnosticToProto(error, spec);
     return;
   }
 }
@@ -33,11 +34,6 @@ void ConvertResult(const Plan& plan, v1::Validation& validation) {
   HeaderToProto(plan, *validation.mutable_header());
 }
 
-// Compiles the model again, since a plan keeps only the bytecode.
-std::string DumpIr(const std::string& source) {
-  return ValidUtf8(Compile(source, {.dumps_ir = true}).ir);
-}
-
 }  // namespace
 
 absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
@@ -48,11 +44,15 @@ absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
   v1::ValidateResponse reply;
   v1::Rejection& rejection = *reply.mutable_rejection();
   const auto planned = planner.Prepare(std::move(*request.mutable_spec()), replies, &rejection);
-  if (planned.ok()) RejectFirstStartupError(*(*planned)->plan, (*planned)->spec.model(), rejection);
+  if (planned.ok()) RejectFirstStartupError(*(*planned)->plan, (*planned)->spec, rejection);
   if (rejection.diagnostics().empty()) {
     if (!planned.ok()) return planned.status();
     ConvertResult(*(*planned)->plan, *reply.mutable_validation());
-    if (request.dump_ir()) reply.mutable_validation()->set_ir(DumpIr((*planned)->spec.model()));
+    // The model is compiled again, since a plan keeps only the bytecode.
+    if (request.dump_ir()) {
+      const Compilation compilation = CompileSpec((*planned)->spec, {.dumps_ir = true});
+      reply.mutable_validation()->set_ir(ValidUtf8(compilation.ir));
+    }
   }
   replies.Send(reply);
   return absl::OkStatus();

@@ -58,7 +58,7 @@ absl::Status WorkHandler::Handle(const v1::WorkRequest& request,
   outcomes.set_task_digest(Digest(request.task()));
   for (const OutcomeBlock& block : repayment.blocks) BlockToRecord(block, *outcomes.add_blocks());
   if (repayment.failure) {
-    *outcomes.mutable_failure() = FailureToProto(*plan, *repayment.failure, spec.model());
+    *outcomes.mutable_failure() = FailureToProto(*plan, *repayment.failure, spec);
   }
   v1::WorkResponse reply;
   reply.set_outcomes(Seal(outcomes));

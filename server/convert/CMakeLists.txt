@@ -3,6 +3,6 @@
 find_path(MANYRUN_XXHASH xxhash.h REQUIRED)
 
 manyrun_library(server_convert
-                PUBLIC manyrun::experiment manyrun::proto
-                PRIVATE manyrun::server_base manyrun::diagnostics absl::strings)
+                PUBLIC manyrun::diagnostics manyrun::experiment manyrun::proto
+                PRIVATE manyrun::server_base absl::strings)
 target_include_directories(manyrun_server_convert SYSTEM PRIVATE ${MANYRUN_XXHASH})

@@ -11,6 +11,7 @@
 #include <tuple>
 #include <utility>
 
+#include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
 
 namespace manyrun::server {
@@ -23,19 +24,6 @@ std::string Checksum(std::string_view bytes) {
 }
 
 constexpr size_t kChecksumBytes = sizeof(XXH64_canonical_t);
-
-SourceSpan SpanFromProto(const v1::SourceSpan& span) {
-  return {.line = span.line(), .column = span.column(), .length = span.length()};
-}
-
-Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
-  Diagnostic diagnostic{
-      .span = SpanFromProto(proto.span()), .message = proto.message(), .hint = proto.hint()};
-  for (const v1::CallSite& call : proto.calls()) {
-    diagnostic.calls.push_back({call.function(), SpanFromProto(call.span())});
-  }
-  return diagnostic;
-}
 
 // Returns false if the record's samples are malformed.
 bool ReadSamples(const internal::Block& record, std::vector<WeightedSample>& samples) {

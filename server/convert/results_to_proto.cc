@@ -11,14 +11,13 @@
 
 #include "proto/infinities.h"
 #include "server/base/valid_utf8.h"
-#include "server/convert/diagnostic_text.h"
+#include "server/convert/diagnostics.h"
 
 namespace manyrun::server {
 namespace {
 
 using google::protobuf::Value;
 
-constexpr size_t kMaxSourceLineBytes = 4000;
 // A result repeats the parameters for each scenario, so a list is written out in full only within
 // these bounds.
 constexpr int64_t kMaxListEntries = 100;
@@ -37,14 +36,6 @@ v1::MetricSource SourceToProto(MetricSource source) {
 
 std::string ScenarioName(const Plan& plan, size_t index) {
   return ValidUtf8(plan.scenarios[index].name);
-}
-
-v1::SourceSpan SpanToProto(const SourceSpan& span) {
-  v1::SourceSpan proto;
-  proto.set_line(span.line);
-  proto.set_column(span.column);
-  proto.set_length(span.length);
-  return proto;
 }
 
 // Returns false, leaving `value` incomplete, if the list has more than `entries_left` entries.
@@ -160,25 +151,10 @@ void SetNote(const Plan& plan, const Note& note, v1::Note& proto) {
 
 }  // namespace
 
-v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, std::string_view source) {
-  v1::Diagnostic proto;
-  if (diagnostic.span.line > 0) *proto.mutable_span() = SpanToProto(diagnostic.span);
-  const std::string_view line = LineOf(source, diagnostic.span.line);
-  if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
-  proto.set_message(ValidUtf8(diagnostic.message));
-  proto.set_hint(ValidUtf8(diagnostic.hint));
-  for (const CallSite& site : diagnostic.calls) {
-    v1::CallSite& call = *proto.add_calls();
-    call.set_function(ValidUtf8(site.function));
-    *call.mutable_span() = SpanToProto(site.span);
-  }
-  return proto;
-}
-
 v1::Failure FailureToProto(const Plan& plan, const ExperimentFailure& failure,
-                           std::string_view source) {
+                           const v1::ExperimentSpec& spec) {
   v1::Failure proto;
-  *proto.mutable_diagnostic() = DiagnosticToProto(failure.diagnostic, source);
+  *proto.mutable_diagnostic() = DiagnosticToProto(failure.diagnostic, spec);
   if (!failure.replication) return proto;
   proto.set_scenario(ScenarioName(plan, failure.scenario));
   proto.set_replication(*failure.replication);
@@ -244,13 +220,13 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
   }
 }
 
-void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
+void ResultToProto(const Plan& plan, const ExperimentResult& result, const v1::ExperimentSpec& spec,
                    v1::Result& proto) {
   proto.set_state(StateToProto(result.state));
   proto.set_confidence(plan.spec.confidence);
   if (!result.choosing_warmup) proto.set_warmup(result.warmup);
   SetVariedParameters(plan, proto);
-  if (result.failure) *proto.mutable_failure() = FailureToProto(plan, *result.failure, source);
+  if (result.failure) *proto.mutable_failure() = FailureToProto(plan, *result.failure, spec);
   if (result.selection) SetSelection(plan, result, *proto.mutable_selection());
   for (const Note& note : result.notes) SetNote(plan, note, *proto.add_notes());
 }

@@ -1,4 +1,4 @@
-// Converts the engine's results into the protocol's messages. `source` is always the model's text.
+// Converts the engine's results into the protocol's messages.
 
 #ifndef MANYRUN_SERVER_CONVERT_RESULTS_TO_PROTO_H_
 #define MANYRUN_SERVER_CONVERT_RESULTS_TO_PROTO_H_
@@ -13,10 +13,8 @@
 
 namespace manyrun::server {
 
-v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, std::string_view source);
-
 v1::Failure FailureToProto(const Plan& plan, const ExperimentFailure& failure,
-                           std::string_view source);
+                           const v1::ExperimentSpec& spec);
 
 v1::StopReason StopReasonToProto(StopReason reason);
 
@@ -30,7 +28,7 @@ void AppendOutcomes(const OutcomeBlock& block, size_t begin, size_t end, v1::Out
 
 // Sets every field except the name, the provenance and the scenarios. The scenarios may be too
 // large to hold at once, so ScenarioToProto converts them one at a time.
-void ResultToProto(const Plan& plan, const ExperimentResult& result, std::string_view source,
+void ResultToProto(const Plan& plan, const ExperimentResult& result, const v1::ExperimentSpec& spec,
                    v1::Result& proto);
 
 // The value of v1::Note::kind for one of the engine's notes.

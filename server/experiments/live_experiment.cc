@@ -92,7 +92,7 @@ v1::Progress LiveExperiment::progress() const {
 absl::Status LiveExperiment::ConvertResult(const ExperimentResult& result,
                                            const FragmentSink& sink) const {
   v1::Result fragment;
-  ResultToProto(plan(), result, spec().model(), fragment);
+  ResultToProto(plan(), result, spec(), fragment);
   fragment.set_name(spec().name());
   AddOverriddenNote(spec(), fragment);
   *fragment.mutable_provenance() = setup_.planned->build;

@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/language/compiler.h"
 #include "engine/model/fingerprint.h"
 #include "engine/model/script/script_model.h"
 #include "engine/random/site_key.h"
@@ -14,8 +13,9 @@
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
 #include "server/convert/diagnostic_text.h"
-#include "server/convert/results_to_proto.h"
+#include "server/convert/diagnostics.h"
 #include "server/convert/spec_from_proto.h"
+#include "server/experiments/model_sources.h"
 
 namespace manyrun::server {
 namespace {
@@ -27,11 +27,11 @@ constexpr uint64_t kClusterProtocol = 1;
 absl::Status Reject(const v1::ExperimentSpec& spec, std::span<const Diagnostic> errors,
                     v1::Rejection* rejection) {
   for (const Diagnostic& error : errors) {
-    if (rejection != nullptr)
-      *rejection->add_diagnostics() = DiagnosticToProto(error, spec.model());
+    if (rejection != nullptr) *rejection->add_diagnostics() = DiagnosticToProto(error, spec);
   }
   const Diagnostic& first = errors.front();
-  std::string text = spec.model_name().empty() ? "model" : spec.model_name();
+  std::string text = ModuleFileName(spec, first.span.file);
+  if (text.empty()) text = spec.model_name().empty() ? "model" : spec.model_name();
   if (first.span.line > 0) absl::StrAppend(&text, ":", first.span.line);
   if (first.span.column > 0) absl::StrAppend(&text, ":", first.span.column);
   absl::StrAppend(&text, ": ", first.message);
@@ -112,7 +112,7 @@ v1::Provenance Planner::ClusterBuildFor(const v1::ExperimentSpec& spec) const {
 
 absl::Status Planner::CheckCanContinue(const v1::ExperimentSpec& spec,
                                        const v1::Provenance& build) const {
-  const std::shared_ptr<const Program> program = Compile(spec.model()).program;
+  const std::shared_ptr<const Program> program = CompileSpec(spec).program;
   const v1::Provenance ours = Build(spec, FingerprintOf(program ? program->revisions : 0));
   if (GiveSameOutcomes(build, ours)) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
@@ -142,11 +142,12 @@ absl::StatusOr<std::shared_ptr<const Model>> Planner::LoadModel(const v1::Experi
             ? "model: it is missing or empty; give a model, or name a C++ one with native"
             : "native: a spec has either model or native, not both");
   }
+  MANYRUN_RETURN_IF_ERROR(CheckModules(spec));
   if (!spec.native().empty()) {
     if (const PluginModel* native = FindNativeModel(spec.native())) return native->model;
     return NoSuchNativeModel(spec.native(), native_models_);
   }
-  Compilation compilation = Compile(spec.model());
+  Compilation compilation = CompileSpec(spec);
   if (compilation.program == nullptr) return Reject(spec, compilation.errors, rejection);
   return NewScriptModel(std::move(compilation.program));
 }

@@ -126,6 +126,19 @@ def test_a_model_error_comes_back(dask):
     assert (caught.value.line, caught.value.replication) == (2, 0)
 
 
+def test_modules_reach_the_workers(dask):
+    spec = {
+        "model": "from rates import draw\nx = param(1)\n@output\ndef y():\n    return draw(x)\n",
+        "modules": {"rates": "def draw(x):\n    assert x > 0\n    return exponential(x)\n"},
+        "replications": 100,
+    }
+    assert_identical(manyrun.run(spec, dask=dask), manyrun.run(spec))
+    with pytest.raises(manyrun.RunError) as caught:
+        manyrun.run(spec, parameters={"x": 0}, dask=dask)
+    assert (caught.value.file, caught.value.line) == ("rates.sim", 2)
+    assert caught.value.diagnostic.source_line == "    assert x > 0"
+
+
 def test_cancelling_frees_the_workers(dask, serve):
     client = manyrun.Client(serve("--no-local-work").address)
     wait_until(lambda: is_idle(dask))  # An earlier test's task would pass for this one's.

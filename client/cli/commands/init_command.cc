@@ -49,9 +49,11 @@ sweep:
 absl::StatusOr<ExitStatus> InitCommand(const CommandContext& context) {
   namespace fs = std::filesystem;
   fs::path name = context.options.file.empty() ? "model" : context.options.file;
-  if (name.extension() == ".sim" || name.extension() == ".yaml") name.replace_extension();
+  const bool is_py = name.extension() == ".py";
+  const char* const extension = is_py ? ".py" : ".sim";
+  if (name.extension() == extension || name.extension() == ".yaml") name.replace_extension();
   if (!name.has_filename() || name.filename() == "." || name.filename() == "..") name /= "model";
-  const std::string model_path = name.string() + ".sim";
+  const std::string model_path = name.string() + extension;
   const std::string spec_path = name.string() + ".yaml";
   for (const std::string& path : {model_path, spec_path}) {
     if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored))) {
@@ -61,8 +63,9 @@ absl::StatusOr<ExitStatus> InitCommand(const CommandContext& context) {
   }
   MANYRUN_LET(model, Output::Open(model_path));
   MANYRUN_LET(spec, Output::Open(spec_path));
+  if (is_py) model->Write("from manyrun.model import *  # For editors and type checkers.\n\n");
   model->Write(kStarterModel);
-  const std::string file = name.filename().string() + ".sim";
+  const std::string file = name.filename().string() + extension;
   spec->Write(fmt::format(kStarterSpec, ShellQuote(file) == file ? file : JsonString(file)));
   MANYRUN_RETURN_IF_ERROR(model->Commit());
   MANYRUN_RETURN_IF_ERROR(spec->Commit());

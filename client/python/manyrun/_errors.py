@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import traceback
+import unicodedata
 from collections.abc import Sequence
 
-from manyrun.v1.results_pb2 import Diagnostic, SourceSpan
+from manyrun.v1.results_pb2 import Diagnostic, RelatedPlace, SourceSpan
 
 
 class Error(Exception):
@@ -32,10 +33,11 @@ class SpecError(Error, ValueError):
 class ModelError(Error):
     """The model is at fault. `diagnostic` says where and why."""
 
-    def __init__(self, text: str, diagnostics: Sequence[Diagnostic]) -> None:
+    def __init__(self, text: str, diagnostics: Sequence[Diagnostic], model_name: str = "") -> None:
         super().__init__(text)
         self.diagnostics = list(diagnostics)
         self.diagnostic = diagnostics[0]
+        self.file = self.diagnostic.span.file or model_name or "model"
         self.line = self.diagnostic.span.line
         self.column = self.diagnostic.span.column
 
@@ -45,7 +47,9 @@ class CompileError(ModelError):
 
     def __init__(self, diagnostics: Sequence[Diagnostic], model_name: str) -> None:
         super().__init__(
-            "\n".join(format_diagnostic(d, model_name) for d in diagnostics), diagnostics
+            "\n".join(format_diagnostic(d, model_name) for d in diagnostics),
+            diagnostics,
+            model_name,
         )
 
 
@@ -80,17 +84,31 @@ def printable(text: str) -> str:
 
 def format_location(span: SourceSpan, model_name: str) -> str:
     numbers = [str(number) for number in (span.line, span.column) if number]
-    return ":".join([printable(model_name or "model"), *numbers])
+    return ":".join([printable(span.file or model_name or "model"), *numbers])
 
 
 def format_diagnostic(diagnostic: Diagnostic, model_name: str) -> str:
-    span = diagnostic.span
-    lines = [f"{format_location(span, model_name)}: error: {printable(diagnostic.message)}"]
-    if code := diagnostic.source_line.replace("\t", " "):
-        lines.append(f"{span.line:>5} | {printable(code)}")
-        if span.column:
-            indent = " " * len(printable(code[: span.column - 1]))
-            lines.append(f"      | {indent}{'^':~<{span.length}}")
+    lines = _format_place(diagnostic, "error", model_name)
+    for place in diagnostic.related:
+        lines += _format_place(place, "note", model_name)
     if diagnostic.hint:
         lines.append(f"  hint: {printable(diagnostic.hint)}")
     return "\n".join(lines)
+
+
+def _format_place(place: Diagnostic | RelatedPlace, label: str, model_name: str) -> list[str]:
+    span = place.span
+    lines = [f"{format_location(span, model_name)}: {label}: {printable(place.message)}"]
+    if code := place.source_line.replace("\t", " "):
+        lines.append(f"{span.line:>5} | {printable(code)}")
+        if span.column:
+            indent = " " * _width(printable(code[: span.column - 1]))
+            length = _width(printable(code[span.column - 1 :][: span.length]))
+            lines.append(f"      | {indent}{'^':~<{length}}")
+    return lines
+
+
+def _width(text: str) -> int:
+    """How many columns of a terminal it takes."""
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me"))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)

@@ -168,10 +168,20 @@ def trace(events: Iterable[service_pb2.TraceEvent]) -> pd.DataFrame:
     kinds = {number: name.lower() for name, number in service_pb2.TraceEvent.Kind.items()}
     return pd.DataFrame(
         [
-            (e.time, kinds[e.kind], e.process, e.function, e.line, e.object, e.value, e.text)
+            (
+                e.time,
+                kinds[e.kind],
+                e.process,
+                e.function,
+                e.line,
+                e.object,
+                e.value,
+                e.text,
+                e.file,
+            )
             for e in events
         ],
-        columns=["time", "kind", "process", "function", "line", "object", "value", "text"],
+        columns=["time", "kind", "process", "function", "line", "object", "value", "text", "file"],
     )
 
 

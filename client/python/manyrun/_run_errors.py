@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from manyrun._errors import ModelError, ServerError, format_diagnostic, format_location
 from manyrun._result import Result
-from manyrun.v1.results_pb2 import Failure
+from manyrun.v1.results_pb2 import Diagnostic, Failure
 
 
 class RunError(ModelError):
@@ -15,15 +15,14 @@ class RunError(ModelError):
 
     def __init__(self, failure: Failure, model_name: str, result: Result | None = None) -> None:
         lines = [format_diagnostic(failure.diagnostic, model_name)]
-        for depth, call in enumerate(failure.diagnostic.calls):
-            function = f"{call.function}()" if call.function else "the top level"
-            link = "called from" if depth else "in"
-            lines.append(f"  {link} {function} at {format_location(call.span, model_name)}")
+        lines += _format_calls(failure.diagnostic, model_name)
         lines.append(
             f"  at time {failure.time:.10g} in replication {failure.replication}"
             f" of scenario {failure.scenario!r}"
         )
-        super().__init__("\n".join(lines + _partial_result_hint(result)), [failure.diagnostic])
+        super().__init__(
+            "\n".join(lines + _partial_result_hint(result)), [failure.diagnostic], model_name
+        )
         self.scenario = failure.scenario
         self.replication = failure.replication
         self.time = failure.time
@@ -37,6 +36,17 @@ class HaltedError(ServerError):
         lines = [result.proto.failure.diagnostic.message, *_partial_result_hint(result)]
         super().__init__("\n".join(lines), "ABORTED")
         self.result = result
+
+
+def _format_calls(diagnostic: Diagnostic, model_name: str) -> list[str]:
+    lines = []
+    for depth, call in enumerate(diagnostic.calls):
+        if omitted := call.omitted_calls:
+            lines.append(f"  ... {omitted:,} more {'call' if omitted == 1 else 'calls'} ...")
+        function = f"{call.function}()" if call.function else "the top level"
+        link = "called from" if depth else "in"
+        lines.append(f"  {link} {function} at {format_location(call.span, model_name)}")
+    return lines
 
 
 def _partial_result_hint(result: Result | None) -> list[str]:

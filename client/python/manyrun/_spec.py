@@ -15,7 +15,8 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec
 
 # Giving one keyword of a group clears the file's values for the whole group.
-_ALTERNATIVES = (("model", "native", "model_name"), ("replications", "precision", "select"))
+_ALTERNATIVES = (("model", "native"), ("replications", "precision", "select"))
+_PARTS_OF_MODEL = ("model_name", "modules")
 
 
 class Fields(TypedDict, total=False):
@@ -25,6 +26,7 @@ class Fields(TypedDict, total=False):
     model: StrPath | None
     native: str | None
     model_name: str | None
+    modules: Mapping[str, str] | None
     until: float | None
     warmup: float | Literal["auto"] | None
     max_events: int | None
@@ -43,18 +45,22 @@ class Fields(TypedDict, total=False):
 
 def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     spec = _load(base)
-    fields = _with_model_text(fields)
+    fields = _with_model_text(_with_module_list(fields))
     fields = _take_tables(fields, spec)
     changes = ExperimentSpec()
     Filler(spec).fill(changes, fields)
 
     for name, value in fields.items():
-        if name != "parameters" or value is None:
+        if name not in ("parameters", "modules") or value is None:
             spec.ClearField(name)
     for group in _ALTERNATIVES:
-        if any(fields.get(name) is not None for name in group if name != "model_name"):
-            for name in group:
+        if any(fields.get(name) is not None for name in group):
+            for name in (*group, *(_PARTS_OF_MODEL if "model" in group else ())):
                 spec.ClearField(name)
+    replaced = {module.name for module in changes.modules}
+    for index in reversed(range(len(spec.modules))):
+        if spec.modules[index].name in replaced:
+            del spec.modules[index]
     if "scenarios" in fields:
         kept = [setting for setting in spec.overridden if not setting.scenario]
         spec.ClearField("overridden")
@@ -78,16 +84,38 @@ def _load(base: Spec | None) -> ExperimentSpec:
     return spec
 
 
+def _dedent(text: str) -> str:
+    """A model written inside a function is indented along with it."""
+    return textwrap.dedent(text) if text.lstrip("\r\n").startswith((" ", "\t")) else text
+
+
+def _with_module_list(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Turns a dict of texts into the list that a spec has."""
+    modules = fields.get("modules")
+    if modules is None:
+        return fields
+    if isinstance(modules, Mapping) and all(isinstance(text, str) for text in modules.values()):
+        return {**fields, "modules": [{"name": n, "text": _dedent(t)} for n, t in modules.items()]}
+    # A spec that was saved as JSON has the list already.
+    if isinstance(modules, list) and all(isinstance(module, Mapping) for module in modules):
+        return fields
+    raise SpecError('modules: expected a dict of texts by name, such as {"wards": text}')
+
+
 def _with_model_text(fields: Mapping[str, Any]) -> Mapping[str, Any]:
     model = fields.get("model")
-    is_text = isinstance(model, str) and ("\n" in model or not model.lower().endswith(".sim"))
-    if isinstance(model, str) and is_text:
-        # A model written inside a function is indented along with it.
-        is_indented = model.lstrip("\r\n").startswith((" ", "\t"))
-        return {**fields, "model": textwrap.dedent(model)} if is_indented else fields
+    if isinstance(model, str) and ("\n" in model or not model.lower().endswith((".sim", ".py"))):
+        return {**fields, "model": _dedent(model)}
     if isinstance(model, str | os.PathLike):
         file = read_file(model)
-        return {"model_name": file.model_name, **fields, "model": file.model}
+        given = fields.get("modules") or []
+        modules = [
+            {"name": module.name, "file_name": module.file_name, "text": module.text}
+            for module in file.modules
+            if all(module.name != other.get("name") for other in given)
+        ]
+        read = {"model": file.model, "modules": modules + given}
+        return {"model_name": file.model_name, **fields, **read}
     return fields
 
 

@@ -17,14 +17,21 @@ function listed(phrases) {
 
 // A failure that names no replication is an error of the server, not of the model.
 function failureBanner({ failure: { diagnostic, scenario, replication, time }, headlines }) {
-  const { span, message, hint, source_line: line } = diagnostic;
+  const { hint, related = [] } = diagnostic;
+  const place = ({ span, message, source_line: line }) => [
+    element(
+      "p",
+      span && [`Line ${span.line}`, span.file && [" of ", named(span.file)], ": "],
+      message,
+    ),
+    line && element("pre", line.trim()),
+  ];
   const isOfModel = replication !== undefined;
   const outcome = headlines.length > 0 ? "these results are partial" : "there are no results";
   return element(
     "div.banner.failed",
     element("h3", `The ${isOfModel ? "model" : "experiment"} failed, so ${outcome}`),
-    element("p", span && `Line ${span.line}: `, message),
-    line && element("pre", line.trim()),
+    [diagnostic, ...related].map(place),
     hint && element("p", `Hint: ${hint}`),
     isOfModel &&
       element(

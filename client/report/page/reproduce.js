@@ -4,7 +4,7 @@ const MOST_LINES = 2000;
 const LONGEST_LINE = 400;
 
 // The spec as a YAML file that names `modelFile`.
-function specText({ model, model_name, tables = [], ...fields }, modelFile) {
+function specText({ model, model_name, modules, tables = [], ...fields }, modelFile) {
   const isPlain = (text) => /^[\w][\w. -]*\w$/.test(text) && !/^null$/i.test(text);
   const quoted = (text) => JSON.stringify(text).replaceAll("\x7f", "\\x7f");
   const tableText = ({ origin, values, columns }) =>
@@ -55,9 +55,21 @@ function listing(fileName, text, markedLine) {
   ];
 }
 
+// The model and then its modules, under the names by which `manyrun run` finds them.
+function modelFiles({ model, model_name: modelName = "", modules = [] }) {
+  const ending = (fileName = "") => (/\.py$/i.test(fileName) ? ".py" : ".sim");
+  let stem = modelName.replace(/\.(sim|py)$/i, "").replace(/[^\p{L}\p{N}_-]+/gu, "_") || "model";
+  while (modules.some(({ name }) => name === stem)) stem += "_";
+  const files = [
+    { name: stem + ending(modelName), text: model },
+    ...modules.map(({ name, file_name, text = "" }) => ({ name: name + ending(file_name), text })),
+  ];
+  return { stem, files };
+}
+
 function reproduceSection({ spec, provenance, failure }) {
-  const stem =
-    (spec.model_name ?? "").replace(/\.sim$/i, "").replace(/[^\p{L}\p{N}_-]+/gu, "_") || "model";
+  const { stem, files } = modelFiles(spec);
+  const fault = failure?.diagnostic.span;
   const facts = [
     ["Version", `manyrun ${provenance.version}`],
     ["Fingerprint", provenance.fingerprint],
@@ -78,7 +90,10 @@ function reproduceSection({ spec, provenance, failure }) {
       "dl",
       facts.map(([name, value]) => [element("dt", name), element("dd", value)]),
     ),
-    listing(`${stem}.yaml`, specText(spec, `${stem}.sim`)),
-    spec.model && listing(`${stem}.sim`, spec.model, failure?.diagnostic.span?.line),
+    listing(`${stem}.yaml`, specText(spec, files[0].name)),
+    spec.model &&
+      files.map(({ name, text }, index) =>
+        listing(name, text, index === (fault?.module ?? 0) && fault?.line),
+      ),
   );
 }

@@ -82,8 +82,12 @@ std::string WhatIsAwaited(const Waiter& waiter) {
 }
 
 std::string Sentence(const ProgramImage& image, const Waiter& waiter) {
-  std::string text = fmt::format("`{}` (line {})", TypeOf(*waiter.example)->name,
-                                 SpanOf(image, *waiter.example).line);
+  const SourceSpan place = SpanOf(image, *waiter.example);
+  const std::vector<std::string>& files = image.program().module_files;
+  // The standard library's code is in none of the modules that were given.
+  const bool is_in_module = place.file > 0 && place.file <= std::ssize(files);
+  std::string text = fmt::format("`{}` (line {}{})", TypeOf(*waiter.example)->name, place.line,
+                                 is_in_module ? " of " + files[place.file - 1] : "");
   if (!waiter.holdings.empty()) text += " holds " + NamesOf(waiter.holdings, ", ") + " and";
   return text + " waits for " + WhatIsAwaited(waiter);
 }

@@ -37,4 +37,8 @@ int LambdaEvaluator::LineOf(const Process& process) const {
   return SpanOf(vm_.image, process).line;
 }
 
+int LambdaEvaluator::FileOf(const Process& process) const {
+  return SpanOf(vm_.image, process).file;
+}
+
 }  // namespace manyrun::vm

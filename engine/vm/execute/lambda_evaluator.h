@@ -16,6 +16,7 @@ class LambdaEvaluator final : public Evaluator {
   StoreItems::Item* Select(Process& process, StoreItems::Item* first,
                            const StoreItems::Item* end) override;
   int LineOf(const Process& process) const override;
+  int FileOf(const Process& process) const override;
 
  private:
   Runtime& vm_;

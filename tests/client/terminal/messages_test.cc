@@ -56,6 +56,54 @@ TEST(DiagnosticsTest, UnderlinesPastTabsAndWideCharacters) {
             "  hint: mend it\n");
 }
 
+TEST(DiagnosticsTest, ShowsEachPlaceInItsOwnFile) {
+  auto failure = Parse<v1::Failure>(R"pb(
+    replication: 0
+    diagnostic {
+      span { file: "wards.sim" line: 3 column: 5 length: 2 }
+      source_line: "x = 10"
+      message: "clash"
+      hint: "mend it"
+      related {
+        span { line: 7 column: 3 length: 3 }
+        source_line: "f('a')"
+        message: "from here"
+      }
+      calls {
+        function: "f"
+        span { file: "wards.sim" line: 10 }
+      }
+      calls {
+        span { line: 21 }
+        omitted_calls: 10
+      }
+    })pb");
+  const std::string text = FormatFailure(failure, "m.sim", "", {.width = 80});
+  EXPECT_EQ(text.substr(0, text.find("  in ")),
+            "wards.sim:3:5: error: clash\n"
+            "    3 | x = 10\n"
+            "      |     ^~\n"
+            "m.sim:7:3: note: from here\n"
+            "    7 | f('a')\n"
+            "      |   ^~~\n"
+            "  hint: mend it\n");
+  EXPECT_PRED_FORMAT2(
+      IsSubstring,
+      " at wards.sim:10\n  ... 10 more calls ...\n  called from the top level at m.sim:21\n", text);
+}
+
+TEST(TraceWriterTest, NamesTheModuleThatALineIsIn) {
+  const auto batch = Parse<v1::TraceBatch>(R"pb(
+    events { process: 3 function: "W.go" line: 7 text: "runs" }
+    events { process: 3 function: "W.go" line: 12 file: "lib/wards.sim" text: "ends" })pb");
+  EXPECT_EQ(NewTextTraceWriter({.width = 80})->Add(batch),
+            "      time  process          line  event\n"
+            "    0.0000  W.go#3              7  runs\n"
+            "    0.0000  W.go#3   wards.sim:12  ends\n");
+  EXPECT_PRED_FORMAT2(IsSubstring, R"("args": {"file": "lib/wards.sim", "line": 12,)",
+                      NewChromeTraceWriter(1)->Add(batch));
+}
+
 TEST(DiagnosticsTest, ClipsLongLinesAroundTheSpan) {
   EXPECT_PRED_FORMAT2(IsSubstring,
                       "   12 | …aaaaaaaaaaaaaaaXYbbbbbbbbbbbbb…\n"

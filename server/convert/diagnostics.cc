@@ -1,0 +1,85 @@
+#include "server/convert/diagnostics.h"
+
+#include <cstddef>
+#include <string_view>
+
+#include "proto/modules.h"
+#include "server/base/valid_utf8.h"
+#include "server/convert/diagnostic_text.h"
+
+namespace manyrun::server {
+namespace {
+
+constexpr size_t kMaxSourceLineBytes = 4000;
+
+const v1::Module* FindModule(const v1::ExperimentSpec& spec, int file) {
+  return file >= 1 && file <= spec.modules_size() ? &spec.modules(file - 1) : nullptr;
+}
+
+// A span in a file that the spec lacks must not pass for that line of the model.
+bool IsInSpec(const SourceSpan& span, const v1::ExperimentSpec& spec) {
+  return span.line > 0 && (span.file == 0 || FindModule(spec, span.file) != nullptr);
+}
+
+v1::SourceSpan SpanToProto(const SourceSpan& span, const v1::ExperimentSpec& spec) {
+  v1::SourceSpan proto;
+  if (!IsInSpec(span, spec)) return proto;
+  proto.set_line(span.line);
+  proto.set_column(span.column);
+  proto.set_length(span.length);
+  proto.set_file(ModuleFileName(spec, span.file));
+  proto.set_module(span.file);
+  return proto;
+}
+
+SourceSpan SpanFromProto(const v1::SourceSpan& span) {
+  return {
+      .line = span.line(), .column = span.column(), .length = span.length(), .file = span.module()};
+}
+
+// Sets what a Diagnostic and a RelatedPlace have in common.
+template <typename Place, typename Proto>
+void SetPlace(const Place& place, const v1::ExperimentSpec& spec, Proto& proto) {
+  proto.set_message(ValidUtf8(place.message));
+  if (!IsInSpec(place.span, spec)) return;
+  *proto.mutable_span() = SpanToProto(place.span, spec);
+  const v1::Module* const module = FindModule(spec, place.span.file);
+  const std::string_view line =
+      LineOf(module != nullptr ? module->text() : spec.model(), place.span.line);
+  if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
+}
+
+}  // namespace
+
+std::string ModuleFileName(const v1::ExperimentSpec& spec, int file) {
+  const v1::Module* const module = FindModule(spec, file);
+  return module != nullptr ? FileNameOf(*module) : "";
+}
+
+v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec) {
+  v1::Diagnostic proto;
+  SetPlace(diagnostic, spec, proto);
+  proto.set_hint(ValidUtf8(diagnostic.hint));
+  for (const CallSite& site : diagnostic.calls) {
+    v1::CallSite& call = *proto.add_calls();
+    call.set_function(ValidUtf8(site.function));
+    *call.mutable_span() = SpanToProto(site.span, spec);
+    call.set_omitted_calls(site.omitted_calls);
+  }
+  for (const RelatedPlace& place : diagnostic.related) SetPlace(place, spec, *proto.add_related());
+  return proto;
+}
+
+Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto) {
+  Diagnostic diagnostic{
+      .span = SpanFromProto(proto.span()), .message = proto.message(), .hint = proto.hint()};
+  for (const v1::CallSite& call : proto.calls()) {
+    diagnostic.calls.push_back({call.function(), SpanFromProto(call.span()), call.omitted_calls()});
+  }
+  for (const v1::RelatedPlace& place : proto.related()) {
+    diagnostic.related.push_back({SpanFromProto(place.span()), place.message()});
+  }
+  return diagnostic;
+}
+
+}  // namespace manyrun::server

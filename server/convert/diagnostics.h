@@ -1,0 +1,22 @@
+// Converts diagnostics between the engine's form and the protocol's, which names their files and
+// quotes their lines.
+
+#ifndef MANYRUN_SERVER_CONVERT_DIAGNOSTICS_H_
+#define MANYRUN_SERVER_CONVERT_DIAGNOSTICS_H_
+
+#include <string>
+
+#include "engine/diagnostics/diagnostic.h"
+#include "manyrun/v1/results.pb.h"
+
+namespace manyrun::server {
+
+// The file name of the spec's module with this SourceSpan::file. Empty if there is none.
+std::string ModuleFileName(const v1::ExperimentSpec& spec, int file);
+
+v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec);
+Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto);
+
+}  // namespace manyrun::server
+
+#endif  // MANYRUN_SERVER_CONVERT_DIAGNOSTICS_H_
