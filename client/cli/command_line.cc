@@ -64,7 +64,6 @@ CLI::Option* AddFlag(CLI::App& app, const Flag& flag) {
   };
   CLI::Option* option = app.add_option(flag.names, parse_each, flag.help);
   option->option_text(flag.value_name);
-  if (flag.repeats == Flag::Repeats::kEachCountsWithCommas) option->delimiter(',');
   return flag.repeats == Flag::Repeats::kLastCounts ? option->take_last() : option->take_all();
 }
 

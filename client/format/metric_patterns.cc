@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "client/text/did_you_mean.h"
+#include "client/text/names.h"
 
 namespace manyrun::client {
 namespace {
@@ -49,6 +50,9 @@ void KeepMatching(std::span<const std::string> patterns,
 // A hint for a pattern that matches nothing. If only the statistic is unknown, it lists the
 // object's statistics, since guessing by spelling would offer `wait.max` for `wait.p95`.
 std::string HintForPattern(const std::string& pattern, std::span<const std::string> names) {
+  const auto cut = std::ranges::find_if(
+      names, [&](const std::string& name) { return name.starts_with(pattern + ','); });
+  if (cut != names.end()) return "for '" + *cut + "', write its comma as \\,";
   const size_t dot = pattern.rfind('.');
   if (dot == std::string::npos) return DidYouMean(pattern, names);
   const std::string owner = pattern.substr(0, dot);
@@ -63,8 +67,8 @@ std::string HintForPattern(const std::string& pattern, std::span<const std::stri
 }  // namespace
 
 bool Matches(std::string_view pattern, std::string_view name) {
-  for (size_t end = 0; end != std::string_view::npos;) {
-    end = name.find_first_of(".[", end + 1);
+  for (size_t end = 0; end < name.size();) {
+    end = name.find_first_of(".[", EndOfKey(name, end) + 1);
     if (MatchesWhole(pattern, name.substr(0, end))) return true;
   }
   return false;

@@ -3,6 +3,8 @@
 #ifndef MANYRUN_CLIENT_FORMAT_RANKING_H_
 #define MANYRUN_CLIENT_FORMAT_RANKING_H_
 
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,6 +14,13 @@ namespace manyrun::client {
 
 // A metric of any scenario, and how a summary treats it.
 struct RankedMetric {
+  // Indices of a Family, and within it.
+  struct Place {
+    size_t family;
+    size_t column;
+    size_t row;
+  };
+
   bool leads() const {
     return prominence == v1::MetricSummary::NAMED || prominence == v1::MetricSummary::LEADING;
   }
@@ -21,6 +30,7 @@ struct RankedMetric {
 
   const v1::MetricSummary* first;            // As the first scenario that has it reports it.
   v1::MetricSummary::Prominence prominence;  // Its highest prominence in any scenario.
+  std::optional<Place> place;                // Set by GroupFamilies.
 };
 
 // Sorts the metrics by rank, with each pooled figure after the metric that it pools. The result

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "client/format/estimate_text.h"
+#include "client/format/families.h"
 #include "client/format/heading.h"
 #include "client/format/json.h"
 #include "client/format/labels.h"
@@ -100,6 +101,11 @@ std::string ProvenanceJson(v1::Provenance provenance) {
   return JsonLine(provenance);
 }
 
+std::string FailureJson(v1::Failure failure) {
+  PrepareToShare(*failure.mutable_diagnostic());
+  return JsonLine(failure);
+}
+
 class PageData {
  public:
   explicit PageData(const v1::Result& result) : result_(result) {
@@ -120,12 +126,13 @@ class PageData {
          {"state", JsonString(v1::Result::State_Name(result_.state()))},
          {"confidence", JsonString(Percent(result_.confidence()))},
          {"warmup", IfFinite(result_.warmup())},
-         {"failure", result_.has_failure() ? JsonLine(result_.failure()) : ""},
+         {"failure", result_.has_failure() ? FailureJson(result_.failure()) : ""},
          {"selection", result_.has_selection() ? SelectionJson() : ""},
          {"notes", Array(result_.notes(), [](const v1::Note& note) { return Label(note.text()); })},
          {"varied", Array(result_.varied_parameters(), JsonString)},
          {"scenarios", Array(result_.scenarios(), [&](const auto& s) { return ScenarioJson(s); })},
          {"metrics", Array(columns_, [&](const Column& c) { return ColumnJson(c); })},
+         {"families", Array(families_, [&](const Family& f) { return FamilyJson(f); })},
          {"legend", Array(legend_.Sentences(), Label)},
          {"headline_legend", Array(headline_legend_.Sentences(), Label)},
          {"metrics_left_out", std::to_string(metrics_left_out_)},
@@ -147,7 +154,9 @@ class PageData {
     const size_t count = result_.scenarios_size();
     const std::vector<const v1::ScenarioResult*> scenarios(result_.scenarios().pointer_begin(),
                                                            result_.scenarios().pointer_end());
-    for (const RankedMetric& metric : RankMetrics(scenarios)) {
+    std::vector<RankedMetric> ranked = RankMetrics(scenarios);
+    families_ = GroupFamilies(ranked, scenarios);
+    for (const RankedMetric& metric : ranked) {
       columns_.push_back({.first = metric.first, .is_headline = metric.leads()});
     }
     if (columns_.empty()) return;
@@ -156,16 +165,15 @@ class PageData {
     columns_.resize(std::clamp<size_t>(kMaxCells / count, 1, columns_.size()));
     metrics_left_out_ -= columns_.size();
 
-    std::unordered_map<std::string_view, size_t> places;
     for (Column& column : columns_) {
-      places.emplace(column.first->name(), places.size());
-      column.with_spread = places.size() * count <= kMaxSpreads;
+      places_.emplace(column.first->name(), places_.size());
+      column.with_spread = places_.size() * count <= kMaxSpreads;
       column.cells.resize(count);
     }
     for (size_t i = 0; i < count; ++i) {
       for (const Metric& metric : result_.scenarios(i).metrics()) {
-        const auto place = places.find(metric.name());
-        if (place == places.end()) continue;
+        const auto place = places_.find(metric.name());
+        if (place == places_.end()) continue;
         Column& column = columns_[place->second];
         column.cells[i] = &metric;
         legend_.Include(metric);
@@ -205,6 +213,22 @@ class PageData {
                    {"cells", Array(column.cells, cell)}});
   }
 
+  // Refers to metrics by index, with null for one that is absent or did not fit in the page.
+  std::string FamilyJson(const Family& family) const {
+    const auto column_json = [&](const Family::Column& column) {
+      const auto index = [&](const std::string& row) {
+        const auto place = places_.find(row + column.suffix);
+        return place == places_.end() ? "null" : std::to_string(place->second);
+      };
+      return Object({{"name", Label(column.Title())},
+                     {"is_headline", IfTrue(column.leads)},
+                     {"metrics", Array(family.rows, index)}});
+    };
+    return Object({{"shape", Label(family.shape)},
+                   {"rows", Array(family.rows, Label)},
+                   {"columns", Array(family.columns, column_json)}});
+  }
+
   std::string ScenarioJson(const v1::ScenarioResult& scenario) const {
     const auto setting = [&](const std::string& name) {
       return JsonString(ParameterText(scenario.parameters(), name));
@@ -238,6 +262,8 @@ class PageData {
   std::unordered_map<std::string_view, size_t> indices_;  // Each scenario's index, by name.
   std::optional<int> winner_;
   std::vector<Column> columns_;
+  std::unordered_map<std::string_view, size_t> places_;  // Each metric's index in `columns_`.
+  std::vector<Family> families_;
   size_t metrics_left_out_ = 0;
   Legend legend_;
   Legend headline_legend_;

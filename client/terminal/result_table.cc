@@ -11,6 +11,7 @@
 #include "client/format/heading.h"
 #include "client/terminal/comparison_table.h"
 #include "client/terminal/error_text.h"
+#include "client/terminal/family_table.h"
 #include "client/terminal/series_chart.h"
 #include "client/terminal/spread_chart.h"
 #include "client/terminal/table_view.h"
@@ -61,8 +62,7 @@ std::string FormatOneScenario(const TableView& view, const Terminal& terminal) {
   return (full.width() <= terminal.width ? full : OneScenario(view, false)).Render(terminal);
 }
 
-std::string FormatLegend(const TableView& view, const Terminal& terminal) {
-  Legend legend;
+std::string FormatLegend(const TableView& view, const Terminal& terminal, Legend legend = {}) {
   for (const TableView::Scenario& scenario : view.scenarios) {
     for (const Metric* metric : view.metrics) {
       if (const Metric* own = scenario.Find(metric->name())) legend.Include(*own);
@@ -102,15 +102,18 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
   if (result.has_selection()) sections.push_back(FormatSelection(result, options));
 
   TableView view(result, options);
-  if (view.metrics.empty()) {
+  if (view.metrics.empty() && view.families.empty()) {
     sections.emplace_back("There are no metrics to show.\n");
   } else if (view.scenarios.size() > 1) {
     const std::string comparison = FormatComparison(view, options);
     sections.push_back(comparison + FormatLegend(view, terminal) +
                        FormatLeftOut(result, view, terminal));
   } else {
-    sections.push_back(FormatOneScenario(view, terminal));
-    sections.push_back(FormatLegend(view, terminal) + FormatLeftOut(result, view, terminal));
+    if (!view.metrics.empty()) sections.push_back(FormatOneScenario(view, terminal));
+    Legend legend;
+    sections.push_back(FormatFamilies(view, options, legend));
+    sections.push_back(FormatLegend(view, terminal, legend) +
+                       FormatLeftOut(result, view, terminal));
   }
   if (options.spread) sections.push_back(FormatSpread(view, options));
   sections.push_back(FormatSeries(view, options));

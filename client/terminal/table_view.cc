@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "client/format/estimate_text.h"
 #include "client/format/ranking.h"
@@ -16,6 +17,7 @@ constexpr int kMaxScenarios = 30;
 constexpr int kFirstScenarios = 12;  // How many to keep when there are over kMaxScenarios.
 constexpr size_t kExtremeScenarios = 4;
 constexpr size_t kMaxMetrics = 40;
+constexpr size_t kListedRows = 8;  // Of a family that has no table of its own.
 
 // Keeps up to kMaxMetrics leading metrics. Each rank gets an equal share, so that a long list of
 // objects cannot crowd out the rest.
@@ -63,6 +65,12 @@ std::set<int> ChooseScenarios(const v1::Result& result, bool all) {
   return chosen;
 }
 
+bool IsNamed(const RankedMetric& metric) { return metric.prominence == Metric::NAMED; }
+
+bool IsDeepInFamily(const RankedMetric& metric) {
+  return metric.place && metric.place->row >= kListedRows && !IsNamed(metric);
+}
+
 bool IsUserDefined(const Metric& metric) { return metric.source() <= v1::METRIC_SOURCE_COUNTER; }
 
 }  // namespace
@@ -85,8 +93,17 @@ TableView::TableView(const v1::Result& result, const TableOptions& options) {
     }
   }
   std::vector<RankedMetric> ranked = RankMetrics(shown);
+  std::vector<Family> found = GroupFamilies(ranked, shown);
+  // A comparison needs its columns for scenarios, and --spread draws metric by metric, so those
+  // list a family among the other metrics.
+  if (scenarios.size() == 1 && !options.spread) {
+    families = std::move(found);
+    std::erase_if(ranked,
+                  [](const RankedMetric& metric) { return metric.place && !IsNamed(metric); });
+  }
   metric_count = ranked.size();
   if (!options.all_metrics) {
+    const bool has_abridged_family = std::erase_if(ranked, IsDeepInFamily) > 0;
     for (RankedMetric& metric : ranked) {
       // --spread needs the per-replication quantile, since the pooled one that replaces it has no
       // spread.
@@ -95,7 +112,7 @@ TableView::TableView(const v1::Result& result, const TableOptions& options) {
     }
     std::erase_if(ranked,
                   [](const auto& metric) { return metric.prominence == Metric::REDUNDANT; });
-    if (scenarios.size() > 1 || ranked.size() > kMaxMetrics) {
+    if (scenarios.size() > 1 || ranked.size() > kMaxMetrics || has_abridged_family) {
       KeepHeadlines(ranked);
     } else {
       metric_count = ranked.size();  // Redundant metrics do not count as left out.

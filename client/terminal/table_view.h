@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "client/format/families.h"
 #include "client/terminal/grid.h"
 #include "client/terminal/result_table.h"
 #include "manyrun/v1/results.pb.h"
@@ -34,6 +35,8 @@ struct TableView {
   // Most important first. Each points into the first scenario that has that metric.
   std::vector<const v1::MetricSummary*> metrics;
   size_t metric_count = 0;  // Including the metrics that are left out.
+  // Those that have tables of their own. Their metrics are in neither `metrics` nor its count.
+  std::vector<Family> families;
 };
 
 // "33.2 ± 1.4". `metric` may be null.

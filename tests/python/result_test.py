@@ -241,3 +241,19 @@ def test_a_doubtful_difference_is_not_significant():
     model = "a = param(0)\n@output\ndef x():\n    return a + normal(0, 1) + a * bernoulli(1e-9)"
     result = manyrun.run(model=model, sweep={"a": [0, 1]}, replications=30)
     assert list(result.differences["significant"]) == [False]
+
+
+def test_names_stay_text():
+    model = """
+        wards = {key: Resource(1) for key in ["St Mary's, <N>", "東京"]}
+        def stay():
+            wards["St Mary's, <N>"].use(4)
+        spawn(stay)
+    """
+    name = "wards[St Mary's, <N>].utilization"
+    result = manyrun.run(model=model, until=10, replications=2, series={"every": 10})
+    assert result.mean(name) == result.runs[name][0] == 0.4
+    assert result.series.set_index("series")["mean"][name] == 0.4
+    assert name in repr(result) and "wards[東京].utilization" in repr(result)
+    assert "&lt;N&gt;" in result._repr_html_() and "<N>" not in result._repr_html_()
+    assert "wards[St Mary's, <N>]" in set(manyrun.trace(model=model).events["object"])

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_join.h"
 #include "client/text/display_text.h"
+#include "client/text/names.h"
 #include "client/text/scalar_parsing.h"
 #include "client/text/utf8.h"
 #include "proto/status_macros.h"
@@ -39,6 +40,14 @@ FlagParser Appends(std::vector<std::string>& target) {
   return [&target](const std::string& text) {
     target.push_back(text);
     return absl::OkStatus();
+  };
+}
+
+FlagParser AppendsNames(std::vector<std::string>& target) {
+  return [&target](const std::string& text) {
+    const std::vector<std::string> names = SplitNames(text);
+    target.insert(target.end(), names.begin(), names.end());
+    return names.empty() ? absl::InvalidArgumentError("it is empty") : absl::OkStatus();
   };
 }
 
@@ -193,7 +202,7 @@ FlagSet ResultFlags(Options& options) {
        {"--runs", "FILE.csv", "Also write a row for each replication", StoresText(options.runs)},
        {"--report", "FILE.html", "Also write a page with charts", StoresText(options.report)},
        {"--metrics", "PATTERN,...", "Show only these, as in stay.mean,doctor,*.max",
-        Appends(options.metrics), Flag::Repeats::kEachCountsWithCommas},
+        AppendsNames(options.metrics), Flag::Repeats::kEachCounts},
        {"--spread", "", "Add quantiles and histograms across replications", Sets(options.spread)},
        {"--all", "", "Leave nothing out of the table", Sets(options.all)}}};
 }
@@ -216,7 +225,7 @@ FlagSet TraceFlags(Options& options) {
        {"--from", "T", "Leave out earlier events", StoresNumber(trace.from)},
        {"--to", "T", "Leave out later events", StoresNumber(trace.to)},
        {"--process", "NAME|N,...", "Only these, as in patient, patient#17 or 17",
-        NeedsUtf8(Appends(trace.processes)), Flag::Repeats::kEachCountsWithCommas},
+        NeedsUtf8(AppendsNames(trace.processes)), Flag::Repeats::kEachCounts},
        FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}, {"chrome", Format::kChrome}},
                   options)}};
 }

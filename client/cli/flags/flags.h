@@ -13,7 +13,7 @@
 namespace manyrun::client {
 
 struct Flag {
-  enum class Repeats { kLastCounts, kEachCounts, kEachCountsWithCommas };
+  enum class Repeats { kLastCounts, kEachCounts };
 
   std::string names;       // "-n,--replications"
   std::string value_name;  // Empty if it takes no value.

@@ -13,6 +13,7 @@
 #include "client/spec/spec_file.h"
 #include "client/spec/spec_reader.h"
 #include "client/text/display_text.h"
+#include "client/text/names.h"
 #include "client/text/scalar_parsing.h"
 #include "client/text/utf8.h"
 #include "manyrun/v1/spec.pb.h"
@@ -29,11 +30,14 @@ struct Assignment {
   std::string value;
 };
 
-Assignment Split(const std::string& text) {
-  const std::pair<absl::string_view, absl::string_view> parts =
-      absl::StrSplit(text, absl::MaxSplits('=', 1));
-  return {std::string(absl::StripAsciiWhitespace(parts.first)),
-          std::string(absl::StripAsciiWhitespace(parts.second))};
+// A metric's name may hold a '=', and so may a parameter's value.
+Assignment Split(const SpecFlag& flag, const std::string& text) {
+  const size_t mark =
+      std::string_view(flag.field) == "precision" ? text.rfind('=') : text.find('=');
+  Assignment parts{text.substr(0, mark), mark == std::string::npos ? "" : text.substr(mark + 1)};
+  absl::StripAsciiWhitespace(&parts.name);
+  absl::StripAsciiWhitespace(&parts.value);
+  return parts;
 }
 
 absl::Status MalformedError(const SpecFlag& flag) {
@@ -94,7 +98,7 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& f
 }
 
 absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
-  const Assignment assignment = Split(text);
+  const Assignment assignment = Split(flag, text);
   MANYRUN_LET(value, ParseValue(assignment.value, file, /*may_pack=*/true));
   ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_parameters())[assignment.name] = std::move(value);
@@ -113,7 +117,7 @@ absl::StatusOr<Value> ParseRange(const std::string& text) {
 }
 
 absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& file) {
-  const Assignment assignment = Split(text);
+  const Assignment assignment = Split(flag, text);
   const std::string& points = assignment.value;
   MANYRUN_LET(value, points.starts_with('{') ? ParseValue(points, file)
                      : points.find(':') != std::string::npos
@@ -125,7 +129,7 @@ absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& f
 }
 
 absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& file) {
-  const Assignment assignment = Split(text);
+  const Assignment assignment = Split(flag, text);
   MANYRUN_LET(ends, ParseColonSeparated(assignment.value));
   if (ends.size() != 2) return MalformedError(flag);
   const int points = file.spec.sample().points();
@@ -136,8 +140,8 @@ absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& 
   return absl::OkStatus();
 }
 
-absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, SpecFile& file) {
-  const Assignment assignment = Split(text);
+absl::Status SetPrecision(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(flag, text);
   const bool is_relative = assignment.value.ends_with('%');
   MANYRUN_LET(target,
               is_relative ? ParseFraction(assignment.value) : ParseNumber(assignment.value));
@@ -147,9 +151,7 @@ absl::Status SetPrecision(const SpecFlag& /*flag*/, const std::string& text, Spe
     return absl::InvalidArgumentError("every metric must have the same target");
   }
   is_relative ? precision.set_relative(target) : precision.set_absolute(target);
-  for (const absl::string_view metric : absl::StrSplit(assignment.name, ',')) {
-    precision.add_metrics(std::string(absl::StripAsciiWhitespace(metric)));
-  }
+  for (const std::string& metric : SplitNames(assignment.name)) precision.add_metrics(metric);
   return absl::OkStatus();
 }
 
@@ -230,7 +232,7 @@ absl::Status Apply(const Override& override, SpecFile& file) {
     return absl::InvalidArgumentError("this is not UTF-8 text");
   }
   if (override.flag->repeats) {
-    const Assignment assignment = Split(override.value);
+    const Assignment assignment = Split(*override.flag, override.value);
     if (assignment.name.empty() || assignment.value.empty()) return MalformedError(*override.flag);
   }
   return override.flag->apply(*override.flag, override.value, file);
@@ -270,7 +272,8 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
       if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
       rule = &override;
     } else if (NamesParameter(*override.flag)) {
-      const auto [first, is_new] = parameters.emplace(Split(override.value).name, &override);
+      const auto [first, is_new] =
+          parameters.emplace(Split(*override.flag, override.value).name, &override);
       if (!is_new) return ContradictionError(*first->second, override);
     }
     if (const absl::Status status = Apply(override, file); !status.ok()) {
@@ -285,7 +288,7 @@ std::optional<absl::Status> AttributeToFlag(std::span<const Override> overrides,
   const Override* cause = nullptr;
   for (const Override& override : overrides) {
     std::string path = override.flag->field;
-    if (NamesParameter(*override.flag)) path += "." + Split(override.value).name;
+    if (NamesParameter(*override.flag)) path += "." + Split(*override.flag, override.value).name;
     if (IsAboutField(error, path)) cause = &override;
   }
   if (cause == nullptr) return std::nullopt;

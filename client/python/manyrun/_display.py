@@ -17,7 +17,8 @@ _MAX_METRICS = 40
 
 def as_text(result: results_pb2.Result) -> str:
     lines = map(printable, _heading(result))
-    table = _table(result).rename(index=printable, columns=printable).to_string()
+    with pd.option_context("display.unicode.east_asian_width", True):
+        table = _table(result).rename(index=printable, columns=printable).to_string()
     return "\n".join([*lines, "", table, "", *map(printable, _footnotes(result))])
 
 

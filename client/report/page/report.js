@@ -11,6 +11,7 @@ function figureSections(experiment) {
   const picker = metrics.picker();
   if (picker) picker.classList.add("metric-picker");
   return [
+    familiesSection(experiment),
     element(
       "div",
       picker,

@@ -119,9 +119,22 @@ function scenariosSection(experiment, metrics) {
   );
 }
 
+// A choice of one scenario, and its menu if there are several.
+function scenarioChoice({ scenarios, winner, first }) {
+  const choice = new Choice("Scenario", scenarios, [winner ?? first]);
+  if (scenarios.length < 2) return [choice, false];
+  const chooser = menu(
+    "Scenario",
+    scenarios.map(({ name }) => name),
+    (index) => choice.set([scenarios[index]]),
+    choice.chosen[0].index,
+  );
+  return [choice, element("div.controls", element("span.faint", "Scenario"), chooser)];
+}
+
 function metricsSection(experiment) {
-  const { scenarios, metrics, metrics_left_out: leftOut } = experiment;
-  const choice = new Choice("Scenario", scenarios, [experiment.winner ?? experiment.first]);
+  const { metrics, metrics_left_out: leftOut } = experiment;
+  const [choice, chooser] = scenarioChoice(experiment);
   const columns = ([{ index, replications }]) => {
     const spreadColumn = ([title, field]) => ({
       title,
@@ -156,14 +169,6 @@ function metricsSection(experiment) {
       },
     ].filter(Boolean);
   };
-  const chooser =
-    scenarios.length > 1 &&
-    menu(
-      "Scenario",
-      scenarios.map(({ name }) => name),
-      (index) => choice.set([scenarios[index]]),
-      choice.chosen[0].index,
-    );
   return section(
     "metrics",
     "Every metric",
@@ -172,7 +177,7 @@ function metricsSection(experiment) {
       leftOut > 0 &&
         ` ${counted(leftOut, "more metric")} did not fit in this page; --metrics chooses which it holds.`,
     ],
-    chooser && element("div.controls", element("span.faint", "Scenario"), chooser),
+    chooser,
     Choice.follow([choice], () => table(columns(choice.chosen), metrics)),
   );
 }

@@ -270,6 +270,77 @@ class ReportTest(ProgramTest):
         self.assertIn("Line 2: a delay must be 0 or more", seen["banner"])
         self.assertEqual(seen["marked"], ["    delay(-uniform(1, 2))"])
 
+    def test_modules_can_be_saved_and_a_failure_marks_its_own_file(self):
+        def edit(result):
+            result["provenance"]["spec"]["modules"] = [
+                {"name": "bowl", "file_name": "private/bowl.py", "text": "x = 1\ny = 2\n"},
+                {"name": "empty"},
+            ]
+            span = {"file": "private/bowl.py", "module": 1, "line": 2}
+            diagnostic = {"span": span, "message": "clash", "calls": [{"span": span}]}
+            diagnostic["related"] = [{"span": {"line": 1}, "message": "from here"}]
+            result.update(state="FAILED", failure={"diagnostic": diagnostic})
+
+        seen = self.edited(
+            "bowl.sim -n 2",
+            edit,
+            """return {banner: texts(".failed")[0], marked: texts("mark"),
+                       names: all("#reproduce a").map((link) => link.download),
+                       spec: texts("#reproduce pre")[0]}""",
+        )
+        self.assertIn("Line 2 of bowl.py: clashLine 1: from here", seen["banner"])
+        self.assertEqual(seen["marked"], ["y = 2"])
+        self.assertEqual(seen["names"], ["bowl_.yaml", "bowl_.sim", "bowl.py", "empty.sim"])
+        self.assertEqual(seen["spec"], "model: bowl_.sim\nreplications: 2\nseed: 1\n")
+        self.assertNotIn("private/", (self.folder / "r.html").read_text(encoding="utf-8"))
+
+    def test_the_saved_files_of_a_model_with_modules_give_the_same_figures(self):
+        (self.folder / "lib").mkdir()
+        self.write("lib/m.py", "import rates\n@output\ndef x():\n    return rates.draw()\n")
+        self.write("lib/rates.py", "def draw():\n    return exponential(3)\n")
+        seen = self.report(
+            "lib/m.py -n 5",
+            """return {names: all("#reproduce a").map((link) => link.download),
+                       texts: texts("#reproduce pre")}""",
+        )
+        for name, text in zip(seen["names"], seen["texts"], strict=True):
+            self.write(name, text)
+        self.assertEqual(
+            self.result("m.yaml")["scenarios"], self.result("lib/m.py", "-n", 5)["scenarios"]
+        )
+
+    def test_many_objects_of_one_shape_have_a_table_that_sorts(self):
+        self.write(
+            "tools.sim",
+            """load = param(1)
+tools = [Resource(1) for i in range(8)]
+def job(i):
+    tools[i].use(load * i)
+for i in range(8):
+    spawn(job, i)
+""",
+        )
+        key = "<img src=x>, 東京"
+
+        def rename(result):
+            for metric in (m for scenario in result["scenarios"] for m in scenario["metrics"]):
+                metric["name"] = metric["name"].replace("[7]", f"[{key}]")
+
+        seen = self.edited(
+            "tools.sim --until 10 -n 2 --sweep load=1,0.5",
+            rename,
+            """const opening = rowsOf("families");
+               press("#families th button", "utilization");
+               const rising = rowsOf("families");
+               choose("#families select", "load=0.5");
+               return {opening, rising, other: rowsOf("families")[0],
+                       headings: texts("#families th"), injected: all("main img").length}""",
+        )
+        self.assertEqual(seen["headings"], ["tools[*]", "utilization", "wait.mean", "queue.mean"])
+        self.assertEqual(seen["opening"][0], [f"tools[{key}]", "0.7", "0", "0"])
+        self.assertEqual(seen["rising"], seen["opening"][::-1])
+        self.assertEqual((seen["other"][1], seen["injected"]), ("0.35\n▼ -0.35", 0))
+
     def test_a_later_failure_comes_before_the_figures(self):
         failure = {"diagnostic": {"message": "the disk is full"}}
         seen = self.edited(

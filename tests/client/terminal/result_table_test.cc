@@ -157,7 +157,7 @@ TEST(TableTest, AnyDesignFitsTheTerminal) {
 }
 
 TEST(TableTest, SaysWhatItLeftOut) {
-  EXPECT_PRED_FORMAT2(IsSubstring, "40 of 1,000 metrics shown", Table(Design(1, 1000, "")));
+  EXPECT_PRED_FORMAT2(IsSubstring, "15 of 1,000 rows shown", Table(Design(1, 1000, "")));
   const v1::Result many = Design(1000, 1, "");
   EXPECT_PRED_FORMAT2(IsSubstring, "of 1,000 scenarios shown", Table(many));
   EXPECT_PRED_FORMAT2(IsSubstring, "\nx=500 ", Table(many));  // It has the greatest mean.
