@@ -9,6 +9,7 @@ foreach(folder kernel random stats metrics process objects bytecode language vm 
         experiment fingerprint differential)
   add_subdirectory(engine/${folder})
 endforeach()
+add_subdirectory(cpython)
 add_subdirectory(fuzz)
 if(MANYRUN_BUILD_SERVICE)
   add_subdirectory(server)
@@ -24,6 +25,8 @@ if(MANYRUN_BUILD_SERVICE)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME python_twin WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND Python3::Interpreter python_twin.py ${PROJECT_BINARY_DIR}/manyrun)
+  add_test(NAME standard_library COMMAND Python3::Interpreter
+           ${CMAKE_CURRENT_SOURCE_DIR}/engine/language/library_test.py)
   add_subdirectory(docs)
   add_test(NAME naive_twin
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/twin/twin_test.py)

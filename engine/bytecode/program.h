@@ -141,8 +141,6 @@ struct Static {
 struct Format {
   std::vector<std::string> pieces;
   std::vector<std::string> specs;  // For each gap, what followed the colon in the f-string.
-  // For each gap, the strings of `"a" if c else "b"`, which its value indexes; or else none.
-  std::vector<std::vector<std::string>> choices;
   std::vector<bool> is_repr;  // For each gap, whether it has `!r`. It may be empty if none has.
 };
 
@@ -152,8 +150,12 @@ struct RecordType {
     kDataclass,  // Or a `@record`. Two are equal if their compared fields are.
     kPlain,      // Each is equal only to itself.
     kEnum,       // Its fields are `name` and `value`. Each member is made once.
-    kInternal,   // A closure, a bound method, or the box of a variable that a closure shares.
+    kFunction,   // A named function, or a bound method, whose compared field is its object.
+    kInternal,   // A closure, or the box of a variable that a closure shares.
   };
+
+  bool is_compared_by_fields() const { return kind == Kind::kDataclass || kind == Kind::kFunction; }
+  bool is_function() const { return kind >= Kind::kFunction; }
 
   std::string name;
   // In the order in which they are first assigned. One that has not been holds Unassigned.

@@ -18,14 +18,13 @@
 #include "engine/language/analysis/model_features.h"
 #include "engine/language/analysis/named_constants.h"
 #include "engine/language/check/checker.h"
-#include "engine/language/check/resolver.h"
 #include "engine/language/codegen/codegen.h"
 #include "engine/language/ir/ir_verifier.h"
 #include "engine/language/ir/printer.h"
 #include "engine/language/lowering/lowering.h"
+#include "engine/language/names/modules.h"
+#include "engine/language/names/resolver.h"
 #include "engine/language/passes/pipeline.h"
-#include "engine/language/syntax/lexer.h"
-#include "engine/language/syntax/parser.h"
 #include "engine/language/syntax/reporter.h"
 #include "engine/language/syntax/unicode.h"
 
@@ -34,15 +33,20 @@ namespace language {
 namespace {
 
 // From text to IR. The early stages carry on past errors, so that one attempt finds many.
-std::optional<ir::Module> RunFrontEnd(std::string_view source, Reporter& reporter) {
-  const std::optional<std::string> text = DecodeSource(source, reporter);
-  if (!text) return std::nullopt;
+std::optional<ir::Module> RunFrontEnd(std::string_view source, const CompileOptions& options,
+                                      Reporter& reporter) {
+  std::vector<Modules::Source> sources;
+  for (const ModuleSource& module : options.modules) sources.emplace_back(module.name, module.text);
   SyntaxTree tree;
-  Parse(Tokenize(*text, reporter), tree, reporter);
+  Modules modules(std::move(sources), tree, reporter);
+  ResolveModel(source, modules);
   if (reporter.full()) return std::nullopt;
-  ResolveNames(tree, reporter);
+
   TypeTable types;
-  CheckTypes(tree, types, reporter);
+  const auto library = [&](const std::string& module, const std::string& name) {
+    return modules.FindInLibrary(module, name);
+  };
+  if (!CheckTypes(tree, types, library, reporter)) return std::nullopt;
   const std::vector<Definition*> functions = OrderByCalls(tree, reporter);
   InferEffects(functions, types, reporter);
   CheckEffects(functions, types, reporter);
@@ -90,9 +94,9 @@ const Function* FindOversizedFrame(const Program& program) {
   return first;
 }
 
-Compilation RunStages(std::string_view source, CompileOptions options) {
+Compilation RunStages(std::string_view source, CompileOptions options) try {
   Reporter reporter;
-  if (std::optional<ir::Module> module = RunFrontEnd(source, reporter)) {
+  if (std::optional<ir::Module> module = RunFrontEnd(source, options, reporter)) {
     Compilation compilation = RunBackEnd(*std::move(module), options);
     const Function* const oversized = FindOversizedFrame(*compilation.program);
     if (oversized == nullptr) return compilation;
@@ -107,6 +111,12 @@ Compilation RunStages(std::string_view source, CompileOptions options) {
                    "keep them in lists");
   }
   return {.errors = reporter.TakeErrors()};
+} catch (const ir::CallbackOnCycle& cycle) {
+  return {
+      .errors = {
+          {cycle.span,
+           "this may call the function that it stands in, which a `print` or a condition cannot do",
+           "work it out on a line of its own, and use the variable"}}};
 }
 
 Compilation BugInCompiler(const std::logic_error& error) {

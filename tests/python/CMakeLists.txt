@@ -9,7 +9,7 @@ function(manyrun_pytest name)
 endfunction()
 
 add_executable(list_builtins list_builtins.cc)
-target_link_libraries(list_builtins PRIVATE manyrun::language_check)
+target_link_libraries(list_builtins PRIVATE manyrun::language_types)
 
 manyrun_pytest(python --ignore=dask_test.py)
 manyrun_pytest(dask dask_test.py)

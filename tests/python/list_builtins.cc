@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 int main() {
   using namespace manyrun::language;

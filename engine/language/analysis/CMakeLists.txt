@@ -1,2 +1,2 @@
 manyrun_library(language_analysis
-  PUBLIC manyrun::language_check absl::flat_hash_map PRIVATE manyrun::random)
+  PUBLIC manyrun::language_types absl::flat_hash_map PRIVATE manyrun::random)

@@ -1,81 +1,80 @@
 #include "engine/language/analysis/call_graph.h"
 
 #include <algorithm>
-#include <ranges>
-#include <span>
-#include <string>
+#include <cstddef>
 
 #include "engine/bytecode/compile_limits.h"
+#include "engine/bytecode/components.h"
 
 namespace manyrun::language {
 namespace {
 
-struct Visit {
-  Definition* function = nullptr;
-  size_t next_call = 0;
-  int depth = 1;  // The longest chain of calls from this function that has been found so far.
-};
-
-void ReportCycle(std::span<const Visit> path, const Expr& call, Reporter& reporter) {
-  if (reporter.full()) return;
-  const Definition* callee = call.definition;
-  const std::string route =
-      path.back().function == callee ? "" : Text(", by way of ", Quote(path.back().function->name));
-  reporter.Error(
-      call.span,
-      Text(Quote(callee->name), " calls itself", route, ", and models have no recursion"),
-      Text("use a loop, or start it afresh with `spawn(", callee->name, ", ...)`"));
+// Recursion aside, which is limited at run time.
+void LimitDepth(std::span<Definition* const> functions, Reporter& reporter) {
+  std::vector<int> depths(functions.size(),
+                          1);  // By component: the longest chain of calls from it.
+  for (const Definition* function : functions) {
+    for (const Definition* callee : function->callees) {
+      if (callee->component == function->component) continue;
+      depths[function->component] =
+          std::max(depths[function->component], depths[callee->component] + 1);
+      if (depths[callee->component] != kMaxCallDepth) continue;
+      const auto call = std::ranges::find_if(function->calls, [&](const Expr* each) {
+        return std::ranges::count(each->targets, callee, &Target::function) > 0;
+      });
+      reporter.Error(call != function->calls.end() ? (*call)->span : callee->span,
+                     Text("calls are nested more than ", kMaxCallDepth, " deep"), "use a loop");
+    }
+  }
 }
 
 }  // namespace
 
 std::vector<Definition*> OrderByCalls(SyntaxTree& tree, Reporter& reporter) {
-  constexpr int kUnseen = 0;
-  constexpr int kOnPath = -1;
-  std::vector<int> depths(tree.functions.size(), kUnseen);
-  std::vector<Definition*> order;
-  std::vector<Visit> path;
-  const auto enter = [&](Definition& function) {
-    depths[function.index] = kOnPath;
-    path.push_back({&function});
-  };
-  for (Definition& root : tree.functions) {
-    if (depths[root.index] == kUnseen) enter(root);
-    while (!path.empty()) {
-      Visit& visit = path.back();
-      if (visit.next_call == visit.function->calls.size()) {
-        depths[visit.function->index] = visit.depth;
-        order.push_back(visit.function);
-        path.pop_back();
-        continue;
-      }
-      const Expr& call = *visit.function->calls[visit.next_call];
-      Definition* callee = CalledFunction(call);
-      const int depth = callee == nullptr ? kUnseen : depths[callee->index];
-      if (callee != nullptr && depth == kUnseen) {
-        enter(*callee);
-        continue;
-      }
-      if (depth == kOnPath) ReportCycle(path, call, reporter);
-      if (depth == kMaxCallDepth)
-        reporter.Error(call.span, Text("calls are nested more than ", kMaxCallDepth, " deep"),
-                       "use a loop");
-      visit.depth = std::max(visit.depth, depth + 1);
-      ++visit.next_call;
-    }
+  std::vector<std::vector<int32_t>> callees(tree.functions.size());
+  for (const Definition* function : tree.functions) {
+    for (const Definition* callee : function->callees)
+      callees[function->index].push_back(callee->index);
   }
+  std::vector<Definition*> order;
+  int component = 0;
+  ForEachStrongComponent(callees, [&](std::span<const int32_t> members, bool is_cycle) {
+    for (const int32_t index : members) {
+      Definition& function = *order.emplace_back(tree.functions[index]);
+      function.component = component;
+      function.is_recursive = is_cycle;
+    }
+    ++component;
+  });
+  LimitDepth(order, reporter);
   return order;
+}
+
+void ForEachComponent(std::span<Definition* const> functions,
+                      absl::FunctionRef<void(std::span<Definition* const>)> visit) {
+  while (!functions.empty()) {
+    size_t size = 1;
+    while (size < functions.size() && functions[size]->component == functions[0]->component) ++size;
+    visit(functions.first(size));
+    functions = functions.subspan(size);
+  }
 }
 
 std::vector<bool> ReachedFrom(std::span<Definition* const> functions,
                               absl::FunctionRef<bool(const Definition&)> is_root) {
   std::vector<bool> is_reached(functions.size());
-  for (const Definition* function : std::views::reverse(functions)) {
-    if (!is_reached[function->index] && !is_root(*function)) continue;
+  std::vector<const Definition*> pending;
+  const auto reach = [&](const Definition* function) {
+    if (!is_reached[function->index]) pending.push_back(function);
     is_reached[function->index] = true;
-    for (const Expr* call : function->calls) {
-      if (const Definition* callee = CalledFunction(*call)) is_reached[callee->index] = true;
-    }
+  };
+  for (const Definition* function : functions) {
+    if (is_root(*function)) reach(function);
+  }
+  while (!pending.empty()) {
+    const Definition* const caller = pending.back();
+    pending.pop_back();
+    std::ranges::for_each(caller->callees, reach);
   }
   return is_reached;
 }

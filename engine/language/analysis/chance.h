@@ -1,14 +1,14 @@
-// A taint analysis of the top level: which values may depend on a random draw, and so differ
-// between the replications of one scenario. The set of objects and metrics must not.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_CHANCE_H_
 #define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_CHANCE_H_
 
+// A taint analysis of the top level: which values may depend on a random draw, and so differ
+// between the replications of one scenario. Parameters must not.
+
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "engine/language/check/types.h"
+#include "absl/container/flat_hash_set.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/types.h"
 
 namespace manyrun::language {
 
@@ -29,20 +29,23 @@ class ChanceTracker {
 
   // Ends the top level. The processes that run next may draw, and change what they can reach.
   void Leave() { StartDrawing(); }
+
   // Whether the function returns the same value in every replication. Call Leave first.
-  bool IsFixed(const Symbol& function) const;
+  bool IsFixed(const Definition& function) const;
 
  private:
+  int VertexOf(const Definition& function) const;
   void StartDrawing();
   bool MayBeChanged(TypeId type);
+  void Spread(int vertex);
 
   const SyntaxTree& tree_;
   const TypeTable& types_;
   bool has_drawn_ = false;
-  absl::flat_hash_map<const Definition*, bool> changed_records_;
-  // These are indexed by symbol, and cover the globals and the functions.
+  absl::flat_hash_set<TypeId> unchanged_;
+  // These have a vertex for each symbol, then one for each function, and one for special methods.
   std::vector<bool> varies_;
-  std::vector<std::vector<const Symbol*>> users_;  // The functions that refer to the symbol.
+  std::vector<std::vector<int>> users_;
 };
 
 }  // namespace manyrun::language

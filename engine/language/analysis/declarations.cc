@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/language/analysis/chance.h"
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -32,7 +32,7 @@ bool MakesObjects(const Expr& expr) {
 }
 
 // Whether `target` is a global that the model names, and not the hidden one that holds a default.
-bool IsPlainName(const Expr& target) { return IsGlobal(target) && !target.name.ends_with(')'); }
+bool IsPlainName(const Expr& target) { return IsGlobal(target) && !target.symbol->is_hidden; }
 
 class Declarations {
  public:
@@ -40,14 +40,12 @@ class Declarations {
       : tree_(tree), reporter_(reporter), chance_(tree, types) {}
 
   void Run() {
-    Visit(tree_.functions[0].body, /*is_conditional=*/false);
+    Visit(tree_.functions[0]->body, /*is_conditional=*/false);
     chance_.Leave();
-    for (const Symbol& symbol : tree_.symbols) {
-      if (symbol.definition != nullptr) symbol.definition->is_fixed = chance_.IsFixed(symbol);
-    }
-    for (const Definition& function : tree_.functions) {
-      for (const Expr* call : function.calls) CheckIsDeclaration(*call);
-      VisitAll(function.body, [&](const Stmt& stmt) {
+    for (Definition* function : tree_.functions) {
+      function->is_fixed = chance_.IsFixed(*function);
+      for (const Expr* call : function->calls) CheckIsDeclaration(*call);
+      VisitAll(function->body, [&](const Stmt& stmt) {
         if (stmt.value == nullptr) return;
         for (Expr* target : stmt.targets)
           ForEachBoundName(*target, [&](const Expr& name) { CheckNotRebound(name); });
@@ -92,10 +90,12 @@ class Declarations {
 
   void VisitAssignment(Expr& target, const Expr& value, bool is_conditional) {
     if (IsDisplay(target) && value.kind == ExprKind::kTuple &&
-        target.operands.size() == value.operands.size()) {
+        target.operands.size() == value.operands.size() &&
+        std::ranges::none_of(value.operands, IsStarred)) {
       for (size_t i = 0; i < value.operands.size(); ++i)
         VisitAssignment(*target.operands[i], *value.operands[i], true);
-    } else if (IsPlainName(target) && HasForm(value, Form::kParam) && !is_conditional) {
+    } else if (IsPlainName(target) && HasForm(value, Form::kParam) && !is_conditional &&
+               value.span.file == 0 && target.name.find('.') == std::string::npos) {
       accepted_.insert(&value);
       Declare(target);
       const Expr* varying = chance_.FindVarying(value);
@@ -107,9 +107,10 @@ class Declarations {
     } else if (IsPlainName(target) && MakesObjects(value)) {
       target.symbol->is_object = true;
       Declare(target);
-      AcceptObjects(value);
+      CheckObjects(value);
     } else if (chance_.FindVarying(value) != nullptr) {
       NoteVarying(target);
+      if (FindDrawn(value) != nullptr) drawn_.insert(target.symbol);
     }
   }
 
@@ -125,23 +126,32 @@ class Declarations {
     accepted_.insert(&name);
   }
 
-  // Accepts the calls in `value` that make objects, and requires the rest of it not to vary.
-  void AcceptObjects(const Expr& value) {
-    if (!MakesObjects(value)) return RequireFixed(value);
+  // A part of `expr` that draws, or that reads a global which was assigned from a draw.
+  const Expr* FindDrawn(const Expr& expr) const {
+    for (const Expr* operand : expr.operands) {
+      if (const Expr* drawn = FindDrawn(*operand)) return drawn;
+    }
+    return (expr.effects & kDraws) != 0 || (expr.symbol != nullptr && drawn_.contains(expr.symbol))
+               ? &expr
+               : nullptr;
+  }
+
+  // Refuses what is plainly wrong in how `value` makes objects. The VM finds the rest.
+  void CheckObjects(const Expr& value) {
+    if (!MakesObjects(value)) return RefuseVarying(FindDrawn(value));
     if (value.kind == ExprKind::kCall) {
-      accepted_.insert(&value);
-      if (const Expr* quantiles = BuiltinArgument(value, "quantiles")) RequireFixed(*quantiles);
+      if (const Expr* quantiles = BuiltinArgument(value, "quantiles"))
+        RefuseVarying(chance_.FindVarying(*quantiles));
       return;
     }
     if (std::ranges::count(value.operators, Operator::kMultiply, &ChainOperator::op) > 0) {
       reporter_.Error(value.span, "this would repeat one object, not make several",
                       "write `[Resource(1) for i in range(n)]`");
     }
-    for (const Expr* part : value.operands) AcceptObjects(*part);
+    for (const Expr* part : value.operands) CheckObjects(*part);
   }
 
-  void RequireFixed(const Expr& expr) {
-    const Expr* varying = chance_.FindVarying(expr);
+  void RefuseVarying(const Expr* varying) {
     if (varying == nullptr) return;
     reporter_.Error(varying->span,
                     "which objects and metrics there are may depend on parameters and constants "
@@ -149,31 +159,15 @@ class Declarations {
                     "make as many objects as could be needed; their capacities may be random");
   }
 
-  // A Schedule has no metrics, so it needs no name and may be made within an argument.
-  void AcceptSchedules(const Expr& argument) {
-    if (CallsBuiltin(argument, "Schedule")) accepted_.insert(&argument);
-    if (argument.kind != ExprKind::kConditional) return;
-    for (const Expr* part : argument.operands) AcceptSchedules(*part);
-  }
-
-  // Refuses a call that makes a parameter or an object outside a declaration. Outer calls must be
-  // checked before inner ones, since they accept the Schedules among their arguments.
   void CheckIsDeclaration(const Expr& call) {
-    for (const Expr* argument : call.operands) AcceptSchedules(*argument);
-    if (accepted_.contains(&call)) return;
-    if (HasForm(call, Form::kParam)) {
-      reporter_.Error(call.span,
-                      "a parameter can only be declared at top level, in an assignment of its own",
-                      "write `name = param(default)`, without indentation");
-    } else if (HasForm(call, Form::kObject)) {
-      const std::string_view kind = call.builtin->name;
-      reporter_.Error(
-          call.span,
-          Text("a ", kind,
-               " can only be made at top level, in an assignment that gives it its name, outside "
-               "any loop or random `if`"),
-          Text("write `name = ", kind, "(...)`, or `name = [", kind, "(...) for i in range(n)]`"));
+    if (!HasForm(call, Form::kParam) || accepted_.contains(&call)) return;
+    if (call.span.file != 0) {
+      return reporter_.Error(call.span, "only the model itself can have parameters",
+                             "declare it there, and pass its value to this module's functions");
     }
+    reporter_.Error(call.span,
+                    "a parameter can only be declared at top level, in an assignment of its own",
+                    "write `name = param(default)`, without indentation");
   }
 
   void CheckNotRebound(const Expr& name) {
@@ -195,6 +189,7 @@ class Declarations {
   ChanceTracker chance_;
   absl::flat_hash_set<const Expr*> accepted_;  // The calls and names of valid declarations.
   absl::flat_hash_set<const Symbol*> declared_;
+  absl::flat_hash_set<const Symbol*> drawn_;
   std::vector<const Symbol*>
       undo_log_;  // The declared symbols in order, so that a branch can be undone.
 };

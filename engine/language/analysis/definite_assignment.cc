@@ -11,6 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "engine/language/analysis/call_graph.h"
+#include "engine/language/types/builtins.h"
+
 namespace manyrun::language {
 namespace {
 
@@ -31,18 +34,29 @@ class AssignmentFlow {
     function_ = &top_level;
     for (int index = 0; index < std::ssize(top_level.body); ++index) {
       const Stmt& stmt = *top_level.body[index];
-      VisitAllExprs(stmt, [&](const Expr& expr) { NoteCall(expr, index); });
+      VisitAllExprs(stmt, [&](const Expr& expr) {
+        ForEachCallee(expr, [&](const Definition& callee) { NoteCallee(callee, index); });
+      });
       const size_t before = undo_log_.size();
       if (is_reachable_) Visit(stmt);
       for (size_t i = before; i < undo_log_.size(); ++i) variables_[undo_log_[i]].set_by = index;
     }
   }
 
-  // A function's callers must be visited first, to learn how early in the top level it may run.
+  // Learns how early in the top level these may run. Their callers must have been through this.
   // Processes and outputs run only when the top level has ended.
+  void NoteComponent(std::span<Definition* const> component) {
+    int first = kNever;
+    for (const Definition* function : component)
+      first = std::min(first, function->is_special ? 0 : first_call_[function->index]);
+    for (const Definition* function : component) {
+      first_call_[function->index] = first;
+      for (const Definition* callee : function->callees) NoteCallee(*callee, first);
+    }
+  }
+
   void VisitFunction(const Definition& function) {
     function_ = &function;
-    for (const Expr* call : function.calls) NoteCall(*call, first_call_[function.index]);
     UndoTo(0);
     for (const Field& parameter : function.fields) Assign(*parameter.name);
     Visit(function.body);
@@ -62,10 +76,8 @@ class AssignmentFlow {
     std::vector<int> assigned;
   };
 
-  void NoteCall(const Expr& call, int statement) {
-    const Definition* callee = CalledFunction(call);
-    if (callee != nullptr)
-      first_call_[callee->index] = std::min(first_call_[callee->index], statement);
+  void NoteCallee(const Definition& callee, int statement) {
+    first_call_[callee.index] = std::min(first_call_[callee.index], statement);
   }
 
   void Set(int variable) {
@@ -109,6 +121,7 @@ class AssignmentFlow {
   void Visit(const Stmt& stmt) {
     if (stmt.kind == StmtKind::kIf || stmt.kind == StmtKind::kTry) return VisitBranches(stmt);
     if (IsLoop(stmt)) return VisitLoop(stmt);
+    if (stmt.update.helper != nullptr) Read(*stmt.update.helper);
     if (stmt.kind == StmtKind::kUpdate) Read(*stmt.targets[0]);
     if (stmt.value != nullptr) {
       Read(*stmt.value);
@@ -155,55 +168,65 @@ class AssignmentFlow {
 
   void Assign(Expr& target) {
     if (target.kind == ExprKind::kName) return Set(target.symbol->index);
-    if (!IsDisplay(target)) return Read(target);
+    if (!IsDisplay(target) && !IsStarred(&target)) return Read(target);
     for (Expr* part : target.operands) Assign(*part);
   }
 
   void Read(Expr& expr) {
     const size_t before = undo_log_.size();
     if (expr.symbol != nullptr) ReadName(expr);
-    for (Expr* operand : expr.operands) {
-      const bool binds = (expr.kind == ExprKind::kForClause && operand == expr.operands.back()) ||
-                         (expr.kind == ExprKind::kLambda && operand != expr.operands.back());
-      binds ? Assign(*operand) : Read(*operand);
-    }
-    if (expr.definition != nullptr) ReadDefaults(expr);
+    ForEachChild(expr, [&](Expr& child) {
+      const bool binds = (expr.kind == ExprKind::kForClause && &child == expr.operands.back()) ||
+                         (expr.kind == ExprKind::kLambda && &child != expr.operands.back() &&
+                          &child != expr.helper);
+      // A closure takes the box of a variable, which need have no value yet.
+      const bool is_box =
+          expr.kind == ExprKind::kClosure && expr.named_class != nullptr &&
+          child.symbol != nullptr && child.symbol->kind == SymbolKind::kLocal &&
+          std::ranges::count(std::span(expr.operands).first(expr.named_class->captured.size()),
+                             &child) > 0;
+      if (!is_box) binds ? Assign(child) : Read(child);
+    });
+    for (const Target& target : expr.targets) ReadDefaults(expr, target);
     if (expr.kind != ExprKind::kForClause) UndoTo(before);
   }
 
-  void ReadDefaults(const Expr& call) {
-    for (int slot = 0; slot < std::ssize(call.definition->fields); ++slot) {
-      Expr* default_value = call.definition->fields[slot].default_value;
-      if (default_value == nullptr || default_value->symbol == nullptr ||
-          IsDefinitelyAssigned(*default_value->symbol) || DefinitionArgument(call, slot) != nullptr)
+  void ReadDefaults(const Expr& call, const Target& target) {
+    for (Expr* argument : target.arguments) {
+      if (argument == nullptr || !IsGlobal(*argument) || !argument->name.ends_with("=)") ||
+          IsDefinitelyAssigned(*argument->symbol))
         continue;
-      default_value->may_be_unassigned = true;
+      argument->may_be_unassigned = true;
       if (function_->index != 0) continue;
-      reporter_.Error(call.span,
-                      Text("the defaults of ", Quote(call.definition->name),
-                           " are not worked out until line ", call.definition->span.line),
-                      "move its definition above this line");
+      reporter_.Error(
+          call.span,
+          Text("the defaults of ", Quote(argument->name.substr(0, argument->name.find('('))),
+               " are not worked out until line ", argument->span.line),
+          "move its definition above this line");
     }
   }
 
   bool IsDefinitelyAssigned(const Symbol& symbol) const {
     const Variable& variable = variables_[symbol.index];
-    return symbol.kind == SymbolKind::kDefinition || symbol.kind == SymbolKind::kException ||
-           variable.is_assigned ||
-           (function_->index != 0 && variable.set_by < first_call_[function_->index]);
+    return !symbol.is_variable() || symbol.kind == SymbolKind::kException || symbol.is_argument ||
+           (symbol.is_hidden && symbol.kind == SymbolKind::kInner) || variable.is_assigned ||
+           (function_->index != 0 && symbol.kind == SymbolKind::kGlobal &&
+            variable.set_by < first_call_[function_->index]);
   }
 
   void ReadName(Expr& name) {
     Symbol& symbol = *name.symbol;
     if (IsDefinitelyAssigned(symbol)) return;
     name.may_be_unassigned = symbol.may_be_unassigned = true;
-    const bool others_assign =
-        symbol.kind == SymbolKind::kGlobal && (symbol.is_shared || function_->index != 0);
+    if (symbol.owner != nullptr && symbol.owner != function_) return;
+    const bool others_assign = symbol.is_captured || (symbol.kind == SymbolKind::kGlobal &&
+                                                      (symbol.is_shared || function_->index != 0));
     const bool may_be_assigned =
         others_assign || loop_exit_ != nullptr || variables_[symbol.index].is_seen;
     if (may_be_assigned && symbol.assignments > 0 && symbol.kind != SymbolKind::kInner) return;
     reporter_.Error(name.span, Text(Quote(name.name), " is used before it is assigned"),
-                    "give it a value above this line");
+                    IsBuiltinFunction(name.name) ? "it hides the built-in of that name: rename it"
+                                                 : "give it a value above this line");
   }
 
   Reporter& reporter_;
@@ -220,10 +243,13 @@ class AssignmentFlow {
 void CheckAssignment(const SyntaxTree& tree, std::span<Definition* const> functions,
                      Reporter& reporter) {
   AssignmentFlow flow(tree, reporter);
-  flow.VisitTopLevel(tree.functions[0]);
-  for (const Definition* function : std::views::reverse(functions)) {
-    if (function->index != 0) flow.VisitFunction(*function);
-  }
+  flow.VisitTopLevel(*tree.functions[0]);
+  const std::vector<Definition*> callers_first(functions.rbegin(), functions.rend());
+  ForEachComponent(callers_first, [&](std::span<Definition* const> component) {
+    if (component[0]->index == 0) return;
+    flow.NoteComponent(component);
+    for (const Definition* function : component) flow.VisitFunction(*function);
+  });
 }
 
 }  // namespace manyrun::language

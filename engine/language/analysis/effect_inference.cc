@@ -1,13 +1,15 @@
 #include "engine/language/analysis/effect_inference.h"
 
-#include "engine/language/check/builtins.h"
+#include "engine/language/analysis/call_graph.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
 
 class EffectInference {
  public:
-  EffectInference(TypeTable& types, Reporter& reporter) : types_(types), reporter_(reporter) {}
+  EffectInference(const Definition& function, TypeTable& types, Reporter& reporter)
+      : function_(function), types_(types), reporter_(reporter) {}
 
   Effects Infer(const Block& block) {
     for (Stmt* stmt : block) Infer(*stmt);
@@ -28,14 +30,27 @@ class EffectInference {
       stmt.effects |= EffectOfChanging(*stmt.targets[0]);
     }
     if (stmt.kind == StmtKind::kReturn) stmt.effects |= kReturns;
-    if (stmt.kind == StmtKind::kRaise) stmt.effects |= kRaises;
+    if (stmt.kind == StmtKind::kRaise && stmt.message == nullptr) stmt.effects |= kRaises;
     if (stmt.kind == StmtKind::kBreak || stmt.kind == StmtKind::kContinue)
       stmt.effects |= kLeavesLoop;
   }
 
   Effects Infer(Expr& expr) {
-    for (Expr* operand : expr.operands) expr.effects |= Infer(*operand);
-    if (const Definition* callee = CalledFunction(expr)) expr.effects |= callee->effects;
+    ForEachChild(expr, [&](Expr& child) {
+      const Effects effects = Infer(child);
+      const bool inserts = expr.kind == ExprKind::kIndex && &child == expr.helper &&
+                           types_.kind(expr.operands[0]->type) == TypeKind::kDict &&
+                           (effects & kChangesData) != 0;
+      expr.effects |= inserts ? (effects & ~kChangesData) | kInsertsDefault : effects;
+    });
+    for (const Target& target : expr.targets) {
+      if (target.function == nullptr || (IsProcessStart(expr) && !target.is_forwarder)) continue;
+      expr.effects |= target.function->effects & ~kChangesFirstArgument;
+      if ((target.function->effects & kChangesFirstArgument) == 0 || expr.named_class != nullptr)
+        continue;
+      expr.effects |=
+          EffectOfChanging(target.takes_receiver ? *expr.receiver : *target.arguments[0]);
+    }
     if (types_.kind(expr.type) == TypeKind::kStore) expr.effects |= kReadsState;
     if (expr.builtin == nullptr) return expr.effects;
     if (BuiltinArgument(expr, "timeout") != nullptr) expr.effects |= kRaises;
@@ -47,7 +62,7 @@ class EffectInference {
   Effects EffectsOfAssigning(const Expr& target) {
     Effects effects = 0;
     ForEachPlace(target, [&](const Expr& place) {
-      if (IsGlobal(place)) effects |= kSetsGlobal;
+      if (place.symbol != nullptr && place.symbol->owner != &function_) effects |= kSetsGlobal;
       if (IsPart(place)) effects |= EffectOfChanging(*place.operands[0]);
     });
     return effects;
@@ -60,12 +75,17 @@ class EffectInference {
       reporter_.Error(owner.span, Text("the parameter ", Quote(root.name), " cannot be changed"),
                       Text("change a copy: `list(", root.name, ")`"));
     }
+    if (function_.is_hidden && !function_.fields.empty() && owner.symbol == function_.locals[0] &&
+        HasParts(types_.kind(owner.type))) {
+      return kChangesFirstArgument;
+    }
     const bool is_own = owner.symbol != nullptr && owner.symbol->is_fresh;
     types_.NoteChange(owner.type,
                       is_own ? TypeTable::Changes::kItsMaker : TypeTable::Changes::kAnybody);
     return is_own ? kChangesOwnData : kChangesData;
   }
 
+  const Definition& function_;
   TypeTable& types_;
   Reporter& reporter_;
 };
@@ -73,11 +93,21 @@ class EffectInference {
 }  // namespace
 
 void InferEffects(std::span<Definition* const> functions, TypeTable& types, Reporter& reporter) {
-  EffectInference inference(types, reporter);
-  for (Definition* function : functions) {
-    function->effects =
-        inference.Infer(function->body) & ~(kChangesOwnData | kReturns | kLeavesLoop);
-  }
+  ForEachComponent(functions, [&](std::span<Definition* const> component) {
+    // Each function of a cycle may do all that any does. The second round tells their calls so.
+    for (int round = component[0]->is_recursive ? 2 : 1; round > 0; --round) {
+      Effects of_cycle = 0;
+      for (Definition* function : component) {
+        function->effects |= EffectInference(*function, types, reporter).Infer(function->body) &
+                             ~(kChangesOwnData | kReturns | kLeavesLoop);
+        of_cycle |= function->effects;
+      }
+      if (!component[0]->is_recursive) return;
+      if ((of_cycle & kChangesFirstArgument) != 0)
+        of_cycle = (of_cycle & ~kChangesFirstArgument) | kChangesData;
+      for (Definition* function : component) function->effects |= of_cycle;
+    }
+  });
 }
 
 Effects EffectsOf(const Block& block) {
@@ -88,8 +118,8 @@ Effects EffectsOf(const Block& block) {
 
 bool OrderMatters(const Expr& a, const Expr& b) {
   const auto is_fixed = [](const Expr& expr) {
-    return expr.kind == ExprKind::kNumber || expr.kind == ExprKind::kNone ||
-           expr.kind == ExprKind::kString || expr.kind == ExprKind::kLambda;
+    return expr.kind == ExprKind::kNumber || expr.kind == ExprKind::kNone || IsPlainString(expr) ||
+           (expr.kind == ExprKind::kLambda && expr.helper == nullptr);
   };
   if (is_fixed(a) || is_fixed(b)) return false;
   return ((a.effects | b.effects) & ~(kReads | kDraws)) != 0 ||

@@ -5,9 +5,9 @@
 
 #include <span>
 
-#include "engine/language/check/types.h"
 #include "engine/language/syntax/reporter.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/types.h"
 
 namespace manyrun::language {
 

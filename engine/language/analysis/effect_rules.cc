@@ -8,13 +8,13 @@
 
 #include "engine/language/analysis/call_graph.h"
 #include "engine/language/analysis/effect_inference.h"
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
 
-constexpr Effects kImpure =
-    kBlocks | kDraws | kSpawns | kActs | kSetsGlobal | kChangesData | kChangesOwnData;
+constexpr Effects kImpure = kBlocks | kDraws | kSpawns | kActs | kSetsGlobal | kChangesData |
+                            kChangesOwnData | kInsertsDefault;
 
 std::string_view Verb(Effects effects) {
   constexpr std::pair<Effect, std::string_view> kVerbs[] = {
@@ -22,13 +22,14 @@ std::string_view Verb(Effects effects) {
       {kDraws, "draws a random number"},
       {kSpawns, "starts a process"},
       {kActs, "acts on an object or a process"},
-      {kSetsGlobal, "assigns a global variable"},
+      {kSetsGlobal, "assigns a variable that is not its own"},
+      {kInsertsDefault, "may add a key to a defaultdict"},
       {kReadsClock, "reads something that changes with the clock"},
       {kNeedsProcess, "needs a running process"}};
   for (const auto& [effect, verb] : kVerbs) {
     if ((effects & effect) != 0) return verb;
   }
-  return "changes a list or record";
+  return "changes a list, a dict or an object";
 }
 
 class EffectRules {
@@ -50,6 +51,7 @@ class EffectRules {
     }
     VisitAll(function.body, [&](const Stmt& stmt) {
       if (stmt.kind == StmtKind::kUpdate) CheckUpdate(stmt);
+      if (function.is_special) CheckInSpecialMethod(function, stmt);
       if (!function.is_output) return;
       ForEachExpr(stmt, [&](const Expr& expr) {
         Forbid(expr, kBlocks | kSpawns | kActs | kNeedsProcess,
@@ -60,24 +62,41 @@ class EffectRules {
   }
 
  private:
+  // A sort, a search or a trace may call one any number of times.
+  void CheckInSpecialMethod(const Definition& method, const Stmt& stmt) {
+    constexpr Effects kForbidden = kImpure & ~kChangesOwnData;
+    const std::string reason = Text(Quote(method.name), " may be run any number of times");
+    constexpr std::string_view kHint = "do this in an ordinary method";
+    ForEachExpr(stmt, [&](const Expr& expr) { Forbid(expr, kForbidden, reason, kHint); });
+    const bool is_simple = stmt.body.empty() && stmt.branches.empty();
+    if (is_simple && (stmt.effects & kForbidden) != 0) {
+      reporter_.Error(stmt.span, Text("this ", Verb(stmt.effects), ", but ", reason), kHint);
+    }
+  }
+
   void CheckArguments(const Expr& call) {
     for (const Expr* argument : call.operands) {
       if (call.builtin->form == Form::kPrint) {
         Forbid(*argument, kImpure, "the arguments of `print` are skipped when no trace is taken",
                "work it out on a line of its own, and print the variable");
       }
-      if (argument->kind != ExprKind::kLambda || !argument->is_for_builtin) continue;
-      Forbid(*argument, kImpure, "a lambda may be run any number of times",
+      if (argument->kind != ExprKind::kLambda || argument->slot < 0) continue;
+      const Expr& body = *argument->operands.back();
+      // The key of a `min`, `max` or `sorted` is run just as in Python.
+      const Effects allowed = (call.builtin->effects & kBlocks) == 0 ? Effects{kInsertsDefault} : 0;
+      Forbid(body, kImpure & ~allowed, "a lambda may be run any number of times",
              "work it out beforehand, and use the variable");
       if (call.builtin->parameters[argument->slot].accepts == Accepts::kKey) continue;
-      Forbid(*argument, kReadsClock, "a condition is tried again only after an event",
+      Forbid(body, kReadsClock, "a condition is tried again only after an event",
              "wait for a time with `delay`, or with `timeout=`");
     }
   }
 
   void CheckUpdate(const Stmt& update) {
     const Expr& target = *update.targets[0];
-    if (!IsGlobal(RootOf(target)) || types_.kind(target.type) == TypeKind::kList) return;
+    if (!IsGlobal(RootOf(target)) || types_.kind(target.type) == TypeKind::kList ||
+        update.update.helper != nullptr)
+      return;
     Forbid(
         *update.value, kBlocks,
         Text("what other processes do to ", Quote(RootOf(target).name), " meanwhile would be lost"),
@@ -93,8 +112,8 @@ class EffectRules {
     const std::string& name = expr.kind == ExprKind::kCall ? expr.operands[0]->name : expr.name;
     const bool is_update = forbidden == kBlocks;
     reporter_.Error(expr.span,
-                    Text(Quote(name), " ", Verb(expr.effects & forbidden),
-                         is_update ? ", and " : ", but ", reason),
+                    Text(name.empty() || name == "this" ? "this" : Quote(name), " ",
+                         Verb(expr.effects & forbidden), is_update ? ", and " : ", but ", reason),
                     hint);
   }
 
@@ -107,8 +126,9 @@ class EffectRules {
 void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
                   Reporter& reporter) {
   EffectRules rules(types, reporter);
-  const std::vector<bool> runs_in_replication = ReachedFrom(
-      functions, [](const Definition& root) { return root.index == 0 || root.is_process; });
+  const std::vector<bool> runs_in_replication = ReachedFrom(functions, [](const Definition& root) {
+    return root.index == 0 || root.is_process || root.is_special;
+  });
   for (const Definition* function : std::views::reverse(functions)) {
     rules.Check(*function, runs_in_replication[function->index]);
   }

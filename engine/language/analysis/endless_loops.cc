@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/language/analysis/effect_inference.h"
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -14,16 +14,21 @@ bool HasNoWayOut(const Stmt& stmt) {
   return IsWhileTrue(stmt) && !stmt.has_break && (stmt.effects & kReturns) == 0;
 }
 
+bool CallsOnlyEndless(const Expr& call) {
+  return !call.targets.empty() && !IsProcessStart(call) &&
+         std::ranges::all_of(call.targets, [](const Target& target) {
+           return target.function != nullptr && target.function->is_endless;
+         });
+}
+
 bool IsEndless(const Block& block) {
   for (const Stmt* stmt : block) {
     if ((stmt->effects & kReturns) != 0) return false;
-    const Definition* callee =
-        stmt->kind == StmtKind::kExpression ? CalledFunction(*stmt->value) : nullptr;
+    const bool calls_endless =
+        stmt->kind == StmtKind::kExpression && CallsOnlyEndless(*stmt->value);
     const bool is_wrapper =
         stmt->kind == StmtKind::kWith || (stmt->kind == StmtKind::kTry && stmt->branches.empty());
-    if (HasNoWayOut(*stmt) || (callee != nullptr && callee->is_endless) ||
-        (is_wrapper && IsEndless(stmt->body)))
-      return true;
+    if (HasNoWayOut(*stmt) || calls_endless || (is_wrapper && IsEndless(stmt->body))) return true;
   }
   return false;
 }
@@ -41,7 +46,7 @@ bool IsFiniteDelay(const Stmt& stmt) {
 bool KeepsGoing(Stmt& stmt) {
   bool keeps_going = (stmt.effects & kReturns) == 0;
   VisitAll(Block{&stmt}, [&](const Stmt& inner) {
-    keeps_going &= inner.kind != StmtKind::kAssert;
+    keeps_going &= inner.message == nullptr && inner.kind != StmtKind::kAssert;
     if (IsFiniteDelay(inner)) return;
     ForEachExpr(inner, [&](const Expr& expr) { keeps_going &= (expr.effects & kBlocks) == 0; });
   });
@@ -68,11 +73,13 @@ void MarkEndless(std::span<Definition* const> functions) {
 SourceSpan FindPerpetualLoop(const SyntaxTree& tree, const Features& features) {
   if (features.stops || features.interrupts || features.evicts) return {};
   absl::flat_hash_set<const Definition*> tried;
-  for (const Stmt* stmt : tree.functions[0].body) {
+  for (const Stmt* stmt : tree.functions[0]->body) {
     const bool is_simple = stmt->kind == StmtKind::kExpression || stmt->kind == StmtKind::kAssign;
     if (!is_simple || stmt->value == nullptr || !CallsBuiltin(*stmt->value, "spawn")) continue;
-    if (!tried.insert(stmt->value->definition).second) continue;
-    if (const Stmt* loop = FindPerpetualLoop(*stmt->value->definition)) return loop->span;
+    const std::vector<Target>& targets = stmt->value->targets;
+    if (targets.size() != 1 || targets[0].is_forwarder || !tried.insert(targets[0].function).second)
+      continue;
+    if (const Stmt* loop = FindPerpetualLoop(*targets[0].function)) return loop->span;
   }
   return {};
 }

@@ -1,6 +1,6 @@
 #include "engine/language/analysis/model_features.h"
 
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -10,6 +10,7 @@ void NoteFeatures(const Expr& call, Features& features) {
   const Opcode opcode = call.builtin->opcode;
   const Expr* preempt = BuiltinArgument(call, "preempt");
   features.stops |= opcode == Opcode::kStop;
+  features.takes_down |= opcode == Opcode::kDown;
   features.evicts |=
       opcode == Opcode::kDown || preempt != nullptr || BuiltinArgument(call, "overtime") != nullptr;
   features.interrupts |=

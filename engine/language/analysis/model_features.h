@@ -11,6 +11,7 @@ namespace manyrun::language {
 struct Features {
   bool has_try = false;
   bool stops = false;
+  bool takes_down = false;
   bool evicts = false;
   bool interrupts = false;  // A blocking call may raise Interrupt or Preempted.
 };

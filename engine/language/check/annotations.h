@@ -1,32 +1,17 @@
-// The types that annotations such as `list[Job]` name.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_ANNOTATIONS_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_ANNOTATIONS_H_
 
-#include <string>
-#include <vector>
+// Annotations such as `list[Job]`. Each is one more source of its variable's type, so that a value
+// of another type clashes with it.
 
-#include "absl/container/flat_hash_map.h"
-#include "engine/language/check/type_solver.h"
+#include <string>
+
+#include "engine/language/check/context.h"
 
 namespace manyrun::language {
 
-class AnnotationReader {
- public:
-  // The tree's records must have their types already.
-  AnnotationReader(const SyntaxTree& tree, TypeSolver& solver);
-
-  TypeId Read(const Expr& annotation);
-
- private:
-  // `parts` are the types in the square brackets after the name.
-  TypeId FromTypeName(const std::string& name, std::vector<TypeId> parts, SourceSpan span);
-
-  const SyntaxTree& tree_;
-  TypeSolver& solver_;
-  TypeTable& types_;
-  absl::flat_hash_map<std::string, TypeId> record_types_;
-};
+// `annotation` has been resolved, and may be null. `name` is for the error.
+void ApplyAnnotation(Checker check, const Expr* annotation, TypeId type, const std::string& name);
 
 }  // namespace manyrun::language
 

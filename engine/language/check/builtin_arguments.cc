@@ -1,212 +1,232 @@
 #include "engine/language/check/builtin_arguments.h"
 
+#include <algorithm>
+#include <initializer_list>
 #include <span>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
 
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/check/expressions.h"
+#include "engine/language/check/function_values.h"
+#include "engine/language/check/items.h"
+#include "engine/language/check/operators.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
 
-bool IsLambda(Accepts accepts) {
-  return accepts >= Accepts::kKey && accepts <= Accepts::kCondition;
-}
-
-// Passing None for a parameter whose default is None is the same as leaving it out.
-bool DropIfNone(const BuiltinParameter& parameter, Expr& argument) {
-  const bool is_dropped = argument.kind == ExprKind::kNone && parameter.default_value &&
-                          std::holds_alternative<NoneConstant>(*parameter.default_value);
-  if (is_dropped) argument.slot = -1;
-  return is_dropped;
-}
-
 std::string NameOfArgument(const Builtin& builtin, const Expr& argument) {
+  if (builtin.name.find('[') != std::string_view::npos) return "this";
   return Text(Quote(builtin.parameters[argument.slot].name), " of ", Quote(builtin.name));
 }
 
 // A pair may be a list, since parameters cannot hold tuples.
-void CheckPairs(TypeSolver& solver, Expr& argument) {
-  const TypeId pair = CheckIterable(solver, argument);
-  solver.deferred().ordered.emplace_back(argument.span, pair);  // So that it cannot be None.
-  solver.types().WhenKnown(pair, [&solver, &argument, pair] {
-    const TypeId wanted = solver.KindOf(pair) == TypeKind::kList
-                              ? solver.ListOf(kNumberType, argument.span)
-                              : solver.TupleOf({kNumberType, kNumberType}, argument.span);
-    solver.Require(argument.span, pair, wanted, "each step of a Schedule",
-                   "write `Schedule([(time, value), ...])` or `Schedule(values, step=...)`");
+void CheckPairs(Checker check, Expr& argument) {
+  const TypeId pair = CheckIterable(check, argument);
+  check.solver().WhenKnown(pair, [=, &argument] {
+    const TypeTable& types = check.types();
+    const Reason reason = {
+        argument.span, "each step of a Schedule",
+        "write `Schedule([(time, value), ...])` or `Schedule(values, step=...)`"};
+    if (!IsSequence(types.kind(pair)) ||
+        (types.IsFixedTuple(pair) && types.parts(pair).size() != 2)) {
+      check.Refuse(reason.span,
+                   Text(reason.subject, " must be a tuple (a number, a number), but this is ",
+                        types.Describe(pair)),
+                   reason.hint);
+    }
+    for (const TypeId part : types.parts(pair)) check.solver().Expect(part, kNumberType, reason);
+    if (types.kind(pair) == TypeKind::kTuple)
+      check.solver().Expect(types.rest(pair), kNumberType, reason);
   });
 }
 
-void CheckOption(TypeSolver& solver, const BuiltinParameter& parameter, Expr& argument) {
+void CheckOption(Checker check, const BuiltinParameter& parameter, const Expr& argument) {
   const std::string name = Quote(parameter.name);
   if (parameter.accepts == Accepts::kFlag) {
-    if (argument.kind != ExprKind::kNumber)
-      solver.Refuse(argument.span, Text(name, " must be written out, as `True` or `False`"));
-  } else if (parameter.accepts == Accepts::kFormat && argument.kind == ExprKind::kString) {
-    CheckPrintable(solver, argument);
+    if (argument.kind != ExprKind::kNumber) {
+      check.Refuse(argument.span, Text(name, " must be written out, as `True` or `False`"));
+    }
   } else if (parameter.accepts == Accepts::kPreempt) {
     const std::string text = IsPlainString(argument) ? argument.format->pieces[0] : "";
     if (PreemptNamed(text)) return;
-    solver.Refuse(argument.span,
-                  "`preempt` must be written out, as \"resume\", \"restart\", \"drop\" or None",
-                  DidYouMean(text, {"resume", "restart", "drop"}));
+    check.Refuse(argument.span,
+                 "`preempt` must be written out, as \"resume\", \"restart\", \"drop\" or None",
+                 DidYouMean(text, {"resume", "restart", "drop"}));
   } else if (!IsPlainString(argument)) {
-    solver.Refuse(argument.span, Text(name, " must be written out, in quotes"),
-                  parameter.accepts == Accepts::kFormat
-                      ? "put numbers into it with an f-string: `f\"station[{i}].utilization\"`"
-                      : "");
+    check.Refuse(argument.span, Text(name, " must be written out, in quotes"));
   } else if (argument.format->pieces[0].size() > kMaxNameBytes) {
-    solver.Refuse(argument.span, Text(name, " is longer than ", kMaxNameBytes, " bytes"));
+    check.Refuse(argument.span, Text(name, " is longer than ", kMaxNameBytes, " bytes"));
   }
 }
 
-void FitLambda(TypeSolver& solver, const BuiltinParameter& parameter, Expr& lambda, TypeId item) {
+void RefuseAsLambda(Checker check, const BuiltinParameter& parameter, SourceSpan span) {
   const bool takes_item = parameter.accepts != Accepts::kCondition;
-  if (lambda.kind == ExprKind::kError) return;
-  if (lambda.kind != ExprKind::kLambda || lambda.operands.size() != (takes_item ? 2 : 1)) {
-    solver.Refuse(
-        lambda.span,
-        Text(Quote(parameter.name), " must be a lambda with ",
-             takes_item ? "one parameter" : "no parameters, so that it can be tried again"),
-        takes_item ? "write `lambda item: ...`" : "write `wait_until(lambda: ...)`");
-    return;
-  }
-  if (takes_item)
-    solver.Require(lambda.span, item, lambda.operands[0]->symbol->type,
-                   "the item that this lambda takes");
-  if (parameter.accepts == Accepts::kKey)
-    solver.deferred().ordered.emplace_back(lambda.span, lambda.operands.back()->type);
+  check.Refuse(span,
+               Text(Quote(parameter.name), " must be a function with ",
+                    takes_item ? "one parameter" : "no parameters, so that it can be tried again"),
+               takes_item ? "write `lambda item: ...`" : "write `wait_until(lambda: ...)`");
 }
 
-// For a value that is printed, which may be a choice among strings.
-void CheckFormatField(TypeSolver& solver, Expr& expr) {
-  if (!IsChoiceOfStrings(expr)) {
-    CheckExpression(solver, expr);
-  } else if (expr.kind == ExprKind::kConditional) {
-    CheckCondition(solver, *expr.operands[0]);
-    CheckFormatField(solver, *expr.operands[1]);
-    CheckFormatField(solver, *expr.operands[2]);
+void CheckLambda(Checker check, Expr& call, Expr& argument) {
+  const BuiltinParameter& parameter = call.builtin->parameters[argument.slot];
+  const bool takes_item = parameter.accepts != Accepts::kCondition;
+  Expr*& operand = *std::ranges::find(call.operands, &argument);
+  if (argument.kind != ExprKind::kLambda) {
+    check.solver().WhenKnown(CheckExpression(check, argument), [=, &parameter, &argument] {
+      if (check.KindOf(argument.type) != TypeKind::kInstance)
+        RefuseAsLambda(check, parameter, argument.span);
+    });
+    operand = &WrapInLambda(check, argument, takes_item, parameter.accepts == Accepts::kFilter);
   }
+  const Expr& lambda = *operand;
+  if (lambda.operands.size() != (takes_item ? 2 : 1))
+    return RefuseAsLambda(check, parameter, lambda.span);
+  if (takes_item) check.Flow(call.element_type, lambda.operands[0]->symbol->type, {lambda.span});
+  Expr& body = *lambda.operands.back();
+  check.in_callback |= (call.builtin->effects & kBlocks) != 0;
+  parameter.accepts == Accepts::kKey
+      ? RequireOrder(check, CheckExpression(check, body), lambda.span)
+      : CheckCondition(check, body);
+}
+
+// `allowed` is the kinds in words.
+void RequireOneOf(Checker check, const Expr& call, Expr& argument, std::vector<TypeKind> kinds,
+                  std::string_view allowed) {
+  check.Use(argument, [=, &call, &argument] {
+    if (std::ranges::count(kinds, check.KindOf(argument.type)) > 0) return;
+    check.Refuse(argument.type,
+                 {argument.span, Text(NameOfArgument(*call.builtin, argument), " must be ", allowed,
+                                      ", but this is ", check.Describe(argument.type))});
+  });
+}
+
+void CheckSized(Checker check, Expr& call, Expr& argument) {
+  using enum TypeKind;
+  RequireOneOf(check, call, argument, {kList, kTuple, kString, kDict, kSet, kStore, kInstance},
+               "a list, a tuple, a string, a dict, a set or a Store");
+  check.solver().WhenKnown(argument.type, [=, &call, &argument] {
+    if (check.KindOf(argument.type) != kInstance) return;
+    call.helper = check.NewMethodCall(check.NewOperand(0, argument.type, argument.span), "__len__",
+                                      {}, call.span);
+    CheckExpression(check, *call.helper);
+    check.Require(*call.helper, kNumberType, "the result of `__len__`");
+  });
+}
+
+void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
+  using enum Accepts;
+  const TypeId type = CheckExpression(check, argument);
+  // Most arguments are numbers, and need no message.
+  argument.is_required |= accepts == kNumber;
+  if (accepts == kNumber && check.KindOf(type) == TypeKind::kNumber) return;
+  const bool is_message =
+      call.builtin->opcode == Opcode::kInterrupt || call.builtin->opcode == Opcode::kFire;
+  const Reason reason = {
+      argument.span, NameOfArgument(*call.builtin, argument),
+      is_message ? "name the cases in an `IntEnum`, or leave the value in an attribute" : ""};
+  switch (accepts) {
+    case kNumber:
+    case kNumberOrNone:
+    case kTimeLimit:
+      return check.solver().Expect(type, kNumberType, reason);
+    case kString:
+      return check.Require(argument, kStringType, reason.subject);
+    case kStringOrNone:
+      return check.solver().Expect(type, kStringType, reason);
+    case kNumberOrSchedule:
+      return RequireOneOf(check, call, argument, {TypeKind::kNumber, TypeKind::kSchedule},
+                          "a number or a Schedule");
+    case kNumberOrString:
+      return RequireOneOf(check, call, argument, {TypeKind::kNumber, TypeKind::kString},
+                          "a number or a string");
+    case kAffix:
+      return RequireOneOf(check, call, argument, {TypeKind::kString, TypeKind::kTuple},
+                          "a string, or a tuple of them");
+    case kSized:
+      return CheckSized(check, call, argument);
+    case kItem:
+      return check.Flow(type, call.element_type,
+                        {reason.span, reason.subject, "all the items must have one type"});
+    case kSought:
+      return check.solver().Expect(type, call.element_type, reason);
+    case kFactory:
+      return check.Flow(type, check.PartOf(call.receiver->type, kFactoryPart), reason);
+    case kStream:
+      if (IsPlainString(argument))
+        CheckOption(check, call.builtin->parameters[argument.slot], argument);
+      return RequireOneOf(
+          check, call, argument,
+          {TypeKind::kNumber, TypeKind::kString, TypeKind::kTuple, TypeKind::kInstance},
+          "a number, a string, an enum member or a tuple");
+    default:
+      return;
+  }
+}
+
+void CheckZip(Checker check, Expr& call) {
+  std::vector<TypeId> parts;
+  for (Expr* value : PositionalArguments(call)) {
+    parts.push_back(CheckIterable(check, *value));
+    const Expr* inner = value;
+    while (CallsBuiltin(*inner, "enumerate") && inner->builtin != nullptr)
+      inner = BuiltinArgument(*inner, "iterable");
+    if (inner->kind == ExprKind::kGenerator) {
+      check.Refuse(inner->span, "`zip` cannot take a generator",
+                   "make it a list, with square brackets");
+    }
+  }
+  check.Flow(check.TupleOf(parts, call.span), call.element_type, {call.span});
 }
 
 }  // namespace
 
-void CheckArgument(TypeSolver& solver, const Builtin& builtin, Expr& argument, TypeId item) {
-  const BuiltinParameter& parameter = builtin.parameters[argument.slot];
-  if (DropIfNone(parameter, argument)) return;
-  const auto require_items = [&](TypeId wanted, std::string_view hint = "") {
-    solver.Require(argument.span, CheckIterable(solver, argument), wanted,
-                   Text("each item in ", NameOfArgument(builtin, argument)), hint);
-  };
-  switch (parameter.accepts) {
-    case Accepts::kIterable:
-    case Accepts::kItems:
-      return require_items(item);
-    case Accepts::kNumbers:
-      return require_items(kNumberType);
-    case Accepts::kResources:
-      return require_items(SoleType(TypeKind::kResource));
-    case Accepts::kProcesses:
-      return require_items(SoleType(TypeKind::kProcess));
-    case Accepts::kPairs:
-      return CheckPairs(solver, argument);
-    case Accepts::kTruths:
-      if (argument.kind != ExprKind::kGenerator) return require_items(item);
-      CheckClauses(solver, argument);
-      return CheckCondition(solver, *argument.operands.back());
-    case Accepts::kFlag:
-    case Accepts::kPreempt:
-    case Accepts::kLiteral:
-    case Accepts::kFormat:
-      return CheckOption(solver, parameter, argument);
-    default:
-      CheckValueOrLambda(solver, argument, parameter.accepts == Accepts::kKey);
-      return FitArgument(solver, builtin, argument, item);
+void CheckArgument(Checker check, Expr& call, Expr& argument) {
+  using enum Accepts;
+  const BuiltinParameter& parameter = call.builtin->parameters[argument.slot];
+  const Accepts accepts = parameter.accepts;
+  if (accepts < kIterable) return CheckValue(check, call, argument, accepts);
+  if (accepts >= kFlag) return CheckOption(check, parameter, argument);
+  if (accepts >= kKey) return CheckLambda(check, call, argument);
+  if (accepts == kPairs) return CheckPairs(check, argument);
+  if (accepts == kTruths && argument.kind == ExprKind::kGenerator) {
+    CheckClauses(check, argument);
+    return CheckCondition(check, *argument.operands.back());
   }
+  const TypeId item = CheckIterable(check, argument);
+  Reason reason = {argument.span, Text("each item in ", NameOfArgument(*call.builtin, argument))};
+  if (accepts == kTruths) check.deferred().truths.emplace_back(check.function, item);
+  if (accepts <= kItems && call.builtin->form != Form::kSum)
+    return check.Flow(item, call.element_type, std::move(reason));
+  const TypeKind wanted = accepts == kStrings     ? TypeKind::kString
+                          : accepts == kResources ? TypeKind::kResource
+                          : accepts == kProcesses ? TypeKind::kProcess
+                                                  : TypeKind::kNumber;
+  check.solver().Expect(item, SoleType(wanted), std::move(reason));
 }
 
-void CheckValueOrLambda(TypeSolver& solver, Expr& argument, bool is_key) {
-  if (argument.kind != ExprKind::kLambda) {
-    CheckExpression(solver, argument);
-  } else if (is_key) {
-    CheckExpression(solver, *argument.operands.back());
-  } else {
-    CheckCondition(solver, *argument.operands.back());
-  }
-}
-
-void FitArgument(TypeSolver& solver, const Builtin& builtin, Expr& argument, TypeId item) {
-  const BuiltinParameter& parameter = builtin.parameters[argument.slot];
-  if (DropIfNone(parameter, argument)) return;
-  if (IsLambda(parameter.accepts)) return FitLambda(solver, parameter, argument, item);
-  if (argument.kind == ExprKind::kLambda) {
-    CheckExpression(solver, argument);  // Refuses it.
-  } else if (parameter.accepts == Accepts::kNumber || parameter.accepts == Accepts::kItem) {
-    const bool is_item = parameter.accepts == Accepts::kItem;
-    solver.Require(argument.span, argument.type, is_item ? item : kNumberType,
-                   NameOfArgument(builtin, argument),
-                   is_item ? "all the items must have one type" : "");
-  } else {
-    solver.WhenKnown(argument, argument.type, [&solver, &builtin, &parameter, &argument] {
-      const TypeKind kind = solver.KindOf(argument.type);
-      const bool is_sized = parameter.accepts == Accepts::kSized;
-      if (is_sized ? IsSequence(kind) || kind == TypeKind::kStore
-                   : kind == TypeKind::kNumber || kind == TypeKind::kSchedule)
-        return;
-      solver.Refuse(argument.span,
-                    Text(NameOfArgument(builtin, argument), " must be ",
-                         is_sized ? "a list, a tuple or a Store" : "a number or a Schedule",
-                         ", but this is ", solver.types().Describe(argument.type)));
-    });
-  }
-}
-
-void CheckVariadic(TypeSolver& solver, Expr& call, TypeId item) {
+void CheckVariadic(Checker check, Expr& call) {
   const std::string name = Quote(call.builtin->name);
   const std::span<Expr* const> values = PositionalArguments(call);
   if (call.builtin->form == Form::kPrint) {
-    for (Expr* value : values) CheckPrintable(solver, *value);
+    check.in_callback = true;
+    for (Expr* value : values) CheckExpression(check, *value);
   } else if (values.empty()) {
-    solver.Refuse(call.span, Text(name, " needs something to work on"));
+    check.Refuse(call.span, Text(name, " needs something to work on"));
   } else if (call.builtin->form == Form::kZip) {
-    std::vector<TypeId> parts;
-    for (Expr* value : values) {
-      parts.push_back(CheckIterable(solver, *value));
-      const Expr* inner = value;
-      while (CallsBuiltin(*inner, "enumerate") && inner->builtin != nullptr)
-        inner = BuiltinArgument(*inner, "iterable");
-      if (inner->kind == ExprKind::kGenerator)
-        solver.Refuse(inner->span, "`zip` cannot take a generator",
-                      "make it a list, with square brackets");
-    }
-    solver.Require(call.span, solver.TupleOf(std::move(parts), call.span), item, "an item");
+    CheckZip(check, call);
   } else if (values.size() == 1) {
-    solver.Require(call.span, CheckIterable(solver, *values[0]), item, "an item");
+    check.Flow(CheckIterable(check, *values[0]), call.element_type, {call.span});
   } else {
-    solver.Require(call.span,
-                   CheckSameType(solver, values, Text("each argument of this ", name), ""), item,
-                   "an item");
-    if (const Expr* default_value = BuiltinArgument(call, "default")) {
-      solver.Refuse(default_value->keyword->span,
-                    "`default=` is only for an iterable, which may be empty", "remove it");
+    for (Expr* value : values) {
+      check.Flow(CheckExpression(check, *value), call.element_type,
+                 {value->span, Text("each argument of this ", name)});
+      value->is_required |= BuiltinArgument(call, "key") == nullptr;
     }
-  }
-}
-
-void CheckPrintable(TypeSolver& solver, Expr& expr) {
-  if (expr.kind != ExprKind::kString) return CheckFormatField(solver, expr);
-  for (size_t i = 0; i < expr.operands.size(); ++i) {
-    Expr& value = *expr.operands[i];
-    if (expr.format->specs[i].empty()) {
-      CheckFormatField(solver, value);
-    } else {
-      solver.Require(value.span, CheckExpression(solver, value), kNumberType,
-                     "a value with a format");
+    if (const Expr* fallback = BuiltinArgument(call, "default")) {
+      check.Refuse(fallback->keyword->span,
+                   "`default=` is only for an iterable, which may be empty", "remove it");
     }
   }
 }

@@ -1,21 +1,24 @@
-// The types of calls. Each call is bound to the function, record or built-in that it calls.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_CALLS_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_CALLS_H_
 
-#include "engine/language/check/type_solver.h"
+// Calls of the model's own functions, methods and classes. A call gets a target for each class that
+// its receiver, or the function value that it calls, may have.
+
+#include <vector>
+
+#include "engine/language/check/context.h"
 
 namespace manyrun::language {
 
-// Returns the type of any call whose value is used.
-TypeId CheckCall(TypeSolver& solver, Expr& call);
+// For any call. Returns the type of its result.
+TypeId CheckCall(Checker check, Expr& call);
 
-// For a call of one of the model's own functions or records.
-TypeId CheckDefinitionCall(TypeSolver& solver, Expr& call, bool is_used);
+// Finds the targets of a call whose arguments have been checked, or of the process that it starts.
+// Their results flow into `call.type`.
+void FindTargets(Checker check, Expr& call);
 
-// For a call of a built-in function. For `range`, `enumerate` and `zip`, returns the type of the
-// items.
-TypeId CheckBuiltinCall(TypeSolver& solver, Expr& call);
+// Makes a method of `call.receiver` a target. `call` may be the read of a property.
+void CallMethod(Checker check, Expr& call, const ClassMember& method, Class& type);
 
 }  // namespace manyrun::language
 

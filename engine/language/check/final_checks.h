@@ -1,14 +1,14 @@
-// The checks that can be made only when type inference is over.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_FINAL_CHECKS_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_FINAL_CHECKS_H_
 
-#include "engine/language/check/type_solver.h"
+// The checks that can be made only when type inference is over.
+
+#include "engine/language/check/context.h"
 
 namespace manyrun::language {
 
-// Settles the solver's DeferredChecks, and checks the fields of each record.
-void RunFinalChecks(const SyntaxTree& tree, TypeSolver& solver);
+// Settles the DeferredChecks. The classes must have been laid out.
+void RunFinalChecks(Checker check);
 
 }  // namespace manyrun::language
 

@@ -1,17 +1,20 @@
-// The types of attributes: the fields of records and exceptions, and the properties of objects.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_MEMBERS_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_MEMBERS_H_
 
-#include "engine/language/check/type_solver.h"
+// The types of attributes: those of objects and exceptions, and the properties of handles.
+
+#include "engine/language/check/context.h"
 
 namespace manyrun::language {
 
-// Returns the type of `a.b`, which stays unknown until that of `a` is known.
-TypeId CheckAttribute(TypeSolver& solver, Expr& expr);
+// Returns the type of `a.b`, as it is read.
+TypeId CheckAttribute(Checker check, Expr& expr);
 
-// Looks the attribute up in a known type, and sets its `field` or `builtin`.
-TypeId AttributeOf(TypeSolver& solver, Expr& expr, TypeId owner);
+// For `a.b = value`.
+void CheckAttributeTarget(Checker check, Expr& target, TypeId value);
+
+// Reports that the owner of a kAttribute, whose type is known, has no such thing.
+void RefuseMember(Checker check, const Expr& attribute);
 
 }  // namespace manyrun::language
 

@@ -1,22 +1,24 @@
-// The types of arithmetic and comparisons.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_OPERATORS_H_
 #define MANYRUN_ENGINE_LANGUAGE_CHECK_OPERATORS_H_
 
-#include "engine/language/check/type_solver.h"
+// The types of arithmetic and comparisons.
+
+#include "engine/language/check/context.h"
 
 namespace manyrun::language {
 
-// The result of one operator, whose operands have been checked. `left` is the type of the chain so
-// far, which starts with `first`.
-TypeId ArithmeticType(TypeSolver& solver, const ChainOperator& step, Expr& first, TypeId left,
-                      Expr& right);
-
 // Returns the type of a chain such as `a + b - c`.
-TypeId CheckArithmetic(TypeSolver& solver, Expr& chain);
+TypeId CheckArithmetic(Checker check, Expr& chain);
+
+// For `target += value` and the like, both of which have been checked. Returns the new value's
+// type.
+TypeId CheckUpdate(Checker check, ChainOperator& step, Expr& target, Expr& value);
 
 // Checks a chain such as `a < b <= c`.
-void CheckComparison(TypeSolver& solver, Expr& chain);
+void CheckComparison(Checker check, Expr& chain);
+
+// Refuses a type whose values never have an order. Whether objects have one shows at run time.
+void RequireOrder(Checker check, TypeId type, SourceSpan span);
 
 }  // namespace manyrun::language
 

@@ -1,70 +1,66 @@
 #include "engine/language/check/targets.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
-#include "engine/language/check/expressions.h"
+#include "engine/language/check/items.h"
+#include "engine/language/check/members.h"
 
 namespace manyrun::language {
 namespace {
 
-void Unpack(TypeSolver& solver, Expr& target, const std::vector<TypeId>& parts) {
-  const bool is_list = solver.KindOf(target.type) == TypeKind::kList;
-  const std::span<const TypeId> items = solver.types().parts(target.type);
-  if (!is_list &&
-      (solver.KindOf(target.type) != TypeKind::kTuple || items.size() != parts.size())) {
-    solver.Refuse(target.span,
-                  Text(solver.types().Describe(target.type), " cannot be unpacked into ",
-                       Count(parts.size(), "name")),
-                  "write one name for each item of a tuple or list");
+// `items` has a type for each of the target's operands. That of a `*rest` is for its items.
+void Unpack(Checker check, Expr& target, const std::vector<TypeId>& items) {
+  const TypeTable& types = check.types();
+  const TypeKind kind = types.kind(target.type);
+  const Reason reason = {target.span, "each item here"};
+  if (kind != TypeKind::kTuple) {
+    if (!HasParts(kind) && kind != TypeKind::kString) {
+      check.Refuse(target.type, {target.span,
+                                 Text(types.Describe(target.type), " cannot be unpacked into ",
+                                      Count(items.size(), "name")),
+                                 "write one name for each item of a tuple or list"});
+      return;
+    }
+    const TypeId item = ItemsOf(check, target);
+    for (const TypeId each : items) check.Flow(item, each, reason);
     return;
   }
-  for (size_t i = 0; i < parts.size(); ++i) {
-    solver.Require(target.operands[i]->span, items[is_list ? 0 : i], parts[i], "this variable",
-                   "a variable keeps one type: use another name for this");
+  check.deferred().unpacked_tuples.push_back(&target);
+  const std::span<const TypeId> parts = types.parts(target.type);
+  const bool has_rest = !items.empty() && IsStarred(target.operands.back());
+  for (size_t i = 0; i < (has_rest ? parts.size() : std::min(parts.size(), items.size())); ++i) {
+    check.Flow(parts[i], items[std::min(i, items.size() - 1)], reason);
   }
+  for (const TypeId each : items) check.Flow(types.rest(target.type), each, reason);
 }
 
 }  // namespace
 
-void CheckTarget(TypeSolver& solver, Expr& target, TypeId type) {
+void CheckTarget(Checker check, Expr& target, TypeId type) {
+  if (target.kind == ExprKind::kIndex) return CheckIndexTarget(check, target, type);
+  if (target.kind == ExprKind::kAttribute) return CheckAttributeTarget(check, target, type);
+  if (target.kind == ExprKind::kStarred) {
+    target.type = check.ContainerOf(TypeKind::kList, type, target.span);
+    return CheckTarget(check, *target.operands[0], target.type);
+  }
   if (target.kind == ExprKind::kName) {
-    target.type = type;
+    if (!target.is_checked) target.type = type;
     if (target.name == "_" && !target.symbol->is_read) return;
-    return solver.Require(target.span, type, target.symbol->type, Quote(target.name),
-                          "a variable keeps one type: use another name for this");
+    return check.Flow(
+        type, target.symbol->type,
+        {target.span, Quote(target.name), "a variable keeps one type: use another name for this"});
   }
-  if (!IsDisplay(target)) {
-    solver.Require(target.span, type, CheckExpression(solver, target),
-                   target.kind == ExprKind::kIndex ? "an item of this list" : Quote(target.name));
-    return RequireChangeable(solver, target);
-  }
+  if (!IsDisplay(target)) return;
   target.type = type;
-  std::vector<TypeId> parts(target.operands.size());
-  for (TypeId& part : parts) part = solver.types().Unknown();
-  solver.WhenKnown(target, type, [&solver, &target, parts] { Unpack(solver, target, parts); });
-  for (size_t i = 0; i < parts.size(); ++i) CheckTarget(solver, *target.operands[i], parts[i]);
-}
-
-void RequireChangeable(TypeSolver& solver, Expr& target) {
-  if (!IsPart(target)) return;
-  Expr& owner = *target.operands[0];
-  if (owner.symbol != nullptr && owner.symbol->kind == SymbolKind::kException) {
-    solver.Refuse(target.span, "an exception cannot be changed");
+  std::vector<TypeId> items(target.operands.size());
+  for (TypeId& item : items) item = check.types().Unknown();
+  check.Use(target, [=, &target] { Unpack(check, target, items); });
+  for (size_t i = 0; i < items.size(); ++i) {
+    CheckTarget(check, *target.operands[i], items[i]);
+    target.operands[i]->element_type = items[i];
   }
-  solver.types().WhenKnown(owner.type, [&solver, &target, &owner] {
-    const TypeKind kind = solver.KindOf(owner.type);
-    if (kind == TypeKind::kTuple) {
-      solver.Refuse(target.span, "a tuple cannot be changed",
-                    "use a list or a record, or make a new tuple");
-    } else if (IsHandle(kind) && target.kind == ExprKind::kAttribute) {
-      solver.Refuse(
-          target.span,
-          Text("the attributes of ", solver.types().Describe(owner.type), " cannot be assigned"),
-          "call a method, such as `set_capacity`, `set` or `put`; keep data of your own in a "
-          "record");
-    }
-  });
 }
 
 }  // namespace manyrun::language

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/language/analysis/effect_inference.h"
-#include "engine/language/check/builtins.h"
+#include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/iteration.h"
 #include "engine/language/lowering/reductions.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -25,11 +27,33 @@ bool MustRunLast(const Expr& call, size_t index) {
                              [&](const Expr* next) { return OrderMatters(argument, *next); });
 }
 
+ValueId LowerTimeLimit(Context& context, const Expr& argument) {
+  const ValueId value = LowerValue(context, argument);
+  if (!context.model.types.may_be_none(argument.type)) return value;
+  Builder& code = context.code;
+  const VariableId limit = code.AddVariable(ir::kAny);
+  const Label end = code.NewLabel();
+  code.Store(limit, value, argument.span);
+  code.JumpIf(Opcode::kJumpIfSame, false, end, argument.span, {value, context.none()});
+  code.Store(limit, context.Number(std::numeric_limits<double>::infinity()), argument.span);
+  code.Bind(end);
+  return code.Load(limit, argument.span);
+}
+
 int32_t LowerBuiltinArgument(Context& context, const Expr& argument, Accepts accepts) {
+  if (accepts == Accepts::kTimeLimit) return LowerTimeLimit(context, argument);
   if (accepts < Accepts::kIterable) return LowerValue(context, argument);
   if (accepts < Accepts::kKey) return LowerSequence(context, argument);
+  if (argument.helper != nullptr) LowerValue(context, *argument.helper);
   if (accepts != Accepts::kPreempt) return 0;
   return static_cast<int32_t>(PreemptNamed(argument.format->pieces[0]).value_or(Preempt::kNever));
+}
+
+// The VM takes the items of these for numbers, or for pairs of numbers.
+void CheckItems(Context& context, const Expr& argument, Accepts accepts, ValueId sequence) {
+  if (accepts == Accepts::kNumbers || accepts == Accepts::kStrings || accepts == Accepts::kPairs) {
+    CheckItemsNotNone(context, argument, sequence, argument.item_type, /*depth=*/2);
+  }
 }
 
 Values BuiltinDefaults(Context& context, const Builtin& builtin) {
@@ -44,33 +68,34 @@ Values BuiltinDefaults(Context& context, const Builtin& builtin) {
 }  // namespace
 
 Arguments LowerArguments(Context& context, const Expr& call) {
-  const std::span<const Field> fields =
-      call.definition != nullptr ? call.definition->fields : std::span<const Field>();
-  Arguments arguments = {.of_definition = Values(fields.size())};
+  Arguments arguments;
   if (call.builtin != nullptr) arguments.of_builtin = BuiltinDefaults(context, *call.builtin);
-
-  std::vector<bool> is_given(fields.size());
+  const bool has_targets = call.builtin == nullptr || IsProcessStart(call);
   std::vector<Iterable> deferred;
-  for (size_t i = 1; i < call.operands.size(); ++i) {
+  for (size_t i = call.operands.size() - ArgumentsOf(call).size(); i < call.operands.size(); ++i) {
     const Expr& argument = *call.operands[i];
-    if (argument.slot < 0) continue;
-    if (MustRunLast(call, i) || (IsLazy(argument) && !deferred.empty())) {
+    if (argument.slot < 0) {
+      if (has_targets) arguments.given[&argument] = LowerValue(context, argument);
+      continue;
+    }
+    const Accepts accepts = call.builtin->parameters[argument.slot].accepts;
+    if (accepts >= Accepts::kIterable &&
+        (MustRunLast(call, i) || (IsLazy(argument) && !deferred.empty()))) {
       context.Note(kArgumentsInOrder);
       deferred.push_back(OpenIterable(context, argument));
-    } else if (argument.is_for_builtin) {
-      arguments.of_builtin[argument.slot] =
-          LowerBuiltinArgument(context, argument, call.builtin->parameters[argument.slot].accepts);
     } else {
-      arguments.of_definition[argument.slot] = LowerValue(context, argument);
-      is_given[argument.slot] = true;
+      const ValueId value = arguments.of_builtin[argument.slot] =
+          LowerBuiltinArgument(context, argument, accepts);
+      if (has_targets) arguments.given[&argument] = value;
     }
   }
   for (const Iterable& lazy : deferred) {
     arguments.of_builtin[lazy.expr->slot] = Collect(context, lazy.expr->span, [&] { return lazy; });
   }
-  for (size_t slot = 0; slot < fields.size(); ++slot) {
-    if (is_given[slot]) continue;
-    arguments.of_definition[slot] = LowerValue(context, *fields[slot].default_value);
+  for (const Expr* argument : call.operands) {
+    if (argument->slot < 0) continue;
+    CheckItems(context, *argument, call.builtin->parameters[argument->slot].accepts,
+               arguments.of_builtin[argument->slot]);
   }
   return arguments;
 }

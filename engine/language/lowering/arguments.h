@@ -1,17 +1,18 @@
-// Evaluates the arguments of a call, in the order of the text, and fills in the defaults.
+// Evaluates the arguments of a call, in the order of the text.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_LOWERING_ARGUMENTS_H_
 #define MANYRUN_ENGINE_LANGUAGE_LOWERING_ARGUMENTS_H_
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/language/lowering/context.h"
 
 namespace manyrun::language {
 
-// Each is by slot. `spawn` and `arrivals` have both.
 struct Arguments {
-  Values of_definition;
-  // An option that is not a value has its integer here. A lambda has kNoFunction, and is left for
-  // the caller to lower.
+  // For a call that has targets: the value of each argument that is written.
+  absl::flat_hash_map<const Expr*, ValueId> given;
+  // By slot, with the defaults. An option that is not a value has its integer here. A lambda has
+  // kNoFunction, and is left for the caller to lower.
   Values of_builtin;
 };
 

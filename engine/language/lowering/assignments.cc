@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <iterator>
 
+#include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/expressions.h"
+#include "engine/language/lowering/objects.h"
 
 namespace manyrun::language {
 namespace {
@@ -24,6 +26,9 @@ ValueId LowerParameter(Context& context, const Expr& name, const Expr& call) {
   const Label end = code.NewLabel();
   const ValueId given = code.Branch(Opcode::kParameter, is_given, call.span, {}, details);
   const ValueId by_default = LowerValue(context, *call.operands[1]);
+  if (info.depth > 0)
+    CheckItemsNotNone(context, call, by_default, context.model.types.parts(call.type)[0],
+                      info.depth);
   code.Store(result, code.Emit(Opcode::kDefaultParameter, call.span, {by_default}, details),
              call.span);
   code.Jump(end, call.span);
@@ -34,28 +39,41 @@ ValueId LowerParameter(Context& context, const Expr& name, const Expr& call) {
 }
 
 void StorePart(Context& context, const Expr& target, Values place, ValueId value) {
+  if (!context.code.is_reachable()) return;
+  if (target.kind == ExprKind::kAttribute) return StoreAttribute(context, target, place[0], value);
   place.push_back(value);
-  if (target.kind == ExprKind::kIndex) {
-    context.code.Emit(Opcode::kSetItem, target.span, place);
-  } else {
-    context.code.Emit(Opcode::kSetField, target.span, place, {.immediates = {target.field}});
-  }
+  const bool is_dict = context.KindOf(*target.operands[0]) == TypeKind::kDict;
+  context.code.Emit(is_dict ? Opcode::kDictSet : Opcode::kSetItem, target.span, place);
+}
+
+// A new list of the items from `start` on.
+ValueId RestOf(Context& context, ValueId sequence, int32_t start, SourceSpan span) {
+  const ValueId list = context.NewList({}, span);
+  const ValueId slice = context.code.Emit(
+      Opcode::kSlice, span, {sequence, context.Number(start), context.none(), context.none()},
+      {.type = ir::kCell});
+  context.code.Emit(Opcode::kExtend, span, {list, slice});
+  return list;
 }
 
 // All the items are read before any target is written.
-void Unpack(Context& context, const Expr& target, ValueId cell) {
+void Unpack(Context& context, const Expr& target, ValueId value) {
   Builder& code = context.code;
-  context.FailIfUntyped(target);
+  context.CheckUse(target, value);
+  const ValueId cell = AsSequence(context, target, value);
   const auto count = static_cast<int32_t>(target.operands.size());
-  const bool is_list = context.KindOf(target) == TypeKind::kList;
-  if (is_list) code.Emit(Opcode::kCheckLength, target.span, {cell}, {.immediates = {count}});
+  const bool is_fixed = context.model.types.IsFixedTuple(target.type);
+  if (!is_fixed && std::ranges::none_of(target.operands, IsStarred)) {
+    code.Emit(Opcode::kCheckLength, target.span, {cell}, {.immediates = {count}});
+  }
   Values items;
   for (int32_t i = 0; i < count; ++i) {
-    const ir::Type type = context.TypeOf(*target.operands[i]);
+    const ir::Type type = context.TypeOf(target.operands[i]->element_type);
     items.push_back(
-        is_list
-            ? code.Emit(Opcode::kGetItem, target.span, {cell, context.Number(i)}, {.type = type})
-            : code.Emit(Opcode::kGetField, target.span, {cell}, {.immediates = {i}, .type = type}));
+        IsStarred(target.operands[i]) ? RestOf(context, cell, i, target.span)
+        : is_fixed
+            ? code.Emit(Opcode::kGetField, target.span, {cell}, {.immediates = {i}, .type = type})
+            : code.Emit(Opcode::kGetItem, target.span, {cell, context.Number(i)}, {.type = type}));
   }
   for (int32_t i = 0; i < count; ++i) Assign(context, *target.operands[i], items[i]);
 }
@@ -93,11 +111,14 @@ void LowerUpdate(Context& context, const Stmt& stmt) {
   const bool is_name = target.kind == ExprKind::kName;
   const Values place = is_name ? Values() : LowerPlace(context, target);
   ValueId value = is_name ? LowerValue(context, target) : LoadPart(context, target, place);
-  context.FailIfUntyped(target);
+  if (!is_name) context.CheckUse(target, value);
   const ValueId operand = LowerValue(context, *stmt.value);
-  if (context.KindOf(target) == TypeKind::kList) {
-    context.code.Emit(stmt.update.op == Operator::kAdd ? Opcode::kExtend : Opcode::kRepeatInPlace,
-                      stmt.update.span, {value, operand});
+  if (stmt.update.helper != nullptr) {
+    LowerHelper(context, *stmt.update.helper, {value, operand});
+  } else if (context.KindOf(target) == TypeKind::kList) {
+    const bool extends = stmt.update.op == Operator::kAdd;
+    context.code.Emit(extends ? Opcode::kExtend : Opcode::kRepeatInPlace, stmt.update.span,
+                      {value, extends ? AsSequence(context, *stmt.value, operand) : operand});
   } else {
     if (!is_name && (stmt.value->effects & kBlocks) != 0) {
       FailIfChanged(context, target, place, value);
@@ -112,7 +133,9 @@ void Assign(Context& context, const Expr& target, ValueId value) {
     context.code.Emit(Opcode::kSetGlobal, target.span, {value},
                       {.immediates = {context.model.globals[target.symbol->index]}});
   } else if (target.kind == ExprKind::kName) {
-    context.names.Write(*target.symbol, value, target.span);
+    context.WriteLocal(*target.symbol, value, target.span);
+  } else if (IsStarred(&target)) {
+    Assign(context, *target.operands[0], value);
   } else if (IsDisplay(target)) {
     Unpack(context, target, value);
   } else {

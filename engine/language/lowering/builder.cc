@@ -21,7 +21,6 @@ void Builder::Finish() {
 }
 
 ValueId Builder::Emit(Opcode opcode, SourceSpan span, Values operands, const Details& details) {
-  emitted_.has_down |= opcode == Opcode::kDown;
   if (!current_) return ir::kUndefinedValue;
   const ValueId result = Append({.opcode = opcode,
                                  .type = ResultFieldOf(opcode) ? details.type : ir::kVoid,

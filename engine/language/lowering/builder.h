@@ -32,9 +32,7 @@ using Exception = std::array<ValueId, kExceptionRegisters>;
 // What the builders of all of a model's functions have been asked for so far.
 struct Emitted {
   int64_t instructions = 0;
-  // These two decide kDeadHandlersDropped.
-  bool has_dead_handler = false;
-  bool has_down = false;  // Even in code that cannot be reached.
+  bool has_dead_handler = false;  // For kDeadHandlersDropped.
 };
 
 // Thrown when a model outgrows kMaxInstructions.

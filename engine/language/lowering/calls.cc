@@ -1,136 +1,131 @@
 #include "engine/language/lowering/calls.h"
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
+#include <span>
 #include <utility>
-#include <vector>
 
-#include "engine/language/check/builtins.h"
+#include "engine/language/lowering/builtin_calls.h"
+#include "engine/language/lowering/dispatch.h"
 #include "engine/language/lowering/expressions.h"
-#include "engine/language/lowering/formats.h"
-#include "engine/language/lowering/iteration.h"
-#include "engine/language/lowering/lambdas.h"
-#include "engine/language/lowering/reductions.h"
+#include "engine/language/lowering/objects.h"
+#include "engine/language/syntax/reporter.h"
 
 namespace manyrun::language {
 namespace {
 
-// What a built-in passes for the fields of its instruction, in order. See Builtin::layout.
-Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId> receiver,
-                       const Values& arguments) {
-  const Builtin& builtin = *call.builtin;
-  Values fields;
-  if (receiver) fields.push_back(*receiver);
-  if (FindField(builtin.opcode, "S")) fields.push_back(call.site);
-  if (FindField(builtin.opcode, "D")) {
-    std::vector<ObjectDeclaration>& declarations = context.program().declarations;
-    const Expr* const report = BuiltinArgument(call, "report");
-    fields.push_back(static_cast<int32_t>(declarations.size()));
-    declarations.push_back({.report = report == nullptr || report->number != 0});
+// `argument` is as in Target::arguments.
+ValueId ValueOfArgument(Context& context, const Expr* argument, const Target& target,
+                        ValueId receiver, const Arguments& arguments) {
+  if (argument == nullptr) return context.unassigned();
+  if (const auto given = arguments.given.find(argument); given != arguments.given.end())
+    return given->second;
+  if (argument->kind == ExprKind::kClosureField) {
+    return context.code.Emit(
+        Opcode::kGetField, argument->span, {receiver},
+        {.immediates = {argument->field},
+         .type = context.TypeOf(target.receiver->field_types[argument->field])});
   }
-  if (builtin.layout.empty()) fields.insert(fields.end(), arguments.begin(), arguments.end());
-  for (const char slot : builtin.layout) {
-    fields.push_back(slot == '-' ? context.none() : arguments[slot - '0']);
-  }
-  return fields;
+  if (argument->kind != ExprKind::kTuple) return LowerValue(context, *argument);
+  Values items;
+  for (const Expr* item : argument->operands) items.push_back(arguments.given.at(item));
+  return context.NewTuple(std::move(items), argument->span);
 }
 
-ValueId LowerBuiltinCall(Context& context, const Expr& call) {
-  Builder& code = context.code;
-  const SourceSpan span = call.span;
-  const Expr& first = *call.operands[std::min<size_t>(1, call.operands.size() - 1)];
-  switch (call.builtin->form) {
-    case Form::kLength: {
-      const bool is_store = context.KindOf(first) == TypeKind::kStore;
-      return code.Emit(is_store ? Opcode::kStoreSize : Opcode::kLength, span,
-                       {LowerValue(context, first)});
-    }
-    case Form::kLogarithm: {
-      Values logarithms = LowerArguments(context, call).of_builtin;
-      for (ValueId& value : logarithms) value = code.Emit(Opcode::kLog, span, {value});
-      return code.Emit(Opcode::kDivide, span, logarithms);
-    }
-    case Form::kExtreme:
-      return LowerMinOrMax(context, call);
-    case Form::kSum:
-      return LowerSum(context, call);
-    case Form::kAny:
-    case Form::kAll:
-      return LowerAnyOrAll(context, call);
-    case Form::kSorted:
-      return LowerSorted(context, call);
-    case Form::kList:
-      if (IsLazy(first) || context.KindOf(first) != TypeKind::kList) {
-        return Collect(context, span, [&] { return OpenIterable(context, first); });
-      }
-      return CopyList(context, LowerValue(context, first), span);
-    case Form::kSpawn:
-    case Form::kArrivals:
-      return StartProcess(context, call, call.builtin->opcode);
-    case Form::kPrint:
-      LowerPrint(context, call);
-      return context.none();
-    case Form::kMetric:
-      return Message(context).Add(first).Emit(Opcode::kMetric, span);
-    default:
-      std::optional<ValueId> receiver;
-      if (call.builtin->receiver != kNoReceiver) {
-        receiver = LowerValue(context, *call.operands[0]->operands[0]);
-      }
-      return EmitBuiltin(context, call, receiver, LowerArguments(context, call));
+ValueId StartProcess(Context& context, const Expr& call, const Definition& function,
+                     Values operands, const Values& options) {
+  Opcode opcode = call.builtin->opcode;
+  if (opcode == Opcode::kArrivals) {
+    operands.insert(operands.begin(), {options[0], options[1]});
+    SelectStream(context, call, options);
+  } else if (call.is_discarded) {
+    opcode = Opcode::kSpawn;
   }
+  const ValueId handle =
+      context.code.Emit(opcode, call.span, std::move(operands),
+                        {.immediates = {function.index, call.site}, .type = ir::kObject});
+  return ResultFieldOf(opcode) ? handle : context.none();
+}
+
+ValueId CallTarget(Context& context, const Expr& call, const Target& target, ValueId receiver,
+                   const Arguments& arguments) {
+  Values values;
+  if (target.takes_receiver) values.push_back(receiver);
+  for (const Expr* argument : target.arguments)
+    values.push_back(ValueOfArgument(context, argument, target, receiver, arguments));
+  if (IsProcessStart(call) && !target.is_forwarder) {
+    return StartProcess(context, call, *target.function, std::move(values), arguments.of_builtin);
+  }
+  return EmitCall(context, *target.function, std::move(values), call.span);
+}
+
+ValueId Construct(Context& context, const Expr& call, const Arguments& arguments) {
+  const Target& target = call.targets[0];
+  const Class& type = *call.named_class;
+  if (target.function != nullptr) {
+    const ValueId object = NewObject(context, type, {}, call.span);
+    CallTarget(context, call, target, object, arguments);
+    return object;
+  }
+  Values fields(type.layout.size(), context.unassigned());
+  for (size_t i = 0; i < type.fields.size(); ++i) {
+    fields[type.FieldOf(type.fields[i].name->name)] =
+        ValueOfArgument(context, target.arguments[i], target, context.none(), arguments);
+  }
+  const ValueId object = NewObject(context, type, std::move(fields), call.span);
+  if (call.helper != nullptr) LowerHelper(context, *call.helper, {object});
+  return object;
 }
 
 }  // namespace
 
 ValueId LowerCall(Context& context, const Expr& call) {
-  if (call.builtin != nullptr) return LowerBuiltinCall(context, call);
-  if (call.definition == nullptr) {
-    LowerValue(context, *call.operands[0]->operands[0]);  // The owner has no type, so this fails.
-    return context.none();
+  if (call.helper != nullptr && call.named_class == nullptr) {
+    return LowerHelper(context, *call.helper, {LowerValue(context, *call.operands[1])});
   }
-  const Definition& callee = *call.definition;
-  Values arguments = LowerArguments(context, call).of_definition;
-  if (callee.is_record) {
-    const auto count = static_cast<int32_t>(arguments.size());
-    return context.code.Emit(
-        Opcode::kNewCell, call.span, std::move(arguments),
-        {.immediates = {count, kFirstRecordShape + callee.index}, .type = ir::kCell});
+  if (call.builtin != nullptr && !IsProcessStart(call)) return LowerBuiltinCall(context, call);
+  if (const auto starred = std::ranges::find_if(call.operands, IsStarred);
+      starred != call.operands.end()) {
+    return LowerValue(context, *(*starred)->operands[0]);  // It has no type, so this fails.
   }
-  return context.code.Emit(Opcode::kCall, call.span, std::move(arguments),
+  const TypedValue receiver =
+      call.receiver != nullptr
+          ? TypedValue{LowerValue(context, *call.receiver), call.receiver->type}
+          : TypedValue{context.none(), kErrorType};
+  if (!context.code.is_reachable()) return context.none();
+  if (context.KindOf(receiver.type) == TypeKind::kInstance)
+    context.CheckNotNone(receiver, call.receiver->span);
+  const Arguments arguments = LowerArguments(context, call);
+  if (call.named_class != nullptr) return Construct(context, call, arguments);
+  if (context.KindOf(receiver.type) != TypeKind::kInstance)
+    return CallTarget(context, call, call.targets.at(0), receiver.value, arguments);
+  return Dispatch(
+      context, receiver, call.is_discarded ? ir::kAny : context.TypeOf(call), call.span,
+      [](const Class& type) { return DispatchKey(0, &type); },
+      [&](const Class& type) {
+        return CallTargetFor(context, call, type, receiver.value, arguments);
+      });
+}
+
+ValueId CallTargetFor(Context& context, const Expr& call, const Class& type, ValueId object,
+                      const Arguments& arguments) {
+  const auto target = std::ranges::find(call.targets, &type, &Target::receiver);
+  if (target != call.targets.end()) return CallTarget(context, call, *target, object, arguments);
+  const Expr& callee = call.kind == ExprKind::kCall ? CalleeOf(call) : call;
+  const bool is_missing = &callee != call.receiver && type.Find(callee.name) == nullptr;
+  context.Fail(
+      call.span,
+      is_missing
+          ? LacksAttribute(type, callee.name)
+          : Text(Quote(&callee == call.receiver ? type.name : Text(type.name, ".", callee.name)),
+                 " cannot be called with these arguments"));
+  return context.none();
+}
+
+ValueId EmitCall(Context& context, const Definition& callee, Values arguments, SourceSpan span) {
+  return context.code.Emit(Opcode::kCall, span, std::move(arguments),
                            {.immediates = {callee.index},
                             .type = context.TypeOf(callee.type),
                             .may_raise = context.CanRaise(callee.effects)});
-}
-
-ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> receiver,
-                    Arguments arguments) {
-  const Opcode opcode = call.builtin->opcode;
-  const Values run = LowerCallbacks(context, call, arguments.of_builtin);
-  const Values fields = FieldsOfBuiltin(context, call, receiver, arguments.of_builtin);
-  Details details = {.type = context.TypeOf(call),
-                     .may_raise = MayBlock(opcode) && context.CanRaise(call.effects)};
-  Values operands;
-  const int32_t* field = fields.data();
-  int32_t* immediate = details.immediates.data();
-  for (const char letter : SignatureOf(opcode)) {
-    if (IsValueField(letter)) operands.push_back(*field++);
-    if (IsIntegerField(letter)) *immediate++ = *field++;
-  }
-  operands.insert(operands.end(), run.begin(), run.end());
-  const ValueId result = context.code.Emit(opcode, call.span, std::move(operands), details);
-  return ResultFieldOf(opcode) ? result : context.none();
-}
-
-ValueId StartProcess(Context& context, const Expr& call, Opcode opcode) {
-  auto [operands, options] = LowerArguments(context, call);
-  if (opcode == Opcode::kArrivals) operands.insert(operands.begin(), {options[0], options[1]});
-  const ValueId handle =
-      context.code.Emit(opcode, call.span, std::move(operands),
-                        {.immediates = {call.definition->index, call.site}, .type = ir::kObject});
-  return ResultFieldOf(opcode) ? handle : context.none();
 }
 
 }  // namespace manyrun::language

@@ -1,9 +1,7 @@
-// Lowers calls: of the model's functions and records, and of built-ins.
-
 #ifndef MANYRUN_ENGINE_LANGUAGE_LOWERING_CALLS_H_
 #define MANYRUN_ENGINE_LANGUAGE_LOWERING_CALLS_H_
 
-#include <optional>
+// Lowers calls of the model's functions and classes, and the starting of processes.
 
 #include "engine/language/lowering/arguments.h"
 #include "engine/language/lowering/context.h"
@@ -12,12 +10,12 @@ namespace manyrun::language {
 
 ValueId LowerCall(Context& context, const Expr& call);
 
-// Emits the one instruction of a built-in, whose receiver and arguments have been evaluated.
-ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> receiver,
-                    Arguments arguments);
+// Calls or starts the target that `call` has for an object of this class. `call` may be the read of
+// a property.
+ValueId CallTargetFor(Context& context, const Expr& call, const Class& type, ValueId object,
+                      const Arguments& arguments);
 
-// A call of `spawn` or `arrivals`, as this opcode.
-ValueId StartProcess(Context& context, const Expr& call, Opcode opcode);
+ValueId EmitCall(Context& context, const Definition& callee, Values arguments, SourceSpan span);
 
 }  // namespace manyrun::language
 

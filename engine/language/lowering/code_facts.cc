@@ -55,7 +55,7 @@ bool HasRevisedPower(const ir::Module& module, int32_t function,
 
 }  // namespace
 
-void RecordCodeFacts(ir::Module& module, const Emitted& emitted) {
+void RecordCodeFacts(ir::Module& module, const Features& features, const Emitted& emitted) {
   Program& program = module.program();
   bool preempts = false;
   for (const int32_t function : module.functions()) {
@@ -73,7 +73,7 @@ void RecordCodeFacts(ir::Module& module, const Emitted& emitted) {
     program.revisions |= kRoundedPowers;
   }
   if (uses(Opcode::kSeizeAny) && preempts) program.revisions |= kEvictionAsLastResort;
-  if (emitted.has_dead_handler && emitted.has_down && !uses(Opcode::kDown)) {
+  if (emitted.has_dead_handler && features.takes_down && !uses(Opcode::kDown)) {
     program.revisions |= kDeadHandlersDropped;
   }
 }

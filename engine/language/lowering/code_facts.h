@@ -4,13 +4,14 @@
 #ifndef MANYRUN_ENGINE_LANGUAGE_LOWERING_CODE_FACTS_H_
 #define MANYRUN_ENGINE_LANGUAGE_LOWERING_CODE_FACTS_H_
 
+#include "engine/language/analysis/model_features.h"
 #include "engine/language/ir/module.h"
 #include "engine/language/lowering/builder.h"
 
 namespace manyrun::language {
 
 // Sets Program::opcodes, and adds to Program::revisions.
-void RecordCodeFacts(ir::Module& module, const Emitted& emitted);
+void RecordCodeFacts(ir::Module& module, const Features& features, const Emitted& emitted);
 
 }  // namespace manyrun::language
 

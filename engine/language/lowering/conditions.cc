@@ -4,29 +4,89 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/check/builtins.h"
+#include "engine/language/lowering/calls.h"
+#include "engine/language/lowering/collections.h"
+#include "engine/language/lowering/dispatch.h"
 #include "engine/language/lowering/iteration.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
 
-// `kind` is that of the right side.
-void Compare(Context& context, const ChainOperator& step, TypeKind kind, Values sides, bool when,
-             Label target) {
+// Whether `==` on these two means `is`; or, for `is`, whether that is so of their cells.
+bool IsByIdentity(const Context& context, Operator op, TypeId left, TypeId right) {
+  const TypeTable& types = context.model.types;
+  const TypeKind kind = std::max(types.kind(left), types.kind(right));
+  const auto all_classes = [&](auto test) {
+    return std::ranges::all_of(types.classes(left), test) &&
+           std::ranges::all_of(types.classes(right), test);
+  };
+  if (kind != TypeKind::kInstance)
+    return kind == TypeKind::kUnknown || kind == TypeKind::kString || IsHandle(kind) ||
+           op >= Operator::kIs;
+  // A function that is named is made afresh each time.
+  if (op >= Operator::kIs)
+    return !all_classes([](const Class* type) { return type->is_callable(); });
+  return all_classes([](const Class* type) {
+    return type->equals == nullptr && (type->kind == Class::kPlain || type->kind == Class::kEnum);
+  });
+}
+
+void Compare(Context& context, const ChainOperator& step, TypedValue left, TypedValue right,
+             bool when, Label target) {
   using enum Operator;
   Builder& code = context.code;
-  const bool is_equality = step.op == kEqual || step.op == kNotEqual;
-  if (step.op == kNotEqual || step.op == kIsNot || step.op == kNotIn) when = !when;
-  if (step.op == kGreater || step.op == kAtLeast || step.op >= kIn) std::swap(sides[0], sides[1]);
-  Opcode test = kind == TypeKind::kNumber ? Opcode::kJumpIfEqual : Opcode::kJumpIfSame;
+  Values sides = {left.value, right.value};
+  if (step.helper != nullptr) {
+    return BranchOnValue(context, {LowerHelper(context, *step.helper, sides), step.helper->type},
+                         step.span, when, target);
+  }
+  const TypeKind kind = std::min(context.KindOf(left.type), context.KindOf(right.type));
+  if (step.op == kNotEqual || step.op == kIsNot) when = !when;
+  if (step.op == kGreater || step.op == kAtLeast) std::swap(sides[0], sides[1]);
+  Opcode test = Opcode::kJumpIfSame;
   if (step.op <= kAtLeast) {
-    if (IsSequence(kind)) sides = {code.Emit(Opcode::kOrder, step.span, sides), context.Number(0)};
+    if (kind != TypeKind::kNumber)
+      sides = {code.Emit(Opcode::kOrder, step.span, sides), context.Number(0)};
     test = step.op == kLess || step.op == kGreater ? Opcode::kJumpIfLess : Opcode::kJumpIfAtMost;
-  } else if (step.op >= kIn || (is_equality && (IsSequence(kind) || kind == TypeKind::kRecord))) {
-    sides = {code.Emit(is_equality ? Opcode::kEquals : Opcode::kContains, step.span, sides)};
+  } else if (context.IsPlainNumber(left.type) && context.IsPlainNumber(right.type)) {
+    test = Opcode::kJumpIfEqual;
+  } else if (!IsByIdentity(context, step.op, left.type, right.type)) {
+    sides = {code.Emit(Opcode::kEquals, step.span, sides)};
     test = Opcode::kJumpIfTrue;
   }
   code.JumpIf(test, when, target, step.span, sides);
+}
+
+// Jumps if whether `sought` is in `container` is `when`. Returns the container's value.
+ValueId BranchOnSearch(Context& context, ValueId sought, const Expr& container, SourceSpan span,
+                       bool is_last, bool when, Label target) {
+  const bool is_keys =
+      is_last && container.builtin != nullptr && container.builtin->form == Form::kKeys;
+  const Expr& searched = is_keys ? *container.receiver : container;
+  const TypeKind kind = context.KindOf(searched);
+  const ValueId value = is_last && IsSequence(kind) ? LowerSequence(context, searched)
+                                                    : LowerValue(context, searched);
+  const Opcode opcode = IsHashTable(kind)           ? Opcode::kDictContains
+                        : kind == TypeKind::kString ? Opcode::kStringContains
+                                                    : Opcode::kContains;
+  const ValueId items = kind == TypeKind::kStore ? AsSequence(context, searched, value) : value;
+  context.code.JumpIf(Opcode::kJumpIfTrue, when, target, span,
+                      {context.code.Emit(opcode, span, {items, sought})});
+  return value;
+}
+
+// 0 if the object, which is not None, counts as false.
+ValueId TruthOfObject(Context& context, TypedValue object, SourceSpan span) {
+  return Dispatch(
+      context, object, ir::kNumber, span,
+      [](const Class& type) { return DispatchKey(0, type.truth); },
+      [&](const Class& type) {
+        if (type.truth == nullptr) return context.Number(1);
+        const ValueId result = EmitCall(context, *type.truth, {object.value}, span);
+        context.RequireValue({result, type.truth->type}, span);
+        return result;
+      });
 }
 
 // A value is in a range if it is a whole number of steps from the start, and short of the stop.
@@ -62,22 +122,16 @@ void BranchOnChain(Context& context, const Expr& chain, bool when, Label target)
     const bool is_last = i + 1 == chain.operators.size();
     const Label to = is_last || !when ? target : skip;
     const bool on = is_last && when;
-    if (IsLazy(right)) {
+    if (step.op < Operator::kIn) {
+      const ValueId value = LowerValue(context, right);
+      Compare(context, step, {left, chain.operands[i]->type}, {value, right.type}, on, to);
+      left = value;
+    } else if (is_last && CallsBuiltin(right, "range")) {
       BranchInRange(context, left, right, on == (step.op == Operator::kIn), to);
-      break;
+    } else {
+      left = BranchOnSearch(context, left, right, step.span, is_last,
+                            on == (step.op == Operator::kIn), to);
     }
-    const bool is_search = step.op >= Operator::kIn;
-    const ValueId value =
-        is_search && is_last ? LowerSequence(context, right) : LowerValue(context, right);
-    ValueId compared = value;
-    if (is_search && !is_last && context.KindOf(right) == TypeKind::kStore) {
-      compared = context.code.Emit(Opcode::kStoreItems, right.span, {value}, {.type = ir::kCell});
-    }
-    const bool is_with_none =
-        right.kind == ExprKind::kNone || chain.operands[i]->kind == ExprKind::kNone;
-    Compare(context, step, is_with_none ? TypeKind::kUnknown : context.KindOf(right),
-            {left, compared}, on, to);
-    left = value;
   }
   context.code.Bind(skip);
 }
@@ -86,6 +140,7 @@ void BranchOnChain(Context& context, const Expr& chain, bool when, Label target)
 
 void BranchOn(Context& context, const Expr& expr, bool when, Label target) {
   const std::vector<Expr*>& operands = expr.operands;
+  if (!context.code.is_reachable()) return;
   if (expr.kind == ExprKind::kNumber) {
     if ((expr.number != 0) == when) context.code.Jump(target, expr.span);
   } else if (expr.kind == ExprKind::kNot) {
@@ -110,15 +165,21 @@ void BranchOn(Context& context, const Expr& expr, bool when, Label target) {
 void BranchOnValue(Context& context, TypedValue subject, SourceSpan span, bool when, Label target) {
   Builder& code = context.code;
   const TypeKind kind = context.KindOf(subject.type);
-  ValueId number = subject.value;
-  const Label skip = code.NewLabel();
-  if (kind == TypeKind::kStore) {
-    code.JumpIf(Opcode::kJumpIfSame, true, when ? skip : target, span, {number, context.none()});
-    number = code.Emit(Opcode::kStoreSize, span, {subject.value});
-  } else if (IsSequence(kind)) {
-    number = code.Emit(Opcode::kLength, span, {subject.value});
-  } else if (kind != TypeKind::kNumber) {
+  const bool has_truth =
+      std::ranges::any_of(context.model.types.classes(subject.type), &Class::truth);
+  if (kind == TypeKind::kUnknown || (IsFalseOnlyIfNone(kind) && !has_truth)) {
     return code.JumpIf(Opcode::kJumpIfSame, !when, target, span, {subject.value, context.none()});
+  }
+  const Label skip = code.NewLabel();
+  if (context.model.types.may_be_none(subject.type)) {
+    code.JumpIf(Opcode::kJumpIfSame, true, when ? skip : target, span,
+                {subject.value, context.none()});
+  }
+  ValueId number = subject.value;
+  if (kind == TypeKind::kInstance) {
+    number = TruthOfObject(context, subject, span);
+  } else if (kind != TypeKind::kNumber) {
+    number = code.Emit(LengthOpcode(kind), span, {subject.value});
   }
   code.JumpIf(Opcode::kJumpIfTrue, when, target, span, {number});
   code.Bind(skip);

@@ -8,12 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/language/analysis/model_features.h"
-#include "engine/language/check/types.h"
 #include "engine/language/ir/module.h"
 #include "engine/language/lowering/builder.h"
 #include "engine/language/lowering/names.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/types.h"
 
 namespace manyrun::language {
 
@@ -22,9 +23,18 @@ struct ModelContext {
   const TypeTable& types;
   const Features& features;
   ir::Module& module;
-  std::vector<Operand> globals;  // By symbol.
+  std::vector<Operand> globals;                          // By symbol.
+  absl::flat_hash_map<const Class*, int32_t> int_enums;  // Indices into Program::int_enums.
+  int32_t box_shape = 0;  // Of the cell that holds a variable which closures share.
   Emitted emitted;
 };
+
+struct TypedValue {
+  ValueId value;
+  TypeId type;
+};
+
+inline int32_t ShapeOf(const Class& type) { return kFirstRecordShape + type.index; }
 
 // The statements that leave a block early.
 enum Exit { kBreak, kContinue, kReturn, kExitCount };
@@ -62,7 +72,7 @@ struct Context {
   TypeKind KindOf(const Expr& expr) const { return KindOf(expr.type); }
   ir::Type TypeOf(TypeId type) const;
   ir::Type TypeOf(const Expr& expr) const { return TypeOf(expr.type); }
-  ir::Type ItemTypeOf(TypeId sequence) const;  // Of a list, a store, or a tuple of like items.
+  bool IsPlainNumber(TypeId type) const { return TypeOf(type).kind == ir::Type::kNumber; }
 
   // Whether code with these effects may raise an exception that something could catch.
   bool CanRaise(Effects effects) const;
@@ -70,16 +80,28 @@ struct Context {
   // Says that the code here is touched by the revision.
   void Note(Revision revision) const;
 
+  ValueId NewCell(int32_t shape, Values items, SourceSpan span);
   ValueId NewList(Values items, SourceSpan span);
   ValueId NewTuple(Values items, SourceSpan span);
   void Fail(SourceSpan span, std::string message);
-  void FailIfUntyped(const Expr& expr);
+  void CheckNotNone(TypedValue subject, SourceSpan span);
+  // For a value that an instruction is about to use. Those on objects and handles check for
+  // themselves.
+  void RequireValue(TypedValue subject, SourceSpan span);
+  // Makes the checks that the type checker asked for on the value of `expr`.
+  void CheckUse(const Expr& expr, ValueId value);
+
+  // For a local variable. One that closures share is kept in a box.
+  void DeclareVariable(const Symbol& symbol, std::optional<ValueId> first_value, SourceSpan span);
+  ValueId ReadLocal(const Symbol& symbol, SourceSpan span);
+  void WriteLocal(const Symbol& symbol, ValueId value, SourceSpan span);
 
   ModelContext& model;
   Builder code;
   LocalNames names;
   std::vector<Scope> scopes;
   std::vector<Exception> exceptions;  // Those being handled.
+  Values operands;                    // Those of the helper that is being lowered.
   const bool is_run_by_outputs;
 };
 

@@ -5,65 +5,17 @@
 #include <memory>
 #include <utility>
 
-#include "engine/language/check/builtins.h"
 #include "engine/language/lowering/calls.h"
+#include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/conditions.h"
+#include "engine/language/lowering/formats.h"
 #include "engine/language/lowering/iteration.h"
+#include "engine/language/lowering/objects.h"
 #include "engine/language/lowering/reductions.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
-
-// A longer list is built item by item, to keep the frame small.
-constexpr size_t kLongestRun = 8;
-
-bool HoldsOnlyLiterals(const Expr& expr) {
-  return IsDisplay(expr) && std::ranges::all_of(expr.operands, [](const Expr* item) {
-           return item->kind == ExprKind::kNumber;
-         });
-}
-
-NumberList ToNumberList(const Expr& display) {
-  NumberList list;
-  for (const Expr* item : display.operands) {
-    item->kind == ExprKind::kNumber ? list.numbers.push_back(item->number)
-                                    : list.lists.push_back(ToNumberList(*item));
-  }
-  return list;
-}
-
-// A constant list, which all replications share.
-ValueId Frozen(Context& context, const Expr& display) {
-  return context.module().Constant(std::make_shared<const NumberList>(ToNumberList(display)));
-}
-
-// Nothing can tell a literal list from a constant unless it may be changed.
-bool CanFreeze(const TypeTable& types, const Expr& list) {
-  const auto can_freeze = [&](const Expr* item) { return CanFreeze(types, *item); };
-  return list.kind == ExprKind::kList && types.changes(list.type) == TypeTable::Changes::kNobody &&
-         (HoldsOnlyLiterals(list) || std::ranges::all_of(list.operands, can_freeze));
-}
-
-Values LowerItems(Context& context, const Expr& display) {
-  Values items;
-  for (const Expr* item : display.operands) items.push_back(LowerValue(context, *item));
-  return items;
-}
-
-ValueId LowerList(Context& context, const Expr& expr) {
-  if (CanFreeze(context.model.types, expr)) return Frozen(context, expr);
-  if (expr.operands.size() > 1 && HoldsOnlyLiterals(expr)) {
-    return CopyList(context, Frozen(context, expr), expr.span);
-  }
-  if (expr.operands.size() <= kLongestRun) {
-    return context.NewList(LowerItems(context, expr), expr.span);
-  }
-  const ValueId list = context.NewList({}, expr.span);
-  for (const Expr* item : expr.operands) {
-    context.code.Emit(Opcode::kAppend, item->span, {list, LowerValue(context, *item)});
-  }
-  return list;
-}
 
 ValueId LowerName(Context& context, const Expr& name) {
   const ValueId value = ReadVariable(context, name);
@@ -90,9 +42,18 @@ ValueId LowerJunction(Context& context, const Expr& expr) {
   const Label end = context.code.NewLabel();
   for (const Expr* operand : expr.operands) {
     const ValueId value = LowerValue(context, *operand);
-    context.code.Store(result, value, operand->span);
-    if (operand == expr.operands.back()) break;
-    BranchOnValue(context, {value, expr.type}, operand->span, expr.kind == ExprKind::kOr, end);
+    const bool is_last = operand == expr.operands.back();
+    // An operand whose type does not flow into the result can decide only by being None.
+    const bool is_kept =
+        is_last || expr.kind == ExprKind::kOr || !IsFalseOnlyIfNone(context.KindOf(*operand)) ||
+        std::ranges::any_of(context.model.types.classes(operand->type), &Class::truth);
+    const Label next = context.code.NewLabel();
+    if (!is_last)
+      BranchOnValue(context, {value, operand->type}, operand->span, expr.kind == ExprKind::kAnd,
+                    next);
+    context.code.Store(result, is_kept ? value : context.none(), operand->span);
+    if (!is_last) context.code.Jump(end, operand->span);
+    context.code.Bind(next);
   }
   context.code.Bind(end);
   return context.code.Load(result, expr.span);
@@ -104,6 +65,29 @@ ValueId LowerConditional(Context& context, const Expr& expr) {
     context.code.Store(result, LowerValue(context, part), part.span);
   });
   return context.code.Load(result, expr.span);
+}
+
+ValueId LowerNamed(Context& context, const Expr& named) {
+  const Expr& source = *named.operands[0];
+  const ValueId value = LowerValue(context, source);
+  if (named.field >= 0 && !context.model.types.IsFixedTuple(source.type)) {
+    context.code.Emit(Opcode::kCheckLength, named.span, {value}, {.immediates = {named.field}});
+  }
+  context.names.Bind({named.operands[1]->symbol}, value);
+  return value;
+}
+
+ValueId LoadItem(Context& context, const Expr& item, const Values& place) {
+  const TypeKind kind = context.KindOf(*item.operands[0]);
+  const ir::Type type = context.TypeOf(item);
+  if (item.field >= 0 && context.model.types.IsFixedTuple(item.operands[0]->type)) {
+    return context.code.Emit(Opcode::kGetField, item.span, {place[0]},
+                             {.immediates = {item.field}, .type = type});
+  }
+  const Opcode opcode = kind == TypeKind::kDict     ? Opcode::kDictGet
+                        : kind == TypeKind::kString ? Opcode::kStringItem
+                                                    : Opcode::kGetItem;
+  return context.code.Emit(opcode, item.span, place, {.type = type});
 }
 
 ValueId LowerByKind(Context& context, const Expr& expr) {
@@ -127,10 +111,9 @@ ValueId LowerByKind(Context& context, const Expr& expr) {
       return LowerJunction(context, expr);
     case ExprKind::kConditional:
       return LowerConditional(context, expr);
-    case ExprKind::kTuple:
-      return context.NewTuple(LowerItems(context, expr), expr.span);
-    case ExprKind::kList:
-      return LowerList(context, expr);
+    case ExprKind::kString:
+      if (IsPlainString(expr)) return context.module().Constant(expr.format->pieces[0]);
+      return Message(context).Add(expr).Emit(Opcode::kFormat, expr.span);
     case ExprKind::kIndex:
     case ExprKind::kAttribute:
       if (const LocalName name = LocalNameOf(expr); name.symbol != nullptr) {
@@ -139,62 +122,80 @@ ValueId LowerByKind(Context& context, const Expr& expr) {
       return LoadPart(context, expr, LowerPlace(context, expr));
     case ExprKind::kCall:
       return LowerCall(context, expr);
-    case ExprKind::kComprehension:
-      return Collect(context, expr.span, [&] { return OpenComprehension(context, expr); });
+    case ExprKind::kClosure:
+      return LowerClosure(context, expr);
+    case ExprKind::kClosureField:
+      return context.code.Emit(Opcode::kGetField, expr.span,
+                               {LowerValue(context, *expr.operands[0])},
+                               {.immediates = {expr.field}, .type = context.TypeOf(expr)});
+    case ExprKind::kIsInstance:
+      return LowerIsInstance(context, expr);
+    case ExprKind::kOperand:
+      return context.operands[expr.field];
+    case ExprKind::kNamed:
+      return LowerNamed(context, expr);
+    case ExprKind::kNone:
+      return context.none();
     default:
-      return context.none();  // The checker lets only None through.
+      return LowerCollection(context, expr);
   }
 }
 
 }  // namespace
 
 ValueId LowerValue(Context& context, const Expr& expr) {
+  // Code that cannot be reached may have no types.
+  if (!context.code.is_reachable()) return ir::kUndefinedValue;
   const ValueId value = LowerByKind(context, expr);
-  context.FailIfUntyped(expr);
+  context.CheckUse(expr, value);
   return value;
 }
 
-ValueId LowerSequence(Context& context, const Expr& iterable) {
-  if (IsLazy(iterable)) {
-    return Collect(context, iterable.span, [&] { return OpenIterable(context, iterable); });
-  }
-  if (HoldsOnlyLiterals(iterable)) return Frozen(context, iterable);
-  const ValueId value = LowerValue(context, iterable);
-  if (context.KindOf(iterable) != TypeKind::kStore) return value;
-  return context.code.Emit(Opcode::kStoreItems, iterable.span, {value}, {.type = ir::kCell});
+ValueId LowerHelper(Context& context, const Expr& helper, Values operands) {
+  std::swap(context.operands, operands);
+  const ValueId result = LowerValue(context, helper);
+  context.operands = std::move(operands);
+  return result;
 }
 
 ValueId ReadVariable(Context& context, const Expr& name) {
-  if (!IsGlobal(name)) return context.names.Read({name.symbol}, name.span);
+  if (!IsGlobal(name)) return context.ReadLocal(*name.symbol, name.span);
   return context.code.LoadGlobal(context.model.globals[name.symbol->index],
                                  context.TypeOf(name.symbol->type), name.span);
 }
 
 Values LowerPlace(Context& context, const Expr& part) {
   const Expr& owner = *part.operands[0];
-  if (part.kind == ExprKind::kAttribute || part.field >= 0) return {LowerValue(context, owner)};
-  const bool is_constant = owner.kind == ExprKind::kTuple && HoldsOnlyLiterals(owner);
-  return {is_constant ? Frozen(context, owner) : LowerValue(context, owner),
+  if (part.kind == ExprKind::kAttribute) return {LowerValue(context, owner)};
+  const bool is_searched = owner.kind == ExprKind::kTuple && part.field < 0;
+  return {is_searched ? LowerSequence(context, owner) : LowerValue(context, owner),
           LowerValue(context, *part.operands[1])};
 }
 
 ValueId LoadPart(Context& context, const Expr& part, const Values& place) {
-  const ir::Type type = context.TypeOf(part);
+  if (!context.code.is_reachable()) return ir::kUndefinedValue;
+  if (part.helper != nullptr) return LowerHelper(context, *part.helper, place);
   if (part.builtin != nullptr) return context.code.Emit(part.builtin->opcode, part.span, place);
-  if (place.size() > 1)
-    return context.code.Emit(Opcode::kGetItem, part.span, place, {.type = type});
-  return context.code.Emit(Opcode::kGetField, part.span, place,
-                           {.immediates = {part.field}, .type = type});
+  return part.kind == ExprKind::kIndex ? LoadItem(context, part, place)
+                                       : LoadAttribute(context, part, place[0]);
 }
 
 ValueId Arithmetic(Context& context, const ChainOperator& step, TypedValue left, TypedValue right) {
-  const auto is_sequence = [&](TypedValue side) { return IsSequence(context.KindOf(side.type)); };
-  if (!is_sequence(left) && !is_sequence(right)) {
+  if (step.helper != nullptr) return LowerHelper(context, *step.helper, {left.value, right.value});
+  const auto has_items = [&](TypedValue side) {
+    return IsSequence(context.KindOf(side.type)) || context.KindOf(side.type) == TypeKind::kString;
+  };
+  if (!has_items(left) && !has_items(right)) {
     return context.code.Emit(ArithmeticOpcode(step.op), step.span, {left.value, right.value});
   }
-  if (!is_sequence(left)) std::swap(left, right);
-  return context.code.Emit(step.op == Operator::kAdd ? Opcode::kConcatenate : Opcode::kRepeat,
-                           step.span, {left.value, right.value}, {.type = ir::kCell});
+  if (!has_items(left)) std::swap(left, right);
+  const bool joins = step.op == Operator::kAdd;
+  if (context.KindOf(left.type) == TypeKind::kString) {
+    return context.code.Emit(joins ? Opcode::kStringConcatenate : Opcode::kStringRepeat, step.span,
+                             {left.value, right.value}, {.type = ir::kAny});
+  }
+  return context.code.Emit(joins ? Opcode::kConcatenate : Opcode::kRepeat, step.span,
+                           {left.value, right.value}, {.type = ir::kCell});
 }
 
 }  // namespace manyrun::language

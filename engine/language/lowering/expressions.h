@@ -9,8 +9,8 @@ namespace manyrun::language {
 
 ValueId LowerValue(Context& context, const Expr& expr);
 
-// A list or tuple of the iterable's items, which is only to be read.
-ValueId LowerSequence(Context& context, const Expr& iterable);
+// Lowers what does the work of an operation, given the operation's operands.
+ValueId LowerHelper(Context& context, const Expr& helper, Values operands);
 
 // Does not check that the variable has been assigned.
 ValueId ReadVariable(Context& context, const Expr& name);
@@ -19,12 +19,7 @@ ValueId ReadVariable(Context& context, const Expr& name);
 Values LowerPlace(Context& context, const Expr& part);
 ValueId LoadPart(Context& context, const Expr& part, const Values& place);
 
-struct TypedValue {
-  ValueId value;
-  TypeId type;
-};
-
-// Applies an operator to numbers or sequences.
+// Applies an operator to two values.
 ValueId Arithmetic(Context& context, const ChainOperator& step, TypedValue left, TypedValue right);
 
 }  // namespace manyrun::language

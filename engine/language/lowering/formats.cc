@@ -6,26 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/check/builtins.h"
 #include "engine/language/lowering/conditions.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/lambdas.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
-namespace {
-
-// Adds the strings of `"a" if c else "b"` to `choices`, and stores the index of the one chosen.
-void ChooseString(Context& context, const Expr& expr, VariableId index,
-                  std::vector<std::string>& choices) {
-  if (expr.kind == ExprKind::kConditional) {
-    return Choose(context, expr,
-                  [&](const Expr& part) { ChooseString(context, part, index, choices); });
-  }
-  context.code.Store(index, context.Number(static_cast<double>(choices.size())), expr.span);
-  choices.push_back(expr.format->pieces[0]);
-}
-
-}  // namespace
 
 Message::Message(Context& context, std::string text)
     : context_(context), format_{.pieces = {std::move(text)}} {}
@@ -37,30 +23,26 @@ Message& Message::AddText(std::string_view text) {
 
 Message& Message::Add(const Expr& expr) {
   if (expr.kind != ExprKind::kString) {
-    AddGap(expr, "");
+    AddGap(expr, "", /*is_repr=*/false);
     return *this;
   }
   for (size_t i = 0; i < expr.operands.size(); ++i) {
     AddText(expr.format->pieces[i]);
-    AddGap(*expr.operands[i], expr.format->specs[i]);
+    AddGap(*expr.operands[i], expr.format->specs[i],
+           i < expr.format->is_repr.size() && expr.format->is_repr[i]);
   }
   return AddText(expr.format->pieces.back());
 }
 
 ValueId Message::Emit(Opcode opcode, SourceSpan span) {
   return context_.code.Emit(opcode, span, std::move(values_),
-                            {.immediates = {context_.module().AddFormat(std::move(format_))}});
+                            {.immediates = {context_.module().AddFormat(std::move(format_))},
+                             .type = opcode == Opcode::kFormat ? ir::kAny : ir::kNumber});
 }
 
-void Message::AddGap(const Expr& expr, std::string spec) {
-  std::vector<std::string>& choices = format_.choices.emplace_back();
-  if (IsChoiceOfStrings(expr)) {
-    const VariableId index = context_.code.AddVariable(ir::kNumber);
-    ChooseString(context_, expr, index, choices);
-    values_.push_back(context_.code.Load(index, expr.span));
-  } else {
-    values_.push_back(LowerValue(context_, expr));
-  }
+void Message::AddGap(const Expr& expr, std::string spec, bool is_repr) {
+  values_.push_back(LowerValue(context_, expr));
+  format_.is_repr.push_back(is_repr);
   format_.specs.push_back(std::move(spec));
   format_.pieces.emplace_back();
 }

@@ -1,4 +1,4 @@
-// Lowers strings and f-strings, which stand only in `print`, `assert` and `metric`.
+// Lowers f-strings, and the messages of `print`, `assert` and `metric`.
 
 #ifndef MANYRUN_ENGINE_LANGUAGE_LOWERING_FORMATS_H_
 #define MANYRUN_ENGINE_LANGUAGE_LOWERING_FORMATS_H_
@@ -22,7 +22,7 @@ class Message {
   ValueId Emit(Opcode opcode, SourceSpan span);
 
  private:
-  void AddGap(const Expr& expr, std::string spec);
+  void AddGap(const Expr& expr, std::string spec, bool is_repr);
 
   Context& context_;
   Format format_;

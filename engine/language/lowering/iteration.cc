@@ -4,11 +4,12 @@
 #include <span>
 
 #include "engine/language/analysis/effect_inference.h"
-#include "engine/language/check/builtins.h"
 #include "engine/language/lowering/arguments.h"
 #include "engine/language/lowering/assignments.h"
+#include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/conditions.h"
 #include "engine/language/lowering/expressions.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -31,12 +32,33 @@ ValueId CompleteItem(Context& context, const Iterable& iterable, ValueId first, 
   return context.NewTuple(items, span);
 }
 
+ValueId TakeFromDict(Context& context, const Iterable& dict, Label exhausted) {
+  const SourceSpan span = dict.expr->span;
+  const ValueId key = context.code.Branch(Opcode::kForDict, exhausted, span, {dict.iterator},
+                                          {.type = dict.item_type});
+  if (dict.kind == Iterable::kKeys) return key;
+  const ir::Type type =
+      context.TypeOf(context.model.types.parts(dict.expr->receiver->type)[kValuePart]);
+  const ValueId value =
+      context.code.Emit(Opcode::kDictValue, span, {dict.iterator}, {.type = type});
+  return dict.kind == Iterable::kValues ? value : context.NewTuple({key, value}, span);
+}
+
+Iterable OpenDict(Context& context, Iterable::Kind kind, const Expr& expr, TypedValue dict) {
+  return {kind, &expr,
+          context.code.Emit(Opcode::kStartDict, expr.span, {dict.value}, {.type = ir::kIterator}),
+          context.TypeOf(context.model.types.parts(dict.type)[kKeyPart])};
+}
+
 // For an iterable with no comprehension in it.
 ValueId TakeNext(Context& context, const Iterable& iterable, Label exhausted) {
   if (!iterable.inner.empty()) {
     return CompleteItem(context, iterable, TakeNext(context, iterable.inner[0], exhausted),
                         exhausted);
   }
+  if (iterable.kind == Iterable::kObject)
+    return LowerHelper(context, *iterable.expr->advance, {iterable.iterator});
+  if (iterable.kind > Iterable::kSequence) return TakeFromDict(context, iterable, exhausted);
   return context.code.Branch(
       iterable.kind == Iterable::kRange ? Opcode::kForRange : Opcode::kForList, exhausted,
       iterable.expr->span, {iterable.iterator}, {.type = iterable.item_type});
@@ -56,7 +78,7 @@ void LowerClauses(Context& context, const Iterable& comprehension, size_t index,
       index == 0 ? comprehension.inner[0] : OpenIterable(context, *clause.operands[0]);
   const Expr& target = *clause.operands[1];
   ForEachBoundName(target, [&](const Expr& name) {
-    context.names.Declare(*name.symbol, context.TypeOf(name.symbol->type));
+    context.DeclareVariable(*name.symbol, std::nullopt, name.span);
   });
   ForEachItem(context, iterable, [&](ValueId item, Label inner_next) {
     Assign(context, target, item);
@@ -68,11 +90,20 @@ void LowerClauses(Context& context, const Iterable& comprehension, size_t index,
 
 Iterable OpenIterable(Context& context, const Expr& iterable) {
   if (!IsLazy(iterable)) {
-    return OpenSequence(context, iterable, LowerSequence(context, iterable),
-                        context.ItemTypeOf(iterable.type));
+    const bool is_sequence = IsSequence(context.KindOf(iterable));
+    return OpenValue(
+        context, iterable,
+        is_sequence ? LowerSequence(context, iterable) : LowerValue(context, iterable));
   }
   if (iterable.kind == ExprKind::kGenerator) return OpenComprehension(context, iterable);
   const auto open = [&](const Expr& part) { return OpenIterable(context, part); };
+  if (const Form form = iterable.builtin->form; form >= Form::kKeys) {
+    const Iterable::Kind kind = form == Form::kKeys     ? Iterable::kKeys
+                                : form == Form::kValues ? Iterable::kValues
+                                                        : Iterable::kEntries;
+    return OpenDict(context, kind, iterable,
+                    {LowerValue(context, *iterable.receiver), iterable.receiver->type});
+  }
   if (iterable.builtin->form == Form::kRange) {
     const auto [start, stop, step] = LowerRangeArguments(context, iterable);
     return {Iterable::kRange, &iterable,
@@ -90,6 +121,14 @@ Iterable OpenIterable(Context& context, const Expr& iterable) {
           .expr = &iterable,
           .count = count,
           .inner = {OpenWithStart(context, iterable, count, open)}};
+}
+
+Iterable OpenValue(Context& context, const Expr& iterable, ValueId value) {
+  if (IsHashTable(context.KindOf(iterable)))
+    return OpenDict(context, Iterable::kKeys, iterable, {value, iterable.type});
+  if (iterable.advance != nullptr) return {Iterable::kObject, &iterable, value};
+  return OpenSequence(context, iterable, AsSequence(context, iterable, value),
+                      context.TypeOf(iterable.item_type));
 }
 
 Iterable OpenComprehension(Context& context, const Expr& comprehension) {

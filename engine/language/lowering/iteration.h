@@ -14,18 +14,30 @@ namespace manyrun::language {
 
 // An iterable whose operands have been evaluated, and whose items have yet to be taken.
 struct Iterable {
-  enum Kind { kRange, kSequence, kEnumerate, kZip, kComprehension };
+  enum Kind {
+    kRange,
+    kSequence,
+    kKeys,
+    kValues,
+    kEntries,
+    kObject,
+    kEnumerate,
+    kZip,
+    kComprehension
+  };
 
   Kind kind;
   const Expr* expr = nullptr;
-  ValueId iterator = 0;  // Of a range or sequence.
-  ir::Type item_type;    // Of a sequence.
+  ValueId iterator = 0;  // Of a range, a sequence or a dict; or the object that has a `__next__`.
+  ir::Type item_type;    // Of a sequence, or of the keys of a dict.
   VariableId count = 0;  // Of `enumerate`.
   // What `enumerate` or `zip` was given, or what the first clause of a comprehension runs over.
   std::vector<Iterable> inner;
 };
 
 Iterable OpenIterable(Context& context, const Expr& iterable);
+Iterable OpenValue(Context& context, const Expr& iterable,
+                   ValueId value);  // It has been evaluated.
 Iterable OpenComprehension(Context& context, const Expr& comprehension);
 Iterable OpenSequence(Context& context, const Expr& expr, ValueId sequence, ir::Type item_type);
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/language/check/builtins.h"
 #include "engine/language/lowering/conditions.h"
 #include "engine/language/lowering/expressions.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -56,12 +56,15 @@ int32_t Captures::AddFunction(std::string name, SourceSpan span, const Expr* own
   const auto add_parameter = [&](LocalName parameter) {
     const Symbol& symbol = *parameter.symbol;
     const bool is_exception = symbol.kind == SymbolKind::kException;
-    inner.names.Bind(
-        parameter, inner.code.AddParameter(is_exception ? ir::kNumber : inner.TypeOf(symbol.type)));
+    const ir::Type type = is_exception        ? ir::kNumber
+                          : symbol.is_boxed() ? ir::kCell
+                                              : inner.TypeOf(symbol.type);
+    inner.names.Bind(parameter, inner.code.AddParameter(type));
   };
   if (own != nullptr) add_parameter({own->symbol});
   std::ranges::for_each(names_, add_parameter);
-  lower_body(inner);
+  // Code that cannot be reached may not have bound what it would capture.
+  context_.code.is_reachable() ? lower_body(inner) : inner.code.Return(inner.none(), span);
   inner.code.Finish();
   return function;
 }

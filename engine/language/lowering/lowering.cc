@@ -7,9 +7,10 @@
 
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/analysis/call_graph.h"
+#include "engine/language/analysis/small_functions.h"
 #include "engine/language/lowering/code_facts.h"
 #include "engine/language/lowering/context.h"
-#include "engine/language/lowering/small_functions.h"
+#include "engine/language/lowering/objects.h"
 #include "engine/language/lowering/statements.h"
 
 namespace manyrun::language {
@@ -22,36 +23,59 @@ void DeclareAll(const SyntaxTree& tree, ModelContext& model) {
     const bool is_global = symbol.kind == SymbolKind::kGlobal;
     model.globals.push_back(is_global ? model.module.AddGlobal(symbol.is_shared) : 0);
   }
-  for (const Definition& record : tree.records) {
-    RecordType& type = program.records.emplace_back(RecordType{record.name});
-    for (const Field& field : record.fields) {
-      type.shown_fields.push_back(static_cast<int32_t>(type.fields.size()));
-      type.fields.push_back(field.name->name);
-    }
-    type.compared_fields = type.shown_fields;
+  DeclareClasses(tree, model);
+  for (const Definition* definition : tree.functions) {
+    model.module.AddFunction({.name = definition->name,
+                              .span = definition->span,
+                              .is_lambda = definition->is_hidden,
+                              .is_process = definition->is_process,
+                              .is_endless = definition->is_endless,
+                              .returns_dict = definition->returns_dict,
+                              .is_fixed = definition->is_fixed});
+    if (definition->is_output) program.outputs.push_back(definition->index);
   }
-  for (const Definition& definition : tree.functions) {
-    model.module.AddFunction({.name = definition.name,
-                              .span = definition.span,
-                              .is_process = definition.is_process,
-                              .is_endless = definition.is_endless,
-                              .is_fixed = definition.is_fixed});
-    if (definition.is_output) program.outputs.push_back(definition.index);
+}
+
+// The globals that the top level assigns come first.
+void ListPathRoots(const SyntaxTree& tree, ModelContext& model) {
+  absl::flat_hash_set<const Symbol*> seen;
+  const auto add = [&](const Expr& name) {
+    if (!IsGlobal(name)) return;
+    const Symbol& symbol = *name.symbol;
+    const TypeKind kind = model.types.kind(symbol.type);
+    const bool may_hold_objects = kind > TypeKind::kProcess && kind != TypeKind::kUnknown;
+    if (!may_hold_objects || symbol.is_hidden || symbol.is_set_in_loop ||
+        !seen.insert(&symbol).second)
+      return;
+    model.module.program().path_roots.push_back({symbol.name, model.globals[symbol.index]});
+  };
+  for (const Definition* function : tree.functions) {
+    VisitAll(function->body, [&](const Stmt& stmt) {
+      for (const Expr* target : stmt.targets) ForEachBoundName(*target, add);
+    });
+  }
+}
+
+void BindCaptures(Context& context, const Definition& definition) {
+  const ValueId closure = context.code.AddParameter(ir::kCell);
+  for (int32_t i = 0; i < std::ssize(definition.captures); ++i) {
+    const Symbol& symbol = *definition.captures[i];
+    const ir::Type type = symbol.is_boxed() ? ir::kCell : context.TypeOf(symbol.type);
+    context.names.Bind({&symbol}, context.code.Emit(Opcode::kGetField, definition.span, {closure},
+                                                    {.immediates = {i}, .type = type}));
   }
 }
 
 void DeclareLocals(Context& context, const Definition& definition) {
-  for (size_t i = 0; i < definition.locals.size(); ++i) {
-    const Symbol& local = *definition.locals[i];
-    const ir::Type type = context.TypeOf(local.type);
-    const bool is_parameter = i < definition.fields.size();
-    const ValueId first = is_parameter ? context.code.AddParameter(type) : context.unassigned();
-    if (is_parameter && local.assignments == 1) {
-      context.names.Bind({&local}, first);
-      continue;
-    }
-    context.names.Declare(local, type);
-    if (is_parameter || local.may_be_unassigned) context.names.Write(local, first, definition.span);
+  if (definition.is_closure) BindCaptures(context, definition);
+  for (const Symbol* symbol : definition.locals) {
+    const Symbol& local = *symbol;
+    std::optional<ValueId> first;
+    if (local.may_be_unassigned) first = context.unassigned();
+    if (local.is_argument) first = context.code.AddParameter(context.TypeOf(local.type));
+    local.is_argument&& local.assignments == 1
+        ? context.names.Bind({&local}, *first)
+        : context.DeclareVariable(local, first, definition.span);
   }
 }
 
@@ -63,6 +87,7 @@ std::optional<ir::Module> Lower(const SyntaxTree& tree, const TypeTable& types,
   std::optional<ir::Module> module(std::move(program));
   ModelContext model = {.types = types, .features = features, .module = *module};
   DeclareAll(tree, model);
+  ListPathRoots(tree, model);
   const std::vector<bool> is_small = ChooseSmallFunctions(functions);
   const std::vector<bool> is_run_by_outputs =
       ReachedFrom(functions, [](const Definition& root) { return root.is_output; });
@@ -78,8 +103,9 @@ std::optional<ir::Module> Lower(const SyntaxTree& tree, const TypeTable& types,
     context.code.Return(context.none(), definition->span);
     context.code.Finish();
   }
+  LowerSpecialMethods(tree, model);
   module->RemoveUnusedFunctions();
-  RecordCodeFacts(*module, model.emitted);
+  RecordCodeFacts(*module, features, model.emitted);
   return module;
 } catch (const TooManyInstructions& overflow) {
   reporter.Error(overflow.span.line != 0 ? overflow.span : SourceSpan{1, 1, 1},

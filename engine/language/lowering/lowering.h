@@ -11,10 +11,10 @@
 
 #include "engine/bytecode/program.h"
 #include "engine/language/analysis/model_features.h"
-#include "engine/language/check/types.h"
 #include "engine/language/ir/module.h"
 #include "engine/language/syntax/reporter.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/types.h"
 
 namespace manyrun::language {
 

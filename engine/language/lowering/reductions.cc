@@ -4,12 +4,12 @@
 #include <span>
 #include <utility>
 
-#include "engine/language/check/builtins.h"
 #include "engine/language/lowering/arguments.h"
 #include "engine/language/lowering/conditions.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/lambdas.h"
 #include "engine/language/syntax/reporter.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
@@ -28,7 +28,8 @@ Iterable OpenCandidates(Context& context, const Expr& call) {
   if (arguments.size() == 1) return OpenToReduce(context, call, *arguments[0]);
   Values items;
   for (const Expr* argument : arguments) items.push_back(LowerValue(context, *argument));
-  return OpenSequence(context, call, context.NewTuple(items, call.span), context.TypeOf(call));
+  return OpenSequence(context, call, context.NewTuple(items, call.span),
+                      context.TypeOf(call.element_type));
 }
 
 // Jumps unless `key` is strictly better than `best`, so the first of equals wins.
@@ -37,7 +38,7 @@ void SkipUnlessBetter(Context& context, const Expr& call, TypedValue key, ValueI
   Builder& code = context.code;
   Values sides = {key.value, best};
   if (call.builtin->opcode == Opcode::kMax) std::swap(sides[0], sides[1]);
-  if (context.KindOf(key.type) != TypeKind::kNumber) {
+  if (!context.IsPlainNumber(key.type)) {
     sides = {code.Emit(Opcode::kOrder, call.span, sides), context.Number(0)};
   }
   if (context.is_run_by_outputs) code.Emit(Opcode::kCheckOrdered, call.span, sides);
@@ -49,7 +50,7 @@ ValueId KeepBest(Context& context, const Expr& call, const Iterable& candidates,
   Builder& code = context.code;
   const SourceSpan span = call.span;
   const KeyFunction key_of(context, BuiltinArgument(call, "key"));
-  const TypeId key_type = key_of.type().value_or(call.type);
+  const TypeId key_type = key_of.type().value_or(call.element_type);
   const VariableId best_key = code.AddVariable(context.TypeOf(key_type));
   const VariableId has_best = code.AddVariable(ir::kNumber);
   code.Store(best, ir::kUndefinedValue, span);
@@ -59,7 +60,7 @@ ValueId KeepBest(Context& context, const Expr& call, const Iterable& candidates,
     const ValueId key = key_of(item);
     const Label take = code.NewLabel();
     code.JumpIf(Opcode::kJumpIfTrue, false, take, span, {code.Load(has_best, span)});
-    if (!key_of.type() && context.KindOf(call) == TypeKind::kNumber) {
+    if (!key_of.type() && context.IsPlainNumber(call.element_type)) {
       // Among plain numbers, a NaN is the result wherever it comes.
       code.Store(best, code.Emit(call.builtin->opcode, span, {code.Load(best, span), item}), span);
       code.Jump(next, span);
@@ -88,12 +89,30 @@ ValueId CopyList(Context& context, ValueId list, SourceSpan span) {
   return context.code.Emit(Opcode::kRepeat, span, {list, context.Number(1)}, {.type = ir::kCell});
 }
 
+ValueId LowerNext(Context& context, const Expr& call) {
+  Builder& code = context.code;
+  const Iterable iterable = OpenIterable(context, *BuiltinArgument(call, "iterable"));
+  const Expr* const fallback = BuiltinArgument(call, "default");
+  const VariableId result = code.AddVariable(context.TypeOf(call));
+  if (fallback != nullptr) code.Store(result, LowerValue(context, *fallback), call.span);
+  const Label end = code.NewLabel();
+  ForEachItem(context, iterable, [&](ValueId item, Label) {
+    code.Store(result, item, call.span);
+    code.Jump(end, call.span);
+  });
+  if (fallback == nullptr)
+    context.Fail(call.span, "`next` has no item to give; pass it a default too");
+  code.Bind(end);
+  return code.Load(result, call.span);
+}
+
 ValueId LowerSum(Context& context, const Expr& call) {
   Builder& code = context.code;
   const SourceSpan span = call.span;
   const VariableId total = code.AddVariable(ir::kNumber);
   const auto open = [&](const Expr& iterable) { return OpenToReduce(context, call, iterable); };
   ForEachItem(context, OpenWithStart(context, call, total, open), [&](ValueId item, Label) {
+    context.RequireValue({item, BuiltinArgument(call, "iterable")->item_type}, span);
     code.Store(total, code.Emit(Opcode::kAdd, span, {code.Load(total, span), item}), span);
   });
   return code.Load(total, span);
@@ -110,7 +129,7 @@ ValueId LowerAnyOrAll(Context& context, const Expr& call) {
                    [&](const Expr& item, Label) { BranchOn(context, item, is_any, decided); });
     } else {
       ForEachItem(context, iterable, [&](ValueId item, Label) {
-        BranchOnValue(context, {item, call.item_type}, call.span, is_any, decided);
+        BranchOnValue(context, {item, call.element_type}, call.span, is_any, decided);
       });
     }
     if (is_any) context.code.Jump(no, call.span);
@@ -132,7 +151,11 @@ ValueId LowerMinOrMax(Context& context, const Expr& call) {
 
   const Iterable candidates = OpenCandidates(context, call);
   std::optional<ValueId> if_empty;
-  if (const Expr* given = BuiltinArgument(call, "default")) if_empty = LowerValue(context, *given);
+  for (const Expr* option : std::span(call.operands).subspan(1 + arguments.size())) {
+    if (option->kind != ExprKind::kLambda) if_empty = LowerValue(context, *option);
+    if (option->kind == ExprKind::kLambda && option->helper != nullptr)
+      LowerValue(context, *option->helper);
+  }
   const VariableId best = code.AddVariable(context.TypeOf(call));
   const Label found = code.NewLabel();
   code.JumpIf(Opcode::kJumpIfTrue, true, found, call.span,
@@ -154,7 +177,7 @@ ValueId LowerSorted(Context& context, const Expr& call) {
   ValueId keys = items;
   if (key_of.type()) {
     keys = context.NewList({}, call.span);
-    ForEachItem(context, OpenSequence(context, call, items, context.TypeOf(call.item_type)),
+    ForEachItem(context, OpenSequence(context, call, items, context.TypeOf(call.element_type)),
                 [&](ValueId item, Label) {
                   context.code.Emit(Opcode::kAppend, call.span, {keys, key_of(item)});
                 });

@@ -14,6 +14,7 @@ namespace manyrun::language {
 ValueId Collect(Context& context, SourceSpan span, absl::FunctionRef<Iterable()> open);
 ValueId CopyList(Context& context, ValueId list, SourceSpan span);
 
+ValueId LowerNext(Context& context, const Expr& call);
 ValueId LowerSum(Context& context, const Expr& call);
 ValueId LowerAnyOrAll(Context& context, const Expr& call);
 ValueId LowerMinOrMax(Context& context, const Expr& call);

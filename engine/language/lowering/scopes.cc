@@ -10,7 +10,7 @@
 #include "engine/language/analysis/effect_inference.h"
 #include "engine/language/lowering/arguments.h"
 #include "engine/language/lowering/assignments.h"
-#include "engine/language/lowering/calls.h"
+#include "engine/language/lowering/builtin_calls.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/statements.h"
 
@@ -135,7 +135,7 @@ void LowerWith(Context& context, const Stmt& stmt) {
     scope.resource = LowerValue(context, *call.operands[0]->operands[0]);
     const Arguments arguments = LowerArguments(context, call);
     scope.amount = arguments.of_builtin[0];
-    result = EmitBuiltin(context, call, scope.resource, arguments);
+    result = EmitBuiltin(context, call, scope.resource, arguments.of_builtin);
   } else {
     result = scope.resource = LowerValue(context, call);
   }

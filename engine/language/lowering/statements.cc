@@ -19,8 +19,6 @@ void Discard(Context& context, const Expr& expr) {
     const Label end = context.code.NewLabel();
     BranchOn(context, expr, true, end);
     context.code.Bind(end);
-  } else if (CallsBuiltin(expr, "spawn")) {
-    StartProcess(context, expr, Opcode::kSpawn);
   } else {
     LowerValue(context, expr);
   }
@@ -79,7 +77,11 @@ void LowerAssert(Context& context, const Stmt& stmt) {
 void LowerStatement(Context& context, const Stmt& stmt) {
   switch (stmt.kind) {
     case StmtKind::kPass:
-    case StmtKind::kGlobal:
+    case StmtKind::kGlobal:  // Name resolution has dealt with these five.
+    case StmtKind::kNonlocal:
+    case StmtKind::kDelete:
+    case StmtKind::kDefinition:
+    case StmtKind::kImport:
       return;
     case StmtKind::kExpression:
       return Discard(context, *stmt.value);
@@ -105,7 +107,9 @@ void LowerStatement(Context& context, const Stmt& stmt) {
                    stmt.value != nullptr ? LowerValue(context, *stmt.value) : context.none(),
                    stmt.span);
     case StmtKind::kRaise:
-      return Reraise(context, context.exceptions.back(), stmt.span);
+      if (stmt.message == nullptr) return Reraise(context, context.exceptions.back(), stmt.span);
+      Message(context).Add(*stmt.message).Emit(Opcode::kFail, stmt.span);
+      return;
     case StmtKind::kAssert:
       return LowerAssert(context, stmt);
   }

@@ -1,6 +1,3 @@
-// The cycles are the strongly connected components of the call graph, found by Tarjan's algorithm.
-// It keeps its own stack, since a chain of calls may be long.
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -8,116 +5,39 @@
 #include <utility>
 #include <vector>
 
-#include "engine/diagnostics/internal_error.h"
+#include "engine/bytecode/components.h"
 #include "engine/language/passes/passes.h"
+#include "engine/language/passes/pipeline.h"
 
 namespace manyrun::ir {
 namespace {
 
-class CycleFinder {
- public:
-  explicit CycleFinder(Module& module)
-      : module_(module), vertices_(module.program().functions.size()) {
-    for (size_t rank = 0; const int32_t function : module.functions()) {
-      Vertex& vertex = vertices_[function];
-      vertex.rank = rank++;
-      ForEachNode(module.graph(function), [&](const Node& node) {
-        if (!node.has_opcode() || !OpensFrame(node.opcode)) return;
-        for (const int32_t callee : node.callees()) vertex.callees.push_back(callee);
-      });
-    }
-  }
-
-  void Run() {
-    for (const int32_t function : module_.functions()) {
-      if (vertices_[function].state == Vertex::kNew) Search(function);
-    }
-    module_.SetOrder(std::move(order_));
-  }
-
- private:
-  struct Vertex {
-    enum State { kNew, kOpen, kPlaced };
-
-    State state = kNew;
-    std::vector<int32_t> callees;
-    size_t rank = 0;      // In the order that lowering gave.
-    size_t followed = 0;  // How many of the callees.
-    size_t position = 0;  // In open_.
-    size_t low_link = 0;  // The lowest position that it is known to reach.
-  };
-
-  void Search(int32_t root) {
-    std::vector<int32_t> path;
-    const auto open = [&](int32_t function) {
-      Vertex& vertex = vertices_[function];
-      vertex.state = Vertex::kOpen;
-      vertex.position = vertex.low_link = open_.size();
-      open_.push_back(function);
-      path.push_back(function);
-    };
-    for (open(root); !path.empty();) {
-      Vertex& vertex = vertices_[path.back()];
-      if (vertex.followed == vertex.callees.size()) {
-        path.pop_back();
-        if (vertex.low_link == vertex.position) PlaceComponent(vertex.position);
-        continue;
-      }
-      const Vertex& callee = vertices_[vertex.callees[vertex.followed]];
-      if (callee.state == Vertex::kNew) {
-        open(vertex.callees[vertex.followed]);
-        continue;
-      }
-      if (callee.state == Vertex::kOpen) {
-        vertex.low_link = std::min(vertex.low_link, callee.low_link);
-      }
-      ++vertex.followed;
-    }
-  }
-
-  // The component is all of open_ from `start` on.
-  void PlaceComponent(size_t start) {
-    const std::span<int32_t> members = std::span(open_).subspan(start);
-    const int32_t first = members[0];
-    const bool is_cycle =
-        members.size() > 1 || std::ranges::count(vertices_[first].callees, first) > 0;
-    if (is_cycle) KeepOneLargeOnEachRound(members);
-    // A small function has its own calls inlined before it is inlined itself.
-    std::ranges::sort(members, {}, [&](int32_t function) {
-      return std::pair(!module_.body(function).is_small, vertices_[function].rank);
+// Callees come first. Where that leaves a choice, the order that lowering gave is kept.
+void OrderByComponents(Module& module) {
+  const std::vector<int32_t> functions = module.functions();
+  std::vector<int32_t> ranks(module.program().functions.size());
+  for (int32_t rank = 0; const int32_t function : functions) ranks[function] = rank++;
+  std::vector<std::vector<int32_t>> callees(functions.size());
+  for (const int32_t function : functions) {
+    ForEachNode(module.graph(function), [&](const Node& node) {
+      if (!node.has_opcode() || !OpensFrame(node.opcode)) return;
+      for (const int32_t callee : node.callees()) callees[ranks[function]].push_back(ranks[callee]);
     });
-    for (const int32_t function : members) {
-      vertices_[function].state = Vertex::kPlaced;
-      order_.push_back(function);
+  }
+  std::vector<int32_t> order;
+  ForEachStrongComponent(callees, [&](std::span<const int32_t> component, bool is_cycle) {
+    for (const int32_t rank : component) {
+      const int32_t function = order.emplace_back(functions[rank]);
       if (!is_cycle) continue;
-      Function& facts = module_.program().functions[function];
-      if (module_.body(function).is_callback) {
-        throw InternalError("a callback lies on a cycle of calls", facts.span);
-      }
-      module_.body(function).cycle = first;
+      Function& facts = module.program().functions[function];
+      if (module.body(function).is_callback) throw CallbackOnCycle{facts.span};
+      module.body(function).cycle = functions[component[0]];
+      module.body(function).is_small = false;  // A call of a small function counts no depth.
       facts.is_recursive = true;
     }
-    open_.resize(start);
-  }
-
-  // A call to a small function counts no work and no depth. Each way round a cycle has a call to a
-  // function that was not lowered before its caller, so those cannot be small.
-  void KeepOneLargeOnEachRound(std::span<const int32_t> members) {
-    for (const int32_t caller : members) {
-      for (const int32_t callee : vertices_[caller].callees) {
-        const Vertex& vertex = vertices_[callee];
-        if (vertex.state == Vertex::kOpen && vertex.rank >= vertices_[caller].rank) {
-          module_.body(callee).is_small = false;
-        }
-      }
-    }
-  }
-
-  Module& module_;
-  std::vector<Vertex> vertices_;  // By function.
-  std::vector<int32_t> open_;     // Those that have been reached, but are in no component yet.
-  std::vector<int32_t> order_;
-};
+  });
+  module.SetOrder(std::move(order));
+}
 
 // Moves the function's body to a new function, which it returns, and leaves only a call to that.
 int32_t WrapInCall(Module& module, int32_t function) {
@@ -168,7 +88,7 @@ void WrapRecursiveProcesses(Module& module) {
 }  // namespace
 
 void FindCycles(Module& module) {
-  CycleFinder(module).Run();
+  OrderByComponents(module);
   WrapRecursiveProcesses(module);
 }
 

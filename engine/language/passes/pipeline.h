@@ -11,6 +11,12 @@
 
 namespace manyrun::ir {
 
+// Thrown by RunPasses for a callback that may call the function which it stands in. It runs in that
+// function's frame, so it cannot.
+struct CallbackOnCycle {
+  SourceSpan span;
+};
+
 // Runs the steps that every model needs, and the optimisations in `passes`. It calls `after_each`
 // with the name of each one that it has run.
 void RunPasses(Module& module, PassSet passes,

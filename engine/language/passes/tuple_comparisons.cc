@@ -1,6 +1,7 @@
 // Lowering compares sequences with `Order a b`, and a branch on the sign of that. For short tuples,
 // this pass puts a chain of branches on their items in place of the two.
 
+#include <bit>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -18,8 +19,14 @@ bool EndsByComparingTuples(const Module& module, const Graph& graph, BlockId blo
   if (!branch.Is(Opcode::kJumpIfLess) && !branch.Is(Opcode::kJumpIfAtMost)) return false;
   if (nodes.size() < 2 || branch.operands[0] != nodes[nodes.size() - 2]) return false;
   const Node& order = graph.nodes[branch.operands[0]];
-  return order.Is(Opcode::kOrder) && module.NumberOf(branch.operands[1]) == 0 &&
-         module.TypeOf(graph, order.operands[0]).tuple_size > 0;
+  if (!order.Is(Opcode::kOrder) || module.NumberOf(branch.operands[1]) != 0) return false;
+  // Objects that tie by their `__lt__` are not equal, so only the last items may be other than
+  // numbers.
+  const Type left = module.TypeOf(graph, order.operands[0]);
+  const Type right = module.TypeOf(graph, order.operands[1]);
+  return left.tuple_size > 0 && left.tuple_size == right.tuple_size &&
+         left.number_items == right.number_items &&
+         std::countr_one(left.number_items) >= left.tuple_size - 1;
 }
 
 // Each block that this adds goes into `order`, whose last block is the one to expand.

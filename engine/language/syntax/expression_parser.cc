@@ -4,18 +4,19 @@
 #include <utility>
 
 #include "engine/bytecode/compile_limits.h"
+#include "engine/language/syntax/header_parser.h"
 #include "engine/language/syntax/string_parser.h"
+#include "engine/language/syntax/templates.h"
 #include "engine/language/syntax/unicode.h"
 
 namespace manyrun::language {
 
 Expr* ExpressionParser::Make(ExprKind kind, SourceSpan start, std::vector<Expr*> operands) {
-  Expr* expr = tree_.NewExpr(kind, cursor_.Since(start), std::move(operands));
-  // Later stages nest each clause of a comprehension in the one before.
-  if (kind == ExprKind::kComprehension || kind == ExprKind::kGenerator) {
-    expr->depth += std::ssize(expr->operands) - 2;
-  }
-  if (expr->depth > kMaxExpressionDepth) FailTooDeep(start);
+  return WithinLimit(tree_.NewExpr(kind, cursor_.Since(start), std::move(operands)));
+}
+
+Expr* ExpressionParser::WithinLimit(Expr* expr) {
+  if (expr->depth > kMaxExpressionDepth) FailTooDeep(expr->span);
   return expr;
 }
 
@@ -32,10 +33,10 @@ Expr* ExpressionParser::Nested(Rule rule) {
 }
 
 Expr* ExpressionParser::Expression() { return Nested(&ExpressionParser::Conditional); }
-Expr* ExpressionParser::ExpressionOrTuple() { return TupleOf(&ExpressionParser::Expression); }
+Expr* ExpressionParser::ExpressionOrTuple() { return TupleOf(&ExpressionParser::Item); }
 
 Expr* ExpressionParser::LoopTarget() {
-  Expr* target = TupleOf(&ExpressionParser::Postfix);
+  Expr* target = TupleOf(&ExpressionParser::TargetItem);
   RequireTarget(*target);
   return target;
 }
@@ -43,23 +44,40 @@ Expr* ExpressionParser::LoopTarget() {
 Expr* ExpressionParser::TupleOf(Rule item) {
   const SourceSpan start = cursor_.Peek().span;
   std::vector<Expr*> items = {(this->*item)()};
-  if (!cursor_.At(",")) return items[0];
+  if (!cursor_.At(",")) {
+    RefuseStarred(*items[0]);
+    return items[0];
+  }
   while (cursor_.Accept(",") && AtExpression()) items.push_back((this->*item)());
   return Make(ExprKind::kTuple, start, std::move(items));
 }
 
 bool ExpressionParser::AtExpression() const {
-  constexpr std::string_view kEnders[] = {")", "]", "=", ":", ";", "in"};
+  constexpr std::string_view kEnders[] = {")", "]", "}", "=", ":", ";", "in"};
   return !cursor_.At(TokenKind::kNewline) && !cursor_.At(TokenKind::kEnd) &&
          std::ranges::none_of(kEnders, [&](std::string_view ender) { return cursor_.At(ender); });
+}
+
+Expr* ExpressionParser::MaybeStarred(Rule operand) {
+  const SourceSpan start = cursor_.Peek().span;
+  if (!cursor_.Accept("*")) return (this->*operand)();
+  return Make(ExprKind::kStarred, start, {(this->*operand)()});
+}
+
+Expr* ExpressionParser::Item() { return MaybeStarred(&ExpressionParser::Expression); }
+Expr* ExpressionParser::TargetItem() { return MaybeStarred(&ExpressionParser::Postfix); }
+
+void ExpressionParser::RefuseStarred(const Expr& expr) {
+  if (expr.kind != ExprKind::kStarred) return;
+  cursor_.Fail(expr.span, "`*` cannot unpack here",
+               "use it among arguments or items: `f(*items)`, `[*items, x]`");
 }
 
 Expr* ExpressionParser::Name() {
   const Token& token = cursor_.Peek();
   if (cursor_.Accept(TokenKind::kName)) return tree_.NewName(NormalizeName(token.text), token.span);
-  if (cursor_.At("*") || cursor_.At("**")) {
-    cursor_.Fail(token.span, "models have no `*args` or `**kwargs`",
-                 "name each parameter, or take a list");
+  if (cursor_.At("**")) {
+    cursor_.Fail(token.span, "models have no `**kwargs`", "name each parameter, or take a dict");
   } else if (std::ranges::count(Keywords(), token.text) > 0) {
     cursor_.Fail(token.span, Text(Quote(token.text), " is a keyword, so it cannot be a name"),
                  Text("write ", Quote(Text(token.text, "_"))));
@@ -68,21 +86,32 @@ Expr* ExpressionParser::Name() {
   return Make(ExprKind::kError, token.span);
 }
 
-Expr* ExpressionParser::Annotation() {
-  return Junction(ExprKind::kOr, "|", &ExpressionParser::Postfix);
+Expr* ExpressionParser::TypeExpression() {
+  const bool outer = std::exchange(may_be_type_, true);
+  Expr* type = Expression();
+  may_be_type_ = outer;
+  return type;
 }
 
 void ExpressionParser::RequireTarget(const Expr& target) {
-  ForEachPlace(target, [this](const Expr& place) {
-    if (place.kind == ExprKind::kName || IsPart(place)) return;
-    cursor_.Fail(place.span, "this cannot be assigned to",
-                 "assign to a name, an item or a field; to compare, write `==`");
-  });
+  if (target.kind == ExprKind::kName || IsPart(target)) return;
+  if (!IsDisplay(target)) {
+    return cursor_.Fail(target.span, "this cannot be assigned to",
+                        "assign to a name, an item or a field; to compare, write `==`");
+  }
+  for (const Expr* part : target.operands) {
+    const bool is_starred = part->kind == ExprKind::kStarred;
+    if (is_starred && part != target.operands.back()) {
+      cursor_.Fail(part->span, "only the last target can have a `*`",
+                   "use slices: `rest, last = items[:-1], items[-1]`");
+    }
+    RequireTarget(is_starred ? *part->operands[0] : *part);
+  }
 }
 
 std::optional<Operator> ExpressionParser::AcceptUpdate() {
   if (!cursor_.At(TokenKind::kSymbol)) return std::nullopt;
-  for (int op = 0; op <= static_cast<int>(Operator::kPower); ++op) {
+  for (int op = 0; op <= static_cast<int>(Operator::kBitXor); ++op) {
     if (cursor_.Accept(Text(Spelling(Operator{op}), "="))) return Operator{op};
   }
   return std::nullopt;
@@ -103,17 +132,24 @@ Expr* ExpressionParser::Lambda() {
   if (cursor_.At("=") || cursor_.At(")") || cursor_.At(",") || cursor_.At(TokenKind::kNewline)) {
     cursor_.Fail(start, "`lambda` is a keyword, so it cannot be a name", "call it `rate` or `lam`");
   }
-  std::vector<Expr*> operands;
-  if (!cursor_.At(":")) {
-    do {
-      operands.push_back(Name());
-    } while (cursor_.Accept(","));
-  }
-  if (cursor_.At("=")) {
-    cursor_.Fail(cursor_.Peek().span, "a lambda's parameters have no defaults",
-                 "use the variable itself: a lambda can read those around it");
+  std::vector<Field> parameters;
+  while (!cursor_.At(":")) {
+    if (cursor_.At("*")) {
+      cursor_.Fail(cursor_.Peek().span, "a lambda's parameters have no `*`",
+                   "name each of them, or write a `def`");
+    }
+    Field& parameter = parameters.emplace_back(Field{Name()});
+    if (cursor_.Accept("=")) parameter.default_value = Expression();
+    if (!cursor_.Accept(",")) break;
   }
   cursor_.Expect(":");
+  CheckParameters(parameters, start, cursor_);
+  std::vector<Expr*> operands;
+  for (const Field& parameter : parameters) {
+    Expr* name = operands.emplace_back(parameter.name);
+    name->default_value = parameter.default_value;
+    if (name->default_value != nullptr) name->depth += name->default_value->depth;
+  }
   operands.push_back(Expression());
   return Make(ExprKind::kLambda, start, std::move(operands));
 }
@@ -133,7 +169,7 @@ Expr* ExpressionParser::And() { return Junction(ExprKind::kAnd, "and", &Expressi
 Expr* ExpressionParser::Not() {
   const SourceSpan start = cursor_.Peek().span;
   if (cursor_.Accept("not")) return Make(ExprKind::kNot, start, {Nested(&ExpressionParser::Not)});
-  return Chain(ExprKind::kComparison, Operator::kLess, Operator::kNotIn, &ExpressionParser::Sum);
+  return Chain(ExprKind::kComparison, Operator::kLess, Operator::kNotIn, &ExpressionParser::BitOr);
 }
 
 std::optional<Operator> ExpressionParser::AcceptOperator(Operator first, Operator last) {
@@ -156,14 +192,33 @@ Expr* ExpressionParser::Chain(ExprKind kind, Operator first, Operator last, Rule
   std::vector<Expr*> operands;
   std::vector<ChainOperator> steps;
   while (const std::optional<Operator> op = AcceptOperator(first, last)) {
+    Expr* right = (this->*operand)();
+    if (operands.empty() && op == Operator::kModulo && IsPlainString(*left)) {
+      left = WithinLimit(ExpandPercent(*left, *right, cursor_.Since(start), cursor_, tree_));
+      continue;
+    }
     if (operands.empty()) operands.push_back(left);
-    const Expr* right = operands.emplace_back((this->*operand)());
+    operands.push_back(right);
     steps.push_back({*op, cursor_.Since(right->span.line == start.line ? start : right->span)});
   }
   if (steps.empty()) return left;
   Expr* chain = Make(kind, start, std::move(operands));
   chain->operators = std::move(steps);
   return chain;
+}
+
+Expr* ExpressionParser::BitOr() {
+  return Chain(ExprKind::kArithmetic, Operator::kBitOr, Operator::kBitOr,
+               &ExpressionParser::BitXor);
+}
+
+Expr* ExpressionParser::BitXor() {
+  return Chain(ExprKind::kArithmetic, Operator::kBitXor, Operator::kBitXor,
+               &ExpressionParser::BitAnd);
+}
+
+Expr* ExpressionParser::BitAnd() {
+  return Chain(ExprKind::kArithmetic, Operator::kBitAnd, Operator::kBitAnd, &ExpressionParser::Sum);
 }
 
 Expr* ExpressionParser::Sum() {
@@ -203,6 +258,7 @@ Expr* ExpressionParser::Postfix() {
   while (true) {
     if (cursor_.Accept("(")) {
       expr = Call(expr);
+      if (FormatsLiteral(*expr)) expr = WithinLimit(ExpandFormat(*expr, cursor_, tree_));
     } else if (cursor_.Accept("[")) {
       expr = Index(expr);
     } else if (cursor_.Accept(".")) {
@@ -224,7 +280,7 @@ Expr* ExpressionParser::Call(Expr* callee) {
       keyword = Name();
       cursor_.Next();
     }
-    Expr* argument = Expression();
+    Expr* argument = keyword == nullptr ? Item() : Expression();
     if (cursor_.At("for")) {
       argument = Comprehension(ExprKind::kGenerator, argument->span, argument);
       if (operands.size() > 1 || keyword != nullptr || cursor_.At(",")) {
@@ -245,36 +301,47 @@ Expr* ExpressionParser::Call(Expr* callee) {
 }
 
 Expr* ExpressionParser::Index(Expr* sequence) {
-  Expr* index = cursor_.At(":") ? nullptr : ExpressionOrTuple();
-  if (index == nullptr || cursor_.At(":")) {
-    cursor_.Fail(cursor_.Peek().span, "models have no slices",
-                 "write `[items[i] for i in range(start, stop)]`, or copy with `list(items)`");
-    return sequence;
-  }
-  // Only annotations, as in `list[Job | None]`, can make sense of this.
-  if (cursor_.At("|") && cursor_.At("None", 1)) {
-    cursor_.Next();
-    index = Make(ExprKind::kOr, index->span, {index, Atom()});
+  const SourceSpan start = cursor_.Peek().span;
+  const bool outer = std::exchange(may_be_type_, true);
+  Expr* index = cursor_.At(":") ? tree_.NewExpr(ExprKind::kNone, start) : ExpressionOrTuple();
+  may_be_type_ = outer;
+  if (cursor_.At(":")) index = Slice(start, index);
+  if (index->kind == ExprKind::kSlice &&
+      (cursor_.At(",") || index->operands[0]->kind == ExprKind::kTuple)) {
+    cursor_.Fail(index->span, "a slice has only one dimension",
+                 "for a column, write `[row[j] for row in rows]`");
   }
   cursor_.Expect("]");
   return Make(ExprKind::kIndex, sequence->span, {sequence, index});
 }
 
+Expr* ExpressionParser::Slice(SourceSpan start, Expr* first) {
+  const auto next_bound = [this] {
+    const bool is_given = cursor_.Accept(":") && !cursor_.At(",") && AtExpression();
+    return is_given ? Expression() : tree_.NewExpr(ExprKind::kNone, cursor_.Peek().span);
+  };
+  return Make(ExprKind::kSlice, start, {first, next_bound(), next_bound()});
+}
+
 Expr* ExpressionParser::Atom() {
   const Token& token = cursor_.Peek();
   if (token.kind == TokenKind::kName) return Name();
-  if (token.kind == TokenKind::kString) return ParseString(cursor_, tree_, depth_);
+  if (token.kind == TokenKind::kString) return WithinLimit(ParseString(cursor_, tree_, depth_));
   if (cursor_.Accept(TokenKind::kNumber) || cursor_.Accept("True") || cursor_.Accept("False")) {
     Expr* number = Make(ExprKind::kNumber, token.span);
     number->number = token.text == "True" ? 1 : token.number;
     return number;
   }
-  if (cursor_.Accept("None")) return Make(ExprKind::kNone, token.span);
+  if (cursor_.Accept("None") || (may_be_type_ && cursor_.Accept("...")))
+    return Make(ExprKind::kNone, token.span);
   if (cursor_.At("(")) return Bracketed(")");
   if (cursor_.At("[")) return Bracketed("]");
-  if (cursor_.At("*") || cursor_.At("**")) {
-    cursor_.Fail(token.span, Text("models have no unpacking with ", Quote(token.text)),
-                 "write out the items, or join lists with `+`");
+  if (cursor_.At("{")) return Braced();
+  if (cursor_.At("**")) {
+    cursor_.Fail(token.span, "models have no unpacking with `**`",
+                 "write out the keywords, or join dicts with `a | b`");
+  } else if (cursor_.At("...")) {
+    cursor_.Fail(token.span, "`...` is not a value", "write `None`");
   }
   cursor_.FailExpecting("a value",
                         cursor_.At("//") || cursor_.At("/") ? "a comment starts with `#`" : "");
@@ -286,21 +353,47 @@ Expr* ExpressionParser::Bracketed(std::string_view closer) {
   const bool is_list = closer == "]";
   std::vector<Expr*> items;
   while (!cursor_.At(closer)) {
-    Expr* item = items.emplace_back(Expression());
+    Expr* item = items.emplace_back(Item());
     if (items.size() == 1 && cursor_.At("for")) {
-      item = Comprehension(is_list ? ExprKind::kComprehension : ExprKind::kGenerator, start, item);
-      cursor_.Expect(closer);
-      item->span = cursor_.Since(start);
+      return ClosedComprehension(is_list ? ExprKind::kComprehension : ExprKind::kGenerator, start,
+                                 item, closer);
+    }
+    if (items.size() == 1 && !is_list && cursor_.Accept(closer)) {
+      RefuseStarred(*item);
       return item;
     }
-    if (items.size() == 1 && !is_list && cursor_.Accept(closer)) return item;
     if (!cursor_.Accept(",")) break;
   }
   Close(closer);
   return Make(is_list ? ExprKind::kList : ExprKind::kTuple, start, std::move(items));
 }
 
+Expr* ExpressionParser::Braced() {
+  const SourceSpan start = cursor_.Next().span;
+  bool is_dict = true;
+  std::vector<Expr*> items;
+  while (!cursor_.At("}")) {
+    const bool is_first = items.empty();
+    Expr* item = items.emplace_back(Item());
+    if (is_first) is_dict = cursor_.At(":");
+    if (is_dict) {
+      RefuseStarred(*item);
+      cursor_.Expect(":");
+      items.push_back(Expression());
+    }
+    if (is_first && cursor_.At("for")) {
+      if (!is_dict) return ClosedComprehension(ExprKind::kSetComprehension, start, item, "}");
+      Expr* pair = Make(ExprKind::kTuple, item->span, std::move(items));
+      return ClosedComprehension(ExprKind::kDictComprehension, start, pair, "}");
+    }
+    if (!cursor_.Accept(",")) break;
+  }
+  Close("}");
+  return Make(is_dict ? ExprKind::kDict : ExprKind::kSet, start, std::move(items));
+}
+
 Expr* ExpressionParser::Comprehension(ExprKind kind, SourceSpan start, Expr* item) {
+  RefuseStarred(*item);
   std::vector<Expr*> operands;
   while (cursor_.At("for") || cursor_.At("if")) {
     const Token& keyword = cursor_.Next();
@@ -310,7 +403,8 @@ Expr* ExpressionParser::Comprehension(ExprKind kind, SourceSpan start, Expr* ite
     }
     Expr* target = Nested(&ExpressionParser::LoopTarget);
     VisitAll(*target, [&](const Expr& part) {
-      if (part.kind == ExprKind::kName || IsDisplay(part)) return;
+      if (part.kind == ExprKind::kName || part.kind == ExprKind::kStarred || IsDisplay(part))
+        return;
       cursor_.Fail(part.span, "the variables of a comprehension must be plain names");
     });
     cursor_.Expect("in");
@@ -318,7 +412,18 @@ Expr* ExpressionParser::Comprehension(ExprKind kind, SourceSpan start, Expr* ite
         Make(ExprKind::kForClause, keyword.span, {Nested(&ExpressionParser::Or), target}));
   }
   operands.push_back(item);
-  return Make(kind, start, std::move(operands));
+  Expr* comprehension = Make(kind, start, std::move(operands));
+  // Later stages nest each clause in the one before.
+  comprehension->depth += std::ssize(comprehension->operands) - 2;
+  return WithinLimit(comprehension);
+}
+
+Expr* ExpressionParser::ClosedComprehension(ExprKind kind, SourceSpan start, Expr* item,
+                                            std::string_view closer) {
+  Expr* comprehension = Comprehension(kind, start, item);
+  cursor_.Expect(closer);
+  comprehension->span = cursor_.Since(start);
+  return comprehension;
 }
 
 void ExpressionParser::Close(std::string_view closer) {

@@ -14,7 +14,7 @@ namespace manyrun::language {
 // result is to be discarded; it is never null.
 class ExpressionParser {
  public:
-  // `depth` is that of the expression around this text, for an f-string.
+  // `depth` is that of the expression around this text, if that is within a string.
   ExpressionParser(TokenCursor& cursor, SyntaxTree& tree, int depth = 0)
       : cursor_(cursor), tree_(tree), depth_(depth) {}
 
@@ -23,8 +23,8 @@ class ExpressionParser {
   Expr* LoopTarget();
   Expr* Name();
 
-  // A type. `A | B` becomes a kOr.
-  Expr* Annotation();
+  // An expression in which `...` is a kNone.
+  Expr* TypeExpression();
 
   // Fails unless something can be assigned to `target`.
   void RequireTarget(const Expr& target);
@@ -36,10 +36,15 @@ class ExpressionParser {
   using Rule = Expr* (ExpressionParser::*)();
 
   Expr* Make(ExprKind kind, SourceSpan start, std::vector<Expr*> operands = {});
+  Expr* WithinLimit(Expr* expr);
   Expr* Nested(Rule rule);
   void FailTooDeep(SourceSpan span);
   Expr* TupleOf(Rule item);
   bool AtExpression() const;
+  Expr* MaybeStarred(Rule operand);
+  Expr* Item();
+  Expr* TargetItem();
+  void RefuseStarred(const Expr& expr);
 
   Expr* Conditional();
   Expr* Lambda();
@@ -49,6 +54,9 @@ class ExpressionParser {
   Expr* Not();
   std::optional<Operator> AcceptOperator(Operator first, Operator last);
   Expr* Chain(ExprKind kind, Operator first, Operator last, Rule operand);
+  Expr* BitOr();
+  Expr* BitXor();
+  Expr* BitAnd();
   Expr* Sum();
   Expr* Product();
   Expr* Unary();
@@ -56,14 +64,18 @@ class ExpressionParser {
   Expr* Postfix();
   Expr* Call(Expr* callee);
   Expr* Index(Expr* sequence);
+  Expr* Slice(SourceSpan start, Expr* first);
   Expr* Atom();
   Expr* Bracketed(std::string_view closer);
+  Expr* Braced();
   Expr* Comprehension(ExprKind kind, SourceSpan start, Expr* item);
+  Expr* ClosedComprehension(ExprKind kind, SourceSpan start, Expr* item, std::string_view closer);
   void Close(std::string_view closer);
 
   TokenCursor& cursor_;
   SyntaxTree& tree_;
   int depth_;
+  bool may_be_type_ = false;  // In an annotation, or in an index, as in `Pair = tuple[int, ...]`.
 };
 
 }  // namespace manyrun::language

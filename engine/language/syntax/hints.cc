@@ -29,27 +29,15 @@ constexpr std::string_view kRemoveImport =
 constexpr HintEntry kForeignSymbols[] = {
     {"yield await", "calls block by themselves: write `delay(t)` or `r.seize()` alone"},
     {"async", "any function may block: write plain `def`"},
-    {"import from", kRemoveImport},
-    {"del", "remove an item from a list with `items.pop(i)`"},
-    {"nonlocal", "share a variable by assigning it at top level and declaring it `global`"},
     {"&&", "write `and`"},
     {"||", "write `or`"},
     {"!", "write `not`"},
-    {"&",
-     "between conditions, write `and`; for the lowest bit, `x % 2`; to wait for two processes, "
-     "`join()` each"},
-    {"|",
-     "between conditions, write `or`; to wait for the first of several things, use `timeout=`, "
-     "`join_any` or `seize_any`"},
     {"~", "before a condition, write `not`; to invert bits, `-x - 1`"},
-    {"^", "write a power as `x ** y`; between conditions, `!=` is exclusive or"},
-    {"<<", "write `x * 2 ** n`"},
-    {">>", "write `x // 2 ** n`"},
+    {"<< <<=", "write `x * 2 ** n`"},
+    {">> >>=", "write `x // 2 ** n`"},
     {"<>", "write `!=`"},
     {"?", "write `a if condition else b`"},
     {":=", "assign with `=`, on a line of its own"},
-    {"...", "write `pass`"},
-    {"{", "for a dict or set, use a list indexed by number, or a `@record` class"},
 };
 
 constexpr std::string_view kExclusiveRandint =
@@ -58,31 +46,44 @@ constexpr std::string_view kExclusiveRandint =
 constexpr HintEntry kNames[] = {
     {"env simpy Environment",
      "there is no environment to pass around: call `delay`, `spawn` and `now` directly"},
-    {"self", "there are no methods: write a function that takes the record as an argument"},
+    {"self", "make `self` the first parameter of the method"},
+    {"this", "write `self`, and make it the first parameter of the method"},
     {"__name__", "remove the test: the top level runs at the start of every replication"},
     {"true TRUE", "write `True`"},
     {"false FALSE", "write `False`"},
     {"null nil none NULL", "write `None`"},
-    {"dict set defaultdict", "use a list indexed by number, or a `@record` class"},
-    {"deque heapq Queue", "use a list, or a `Store`"},
-    {"str repr format", "strings are not values: use an f-string in `print`"},
-    {"float", "every number is a float already; for infinity, write `inf`"},
-    {"bool", "write `1 if x else 0`"},
-    {"fabs", "write `abs(x)`"},
-    {"trunc", "write `int(x)`"},
+    {"deque defaultdict OrderedDict", "import it: `from collections import ...`"},
+    {"dataclass field", "import it: `from dataclasses import dataclass, field`"},
+    {"Enum IntEnum auto", "import it: `from enum import ...`"},
+    {"List Dict Set Tuple Optional Callable", "import it: `from typing import ...`"},
+    {"heappush heappop heapify", "import it: `from heapq import ...`"},
+    {"bisect_left bisect_right insort", "import it: `from bisect import ...`"},
+    {"product accumulate chain combinations", "import it: `from itertools import ...`"},
+    {"median stdev variance", "import it: `from statistics import ...`"},
+    {"tan log10 log2 hypot fabs trunc factorial", "import it: `from math import ...`"},
+    {"math heapq bisect itertools statistics collections dataclasses enum typing",
+     "import the module first, with `import` and its name"},
+    {"collections.Counter", "count in a `defaultdict(int)`"},
+    {"itertools.cycle", "index with a count: `items[i % len(items)]`"},
+    {"dataclasses.replace dataclasses.asdict dataclasses.astuple", "name the fields one by one"},
+    {"enum.StrEnum", "write an `Enum` whose values are strings"},
+    {"hash",
+     "remove `__hash__`; for a key that is compared by value, write `@dataclass(frozen=True)`"},
+    {"id", "compare objects with `is`, or use the object itself as a key"},
+    {"NotImplemented", "write `return False`"},
+    {"namedtuple NamedTuple collections.namedtuple",
+     "write a class with `@dataclass(frozen=True)`"},
+    {"frozenset", "as a key, use `tuple(sorted(items))`; elsewhere, a `set`"},
+    {"Queue", "use a `Store`, or a `deque` if nothing waits for it"},
+    {"getattr setattr hasattr delattr vars dir globals locals eval exec",
+     "models have no reflection: name the attribute, or keep the values in a dict"},
+    {"type", "test an object's class with `isinstance`"},
+    {"bytes bytearray", "use a string, or a list of numbers"},
     {"rint around", "write `round(x)`"},
     {"xrange", "write `range`"},
     {"arange", "write `range` for whole numbers, and else `[start + i * step for i in range(n)]`"},
     {"minimum maximum", "write `min(a, b)` or `max(a, b)`"},
-    {"tuple", "write the items in parentheses: `(a, b)`"},
-    {"pow", "write `x ** y`"},
-    {"divmod", "write `x // y, x % y`"},
-    {"log10", "write `log(x, 10)`, which can be just under a whole number: `round` it if need be"},
-    {"log2", "write `log(x, 2)`, which can just miss a whole number: `round` it if need be"},
-    {"tan", "write `sin(x) / cos(x)`"},
-    {"mean average", "write `sum(x) / len(x)`, or observe the values in a `Tally`"},
-    {"reversed", "count down with `range(len(x) - 1, -1, -1)`"},
-    {"map filter", "write a list comprehension"},
+    {"mean average", "write `from statistics import mean`, or observe the values in a `Tally`"},
     {"open input", "a model cannot read files or input: declare its data with `param`"},
     {"exit quit", "end a process with `return`, or the whole replication with `stop()`"},
     {"timeout sleep hold", "let time pass with `delay(t)`"},
@@ -121,10 +122,19 @@ constexpr HintEntry kNames[] = {
     {"all_of AllOf join_all wait_all", "call `p.join()` on each process in turn"},
 };
 
+constexpr HintEntry kModules[] = {
+    {"copy", "copy a list, dict or set with `.copy()`, and an object by making a new one"},
+    {"functools operator", "write a lambda, or a loop"},
+    {"logging", "write `print(...)`, which shows in a trace"},
+    {"sys os pathlib csv json argparse",
+     "a model cannot reach files or arguments: declare its data with `param`"},
+    {"pandas matplotlib", "observe values in a `Tally`, and work on the results after the run"},
+    {"queue", "use a `Store`, or a `deque` if nothing waits for it"},
+};
+
 constexpr HintEntry kModuleMembers[] = {
     {"now", "write `now()`"},
     {"active_process", "write `me()`"},
-    {"e", "write `exp(1)`"},
 };
 
 // Names that mean one thing in a library and another here. `random` and `rng` may be Python's or
@@ -141,7 +151,6 @@ constexpr HintEntry kNamesakes[] = {
     {"scipy.pareto", "write `pareto(shape=b, scale=...)`"},
     {"pareto", "write `pareto(shape=a, scale=1) - 1`: NumPy's starts at 0"},
     {"weibull", "write `weibull(shape=a, scale=1)`"},
-    {"math.gamma", "there is no gamma function: `gamma` here draws a random number"},
     {"scipy.uniform", "write `uniform(loc, loc + scale)`"},
     {"numpy.sample", "write `random()`, for one number"},
 };
@@ -166,20 +175,20 @@ constexpr HintEntry kForeignKeywords[] = {
 
 constexpr HintEntry kMembers[] = {
     {"request acquire", "write `with r.seize():`, or `r.use(duration)`"},
-    {"count",
-     "a Resource has `.busy`; a metric is read in an `@output`; count items with `sum(x == y for x "
-     "in items)`"},
+    {"count", "a Resource has `.busy`; a metric is read in an `@output`"},
     {"users", "the number of units in use is `.busy`"},
     {"queue", "the number waiting is `.queue_length`"},
     {"items", "loop over the store itself, or read its `.size`"},
     {"is_alive", "write `.alive`"},
     {"succeed trigger", "write `.fire(value)`, which wakes only those that are waiting now"},
-    {"sort", "write `items = sorted(items)`; other names for the old list will not see the change"},
-    {"reverse", "make a new list: `items = [items[-1 - i] for i in range(len(items))]`"},
-    {"extend", "write `items += more`"},
-    {"copy", "copy a list with `list(items)`"},
+    {"format", "write an f-string: `format` works only on a string that is written out"},
+    {"encode decode", "models have no bytes: use the string itself"},
+    {"__dict__ __class__", "models have no reflection: name the attribute, or use `isinstance`"},
+    {"env", "there is no environment to pass around: call `delay`, `spawn` and `now` directly"},
+    {"move_to_end", "write `d[key] = d.pop(key)`"},
+    {"push", "write `.append(x)`"},
+    {"has_key contains", "write `x in items`"},
     {"rvs", "a call such as `uniform(low, high)` draws by itself, and has no `loc` or `scale`"},
-    {"popleft", "write `.pop(0)`"},
     {"length size", "write `len(x)`"},
     {"mean max min sd total utilization value",
      "statistics are read in an `@output`, with `metric(\"name\")`"},
@@ -214,10 +223,12 @@ std::string_view HintForCharacter(std::string_view character) {
 }
 std::string_view HintForSymbol(std::string_view symbol) { return Find(kForeignSymbols, symbol); }
 std::string_view HintForName(std::string_view name) { return Find(kNames, name); }
+std::string_view HintForModule(std::string_view module) { return Find(kModules, module); }
+
 std::string_view HintForMember(std::string_view name) { return Find(kMembers, name); }
 
 bool IsFamiliarModule(std::string_view module) {
-  return HasWord("env simpy random rng math np numpy scipy statistics time", module);
+  return HasWord("env simpy random rng np numpy scipy time", module);
 }
 
 std::string HintForModuleMember(std::string_view module, std::string_view name,

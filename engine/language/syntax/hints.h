@@ -19,13 +19,16 @@ std::string_view HintForSymbol(std::string_view symbol);
 // For a name that is not defined.
 std::string_view HintForName(std::string_view name);
 
-// For `module.name`, where the module is `env`, `random`, `math` or the like.
+// For `module.name`, where the module is `env`, `random` or another that cannot be imported.
 bool IsFamiliarModule(std::string_view module);
 std::string HintForModuleMember(std::string_view module, std::string_view name,
                                 bool is_builtin_function);
 
-// For `from module import names`. It tells of those that are built in with another meaning.
+// For importing a familiar module. It tells of the `names` that are built in with another meaning.
 std::string HintForImport(std::string_view module, std::span<const std::string_view> names);
+
+// For a module of Python's, or a well-known package, that models do not have.
+std::string_view HintForModule(std::string_view module);
 
 // For a keyword that a built-in function does not take.
 std::string_view HintForKeyword(std::string_view function, std::string_view keyword);

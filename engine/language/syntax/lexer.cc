@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/syntax/hints.h"
+#include "engine/language/syntax/string_extent.h"
 #include "engine/language/syntax/unicode.h"
 
 namespace manyrun::language {
@@ -17,28 +18,22 @@ namespace {
 
 // The first kStatementKeywords can only start a statement.
 constexpr std::string_view kKeywords[] = {
-    "def",   "class", "while",    "try",    "except", "finally",  "with",   "return", "elif",
-    "break", "pass",  "continue", "global", "assert", "raise",    "import", "if",     "else",
-    "for",   "in",    "is",       "and",    "or",     "not",      "lambda", "as",     "True",
-    "False", "None",  "from",     "yield",  "del",    "nonlocal", "async",  "await"};
-constexpr int kStatementKeywords = 16;
+    "def",   "class", "while",    "try",    "except", "finally", "with",   "return", "elif",
+    "break", "pass",  "continue", "global", "assert", "raise",   "import", "del",    "nonlocal",
+    "if",    "else",  "for",      "in",     "is",     "and",     "or",     "not",    "lambda",
+    "as",    "True",  "False",    "None",   "from",   "yield",   "async",  "await"};
+constexpr int kStatementKeywords = 18;
 
 // Longer symbols come first, so that the longest match wins.
 // Some are known only so that the parser can say what to write instead.
 constexpr std::string_view kSymbols[] = {
-    "**=", "//=", "...", "**", "//", "==", "!=", "<=", ">=", "+=", "-=", "*=",
-    "/=",  "%=",  "->",  ":=", "&&", "||", "<<", ">>", "<>", "(",  ")",  "[",
-    "]",   "{",   "}",   ",",  ":",  ";",  ".",  "=",  "+",  "-",  "*",  "/",
-    "%",   "<",   ">",   "@",  "&",  "|",  "^",  "~",  "!",  "?"};
+    "**=", "//=", "<<=", ">>=", "...", "**", "//", "==", "!=", "<=", ">=", "+=", "-=",
+    "*=",  "/=",  "%=",  "&=",  "|=",  "^=", "->", ":=", "&&", "||", "<<", ">>", "<>",
+    "(",   ")",   "[",   "]",   "{",   "}",  ",",  ":",  ";",  ".",  "=",  "+",  "-",
+    "*",   "/",   "%",   "<",   ">",   "@",  "&",  "|",  "^",  "~",  "!",  "?"};
 
 constexpr std::string_view kOpeners = "([{";
 constexpr std::string_view kClosers = ")]}";
-
-bool IsStringPrefix(std::string_view name) {
-  constexpr std::string_view kPrefixes[] = {"r", "u", "f", "b", "rf", "fr", "rb", "br"};
-  return name.size() <= 2 &&
-         std::ranges::count(kPrefixes, absl::AsciiStrToLower(std::string(name))) > 0;
-}
 
 std::optional<double> ParseInteger(std::string_view digits, int base) {
   if (digits.empty()) return std::nullopt;
@@ -102,7 +97,7 @@ class Lexer {
   };
 
   char At(size_t offset) const { return offset < rest_.size() ? rest_[offset] : '\0'; }
-  SourceSpan Here() const { return {place_.line, place_.column, 1}; }
+  SourceSpan Here() const { return {place_.line, place_.column, 1, place_.file}; }
   void Mark(TokenKind kind) { tokens_.push_back({kind, Here()}); }
 
   void Skip(size_t bytes) {
@@ -229,16 +224,19 @@ class Lexer {
   }
 
   void ScanString(size_t prefix) {
-    const bool triple = At(prefix + 1) == At(prefix) && At(prefix + 2) == At(prefix);
-    const std::string_view quote = rest_.substr(prefix, triple ? 3 : 1);
-    size_t end = prefix + quote.size();
-    for (; end < rest_.size() && (triple || At(end) != '\n'); end += At(end) == '\\' ? 2 : 1) {
-      if (rest_.substr(end).starts_with(quote)) {
-        Take(TokenKind::kString, end + quote.size());
-        return;
-      }
+    Extent extent;
+    if (open_strings_ < kMaxErrors) extent = LiteralExtent(rest_, prefix);
+    if (!extent.is_closed) {
+      // If a field of an f-string is what is open, the parser can say so more exactly.
+      ++open_strings_;
+      extent = PlainLiteralExtent(rest_, prefix);
     }
-    Refuse(end, "this string is never closed", Text("end it with ", quote));
+    if (extent.is_closed) {
+      Take(TokenKind::kString, extent.length);
+      return;
+    }
+    Refuse(extent.length, "this string is never closed",
+           Text("end it with ", OpeningQuote(rest_.substr(prefix))));
     brackets_.clear();  // The string has probably swallowed the closing brackets.
   }
 
@@ -280,14 +278,15 @@ class Lexer {
   std::vector<Token> tokens_;
   std::vector<Indent> indents_ = {Indent{}};
   std::vector<size_t> brackets_;  // The open ones, as indices into tokens_.
+  int open_strings_ = 0;          // Each may cost a search of all the text that follows.
 };
 
 }  // namespace
 
 std::span<const std::string_view> Keywords() { return kKeywords; }
 
-std::vector<Token> Tokenize(std::string_view text, Reporter& reporter) {
-  return Lexer(text, {1, 1, 1}, /*has_lines=*/true, reporter).Run();
+std::vector<Token> Tokenize(std::string_view text, Reporter& reporter, int file) {
+  return Lexer(text, {1, 1, 1, file}, /*has_lines=*/true, reporter).Run();
 }
 
 std::vector<Token> TokenizeExpression(std::string_view text, SourceSpan start, Reporter& reporter) {

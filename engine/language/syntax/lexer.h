@@ -34,9 +34,9 @@ struct Token {
 std::span<const std::string_view> Keywords();
 
 // `text` comes from DecodeSource. The last token is kEnd.
-std::vector<Token> Tokenize(std::string_view text, Reporter& reporter);
+std::vector<Token> Tokenize(std::string_view text, Reporter& reporter, int file = 0);
 
-// For an expression in an f-string, which starts at `start` and has no lines or indentation.
+// For an expression within a string, which starts at `start` and has no lines or indentation.
 std::vector<Token> TokenizeExpression(std::string_view text, SourceSpan start, Reporter& reporter);
 
 }  // namespace manyrun::language

@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "engine/bytecode/compile_limits.h"
+#include "engine/language/syntax/annotation_parser.h"
 #include "engine/language/syntax/expression_parser.h"
+#include "engine/language/syntax/header_parser.h"
+#include "engine/language/syntax/import_parser.h"
 #include "engine/language/syntax/token_cursor.h"
 #include "engine/language/syntax/unicode.h"
 
@@ -17,13 +20,13 @@ class Parser {
   Parser(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter)
       : cursor_(std::move(tokens), reporter), tree_(tree), parse_(cursor_, tree) {}
 
-  void Run() {
-    Definition& top_level = tree_.functions.emplace_back();
+  Block Run() {
+    Block block;
     while (!cursor_.At(TokenKind::kEnd) && !cursor_.reporter().full()) {
-      Statements(top_level.body);
+      Statements(block);
       cursor_.Accept(TokenKind::kDedent);
     }
-    top_level.is_damaged = damaged_;
+    return block;
   }
 
  private:
@@ -72,7 +75,7 @@ class Parser {
       cursor_.Fail(first.span, Text("this ", Quote(first.text), " has no statement to belong to"),
                    "line it up with its `if` or `try`");
     } else if (cursor_.At("@") || cursor_.At("def") || cursor_.At("class")) {
-      DefinitionStatement(block);
+      block.push_back(DefinitionStatement());
     } else if (cursor_.Accept("if")) {
       block.push_back(If(first.span));
     } else if (cursor_.At("while") || cursor_.At("for")) {
@@ -211,15 +214,24 @@ class Parser {
   }
 
   void SimpleStatements(Block& block) {
+    const Expr* last = nullptr;
     do {
       cursor_.StartStatement();
+      // In `pass = 1`, Name explains that a keyword cannot be a name.
+      if (cursor_.At(TokenKind::kSymbol) && cursor_.At("=", 1)) parse_.Name();
+      if (cursor_.At("import") || cursor_.At("from")) {
+        ParseImport(cursor_, tree_, block);
+        continue;
+      }
       const SourceSpan start = cursor_.Peek().span;
-      Stmt* stmt = block.emplace_back(tree_.NewStmt(StmtKind::kPass, start));
+      Stmt* stmt = tree_.NewStmt(StmtKind::kPass, start);
       Simple(*stmt);
       stmt->span = cursor_.Since(start);
+      last = stmt->value;
+      const bool is_docstring = stmt->kind == StmtKind::kExpression && IsPlainString(*last);
+      if (!is_docstring) block.push_back(stmt);
     } while (cursor_.Accept(";") && !cursor_.At(TokenKind::kNewline));
     if (cursor_.Accept(TokenKind::kNewline) || cursor_.failed()) return;
-    const Expr* last = block.back()->value;
     const bool is_old_print = last != nullptr && last->name == "print";
     cursor_.FailExpecting("the end of the line", is_old_print ? "write `print(...)`" : "");
   }
@@ -227,9 +239,7 @@ class Parser {
   bool AtEndOfStatement() const { return cursor_.At(TokenKind::kNewline) || cursor_.At(";"); }
 
   void Simple(Stmt& stmt) {
-    // In `pass = 1`, Name explains that a keyword cannot be a name.
-    if (cursor_.At(TokenKind::kSymbol) && cursor_.At("=", 1)) parse_.Name();
-    if (cursor_.Accept("pass")) return;
+    if (cursor_.Accept("pass") || cursor_.Accept("...")) return;
     if (cursor_.Accept("break")) {
       stmt.kind = StmtKind::kBreak;
     } else if (cursor_.Accept("continue")) {
@@ -240,14 +250,17 @@ class Parser {
     } else if (cursor_.Accept("raise")) {
       stmt.kind = StmtKind::kRaise;
       if (AtEndOfStatement()) return;
-      cursor_.Fail(stmt.span, "`raise` can only pass on the exception that is being handled",
-                   "write `raise` alone; to fail, write `assert False, \"why\"`");
+      stmt.value = parse_.Expression();
+      if (cursor_.Accept("from")) parse_.Expression();
     } else if (cursor_.Accept("assert")) {
       stmt.kind = StmtKind::kAssert;
       stmt.value = parse_.Expression();
       if (cursor_.Accept(",")) stmt.message = parse_.Expression();
-    } else if (cursor_.Accept("global")) {
-      stmt.kind = StmtKind::kGlobal;
+    } else if (cursor_.Accept("del")) {
+      stmt.kind = StmtKind::kDelete;
+      AddDeleted(parse_.ExpressionOrTuple(), stmt);
+    } else if (cursor_.At("global") || cursor_.At("nonlocal")) {
+      stmt.kind = cursor_.Next().text == "global" ? StmtKind::kGlobal : StmtKind::kNonlocal;
       do {
         stmt.targets.push_back(parse_.Name());
       } while (cursor_.Accept(","));
@@ -255,6 +268,18 @@ class Parser {
       AssignmentOrExpression(stmt);
     }
   }
+
+  void AddDeleted(Expr* target, Stmt& stmt) {
+    if (IsDisplay(*target)) {
+      for (Expr* part : target->operands) AddDeleted(part, stmt);
+    } else if (IsPlace(*target)) {
+      stmt.targets.push_back(target);
+    } else {
+      cursor_.Fail(target->span, "this cannot be deleted", "write `del items[i]` or `del d[key]`");
+    }
+  }
+
+  static bool IsPlace(const Expr& expr) { return expr.kind == ExprKind::kName || IsPart(expr); }
 
   void AssignmentOrExpression(Stmt& stmt) {
     Expr* first = parse_.ExpressionOrTuple();
@@ -264,10 +289,10 @@ class Parser {
       stmt.value = parse_.ExpressionOrTuple();
       stmt.update = {*op, cursor_.Since(stmt.span)};
       if (IsDisplay(*first)) cursor_.Fail(first->span, "only one thing can be updated at a time");
-    } else if (first->kind == ExprKind::kName && cursor_.Accept(":")) {
+    } else if (IsPlace(*first) && cursor_.Accept(":")) {
       stmt.kind = StmtKind::kAssign;
       stmt.targets = {first};
-      stmt.annotation = parse_.Annotation();
+      stmt.annotation = ParseAnnotation(cursor_, tree_);
       if (cursor_.Accept("=")) stmt.value = parse_.ExpressionOrTuple();
     } else {
       stmt.value = first;
@@ -275,117 +300,19 @@ class Parser {
         stmt.targets.push_back(std::exchange(stmt.value, parse_.ExpressionOrTuple()));
       }
       stmt.kind = stmt.targets.empty() ? StmtKind::kExpression : StmtKind::kAssign;
-      if (stmt.targets.empty() && IsPlainString(*first))
-        stmt = {.span = stmt.span};  // A docstring.
     }
     for (const Expr* target : stmt.targets) parse_.RequireTarget(*target);
   }
 
-  // Adds to `block` the assignments that evaluate the definition's defaults.
-  void DefinitionStatement(Block& block) {
-    if (depth_ > 0) {
-      return cursor_.Fail(cursor_.Peek().span,
-                          "functions and records are defined at top level only",
-                          "move it there, without indentation, and pass it what it needs");
-    }
-    Definition definition;
-    Header(definition);
+  Stmt* DefinitionStatement() {
+    Definition definition = ParseHeader(cursor_, tree_);
     const bool was_damaged = std::exchange(damaged_, false);
-    if (!definition.is_record) Signature(definition);
     definition.body = Suite();
-    if (definition.is_record) RecordFields(definition);
     definition.is_damaged = std::exchange(damaged_, was_damaged);
-    if (definition.is_record && definition.is_damaged) cursor_.Abandon();
-    CheckFields(definition);
-    if (cursor_.failed()) return;
-    for (Field& field : definition.fields) HoistDefault(definition, field, block);
-    std::deque<Definition>& definitions = definition.is_record ? tree_.records : tree_.functions;
-    definition.index = std::ssize(definitions);
-    definitions.push_back(std::move(definition));
-  }
-
-  void Header(Definition& definition) {
-    const Expr* decorator = cursor_.Accept("@") ? parse_.Name() : nullptr;
-    if (decorator != nullptr && !cursor_.Accept(TokenKind::kNewline) && !cursor_.At("class")) {
-      cursor_.FailExpecting("the end of the line");
-    }
-    const SourceSpan keyword = cursor_.Peek().span;
-    definition.is_record = cursor_.Accept("class");
-    if (!definition.is_record) cursor_.Expect("def");
-    const std::string_view wanted = definition.is_record ? "record" : "output";
-    if (decorator != nullptr && decorator->name != wanted) {
-      cursor_.Fail(decorator->span, Text(Quote("@" + decorator->name), " cannot be used here"),
-                   Text("write `@", wanted, "`"));
-    } else if (decorator == nullptr && definition.is_record) {
-      cursor_.Fail(keyword, "a class must be a record: fields, and no methods",
-                   "put `@record` above it, and write processes as functions");
-    }
-    definition.is_output = decorator != nullptr && decorator->name == "output";
-    const Expr* name = parse_.Name();
-    definition.name = name->name;
-    definition.span = name->span;
-    if (definition.is_record && cursor_.Accept("(") && !cursor_.Accept(")")) {
-      cursor_.Fail(cursor_.Peek().span, "a record cannot inherit", "list all its fields");
-    }
-  }
-
-  void Signature(Definition& function) {
-    cursor_.Expect("(");
-    while (!cursor_.At(")")) {
-      Field& field = function.fields.emplace_back(Field{parse_.Name()});
-      if (cursor_.Accept(":")) field.annotation = parse_.Annotation();
-      if (cursor_.Accept("=")) field.default_value = parse_.Expression();
-      if (!cursor_.Accept(",")) break;
-    }
-    cursor_.Expect(")");
-    if (cursor_.Accept("->")) function.result_annotation = parse_.Annotation();
-  }
-
-  void RecordFields(Definition& record) {
-    for (const Stmt* stmt : std::exchange(record.body, {})) {
-      if (stmt->annotation != nullptr) {
-        record.fields.push_back({stmt->targets[0], stmt->annotation, stmt->value});
-      } else if (stmt->kind != StmtKind::kPass) {
-        cursor_.Fail(stmt->span, "a record holds only fields, each with its type",
-                     "write `name: float` or `name: float = 0`");
-      }
-    }
-  }
-
-  void CheckFields(const Definition& definition) {
-    const std::vector<Field>& fields = definition.fields;
-    const std::string_view noun = definition.is_record ? "field" : "parameter";
-    if (fields.size() > kMaxParameters) {
-      return cursor_.Fail(definition.span, Text("this has more than ", Count(kMaxParameters, noun)),
-                          "group them in lists or records");
-    }
-    if (definition.is_output && !fields.empty()) {
-      cursor_.Fail(fields[0].name->span, "an output takes no arguments", "remove its parameters");
-    }
-    for (size_t i = 1; i < fields.size(); ++i) {
-      const Expr& name = *fields[i].name;
-      if (fields[i].default_value == nullptr && fields[i - 1].default_value != nullptr) {
-        cursor_.Fail(name.span,
-                     Text("a ", noun, " without a default cannot follow one with a default"),
-                     "move it forward, or give it a default");
-      }
-      for (size_t j = 0; j < i; ++j) {
-        if (fields[j].name->name != name.name) continue;
-        cursor_.Fail(name.span, Text("there is already a ", noun, " called ", Quote(name.name)));
-      }
-    }
-  }
-
-  // As in Python, a default is evaluated once, where it is written.
-  void HoistDefault(const Definition& definition, Field& field, Block& block) {
-    Expr* value = field.default_value;
-    if (value == nullptr || value->kind == ExprKind::kNumber || value->kind == ExprKind::kNone)
-      return;
-    const std::string name = Text(definition.name, "(", field.name->name, "=)");
-    Stmt* assignment = block.emplace_back(tree_.NewStmt(StmtKind::kAssign, value->span));
-    assignment->targets = {tree_.NewName(name, value->span)};
-    assignment->value = value;
-    field.default_value = tree_.NewName(name, value->span);
+    Stmt* stmt = tree_.NewStmt(StmtKind::kDefinition, definition.span);
+    if (!cursor_.failed())
+      stmt->definition = &tree_.definitions.emplace_back(std::move(definition));
+    return stmt;
   }
 
   TokenCursor cursor_;
@@ -397,8 +324,8 @@ class Parser {
 
 }  // namespace
 
-void Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter) {
-  Parser(std::move(tokens), tree, reporter).Run();
+Block Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter) {
+  return Parser(std::move(tokens), tree, reporter).Run();
 }
 
 }  // namespace manyrun::language

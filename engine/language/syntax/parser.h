@@ -11,8 +11,9 @@
 
 namespace manyrun::language {
 
-// Fills an empty tree. A statement with a syntax error is reported and left out.
-void Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter);
+// The statements of one file, whose nodes are added to `tree`. A statement with a syntax error is
+// reported and left out, and its names become doubtful.
+Block Parse(std::vector<Token> tokens, SyntaxTree& tree, Reporter& reporter);
 
 }  // namespace manyrun::language
 

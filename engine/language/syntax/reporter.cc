@@ -8,6 +8,11 @@
 #include "engine/diagnostics/suggest.h"
 
 namespace manyrun::language {
+namespace {
+
+std::pair<int, int> LineOf(const Diagnostic& error) { return {error.span.file, error.span.line}; }
+
+}  // namespace
 
 std::string Quote(std::string_view code) { return Text("`", code, "`"); }
 
@@ -22,24 +27,26 @@ std::string DidYouMean(std::string_view name, const std::vector<std::string>& ca
 }
 
 SourceSpan Cover(SourceSpan first, SourceSpan last) {
-  if (first.line == last.line) {
+  if (first.line == last.line && first.file == last.file) {
     first.length = std::max(first.length, last.column + last.length - first.column);
   }
   return first;
 }
 
 void Reporter::Error(SourceSpan span, std::string_view message, std::string_view hint) {
+  Error({span, std::string(message), std::string(hint)});
+}
+
+void Reporter::Error(Diagnostic error) {
   if (full()) return;
   ++reports_;
-  const auto same_line = [&](const Diagnostic& error) { return error.span.line == span.line; };
-  if (std::ranges::any_of(errors_, same_line)) return;
-  errors_.push_back({span, std::string(message), std::string(hint)});
+  if (std::ranges::count(errors_, LineOf(error), LineOf) == 0) errors_.push_back(std::move(error));
 }
 
 bool Reporter::full() const { return errors_.size() >= kMaxErrors || reports_ >= 5 * kMaxErrors; }
 
 std::vector<Diagnostic> Reporter::TakeErrors() {
-  std::ranges::sort(errors_, {}, [](const Diagnostic& error) { return error.span.line; });
+  std::ranges::sort(errors_, {}, LineOf);
   return std::move(errors_);
 }
 

@@ -43,13 +43,14 @@ SourceSpan Cover(SourceSpan first, SourceSpan last);
 class Reporter {
  public:
   void Error(SourceSpan span, std::string_view message, std::string_view hint = "");
+  void Error(Diagnostic error);
 
   bool failed() const { return !errors_.empty(); }
 
   // No more errors will be kept, so a stage may stop looking for them.
   bool full() const;
 
-  // In the order of the text.
+  // In the order of the files, and of the text within each.
   std::vector<Diagnostic> TakeErrors();
 
  private:

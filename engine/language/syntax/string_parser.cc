@@ -4,60 +4,16 @@
 #include <charconv>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/syntax/expression_parser.h"
+#include "engine/language/syntax/string_builder.h"
+#include "engine/language/syntax/string_extent.h"
 #include "engine/language/syntax/unicode.h"
 
 namespace manyrun::language {
 namespace {
-
-// Whether `spec` is [[fill]align][sign][0][width][,][.precision][type], within the limits.
-bool IsNumberFormat(std::string_view spec) {
-  const auto accept = [&spec](std::string_view choices, size_t at = 0) {
-    const bool found = at < spec.size() && choices.find(spec[at]) != choices.npos;
-    if (found) spec.remove_prefix(at + 1);
-    return found;
-  };
-  const auto accept_size = [&spec] {
-    unsigned size = 0;
-    const auto [end, error] = std::from_chars(spec.data(), spec.data() + spec.size(), size);
-    if (error != std::errc() || size > kMaxFormatWidth) return false;
-    spec.remove_prefix(end - spec.data());
-    return true;
-  };
-  if (!accept("<>^=", 1)) accept("<>^=");
-  accept("+- ");
-  accept_size();
-  accept(",_");
-  const bool has_precision = accept(".");
-  if (has_precision && !accept_size()) return false;
-  accept(has_precision ? "eEfFgG%" : "deEfFgG%");
-  return spec.empty();
-}
-
-// The length of the expression that an f-string's field starts with.
-size_t ExpressionLength(std::string_view field) {
-  int brackets = 0;
-  for (size_t i = 0; i < field.size(); ++i) {
-    const char c = field[i];
-    if (c == '"' || c == '\'') {
-      i = std::min(field.find(c, i + 1), field.size());
-    } else if (c == '(' || c == '[' || c == '{') {
-      ++brackets;
-    } else if (brackets > 0) {
-      brackets -= c == ')' || c == ']' || c == '}';
-    } else if (std::string_view("=!<>").find(c) != field.npos &&
-               field.substr(i + 1).starts_with('=')) {
-      ++i;
-    } else if (c == '}' || c == ':' || c == '=' || c == '!') {
-      return i;
-    }
-  }
-  return field.size();
-}
 
 class StringParser {
  public:
@@ -66,14 +22,12 @@ class StringParser {
 
   Expr* Run() {
     const SourceSpan start = cursor_.Peek().span;
-    while (cursor_.At(TokenKind::kString)) Literal(cursor_.Next());
-    Expr* string = tree_.NewExpr(ExprKind::kString, cursor_.Since(start), std::move(values_));
-    string->format = &tree_.formats.emplace_back(std::move(format_));
-    return string;
+    StringBuilder string(cursor_, tree_);
+    while (cursor_.At(TokenKind::kString)) Literal(cursor_.Next(), string);
+    return string.Finish(cursor_.Since(start));
   }
 
  private:
-  std::string& piece() { return format_.pieces.back(); }
   void Fail(std::string_view message, std::string_view hint = "") {
     cursor_.Fail(place_, message, hint);
   }
@@ -89,52 +43,56 @@ class StringParser {
     return rest_.starts_with(text) && !Take(text.size()).empty();
   }
 
-  void Literal(const Token& token) {
+  void Literal(const Token& token, StringBuilder& string) {
     rest_ = token.text;
-    place_ = {token.span.line, token.span.column, 1};
+    place_ = token.span;
+    place_.length = 1;
     const std::string prefix = absl::AsciiStrToLower(std::string(Take(rest_.find_first_of("\"'"))));
     const auto has = [&](char letter) { return prefix.find(letter) != prefix.npos; };
     if (has('b')) return cursor_.Fail(token.span, "models have no bytes", "remove the `b`");
-    const bool triple = rest_.size() >= 6 && rest_[1] == rest_[0] && rest_[2] == rest_[0];
-    rest_.remove_suffix(Take(triple ? 3 : 1).size());
+    is_raw_ = has('r');
+    rest_.remove_suffix(Take(OpeningQuote(rest_).size()).size());
     while (!rest_.empty() && !cursor_.failed()) {
-      if (!has('r') && Accept("\\")) {
-        Escape();
-      } else if (!has('f') || (rest_[0] != '{' && rest_[0] != '}')) {
-        piece() += Take(1);
+      if (!has('f') || (rest_[0] != '{' && rest_[0] != '}')) {
+        Character(string.piece());
       } else if (rest_.starts_with("{{") || rest_.starts_with("}}")) {
-        piece() += Take(2)[0];
+        string.piece() += Take(2)[0];
       } else if (Accept("{")) {
-        Field();
+        Field(string, /*nesting=*/0);
       } else {
         Fail("this `}` closes nothing", "write `}}` for a brace");
       }
     }
   }
 
-  void Escape() {
+  void Character(std::string& text) {
+    if (!is_raw_ && Accept("\\")) return Escape(text);
+    text += Take(1);
+  }
+
+  void Escape(std::string& text) {
     constexpr std::string_view kLetters = "\\'\"abfnrtv";
     constexpr std::string_view kMeanings = "\\'\"\a\b\f\n\r\t\v";
     if (Accept("\n") || rest_.empty()) return;
     if (const size_t found = kLetters.find(rest_[0]); found != kLetters.npos) {
       Take(1);
-      piece() += kMeanings[found];
+      text += kMeanings[found];
     } else if (Accept("x")) {
-      CodeEscape(2, 16);
+      CodeEscape(2, 16, text);
     } else if (Accept("u")) {
-      CodeEscape(4, 16);
+      CodeEscape(4, 16, text);
     } else if (Accept("U")) {
-      CodeEscape(8, 16);
+      CodeEscape(8, 16, text);
     } else if (const size_t digits = rest_.substr(0, 3).find_first_not_of("01234567"); digits > 0) {
-      CodeEscape(std::min({digits, rest_.size(), size_t{3}}), 8);
+      CodeEscape(std::min({digits, rest_.size(), size_t{3}}), 8, text);
     } else if (rest_.starts_with("N{")) {
       Fail("models have no `\\N{...}`", "type the character itself");
     } else {
-      piece() += '\\';
+      text += '\\';
     }
   }
 
-  void CodeEscape(size_t length, int base) {
+  void CodeEscape(size_t length, int base, std::string& text) {
     const std::string_view digits = rest_.substr(0, length);
     unsigned code = 0;
     const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), code, base).ptr;
@@ -143,44 +101,60 @@ class StringParser {
       return Fail("this escape is not the code of a character", "write `\\\\` for a backslash");
     }
     Take(length);
-    AppendCodePoint(static_cast<int>(code), piece());
+    AppendCodePoint(static_cast<int>(code), text);
   }
 
-  void Field() {
+  // Parses what follows a `{`. `nesting` counts the specs that it lies in.
+  void Field(StringBuilder& string, int nesting) {
     const SourceSpan start = place_;
-    const std::string_view text = Take(ExpressionLength(rest_));
+    const std::string_view text = Take(FieldExpressionLength(rest_));
     if (rest_.empty())
       return cursor_.Fail(start, "this `{` is never closed", "write `{{` for a brace");
+    Expr* value = Value(text, start);
+    if (cursor_.failed()) return;
+    const bool is_labelled = Accept("=");
+    if (is_labelled) string.piece() += Text(text, "=", Take(rest_.find_first_not_of(' ')));
+    Conversion conversion = Accept("!r")   ? Conversion::kRepr
+                            : Accept("!s") ? Conversion::kStr
+                                           : Conversion::kNone;
+    if (rest_.starts_with('!')) return Fail("this is not a conversion", "write `!r` or `!s`");
+    const bool has_spec = Accept(":");
+    if (is_labelled && !has_spec && conversion == Conversion::kNone) conversion = Conversion::kRepr;
+    const SourceSpan spec_start = place_;
+    StringBuilder spec(cursor_, tree_);
+    if (has_spec) Spec(spec, nesting);
+    string.AddGap(value, conversion, std::move(spec), spec_start);
+    if (!Accept("}")) Fail("expected `}`");
+  }
+
+  Expr* Value(std::string_view text, SourceSpan start) {
     TokenCursor inner(TokenizeExpression(text, start, cursor_.reporter()), cursor_.reporter());
-    values_.push_back(ExpressionParser(inner, tree_, depth_).ExpressionOrTuple());
+    Expr* value = ExpressionParser(inner, tree_, depth_).ExpressionOrTuple();
     if (!inner.At(TokenKind::kEnd)) inner.FailExpecting("`}`");
-    if (inner.failed()) return cursor_.Abandon();
+    if (inner.failed()) cursor_.Abandon();
     if (tree_.expressions.size() > kMaxTokens) {
-      return Fail(Text("the model has more than ", kMaxTokens, " words and symbols"));
+      Fail(Text("the model has more than ", kMaxTokens, " words and symbols"));
     }
-    if (Accept("=")) piece() += Text(text, "=", Take(rest_.find_first_not_of(' ')));
-    const bool is_converted = Accept("!r") || Accept("!s");
-    std::string_view spec;
-    if (!is_converted && Accept(":")) {
-      spec = rest_.substr(0, rest_.find('}'));
-      if (spec.find('{') != spec.npos || !IsNumberFormat(spec)) {
-        return Fail(
-            "this is not a format for a number",
-            Text("write one like `.2f`, `8.1%`, `,d` or `>6`, at most ", kMaxFormatWidth, " wide"));
+    return value;
+  }
+
+  void Spec(StringBuilder& spec, int nesting) {
+    while (!rest_.empty() && rest_[0] != '}' && !cursor_.failed()) {
+      if (!Accept("{")) {
+        Character(spec.piece());
+      } else if (nesting < 2) {
+        Field(spec, nesting + 1);
+      } else {
+        Fail("these formats are nested too deeply", "work out the inner one on a line before");
       }
-      Take(spec.size());
     }
-    if (!Accept("}")) return Fail("expected `}`");
-    format_.specs.emplace_back(spec);
-    format_.pieces.emplace_back();
   }
 
   TokenCursor& cursor_;
   SyntaxTree& tree_;
   const int depth_;
-  Format format_{.pieces = {""}};
-  std::vector<Expr*> values_;
   std::string_view rest_;  // What is left of the current literal.
+  bool is_raw_ = false;
   SourceSpan place_;
 };
 

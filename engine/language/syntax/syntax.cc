@@ -6,10 +6,21 @@
 namespace manyrun::language {
 
 std::string_view Spelling(Operator op) {
-  constexpr std::string_view kSpellings[] = {"+",  "-",  "*",      "/",  "//",    "%",
-                                             "**", "<",  "<=",     ">",  ">=",    "==",
-                                             "!=", "is", "is not", "in", "not in"};
+  constexpr std::string_view kSpellings[] = {
+      "+", "-",  "*", "/",  "//", "%",  "**", "&",      "|",  "^",
+      "<", "<=", ">", ">=", "==", "!=", "is", "is not", "in", "not in"};
   return kSpellings[static_cast<int>(op)];
+}
+
+Symbol* SyntaxTree::AddSymbol(Symbol symbol) {
+  symbol.index = static_cast<int>(symbols.size());
+  return &symbols.emplace_back(std::move(symbol));
+}
+
+Class& SyntaxTree::AddClass(Class::Kind kind, std::string name, SourceSpan span) {
+  const auto index = static_cast<int>(classes.size());
+  return classes.emplace_back(
+      Class{.kind = kind, .name = std::move(name), .span = span, .index = index});
 }
 
 Expr* SyntaxTree::NewExpr(ExprKind kind, SourceSpan span, std::vector<Expr*> operands) {
@@ -27,11 +38,34 @@ Expr* SyntaxTree::NewName(std::string name, SourceSpan span) {
   return expr;
 }
 
-Expr* SyntaxTree::NewName(Symbol& variable, SourceSpan span) {
-  Expr* expr = NewName(variable.name, span);
-  expr->symbol = &variable;
-  expr->type = variable.type;
+Expr* SyntaxTree::NewName(Symbol& symbol, SourceSpan span) {
+  Expr* expr = NewName(symbol.name, span);
+  expr->symbol = &symbol;
   return expr;
+}
+
+Expr* SyntaxTree::NewNumber(double number, SourceSpan span) {
+  Expr* const expr = NewExpr(ExprKind::kNumber, span);
+  expr->number = number;
+  return expr;
+}
+
+Expr* SyntaxTree::NewString(std::string text, SourceSpan span) {
+  Expr* const expr = NewExpr(ExprKind::kString, span);
+  expr->format = &formats.emplace_back(Format{.pieces = {std::move(text)}});
+  return expr;
+}
+
+Expr* SyntaxTree::NewAttribute(Expr* owner, std::string name, SourceSpan span) {
+  Expr* const expr = NewExpr(ExprKind::kAttribute, span, {owner});
+  expr->name = std::move(name);
+  expr->name_span = span;
+  return expr;
+}
+
+Expr* SyntaxTree::NewCall(Expr* callee, std::vector<Expr*> arguments, SourceSpan span) {
+  arguments.insert(arguments.begin(), callee);
+  return NewExpr(ExprKind::kCall, span, std::move(arguments));
 }
 
 Stmt* SyntaxTree::NewStmt(StmtKind kind, SourceSpan span) {
@@ -41,9 +75,22 @@ Stmt* SyntaxTree::NewStmt(StmtKind kind, SourceSpan span) {
   return &stmt;
 }
 
-bool IsChoiceOfStrings(const Expr& expr) {
-  if (expr.kind != ExprKind::kConditional) return IsPlainString(expr);
-  return IsChoiceOfStrings(*expr.operands[1]) && IsChoiceOfStrings(*expr.operands[2]);
+Stmt* SyntaxTree::NewAssignment(Expr* target, Expr* value) {
+  Stmt* const stmt = NewStmt(StmtKind::kAssign, target->span);
+  stmt->targets = {target};
+  stmt->value = value;
+  return stmt;
+}
+
+void Become(Expr& expr, const Expr& replacement) {
+  Expr copy = replacement;  // The replacement may lie within the expression.
+  copy.span = expr.span;
+  copy.keyword = expr.keyword;
+  copy.slot = expr.slot;
+  copy.item_type = expr.item_type;
+  copy.advance = expr.advance;
+  copy.is_required |= expr.is_required;
+  expr = std::move(copy);
 }
 
 bool CallsBuiltin(const Expr& expr, std::string_view name) {
@@ -52,9 +99,11 @@ bool CallsBuiltin(const Expr& expr, std::string_view name) {
   return callee.kind == ExprKind::kName && callee.symbol == nullptr && callee.name == name;
 }
 
-Definition* CalledFunction(const Expr& call) {
-  const bool is_direct = call.definition != nullptr && call.operands[0]->symbol != nullptr;
-  return is_direct && !call.definition->is_record ? call.definition : nullptr;
+void ForEachCallee(const Expr& expr, absl::FunctionRef<void(Definition&)> visit) {
+  for (const Target& target : expr.targets) {
+    const bool is_called = target.is_forwarder || !IsProcessStart(expr);
+    if (is_called && target.function != nullptr) visit(*target.function);
+  }
 }
 
 std::span<Expr* const> PositionalArguments(const Expr& call) {
@@ -62,30 +111,10 @@ std::span<Expr* const> PositionalArguments(const Expr& call) {
   return {call.operands.begin() + 1, std::ranges::find_if(call.operands, has_keyword)};
 }
 
-Expr* FindArgument(const Expr& call, int slot, bool is_for_builtin) {
-  const auto found = std::ranges::find_if(call.operands, [&](const Expr* argument) {
-    return argument->slot == slot && argument->is_for_builtin == is_for_builtin;
-  });
-  return found == call.operands.end() ? nullptr : *found;
-}
-
-Expr* DefinitionArgument(const Expr& call, int slot) { return FindArgument(call, slot, false); }
-
 const Expr& RootOf(const Expr& expr) { return IsPart(expr) ? RootOf(*expr.operands[0]) : expr; }
 
-const Expr* NamedOwnerOf(const Expr& expr) {
-  const bool is_field = expr.kind == ExprKind::kAttribute && expr.field >= 0;
-  return is_field && expr.operands[0]->symbol != nullptr ? expr.operands[0] : nullptr;
-}
-
-const Expr* AssignedName(const Stmt& stmt) {
-  const bool is_plain =
-      stmt.kind == StmtKind::kAssign && stmt.value != nullptr && stmt.targets.size() == 1;
-  return is_plain && stmt.targets[0]->kind == ExprKind::kName ? stmt.targets[0] : nullptr;
-}
-
 void ForEachPlace(const Expr& target, absl::FunctionRef<void(const Expr&)> visit) {
-  if (!IsDisplay(target)) return visit(target);
+  if (!IsDisplay(target) && target.kind != ExprKind::kStarred) return visit(target);
   for (const Expr* part : target.operands) ForEachPlace(*part, visit);
 }
 
@@ -96,7 +125,8 @@ void ForEachBoundName(const Expr& target, absl::FunctionRef<void(const Expr&)> v
 }
 
 void ForEachExpr(const Stmt& stmt, absl::FunctionRef<void(Expr&)> visit) {
-  if (stmt.kind == StmtKind::kGlobal) return;
+  if (stmt.kind == StmtKind::kGlobal || stmt.kind == StmtKind::kNonlocal) return;
+  if (stmt.update.helper != nullptr) visit(*stmt.update.helper);
   if (stmt.value != nullptr) visit(*stmt.value);
   if (stmt.message != nullptr) visit(*stmt.message);
   for (Expr* target : stmt.targets) visit(*target);
@@ -111,9 +141,19 @@ void ForEachBlock(const Stmt& stmt, absl::FunctionRef<void(const Block&)> visit)
   visit(stmt.finally);
 }
 
+void ForEachChild(const Expr& expr, absl::FunctionRef<void(Expr&)> visit) {
+  for (Expr* operand : expr.operands) visit(*operand);
+  for (const ChainOperator& step : expr.operators) {
+    if (step.helper != nullptr) visit(*step.helper);
+  }
+  if (expr.helper != nullptr) visit(*expr.helper);
+  if (expr.setter != nullptr) visit(*expr.setter);
+  if (expr.advance != nullptr) visit(*expr.advance);
+}
+
 void VisitAll(Expr& expr, absl::FunctionRef<void(Expr&)> visit) {
   visit(expr);
-  for (Expr* operand : expr.operands) VisitAll(*operand, visit);
+  ForEachChild(expr, [visit](Expr& child) { VisitAll(child, visit); });
 }
 
 void VisitAll(const Block& block, absl::FunctionRef<void(Stmt&)> visit) {

@@ -88,7 +88,6 @@ void TokenCursor::Fail(SourceSpan span, std::string_view message, std::string_vi
 void TokenCursor::FailExpecting(std::string_view expected, std::string_view hint) {
   const Token& found = Peek();
   if (failed_ || found.kind == TokenKind::kError) return Abandon();
-  if (At("from")) return FailAtImport();
   if (found.kind == TokenKind::kSymbol && !HintForSymbol(found.text).empty()) {
     return Fail(found.span, Text("models have no ", Quote(found.text)), HintForSymbol(found.text));
   }
@@ -97,21 +96,10 @@ void TokenCursor::FailExpecting(std::string_view expected, std::string_view hint
                           (position_ == statement_ + 2 && tokens_[statement_ + 1].text == ":");
   if ((near_start && FailIfMisspeltKeyword(tokens_[statement_])) || FailIfMisspeltKeyword(found))
     return;
-  if (const Token& first = tokens_[statement_]; near_start && first.text == "match")
+  if (const Token& first = tokens_[statement_]; first.text == "match" && (near_start || At(":")))
     return Fail(first.span, "models have no `match`", "write `if` and `elif`");
   if (At("=")) hint = "to compare, write `==`";
   Fail(found.span, Text("expected ", expected, ", but found ", Describe(found)), hint);
-}
-
-void TokenCursor::FailAtImport() {
-  constexpr size_t kMostTokens = 100;
-  std::vector<std::string_view> names;
-  bool is_past_import = false;
-  for (size_t i = 1; i < kMostTokens && Peek(i).kind != TokenKind::kNewline; ++i) {
-    if (is_past_import) names.push_back(Peek(i).text);
-    is_past_import |= At("import", i);
-  }
-  Fail(Peek().span, "models have no `from`", HintForImport(Peek(1).text, names));
 }
 
 bool TokenCursor::FailIfMisspeltKeyword(const Token& token) {

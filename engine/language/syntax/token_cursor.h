@@ -50,8 +50,6 @@ class TokenCursor {
   Reporter& reporter() { return reporter_; }
 
  private:
-  void FailAtImport();
-
   std::vector<Token> tokens_;
   Reporter& reporter_;
   size_t position_ = 0;

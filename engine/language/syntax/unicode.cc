@@ -24,8 +24,8 @@ bool LooksLikeUtf16(std::string_view source) {
 
 }  // namespace
 
-std::optional<std::string> DecodeSource(std::string_view source, Reporter& reporter) {
-  SourceSpan place{1, 1, 1};
+std::optional<std::string> DecodeSource(std::string_view source, Reporter& reporter, int file) {
+  SourceSpan place{1, 1, 1, file};
   if (source.size() > kMaxSourceBytes) {
     reporter.Error(place, Text("the model is larger than ", kMaxSourceBytes >> 20, " MiB"),
                    "pass long lists of data as parameters");

@@ -13,7 +13,7 @@
 namespace manyrun::language {
 
 // The source as valid UTF-8 with no byte order mark and "\n" ending its lines, or else an error.
-std::optional<std::string> DecodeSource(std::string_view source, Reporter& reporter);
+std::optional<std::string> DecodeSource(std::string_view source, Reporter& reporter, int file = 0);
 
 struct CodePoint {
   int value = 0;  // Negative if the bytes are not UTF-8.

@@ -35,7 +35,7 @@ void WatchItems(Runtime& vm, Cell& cell) { WatchPart(vm, cell, Conditions::kAnyI
 bool IsLookedInto(const Runtime& vm, const Cell& cell) {
   const RecordType* const type = vm.values.ClassOf(cell);
   if (type == nullptr) return (cell.watchers & Cell::kFrozen) == 0;
-  return type->kind == RecordType::Kind::kDataclass;
+  return type->is_compared_by_fields();
 }
 
 void WatchContents(Runtime& vm, Value value) {

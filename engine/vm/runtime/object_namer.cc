@@ -74,8 +74,8 @@ void ObjectNamer::Add(int32_t declaration, Meter& object, Observable* gauges,
 }
 
 void ObjectNamer::SetName(Meter& object, std::string_view name) {
-  if (object.place >= 0 && trusts_layout_) return;
   CheckName(name);
+  if (object.place >= 0 && trusts_layout_) return;
   if (object.place >= 0) return Give(made_[object.place], name);
   // A Schedule is in no list, as it has no metrics and takes no path.
   world_.scheduler().budget().Charge(static_cast<int64_t>(sizeof(std::string) + name.size()));

@@ -34,9 +34,8 @@ const Meter* ObjectPaths::NextObject() {
 void ObjectPaths::Visit(Value value, uint32_t parent, uint32_t index, Value key) {
   if (value.Is(Value::Kind::kCell)) {
     const Cell& cell = *value.pointer<Cell>();
-    const bool is_internal =
-        cell.shape >= kFirstRecordShape &&
-        program_.records[cell.shape - kFirstRecordShape].kind == RecordType::Kind::kInternal;
+    const bool is_internal = cell.shape >= kFirstRecordShape &&
+                             program_.records[cell.shape - kFirstRecordShape].is_function();
     // A frozen cell is older than any object.
     if (is_internal || cell.shape == kSetShape || (cell.watchers & Cell::kFrozen) != 0) return;
     if (!visited_.insert(&cell).second) return;

@@ -51,7 +51,7 @@ bool EqualCells(ValueContext& context, const Cell& a, const Cell& b) {
   const Descent descent(context, a, b);
   if (a.is_dict_or_set()) return EqualDicts(context, a, b);
   if (const RecordType* const type = context.ClassOf(a)) {
-    return type->kind == RecordType::Kind::kDataclass &&
+    return type->is_compared_by_fields() &&
            std::ranges::all_of(type->compared_fields, [&](int32_t field) {
              return EqualItems(context, a.items[field], b.items[field]);
            });

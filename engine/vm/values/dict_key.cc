@@ -19,7 +19,7 @@ uint64_t DictKey::HashOfCell(Value value) const {
                  "`{}` has an `__eq__`, so it cannot be a key of a dict or a member of a set",
                  type->name);
   }
-  if (type != nullptr && type->kind != RecordType::Kind::kDataclass) return HashOfBits(value);
+  if (type != nullptr && !type->is_compared_by_fields()) return HashOfBits(value);
 
   const Descent descent(context_, cell);
   context_.Spend(2 + 2 * size_t{cell.size});
@@ -48,7 +48,7 @@ bool DictKey::AreEqual(Value left, Value right) const {
     return std::ranges::equal(a.span(), b.span(),
                               [this](Value x, Value y) { return AreEqual(x, y); });
   }
-  return type->kind == RecordType::Kind::kDataclass &&
+  return type->is_compared_by_fields() &&
          std::ranges::all_of(type->compared_fields, [&](int32_t field) {
            return AreEqual(a.items[field], b.items[field]);
          });

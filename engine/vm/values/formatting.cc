@@ -33,11 +33,7 @@ class ValueWriter {
   void WriteFormat(const Format& format, const Value* values) {
     text_ += format.pieces.front();
     for (size_t i = 0; i < format.specs.size(); ++i) {
-      if (i < format.choices.size() && !format.choices[i].empty()) {
-        text_ += format.choices[i][static_cast<size_t>(values[i].number())];
-      } else {
-        WriteGap(values[i], format.specs[i], i < format.is_repr.size() && format.is_repr[i]);
-      }
+      WriteGap(values[i], format.specs[i], i < format.is_repr.size() && format.is_repr[i]);
       text_ += format.pieces[i + 1];
     }
   }
@@ -197,6 +193,7 @@ class ValueWriter {
       case RecordType::Kind::kPlain:
         text_ += "<" + type.name + " object>";  // Python adds its address.
         return;
+      case RecordType::Kind::kFunction:
       case RecordType::Kind::kInternal:
         text_ += "<function>";
         return;

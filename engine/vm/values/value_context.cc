@@ -30,7 +30,7 @@ std::string DescribeType(const ValueContext& context, Value value) {
   const Cell& cell = *value.pointer<Cell>();
   const RecordType* const type = context.ClassOf(cell);
   if (type == nullptr) return std::array{"a list", "a tuple", "a dict", "a set"}[cell.shape];
-  if (type->kind == RecordType::Kind::kInternal) return "a function";
+  if (type->is_function()) return "a function";
   return "an object of class `" + type->name + "`";
 }
 

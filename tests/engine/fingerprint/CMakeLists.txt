@@ -1,2 +1,2 @@
 manyrun_test(fingerprint manyrun::experiment manyrun::script_model manyrun::language
-             manyrun::language_check manyrun::vm)
+             manyrun::language_check manyrun::language_names manyrun::vm)

@@ -12,11 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "engine/language/check/builtins.h"
 #include "engine/language/check/checker.h"
-#include "engine/language/check/resolver.h"
-#include "engine/language/syntax/lexer.h"
-#include "engine/language/syntax/parser.h"
+#include "engine/language/names/modules.h"
+#include "engine/language/names/resolver.h"
+#include "engine/language/types/builtins.h"
 #include "engine/vm/machine.h"
 #include "tests/engine/fingerprint/references.h"
 
@@ -59,22 +58,6 @@ bool Executes(const Reference& reference, Opcode opcode) {
   return progress == Progress::kFailed && machine.error().message == "trapped";
 }
 
-// No model's text compiles to these yet, so no reference can have them. One that a reference does
-// execute must leave this list.
-constexpr Opcode kWithoutSyntax[] = {
-    Opcode::kCheckAttribute,
-    Opcode::kCheckNotNone,
-    Opcode::kShapeOf,
-    Opcode::kCallInCycle,
-    Opcode::kReturnInCycle,
-    Opcode::kSetName,
-    Opcode::kSelectStream,
-#define MANYRUN_ENTRY(name, ...) Opcode::k##name,
-    MANYRUN_MATH_OPCODES(MANYRUN_ENTRY) MANYRUN_SEQUENCE_OPCODES(MANYRUN_ENTRY)
-        MANYRUN_STRING_OPCODES(MANYRUN_ENTRY) MANYRUN_DICT_OPCODES(MANYRUN_ENTRY)
-#undef MANYRUN_ENTRY
-};
-
 TEST(References, ExecuteEveryInstructionAndDistribution) {
   constexpr std::pair<Opcode, const char*> kOpcodes[] = {
 #define MANYRUN_ENTRY(name, ...) {Opcode::k##name, #name},
@@ -86,8 +69,7 @@ TEST(References, ExecuteEveryInstructionAndDistribution) {
     // A failure leaves no outcome, and only a trace prints.
     if (entry.first == Opcode::kFail || entry.first == Opcode::kPrint) continue;
     const auto executes = [&](const Reference& model) { return Executes(model, entry.first); };
-    const bool has_syntax = std::ranges::count(kWithoutSyntax, entry.first) == 0;
-    EXPECT_EQ(std::ranges::any_of(references, executes), has_syntax) << entry.second;
+    EXPECT_TRUE(std::ranges::any_of(references, executes)) << entry.second;
   }
 }
 
@@ -101,9 +83,12 @@ void AddFeatures(const std::string& model, std::set<std::string>& features) {
   Reporter reporter;
   SyntaxTree tree;
   TypeTable types;
-  Parse(Tokenize(model, reporter), tree, reporter);
-  ResolveNames(tree, reporter);
-  CheckTypes(tree, types, reporter);
+  Modules modules({}, tree, reporter);
+  ResolveModel(model, modules);
+  const auto library = [&](const std::string& module, const std::string& name) {
+    return modules.FindInLibrary(module, name);
+  };
+  CheckTypes(tree, types, library, reporter);
   for (const Expr& expr : tree.expressions) {
     if (expr.builtin == nullptr) continue;
     features.insert(Feature(*expr.builtin));

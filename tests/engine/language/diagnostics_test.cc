@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -79,7 +80,7 @@ TEST(Diagnostics, Syntax) {
       {"§try:\n  pass\nx = 1", "no `except`"},
       {"x = 1 §adn 2", "not a keyword", "`and`"},
       {"x = 1 §&& 2", "no `&&`", "`and`"},
-      {"x = 2 §^ 3", "no `^`", "**"},
+      {"x = 2\ny = §x ^ 3", "not a power", "`**`"},
       {"x = §!1", "no `!`", "`not`"},
       {"x = 1\nx+§+", "no `++`", "+= 1"},
       {"§// note", "expected a value", "`#`"},
@@ -108,11 +109,9 @@ TEST(Diagnostics, HintsKeepTheMeaning) {
       {"x = §random.randrange(1, 3)", "no `random`", "`randint(low, high - 1)`"},
       {"x = §random.randint(1, 3)", "no `random`", "for NumPy's, write `high - 1`"},
       {"def f(rng): return rng.§randint(1, 3)", "`randint`", "for NumPy's, write `high - 1`"},
-      {"§from numpy.random import (seed, randint)", "no `from`", "`randint(low, high - 1)`"},
-      {"§from random import triangular", "no `from`", "mode in the middle"},
-      {"§from random import *", "no `from`", "mode in the middle"},
-      {"§from math import sqrt, gamma", "no `from`", "no gamma function"},
-      {"x = §math.gamma(3)", "no `math`", "no gamma function"},
+      {"from §numpy.random import (seed, randint)", "no module", "`randint(low, high - 1)`"},
+      {"from §random import triangular", "no module", "mode in the middle"},
+      {"from §random import *", "no module", "mode in the middle"},
       {"x = §np.random.gamma(3)", "no `np`", "`gamma` alone"},
       {"x = §np.random.pareto(3)", "no `np`", "scale=1) - 1"},
       {"x = §np.random.lognormal(0, 1)", "no `np`", "`mean` is `mu`"},
@@ -126,7 +125,6 @@ TEST(Diagnostics, HintsKeepTheMeaning) {
       {"def f(): §seize_all([])", "not defined", "with a.seize(), b.seize():"},
       {"def f(): §join_all([])", "not defined", "each process"},
       {"x = 7 §>> 1", "no `>>`", "x // 2 ** n"},
-      {"x = 7 §& 1", "no `&`", "x % 2"},
       {"v = Level()\ndef f():\n  §v = 1", "a new `v`", "v.set(...)"},
   };
   ExpectRefused(kFaults);
@@ -157,45 +155,28 @@ TEST(Diagnostics, NoNearSpellingIsOfferedForAWordThatMeansSomethingElse) {
 
 TEST(Diagnostics, HabitsFromPythonAndSimPy) {
   constexpr Fault kFaults[] = {
-      {"§import random", "no `import`", "built in"},
-      {"§from math import sqrt\nx = sqrt(2)", "no `from`", "built in"},
+      {"import §random", "no module", "built in"},
       {"def f(env):\n  §yield env.timeout(1)", "no `yield`", "delay(t)"},
       {"def f():\n  §env.timeout(1)", "no `env`", "delay(t)"},
       {"def f(env):\n  env.§timeout(1)", "`timeout`", "delay(t)"},
       {"def f(): pass\n§env.process(f())", "no `env`", "spawn"},
       {"x = §env.now", "no `env`", "now()"},
       {"x = §random.expovariate(2)", "no `random` module", "exponential(rate="},
-      {"x = §math.sqrt(2)", "no `math` module", "`sqrt` alone"},
+      {"x = §math.sqrt(2)", "not been imported", "`import math`"},
       {"x = §np.random.normal(0, 1)", "no `np` module", "`normal(mean, sd)`"},
-      {"def f():\n  return §self.x", "not defined", "no methods"},
-      {"§class Job:\n  def run(self): pass\nj = Job()", "must be a record", "@record"},
-      {"@§dataclass\nclass Job:\n  x: float", "cannot be used", "@record"},
-      {"@record\nclass Job:\n  x: float\n  §def run(self): pass", "top level only"},
-      {"@record\nclass Job:\n  §x = 1", "only fields", "name: float"},
-      {"x = §{1: 2}", "no `{`", "list"},
-      {"x = §set()", "not defined", "list"},
-      {"kind = §\"urgent\"", "strings are not values", "number the cases"},
-      {"x = [1, 2]\ny = x[1§:]", "no slices", "range"},
-      {"x = [1]\n§del x[0]", "no `del`", "pop"},
-      {"def f():\n  §nonlocal x", "no `nonlocal`", "global"},
-      {"def f():\n  §def g(): pass\n  g()", "top level only"},
-      {"def f(§*args): pass", "*args"},
+      {"def f():\n  return §self.x", "not defined", "first parameter"},
+      {"def f():\n  nonlocal §x", "no function around", "global"},
       {"x = §true", "not defined", "`True`"},
-      {"x = §float(\"inf\")", "not defined", "`inf`"},
       {"r = Resource(1)\ndef f():\n  with r.§request() as q: pass", "no `request`", "r.seize()"},
       {"r = Resource(1)\ndef f():\n  §r.seize", "is a method", "parentheses"},
       {"r = Resource(1)\ndef f():\n  with §r: pass", "`with` can only", "r.seize()"},
       {"r = Resource(1)\nx = §r.busy()", "not a method", "remove"},
       {"r = Resource(1)\n§r.capacity = 2", "cannot be assigned", "set_capacity"},
-      {"r = Resource(1)\nr.seize(timeout=§None)", "cannot be None", "inf"},
-      {"x = [2, 1]\nx.§sort()", "no `sort`", "sorted"},
       {"def f(x): pass\nspawn(§f(1))", "not a call of it", "spawn(f, arguments"},
-      {"x = §now + 1", "can only be called", "now("},
-      {"x = 1\ndef f():\n  wait_until(§x > 1)", "must be a lambda", "lambda:"},
-      {"def f():\n  §raise Timeout()", "only pass on", "assert False"},
+      {"x = §now + 1", "this is a function", "parentheses"},
+      {"x = 1\ndef f():\n  wait_until(§x > 1)", "must be a function", "lambda:"},
+      {"def f():\n  §raise Timeout()", "only pass on", "ValueError"},
       {"try: pass\nexcept §ValueError: pass", "can be caught"},
-      {"f = §lambda x: x", "a lambda can only", "def"},
-      {"x = §range(3)", "only be looped over", "list(range"},
   };
   ExpectRefused(kFaults);
 }
@@ -231,8 +212,6 @@ TEST(Diagnostics, NamesAndArguments) {
       {"def f():\n  §n += 1", "before it is assigned"},
       {"x = [1 for a in [1] if §b for b in [2]]", "before it is assigned"},
       {"§f()\ndef f(a=[1]): pass", "not worked out until line 2"},
-      {"def f():\n  §f()", "calls itself", "spawn"},
-      {"def f(): g()\ndef g(): §f()", "by way of `g`"},
   };
   ExpectRefused(kFaults);
 }
@@ -241,13 +220,9 @@ TEST(Diagnostics, Types) {
   constexpr Fault kFaults[] = {
       {"x = 1\n§x = [1]", "must be a number, but this is a list of numbers", "one type"},
       {"x = [1, §(1, 2)]", "a tuple (a number, a number)", "one type"},
-      {"def f(a): pass\nf(1)\nf(§[1])", "`a` of `f` must be a number", "all the calls"},
       {"def f(a):\n  if a: return 1\n  return §[1]", "the result of `f`", "one type"},
-      {"def f(a):\n  if a: return 1\nx = §f(1)", "without returning a value", "every path"},
       {"def f(): pass\nx = §f() + 1", "`f` returns nothing"},
       {"x = [1]\nx = §x.append(2)", "`append` returns nothing"},
-      {"best = §None\nbest = 3", "a number cannot be None", "inf"},
-      {"x = []\nx.append(§x)", "its own type"},
       {"x = []\nx.append(1)\nx.append(§[2])", "must be a number", "one type"},
       {"s = Store()\ndef f():\n  s.get().§size\ndef g(): s.put(1)", "a number has no `size`"},
       {"x = 1 + §[1]", "each side of this `+`"},
@@ -258,26 +233,71 @@ TEST(Diagnostics, Types) {
       {"§a, b = 1, 2, 3", "into 2 names"},
       {"for i in §3: pass", "no items", "range(n)"},
       {"x = 1\ny = §x[0]", "cannot be indexed"},
-      {"x = §1 is 1", "`is` compares only", "=="},
+      {"x = §1 is 1", "`is` cannot compare", "=="},
       {"r = Resource(1)\nx = §min([r])", "cannot be put in order", "key="},
-      {"r = Resource(1)\nx = r and §1", "whose value is used", "is not None"},
+      {"x = [1]\ny = x and §1", "whose value is used", "is not None"},
       {"r = Resource(§[1])", "a number or a Schedule"},
       {"s = Schedule(§[1, 2])", "each step", "step="},
-      {"s = Schedule([§None])", "cannot be None"},
       {"_ = [1]\n§_ += 1", "each side of this `+`"},
-      {"def f(a): pass\nspawn(f, §lambda: 1)", "a lambda can only"},
       {"n = Counter()\nx = §n + 1", "but this is a Counter", "`.add()`"},
       {"v = Level()\nx = v > §3", "must be a Level", "`.value`"},
-      {"x = len(§3)", "a list, a tuple or a Store"},
+      {"x = len(§3)", "a list, a tuple, a string"},
       {"§x: list[float] = 1", "must be a list of numbers"},
       {"x = §param((1, 2))", "cannot be a tuple"},
       {"x = [y for y in zip(§(i for i in [1]), [2])]", "generator", "square brackets"},
-      {"@record\nclass §J:\n  next: \"J\"", "contains itself", "index"},
-      {"@record\nclass J:\n  seen: list = §[]", "would share", "remove the default"},
-      {"@output\ndef §o():\n  pass", "without returning a number"},
-      {"@output\ndef o():\n  return §[1]", "must be a number", "one number"},
+      {"@record\nclass J:\n  seen: list = §[]", "would share", "default_factory"},
+      {"@output\ndef §o():\n  pass", "returns nothing"},
+      {"@output\ndef §o():\n  return [1]", "must be a number", "dict of numbers"},
   };
   ExpectRefused(kFaults);
+}
+
+TEST(Diagnostics, ClassesAndFunctionValues) {
+  constexpr Fault kFaults[] = {
+      {"class A:\n  def __init__(self): self.size = 1\nx = A().§sise", "has no `sise`", "`size`"},
+      {"class A:\n  def run(self): pass\nA().§rnu()", "has no `rnu`", "`run`"},
+      {"class A:\n  def run(self, n): pass\n§A().run()", "needs a value for `n`", "A.run(n)"},
+      {"class A:\n  def idle(self): return 1\nif §A().idle: pass", "is a method", "parentheses"},
+      {"class A:\n  def run(self): delay(1)\nspawn(§A().run())", "not a call of it", "x.run"},
+      {"class A: pass\na = A()\na.x = 1\n§a.x = 'one'", "must be a number", "one type"},
+      {"class A:\n  @property\n  def x(self): return 1\n§A().x = 2", "is a property", "setter"},
+      {"class A: pass\nclass B: pass\nclass C(A, §B): pass", "only one base", "attribute"},
+      {"class Late(§Exception): pass", "exceptions of its own"},
+      {"class A:\n  def §__add__(self, other): pass", "no `__add__`", "plain name"},
+      {"class A:\n  def __lt__(self, other): return §random()\na = A()", "any number of times"},
+      {"@record\nclass J:\n  size: int\nj = J(1)\nj.§sise = 2", "has no `sise`", "`size`"},
+      {"@dataclass(frozen=True)\nclass K:\n  n: int\n§K(1).n = 2", "cannot be changed", "frozen"},
+      {"@record\nclass J:\n  n: int\nd = {§J(1): 2}", "cannot be a key", "frozen=True"},
+      {"d = {§[1]: 2}", "cannot be a key", "tuple"},
+      {"d = {'a': 1}\nx = d[§1]", "must be a string"},
+      {"d = {'a': 1, 'b': §'two'}", "must be a number", "dataclass"},
+      {"x = [2, 1]\nx = §x.sort()", "`sort` returns nothing"},
+      {"x = §'a' + 1", "must be a number", "`str(x)`"},
+      {"x = [1, 2]\ny = next(§x)", "cannot step through", "next(iter(x))"},
+      {"g = §(i for i in [1])", "generator", "square brackets"},
+      {"def f(a=1): pass\nf(*§[1])", "how many arguments", "unpack"},
+      {"def f(n):\n  if n: §print(f(n - 1))", "stands in", "line of its own"},
+      {"import heapq\nr = Resource(1)\n§heapq.heappush([r], r)", "cannot be put in order"},
+      {"def f(§**options): pass", "**"},
+      {"x = §getattr(1, 'a')", "not defined", "no reflection"},
+  };
+  ExpectRefused(kFaults);
+}
+
+TEST(Diagnostics, AClashShowsWhereBothTypesCameFrom) {
+  const std::vector<Diagnostic> errors = Compile(R"(class Job:
+    def __init__(self, due):
+        self.due = due
+job = Job(5)
+text = "soon"
+late = text
+job.due = late
+)")
+                                             .errors;
+  ASSERT_EQ(errors.size(), 1);
+  std::set<int> lines = {errors[0].span.line};
+  for (const RelatedPlace& place : errors[0].related) lines.insert(place.span.line);
+  EXPECT_EQ(lines, (std::set{3, 4, 5, 6, 7}));
 }
 
 TEST(Diagnostics, WhatWouldBeSilentlyWrong) {
@@ -290,8 +310,7 @@ TEST(Diagnostics, WhatWouldBeSilentlyWrong) {
       {"x = [1]\nprint(f\"{§x.pop()}\")", "changes a list"},
       {"x = min([1], key=lambda a: §random())", "draws", "beforehand"},
       {"def f():\n  x = [1]\n  wait_until(lambda: §x.pop())", "changes a list"},
-      {"n = 0\ndef g():\n  global n\n  n = 1\n  return n\ndef f(): wait_until(§g)",
-       "assigns a global"},
+      {"n = 0\ndef g():\n  global n\n  n = 1\n  return n\ndef f(): wait_until(§g)", "not its own"},
       {"def f(): wait_until(lambda: §now() > 5)", "changes with the clock", "timeout="},
       {"def g(): return age()\ns = Store()\ndef f(): s.get(where=lambda x: §g() > x)", "clock"},
       {"r = Resource(1)\ndef f(): wait_until(lambda: §r.busy_time > 5)", "clock"},
@@ -306,15 +325,9 @@ TEST(Diagnostics, WhatWouldBeSilentlyWrong) {
 
 TEST(Diagnostics, ObjectsAndParameters) {
   constexpr Fault kFaults[] = {
-      {"def f():\n  r = §Resource(1)", "only be made at top level", "name = Resource"},
-      {"x = []\nfor i in range(2): x.append(§Tally())", "only be made at top level", "for i in"},
-      {"if random() < 0.5:\n  r = §Resource(1)", "random `if`"},
-      {"a = b = §Counter()", "gives it its name"},
       {"r = §[Resource(1)] * 3", "repeat one object", "for i in range(n)"},
       {"r = [Resource(1) for i in range(§randint(1, 3))]", "parameters and constants only"},
       {"n = randint(1, 3)\nm = n + 1\nr = [Tally() for i in range(§m)]", "constants only"},
-      {"def n(): return k\nk = poisson(2)\nr = [Tally() for i in range(§n())]", "constants only"},
-      {"x = [1]\ny = x\ny.append(random())\nr = [Tally() for i in §x]", "constants only"},
       {"r = [Tally() for i in range(3) if §bernoulli(0.5)]", "constants only"},
       {"t = Tally(quantiles=[§random()])", "constants only"},
       {"r = Resource(1)\n§r = Resource(2)", "only once"},

@@ -110,17 +110,38 @@ TEST(Limits, Definitions) {
 }
 
 TEST(Limits, Types) {
-  ExpectLimit(kMaxTypeDepth, "nested more than",
-              [](int n) { return "a0 = 1\n" + Repeat("a% = [a$]\n", n); });
-  ExpectLimit(kMaxTypeSize - 1, "parts", [](int n) { return "x = " + Repeat("1,", n); });
-  ExpectLimit(kMaxTypeDepth, "nested more than", [](int n) {
-    return Repeat("@record\nclass R%:\n a: R$\n b: R$\n", n - 1) + "@record\nclass R0:\n a: float";
+  ExpectLimit(kMaxTupleSize - 1, "items or more", [](int n) { return "x = " + Repeat("1,", n); });
+  ExpectRefused("a0 = 1, 1\n" + Repeat("a% = a$ + a$\n", 100), "items or more");
+  ExpectLimit(kMaxListDepth, "a parameter cannot be",
+              [](int n) { return "p = param(" + Repeat("[", n) + "1" + Repeat("]", n) + ")"; });
+  ExpectLimit(kMaxInheritanceDepth, "inherit more than",
+              [](int n) { return "class C0: pass\n" + Repeat("class C%(C$): pass\n", n - 1); });
+}
+
+// A tree of types would have 2^100 parts, but they share them.
+TEST(Limits, TypesMayBeDeepOrCyclic) {
+  for (const std::string& model :
+       {"a0 = 1\n" + Repeat("a% = a$, a$\n", 100) + "def f(x): return x\nb = f(a100) == f(a99)",
+        Repeat("def f$(): return [f%()]\n", 500) + "def f500(): return 1",
+        std::string("x = []\nx.append(x)\nprint(x)"),
+        std::string("def f(x, n): return f([x], n - 1) if n else 0\nf([], 3)"),
+        std::string(
+            "def f(g, n): return f(lambda: g() + 1, n - 1) if n else g()\nf(lambda: 0, 3)")}) {
+    const Compilation compilation = Compile(model);
+    EXPECT_NE(compilation.program, nullptr) << compilation.errors[0].message;
+  }
+}
+
+TEST(Limits, Specialisation) {
+  ExpectLimit(kMaxInstances, "different types", [](int n) {
+    std::string model = "def f(*x): pass\n";
+    for (int i = 0; i < n; ++i) {
+      model += "f(";
+      for (int bit = 0; bit < 7; ++bit) model += (i >> bit & 1) != 0 ? "1, " : "'a', ";
+      model += ")\n";
+    }
+    return model;
   });
-  ExpectRefused("a0 = 1\n" + Repeat("a% = a$, a$\n", 100), "parts");
-  ExpectRefused("a0 = 1, 1\n" + Repeat("a% = a$ + a$\n", 100), "parts");
-  // These grow from the outside in, after each has been checked.
-  ExpectRefused(Repeat("def f$(): return [f%()]\n", 500) + "def f500(): return 1",
-                "nested more than");
 }
 
 TEST(Limits, Errors) { EXPECT_EQ(Compile(Repeat("x = a$\n", 1000)).errors.size(), kMaxErrors); }

@@ -78,7 +78,7 @@ TEST_F(Recursion, ThroughSmallFunctionsIsStillLimited) {
   Define(outer, 0, [&](const Values&) { Call(inner, {}); });
   module.body(inner).is_small = module.body(outer).is_small = true;
   TopLevel([&] { Call(outer, {}); });
-  Simulate().ExpectError(3, "more than 1000 calls deep");
+  Simulate().ExpectError(2, "more than 1000 calls deep");
 }
 
 TEST_F(Recursion, MayBlockInAProcessOfItsOwn) {

@@ -22,7 +22,7 @@ void ExpectRemoves(Pass pass, const std::string& text, std::string_view model) {
 }
 
 TEST(Passes, GiveTheListingInTheReadme) {
-  EXPECT_EQ(IrOf("def total(n):\n"
+  EXPECT_EQ(IrOf("def total(n: int):\n"
                  "    t = 0\n"
                  "    for i in range(n):\n"
                  "        t += i\n"

@@ -135,6 +135,7 @@ class ValuesTest : public testing::Test, private Evaluator, private MethodCaller
     return nullptr;
   }
   int LineOf(const Process& /*process*/) const override { return 0; }
+  int FileOf(const Process& /*process*/) const override { return 0; }
 
   std::atomic<bool> cancelled_ = false;
 };

@@ -1,7 +1,7 @@
 // Arithmetic on literals, done before type checking so that `pair[-1]` has a literal index.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_CONSTANT_FOLDING_H_
-#define MANYRUN_ENGINE_LANGUAGE_CHECK_CONSTANT_FOLDING_H_
+#ifndef MANYRUN_ENGINE_LANGUAGE_SYNTAX_CONSTANT_FOLDING_H_
+#define MANYRUN_ENGINE_LANGUAGE_SYNTAX_CONSTANT_FOLDING_H_
 
 #include "engine/language/syntax/syntax.h"
 
@@ -16,4 +16,4 @@ void BecomeNumber(Expr& expr, double number);
 
 }  // namespace manyrun::language
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_CHECK_CONSTANT_FOLDING_H_
+#endif  // MANYRUN_ENGINE_LANGUAGE_SYNTAX_CONSTANT_FOLDING_H_

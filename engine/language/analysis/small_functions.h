@@ -1,8 +1,8 @@
 // Chooses the functions that are worth inlining. A call of one counts as its body's work whether or
 // not it is then inlined, so the choice is made here and not in the pass.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_LOWERING_SMALL_FUNCTIONS_H_
-#define MANYRUN_ENGINE_LANGUAGE_LOWERING_SMALL_FUNCTIONS_H_
+#ifndef MANYRUN_ENGINE_LANGUAGE_ANALYSIS_SMALL_FUNCTIONS_H_
+#define MANYRUN_ENGINE_LANGUAGE_ANALYSIS_SMALL_FUNCTIONS_H_
 
 #include <span>
 #include <vector>
@@ -16,4 +16,4 @@ std::vector<bool> ChooseSmallFunctions(std::span<Definition* const> functions);
 
 }  // namespace manyrun::language
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_LOWERING_SMALL_FUNCTIONS_H_
+#endif  // MANYRUN_ENGINE_LANGUAGE_ANALYSIS_SMALL_FUNCTIONS_H_

@@ -1,4 +1,4 @@
-#include "engine/language/lowering/small_functions.h"
+#include "engine/language/analysis/small_functions.h"
 
 #include <cstdint>
 #include <iterator>
@@ -15,9 +15,7 @@ constexpr int64_t kMostInlined = 300'000;
 std::vector<bool> ChooseSmallFunctions(std::span<Definition* const> functions) {
   std::vector<int64_t> calls(functions.size());
   for (const Definition* function : functions) {
-    for (const Expr* call : function->calls) {
-      if (const Definition* callee = CalledFunction(*call)) ++calls[callee->index];
-    }
+    for (const Definition* callee : function->callees) ++calls[callee->index];
   }
   std::vector<bool> is_small(functions.size());
   std::vector<int64_t> sizes(functions.size());
@@ -28,12 +26,15 @@ std::vector<bool> ChooseSmallFunctions(std::span<Definition* const> functions) {
     VisitAll(function->body, [&](const Stmt&) { ++size; });
     for (const Stmt* stmt : function->body) {
       VisitAllExprs(*stmt, [&](const Expr& expr) {
-        const Definition* callee = expr.kind == ExprKind::kCall ? CalledFunction(expr) : nullptr;
-        size += callee != nullptr && is_small[callee->index] ? sizes[callee->index] : 1;
+        int64_t of_callees = 0;
+        ForEachCallee(expr, [&](const Definition& callee) {
+          of_callees += is_small[callee.index] ? sizes[callee.index] : 1;
+        });
+        size += std::max<int64_t>(of_callees, 1);
       });
     }
     const int64_t total = size * calls[function->index];
-    if (size > kLargestInlined || total == 0 || total > room) continue;
+    if (function->is_recursive || size > kLargestInlined || total == 0 || total > room) continue;
     room -= total;
     is_small[function->index] = true;
   }

@@ -1,8 +1,8 @@
 // The built-in functions, methods and attributes, as data for the checker, the analyses and the
 // code generator.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_
-#define MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_
+#ifndef MANYRUN_ENGINE_LANGUAGE_TYPES_BUILTINS_H_
+#define MANYRUN_ENGINE_LANGUAGE_TYPES_BUILTINS_H_
 
 #include <optional>
 #include <span>
@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "engine/bytecode/program.h"
-#include "engine/language/check/types.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/types.h"
 
 namespace manyrun::language {
 
@@ -22,13 +22,25 @@ namespace manyrun::language {
 // Other code tests for ranges of these values, so their order matters.
 enum class Accepts {
   kNumber,
+  kString,
+  kNumberOrNone,
+  kStringOrNone,
+  kTimeLimit,  // A number, or None for inf.
   kNumberOrSchedule,
-  kItem,
-  kSized,     // A list, tuple or store.
+  kNumberOrString,
+  kAffix,  // A string, or a tuple of them.
+  kSized,
+  kAnything,
+  kItem,      // It becomes one of the items.
+  kSought,    // It is compared with the items.
+  kFallback,  // It may be the result.
+  kFactory,   // Of a defaultdict.
+  kStream,
   kIterable,  // An iterable of items, walked by a loop that is compiled in place.
   kTruths,    // An iterable of conditions, also walked in place.
-  kItems,     // These five are any iterable, handed to the VM as a list or tuple.
+  kItems,     // These six are any iterable, handed to the VM as a list or tuple.
   kNumbers,
+  kStrings,
   kPairs,
   kResources,
   kProcesses,
@@ -38,16 +50,17 @@ enum class Accepts {
   kFlag,       // True or False, written out.
   kPreempt,    // "resume", "restart" or "drop"
   kLiteral,    // A plain string.
-  kFormat,     // A string or f-string.
 };
 
 // How a call is compiled.
 enum class Form {
   kAttribute,  // Read without a call. This form and the next three are one instruction.
   kInstruction,
-  kDraw,    // Draws from the random stream of its call site.
-  kObject,  // Makes an object, which needs a declaration unless it is a Schedule.
+  kDraw,        // Draws from the random stream of its call site.
+  kObject,      // Makes an object, which needs a declaration unless it is a Schedule.
+  kConversion,  // Of a number or a string, to a number.
   kLength,
+  kNext,
   kLogarithm,
   kExtreme,
   kSum,
@@ -55,9 +68,12 @@ enum class Form {
   kAll,
   kSorted,
   kList,
-  kRange,  // These three can only be looped over.
+  kRange,  // These six become part of a loop over them. As values, they are lists.
   kEnumerate,
   kZip,
+  kKeys,
+  kValues,
+  kEntries,
   kParam,
   kSpawn,
   kArrivals,
@@ -71,7 +87,7 @@ struct BuiltinParameter {
   std::optional<StaticValue> default_value;  // Without one, the argument is required.
 };
 
-// As a result, kList means a new list of items, and kStore a new store.
+// As a result, a kind with parts means a new container of the items.
 inline constexpr TypeKind kNoResult = TypeKind::kError;
 inline constexpr TypeKind kItemResult = TypeKind::kUnknown;
 
@@ -93,6 +109,7 @@ struct Builtin {
   // `-` for None. If empty, the parameters in order, as far as the instruction has fields.
   std::string_view layout;
   TypeKind receiver = kNoReceiver;
+  DictPart result_part = kKeyPart;  // Of a dict's method: what the result is made of.
 };
 
 std::span<const Builtin> AllBuiltins();
@@ -100,10 +117,14 @@ std::span<const Builtin> AllBuiltins();
 // The overloads of `name` for a receiver of this kind. Empty if there are none.
 std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name);
 
+// Whether it is a built-in function that the checker rewrites as something else.
+bool IsShorthand(std::string_view name);
+
 inline bool IsBuiltinFunction(std::string_view name) {
-  return !FindBuiltins(kNoReceiver, name).empty();
+  return !FindBuiltins(kNoReceiver, name).empty() || IsShorthand(name);
 }
 
+// Those that a model can write.
 std::vector<std::string> BuiltinNames(TypeKind receiver);
 
 // What a checked call passes for the named parameter of its built-in, or null.
@@ -117,9 +138,9 @@ inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {
 
 std::optional<Preempt> PreemptNamed(std::string_view name);
 
-// Whether `expr` can only be looped over: a generator, or a checked call of range or the like.
+// Whether `expr` gives its items one by one: a generator, or a checked call of range or the like.
 bool IsLazy(const Expr& expr);
 
 }  // namespace manyrun::language
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTINS_H_
+#endif  // MANYRUN_ENGINE_LANGUAGE_TYPES_BUILTINS_H_

@@ -1,4 +1,4 @@
-#include "engine/language/check/builtins.h"
+#include "engine/language/types/builtins.h"
 
 #include <algorithm>
 #include <limits>
@@ -39,18 +39,19 @@ Builtin Inline(std::string_view name, Form form, Type result, Parameters paramet
 }
 
 Builtin Extreme(std::string_view name, Opcode opcode) {
-  Parameters parameters = {Optional("key", Accepts::kKey), {"default", Accepts::kItem, 0.0}};
+  Parameters parameters = {Optional("key", Accepts::kKey), {"default", Accepts::kFallback, 0.0}};
   return {name, Form::kExtreme, opcode, kItemResult, 0, std::move(parameters), kVariadic};
 }
 
 Builtin Draw(std::string_view name, Opcode opcode, int positional, Parameters parameters,
              Type result = Type::kNumber) {
-  parameters.push_back(Optional("stream", Accepts::kLiteral));
+  parameters.push_back(Optional("stream", Accepts::kStream));
   return {name, Form::kDraw, opcode, result, kDraws, std::move(parameters), positional};
 }
 
 Builtin Object(Type type, Opcode opcode, Parameters parameters, std::string_view layout = "") {
   Builtin builtin = Plain(NameOf(type), Form::kObject, opcode, type, kActs, std::move(parameters));
+  builtin.parameters.push_back(Optional("name", Accepts::kStringOrNone));
   builtin.parameters.push_back({"report", Accepts::kFlag, 1.0});
   builtin.layout = layout;
   return builtin;
@@ -65,7 +66,7 @@ Builtin Wait(std::string_view name, Opcode opcode, Type result, Parameters param
              std::string_view layout) {
   Builtin builtin =
       Plain(name, Form::kInstruction, opcode, result, kBlocks | kActs, std::move(parameters));
-  builtin.parameters.push_back(Number("timeout", kInfinity));
+  builtin.parameters.push_back({"timeout", Accepts::kTimeLimit, kInfinity});
   builtin.layout = layout;
   return builtin;
 }
@@ -83,24 +84,48 @@ Builtin Change(std::string_view name, Opcode opcode, Parameters parameters,
   return Plain(name, Form::kInstruction, opcode, result, kChangesData, std::move(parameters));
 }
 
-std::vector<Builtin> MakeTable() {
-  std::vector<Builtin> table;
-  const auto add = [&table](Type receiver, std::initializer_list<Builtin> builtins) {
-    for (const Builtin& builtin : builtins) table.emplace_back(builtin).receiver = receiver;
-  };
-  const BuiltinParameter iterable{"iterable", Accepts::kIterable};
-  const BuiltinParameter item{"item", Accepts::kItem};
-  const BuiltinParameter amount = Number("amount", 1);
-  const BuiltinParameter priority = Number("priority", 0);
-  const BuiltinParameter period = Optional("period", Accepts::kNumber);
-  const BuiltinParameter key = Optional("key", Accepts::kKey);
+Builtin Pure(std::string_view name, Opcode opcode, Type result, Parameters parameters = {}) {
+  return Plain(name, Form::kInstruction, opcode, result, 0, std::move(parameters));
+}
 
+Builtin Giving(DictPart part, Builtin builtin) {
+  builtin.result_part = part;
+  return builtin;
+}
+
+Builtin WithLayout(std::string_view layout, Builtin builtin) {
+  builtin.layout = layout;
+  return builtin;
+}
+
+struct Table {
+  void operator()(Type receiver, std::initializer_list<Builtin> builtins) {
+    for (const Builtin& builtin : builtins) rows.emplace_back(builtin).receiver = receiver;
+  }
+
+  std::vector<Builtin> rows;
+};
+
+// Python's own functions. The library has the rest of them, and wraps those that start with `_`.
+void AddPythonFunctions(Table& add) {
+  const BuiltinParameter iterable{"iterable", Accepts::kIterable};
+  const BuiltinParameter key = Optional("key", Accepts::kKey);
+  const BuiltinParameter convertible{"x", Accepts::kNumberOrString, 0.0};
   add(kNoReceiver,
       {
           Math("abs", kAbs),
           Math("floor", kFloor),
           Math("ceil", kCeil),
-          Math("int", kTruncate),
+          Plain("int", Form::kConversion, kTruncate, Type::kNumber, 0, {convertible}),
+          Plain("float", Form::kConversion, kMove, Type::kNumber, 0, {convertible}),
+          Math("ord", kOrd, {{"character", Accepts::kString}}),
+          Pure("chr", kChr, Type::kString, {{"code"}}),
+          Pure("format", kFormatWith, Type::kString,
+               {{"value", Accepts::kAnything}, {"spec", Accepts::kString, std::string()}}),
+          Pure("tuple", kToTuple, Type::kTuple, {{"iterable", Accepts::kItems}}),
+          Pure("_deque", kNewDeque, Type::kList, {{"maxlen", Accepts::kNumberOrNone}}),
+          Inline("next", Form::kNext, kItemResult, {iterable, {"default", Accepts::kFallback, 0.0}},
+                 2),
           Math("sqrt", kSqrt),
           Math("exp", kExp),
           Math("sin", kSin),
@@ -117,13 +142,97 @@ std::vector<Builtin> MakeTable() {
           Inline("all", Form::kAll, Type::kNumber, {{"iterable", Accepts::kTruths}}, 1),
           Inline("sorted", Form::kSorted, Type::kList, {iterable, key, Number("reverse", 0)}, 1),
           Inline("list", Form::kList, Type::kList, {iterable}, 1),
-          Inline("range", Form::kRange, kNoResult, {{"stop"}}, 1),
-          Inline("range", Form::kRange, kNoResult, {{"start"}, {"stop"}, Number("step", 1)}, 3),
-          Inline("enumerate", Form::kEnumerate, kNoResult, {iterable, Number("start", 0)}, 2),
-          Inline("zip", Form::kZip, kNoResult, {}, kVariadic),
+          Inline("range", Form::kRange, Type::kList, {{"stop"}}, 1),
+          Inline("range", Form::kRange, Type::kList, {{"start"}, {"stop"}, Number("step", 1)}, 3),
+          Inline("enumerate", Form::kEnumerate, Type::kList, {iterable, Number("start", 0)}, 2),
+          Inline("zip", Form::kZip, Type::kList, {}, kVariadic),
           Inline("param", Form::kParam, kItemResult, {{"default", Accepts::kItem}}, 1),
           Inline("print", Form::kPrint, kNoResult, {Optional("sep", Accepts::kLiteral)}, kVariadic),
       });
+  add(kNoReceiver,
+      {Math("_tan", kTan), Math("_asin", kAsin), Math("_acos", kAcos), Math("_atan", kAtan),
+       Math("_sinh", kSinh), Math("_cosh", kCosh), Math("_tanh", kTanh), Math("_log10", kLog10),
+       Math("_log2", kLog2), Math("_log1p", kLog1p), Math("_expm1", kExpm1), Math("_erf", kErf),
+       Math("_gamma", kGammaFunction), Math("_lgamma", kLogGamma),
+       Math("_atan2", kAtan2, {{"y"}, {"x"}}), Math("_hypot", kHypot, {{"x"}, {"y"}})});
+}
+
+// The methods of Python's types that are one instruction. The library has the rest. Name resolution
+// turns slices and `del` into the methods whose names have brackets.
+void AddPythonMethods(Table& add) {
+  const BuiltinParameter item{"item", Accepts::kItem};
+  const BuiltinParameter sought{"item", Accepts::kSought};
+  const BuiltinParameter items{"iterable", Accepts::kItems};
+  const BuiltinParameter characters = Optional("chars", Accepts::kStringOrNone);
+  const Parameters bounds = {{"start", Accepts::kNumberOrNone},
+                             {"stop", Accepts::kNumberOrNone},
+                             {"step", Accepts::kNumberOrNone}};
+  add(Type::kList, {
+                       Change("append", kAppend, {item}),
+                       Change("appendleft", kPushFront, {item}),
+                       Change("extend", kExtend, {items}),
+                       Change("insert", kInsert, {{"index"}, item}),
+                       Change("pop", kPop, {Number("index", -1)}, kItemResult),
+                       Change("remove", kRemove, {sought}),
+                       Change("clear", kClear, {}),
+                       Change("reverse", kReverse, {}),
+                       Math("index", kIndexOf, {sought}),
+                       WithLayout("---", Pure("copy", kSlice, Type::kList)),
+                       Pure("[:]", kSlice, Type::kList, bounds),
+                       Change("[:] =", kSetSlice, {bounds[0], bounds[1], bounds[2], items}),
+                       Change("del []", kPop, {{"index"}}, kItemResult),
+                       Change("del [:]", kDeleteSlice, bounds),
+                   });
+  add(Type::kTuple, {Math("index", kIndexOf, {sought}), Pure("[:]", kSlice, Type::kTuple, bounds)});
+  add(Type::kDict, {
+                       Giving(kValuePart, Pure("get", kDictGetOr, kItemResult,
+                                               {sought, Optional("default", Accepts::kFallback)})),
+                       Inline("keys", Form::kKeys, Type::kList, {}, 0),
+                       Giving(kValuePart, Inline("values", Form::kValues, Type::kList, {}, 0)),
+                       Inline("items", Form::kEntries, Type::kList, {}, 0),
+                       Change("clear", kDictClear, {}),
+                       Pure("copy", kDictCopy, Type::kDict),
+                       Giving(kValuePart, Change("del []", kDictPop, {sought}, kItemResult)),
+                       Giving(kValuePart, Change("_pop", kDictPop, {sought}, kItemResult)),
+                       Giving(kValuePart, Pure("_get", kDictGet, kItemResult, {sought})),
+                       Pure("_last_key", kDictLastKey, kItemResult),
+                       Giving(kFactoryPart, Pure("_factory", kDictFactory, kItemResult)),
+                       Change("_set_factory", kSetDictFactory, {{"factory", Accepts::kFactory}}),
+                   });
+  add(Type::kSet, {
+                      Change("add", kSetAdd, {item}),
+                      Change("remove", kDictPop, {sought}),
+                      Change("clear", kDictClear, {}),
+                      Pure("copy", kDictCopy, Type::kSet),
+                  });
+  add(Type::kString,
+      {
+          Pure("[:]", kSlice, Type::kString, bounds),
+          Pure("split", kSplit, Type::kList,
+               {Optional("sep", Accepts::kStringOrNone), Number("maxsplit", -1)}),
+          Pure("join", kJoinStrings, Type::kString, {{"iterable", Accepts::kStrings}}),
+          Pure("strip", kStrip, Type::kString, {characters}),
+          Pure("lstrip", kStripLeft, Type::kString, {characters}),
+          Pure("rstrip", kStripRight, Type::kString, {characters}),
+          Pure("lower", kLower, Type::kString),
+          Pure("upper", kUpper, Type::kString),
+          Pure("replace", kReplace, Type::kString,
+               {{"old", Accepts::kString}, {"new", Accepts::kString}, Number("count", -1)}),
+          Math("startswith", kStartsWith, {{"prefix", Accepts::kAffix}}),
+          Math("endswith", kEndsWith, {{"suffix", Accepts::kAffix}}),
+          Math("find", kFind, {{"sub", Accepts::kString}, Number("start", 0)}),
+          Math("isdigit", kIsDigit, {}),
+          Math("isalpha", kIsAlpha, {}),
+          Math("isspace", kIsSpace, {}),
+      });
+}
+
+void AddSimulation(Table& add) {
+  const BuiltinParameter item{"item", Accepts::kItem};
+  const BuiltinParameter amount = Number("amount", 1);
+  const BuiltinParameter priority = Number("priority", 0);
+  const BuiltinParameter period = Optional("period", Accepts::kNumberOrNone);
+  const BuiltinParameter key = Optional("key", Accepts::kKey);
   add(kNoReceiver,
       {
           Draw("random", kRandom, 0, {}),
@@ -177,7 +286,7 @@ std::vector<Builtin> MakeTable() {
            kSpawns,
            {{"rate", Accepts::kNumberOrSchedule},
             Number("until", kInfinity),
-            Optional("stream", Accepts::kLiteral)},
+            Optional("stream", Accepts::kStream)},
            kVariadic},
           Plain("delay", Form::kInstruction, kDelay, kNoResult, kBlocks, {{"t"}}),
           Wait("wait_until", kWaitUntil, kNoResult, {{"condition", Accepts::kCondition}}, "01"),
@@ -191,16 +300,8 @@ std::vector<Builtin> MakeTable() {
           Query("me", kMe, Type::kProcess, kNeedsProcess),
           Query("window", kWindow, Type::kNumber, kReadsMetrics),
           Plain("metric", Form::kMetric, kMetric, Type::kNumber, kReadsMetrics,
-                {{"name", Accepts::kFormat}}),
+                {{"name", Accepts::kString}}),
       });
-  add(Type::kList, {
-                       Change("append", kAppend, {item}),
-                       Change("insert", kInsert, {{"index"}, item}),
-                       Change("pop", kPop, {Number("index", -1)}, kItemResult),
-                       Change("remove", kRemove, {item}),
-                       Change("clear", kClear, {}),
-                       Math("index", kIndexOf, {item}),
-                   });
   add(Type::kProcess, {
                           Wait("join", kJoin, kNoResult, {}, "0"),
                           Action("interrupt", kInterrupt, {Number("cause", 0)}),
@@ -244,7 +345,6 @@ std::vector<Builtin> MakeTable() {
                         Action("add", kLevelAdd, {{"x"}}),
                         Attribute("value", kLevelValue),
                     });
-  return table;
 }
 
 std::pair<TypeKind, std::string_view> KeyOf(const Builtin& builtin) {
@@ -256,7 +356,11 @@ std::pair<TypeKind, std::string_view> KeyOf(const Builtin& builtin) {
 // Sorted by KeyOf. Never destroyed, as other threads may still be compiling at exit.
 std::span<const Builtin> AllBuiltins() {
   static const auto* const table = [] {
-    auto* sorted = new std::vector<Builtin>(MakeTable());
+    Table all;
+    AddPythonFunctions(all);
+    AddPythonMethods(all);
+    AddSimulation(all);
+    auto* sorted = new std::vector<Builtin>(std::move(all.rows));
     std::ranges::stable_sort(*sorted, {}, KeyOf);
     return sorted;
   }();
@@ -267,10 +371,25 @@ std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name) 
   return std::ranges::equal_range(AllBuiltins(), std::pair(receiver, name), {}, KeyOf);
 }
 
+bool IsShorthand(std::string_view name) {
+  constexpr std::string_view kNames[] = {"bool",
+                                         "dict",
+                                         "iter",
+                                         "repr",
+                                         "set",
+                                         "str",
+                                         "itertools.combinations",
+                                         "itertools.permutations",
+                                         "itertools.product"};
+  return std::ranges::count(kNames, name) > 0;
+}
+
 std::vector<std::string> BuiltinNames(TypeKind receiver) {
   std::vector<std::string> names;
   for (const Builtin& builtin : AllBuiltins()) {
-    if (builtin.receiver == receiver) names.emplace_back(builtin.name);
+    const bool is_internal =
+        builtin.name.starts_with('_') || builtin.name.find('[') != std::string_view::npos;
+    if (builtin.receiver == receiver && !is_internal) names.emplace_back(builtin.name);
   }
   return names;
 }
@@ -281,6 +400,7 @@ std::string Usage(const Builtin& builtin) {
   for (const BuiltinParameter& parameter : builtin.parameters) {
     const bool by_keyword = index++ >= builtin.positional || parameter.default_value;
     if (parameter.name == "stream" || parameter.name == "report") continue;
+    if (parameter.name == "name" && builtin.form == Form::kObject) continue;
     list += Text(list.empty() ? "" : ", ", parameter.name, by_keyword ? "=" : "");
   }
   return Text(builtin.name, "(", list, ")");
@@ -296,14 +416,15 @@ std::optional<Preempt> PreemptNamed(std::string_view name) {
 bool IsLazy(const Expr& expr) {
   return expr.kind == ExprKind::kGenerator ||
          (expr.builtin != nullptr && expr.builtin->form >= Form::kRange &&
-          expr.builtin->form <= Form::kZip);
+          expr.builtin->form <= Form::kEntries);
 }
 
 Expr* BuiltinArgument(const Expr& call, std::string_view parameter) {
   if (call.builtin == nullptr) return nullptr;
   const std::vector<BuiltinParameter>& parameters = call.builtin->parameters;
   const auto found = std::ranges::find(parameters, parameter, &BuiltinParameter::name);
-  return found == parameters.end() ? nullptr : FindArgument(call, found - parameters.begin(), true);
+  const auto argument = std::ranges::find(call.operands, found - parameters.begin(), &Expr::slot);
+  return argument != call.operands.end() ? *argument : nullptr;
 }
 
 }  // namespace manyrun::language

@@ -1,4 +1,4 @@
-#include "engine/language/check/constant_folding.h"
+#include "engine/language/syntax/constant_folding.h"
 
 #include <cstddef>
 #include <optional>

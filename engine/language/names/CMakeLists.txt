@@ -1,0 +1,2 @@
+manyrun_library(language_names HEADERS modules.h resolver.h
+  PUBLIC manyrun::language_types PRIVATE manyrun::language_library)

@@ -1,0 +1,1 @@
+manyrun_library(language_types PUBLIC manyrun::language_syntax absl::inlined_vector)
