@@ -8,12 +8,7 @@ import unittest
 from collections import Counter
 
 from pages import ROOT
-from results import ResultTest, mean, run
-
-
-def erlang_loss(servers, load):
-    terms = [load**k / math.factorial(k) for k in range(servers + 1)]
-    return terms[-1] / sum(terms)
+from results import ResultTest, erlang_loss, mean, run
 
 
 def final_sizes(susceptible, pupils, r0):
@@ -80,8 +75,8 @@ class ExamplesTest(ResultTest):
         for line in self.scenarios:
             rate = mean(line, "parts_per_hour")
             self.assertLess(rate, 60 * 60 / (60 + 8))  # The slowest machine, when it is up.
-            for i, cycle in enumerate([0.9, 1.0, 0.8]):
-                busy = mean(line, f"machine[{i}].busy.mean")
+            for machine, cycle in ("saw", 0.9), ("lathe", 1.0), ("polisher", 0.8):
+                busy = mean(line, f"{machine}.station.busy.mean")
                 self.assertAlmostEqual(busy, rate / 60 * cycle, delta=0.01)
         # The slowest machine is in the middle, so it needs a buffer on each side.
         self.assertIn(self.result["selection"]["winner"], ("first_buffer=15", "first_buffer=21"))
@@ -128,6 +123,8 @@ class ExamplesTest(ResultTest):
         two_crews, three_crews = self.scenarios  # With three, no task waits for one.
         days = [longest_path() for _ in range(10_000)]
         self.assert_mean(three_crews, "days", statistics.mean(days), statistics.stdev(days) / 100)
+        # The mean of a PERT time is (low + 4 * mode + high) / 6.
+        self.assert_mean(two_crews, "done_by[frame]", (8 + 40 + 20) / 6 + (12 + 60 + 25) / 6)
         self.assertGreater(mean(two_crews, "late"), mean(three_crews, "late"))
 
     def test_webservice(self):

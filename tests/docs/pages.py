@@ -36,9 +36,9 @@ class Block:
 
     @property
     def is_model(self):
-        starts = re.search(r"^(spawn|arrivals)\(", self.text, re.MULTILINE)
-        imports = re.search(r"^(import|from) ", self.text, re.MULTILINE)
-        return self.language == "python" and starts and not imports
+        starts = re.search(r"\b(spawn|arrivals)\(|^# \w+\.sim$", self.text, re.MULTILINE)
+        is_script = re.search(r"^import manyrun|\bmanyrun\.\w+\(", self.text, re.MULTILINE)
+        return self.language == "python" and starts and not is_script
 
     @property
     def commands(self):

@@ -5,7 +5,7 @@ import re
 import unittest
 
 import pages
-from results import ResultTest, run
+from results import ResultTest, erlang_loss, run
 
 UNTIL = 20_000
 DEVELOPER_PAGES = [pages.ROOT / "CONTRIBUTING.md", pages.ROOT / "engine/language/ir/README.md"]
@@ -20,8 +20,14 @@ KNOWN = [
     ("def share_lost", "customer.started", 0.3 * UNTIL),
     ("class Order", "lateness.count", 0.45 * UNTIL),
     ("def faults", "parts", UNTIL * (1 - 2.5 / 30) / 5),
-    ("def repair", "crew.busy.mean", (0.1 + 0.3) * 2),
+    ("def repair(priority)", "crew.busy.mean", (0.1 + 0.3) * 2),
     ("def bottleneck_load", "bottleneck_load", 0.8),
+    ("def idle", "idle[saw]", 1 - 0.6),
+    ("def build", "line.busy.mean", 0.5 * (3 + 1 + 1)),
+    ("# hospital.sim", "empty_beds[Medical]", 20 - 16 * (1 - erlang_loss(20, 16))),
+    ("# hospital.sim", "empty_beds[Rehab]", 6 - 0.4 * 10),
+    # With a finite source, k machines are down with the weight k! times their loads, 0.2 and 0.1.
+    ("# shop.sim", "fitter.utilization", 1 - 1 / (1 + 0.2 + 0.1 + 2 * 0.2 * 0.1)),
 ]
 
 

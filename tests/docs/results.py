@@ -22,6 +22,11 @@ def mean(scenario, name):
     return scenario["metrics"][name]["mean"]
 
 
+def erlang_loss(servers, load):
+    terms = [load**k / math.factorial(k) for k in range(servers + 1)]
+    return terms[-1] / sum(terms)
+
+
 class ResultTest(unittest.TestCase):
     def assert_mean(self, scenario, name, wanted, their_error=0):
         """`their_error` is the standard error of `wanted`, if that is an estimate too."""
