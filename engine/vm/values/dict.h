@@ -50,9 +50,10 @@ DictEntry* FindEntryByHash(ValueContext& context, const Cell& dict, Value key);
 // Null if the key is missing. Fails the model if it cannot be a key.
 inline DictEntry* FindEntry(ValueContext& context, const Cell& dict, Value key) {
   if (dict.dict.mask == 0) {
-    for (DictEntry& entry : AllEntriesOf(dict)) {
-      if (entry.key.SameAs(key)) return &entry;
-    }
+    // Which key is wanted is often random, so this does not stop early, and has no branch on it.
+    DictEntry* found = nullptr;
+    for (DictEntry& entry : AllEntriesOf(dict)) found = entry.key.SameAs(key) ? &entry : found;
+    if (found != nullptr) return found;
   }
   return FindEntryByHash(context, dict, key);
 }
