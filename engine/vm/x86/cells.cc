@@ -1,10 +1,11 @@
-// The usual case of making, reading and changing lists, tuples and records.
+// The usual case of making, reading and changing lists, tuples, records and dicts.
 
 #include <bit>
 #include <cstddef>
 #include <optional>
 
 #include "engine/vm/values/cell.h"
+#include "engine/vm/values/dict.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -92,6 +93,27 @@ Mem Translator::ItemOf(const Gp& list, int32_t position) {
   constant ? as_.jb(SlowPath()) : as_.jae(SlowPath());
   as_.mov(rax, ItemsOf(list));
   return qword_ptr(rax, place, 3);
+}
+
+// As FindEntry, for a key that is the very same value.
+Mem Translator::ValueInSmallDict(const Gp& dict, const Gp& key) {
+  as_.mov(edx, dword_ptr(dict, offsetof(Cell, dict) + offsetof(DictState, mask)));
+  as_.test(edx, edx);
+  as_.jnz(SlowPath());
+  as_.mov(eax, SizeOf(dict));
+  as_.shl(rax, 3);
+  as_.jz(SlowPath());
+  as_.add(rax, ItemsOf(dict));
+  const Label next = as_.newLabel();
+  as_.bind(next);
+  as_.sub(rax, sizeof(DictEntry));
+  as_.cmp(key, qword_ptr(rax, offsetof(DictEntry, key)));
+  as_.cmove(rdx, rax);
+  as_.cmp(rax, ItemsOf(dict));
+  as_.jne(next);
+  as_.test(rdx, rdx);
+  as_.jz(SlowPath());
+  return qword_ptr(rdx, offsetof(DictEntry, value));
 }
 
 }  // namespace manyrun::vm::x86

@@ -75,6 +75,8 @@ void Translator::Compute(int32_t position) {
       return Load(position, instruction.to, FieldOf(NotNone(a), b));
     case kGetItem:
       return Load(position, instruction.to, ItemOf(cache_.Pointer(a), position));
+    case kDictGet:
+      return Load(position, instruction.to, ValueInSmallDict(cache_.Pointer(a), cache_.Bits(b)));
     case kSetField:
       return Store(FieldOf(Unwatched(NotNone(a)), b), instruction.c);
     case kSetItem:

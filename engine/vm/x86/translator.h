@@ -105,6 +105,7 @@ class Translator {
   Gp Unwatched(const Gp& cell);
   Mem FieldOf(const Gp& cell, int32_t index);
   Mem ItemOf(const Gp& list, int32_t position);
+  Mem ValueInSmallDict(const Gp& dict, const Gp& key);
 
   // draws.cc
   void Draw(const Instruction& instruction);
