@@ -179,6 +179,7 @@ struct RecordType {
 // The members of an IntEnum are plain numbers. This gives their names back, for a dict's keys.
 struct NumberNames {
   std::vector<std::pair<double, std::string>> members;
+  std::vector<int32_t> of_items;  // For keys that are tuples: each is in Program::int_enums, or -1.
 };
 
 // A top-level variable from which objects can take their names.

@@ -84,17 +84,30 @@ ValueId LowerTuple(Context& context, const Expr& expr) {
   return tuple;
 }
 
+// Where Program::int_enums has the names of such keys, or -1 if they have none.
+int32_t NamesOfKeys(ModelContext& model, TypeId key) {
+  const auto of_number = [&](TypeId type) {
+    const std::span<Class* const> enums = model.types.classes(type);
+    return model.types.kind(type) == TypeKind::kNumber && enums.size() == 1
+               ? model.int_enums.at(enums[0])
+               : -1;
+  };
+  if (!model.types.IsFixedTuple(key)) return of_number(key);
+  NumberNames names;
+  std::ranges::transform(model.types.parts(key), std::back_inserter(names.of_items), of_number);
+  if (std::ranges::count(names.of_items, -1) == std::ssize(names.of_items)) return -1;
+  std::vector<NumberNames>& all = model.module.program().int_enums;
+  all.push_back(std::move(names));
+  return static_cast<int32_t>(all.size() - 1);
+}
+
 ValueId LowerHashTable(Context& context, const Expr& expr) {
-  const TypeTable& types = context.model.types;
   const bool is_dict = context.KindOf(expr) == TypeKind::kDict;
-  const TypeId key = types.parts(expr.type)[kKeyPart];
-  const bool has_named_keys =
-      types.kind(key) == TypeKind::kNumber && types.classes(key).size() == 1;
+  const int32_t key_names =
+      NamesOfKeys(context.model, context.model.types.parts(expr.type)[kKeyPart]);
   const ValueId table = context.code.Emit(
       Opcode::kNewDict, expr.span, {},
-      {.immediates = {is_dict ? kDictShape : kSetShape,
-                      has_named_keys ? context.model.int_enums.at(types.classes(key)[0]) : -1},
-       .type = ir::kCell});
+      {.immediates = {is_dict ? kDictShape : kSetShape, key_names}, .type = ir::kCell});
   const auto add_entries = [&](const std::vector<Expr*>& parts) {
     for (size_t i = 0; i < parts.size(); i += 2) {
       context.code.Emit(

@@ -19,19 +19,34 @@ bool IsControl(char32_t c) {
   return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029;
 }
 
-bool AppendKeyPart(const Program& program, Value key, std::string& name);
+// `names` is an index into Program::int_enums, or -1.
+bool AppendKeyPart(const Program& program, Value key, int32_t names, std::string& name);
+
+// Null unless the key is a member of that IntEnum.
+const std::string* NameOfMember(const Program& program, Value key, int32_t names) {
+  if (names < 0 || !key.is_number()) return nullptr;
+  const auto& members = program.int_enums[names].members;
+  const auto found =
+      std::ranges::find(members, key.number(), [](const auto& m) { return m.first; });
+  return found != members.end() ? &found->second : nullptr;
+}
 
 // It stops once the name is too long, which bounds the depth of its recursion too.
-bool AppendItems(const Program& program, const Cell& tuple, std::string& name) {
+bool AppendItems(const Program& program, const Cell& tuple, int32_t names, std::string& name) {
+  const std::span<const int32_t> of_items =
+      names >= 0 ? program.int_enums[names].of_items : std::span<const int32_t>();
   for (size_t i = 0; i < tuple.size && name.size() <= kMaxNameBytes; ++i) {
     if (i > 0) name += ',';
-    if (!AppendKeyPart(program, tuple.items[i], name)) return false;
+    if (!AppendKeyPart(program, tuple.items[i], i < of_items.size() ? of_items[i] : -1, name))
+      return false;
   }
   return true;
 }
 
-bool AppendKeyPart(const Program& program, Value key, std::string& name) {
-  if (key.is_number()) {
+bool AppendKeyPart(const Program& program, Value key, int32_t names, std::string& name) {
+  if (const std::string* const member = NameOfMember(program, key, names)) {
+    name += *member;
+  } else if (key.is_number()) {
     name += Show(key.number());
   } else if (key.Is(Value::Kind::kString)) {
     const std::string_view text = TextOf(key);
@@ -39,24 +54,15 @@ bool AppendKeyPart(const Program& program, Value key, std::string& name) {
   } else if (key.Is(Value::Kind::kNone)) {
     name += "None";
   } else if (EnumOf(program, key) != nullptr) {
-    return AppendKeyPart(program, key.pointer<Cell>()->items[0], name);
+    return AppendKeyPart(program, key.pointer<Cell>()->items[0], -1, name);
   } else if (key.Is(Value::Kind::kCell) && key.pointer<Cell>()->shape == kTupleShape) {
     name += '(';
-    if (!AppendItems(program, *key.pointer<Cell>(), name)) return false;
+    if (!AppendItems(program, *key.pointer<Cell>(), names, name)) return false;
     name += ')';
   } else {
     return false;
   }
   return true;
-}
-
-// Null unless the key is a member of the dict's IntEnum.
-const std::string* NameOfMember(const Program& program, const Cell& dict, Value key) {
-  if (dict.dict.key_names < 0 || !key.is_number()) return nullptr;
-  const auto& members = program.int_enums[dict.dict.key_names].members;
-  const auto found =
-      std::ranges::find(members, key.number(), [](const auto& m) { return m.first; });
-  return found != members.end() ? &found->second : nullptr;
 }
 
 }  // namespace
@@ -102,11 +108,10 @@ std::string QuotedName(std::string_view name) {
 
 bool AppendKey(const Program& program, const Cell& dict, Value key, std::string& name) {
   name += '[';
-  if (const std::string* const member = NameOfMember(program, dict, key)) {
-    name += *member;
-  } else if (key.Is(Value::Kind::kCell) && key.pointer<Cell>()->shape == kTupleShape) {
-    if (!AppendItems(program, *key.pointer<Cell>(), name)) return false;
-  } else if (!AppendKeyPart(program, key, name)) {
+  const int32_t names = dict.dict.key_names;
+  if (key.Is(Value::Kind::kCell) && key.pointer<Cell>()->shape == kTupleShape) {
+    if (!AppendItems(program, *key.pointer<Cell>(), names, name)) return false;
+  } else if (!AppendKeyPart(program, key, names, name)) {
     return false;
   }
   name += ']';
