@@ -69,7 +69,7 @@ class Process:
     def alive(self) -> bool:
         """Whether it has not yet ended."""
 
-    def join(self, *, timeout: float = ...) -> None:
+    def join(self, *, timeout: float | None = None) -> None:
         """Blocks until it has ended."""
 
     def interrupt(self, cause: float = 0) -> None:
@@ -91,10 +91,10 @@ def arrivals(
 def delay(t: float) -> None:
     """Blocks for `t` units of time. `delay(inf)` lasts until an interrupt."""
 
-def wait_until(condition: Callable[[], object], *, timeout: float = ...) -> None:
+def wait_until(condition: Callable[[], object], *, timeout: float | None = None) -> None:
     """Blocks until the condition is true. It may not read the time, draw or change anything."""
 
-def join_any(processes: Iterable[Process], *, timeout: float = ...) -> Process:
+def join_any(processes: Iterable[Process], *, timeout: float | None = None) -> Process:
     """Blocks until one of the processes has ended, and returns that one."""
 
 def now() -> float:
@@ -160,11 +160,18 @@ class Resource:
         name: str | None = None,
     ) -> None: ...
     def use(
-        self, duration: float, amount: float = 1, priority: float = 0, *, timeout: float = ...
+        self,
+        duration: float,
+        amount: float = 1,
+        priority: float = 0,
+        *,
+        timeout: float | None = None,
     ) -> float:
         """Seizes, works for `duration`, and releases. Returns the time waited."""
 
-    def seize(self, amount: float = 1, priority: float = 0, *, timeout: float = ...) -> _Waited:
+    def seize(
+        self, amount: float = 1, priority: float = 0, *, timeout: float | None = None
+    ) -> _Waited:
         """Waits for units and takes them. Returns the time waited. A `with` releases them."""
 
     def release(self, amount: float = 1) -> None:
@@ -210,7 +217,7 @@ def seize_any(
     priority: float = 0,
     after: Iterable[float] | None = None,
     *,
-    timeout: float = ...,
+    timeout: float | None = None,
 ) -> _Seized:
     """Takes a unit of whichever resource can give one first, and returns that resource.
 
@@ -228,10 +235,10 @@ class Container:
         report: bool = True,
         name: str | None = None,
     ) -> None: ...
-    def put(self, amount: float, *, timeout: float = ...) -> None:
+    def put(self, amount: float, *, timeout: float | None = None) -> None:
         """Waits until there is room for the whole amount, and adds it."""
 
-    def get(self, amount: float, *, timeout: float = ...) -> None:
+    def get(self, amount: float, *, timeout: float | None = None) -> None:
         """Waits until the whole amount is there, and takes it."""
 
     @property
@@ -244,7 +251,7 @@ class Store(Generic[_Item]):
     def __init__(
         self, capacity: float = ..., *, report: bool = True, name: str | None = None
     ) -> None: ...
-    def put(self, item: _Item, priority: float = 0, *, timeout: float = ...) -> None:
+    def put(self, item: _Item, priority: float = 0, *, timeout: float | None = None) -> None:
         """Waits for room, and adds the item. Items leave by priority, and then in order."""
 
     def get(
@@ -252,7 +259,7 @@ class Store(Generic[_Item]):
         where: Callable[[_Item], object] | None = None,
         key: Callable[[_Item], Any] | None = None,
         *,
-        timeout: float = ...,
+        timeout: float | None = None,
     ) -> _Item:
         """Waits for an item that passes `where`, and takes the one with the smallest `key`."""
 
@@ -268,7 +275,7 @@ class Signal:
     """Something that processes can wait for."""
 
     def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
-    def wait(self, *, timeout: float = ...) -> float:
+    def wait(self, *, timeout: float | None = None) -> float:
         """Blocks until the next `fire`, and returns its value."""
 
     def fire(self, value: float = 0) -> None:
