@@ -26,35 +26,49 @@ bool Uses(std::string_view model, std::string_view opcode) {
   return BytecodeOf(model).find(opcode) != std::string::npos;
 }
 
-// But for those that are meant not to compile.
-std::vector<std::string> ShippedModels() {
-  std::vector<std::string> models;
+struct Shipped {
+  std::vector<std::string> models;  // But for those that are meant not to compile.
+  CompileOptions options;           // With the modules that they import.
+};
+
+Shipped LoadShipped() {
+  Shipped shipped;
   for (const char* folder : {MANYRUN_SOURCE_DIR "/bench", MANYRUN_SOURCE_DIR "/tests/cases"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       if (entry.path().extension() != ".sim") continue;
       std::ifstream file(entry.path());
       const std::string model(std::istreambuf_iterator<char>(file), {});
-      if (model.find("# fails: 2") == std::string::npos) models.push_back(model);
+      if (model.starts_with("# module\n")) {
+        shipped.options.modules.push_back({entry.path().stem(), model});
+      } else if (model.find("# fails: 2") == std::string::npos) {
+        shipped.models.push_back(model);
+      }
     }
   }
-  std::ranges::sort(models);
-  return models;
+  std::ranges::sort(shipped.models);
+  shipped.options.verifies_each_pass = true;
+  return shipped;
 }
 
 TEST(Compiler, ShippedModelsCompileWithNoChecksOfAssignment) {
-  const std::vector<std::string> models = ShippedModels();
+  const auto [models, options] = LoadShipped();
   EXPECT_GT(models.size(), 30);
-  for (const std::string& model : models) EXPECT_FALSE(Uses(model, "CheckAssigned")) << model;
+  for (const std::string& model : models) {
+    const Compilation compilation = Compile(model, options);
+    ASSERT_NE(compilation.program, nullptr) << compilation.errors[0].message << "\n" << model;
+    EXPECT_EQ(Disassemble(*compilation.program).find("CheckAssigned"), std::string::npos) << model;
+  }
 }
 
 TEST(Compiler, DamagedModelsGetAProgramOrAnErrorWithAPlace) {
   std::mt19937 random(1);
-  for (const std::string& whole : ShippedModels()) {
+  const auto [models, options] = LoadShipped();
+  for (const std::string& whole : models) {
     for (int trial = 0; trial < 30; ++trial) {
       std::string model = whole;
       model.replace(random() % model.size(), random() % 8,
                     whole.substr(random() % whole.size(), random() % 8));
-      const Compilation compilation = Compile(model);
+      const Compilation compilation = Compile(model, options);
       EXPECT_NE(compilation.program != nullptr, !compilation.errors.empty()) << model;
       for (const Diagnostic& error : compilation.errors) {
         EXPECT_GT(error.span.column, 0) << model;
