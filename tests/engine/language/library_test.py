@@ -43,6 +43,9 @@ ours = {
 class Dict(collections.defaultdict):
     _pop = dict.pop
 
+    def _get(self, key):
+        return dict(self)[key]  # It never calls the factory.
+
     def _last_key(self):
         return next(reversed(self))
 
@@ -131,7 +134,9 @@ class LibraryTest(unittest.TestCase):
             ]:
                 self.same_method("dict", name, Dict(None, d), dict(d), *arguments)
             self.assertEqual(list(core.dict_union(d, e).items()), list((d | e).items()))
-            self.assertEqual(core._default_item(Dict(int, d), n), d.get(n, 0))
+            counts = Dict(int, d)
+            self.assertEqual((core._peek_item(counts, n), counts), (d.get(n, 0), d))
+            self.assertEqual((core._default_item(counts, n), counts), (d.get(n, 0), {n: 0} | d))
             self.assertEqual(core._dict_fromkeys(a, n), dict.fromkeys(a, n))
             self.assertEqual(ours["collections"].deque(a, 3), collections.deque(a, 3))
             self.same_method("set", "discard", set(a), set(a), n)
