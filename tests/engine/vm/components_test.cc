@@ -1,0 +1,282 @@
+// Classes and function values in a simulation: as processes, with objects of their own, and with
+// the special methods that the VM calls.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "tests/engine/vm/deadlock/deadlock_of.h"
+#include "tests/engine/vm/run_model.h"
+
+namespace manyrun {
+namespace {
+
+using testing::Field;
+
+TEST(Components, HaveTheirOwnResourcesAndMetrics) {
+  RunModel(R"(
+class Ward:
+    def __init__(self, beds):
+        self.beds = Resource(beds)
+        self.stay = Tally()
+    def patient(self):
+        self.beds.use(4)
+        self.stay.observe(age())
+wards = {name: Ward(n) for name, n in [("North", 2), ("South", 1)]}
+for ward in wards.values():
+    spawn(ward.patient)
+    spawn(ward.patient))")
+      .ExpectMetrics({{"wards[North].beds.utilization", 0.5},
+                      {"wards[South].beds.utilization", 1},
+                      {"wards[North].stay.mean", 4},
+                      {"wards[South].stay.mean", 6},
+                      {"Ward.patient.time.mean", 5}});
+}
+
+TEST(Components, MayBlockInConstructorsPropertiesAndSuper) {
+  RunModel(R"(
+class Part:
+    def __init__(self):
+        delay(1)
+        self.begun = now()
+    @property
+    def tested(self):
+        delay(2)
+        return now()
+class Gear(Part):
+    def __init__(self):
+        super().__init__()
+        delay(1)
+def make():
+    gears = [Gear() for _ in range(2)]
+    tested = {gear.begun: gear.tested for gear in gears}
+    print(tested)
+spawn(make))")
+      .ExpectLog("8 {1: 6, 3: 8}");
+}
+
+TEST(Components, OfMixedClassesAreSpawnedWithTheirOwnDefaults) {
+  const ModelRun run = RunModel(R"(
+class Van:
+    def __init__(self): self.dock = Resource(1)
+    def go(self, time=1, load="box"):
+        self.dock.use(time)
+        print(load)
+class Truck(Van):
+    def go(self, time=2, load="crate"): super().go(time, load)
+fleet = {"a": Van(), "b": Truck()}
+for vehicle in fleet.values(): spawn(vehicle.go)
+spawn(fleet["b"].go, load="log"))");
+  run.ExpectLog("1 box | 2 crate | 4 log");
+  EXPECT_THAT(run.trace, testing::Contains(testing::AllOf(
+                             Field(&TraceEvent::time, 2), Field(&TraceEvent::function, "Truck.go"),
+                             Field(&TraceEvent::line, 4),
+                             Field(&TraceEvent::text, "gets 1 of fleet[b].dock"))));
+}
+
+TEST(Components, ArriveAsMethodsClosuresAndLambdas) {
+  const ModelRun run = RunModel(R"(
+class Door:
+    def __init__(self): self.came = Counter()
+    def enter(self): self.came.add()
+def adder(door, n):
+    def add(): door.came.add(n)
+    return add
+doors = [Door() for _ in range(3)]
+for f in [doors[0].enter, adder(doors[1], 2), lambda: doors[2].came.add(3)]:
+    arrivals(f, rate=1))",
+                                {.until = 50});
+  for (const auto& [door, process, each] : {std::tuple{"doors[0].came", "Door.enter.started", 1},
+                                            {"doors[1].came", "adder.<locals>.add.started", 2},
+                                            {"doors[2].came", "<lambda>.started", 3}}) {
+    EXPECT_GT(run[process], 0);
+    EXPECT_EQ(run[door], each * run[process]);
+  }
+}
+
+TEST(Components, MayBlockInALoopOverADict) {
+  const std::string model = R"(
+stops = {"b": 1, "a": 2}
+def tour():
+    for stop, time in stops.items():
+        delay(time)
+        print(stop)
+spawn(tour)
+)";
+  RunModel(model).ExpectLog("1 b | 3 a");
+  RunModel(model + "spawn(lambda: stops.update({'c': 1}))").ExpectError(3, "changed size");
+}
+
+TEST(Components, AreNamedInADeadlock) {
+  ExpectDeadlock(R"(
+class Site:
+    def __init__(self): self.crane = Resource(1)
+    def job(self, other):
+        with self.crane.seize():
+            delay(1)
+            self.borrow(other)
+    def borrow(self, other): other.crane.use(1)
+class Port(Site):
+    def borrow(self, other): other.crane.use(2)
+sites = {"N": Site(), "S": Port()}
+spawn(sites["N"].job, sites["S"])
+spawn(sites["S"].job, sites["N"]))",
+                 "1: `Site.job` (line 7) holds `sites[N].crane` and waits for `sites[S].crane`; "
+                 "`Site.job` (line 9) holds `sites[S].crane` and waits for `sites[N].crane`");
+}
+
+TEST(Components, AreNotDeadlockedIfAFunctionValueWillWakeThem) {
+  const std::string model = R"(
+class Player:
+    def __init__(self): self.box = Store()
+    def play(self, other): other.box.put(self.box.get() + 1)
+    def serve(self): self.box.put(1)
+a = Player()
+b = Player()
+spawn(a.play, b)
+spawn(b.play, a)
+)";
+  EXPECT_EQ(WhenOf(model), "0");
+  ExpectNoDeadlock(model + R"(
+tasks = [a.serve, lambda: None]
+def later():
+    delay(1000)
+    for task in tasks: task()
+spawn(later))");
+}
+
+TEST(ObjectsMadeDuringARun, CountOnlyWhileTheyLive) {
+  // Only the outer store's items lead to the inner store, and to the list in that.
+  constexpr std::string_view kModel = R"(
+def fill():
+    inner = Store()
+    inner.put(["ab" * 2])
+    outer = Store()
+    outer.put(inner)
+    return outer
+class Patient:
+    def __init__(self):
+        self.box = Store()
+        self.box.put(self)
+def main():
+    outer = fill()
+    for i in range(1000): Patient()
+    items = outer.get().get()
+    print(items)
+spawn(main))";
+  RunModel(kModel, {.limits = {.objects = 10}}).ExpectLog("0 ['abab']");
+  RunModel(kModel, {.limits = {.objects = 2}}).ExpectError(9, "more than the limit of 2 objects");
+}
+
+TEST(ObjectsMadeDuringARun, LiveWhileAProcessWaitsForThem) {
+  constexpr std::string_view kModel = R"(
+bell = None
+def wait():
+    try: bell.wait(timeout=5)
+    except Timeout: print("gave up")
+def replace():
+    global bell
+    for i in range(3):
+        bell = Signal()
+        spawn(wait)
+        delay(1)
+spawn(replace))";
+  RunModel(kModel, {.limits = {.objects = 3}}).ExpectLog("5 gave up | 6 gave up | 7 gave up");
+  RunModel(kModel, {.limits = {.objects = 2}}).ExpectError(8, "more than the limit of 2 objects");
+}
+
+TEST(ObjectsMadeDuringARun, MayFollowAScheduleAndHaveANameButNoMetrics) {
+  const ModelRun run = RunModel(R"(
+def visit():
+    shifts = Schedule([0, 1], step=4)
+    for i in range(100): Resource(shifts)
+    desk = Resource(shifts, name="desk".upper())
+    desk.use(2)
+    print(desk)
+spawn(visit))",
+                                {.limits = {.objects = 5}});
+  run.ExpectLog("6 DESK");
+  EXPECT_FALSE(run.metrics.contains("DESK.utilization"));
+}
+
+TEST(ObjectsMadeDuringARun, CannotBeMetricObjects) {
+  for (const std::string type : {"Counter", "Tally", "Level"}) {
+    RunModel("def late(): " + type + "()\nspawn(late)")
+        .ExpectError(1, "a " + type + " cannot be made during a run");
+  }
+}
+
+TEST(SpecialMethods, OrderAndPrintObjectsWhileGarbageIsCollected) {
+  RunModel(R"(
+class Job:
+    def __init__(self, due): self.due = due
+    def __lt__(self, other):
+        garbage = [str(i) for i in range(3000)]
+        return self.due + len(garbage) < other.due + 3000
+    def __repr__(self): return f"j{self.due}"
+store = Store()
+def main():
+    jobs = [Job(3), Job(1), Job(2)]
+    for job in jobs: store.put(job)
+    first = store.get(key=lambda job: job)
+    print(sorted(jobs), jobs, first)
+spawn(main))")
+      .ExpectLog("0 [j1, j2, j3] [j3, j1, j2] j1");
+}
+
+TEST(SpecialMethods, FailWithTheirCallerShown) {
+  const auto run = [](const std::string& body) {
+    return RunModel("class Job:\n    def __lt__(self, other):\n        " + body +
+                        "\ndef main(): return sorted([Job(), Job()])\nspawn(main)",
+                    {.limits = {.steps_per_instant = 5'000'000}});
+  };
+  const ModelRun divided = run("return 1 / len([]) > 0");
+  ASSERT_TRUE(divided.ExpectError(3, "division by zero").error);
+  EXPECT_EQ(divided.error->calls.front().function, "Job.__lt__");
+  EXPECT_EQ(divided.error->calls.back().function, "main");
+  run("while True: pass").ExpectError(3, "time does not advance");
+  run("return [self] < [other]").ExpectError(3, "`Job.__lt__` are nested more than 200 deep");
+  run("return delay(1) is None").ExpectError(3, "can block");
+}
+
+TEST(Limits, ALongChainSurvivesCollectionsOfCyclicGarbage) {
+  RunModel(R"(
+class Link:
+    def __init__(self, next): self.next = next
+def main():
+    head = None
+    for i in range(1000000): head = Link(head)
+    for i in range(1000000):
+        ring = Link(None)
+        ring.next = Link(ring)
+    length = 0
+    while head:
+        length += 1
+        head = head.next
+    print(length)
+spawn(main))")
+      .ExpectLog("0 1000000");
+}
+
+TEST(Limits, AreModelErrorsForHugeValues) {
+  const std::string chains = R"(
+from dataclasses import dataclass
+@dataclass(frozen=True)
+class Link:
+    next: "Link | None"
+a = b = None
+for i in range(2000): a, b = Link(a), Link(b)
+)";
+  for (const char* use : {"x = a == b", "x = {a}", "x = str(a)"}) {
+    RunModel(chains + use).ExpectError(7, "nested more than 1000 deep");
+  }
+  for (const char* use : {"while True: s += s", "s *= 1e15", "s = s.replace('a', s)"}) {
+    RunModel(std::string("s = 'a' * 2000\n") + use).ExpectError(2, "limit of 1000000 bytes");
+  }
+}
+
+}  // namespace
+}  // namespace manyrun
