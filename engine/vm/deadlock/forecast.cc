@@ -224,6 +224,11 @@ class Forecaster::Walk {
     const Opcode opcode = step.instruction->opcode;
     if (continuation_.point->outline.terms[step.a].kind == Term::Kind::kNewCell) return;
     const auto change = [&](const Cell* cell) {
+      if (opcode == kDictSet && cell != nullptr && cell->shape == kDictShape) {
+        if (const std::optional<int64_t> entry = KnownEntry(*cell, reader_.Read(step.b))) {
+          return Store({Change::Kind::kList, cell, *entry}, step.c, &cell->items[*entry]);
+        }
+      }
       if (opcode != kSetItem && opcode != kSetField) {
         const bool shrinks = opcode == kPop || opcode == kRemove || opcode == kClear ||
                              opcode == kDeleteSlice || opcode == kDictPop || opcode == kDictClear;
@@ -313,10 +318,11 @@ void Forecaster::Follow(const Continuation& continuation, int32_t cause, Effects
       return effect.change.address != nullptr;
     });
   };
+  const auto trust = forecast != nullptr ? TermReader::Trust::kStructure
+                                         : TermReader::Trust::kStructureAndAttributes;
   const auto follow = [&](const Continuation& process) {
     const Outline& outline = process.point->outline;
-    const TermReader reader(vm_, outline, process.inputs, TermReader::Trust::kStructure,
-                            may_change);
+    const TermReader reader(vm_, outline, process.inputs, trust, may_change);
     Walk walk(*this, process, reader, cause, effects, forecast);
     if (outline.steps.empty()) {
       if (forecast != nullptr) walk.DoAnything();

@@ -239,7 +239,7 @@ class Outliner {
       }
     } else if (SetsVariable(opcode) || ChangesList(opcode)) {
       const bool has_conditions = image_.Uses(kWaitUntil);
-      if (has_conditions && (SetsVariable(opcode) || opcode == kSetItem)) {
+      if (has_conditions && (SetsVariable(opcode) || opcode == kSetItem || opcode == kDictSet)) {
         step.b = value(2);
         step.c = value(3);
       }
@@ -280,6 +280,7 @@ class Outliner {
     switch (const Opcode opcode = instruction.opcode) {
       case kMove:
       case kStartList:
+      case kStartDict:
         return In(instruction.a);
       case kAdd:
       case kSubtract:
@@ -287,11 +288,14 @@ class Outliner {
       case kFloorDivide:
       case kModulo:
       case kGetItem:
+      case kDictGet:
         return table_.Operation(opcode, In(instruction.a), In(instruction.b));
       case kGetField:
         return table_.Operation(opcode, In(instruction.a), instruction.b);
       case kForList:
         return table_.Operation(kGetItem, In(instruction.a));
+      case kDictValue:
+        return table_.Operation(kDictGet, In(instruction.a));
 #define MANYRUN_CASE(name, Type, getter) case k##name:
         MANYRUN_PROPERTIES(MANYRUN_CASE)
 #undef MANYRUN_CASE

@@ -5,6 +5,7 @@
 
 #include "engine/vm/execute/query_instructions.h"
 #include "engine/vm/values/arithmetic.h"
+#include "engine/vm/values/dict.h"
 
 namespace manyrun::vm::deadlock {
 namespace {
@@ -30,6 +31,15 @@ std::optional<int64_t> KnownIndex(const Cell& list, std::optional<double> index)
   const double position = *index < 0 ? *index + list.size : *index;
   if (position < 0 || position >= list.size) return std::nullopt;
   return static_cast<int64_t>(position);
+}
+
+std::optional<int64_t> KnownEntry(const Cell& dict, const Values& key) {
+  // Hashing could run the model's code, so this only looks through a small dict.
+  if (key.size() != 1 || AllEntriesOf(dict).size() > kMaxValues) return std::nullopt;
+  for (const DictEntry& entry : EntriesOf(dict)) {
+    if (entry.key.SameAs(key.front())) return PartOf(dict, entry);
+  }
+  return std::nullopt;
 }
 
 Values TermReader::Read(TermId id) const {
@@ -118,29 +128,36 @@ Values TermReader::Property(Opcode opcode, Value object) const {
   }
 }
 
-// Evaluates a GetItem, GetField or Length.
+// Evaluates a GetItem, GetField, DictGet or Length.
 Values TermReader::Part(const Term& term, const Cell& cell) const {
-  if (cell.is_dict_or_set()) return {};  // From a term that merges the items of a mixed tuple.
+  const bool is_dict = term.opcode == Opcode::kDictGet;
+  // A term that merges the items of a mixed tuple may give a cell of another shape.
+  if (is_dict ? cell.shape != kDictShape || cell.dict.count == 0 : cell.is_dict_or_set()) return {};
   std::optional<int64_t> position;
+  if (is_dict) position = KnownEntry(cell, Read(term.b));
   if (term.opcode == Opcode::kGetField) position = KnownIndex(cell, term.b);
   if (term.opcode == Opcode::kGetItem) position = KnownIndex(cell, Number(term.b));
   const bool is_length = term.opcode == Opcode::kLength;
 
   if ((cell.watchers & Cell::kFrozen) == 0 && cell.shape != kTupleShape) {
-    const bool is_list = cell.shape == kListShape;
-    if (trust_ == Trust::kStructure) {
+    const bool is_list = cell.shape == kListShape || is_dict;
+    if (trust_ != Trust::kAll) {
       if (cell.size == 0) return {};
-      const Value item = cell.items[position.value_or(0)];
+      const int64_t first = is_dict ? PartOf(cell, EntriesOf(cell).front()) : 0;
+      const Value item = cell.items[position.value_or(first)];
       if (item.is_number() || item.Is(Value::Kind::kString)) return {};
-      if (!is_list && vm_.image.Uses(Opcode::kSetField)) return {};
+      if (!is_list && trust_ == Trust::kStructure && vm_.image.Uses(Opcode::kSetField)) return {};
     }
     const int64_t part = is_length ? Conditions::kLength : position.value_or(Conditions::kAnyItem);
     if (may_change_({is_list ? Change::Kind::kList : Change::Kind::kField, &cell, part})) return {};
   }
   if (is_length) return Known(cell.size);
   if (position) return Known(cell.items[*position]);
-  if (cell.size > kMaxValues) return {};
-  return {cell.span().begin(), cell.span().end()};
+  if ((is_dict ? AllEntriesOf(cell).size() : cell.size) > kMaxValues) return {};
+  if (!is_dict) return {cell.span().begin(), cell.span().end()};
+  Values values;
+  for (const DictEntry& entry : EntriesOf(cell)) values.push_back(entry.value);
+  return values;
 }
 
 std::optional<bool> TermReader::Jumps(const OutlineStep& step) const {

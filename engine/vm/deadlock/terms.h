@@ -29,6 +29,9 @@ class TermReader {
     // Only constants, and the lists and records that lead to objects. So a flag that stops new work
     // at the end of the day does not rule out the work that would come without it.
     kStructure,
+    // Those, and attributes that lead to objects even if the model assigns attributes. A write to
+    // one is not always forecast, so this shows what is likely rather than all that is possible.
+    kStructureAndAttributes,
   };
 
   // An input is Unassigned if it is unknown. The arguments must outlive the reader.
@@ -60,6 +63,9 @@ class TermReader {
 
 // The position that `index` refers to in the list, if it is known and in range.
 std::optional<int64_t> KnownIndex(const Cell& list, std::optional<double> index);
+
+// The position in the dict's items of the value for `key`, if that is known and present.
+std::optional<int64_t> KnownEntry(const Cell& dict, const Values& key);
 
 }  // namespace manyrun::vm::deadlock
 

@@ -53,7 +53,10 @@ void WaitGraph::Build(std::span<const Waiter> waiters) {
 void WaitGraph::AddWakersOf(int32_t index) {
   using Kind = Change::Kind;
   const Waiter& waiter = waiters_[index];
-  const auto add = [&](const Effect& effect) { wakers_.push_back(effect.cause); };
+  // An effect on an unknown object would link every idle stage of a line to every other.
+  const auto add = [&](const Effect& effect) {
+    if (effect.change.address != nullptr) wakers_.push_back(effect.cause);
+  };
   for (const Units& request : waiter.requests) {
     const Resource& resource = *request.resource;
     effects_.ForEach(ChangeOf(Kind::kRelease, resource), add);

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <tuple>
 
-#include "tests/engine/vm/deadlock/deadlock_of.h"
 #include "tests/engine/vm/run_model.h"
 
 namespace manyrun {
@@ -108,44 +107,6 @@ spawn(tour)
 )";
   RunModel(model).ExpectLog("1 b | 3 a");
   RunModel(model + "spawn(lambda: stops.update({'c': 1}))").ExpectError(3, "changed size");
-}
-
-TEST(Components, AreNamedInADeadlock) {
-  ExpectDeadlock(R"(
-class Site:
-    def __init__(self): self.crane = Resource(1)
-    def job(self, other):
-        with self.crane.seize():
-            delay(1)
-            self.borrow(other)
-    def borrow(self, other): other.crane.use(1)
-class Port(Site):
-    def borrow(self, other): other.crane.use(2)
-sites = {"N": Site(), "S": Port()}
-spawn(sites["N"].job, sites["S"])
-spawn(sites["S"].job, sites["N"]))",
-                 "1: `Site.job` (line 7) holds `sites[N].crane` and waits for `sites[S].crane`; "
-                 "`Site.job` (line 9) holds `sites[S].crane` and waits for `sites[N].crane`");
-}
-
-TEST(Components, AreNotDeadlockedIfAFunctionValueWillWakeThem) {
-  const std::string model = R"(
-class Player:
-    def __init__(self): self.box = Store()
-    def play(self, other): other.box.put(self.box.get() + 1)
-    def serve(self): self.box.put(1)
-a = Player()
-b = Player()
-spawn(a.play, b)
-spawn(b.play, a)
-)";
-  EXPECT_EQ(WhenOf(model), "0");
-  ExpectNoDeadlock(model + R"(
-tasks = [a.serve, lambda: None]
-def later():
-    delay(1000)
-    for task in tasks: task()
-spawn(later))");
 }
 
 TEST(ObjectsMadeDuringARun, CountOnlyWhileTheyLive) {

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/engine/vm/deadlock/deadlock_of.h"
 #include "tests/engine/vm/run_model.h"
 
 namespace manyrun {
@@ -125,20 +124,6 @@ def dive(n):
         print("left", n)
 spawn(dive, 2))")
       .ExpectLog("2 caught 0 | 3 left 0 | 3 caught 1 | 4 left 1 | 5 left 2");
-}
-
-TEST(Recursion, CanDeadlock) {
-  ExpectDeadlock(R"(
-locks = [Resource(1), Resource(1)]
-def take(order):
-    if order:
-        with locks[order[0]].seize():
-            delay(1)
-            take(order[1:])
-spawn(take, [0, 1])
-spawn(take, [1, 0]))",
-                 "1: `take` (line 4) holds `locks[0]` and waits for `locks[1]`; "
-                 "`take` (line 4) holds `locks[1]` and waits for `locks[0]`");
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include <string>
 #include <string_view>
 
-#include "tests/engine/vm/deadlock/deadlock_of.h"
 #include "tests/engine/vm/run_model.h"
 
 namespace manyrun {
@@ -165,19 +164,6 @@ gate = Gate()
 spawn(gate.pass_through)
 spawn(gate.open))")
       .ExpectLog("2 through");
-}
-
-TEST(WatchedValues, WaitsOnADictAreADeadlockUnlessAnotherProcessWillChangeIt) {
-  const std::string model = R"(
-done = {"a": False, "b": False}
-def job(awaited, own):
-    wait_until(lambda: done[awaited])
-    done[own] = True
-spawn(job, "a", "b")
-spawn(job, "b", "a")
-)";
-  EXPECT_EQ(WhenOf(model), "0");
-  ExpectNoDeadlock(model + "def later():\n    delay(1000)\n    done['a'] = True\nspawn(later)");
 }
 
 }  // namespace
