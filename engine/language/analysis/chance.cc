@@ -41,7 +41,8 @@ void ChanceTracker::Enter(const Stmt& stmt) {
 }
 
 bool ChanceTracker::IsFixed(const Definition& function) const {
-  return (function.effects & (kDraws | kReads)) == 0 && !varies_[VertexOf(function)];
+  return (function.effects & (kDraws | kReads) & ~kComparesObjects) == 0 &&
+         !varies_[VertexOf(function)];
 }
 
 int ChanceTracker::VertexOf(const Definition& function) const {
@@ -56,7 +57,8 @@ void ChanceTracker::StartDrawing() {
     if (is_variable && (symbol.is_shared || MayBeChanged(symbol.type))) NoteVarying(symbol);
   }
   for (const Definition* function : tree_.functions) {
-    if (function->is_special && (function->effects & kReads) != 0) Spread(VertexOf(*function));
+    if (function->is_special && (function->effects & kReads & ~kComparesObjects) != 0)
+      Spread(VertexOf(*function));
   }
 }
 

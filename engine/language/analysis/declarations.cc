@@ -31,6 +31,16 @@ bool MakesObjects(const Expr& expr) {
   }
 }
 
+bool MakesMetrics(const Expr& expr) {
+  if (!HasForm(expr, Form::kObject)) {
+    return std::ranges::any_of(expr.operands, [](const Expr* part) { return MakesMetrics(*part); });
+  }
+  const Expr* const report = BuiltinArgument(expr, "report");
+  const TypeKind kind = expr.builtin->result;
+  return kind != TypeKind::kSignal && kind != TypeKind::kSchedule &&
+         (report == nullptr || report->number != 0);
+}
+
 // Whether `target` is a global that the model names, and not the hidden one that holds a default.
 bool IsPlainName(const Expr& target) { return IsGlobal(target) && !target.symbol->is_hidden; }
 
@@ -99,7 +109,7 @@ class Declarations {
       accepted_.insert(&value);
       Declare(target);
       const Expr* varying = chance_.FindVarying(value);
-      if (varying != nullptr || (value.effects & ~kChangesOwnData) != 0) {
+      if (varying != nullptr || (value.effects & ~(kChangesOwnData | kComparesObjects)) != 0) {
         reporter_.Error((varying != nullptr ? *varying : value).span,
                         "a parameter's default must be a constant",
                         "work it out from numbers and other parameters alone");
@@ -107,7 +117,7 @@ class Declarations {
     } else if (IsPlainName(target) && MakesObjects(value)) {
       target.symbol->is_object = true;
       Declare(target);
-      CheckObjects(value);
+      CheckObjects(value, MakesMetrics(value));
     } else if (chance_.FindVarying(value) != nullptr) {
       NoteVarying(target);
       if (FindDrawn(value) != nullptr) drawn_.insert(target.symbol);
@@ -137,8 +147,8 @@ class Declarations {
   }
 
   // Refuses what is plainly wrong in how `value` makes objects. The VM finds the rest.
-  void CheckObjects(const Expr& value) {
-    if (!MakesObjects(value)) return RefuseVarying(FindDrawn(value));
+  void CheckObjects(const Expr& value, bool has_metrics) {
+    if (!MakesObjects(value)) return RefuseVarying(has_metrics ? FindDrawn(value) : nullptr);
     if (value.kind == ExprKind::kCall) {
       if (const Expr* quantiles = BuiltinArgument(value, "quantiles"))
         RefuseVarying(chance_.FindVarying(*quantiles));
@@ -148,7 +158,7 @@ class Declarations {
       reporter_.Error(value.span, "this would repeat one object, not make several",
                       "write `[Resource(1) for i in range(n)]`");
     }
-    for (const Expr* part : value.operands) CheckObjects(*part);
+    for (const Expr* part : value.operands) CheckObjects(*part, has_metrics);
   }
 
   void RefuseVarying(const Expr* varying) {
@@ -156,7 +166,8 @@ class Declarations {
     reporter_.Error(varying->span,
                     "which objects and metrics there are may depend on parameters and constants "
                     "only, but this may differ between replications",
-                    "make as many objects as could be needed; their capacities may be random");
+                    "make as many objects as could be needed, or give them `report=False`; their "
+                    "capacities may be random");
   }
 
   void CheckIsDeclaration(const Expr& call) {

@@ -52,11 +52,27 @@ class EffectInference {
           EffectOfChanging(target.takes_receiver ? *expr.receiver : *target.arguments[0]);
     }
     if (types_.kind(expr.type) == TypeKind::kStore) expr.effects |= kReadsState;
+    if (MayCompareObjects(expr)) expr.effects |= kComparesObjects;
     if (expr.builtin == nullptr) return expr.effects;
     if (BuiltinArgument(expr, "timeout") != nullptr) expr.effects |= kRaises;
     const Effects own = expr.builtin->effects;
     return expr.effects |=
            own == kChangesData ? EffectOfChanging(*expr.operands[0]->operands[0]) : own;
+  }
+
+  bool MayCompareObjects(const Expr& expr) const {
+    const auto is_compound = [&](const Expr* operand) {
+      return types_.kind(operand->type) >= TypeKind::kStore &&
+             types_.kind(operand->type) != TypeKind::kUnknown;
+    };
+    if (expr.kind == ExprKind::kComparison)
+      return std::ranges::count_if(expr.operands, is_compound) > 1;
+    if (expr.builtin == nullptr)
+      return std::ranges::any_of(types_.classes(expr.type), &Class::truth);
+    const Form form = expr.builtin->form;
+    return (form == Form::kExtreme || form == Form::kSorted ||
+            expr.builtin->opcode == Opcode::kIndexOf) &&
+           types_.kind(expr.element_type) != TypeKind::kNumber;
   }
 
   Effects EffectsOfAssigning(const Expr& target) {

@@ -16,6 +16,8 @@ namespace {
 constexpr Effects kImpure = kBlocks | kDraws | kSpawns | kActs | kSetsGlobal | kChangesData |
                             kChangesOwnData | kInsertsDefault;
 
+constexpr std::string_view kHintForClock = "wait for a time with `delay`, or with `timeout=`";
+
 std::string_view Verb(Effects effects) {
   constexpr std::pair<Effect, std::string_view> kVerbs[] = {
       {kBlocks, "can block"},
@@ -34,7 +36,13 @@ std::string_view Verb(Effects effects) {
 
 class EffectRules {
  public:
-  EffectRules(const TypeTable& types, Reporter& reporter) : types_(types), reporter_(reporter) {}
+  EffectRules(std::span<Definition* const> functions, const TypeTable& types, Reporter& reporter)
+      : types_(types), reporter_(reporter) {
+    for (const Definition* function : functions) {
+      const bool compares = function->is_special && types.kind(function->type) == TypeKind::kNumber;
+      if (compares && (function->effects & kReadsClock) != 0) clocked_method_ = function;
+    }
+  }
 
   void Check(const Definition& function, bool runs_in_replication) {
     for (const Expr* call : function.calls) {
@@ -87,8 +95,13 @@ class EffectRules {
       Forbid(body, kImpure & ~allowed, "a lambda may be run any number of times",
              "work it out beforehand, and use the variable");
       if (call.builtin->parameters[argument->slot].accepts == Accepts::kKey) continue;
-      Forbid(body, kReadsClock, "a condition is tried again only after an event",
-             "wait for a time with `delay`, or with `timeout=`");
+      Forbid(body, kReadsClock, "a condition is tried again only after an event", kHintForClock);
+      if (clocked_method_ == nullptr || (body.effects & kComparesObjects) == 0) continue;
+      reporter_.Error(
+          body.span,
+          Text("this may call ", Quote(clocked_method_->name),
+               ", which reads the clock, but a condition is tried again only after an event"),
+          kHintForClock);
     }
   }
 
@@ -107,7 +120,9 @@ class EffectRules {
   void Forbid(const Expr& expr, Effects forbidden, std::string_view reason, std::string_view hint) {
     const auto offends = [&](const Expr* part) { return (part->effects & forbidden) != 0; };
     if (!offends(&expr)) return;
-    const auto inner = std::ranges::find_if(expr.operands, offends);
+    const auto inner = std::ranges::find_if(expr.operands, [&](const Expr* part) {
+      return offends(part) && part->kind != ExprKind::kName;
+    });
     if (inner != expr.operands.end()) return Forbid(**inner, forbidden, reason, hint);
     const std::string& name = expr.kind == ExprKind::kCall ? expr.operands[0]->name : expr.name;
     const bool is_update = forbidden == kBlocks;
@@ -119,13 +134,14 @@ class EffectRules {
 
   const TypeTable& types_;
   Reporter& reporter_;
+  const Definition* clocked_method_ = nullptr;  // A special method that compares by the clock.
 };
 
 }  // namespace
 
 void CheckEffects(std::span<Definition* const> functions, const TypeTable& types,
                   Reporter& reporter) {
-  EffectRules rules(types, reporter);
+  EffectRules rules(functions, types, reporter);
   const std::vector<bool> runs_in_replication = ReachedFrom(functions, [](const Definition& root) {
     return root.index == 0 || root.is_process || root.is_special;
   });

@@ -15,7 +15,8 @@ void NoteFeatures(const Expr& call, Features& features) {
       opcode == Opcode::kDown || preempt != nullptr || BuiltinArgument(call, "overtime") != nullptr;
   features.interrupts |=
       opcode == Opcode::kInterrupt ||
-      (preempt != nullptr && PreemptNamed(preempt->format->pieces[0]) == Preempt::kDrop);
+      (preempt != nullptr &&
+       (!IsPlainString(*preempt) || PreemptNamed(preempt->format->pieces[0]) == Preempt::kDrop));
 }
 
 }  // namespace

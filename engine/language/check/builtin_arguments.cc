@@ -42,22 +42,12 @@ void CheckPairs(Checker check, Expr& argument) {
   });
 }
 
-void CheckOption(Checker check, const BuiltinParameter& parameter, const Expr& argument) {
-  const std::string name = Quote(parameter.name);
-  if (parameter.accepts == Accepts::kFlag) {
-    if (argument.kind != ExprKind::kNumber) {
-      check.Refuse(argument.span, Text(name, " must be written out, as `True` or `False`"));
-    }
-  } else if (parameter.accepts == Accepts::kPreempt) {
-    const std::string text = IsPlainString(argument) ? argument.format->pieces[0] : "";
-    if (PreemptNamed(text)) return;
-    check.Refuse(argument.span,
-                 "`preempt` must be written out, as \"resume\", \"restart\", \"drop\" or None",
-                 DidYouMean(text, {"resume", "restart", "drop"}));
-  } else if (!IsPlainString(argument)) {
-    check.Refuse(argument.span, Text(name, " must be written out, in quotes"));
+void CheckLiteral(Checker check, const BuiltinParameter& parameter, const Expr& argument) {
+  if (!IsPlainString(argument)) {
+    check.Refuse(argument.span, Text(Quote(parameter.name), " must be written out, in quotes"));
   } else if (argument.format->pieces[0].size() > kMaxNameBytes) {
-    check.Refuse(argument.span, Text(name, " is longer than ", kMaxNameBytes, " bytes"));
+    check.Refuse(argument.span,
+                 Text(Quote(parameter.name), " is longer than ", kMaxNameBytes, " bytes"));
   }
 }
 
@@ -92,8 +82,8 @@ void CheckLambda(Checker check, Expr& call, Expr& argument) {
 }
 
 // `allowed` is the kinds in words.
-void RequireOneOf(Checker check, const Expr& call, Expr& argument, std::vector<TypeKind> kinds,
-                  std::string_view allowed) {
+void RequireOneOf(Checker check, const Expr& call, Expr& argument,
+                  const std::vector<TypeKind>& kinds, std::string_view allowed) {
   check.Use(argument, [=, &call, &argument] {
     if (std::ranges::count(kinds, check.KindOf(argument.type)) > 0) return;
     check.Refuse(argument.type,
@@ -133,6 +123,12 @@ void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
       return check.solver().Expect(type, kNumberType, reason);
     case kString:
       return check.Require(argument, kStringType, reason.subject);
+    case kPreempt:
+      if (IsPlainString(argument) && !PreemptNamed(argument.format->pieces[0])) {
+        check.Refuse(argument.span, kPreemptRule,
+                     DidYouMean(argument.format->pieces[0], {"resume", "restart", "drop"}));
+      }
+      [[fallthrough]];
     case kStringOrNone:
       return check.solver().Expect(type, kStringType, reason);
     case kNumberOrSchedule:
@@ -155,7 +151,7 @@ void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
       return check.Flow(type, check.PartOf(call.receiver->type, kFactoryPart), reason);
     case kStream:
       if (IsPlainString(argument))
-        CheckOption(check, call.builtin->parameters[argument.slot], argument);
+        CheckLiteral(check, call.builtin->parameters[argument.slot], argument);
       return RequireOneOf(
           check, call, argument,
           {TypeKind::kNumber, TypeKind::kString, TypeKind::kTuple, TypeKind::kInstance},
@@ -187,7 +183,7 @@ void CheckArgument(Checker check, Expr& call, Expr& argument) {
   const BuiltinParameter& parameter = call.builtin->parameters[argument.slot];
   const Accepts accepts = parameter.accepts;
   if (accepts < kIterable) return CheckValue(check, call, argument, accepts);
-  if (accepts >= kFlag) return CheckOption(check, parameter, argument);
+  if (accepts == kLiteral) return CheckLiteral(check, parameter, argument);
   if (accepts >= kKey) return CheckLambda(check, call, argument);
   if (accepts == kPairs) return CheckPairs(check, argument);
   if (accepts == kTruths && argument.kind == ExprKind::kGenerator) {
@@ -203,7 +199,7 @@ void CheckArgument(Checker check, Expr& call, Expr& argument) {
                           : accepts == kResources ? TypeKind::kResource
                           : accepts == kProcesses ? TypeKind::kProcess
                                                   : TypeKind::kNumber;
-  check.solver().Expect(item, SoleType(wanted), std::move(reason));
+  check.solver().Expect(item, SoleType(wanted), reason);
 }
 
 void CheckVariadic(Checker check, Expr& call) {

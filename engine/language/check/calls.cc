@@ -50,7 +50,8 @@ bool BindTarget(Checker check, Expr& call, std::span<const Field> fields, const 
 }
 
 // `self` is the type of the receiver, if the target takes it.
-void Connect(Checker check, Expr& call, const Definition& pattern, Target target, TypeId self) {
+void Connect(Checker check, Expr& call, const Definition& pattern, const Target& target,
+             TypeId self) {
   const bool is_started = IsProcessStart(call) && !target.is_forwarder;
   if (is_started && (pattern.is_output || pattern.is_hidden))
     return RefuseAsProcess(check, call, &pattern);
@@ -90,7 +91,7 @@ void CallFunction(Checker check, Expr& call, const Definition& pattern, Target t
   const SourceSpan definition = pattern.span.file == kLibraryFile ? SourceSpan() : pattern.span;
   if (BindTarget(check, call, std::span(pattern.fields).subspan(skipped), pattern.name, definition,
                  target)) {
-    Connect(check, call, pattern, std::move(target), self);
+    Connect(check, call, pattern, target, self);
   }
 }
 
@@ -99,7 +100,7 @@ void CallByForwarder(Checker check, Expr& call, Class& type, const Forwarding& f
   std::ranges::copy_if(ArgumentsOf(call), std::back_inserter(target.arguments),
                        [](const Expr* argument) { return !argument->is_supplied; });
   const Definition& forwarder = MakeForwarder(check, call, target.arguments, forwarding);
-  Connect(check, call, forwarder, std::move(target), check.types().Of(type));
+  Connect(check, call, forwarder, target, check.types().Of(type));
 }
 
 void Construct(Checker check, Expr& call, Class& type) {

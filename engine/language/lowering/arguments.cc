@@ -45,8 +45,7 @@ int32_t LowerBuiltinArgument(Context& context, const Expr& argument, Accepts acc
   if (accepts < Accepts::kIterable) return LowerValue(context, argument);
   if (accepts < Accepts::kKey) return LowerSequence(context, argument);
   if (argument.helper != nullptr) LowerValue(context, *argument.helper);
-  if (accepts != Accepts::kPreempt) return 0;
-  return static_cast<int32_t>(PreemptNamed(argument.format->pieces[0]).value_or(Preempt::kNever));
+  return 0;
 }
 
 // The VM takes the items of these for numbers, or for pairs of numbers.

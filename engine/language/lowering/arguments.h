@@ -11,7 +11,7 @@ namespace manyrun::language {
 struct Arguments {
   // For a call that has targets: the value of each argument that is written.
   absl::flat_hash_map<const Expr*, ValueId> given;
-  // By slot, with the defaults. An option that is not a value has its integer here. A lambda has
+  // By slot, with the defaults. A lambda has
   // kNoFunction, and is left for the caller to lower.
   Values of_builtin;
 };

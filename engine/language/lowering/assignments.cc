@@ -78,11 +78,12 @@ void Unpack(Context& context, const Expr& target, ValueId value) {
   for (int32_t i = 0; i < count; ++i) Assign(context, *target.operands[i], items[i]);
 }
 
-// Whether a list or record in a local variable is shared shows only at run time.
+// Whether an object, or a variable that a closure has, is shared shows only at run time.
 void FailIfChanged(Context& context, const Expr& target, const Values& place, ValueId old) {
   const Label same = context.code.NewLabel();
-  context.code.JumpIf(Opcode::kJumpIfSame, true, same, target.span,
-                      {LoadPart(context, target, place), old});
+  context.code.JumpIf(
+      Opcode::kJumpIfSame, true, same, target.span,
+      {place.empty() ? LowerValue(context, target) : LoadPart(context, target, place), old});
   context.Fail(
       target.span,
       "this changed while the right side of its update was waiting, and that change would be lost; "
@@ -120,7 +121,7 @@ void LowerUpdate(Context& context, const Stmt& stmt) {
     context.code.Emit(extends ? Opcode::kExtend : Opcode::kRepeatInPlace, stmt.update.span,
                       {value, extends ? AsSequence(context, *stmt.value, operand) : operand});
   } else {
-    if (!is_name && (stmt.value->effects & kBlocks) != 0) {
+    if ((!is_name || target.symbol->is_boxed()) && (stmt.value->effects & kBlocks) != 0) {
       FailIfChanged(context, target, place, value);
     }
     value = Arithmetic(context, stmt.update, {value, target.type}, {operand, stmt.value->type});

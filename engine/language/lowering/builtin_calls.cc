@@ -27,15 +27,64 @@ Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId
   if (FindField(builtin.opcode, "S")) fields.push_back(call.site);
   if (FindField(builtin.opcode, "D")) {
     std::vector<ObjectDeclaration>& declarations = context.program().declarations;
-    const Expr* const report = BuiltinArgument(call, "report");
     fields.push_back(static_cast<int32_t>(declarations.size()));
-    declarations.push_back({.report = report == nullptr || report->number != 0});
+    declarations.push_back({.report = context.module().NumberOf(arguments.back()) != 0});
   }
   if (builtin.layout.empty()) fields.insert(fields.end(), arguments.begin(), arguments.end());
   for (const char slot : builtin.layout) {
     fields.push_back(slot == '-' ? context.none() : arguments[slot - '0']);
   }
   return fields;
+}
+
+// An instruction fixes whether its object is reported, and how it preempts. So where those are not
+// written out, there is an instruction for each choice.
+ValueId LowerObject(Context& context, const Expr& call) {
+  Builder& code = context.code;
+  Values arguments = LowerArguments(context, call).of_builtin;
+  const VariableId object = code.AddVariable(context.TypeOf(call));
+  const Label end = code.NewLabel();
+  const auto make = [&](Values chosen) {
+    const ValueId report = chosen.back();
+    const Label unreported = code.NewLabel();
+    const bool is_fixed = context.module().NumberOf(report).has_value();
+    if (!is_fixed) code.JumpIf(Opcode::kJumpIfTrue, false, unreported, call.span, {report});
+    for (const ValueId flag :
+         is_fixed ? Values{report} : Values{context.Number(1), context.Number(0)}) {
+      chosen.back() = flag;
+      code.Store(object, EmitBuiltin(context, call, std::nullopt, chosen), call.span);
+      code.Jump(end, call.span);
+      if (!is_fixed && flag == context.Number(1)) code.Bind(unreported);
+    }
+  };
+  const std::vector<BuiltinParameter>& parameters = call.builtin->parameters;
+  const auto slot = static_cast<size_t>(
+      std::ranges::find(parameters, Accepts::kPreempt, &BuiltinParameter::accepts) -
+      parameters.begin());
+  const Expr* const preempt = BuiltinArgument(call, "preempt");
+  const auto make_with = [&](Preempt choice) {
+    Values chosen = arguments;
+    if (slot < chosen.size()) chosen[slot] = static_cast<int32_t>(choice);
+    make(chosen);
+  };
+  if (preempt == nullptr || IsPlainString(*preempt)) {
+    make_with(preempt != nullptr
+                  ? PreemptNamed(preempt->format->pieces[0]).value_or(Preempt::kNever)
+                  : Preempt::kNever);
+  } else {
+    const auto make_if = [&](ValueId given, Preempt choice) {
+      const Label other = code.NewLabel();
+      code.JumpIf(Opcode::kJumpIfSame, false, other, preempt->span, {arguments[slot], given});
+      make_with(choice);
+      code.Bind(other);
+    };
+    make_if(context.none(), Preempt::kNever);
+    for (const auto& [name, choice] : kPreemptNames)
+      make_if(context.module().Constant(std::string(name)), choice);
+    context.Fail(preempt->span, std::string(kPreemptRule));
+  }
+  code.Bind(end);
+  return code.Load(object, call.span);
 }
 
 ValueId LowerConversion(Context& context, const Expr& call) {
@@ -56,6 +105,8 @@ ValueId LowerBuiltinCall(Context& context, const Expr& call) {
   const Expr& first = *call.operands[std::min<size_t>(1, call.operands.size() - 1)];
   if (IsLazy(call)) return Collect(context, span, [&] { return OpenIterable(context, call); });
   switch (call.builtin->form) {
+    case Form::kObject:
+      return LowerObject(context, call);
     case Form::kConversion:
       return LowerConversion(context, call);
     case Form::kLength:

@@ -24,7 +24,7 @@ std::optional<TypeKind> KindCalled(std::string_view name) {
     if (name == spelling) return kind;
   }
   for (auto kind = static_cast<int>(kProcess); kind <= static_cast<int>(kStore); ++kind) {
-    if (name == NameOf(TypeKind{kind})) return TypeKind{kind};
+    if (name == NameOf(static_cast<TypeKind>(kind))) return static_cast<TypeKind>(kind);
   }
   return std::nullopt;
 }
@@ -100,7 +100,7 @@ class AnnotationResolver {
                                       "list",  "tuple", "dict", "set"};
     for (auto kind = static_cast<int>(TypeKind::kProcess);
          kind <= static_cast<int>(TypeKind::kStore); ++kind) {
-      names.emplace_back(NameOf(TypeKind{kind}));
+      names.emplace_back(NameOf(static_cast<TypeKind>(kind)));
     }
     for (const Class& each : env_.tree.classes) names.push_back(each.name);
     return Refuse(type, "this is not the name of a type",

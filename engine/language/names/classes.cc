@@ -81,6 +81,7 @@ ClassMember::Kind KindOfMethod(Environment& env, Definition& method) {
 }
 
 void NoteAssignedAttributes(const Definition& method, Class& self) {
+  std::vector<std::string> names;
   VisitAll(method.body, [&](const Stmt& stmt) {
     if (stmt.kind == StmtKind::kUpdate) return;
     for (const Expr* target : stmt.targets) {
@@ -88,10 +89,12 @@ void NoteAssignedAttributes(const Definition& method, Class& self) {
         const bool is_of_self = place.kind == ExprKind::kAttribute &&
                                 place.operands[0]->kind == ExprKind::kName &&
                                 place.operands[0]->name == method.fields[0].name->name;
-        if (is_of_self) self.assigned_by_methods.push_back(place.name);
+        if (is_of_self) names.push_back(place.name);
       });
     }
   });
+  std::vector<std::string>& all = self.assigned_by_methods;
+  all.insert(method.name == "__init__" ? all.begin() : all.end(), names.begin(), names.end());
 }
 
 void DeclareMethod(Environment& env, Definition& method, Class& self) {

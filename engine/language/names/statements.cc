@@ -30,6 +30,9 @@ bool IsNew(const Expr& value) {
                                           "_deque", "deque", "defaultdict"};
   const Symbol* const symbol = callee.symbol;
   if (symbol != nullptr && symbol->kind == SymbolKind::kClass) return true;
+  // The library's helpers return lists that they have made.
+  if (value.span.file == kLibraryFile && symbol != nullptr && callee.name.starts_with('_'))
+    return true;
   return (symbol == nullptr || symbol->span.file == kLibraryFile) &&
          std::ranges::count(kMakers, callee.name) > 0;
 }

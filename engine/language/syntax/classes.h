@@ -83,7 +83,7 @@ struct Class {
   int index = 0;  // In SyntaxTree::classes, and among the program's record types.
   Class* base = nullptr;
   absl::flat_hash_map<std::string, ClassMember> members;
-  std::vector<std::string> assigned_by_methods;  // As `self.name = ...`, in the order of the text.
+  std::vector<std::string> assigned_by_methods;  // As `self.name = ...`, those of `__init__` first.
 
   // Of a dataclass or an enum. Inherited fields come first.
   std::vector<Field> fields;

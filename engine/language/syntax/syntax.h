@@ -41,14 +41,17 @@ enum Effect : Effects {
   kInsertsDefault = 1 << 11,  // Reads a defaultdict, which may add a key to it.
   // Of a library function. To its caller, this is a change to whatever it passed.
   kChangesFirstArgument = 1 << 12,
+  kComparesObjects =
+      1 << 13,  // It may call a special method such as `__lt__`, with no call written.
   // A function's callers do not inherit the effects below.
-  kChangesOwnData = 1 << 13,  // A list or record that this call of the function made.
-  kReturns = 1 << 14,
-  kLeavesLoop = 1 << 15,  // By `break` or `continue`; does not reach beyond the loop.
+  kChangesOwnData = 1 << 14,  // A list or record that this call of the function made.
+  kReturns = 1 << 15,
+  kLeavesLoop = 1 << 16,  // By `break` or `continue`; does not reach beyond the loop.
 };
 
 // Code with no other effects changes nothing.
-inline constexpr Effects kReads = kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess;
+inline constexpr Effects kReads =
+    kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess | kComparesObjects;
 
 enum class Operator {
   kAdd,

@@ -52,7 +52,7 @@ Builtin Draw(std::string_view name, Opcode opcode, int positional, Parameters pa
 Builtin Object(Type type, Opcode opcode, Parameters parameters, std::string_view layout = "") {
   Builtin builtin = Plain(NameOf(type), Form::kObject, opcode, type, kActs, std::move(parameters));
   builtin.parameters.push_back(Optional("name", Accepts::kStringOrNone));
-  builtin.parameters.push_back({"report", Accepts::kFlag, 1.0});
+  builtin.parameters.push_back(Number("report", 1));
   builtin.layout = layout;
   return builtin;
 }

@@ -36,6 +36,7 @@ enum class Accepts {
   kFallback,  // It may be the result.
   kFactory,   // Of a defaultdict.
   kStream,
+  kPreempt,   // "resume", "restart", "drop" or None
   kIterable,  // An iterable of items, walked by a loop that is compiled in place.
   kTruths,    // An iterable of conditions, also walked in place.
   kItems,     // These six are any iterable, handed to the VM as a list or tuple.
@@ -47,8 +48,6 @@ enum class Accepts {
   kKey,        // lambda item: something that can be ordered
   kFilter,     // lambda item: condition
   kCondition,  // lambda: condition
-  kFlag,       // True or False, written out.
-  kPreempt,    // "resume", "restart" or "drop"
   kLiteral,    // A plain string.
 };
 
@@ -135,6 +134,9 @@ std::string Usage(const Builtin& builtin);
 
 inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {
     {"resume", Preempt::kResume}, {"restart", Preempt::kRestart}, {"drop", Preempt::kDrop}};
+
+inline constexpr std::string_view kPreemptRule =
+    R"(`preempt` must be "resume", "restart", "drop" or None)";
 
 std::optional<Preempt> PreemptNamed(std::string_view name);
 

@@ -51,7 +51,7 @@ void TypeSolver::FlowWithoutNone(TypeId from, TypeId to, Reason reason) {
   Connect(from, {.to = to, .flow = AddFlow({std::move(reason), from, to}), .carries_none = false});
 }
 
-void TypeSolver::Expect(TypeId found, TypeId wanted, Reason reason) {
+void TypeSolver::Expect(TypeId found, TypeId wanted, const Reason& reason) {
   if (types_.kind(found) == types_.kind(wanted) && types_.kind(found) != TypeKind::kUnknown) return;
   WhenKnown(found, [=, this] {
     WhenKnown(wanted, [=, this] {

@@ -50,7 +50,7 @@ class TypeSolver {
   void FlowWithoutNone(TypeId from, TypeId to, Reason reason);
 
   // Reports an error if the two turn out to be of different kinds. Nothing flows.
-  void Expect(TypeId found, TypeId wanted, Reason reason);
+  void Expect(TypeId found, TypeId wanted, const Reason& reason);
 
   // Each of these runs its action at once if it can, and else in a later Solve, or never.
   void WhenKnown(TypeId type, Action then);  // Never for kError.

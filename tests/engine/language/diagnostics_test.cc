@@ -193,8 +193,7 @@ TEST(Diagnostics, NamesAndArguments) {
       {"def unused(r):\n  r.§relaese()", "nothing in this model", "`release`"},
       {"try: pass\nexcept §Timout: pass", "can be caught", "`Timeout`"},
       {"try: pass\nexcept Timeout as e: x = e.§cause", "no `cause`"},
-      {"r = Resource(1, preempt=§\"resum\")", "written out", "`resume`"},
-      {"on = 1\nr = Resource(1, report=§on)", "written out"},
+      {"r = Resource(1, preempt=§\"resum\")", "must be \"resume\"", "`resume`"},
       {"x: §flaot = 1", "name of a type", "`float`"},
       {"x = §gamma(2, 3)", "needs keywords", "gamma(shape=, scale=)"},
       {"x = lognormal(mean=1, §sigma=2)", "no argument called", "mu=, sigma="},
@@ -279,6 +278,9 @@ TEST(Diagnostics, ClassesAndFunctionValues) {
       {"def f(n):\n  if n: §print(f(n - 1))", "stands in", "line of its own"},
       {"import heapq\nr = Resource(1)\n§heapq.heappush([r], r)", "cannot be put in order"},
       {"def f(§**options): pass", "**"},
+      {"class A:\n  def __lt__(self, other): return now() > 3\ndef f(a): wait_until(lambda: §[a] < "
+       "[a])\nspawn(f, A())",
+       "reads the clock", "timeout="},
       {"x = §getattr(1, 'a')", "not defined", "no reflection"},
   };
   ExpectRefused(kFaults);
