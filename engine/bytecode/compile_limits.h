@@ -17,6 +17,7 @@ inline constexpr int kMaxInheritanceDepth = 50;
 inline constexpr int kMaxClasses = 60'000;  // With one for each lambda. A cell's shape has 16 bits.
 inline constexpr int kMaxInstances = 100;   // Of one function, for different types of argument.
 inline constexpr int kMaxSyntaxNodes = 3'000'000;  // With those of all the instances.
+inline constexpr int kMaxDispatches = 100'000;  // The targets of all the calls that have several.
 inline constexpr int kMaxInferenceSteps = 30'000'000;
 inline constexpr int kMaxCallDepth = 2'000;
 inline constexpr int kMaxStackSize = 30'000;  // Registers of one process.

@@ -203,6 +203,12 @@ void RefuseAsProcess(Checker check, const Expr& call, const Definition* function
                  "it runs by itself, at the end of the replication");
     return;
   }
+  if (given.kind == ExprKind::kName || given.kind == ExprKind::kAttribute) {
+    check.Refuse(given.span, Text(Quote(name), " needs one of your functions first"),
+                 Text("to run anything else as a process, write `", name, "(lambda: ...",
+                      name == "spawn" ? "" : ", rate=...", ")`"));
+    return;
+  }
   const bool is_call =
       given.kind == ExprKind::kCall && given.builtin == nullptr && !given.operands[0]->name.empty();
   const std::string callee = is_call

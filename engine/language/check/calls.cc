@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/check/arguments.h"
 #include "engine/language/check/builtin_calls.h"
 #include "engine/language/check/expressions.h"
@@ -55,6 +56,14 @@ void Connect(Checker check, Expr& call, const Definition& pattern, const Target&
   const bool is_started = IsProcessStart(call) && !target.is_forwarder;
   if (is_started && (pattern.is_output || pattern.is_hidden))
     return RefuseAsProcess(check, call, &pattern);
+  const bool is_dispatched =
+      call.receiver != nullptr && check.types().classes(call.receiver->type).size() > 1;
+  if (is_dispatched && ++check.model->dispatches > kMaxDispatches) {
+    throw InferenceLimit{{call.span,
+                          Text("the model's calls choose among more than ", kMaxDispatches,
+                               " methods and functions in all"),
+                          "make such a call in one function, and call that"}};
+  }
   std::vector<TypeId> types;
   std::vector<SourceSpan> places;
   if (target.takes_receiver && !pattern.is_closure) {

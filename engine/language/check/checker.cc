@@ -86,6 +86,7 @@ void ListFunctions(ModelCheck& model) {
     function->index = index++;
     for (const Stmt* stmt : function->body) {
       VisitAllExprs(*stmt, [&](Expr& expr) {
+        std::ranges::sort(expr.targets, {}, &Target::class_index);
         if (expr.kind == ExprKind::kCall) function->calls.push_back(&expr);
         ForEachCallee(expr, [&](Definition& callee) { function->callees.push_back(&callee); });
       });

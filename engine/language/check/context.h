@@ -54,6 +54,7 @@ struct ModelCheck {
   std::deque<TypeSolver::Action> tasks;    // Such as checking the body of a new instance.
   std::deque<TypeSolver::Action> guesses;  // They run when inference can get no further.
   absl::flat_hash_map<std::pair<const Symbol*, std::string>, Class*> function_names;
+  int dispatches = 0;  // See kMaxDispatches.
   DeferredChecks deferred;
 };
 

@@ -108,8 +108,9 @@ ValueId LowerCall(Context& context, const Expr& call) {
 
 ValueId CallTargetFor(Context& context, const Expr& call, const Class& type, ValueId object,
                       const Arguments& arguments) {
-  const auto target = std::ranges::find(call.targets, &type, &Target::receiver);
-  if (target != call.targets.end()) return CallTarget(context, call, *target, object, arguments);
+  const auto target = std::ranges::lower_bound(call.targets, type.index, {}, &Target::class_index);
+  if (target != call.targets.end() && target->receiver == &type)
+    return CallTarget(context, call, *target, object, arguments);
   const Expr& callee = call.kind == ExprKind::kCall ? CalleeOf(call) : call;
   const bool is_missing = &callee != call.receiver && type.Find(callee.name) == nullptr;
   context.Fail(

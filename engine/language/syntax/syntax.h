@@ -136,6 +136,8 @@ enum class ExprKind {
 
 // A function that a call, or a read of a property, may reach.
 struct Target {
+  int class_index() const { return receiver != nullptr ? receiver->index : -1; }
+
   const Class* receiver = nullptr;  // It is the target when the receiver has this class.
   Definition* function = nullptr;
   bool takes_receiver = false;  // Before its other arguments.
@@ -174,7 +176,7 @@ struct Expr {
   TypeId element_type = 0;
   const Builtin* builtin = nullptr;  // Of a kCall or kAttribute.
   Expr* receiver = nullptr;          // Of a kCall: the part of it whose class picks the target.
-  std::vector<Target> targets;
+  std::vector<Target> targets;       // In the order of their classes.
   // What does the work of a kCall, kIndex or kAttribute that is not one instruction, such as a read
   // of a defaultdict. For a kLambda that only calls a function value, the kNamed of that value.
   Expr* helper = nullptr;

@@ -132,6 +132,11 @@ TEST(Limits, TypesMayBeDeepOrCyclic) {
   }
 }
 
+TEST(Limits, Dispatch) {
+  ExpectRefused("fs = [" + Repeat("lambda: $, ", 400) + "]\nf = fs[0]\n" + Repeat("f()\n", 300),
+                "choose among");
+}
+
 TEST(Limits, Specialisation) {
   ExpectLimit(kMaxInstances, "different types", [](int n) {
     std::string model = "def f(*x): pass\n";
