@@ -96,6 +96,44 @@ for f in [doors[0].enter, adder(doors[1], 2), lambda: doors[2].came.add(3)]:
   }
 }
 
+TEST(Components, PassOptionsOnToTheirObjects) {
+  const ModelRun run = RunModel(R"(
+class Station:
+    def __init__(self, preempt=None, report=True):
+        self.crew = Resource(1, preempt=preempt, report=report)
+        spawn(self.job, 0, 1)
+        spawn(self.job, 1, 0)
+    def job(self, start, priority):
+        delay(start)
+        self.crew.use(3, priority=priority)
+        if priority: print("done")
+plain = Station()
+resumes = Station("resume")
+hidden = Station("restart", report=False))");
+  run.ExpectLog("3 done | 6 done | 7 done")
+      .ExpectMetrics({{"plain.crew.preempted", 0}, {"resumes.crew.preempted", 1}});
+  EXPECT_FALSE(run.metrics.contains("hidden.crew.preempted"));
+}
+
+TEST(Components, DoNotLoseAnUpdateThatWaits) {
+  for (const std::string target : {"total", "job.total", "totals['a']"}) {
+    SCOPED_TRACE(target);
+    RunModel(R"(
+desk = Resource(1)
+class Job:
+    def __init__(self): self.total = 0
+def main():
+    total, job, totals = 0, Job(), {"a": 0}
+    def visit():
+        nonlocal total
+        )" + target +
+             R"( += desk.use(1)
+    for i in range(3): spawn(visit)
+main())")
+        .ExpectError(8, "would be lost");
+  }
+}
+
 TEST(Components, MayBlockInALoopOverADict) {
   const std::string model = R"(
 stops = {"b": 1, "a": 2}
@@ -220,6 +258,27 @@ def main():
     print(length)
 spawn(main))")
       .ExpectLog("0 1000000");
+}
+
+TEST(Limits, CountTheMemoryOfEachKindOfValueWhileItLives) {
+  const auto run = [](const std::string& statement) {
+    return RunModel(R"(
+def dive(n): return dive(n - 1) + 1 if n else delay(inf) or 0
+def wrap(f): return lambda: f()
+def main():
+    table, f = {0: ""}, wrap(lambda: 0)
+    for i in range(300000): )" +
+                        statement + "\n    return f\nspawn(main)",
+                    {.limits = {.memory_bytes = 8 << 20}});
+  };
+  for (const char* grows : {"table[i] = ''", "table[i % 100] = str(i) * 100000", "f = wrap(f)",
+                            "random(stream=i)", "spawn(dive, 900); delay(1)"}) {
+    EXPECT_THAT(run(grows).Log(), testing::ElementsAre(testing::HasSubstr("MB of memory")))
+        << grows;
+  }
+  for (const char* churns : {"table[i] = ''; del table[i]", "table[0] = str(i) * 20"}) {
+    EXPECT_THAT(run(churns).Log(), testing::IsEmpty()) << churns;
+  }
 }
 
 TEST(Limits, AreModelErrorsForHugeValues) {

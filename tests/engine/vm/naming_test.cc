@@ -27,9 +27,11 @@ std::vector<std::string> NamesOf(const ModelRun& run) {
 TEST(Naming, TakesTheShortestPathAndThenTheFirstAssigned) {
   EXPECT_THAT(NamesOf(RunModel(R"(
 class Pair:
+    def link(self):
+        self.a = self.z
     def __init__(self):
         self.z = Counter()
-        self.a = self.z
+        self.link()
 class Box:
     def __init__(self):
         self.inner = Pair()
@@ -223,6 +225,22 @@ def cost(): return {"North": 4, "South": None}
 def trips(): return {("Ash", 2): 2 * metric("cost[North]")})");
   run.ExpectMetrics({{"cost[North]", 4}, {"cost[South]", kUndefined}, {"trips[Ash,2]", 8}});
   EXPECT_EQ(run.metrics.size(), 3U);
+}
+
+TEST(DictOutputs, LoseEveryKeyToADivisionByZero) {
+  int undefined = 0;
+  for (int replication = 0; replication < 8; ++replication) {
+    const ModelRun run = RunModel(R"(
+came = {"a": bernoulli(0.5), "b": 2}
+@output
+def a_came(): return came["a"]
+@output
+def each(): return {key: 1 / n for key, n in came.items()})",
+                                  {}, replication);
+    undefined += run["a_came"] == 0;
+    run.ExpectMetrics({{"each[b]", run["a_came"] == 0 ? kUndefined : 0.5}});
+  }
+  EXPECT_THAT(undefined, testing::AllOf(testing::Gt(0), testing::Lt(8)));
 }
 
 TEST(DictOutputs, KeepTheirKeysInEveryReplication) {

@@ -48,10 +48,10 @@ TEST(OptionalValues, NoneIsNoNumberToTheSimulation) {
 }
 
 TEST(OptionalValues, NoneIsNoNumberToPython) {
-  ExpectErrors("1",
-               {"x += 1", "y = -x", "y = 1 <= x < 3", "y = round(1.5, x)", "y = max(1, x)",
-                "y = min([1, x])", "y = sum([1, x])", "y = sorted([1, x])", "y = (1, x) < (1, 2)",
-                "y = list(range(x))", "y = [1][x]", "y = 'a' * x", "y = f'{x:.2f}'"});
+  ExpectErrors("1", {"x += 1", "y = -x", "y = isnan(x)", "y = 1 <= x < 3", "y = round(1.5, x)",
+                     "y = max(1, x)", "y = min([1, x])", "y = sum([1, x])", "y = sorted([1, x])",
+                     "y = (1, x) < (1, 2)", "y = list(range(x))", "y = [1][x]", "y = 'a' * x",
+                     "y = f'{x:.2f}'"});
 }
 
 TEST(OptionalValues, NoneIsNoCollection) {

@@ -95,6 +95,7 @@ TEST(WatchedValues, ListsAndDeques) {
                                           {"x[1:] == [5]", "x[1:] = [5]"},
                                           {"x.count(5)", "x.extend([5])"},
                                           {"x[0] == 0", "heapq.heappush(x, 0)"}});
+  ExpectSeen("from statistics import mean\nx = [2]", {{"mean(x) == 3", "x.append(4)"}});
   ExpectSeen("from collections import deque\nx = deque([1], maxlen=1)",
              {{"x[0] == 2", "x.append(2)"}, {"not x", "x.popleft()"}});
 }
@@ -147,6 +148,16 @@ x = lambda: 0)",
               {"readers['n']()", "add()"},
               {"deep(3)", "add()"},
               {"x()", "x = lambda: 1"}});
+}
+
+TEST(WatchedValues, ASpecialMethodInAConditionCannotReadTheClock) {
+  RunModel(R"(
+class Job:
+    def __lt__(self, other): return now() > 3
+jobs = [Job(), Job()]
+def wait(): wait_until(lambda: jobs[:1] < jobs[1:])
+spawn(wait))")
+      .ExpectError(4, "reads the clock");
 }
 
 TEST(WatchedValues, ABoundMethodIsACondition) {
