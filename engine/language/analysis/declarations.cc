@@ -56,7 +56,13 @@ class Declarations {
       function->is_fixed = chance_.IsFixed(*function);
       for (const Expr* call : function->calls) CheckIsDeclaration(*call);
       VisitAll(function->body, [&](const Stmt& stmt) {
-        if (stmt.value == nullptr) return;
+        // An object may be optional, as in `if has_lift: lift = Resource(1)` and `else: lift =
+        // None`.
+        const bool is_optional = stmt.kind == StmtKind::kAssign && function->index == 0 &&
+                                 stmt.value != nullptr && stmt.value->kind == ExprKind::kNone &&
+                                 IsGlobal(*stmt.targets[0]) && stmt.targets[0]->symbol->is_object &&
+                                 stmt.targets.size() == 1;
+        if (stmt.value == nullptr || is_optional) return;
         for (Expr* target : stmt.targets)
           ForEachBoundName(*target, [&](const Expr& name) { CheckNotRebound(name); });
       });

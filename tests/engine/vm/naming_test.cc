@@ -46,6 +46,15 @@ near = far.a)")),
               UnorderedElementsAre("short.z", "zz.z", "keyed[z]", "near"));
 }
 
+TEST(Naming, AllowsAnOptionalObject) {
+  EXPECT_THAT(NamesOf(RunModel(R"(
+has_lift = param(1)
+if has_lift: lift = Counter()
+else: lift = None
+)")),
+              ElementsAre("lift"));
+}
+
 TEST(Naming, IgnoresTheVariablesOfLoops) {
   EXPECT_THAT(NamesOf(RunModel(R"(
 class Till:
