@@ -52,7 +52,7 @@ has_lift = param(1)
 if has_lift: lift = Counter()
 else: lift = None
 )")),
-              ElementsAre("lift"));
+              testing::ElementsAre("lift"));
 }
 
 TEST(Naming, IgnoresTheVariablesOfLoops) {
