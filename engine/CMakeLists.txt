@@ -1,7 +1,7 @@
 find_package(absl CONFIG REQUIRED)
 
 # A folder may include only those before it.
-foreach(folder kernel random stats replication metrics process objects diagnostics bytecode
-        language vm model parallel experiment)
+foreach(folder kernel random stats replication metrics process objects diagnostics calendar
+        bytecode language vm model parallel experiment)
   add_subdirectory(${folder})
 endforeach()

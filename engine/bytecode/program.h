@@ -25,6 +25,7 @@
 #include "engine/bytecode/opcode.h"
 #include "engine/bytecode/parameter.h"
 #include "engine/bytecode/revisions.h"
+#include "engine/calendar/clock.h"
 #include "engine/diagnostics/diagnostic.h"
 
 namespace manyrun {
@@ -219,6 +220,7 @@ struct Program {
   std::vector<Format> formats;
   std::vector<std::string> texts;
   std::vector<std::string> module_files;  // For messages, by SourceSpan::file - 1. It may be empty.
+  std::optional<ModelClock> clock;
   // A loop that is sure to be entered and to keep time moving for ever, if there is one.
   SourceSpan perpetual_loop;
   Revisions revisions = 0;  // Those that could alter its outcomes.

@@ -13,6 +13,7 @@
 
 #include "engine/bytecode/parameter.h"
 #include "engine/bytecode/revisions.h"
+#include "engine/calendar/clock.h"
 #include "engine/diagnostics/diagnostic.h"
 #include "engine/replication/outcome.h"
 #include "engine/replication/trace.h"
@@ -79,6 +80,8 @@ class Model {
 
   virtual Binder NewBinder(const RunSettings& settings) const = 0;
   virtual std::unique_ptr<Replicator> NewReplicator() const = 0;
+
+  virtual std::optional<ModelClock> clock() const { return std::nullopt; }
 };
 
 }  // namespace manyrun

@@ -128,6 +128,7 @@ class ScriptModel final : public Model {
   }
 
   Revisions revisions() const override { return executable_.program().revisions; }
+  std::optional<ModelClock> clock() const override { return executable_.program().clock; }
 
   Binder NewBinder(const RunSettings& settings) const override {
     return std::bind_front(&ScriptBinder::Advance,

@@ -1,0 +1,1 @@
+manyrun_library(calendar PUBLIC absl::statusor PRIVATE absl::strings absl::time)

@@ -1,0 +1,1 @@
+manyrun_test(calendar manyrun::calendar)
