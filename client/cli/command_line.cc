@@ -134,7 +134,8 @@ absl::Status CheckUsage(const CLI::App& app, const CommandLine& line) {
     return absl::InvalidArgumentError(
         fmt::format("'{}' is not an experiment's id; 'manyrun list' shows them", id));
   }
-  if (options.spread && options.format == Options::Format::kCsv) {
+  if (options.spread &&
+      (options.format == Options::Format::kCsv || options.format == Options::Format::kSeriesCsv)) {
     return absl::InvalidArgumentError("--spread has no place in CSV; use --format table or json");
   }
   return absl::OkStatus();

@@ -1,2 +1,2 @@
 manyrun_library(client_format PUBLIC manyrun::client_text manyrun::proto
-                PRIVATE absl::strings fmt::fmt)
+                PRIVATE absl::strings absl::time fmt::fmt)

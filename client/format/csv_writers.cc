@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "client/format/clock_text.h"
 #include "client/format/labels.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
@@ -79,6 +80,36 @@ std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied)
   return rows;
 }
 
+std::string SeriesRows(const v1::ScenarioResult& scenario, const Names& varied,
+                       const v1::Clock& clock) {
+  const std::string first_cells = FirstCells(scenario.name(), scenario.parameters(), varied);
+  std::string rows;
+  for (const v1::Series& series : scenario.series()) {
+    const std::string name = CsvText(series.name());
+    const int count = std::min({series.time_size(), series.mean_size(), series.half_width_size()});
+    for (int i = 0; i < count; ++i) {
+      const double from = i > 0 ? series.time(i - 1) : 0;
+      rows.append(first_cells).append(name);
+      for (const double value : {from, series.time(i), series.mean(i), series.half_width(i)}) {
+        AppendCell(std::isfinite(value), value, rows);
+      }
+      if (clock.has_start()) rows.append(",").append(IsoDateAndTime(from, clock));
+      rows += kEndOfRow;
+    }
+  }
+  return rows;
+}
+
+std::vector<std::string> SummaryHeadings(SummaryWriter::Rows rows, const v1::Clock& clock) {
+  if (rows == SummaryWriter::Rows::kMetrics) {
+    return {"scenario",   "metric", "n",   "mean",       "sd",
+            "half_width", "min",    "max", "difference", "difference_half_width"};
+  }
+  std::vector<std::string> headings = {"scenario", "series", "from", "to", "mean", "half_width"};
+  if (clock.has_start()) headings.emplace_back("from_date");
+  return headings;
+}
+
 }  // namespace
 
 std::string CsvText(std::string_view text) {
@@ -98,12 +129,12 @@ std::string CsvText(std::string_view text) {
 void SummaryWriter::Add(const v1::Result& fragment) {
   if (!varied_) {
     varied_ = fragment.varied_parameters();
-    write_(Headings({"scenario", "metric", "n", "mean", "sd", "half_width", "min", "max",
-                     "difference", "difference_half_width"})
-               .Row(*varied_, {}));
+    clock_ = fragment.clock();
+    write_(Headings(SummaryHeadings(rows_, clock_)).Row(*varied_, {}));
   }
   for (const v1::ScenarioResult& scenario : fragment.scenarios()) {
-    write_(SummaryRows(scenario, *varied_));
+    write_(rows_ == Rows::kSeries ? SeriesRows(scenario, *varied_, clock_)
+                                  : SummaryRows(scenario, *varied_));
   }
 }
 

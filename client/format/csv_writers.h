@@ -18,17 +18,22 @@ namespace manyrun::client {
 // Quotes and escapes `text` so that a spreadsheet shows it as text, and never runs it as a formula.
 std::string CsvText(std::string_view text);
 
-// Writes a row for each metric of each scenario.
+// Writes a row for each metric of each scenario, or for each interval of each of its series.
 class SummaryWriter {
  public:
-  explicit SummaryWriter(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+  enum class Rows { kMetrics, kSeries };
+
+  explicit SummaryWriter(std::function<void(std::string_view)> write, Rows rows = Rows::kMetrics)
+      : write_(std::move(write)), rows_(rows) {}
 
   // Takes a whole result, or each of its fragments in turn.
   void Add(const v1::Result& fragment);
 
  private:
   std::function<void(std::string_view)> write_;
-  // From the first fragment.
+  Rows rows_;
+  // These two are from the first fragment.
+  v1::Clock clock_;
   std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;
 };
 

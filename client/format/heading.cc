@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "client/format/clock_text.h"
+#include "client/text/display_text.h"
 #include "client/text/number_format.h"
 
 namespace manyrun::client {
@@ -49,11 +51,17 @@ std::vector<std::string> HeadingFacts(const v1::Result& result) {
   const v1::ExperimentSpec& spec = result.provenance().spec();
   std::vector<std::string> facts = {DescribeCounts(result)};
   if (spec.antithetic()) facts.emplace_back("antithetic");
-  if (spec.has_until()) facts.push_back("until " + Exact(spec.until()));
+  const v1::Clock& clock = result.clock();
+  if (clock.has_start()) facts.push_back("from " + DayAndTime(0, clock));
+  if (spec.has_until()) {
+    facts.push_back("until " + WithUnit(Exact(spec.until()), clock));
+  } else if (result.has_clock()) {
+    facts.push_back("times in " + Printable(clock.unit()));
+  }
   if (spec.warmup().has_string_value() && result.has_warmup()) {
-    facts.push_back("warm-up " + Significant(result.warmup(), 6) + " (auto)");
+    facts.push_back("warm-up " + WithUnit(Significant(result.warmup(), 6), clock) + " (auto)");
   } else if (result.warmup() > 0) {
-    facts.push_back("warm-up " + Exact(result.warmup()));
+    facts.push_back("warm-up " + WithUnit(Exact(result.warmup()), clock));
   }
   if (spec.has_seed()) facts.push_back(fmt::format("seed {}", spec.seed()));
   if (result.scenarios(0).replications() > 1) {

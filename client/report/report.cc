@@ -126,6 +126,7 @@ class PageData {
          {"state", JsonString(v1::Result::State_Name(result_.state()))},
          {"confidence", JsonString(Percent(result_.confidence()))},
          {"warmup", IfFinite(result_.warmup())},
+         {"clock", result_.has_clock() ? JsonLine(result_.clock()) : ""},
          {"failure", result_.has_failure() ? FailureJson(result_.failure()) : ""},
          {"selection", result_.has_selection() ? SelectionJson() : ""},
          {"notes", Array(result_.notes(), [](const v1::Note& note) { return Label(note.text()); })},

@@ -29,6 +29,9 @@ using google::protobuf::Message;
 using google::protobuf::Reflection;
 using google::protobuf::Value;
 
+// Of the field that holds text such as "8h" in place of a number. Only the model knows its unit.
+constexpr char kDurationSuffix[] = "_duration";
+
 std::string Join(const std::string& path, const std::string& name) {
   return path.empty() ? name : path + "." + name;
 }
@@ -41,7 +44,8 @@ bool IsScalar(const FieldDescriptor& field) {
 bool IsWrittenByUsers(const FieldDescriptor& field) {
   return field.message_type() != v1::Table::descriptor() &&
          field.message_type() != v1::Module::descriptor() &&
-         field.message_type() != v1::Overridden::descriptor();
+         field.message_type() != v1::Overridden::descriptor() &&
+         !std::string_view(field.name()).ends_with(kDurationSuffix);
 }
 
 // The indices of a map's keys among its children. `tables` comes first, since parameters refer to
@@ -115,6 +119,13 @@ Value NumberOrText(const std::string& text) {
     value.set_string_value(text);
   }
   return value;
+}
+
+// Whether it starts as a number does, and goes on with a unit or a colon.
+bool LooksLikeDuration(const std::string& text) {
+  const size_t end = text.find_first_not_of("0123456789. ");
+  return end != 0 && end != std::string::npos &&
+         (text[end] == ':' || absl::ascii_isalpha(text[end])) && !ParseNumber(text).ok();
 }
 
 class Reader {
@@ -321,6 +332,12 @@ absl::Status SetScalar(Message& message, const FieldDescriptor& field, const std
     case FieldDescriptor::CPPTYPE_UINT64:
       return SetCount(message, field, text, &Reflection::SetUInt64);
     case FieldDescriptor::CPPTYPE_DOUBLE: {
+      if (const FieldDescriptor* const duration = message.GetDescriptor()->FindFieldByName(
+              std::string(field.name()) + kDurationSuffix)) {
+        reflection.ClearField(&message, &field);
+        reflection.ClearField(&message, duration);
+        if (LooksLikeDuration(text)) return SetScalar(message, *duration, text);
+      }
       MANYRUN_LET(number, AcceptsPercentage(field) ? ParseFraction(text) : ParseNumber(text));
       reflection.SetDouble(&message, &field, number);
       break;

@@ -116,7 +116,7 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
                        FormatLeftOut(result, view, terminal));
   }
   if (options.spread) sections.push_back(FormatSpread(view, options));
-  sections.push_back(FormatSeries(view, options));
+  sections.push_back(FormatSeries(view, result.clock(), options));
   sections.push_back(FormatNotes(result, terminal));
   std::erase(sections, "");
   return absl::StrJoin(sections, "\n");

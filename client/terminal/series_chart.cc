@@ -8,7 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
+#include "client/format/clock_text.h"
 #include "client/terminal/chart_parts.h"
 #include "client/terminal/grid.h"
 #include "client/text/display_text.h"
@@ -19,6 +21,9 @@ namespace {
 
 constexpr size_t kMaxCharts = 3;
 constexpr int kChartHeight = 9;
+constexpr int kLabelWidth = 10;
+constexpr int kStackHeight = 10;
+constexpr const char* kStackFills[] = {"█", "░", "▓", "+", "▒", "o", "=", "x"};
 
 // Averages neighbours, or repeats values, to give `size` of them.
 std::vector<double> Resample(absl::Span<const double> values, size_t size) {
@@ -40,20 +45,30 @@ struct Line {
   const v1::Series* series;
 };
 
-std::string LineTitle(const Line& line) {
-  return Printable(line.series->name()) + (line.scenario.empty() ? "" : ", " + line.scenario);
+std::string LineTitle(const std::string& name, const Line& line) {
+  return Printable(name) + (line.scenario.empty() ? "" : ", " + line.scenario);
 }
 
-std::string TimeAxis(const v1::Series& series, int width) {
-  const std::string end = Significant(*series.time().rbegin(), 6);
-  return "0" + Spaces(width - 1 - Width(end)) + end;
+std::string LineTitle(const Line& line) { return LineTitle(line.series->name(), line); }
+
+std::string TimeAxis(const v1::Series& series, const v1::Clock& clock, int width) {
+  const double last = *series.time().rbegin();
+  const std::string from = DayAndTime(0, clock);
+  const std::string to = DayAndTime(last, clock);
+  if (const int gap = width - Width(from) - Width(to); !to.empty() && gap >= 2) {
+    return from + Spaces(gap) + to;
+  }
+  const std::string end = WithUnit(Significant(last, 6), clock);
+  return "0" + Spaces(std::max(clock.unit().empty() ? 0 : 1, width - 1 - Width(end))) + end;
 }
 
-std::string Chart(const Line& line, const Terminal& terminal) {
-  constexpr int kLabelWidth = 10;
+size_t ChartWidth(const v1::Series& series, const Terminal& terminal) {
+  return EvenWidth(series.mean_size(), std::min(terminal.width, 100) - kLabelWidth - 2);
+}
+
+std::string Chart(const Line& line, const v1::Clock& clock, const Terminal& terminal) {
   const v1::Series& series = *line.series;
-  const size_t width =
-      EvenWidth(series.mean_size(), std::min(terminal.width, 100) - kLabelWidth - 2);
+  const size_t width = ChartWidth(series, terminal);
   const std::vector<double> means = Resample(series.mean(), width);
   std::vector<double> margins = Resample(series.half_width(), width);
   Range range;
@@ -78,18 +93,67 @@ std::string Chart(const Line& line, const Terminal& terminal) {
     row.erase(row.find_last_not_of(' ') + 1);
     text += fmt::format("{:>{}} │{}\n", label, kLabelWidth, terminal.Paint(Style::kLower, row));
   }
-  return text + Spaces(kLabelWidth + 2) + TimeAxis(series, width) + "\n";
+  return text + Spaces(kLabelWidth + 2) + TimeAxis(series, clock, width) + "\n";
+}
+
+// The shares of one State in one scenario, the first at the bottom.
+std::string StackedChart(std::span<const Line> shares, const v1::Clock& clock,
+                         const Terminal& terminal) {
+  const v1::Series& first = *shares.front().series;
+  const size_t width = ChartWidth(first, terminal);
+  std::vector<std::vector<double>> layers;
+  std::string legend;
+  for (const Line& share : shares) {
+    absl::StrAppend(&legend, legend.empty() ? "" : ", ", kStackFills[layers.size()], " ",
+                    Printable(share.series->name()));
+    layers.push_back(Resample(share.series->mean(), width));
+  }
+  const auto fill_at = [&](size_t x, double height) {
+    for (size_t i = 0; i < layers.size(); ++i) {
+      if ((height -= layers[i][x]) < 0) return kStackFills[i];
+    }
+    return " ";
+  };
+  const std::string title = LineTitle(first.share_of(), shares.front());
+  std::string text = terminal.Paint(Style::kBold, Abridge(title, terminal.width)) + "\n";
+  for (int y = kStackHeight - 1; y >= 0; --y) {
+    std::string row;
+    for (size_t x = 0; x < width; ++x) row += fill_at(x, (y + 0.5) / kStackHeight);
+    row.erase(row.find_last_not_of(' ') + 1);
+    const char* const label = y == 0 ? "0%" : y == kStackHeight - 1 ? "100%" : "";
+    text += fmt::format("{:>{}} │{}\n", label, kLabelWidth, terminal.Paint(Style::kLower, row));
+  }
+  return text + Spaces(kLabelWidth + 2) + TimeAxis(first, clock, width) + "\n" +
+         terminal.Paragraph(legend, Style::kFaint);
+}
+
+// Takes the shares of States out of `lines`, unless they make too many charts or layers.
+std::vector<std::vector<Line>> TakeStacks(std::vector<Line>& lines) {
+  std::vector<std::vector<Line>> stacks;
+  for (const Line& line : lines) {
+    if (line.series->share_of().empty()) continue;
+    auto stack = std::ranges::find_if(stacks, [&](const std::vector<Line>& shares) {
+      return shares[0].scenario == line.scenario &&
+             shares[0].series->share_of() == line.series->share_of();
+    });
+    if (stack == stacks.end()) stack = stacks.emplace(stack);
+    stack->push_back(line);
+    if (stacks.size() > kMaxCharts || stack->size() > std::size(kStackFills)) return {};
+  }
+  std::erase_if(lines, [](const Line& line) { return !line.series->share_of().empty(); });
+  return stacks;
 }
 
 // The lines of one series share a scale, so that scenarios can be compared.
-std::string Sparklines(std::span<const Line> lines, const Terminal& terminal) {
+std::string Sparklines(std::span<const Line> lines, const v1::Clock& clock,
+                       const Terminal& terminal) {
   const v1::Series& first = *lines.front().series;
   const size_t width = EvenWidth(first.mean_size(), std::min(terminal.width * 2 / 5, 60));
   std::unordered_map<std::string_view, Range> scales;
   for (const Line& line : lines) {
     for (const double mean : line.series->mean()) scales[line.series->name()].Include(mean);
   }
-  Grid grid({"series", TimeAxis(first, width), "least", "most"});
+  Grid grid({"series", TimeAxis(first, clock, width), "least", "most"});
   for (const Line& line : lines) {
     Range range;
     for (const double mean : line.series->mean()) range.Include(mean);
@@ -124,14 +188,20 @@ std::vector<Line> LinesOf(const TableView& view) {
 
 }  // namespace
 
-std::string FormatSeries(const TableView& view, const TableOptions& options) {
+std::string FormatSeries(const TableView& view, const v1::Clock& clock,
+                         const TableOptions& options) {
   const Terminal& terminal = options.terminal;
   std::vector<Line> lines = LinesOf(view);
-  if (lines.empty()) return "";
+  std::string stacks;
+  for (const std::vector<Line>& shares : TakeStacks(lines)) {
+    stacks += (stacks.empty() ? "" : "\n") + StackedChart(shares, clock, terminal);
+  }
+  if (lines.empty()) return stacks;
+  if (!stacks.empty()) stacks += "\n";
   std::string text;
   if (lines.size() <= kMaxCharts) {
-    for (const Line& line : lines) text += Chart(line, terminal) + "\n";
-    return text +
+    for (const Line& line : lines) text += Chart(line, clock, terminal) + "\n";
+    return stacks + text +
            terminal.Paragraph("━ is the mean over time, and ░ its confidence band.", Style::kFaint);
   }
   const size_t count = lines.size();
@@ -141,7 +211,8 @@ std::string FormatSeries(const TableView& view, const TableOptions& options) {
   }
   text += fmt::format("Choose up to {} with --metrics PATTERN to see their confidence bands.",
                       kMaxCharts);
-  return Sparklines(lines, terminal) + "\n" + terminal.Paragraph(text, Style::kFaint);
+  return stacks + Sparklines(lines, clock, terminal) + "\n" +
+         terminal.Paragraph(text, Style::kFaint);
 }
 
 }  // namespace manyrun::client

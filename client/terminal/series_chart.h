@@ -12,7 +12,8 @@ namespace manyrun::client {
 
 // A chart with its confidence band for each of a few series, or a line for each of many. Empty if
 // there are none.
-std::string FormatSeries(const TableView& view, const TableOptions& options);
+std::string FormatSeries(const TableView& view, const v1::Clock& clock,
+                         const TableOptions& options);
 
 }  // namespace manyrun::client
 

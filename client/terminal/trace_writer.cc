@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "client/format/clock_text.h"
 #include "client/format/json.h"
 #include "client/format/labels.h"
 #include "client/terminal/grid.h"
@@ -57,9 +58,13 @@ class TextWriter : public TraceWriter {
     Measure(batch);
     std::string text;
     if (is_first) {
-      text = terminal_.Paint(Style::kBold, Columns("time", "process", "line") + "event") + "\n";
+      const std::string time = batch.has_clock() ? Printable(clock_.unit()) : "time";
+      text = terminal_.Paint(Style::kBold,
+                             Day("day and time") + Columns(time, "process", "line") + "event") +
+             "\n";
     }
     for (const Event& event : batch.events()) {
+      text += Day(DayAndTime(event.time(), clock_, ClockDetail::kSeconds));
       text += Columns(Time(event.time()), Printable(ProcessName(event)), LineName(event));
       if (event.kind() == Event::PRINT) text += "prints: ";
       text += terminal_.Paint(StyleOf(event.kind()), Printable(event.text())) + "\n";
@@ -70,7 +75,7 @@ class TextWriter : public TraceWriter {
   std::string Finish(const v1::TraceEnd* end) override {
     std::string text = decimals_ || end == nullptr ? "" : "No events to show.\n";
     if (end == nullptr || end->has_failure()) return text;
-    text += fmt::format("\nEnded at {} ({}) after {}.\n", Exact(end->end_time()),
+    text += fmt::format("\nEnded at {} ({}) after {}.\n", WithUnit(Exact(end->end_time()), clock_),
                         StopReasonName(end->stop_reason()), Counted(end->events(), "event"));
     if (end->values().empty()) return text;
     Grid grid({"metric", "value"});
@@ -90,11 +95,18 @@ class TextWriter : public TraceWriter {
     const double last_time = batch.events().rbegin()->time();
     if (!decimals_) decimals_ = last_time >= 10 || last_time == 0 ? 4 : last_time >= 0.01 ? 6 : 9;
     time_width_ = std::max(time_width_, Width(Time(last_time)));
+    clock_ = batch.clock();
+    day_width_ = std::max(day_width_, Width(DayAndTime(last_time, clock_, ClockDetail::kSeconds)));
     for (const Event& event : batch.events()) {
       const int width = std::min(Width(Printable(ProcessName(event))), kMaxProcessWidth);
       if (width > process_width_) process_width_ = width + 1;
       if (!event.file().empty()) line_width_ = std::max(line_width_, Width(LineName(event)));
     }
+  }
+
+  // The first column, which only a model with a clock has.
+  std::string Day(const std::string& text) const {
+    return day_width_ == 0 ? "" : fmt::format("{:<{}}  ", text, day_width_);
   }
 
   std::string Time(double time) const {
@@ -110,6 +122,8 @@ class TextWriter : public TraceWriter {
 
   const Terminal terminal_;
   std::optional<int> decimals_;  // Chosen by the first batch.
+  v1::Clock clock_;
+  int day_width_ = 0;
   int time_width_ = 10;
   int process_width_ = 7;
   int line_width_ = 4;
@@ -140,6 +154,7 @@ class ChromeWriter : public TraceWriter {
   }
 
   std::string Add(const v1::TraceBatch& batch) override {
+    if (batch.has_clock()) unit_seconds_ = batch.clock().unit_seconds();
     for (const Event& event : batch.events()) {
       now_ = event.time();
       if (event.kind() == Event::GAUGE) {
@@ -214,12 +229,15 @@ class ChromeWriter : public TraceWriter {
                    phase, kFirstThread + process, Microseconds(), rest);
   }
 
-  std::string Microseconds() const { return fmt::format("{:.3f}", std::min(now_, 1e300) * 1e6); }
+  std::string Microseconds() const {
+    return fmt::format("{:.3f}", std::min(now_ * unit_seconds_, 1e300) * 1e6);
+  }
 
   static constexpr uint64_t kFirstThread = 1'000'000;
 
   const double last_time_;
   double now_ = 0;
+  double unit_seconds_ = 1;
   std::map<uint64_t, bool> threads_;  // Whether each live process has a slice open.
   std::string text_;
 };

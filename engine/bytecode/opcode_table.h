@@ -223,6 +223,12 @@
   X(SignalQueueLength, "wo", kFails | kGivesWhole, kObject)                                        \
   X(ScheduleValue, "wo", kFails, kObject)                                                          \
   X(LevelValue, "wo", kFails, kObject)                                                             \
+  X(CounterValue, "wo", kFails, kObject)                                                           \
+  X(TallyCount, "wo", kFails | kGivesWhole, kObject)                                               \
+  X(TallyMean, "wo", kFails, kObject)                                                              \
+  X(StateValue, "wo", kFails, kObject)                                                             \
+  X(ProcessId, "wo", kFails | kGivesWhole, kProcess)                                               \
+  X(Replication, "w", kActs | kGivesWhole, kNothing) /* notes that chance has played a part */     \
   X(Metric, "wMr", kCallsMethods, kNothing)       /* the metric whose name is the message */       \
   X(Window, "w", kPure, kNothing)
 
@@ -245,6 +251,7 @@
   X(Erlang, "wSnn", kActs, kNothing)              /* k, mean */                                    \
   X(Weibull, "wSnn", kActs, kNothing)             /* shape, scale */                               \
   X(Pareto, "wSnn", kActs, kNothing)              /* shape, scale */                               \
+  X(LogLogistic, "wSnn", kActs, kNothing)         /* shape, scale */                               \
   X(Poisson, "wSn", kActs | kGivesWhole, kNothing) /* mean */                                      \
   X(Binomial, "wSnn", kActs | kGivesWhole, kNothing) /* n, p */                                    \
   X(Geometric, "wSn", kActs | kGivesWhole, kNothing) /* p */
@@ -257,6 +264,7 @@
   /* DefaultParameter: gives it the value b; the result is b, frozen */                            \
   X(DefaultParameter, "wPv", kActs, kNothing)                                                      \
   X(Choice, "wScv", kActs, kNothing)              /* values b, weights c or None */                \
+  X(Empirical, "wSc", kActs, kNothing)            /* values b */                                   \
   /* NewResource: capacity or Schedule b, overtime c, Preempt d */                                 \
   X(NewResource, "wDvni", kActs, kNothing)                                                         \
   X(NewContainer, "wDnn", kActs, kNothing)        /* capacity b, initial c */                      \
@@ -265,6 +273,9 @@
   X(NewTally, "wDv", kActs, kNothing)             /* list of quantiles b or None */                \
   X(NewCounter, "wD", kActs, kNothing)                                                             \
   X(NewLevel, "wDn", kActs, kNothing)             /* initial b */                                  \
+  X(NewState, "wDci", kActs, kNothing)            /* states b, which c names as for NewDict */     \
+  /* NewWeeklySchedule: spans a with values b, otherwise c, holidays d */                          \
+  X(NewWeeklySchedule, "wccnc", kActs, kNothing)                                                   \
   /* NewSchedule: values a, step b, period c or None; pairs in a if b is None */                   \
   X(NewSchedule, "wcvv", kActs, kNothing)                                                          \
   /* NameObjects: names the new objects in a, nested lists too */                                  \
@@ -287,6 +298,10 @@
   X(Fire, "-on", kWakes, kNothing)                                                                 \
   X(Observe, "-on", kActs, kNothing)                                                               \
   X(CounterAdd, "-on", kActs, kNothing)                                                            \
+  /* CounterChanged: wakes conditions. It follows each CounterAdd if the model reads counters */   \
+  X(CounterChanged, "-o", kSetsVariable, kNothing)                                                 \
+  X(TallyChanged, "-o", kSetsVariable, kNothing)  /* likewise, after each Observe */               \
+  X(StateSet, "-ov", kSetsVariable, kNothing)                                                      \
   X(LevelSet, "-on", kSetsVariable, kNothing)                                                      \
   X(LevelAdd, "-on", kSetsVariable, kNothing)
 

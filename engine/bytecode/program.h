@@ -221,6 +221,7 @@ struct Program {
   std::vector<std::string> texts;
   std::vector<std::string> module_files;  // For messages, by SourceSpan::file - 1. It may be empty.
   std::optional<ModelClock> clock;
+  bool processes_read_statistics = false;  // Such as `tally.mean`, which the warm-up resets.
   // A loop that is sure to be entered and to keep time moving for ever, if there is one.
   SourceSpan perpetual_loop;
   Revisions revisions = 0;  // Those that could alter its outcomes.

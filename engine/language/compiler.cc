@@ -1,5 +1,6 @@
 #include "engine/language/compiler.h"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -57,6 +58,10 @@ std::optional<ir::Module> RunFrontEnd(std::string_view source, const CompileOpti
   if (reporter.failed()) return std::nullopt;
 
   Program program;
+  program.clock = tree.clock;
+  program.processes_read_statistics = std::ranges::any_of(functions, [](const Definition* each) {
+    return (each->is_process || each->is_special) && (each->effects & kReadsStatistics) != 0;
+  });
   const Features features = FeaturesOf(tree);
   MarkEndless(functions);
   program.perpetual_loop = FindPerpetualLoop(tree, features);

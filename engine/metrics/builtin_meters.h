@@ -79,7 +79,7 @@ class TimeAverage {
   double area_in_warmup_ = 0;
 };
 
-class Tally final : public Meter {
+class Tally : public Meter {
  public:
   // Each of `quantiles` is a probability, from 0 to 1.
   explicit Tally(std::vector<double> quantiles = {});
@@ -89,6 +89,8 @@ class Tally final : public Meter {
     if (sketch_ != nullptr) sketch_->Add(value);
   }
 
+  double count() const { return static_cast<double>(moments_.count()); }
+  double mean() const { return moments_.mean(); }
   const std::vector<double>& quantiles() const { return quantiles_; }
   size_t sketch_bytes() const { return sketch_ != nullptr ? sketch_->memory_bytes() : 0; }
 
@@ -102,9 +104,10 @@ class Tally final : public Meter {
   std::vector<double> quantiles_;
 };
 
-class Counter final : public Meter {
+class Counter : public Meter {
  public:
   void Add(double amount = 1) { total_ += amount; }
+  double value() const { return total_; }
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kCounter); }
   void Restart(double /*now*/) override { total_ = 0; }

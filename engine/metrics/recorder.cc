@@ -11,6 +11,7 @@ namespace manyrun {
 void Recorder::Start(const RunSettings& settings) {
   settings_ = settings;
   meters_.clear();
+  unreported_.clear();
   warmup_ = settings.warmup > 0 ? settings.warmup : kInfinity;
   samples_ = 0;
   totals_.clear();
@@ -66,6 +67,7 @@ void Recorder::FindHorizon() {
 }
 
 void Recorder::EndWarmup(double now) {
+  for (Meter* meter : unreported_) meter->Restart(now);
   for (Meter* meter : meters_) meter->Restart(now);
   warmup_ = kInfinity;
 }

@@ -22,6 +22,8 @@ class Recorder {
 
   // Meters are added at time 0, and must last until the outcome is complete.
   void Add(Meter* meter) { meters_.push_back(meter); }
+  // For a meter that reports nothing, but that the end of warm-up still restarts.
+  void AddUnreported(Meter* meter) { unreported_.push_back(meter); }
 
   std::span<Meter* const> meters() const { return meters_; }
 
@@ -50,6 +52,7 @@ class Recorder {
 
   RunSettings settings_;
   std::vector<Meter*> meters_;
+  std::vector<Meter*> unreported_;
   double horizon_ = 0;
   double warmup_ = kInfinity;  // When warm-up will end. Infinite once it has ended.
   int samples_ = 0;

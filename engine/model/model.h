@@ -82,6 +82,8 @@ class Model {
   virtual std::unique_ptr<Replicator> NewReplicator() const = 0;
 
   virtual std::optional<ModelClock> clock() const { return std::nullopt; }
+  // Whether the length of the warm-up can change what the model does.
+  virtual bool depends_on_warmup() const { return false; }
 };
 
 }  // namespace manyrun

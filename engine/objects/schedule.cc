@@ -10,11 +10,12 @@
 namespace manyrun {
 
 Schedule::Schedule(ProcessScheduler& scheduler, Conditions& conditions, std::vector<Step> steps,
-                   double period)
+                   double period, Scale scale)
     : Observable(scheduler, conditions),
       Actor{State::kScheduleStep},
       steps_(std::move(steps)),
-      period_(period) {
+      period_(period),
+      scale_(scale) {
   CheckSteps();
   scheduler.budget().Charge(static_cast<int64_t>(steps_.size() * sizeof(Step)));
   const auto integral_to = [](const Step& step, double time) {
@@ -23,12 +24,18 @@ Schedule::Schedule(ProcessScheduler& scheduler, Conditions& conditions, std::vec
   for (size_t i = 1; i < steps_.size(); ++i) {
     steps_[i].integral = integral_to(steps_[i - 1], steps_[i].time);
   }
-  if (repeats()) integral_of_period_ = integral_to(steps_.back(), period_);
+  first_repeated_ = steps_[scale_.first_repeated];
+  const double lead = first_repeated_.time;
+  if (repeats()) {
+    integral_of_period_ = integral_to(steps_.back(), lead + period_) - first_repeated_.integral;
+  }
 
   // A schedule may be created after time 0, but its steps still count from 0.
   const double now = scheduler.now();
-  if (repeats()) periods_ = std::floor(now / period_);
-  if (StartOf(periods_) > now) periods_ -= 1;
+  if (repeats())
+    periods_ = std::max(0.0, std::floor((now * scale_.ticks_per_unit - lead) / period_));
+  if (periods_ > 0 && InUnits(StartOf(periods_) + lead) > now) periods_ -= 1;
+  if (periods_ > 0) index_ = scale_.first_repeated;
   while (index_ + 1 < steps_.size() && TimeOfNextStep() <= now) ++index_;
   ScheduleNextStep();
 }
@@ -46,7 +53,7 @@ void Schedule::CheckSteps() const {
            steps_[i - 1].time);
     }
   }
-  if (!(period_ > steps_.back().time)) {
+  if (!(period_ + steps_[scale_.first_repeated].time > steps_.back().time)) {
     Fail("a Schedule's period must be longer than the time of its last step, {}, but is {}",
          steps_.back().time, period_);
   }
@@ -54,8 +61,8 @@ void Schedule::CheckSteps() const {
 
 // Times are multiplied, never summed, so that rounding does not build up over the periods.
 double Schedule::EndOf(double periods, size_t index) const {
-  if (index + 1 < steps_.size()) return StartOf(periods) + steps_[index + 1].time;
-  return (periods + 1) * period_;
+  if (index + 1 < steps_.size()) return InUnits(StartOf(periods) + steps_[index + 1].time);
+  return InUnits((periods + 1) * period_ + first_repeated_.time);
 }
 
 void Schedule::ScheduleNextStep() {
@@ -66,7 +73,7 @@ void Schedule::ScheduleNextStep() {
 
 void Schedule::TakeStep() {
   if (++index_ == steps_.size()) {
-    index_ = 0;
+    index_ = scale_.first_repeated;
     periods_ += 1;
   }
   ScheduleNextStep();
@@ -75,16 +82,19 @@ void Schedule::TakeStep() {
 
 Schedule::IntegralPoint Schedule::IntegralPointNow() const {
   const Step& step = steps_[index_];
-  const double into_step = std::max(0.0, scheduler_.now() - StartOf(periods_) - step.time);
+  const double into_step =
+      std::max(0.0, scheduler_.now() * scale_.ticks_per_unit - StartOf(periods_) - step.time);
   return {periods_, step.integral + step.value * into_step};
 }
 
 double Schedule::Advance(IntegralPoint& point, double amount) const {
-  if (integral_of_period_ == 0) return kInfinity;
-  point.rest += amount;
-  if (point.rest >= integral_of_period_) {
-    const double rest = std::fmod(point.rest, integral_of_period_);
-    point = {point.periods + std::round((point.rest - rest) / integral_of_period_), rest};
+  point.rest += amount * scale_.ticks_per_unit;
+  if (const double repeated = point.rest - first_repeated_.integral;
+      repeated >= integral_of_period_) {
+    if (integral_of_period_ == 0) return kInfinity;
+    const double rest = std::fmod(repeated, integral_of_period_);
+    point = {point.periods + std::round((repeated - rest) / integral_of_period_),
+             first_repeated_.integral + rest, static_cast<std::ptrdiff_t>(scale_.first_repeated)};
   }
   // Steps of value 0 add nothing to the integral, so the search passes over them.
   auto step = steps_.begin() + point.step;
@@ -94,7 +104,7 @@ double Schedule::Advance(IntegralPoint& point, double amount) const {
   }
   if (!(step->value > 0)) return kInfinity;
   const double time =
-      StartOf(point.periods) + step->time + (point.rest - step->integral) / step->value;
+      InUnits(StartOf(point.periods) + step->time + (point.rest - step->integral) / step->value);
   // Rounding must not carry the time into the next step, whose value may be 0.
   const double end = EndOf(point.periods, point.step);
   return time < end || end == kInfinity ? time : std::nextafter(end, 0.0);

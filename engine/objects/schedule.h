@@ -31,13 +31,21 @@ class Schedule final : public Meter, public Observable, public Actor {
     std::ptrdiff_t step = 0;
   };
 
+  // A weekly schedule has steps that come only once, for its holidays. Its times are in seconds,
+  // and are divided only at the last, so that equal times tie.
+  struct Scale {
+    size_t first_repeated;  // The step that each period starts with.
+    double ticks_per_unit;  // Steps, periods and integrals are in ticks.
+  };
+  static constexpr Scale kPlain = {0, 1};
+
   // `period` is infinite if it does not repeat. Fails the model if the steps are not in order.
   Schedule(ProcessScheduler& scheduler, Conditions& conditions, std::vector<Step> steps,
-           double period);
+           double period, Scale scale = kPlain);
 
   double value() const { return steps_[index_].value; }
   std::span<const Step> steps() const { return steps_; }
-  double period() const { return period_; }
+  double period() const { return InUnits(period_); }
   bool repeats() const { return period_ != kInfinity; }
   bool has_next_step() const { return TimeOfNextStep() != kInfinity; }
 
@@ -72,6 +80,9 @@ class Schedule final : public Meter, public Observable, public Actor {
 
  private:
   void CheckSteps() const;
+  double InUnits(double ticks) const {
+    return scale_.ticks_per_unit == 1 ? ticks : ticks / scale_.ticks_per_unit;
+  }
   double StartOf(double periods) const { return periods == 0 ? 0 : periods * period_; }
   double EndOf(double periods, size_t index) const;
   double TimeOfNextStep() const { return EndOf(periods_, index_); }
@@ -79,6 +90,8 @@ class Schedule final : public Meter, public Observable, public Actor {
 
   std::vector<Step> steps_;
   double period_;
+  Scale scale_;
+  Step first_repeated_ = {};
   double integral_of_period_ = kInfinity;
   double periods_ = 0;  // How many periods have been completed.
   size_t index_ = 0;

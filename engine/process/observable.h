@@ -2,6 +2,7 @@
 #define MANYRUN_ENGINE_PROCESS_OBSERVABLE_H_
 
 #include <cstdint>
+#include <utility>
 
 #include "engine/metrics/builtin_meters.h"
 #include "engine/metrics/meter.h"
@@ -52,6 +53,20 @@ class Observable {
   uint8_t watchers_;
   bool has_gauges_ = false;
 };
+
+// A Counter or a Tally that conditions can read. Most models never read one, so a change is
+// announced by a call of its own.
+template <typename Statistic>
+class ObservableStatistic final : public Statistic, public Observable {
+ public:
+  template <typename... Arguments>
+  ObservableStatistic(ProcessScheduler& scheduler, Conditions& conditions, Arguments... arguments)
+      : Statistic(std::move(arguments)...), Observable(scheduler, conditions) {}
+
+  using Observable::Changed;
+};
+using ObservableCounter = ObservableStatistic<Counter>;
+using ObservableTally = ObservableStatistic<Tally>;
 
 // A Level that conditions can read.
 class ObservableLevel final : public Level, public Observable {

@@ -12,6 +12,9 @@ constexpr int64_t kBytesPerInterrupt = 4 * sizeof(double);
 
 ProcessHandle::ProcessHandle(ProcessScheduler& scheduler, Conditions& conditions, Process& process)
     : Broadcast(scheduler, conditions), process_(&process), type_(process.type) {
+  if (type_ != nullptr && type_->shape().is_numbered) {
+    number_ = process.registers()[type_->shape().registers - 1].number();
+  }
   process.handle = this;
   process.flags |= Process::kHasHandle;
 }

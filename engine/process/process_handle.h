@@ -17,6 +17,7 @@ class ProcessHandle final : public Broadcast {
 
   Process* process() const { return process_; }  // Null once it has ended.
   ProcessType* type() const { return type_; }
+  double number() const { return number_; }  // 0 unless its type is numbered.
   Value AsValue() const { return {Value::Kind::kProcess, this}; }
 
   // Raises Interrupt in the process if it is blocked. Otherwise its next blocking call will raise.
@@ -38,6 +39,7 @@ class ProcessHandle final : public Broadcast {
   Process* process_;
   ProcessType* type_;
   double cause_ = 0;
+  double number_ = 0;
   // The causes of interrupts not yet raised, from `first_pending_` on.
   std::vector<double> pending_;
   size_t first_pending_ = 0;

@@ -23,6 +23,7 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
   serial_ = 0;
   process_limit_ = settings.limits.live_processes;
   records_ = 0;
+  numbered_ = 0;
   types_.clear();
   budget_.Reset(settings.limits.memory_bytes, settings.memory);
   claims_.Reset();

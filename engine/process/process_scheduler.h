@@ -271,7 +271,7 @@ class ProcessScheduler {
   static constexpr std::string_view kNoObject{};
 
   [[gnu::always_inline]] void Begin(Process& process, ProcessType& type, const Value* arguments,
-                                    uint8_t flags) const {
+                                    uint8_t flags) {
     const double time = now();
     type.CountStart(time);
     const void* const entry = type.shape().entry;
@@ -281,6 +281,9 @@ class ProcessScheduler {
     process.resume = entry;
     process.born = time;
     for (int i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
+    if (type.shape().is_numbered) [[unlikely]] {
+      process.registers()[type.shape().registers - 1] = Value(++numbered_);
+    }
   }
 
   [[gnu::always_inline]] void AppendReady(Process& process) {
@@ -337,7 +340,8 @@ class ProcessScheduler {
   Engine<Actor*> engine_;
   WorkCounter work_{engine_};
   int64_t process_limit_ = 0;
-  int64_t records_ = 0;                    // How many process records exist, including free ones.
+  int64_t records_ = 0;  // How many process records exist, including free ones.
+  double numbered_ = 0;
   std::vector<const ProcessType*> types_;  // The types that have any records.
   Evaluator* evaluator_ = nullptr;
 };

@@ -21,6 +21,7 @@ class ProcessType final : public Meter {
     int arity = 0;
     int registers = 0;
     bool endless = false;
+    bool is_numbered = false;  // Its last register holds the process's number, counted from 1.
   };
 
   ProcessType(const Shape& shape, MemoryBudget& budget);

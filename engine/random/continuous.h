@@ -144,6 +144,29 @@ class Pareto : public Formula<Pareto, Variate::kExponential> {
   double scale_;
 };
 
+class LogLogistic : public Formula<LogLogistic, Variate::kExponential> {
+ public:
+  static constexpr int kArity = 2;
+  static constexpr bool kCostlySetup = true;
+  static constexpr const char* kName = "loglogistic";
+  static constexpr std::array<const char*, kArity> kArguments = {"shape", "scale"};
+  static constexpr const char* kRule = Weibull::kRule;
+  static bool Accepts(double shape, double scale) {
+    return shape > 0 && scale >= 0 &&
+           std::isfinite(LogLogistic(shape, scale).Of(Stream::kMaxExponential));
+  }
+
+  LogLogistic(double shape, double scale) : power_(1 / shape), scale_(scale) {}
+  // The odds of a smaller draw are exp(e) - 1.
+  double Of(double e) const {
+    return scale_ * portable::Exp(power_ * portable::Log(portable::Expm1(e)));
+  }
+
+ private:
+  double power_;
+  double scale_;
+};
+
 }  // namespace manyrun::dist
 
 #endif  // MANYRUN_ENGINE_RANDOM_CONTINUOUS_H_

@@ -52,6 +52,7 @@ enum class MetricSource {
   kContainer,
   kStore,
   kProcess,
+  kState,
 };
 
 // Describes a metric or a series.

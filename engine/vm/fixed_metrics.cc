@@ -51,7 +51,8 @@ class FixedMetrics::ReachedObjects {
   absl::flat_hash_set<const Meter*> objects_;
 };
 
-FixedMetrics::FixedMetrics(const Program& program) : draws_(!program.sites.empty()) {
+FixedMetrics::FixedMetrics(const Program& program)
+    : draws_(!program.sites.empty() || program.opcodes[static_cast<size_t>(Opcode::kReplication)]) {
   const std::vector<bool> is_reassigned = FindGlobalsThatFunctionsSet(program);
   for (size_t i = 0; i < program.code.size(); ++i) {
     const Instruction& call = program.code[i];

@@ -17,6 +17,7 @@
 #include "proto/status_macros.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
+#include "server/convert/clock.h"
 #include "server/convert/diagnostic_text.h"
 #include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
@@ -102,9 +103,13 @@ class TraceFilter {
 // Sends events in batches. A full batch is sent at once, so a slow reader slows the replication.
 class EventBatcher {
  public:
-  EventBatcher(const v1::ExperimentSpec& spec, ReplyStream<v1::TraceResponse>& replies,
+  EventBatcher(const PlannedSpec& planned, ReplyStream<v1::TraceResponse>& replies,
                ThreadSlot& slot)
-      : spec_(spec), replies_(replies), slot_(slot) {}
+      : spec_(planned.spec), replies_(replies), slot_(slot) {
+    if (const auto clock = planned.plan->model->clock()) {
+      *reply_.mutable_batch()->mutable_clock() = ClockToProto(*clock);
+    }
+  }
 
   void Add(const TraceEvent& event) {
     // The protocol lists the engine's kinds in the engine's order, after UNSPECIFIED.
@@ -130,7 +135,7 @@ class EventBatcher {
   void Flush() {
     if (reply_.batch().events().empty()) return;
     slot_.ReleaseWhile([&] { replies_.Send(reply_); });
-    reply_.mutable_batch()->Clear();
+    reply_.mutable_batch()->clear_events();
     bytes_ = 0;
     last_flush_ = Clock::now();
   }
@@ -177,7 +182,7 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
   const TraceFilter filter(request);
   const MemoryGuard::Registration memory_registration = memory.Register(replies);
   ThreadSlot slot(executor);
-  EventBatcher batcher(planned.spec, replies, slot);
+  EventBatcher batcher(planned, replies, slot);
   // A replication that runs short of memory restarts, and must not send its events twice.
   uint64_t events = 0;
   uint64_t already_sent = 0;

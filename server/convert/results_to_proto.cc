@@ -11,6 +11,7 @@
 
 #include "proto/infinities.h"
 #include "server/base/valid_utf8.h"
+#include "server/convert/clock.h"
 #include "server/convert/diagnostics.h"
 
 namespace manyrun::server {
@@ -25,7 +26,7 @@ constexpr int64_t kMaxCopiedEntries = 100'000;  // In all, for a list that scena
 
 // These enums list the engine's values in the engine's order, after UNSPECIFIED.
 static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_EVENT_LIMIT);
-static_assert(static_cast<int>(MetricSource::kProcess) + 1 == v1::METRIC_SOURCE_PROCESS);
+static_assert(static_cast<int>(MetricSource::kState) + 1 == v1::METRIC_SOURCE_STATE);
 // These enums have the same numbers as the engine's.
 static_assert(static_cast<int>(Doubt::kFewBeyond) == v1::DOUBT_FEW_BEYOND);
 static_assert(static_cast<int>(Prominence::kRedundant) == v1::MetricSummary::REDUNDANT);
@@ -107,6 +108,8 @@ void SetSeries(const RunSettings& settings, const std::vector<MetricInfo>& infos
   for (size_t index = 0; index < infos.size(); ++index) {
     v1::Series& series = *proto.add_series();
     series.set_name(ValidUtf8(infos[index].name));
+    if (infos[index].source == MetricSource::kState)
+      series.set_share_of(ValidUtf8(infos[index].owner));
     for (size_t point = 0; point < points.size() / infos.size(); ++point) {
       const SeriesPoint& value = points[point * infos.size() + index];
       series.add_time(std::min((point + 1) * settings.series_every, settings.until));
@@ -224,6 +227,7 @@ void ResultToProto(const Plan& plan, const ExperimentResult& result, const v1::E
                    v1::Result& proto) {
   proto.set_state(StateToProto(result.state));
   proto.set_confidence(plan.spec.confidence);
+  if (const auto clock = plan.model->clock()) *proto.mutable_clock() = ClockToProto(*clock);
   if (!result.choosing_warmup) proto.set_warmup(result.warmup);
   SetVariedParameters(plan, proto);
   if (result.failure) *proto.mutable_failure() = FailureToProto(plan, *result.failure, spec);

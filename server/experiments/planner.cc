@@ -12,6 +12,7 @@
 #include "proto/infinities.h"
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
+#include "server/convert/clock.h"
 #include "server/convert/diagnostic_text.h"
 #include "server/convert/diagnostics.h"
 #include "server/convert/spec_from_proto.h"
@@ -81,6 +82,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
     v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection) const {
   const MemoryGuard::Registration memory_registration = memory_.Register(call);
   MANYRUN_LET(model, LoadModel(spec, rejection));
+  MANYRUN_RETURN_IF_ERROR(ResolveDurations(model->clock(), spec));
   MANYRUN_LET(engine_spec, SpecFromProto(spec, model->parameters()));
   engine_spec.design_limits.scenarios = limits_.max_scenarios;
 

@@ -17,7 +17,8 @@ STUB = ast.parse((BUILD / "python" / "manyrun" / "model.pyi").read_text("utf-8")
 MYPY = shutil.which("mypy") or shutil.which("mypy", path=ROOT / ".cache" / "typing" / "bin")
 
 # The compiler knows these, but not from its table.
-SYNTAX = {"output", "record"}
+SYNTAX = {"output", "record", "clock", "Schedule.weekly", "time_of_day", "weekday"}
+SYNTAX |= {"seconds", "minutes", "hours", "days", "weeks", "shuffle", "sample"}
 ATTRIBUTE = "attribute"
 
 

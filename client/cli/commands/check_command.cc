@@ -64,7 +64,8 @@ absl::StatusOr<ExitStatus> CheckFile(const CommandContext& context, const SpecFi
   request.set_dump_ir(context.options.dump_ir);
   v1::ExperimentSpec& spec = *request.mutable_spec() = file.spec;
   // A bare model gets its end time from `run --until`, so a missing end is not an error here.
-  if (file.is_bare_model && !spec.has_until() && !spec.has_max_events()) {
+  if (file.is_bare_model && !spec.has_until() && spec.until_duration().empty() &&
+      !spec.has_max_events()) {
     spec.set_max_events(std::numeric_limits<int32_t>::max());
   }
   MANYRUN_LET(client, context.ConnectOrEmbed());

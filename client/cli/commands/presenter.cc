@@ -52,7 +52,9 @@ Presenter::Presenter(const CommandContext& context, std::unique_ptr<Output> runs
                 }),
       bar_(context.error_terminal),
       json_(context.out.writer()),
-      summary_(context.out.writer()) {}
+      summary_(context.out.writer(), context.options.format == Options::Format::kSeriesCsv
+                                         ? SummaryWriter::Rows::kSeries
+                                         : SummaryWriter::Rows::kMetrics) {}
 
 SpreadLimit Presenter::spread_limit() const {
   constexpr uint32_t kDefaultSpreadLimit = 1000;  // Their spreads come to about 4 MB of JSON.
@@ -164,11 +166,14 @@ void Presenter::Print(const v1::Result& result) {
     json_.End(result);
   } else if (!HasFiguresToShow(result)) {
     return;
-  } else if (options.format == Options::Format::kCsv) {
+  } else if (options.format != Options::Format::kTable) {
     summary_.Add(result);
     context_.PrintToStderr(FormatNotes(result, context_.error_terminal));
-    if (result.provenance().spec().has_series() && !options.report) {
-      context_.Note("series have no place in CSV; --format json and --report have them.");
+    const bool has_series = result.provenance().spec().has_series();
+    if (options.format == Options::Format::kSeriesCsv) {
+      if (!has_series) context_.Note("there are no series; ask for them with --series EVERY.");
+    } else if (has_series && !options.report) {
+      context_.Note("series have a table of their own, which --format series-csv prints.");
     }
   } else {
     context_.out.Write(FormatTable(result, {.all_scenarios = options.all,

@@ -197,7 +197,10 @@ FlagSet ServerFlags(Options& options) {
 FlagSet ResultFlags(Options& options) {
   return {
       "Output",
-      {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}, {"csv", Format::kCsv}},
+      {FormatFlag({{"table", Format::kTable},
+                   {"json", Format::kJson},
+                   {"csv", Format::kCsv},
+                   {"series-csv", Format::kSeriesCsv}},
                   options),
        {"--runs", "FILE.csv", "Also write a row for each replication", StoresText(options.runs)},
        {"--report", "FILE.html", "Also write a page with charts", StoresText(options.report)},

@@ -48,7 +48,7 @@ struct TraceOptions {
 };
 
 struct Options {
-  enum class Format { kTable, kJson, kCsv, kChrome, kBinary };
+  enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kBinary };
 
   std::string file;
   std::string id;

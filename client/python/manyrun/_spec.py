@@ -27,7 +27,7 @@ class Fields(TypedDict, total=False):
     native: str | None
     model_name: str | None
     modules: Mapping[str, str] | None
-    until: float | None
+    until: float | str | None
     warmup: float | Literal["auto"] | None
     max_events: int | None
     seed: int | None
@@ -40,7 +40,7 @@ class Fields(TypedDict, total=False):
     precision: Mapping[str, Any] | None
     select: Mapping[str, Any] | None
     antithetic: bool | None
-    series: Mapping[str, float] | None
+    series: Mapping[str, float | str] | None
 
 
 def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
@@ -53,6 +53,8 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     for name, value in fields.items():
         if name not in ("parameters", "modules") or value is None:
             spec.ClearField(name)
+    if "until" in fields:
+        spec.ClearField("until_duration")
     for group in _ALTERNATIVES:
         if any(fields.get(name) is not None for name in group):
             for name in (*group, *(_PARTS_OF_MODEL if "model" in group else ())):

@@ -63,6 +63,8 @@ class Filler:
         elif isinstance(target, Message):
             target.SetInParent()
             self.fill(target, value, path)
+        elif isinstance(value, str) and hasattr(message, f"{field.name}_duration"):
+            setattr(message, f"{field.name}_duration", value)
         else:
             scalar = _scalar(field, value, path)
             try:

@@ -3,7 +3,7 @@
 A model may start with `from manyrun.model import *`. It is run by manyrun, never by Python.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from math import ceil as ceil
 from math import cos as cos
@@ -69,6 +69,10 @@ class Process:
     def alive(self) -> bool:
         """Whether it has not yet ended."""
 
+    @property
+    def id(self) -> int:
+        """Its number, as a trace shows it: from 1, in order of spawning."""
+
     def join(self, *, timeout: float | None = None) -> None:
         """Blocks until it has ended."""
 
@@ -106,6 +110,37 @@ def age() -> float:
 def me() -> Process:
     """This process's handle."""
 
+def replication() -> int:
+    """This replication's number, from 0."""
+
+# The clock
+
+def clock(
+    unit: Literal["seconds", "minutes", "hours", "days", "weeks"], start: str | None = None
+) -> None:
+    """Says what a unit of time is, and when time 0 is, such as "2027-01-04 08:00"."""
+
+def seconds(x: float) -> float:
+    """That many seconds, in the model's unit."""
+
+def minutes(x: float) -> float:
+    """That many minutes, in the model's unit."""
+
+def hours(x: float) -> float:
+    """That many hours, in the model's unit."""
+
+def days(x: float) -> float:
+    """That many days, in the model's unit."""
+
+def weeks(x: float) -> float:
+    """That many weeks, in the model's unit."""
+
+def time_of_day() -> float:
+    """The time since midnight, in the model's unit."""
+
+def weekday() -> int:
+    """The day of the week: 0 for Monday."""
+
 def stop() -> None:
     """Ends the replication, once the caller blocks or ends."""
 
@@ -133,6 +168,14 @@ class Schedule:
         report: bool = True,
         name: str | None = None,
     ) -> None: ...
+    @staticmethod
+    def weekly(
+        spans: Mapping[str, float],
+        otherwise: float = 0,
+        holidays: Iterable[str | float] | None = None,
+    ) -> Schedule:
+        """Follows a timetable such as `{"Mon-Fri 08:00-17:00": 5}`. Needs a clock."""
+
     @property
     def value(self) -> float:
         """Its value now."""
@@ -298,12 +341,37 @@ class Tally:
     def observe(self, x: float) -> None:
         """Adds an observation."""
 
+    @property
+    def count(self) -> int:
+        """How many observations it has, since time 0 or the end of the warm-up."""
+
+    @property
+    def mean(self) -> float:
+        """Their mean, or nan if there are none."""
+
 class Counter:
     """A running total."""
 
     def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
     def add(self, n: float = 1) -> None:
         """Adds to the total."""
+
+    @property
+    def value(self) -> float:
+        """Its total, since time 0 or the end of the warm-up."""
+
+class State(Generic[_Item]):
+    """Is in one of `states`, starting in the first, and measures the share of time in each."""
+
+    def __init__(
+        self, states: Iterable[_Item], *, report: bool = True, name: str | None = None
+    ) -> None: ...
+    def set(self, state: _Item) -> None:
+        """Enters `state`."""
+
+    @property
+    def value(self) -> _Item:
+        """The state that it is in."""
 
 class Level:
     """A number that is averaged over time."""
@@ -382,6 +450,18 @@ def weibull(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
 
 def pareto(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
     """A Pareto, whose smallest value is `scale`."""
+
+def loglogistic(*, shape: float, scale: float, stream: _StreamKey = ...) -> float:
+    """A log-logistic, whose median is `scale`."""
+
+def empirical(values: Iterable[float], *, stream: _StreamKey = ...) -> float:
+    """A number that is interpolated between the sorted values."""
+
+def shuffle(items: list[_T], stream: _StreamKey = ...) -> None:
+    """Puts the list in a random order, in place."""
+
+def sample(values: Iterable[_T], k: int, stream: _StreamKey = ...) -> list[_T]:
+    """A new list of `k` of the values, drawn without replacement."""
 
 def poisson(mean: float, *, stream: _StreamKey = ...) -> int:
     """A Poisson count."""

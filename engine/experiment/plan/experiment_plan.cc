@@ -243,6 +243,11 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
                                                      const std::atomic<bool>& cancelled,
                                                      Diagnostic* refusal) {
   if (absl::Status status = CheckSpec(spec); !status.ok()) return status;
+  if (spec.auto_warmup && model->depends_on_warmup()) {
+    return SpecError(
+        "warmup: cannot be auto, as the model's processes read a Counter or a Tally, which the "
+        "warm-up resets; give its length, or keep the figure in a variable");
+  }
   const absl::StatusOr<Design> design = Design::Make(spec, model->parameters());
   if (!design.ok()) return design.status();
 

@@ -37,7 +37,7 @@ ChanceTracker::ChanceTracker(const SyntaxTree& tree, const TypeTable& types)
 }
 
 void ChanceTracker::Enter(const Stmt& stmt) {
-  if ((stmt.effects & kDraws) != 0) StartDrawing();
+  if ((stmt.effects & kChance) != 0) StartDrawing();
 }
 
 bool ChanceTracker::IsFixed(const Definition& function) const {

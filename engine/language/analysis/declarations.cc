@@ -147,7 +147,7 @@ class Declarations {
     for (const Expr* operand : expr.operands) {
       if (const Expr* drawn = FindDrawn(*operand)) return drawn;
     }
-    return (expr.effects & kDraws) != 0 || (expr.symbol != nullptr && drawn_.contains(expr.symbol))
+    return (expr.effects & kChance) != 0 || (expr.symbol != nullptr && drawn_.contains(expr.symbol))
                ? &expr
                : nullptr;
   }

@@ -39,7 +39,8 @@ bool IsFiniteDelay(const Stmt& stmt) {
   if (time.kind == ExprKind::kNumber) return time.number > 0 && std::isfinite(time.number);
   // Every draw is finite, except that `choice` may pick inf from its list.
   return time.builtin != nullptr && time.builtin->form == Form::kDraw &&
-         time.builtin->opcode != Opcode::kChoice && (time.effects & kBlocks) == 0;
+         time.builtin->opcode != Opcode::kChoice && time.builtin->opcode != Opcode::kEmpirical &&
+         (time.effects & kBlocks) == 0;
 }
 
 // Whether `stmt` cannot end its process, and blocks only in finite delays.

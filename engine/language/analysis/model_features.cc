@@ -10,6 +10,8 @@ void NoteFeatures(const Expr& call, Features& features) {
   const Opcode opcode = call.builtin->opcode;
   const Expr* preempt = BuiltinArgument(call, "preempt");
   features.stops |= opcode == Opcode::kStop;
+  features.reads_counters |= opcode == Opcode::kCounterValue;
+  features.reads_tallies |= opcode == Opcode::kTallyCount || opcode == Opcode::kTallyMean;
   features.takes_down |= opcode == Opcode::kDown;
   features.evicts |=
       opcode == Opcode::kDown || preempt != nullptr || BuiltinArgument(call, "overtime") != nullptr;

@@ -13,6 +13,8 @@ struct Features {
   bool stops = false;
   bool takes_down = false;
   bool evicts = false;
+  bool reads_counters = false;
+  bool reads_tallies = false;
   bool interrupts = false;  // A blocking call may raise Interrupt or Preempted.
 };
 Features FeaturesOf(const SyntaxTree& tree);

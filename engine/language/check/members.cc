@@ -93,7 +93,8 @@ void ReadAttribute(Checker check, Expr& expr) {
                                 [=, &expr](Class& type) { ReadFromClass(check, expr, type); });
   } else if (!members.empty() && members[0].form == Form::kAttribute) {
     expr.builtin = members.data();
-    check.Flow(kNumberType, expr.type, {expr.span});
+    check.Flow(members[0].result == kItemResult ? check.PartOf(owner.type) : kNumberType, expr.type,
+               {expr.span});
   } else if (!expr.name.starts_with('_') &&
              (!members.empty() || FindLibraryMethod(check, kind, expr.name) != nullptr)) {
     BindInPlace(check, expr);

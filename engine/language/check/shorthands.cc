@@ -95,7 +95,8 @@ std::optional<size_t> CountMissingArguments(const Expr& call) {
   if (symbol == nullptr && CalleeOf(call).kind == ExprKind::kName) {
     const std::span<const Builtin> overloads = FindBuiltins(kNoReceiver, CalleeOf(call).name);
     const bool is_draw = !overloads.empty() && overloads[0].form == Form::kDraw &&
-                         overloads[0].opcode != Opcode::kChoice;
+                         overloads[0].opcode != Opcode::kChoice &&
+                         overloads[0].opcode != Opcode::kEmpirical;
     const size_t positional = PositionalArguments(call).size() - 1;
     if (is_draw && std::cmp_less(positional, overloads[0].positional))
       return overloads[0].positional - positional;

@@ -34,6 +34,8 @@ Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId
   for (const char slot : builtin.layout) {
     fields.push_back(slot == '-' ? context.none() : arguments[slot - '0']);
   }
+  if (builtin.opcode == Opcode::kNewState)
+    fields.push_back(NamesOfKeys(context.model, call.element_type));
   return fields;
 }
 
@@ -164,6 +166,11 @@ ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> r
   if (call.builtin->result == kNoResult) details.type = ir::kAny;
   SelectStream(context, call, arguments);
   const ValueId result = context.code.Emit(opcode, call.span, std::move(operands), details);
+  const Features& features = context.model.features;
+  if (opcode == Opcode::kCounterAdd && features.reads_counters)
+    context.code.Emit(Opcode::kCounterChanged, call.span, {*receiver});
+  if (opcode == Opcode::kObserve && features.reads_tallies)
+    context.code.Emit(Opcode::kTallyChanged, call.span, {*receiver});
   const Expr* const name =
       call.builtin->form == Form::kObject ? BuiltinArgument(call, "name") : nullptr;
   if (name != nullptr && opcode != Opcode::kNewSchedule)

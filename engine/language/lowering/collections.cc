@@ -84,23 +84,6 @@ ValueId LowerTuple(Context& context, const Expr& expr) {
   return tuple;
 }
 
-// Where Program::int_enums has the names of such keys, or -1 if they have none.
-int32_t NamesOfKeys(ModelContext& model, TypeId key) {
-  const auto of_number = [&](TypeId type) {
-    const std::span<Class* const> enums = model.types.classes(type);
-    return model.types.kind(type) == TypeKind::kNumber && enums.size() == 1
-               ? model.int_enums.at(enums[0])
-               : -1;
-  };
-  if (!model.types.IsFixedTuple(key)) return of_number(key);
-  NumberNames names;
-  std::ranges::transform(model.types.parts(key), std::back_inserter(names.of_items), of_number);
-  if (std::ranges::count(names.of_items, -1) == std::ssize(names.of_items)) return -1;
-  std::vector<NumberNames>& all = model.module.program().int_enums;
-  all.push_back(std::move(names));
-  return static_cast<int32_t>(all.size() - 1);
-}
-
 ValueId LowerHashTable(Context& context, const Expr& expr) {
   const bool is_dict = context.KindOf(expr) == TypeKind::kDict;
   const int32_t key_names =
@@ -150,6 +133,22 @@ ValueId LowerCollection(Context& context, const Expr& expr) {
   if (expr.kind == ExprKind::kTuple) return LowerTuple(context, expr);
   if (IsHashTable(context.KindOf(expr))) return LowerHashTable(context, expr);
   return Collect(context, expr.span, [&] { return OpenComprehension(context, expr); });
+}
+
+int32_t NamesOfKeys(ModelContext& model, TypeId key) {
+  const auto of_number = [&](TypeId type) {
+    const std::span<Class* const> enums = model.types.classes(type);
+    return model.types.kind(type) == TypeKind::kNumber && enums.size() == 1
+               ? model.int_enums.at(enums[0])
+               : -1;
+  };
+  if (!model.types.IsFixedTuple(key)) return of_number(key);
+  NumberNames names;
+  std::ranges::transform(model.types.parts(key), std::back_inserter(names.of_items), of_number);
+  if (std::ranges::count(names.of_items, -1) == std::ssize(names.of_items)) return -1;
+  std::vector<NumberNames>& all = model.module.program().int_enums;
+  all.push_back(std::move(names));
+  return static_cast<int32_t>(all.size() - 1);
 }
 
 Opcode LengthOpcode(TypeKind kind) {

@@ -10,6 +10,9 @@ namespace manyrun::language {
 // For a display or a comprehension.
 ValueId LowerCollection(Context& context, const Expr& expr);
 
+// Where Program::int_enums has the names of such keys, or -1 if they have none.
+int32_t NamesOfKeys(ModelContext& model, TypeId key);
+
 // For anything that has a length, but an object.
 Opcode LengthOpcode(TypeKind kind);
 

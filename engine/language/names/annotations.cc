@@ -31,7 +31,10 @@ std::optional<TypeKind> KindCalled(std::string_view name) {
 
 size_t PartCountOf(TypeKind kind) {
   if (kind == TypeKind::kDict) return 2;
-  return kind == TypeKind::kList || kind == TypeKind::kSet || kind == TypeKind::kStore ? 1 : 0;
+  return kind == TypeKind::kList || kind == TypeKind::kSet || kind == TypeKind::kStore ||
+                 kind == TypeKind::kState
+             ? 1
+             : 0;
 }
 
 class AnnotationResolver {

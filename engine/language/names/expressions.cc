@@ -12,6 +12,7 @@
 
 #include "engine/language/names/annotations.h"
 #include "engine/language/names/classes.h"
+#include "engine/language/names/clock.h"
 #include "engine/language/names/functions.h"
 #include "engine/language/syntax/constant_folding.h"
 #include "engine/language/syntax/hints.h"
@@ -58,7 +59,7 @@ void ResolveBuiltin(Environment& env, Expr& expr) {
   if (const std::optional<double> constant = BuiltinConstant(name))
     return BecomeNumber(expr, *constant);
   if (name == "__name__") return Become(expr, *env.tree.NewString(env.module.name, expr.span));
-  if (is_visible && IsBuiltinFunction(name)) return;
+  if ((is_visible && IsBuiltinFunction(name)) || ResolveClockName(env, expr)) return;
   const bool is_method = name.find('_', 1) != std::string::npos && env.module.file != kLibraryFile;
   if (is_visible && !is_method) expr.symbol = env.modules.FindInLibrary("builtins", name);
   if (expr.symbol == nullptr) RefuseUndefined(env, expr);
@@ -133,7 +134,7 @@ void ResolveSuper(Environment& env, Expr& expr) {
 void ResolveAttribute(Environment& env, Expr& expr) {
   Expr& owner = *expr.operands[0];
   if (Symbol* const symbol = env.FindQualified(expr)) return BecomeUseOf(env, expr, *symbol);
-  if (RefuseMissingMember(env, expr)) return;
+  if (RefuseMissingMember(env, expr) || ResolveWeekly(env, expr)) return;
   if (owner.kind == ExprKind::kCall && env.BuiltinNameOf(*owner.operands[0]) == "super") {
     return ResolveSuper(env, expr);
   }

@@ -1,5 +1,6 @@
 #include "engine/language/names/resolver.h"
 
+#include "engine/language/names/clock.h"
 #include "engine/language/names/environment.h"
 #include "engine/language/names/loop_variables.h"
 #include "engine/language/names/statements.h"
@@ -9,7 +10,9 @@ namespace manyrun::language {
 void ResolveModel(std::string_view source, Modules& modules) {
   SyntaxTree& tree = modules.tree();
   Definition& top_level = *tree.functions.emplace_back(&tree.definitions.emplace_back());
-  top_level.body = ResolveModule(modules, modules.LoadModel(source));
+  Module& model = modules.LoadModel(source);
+  TakeClock(modules, model);
+  top_level.body = ResolveModule(modules, model);
   modules.ReportShadowing();
   SeparateLoopVariables(tree, top_level);
 }

@@ -104,7 +104,7 @@ constexpr HintEntry kNames[] = {
     {"betavariate", "write `beta(a, b)`"},
     {"randrange integers", kExclusiveRandint},
     {"choices", "write `choice(values, weights=...)`, which gives one value, not a list"},
-    {"shuffle sample", "take items at random with `items.pop(randint(0, len(items) - 1))`"},
+    {"shuffle sample", "write `shuffle(items)` or `sample(items, k)`"},
     {"PriorityResource", "every `Resource` has priorities: `r.seize(priority=...)`"},
     {"PreemptiveResource",
      "write `Resource(capacity, preempt=\"drop\")` and catch `Preempted`; with \"resume\", evicted "
@@ -175,7 +175,7 @@ constexpr HintEntry kForeignKeywords[] = {
 
 constexpr HintEntry kMembers[] = {
     {"request acquire", "write `with r.seize():`, or `r.use(duration)`"},
-    {"count", "a Resource has `.busy`; a metric is read in an `@output`"},
+    {"count", "a Resource has `.busy`, and a Counter `.value`"},
     {"users", "the number of units in use is `.busy`"},
     {"queue", "the number waiting is `.queue_length`"},
     {"items", "loop over the store itself, or read its `.size`"},

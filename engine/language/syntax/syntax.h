@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -43,6 +44,8 @@ enum Effect : Effects {
   kChangesFirstArgument = 1 << 12,
   kComparesObjects =
       1 << 13,  // It may call a special method such as `__lt__`, with no call written.
+  kReadsStatistics = 1 << 17,   // Of a Counter or a Tally, as they stand.
+  kReadsReplication = 1 << 18,  // Its number, which counts as chance.
   // A function's callers do not inherit the effects below.
   kChangesOwnData = 1 << 14,  // A list or record that this call of the function made.
   kReturns = 1 << 15,
@@ -50,8 +53,9 @@ enum Effect : Effects {
 };
 
 // Code with no other effects changes nothing.
-inline constexpr Effects kReads =
-    kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess | kComparesObjects;
+inline constexpr Effects kReads = kReadsClock | kReadsState | kReadsMetrics | kNeedsProcess |
+                                  kComparesObjects | kReadsStatistics | kReadsReplication;
+inline constexpr Effects kChance = kDraws | kReadsReplication;
 
 enum class Operator {
   kAdd,
@@ -357,6 +361,7 @@ struct SyntaxTree {
   // The top level, and then the instances in the order of their patterns.
   std::vector<Definition*> functions;
   std::vector<std::string> module_names;  // By SourceSpan::file.
+  std::optional<ModelClock> clock;
   // Names in text that had a syntax error. They may have been defined there.
   absl::flat_hash_set<std::string> doubtful_names;
 

@@ -255,6 +255,10 @@ void AddSimulation(Table& add) {
           Draw("erlang", kErlang, 0, {{"k"}, {"mean"}}),
           Draw("weibull", kWeibull, 0, {{"shape"}, {"scale"}}),
           Draw("pareto", kPareto, 0, {{"shape"}, {"scale"}}),
+          Draw("loglogistic", kLogLogistic, 0, {{"shape"}, {"scale"}}),
+          Draw("empirical", kEmpirical, 1, {{"values", Accepts::kNumbers}}),
+          Draw("_shuffle", kRandInt, 2, {{"low"}, {"high"}}),
+          Draw("_sample", kRandInt, 2, {{"low"}, {"high"}}),
           Draw("poisson", kPoisson, 1, {{"mean"}}),
           Draw("binomial", kBinomial, 2, {{"n"}, {"p"}}),
           Draw("geometric", kGeometric, 1, {{"p"}}),
@@ -275,6 +279,12 @@ void AddSimulation(Table& add) {
           Object(Type::kTally, kNewTally, {Optional("quantiles", Accepts::kNumbers)}),
           Object(Type::kCounter, kNewCounter, {}),
           Object(Type::kLevel, kNewLevel, {Number("initial", 0)}),
+          Object(Type::kState, kNewState, {{"states", Accepts::kItems}}, "0"),
+          Plain("_weekly", Form::kInstruction, kNewWeeklySchedule, Type::kSchedule, kActs,
+                {{"spans", Accepts::kStrings},
+                 {"values", Accepts::kNumbers},
+                 {"otherwise"},
+                 {"holidays", Accepts::kStrings}}),
       });
   add(kNoReceiver,
       {
@@ -298,6 +308,7 @@ void AddSimulation(Table& add) {
           Query("now", kNow, Type::kNumber, kReadsClock),
           Query("age", kAge, Type::kNumber, kReadsClock | kNeedsProcess),
           Query("me", kMe, Type::kProcess, kNeedsProcess),
+          Query("replication", kReplication, Type::kNumber, kReadsReplication),
           Query("window", kWindow, Type::kNumber, kReadsMetrics),
           Plain("metric", Form::kMetric, kMetric, Type::kNumber, kReadsMetrics,
                 {{"name", Accepts::kString}}),
@@ -306,6 +317,7 @@ void AddSimulation(Table& add) {
                           Wait("join", kJoin, kNoResult, {}, "0"),
                           Action("interrupt", kInterrupt, {Number("cause", 0)}),
                           Attribute("alive", kAlive),
+                          Attribute("id", kProcessId),
                       });
   add(Type::kResource,
       {
@@ -338,8 +350,13 @@ void AddSimulation(Table& add) {
                          Attribute("queue_length", kSignalQueueLength),
                      });
   add(Type::kSchedule, {Attribute("value", kScheduleValue)});
-  add(Type::kTally, {Action("observe", kObserve, {{"x"}})});
-  add(Type::kCounter, {Action("add", kCounterAdd, {Number("n", 1)})});
+  add(Type::kTally,
+      {Action("observe", kObserve, {{"x"}}), Attribute("count", kTallyCount, kReadsStatistics),
+       Attribute("mean", kTallyMean, kReadsStatistics)});
+  add(Type::kCounter, {Action("add", kCounterAdd, {Number("n", 1)}),
+                       Attribute("value", kCounterValue, kReadsStatistics)});
+  add(Type::kState, {Action("set", kStateSet, {{"state", Accepts::kSought}}),
+                     Plain("value", Form::kAttribute, kStateValue, kItemResult, kReadsState)});
   add(Type::kLevel, {
                         Action("set", kLevelSet, {{"x"}}),
                         Action("add", kLevelAdd, {{"x"}}),

@@ -14,9 +14,8 @@ std::string_view HintForNumber(TypeKind kind) {
   constexpr std::pair<TypeKind, std::string_view> kHints[] = {
       {TypeKind::kString,
        "turn a string into a number with `float(s)`, or a number into a string with `str(x)`"},
-      {TypeKind::kCounter, "count with `.add()`, and read the count in an output with `metric`"},
-      {TypeKind::kTally,
-       "record with `.observe(x)`, and read statistics in an output with `metric`"},
+      {TypeKind::kCounter, "read its `.value`, and count with `.add()`"},
+      {TypeKind::kTally, "read its `.mean` or `.count`, and record with `.observe(x)`"},
       {TypeKind::kLevel, "read its `.value`, and change it with `.set(x)` or `.add(x)`"},
       {TypeKind::kResource, "read its `.busy`, `.free`, `.capacity` or `.queue_length`"},
       {TypeKind::kContainer, "read its `.level`, and change it with `.put` or `.get`"},

@@ -11,8 +11,8 @@ namespace manyrun::language {
 std::string_view NameOf(TypeKind kind) {
   constexpr std::string_view kNames[] = {"value",     "number", "string",   "Process", "Resource",
                                          "Container", "Signal", "Schedule", "Tally",   "Counter",
-                                         "Level",     "Store",  "list",     "tuple",   "dict",
-                                         "set",       "object", "value"};
+                                         "Level",     "State",  "Store",    "list",    "tuple",
+                                         "dict",      "set",    "object",   "value"};
   return kNames[static_cast<int>(kind)];
 }
 

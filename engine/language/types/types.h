@@ -28,7 +28,8 @@ enum class TypeKind : uint8_t {
   kTally,
   kCounter,
   kLevel,
-  kStore,  // This kind and the next four have parts.
+  kState,  // The kinds from here to kSet have parts.
+  kStore,
   kList,
   kTuple,
   kDict,
@@ -37,12 +38,12 @@ enum class TypeKind : uint8_t {
   kUnknown,   // No value reaches it, unless None does.
 };
 
-// For a kind before kStore: the type of its values, without None.
+// For a kind before kState: the type of its values, without None.
 constexpr TypeId SoleType(TypeKind kind) { return static_cast<TypeId>(kind); }
 inline constexpr TypeId kErrorType = SoleType(TypeKind::kError);
 inline constexpr TypeId kNumberType = SoleType(TypeKind::kNumber);
 inline constexpr TypeId kStringType = SoleType(TypeKind::kString);
-inline constexpr TypeId kNoneType = SoleType(TypeKind::kStore);
+inline constexpr TypeId kNoneType = SoleType(TypeKind::kState);
 
 constexpr bool IsHandle(TypeKind kind) {
   return kind >= TypeKind::kProcess && kind <= TypeKind::kStore;
@@ -58,8 +59,11 @@ constexpr bool IsFalseOnlyIfNone(TypeKind kind) {
   return kind == TypeKind::kInstance || (IsHandle(kind) && kind != TypeKind::kStore);
 }
 constexpr bool HasParts(TypeKind kind) {
-  return kind >= TypeKind::kStore && kind <= TypeKind::kSet;
+  return kind >= TypeKind::kState && kind <= TypeKind::kSet;
 }
+
+// Whether it has items that a loop can visit. A State has a part only for the type of its value.
+constexpr bool HoldsItems(TypeKind kind) { return HasParts(kind) && kind != TypeKind::kState; }
 
 // The parts of a dict's type. The factory is that of a defaultdict.
 enum DictPart { kKeyPart, kValuePart, kFactoryPart, kDictParts };

@@ -129,6 +129,9 @@ class ScriptModel final : public Model {
 
   Revisions revisions() const override { return executable_.program().revisions; }
   std::optional<ModelClock> clock() const override { return executable_.program().clock; }
+  bool depends_on_warmup() const override {
+    return executable_.program().processes_read_statistics;
+  }
 
   Binder NewBinder(const RunSettings& settings) const override {
     return std::bind_front(&ScriptBinder::Advance,

@@ -8,6 +8,7 @@
 
 #include "engine/objects/container.h"
 #include "engine/objects/signal.h"
+#include "engine/objects/state.h"
 #include "engine/objects/stock.h"
 
 namespace manyrun::vm::deadlock {
@@ -78,6 +79,12 @@ class Forecaster::Walk {
                                reader_.Number(step.b).value_or(kUndefined));
       case kInterrupt:
         return Cause<ProcessHandle>(step, Kind::kInterrupt);
+      case kCounterChanged:
+        return Cause<ObservableCounter>(step, Kind::kObject);
+      case kTallyChanged:
+        return Cause<ObservableTally>(step, Kind::kObject);
+      case kStateSet:
+        return Cause<StateVariable>(step, Kind::kObject);
       case kLevelSet:
         return Cause<ObservableLevel>(step, Kind::kObject, reader_.ResultOfStoring(step.b));
       case kLevelAdd:

@@ -4,6 +4,10 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
+
+#include "engine/diagnostics/suggest.h"
+#include "engine/vm/runtime/name_text.h"
 
 namespace manyrun::vm::instructions {
 
@@ -17,6 +21,22 @@ void StartArrivals(Runtime& vm, const Instruction& call, const Value* arguments,
                           .until = until,
                           .stream = vm.draws.NewArrivalStream(call.e),
                           .origin = &call});
+}
+
+void SetState(Runtime& vm, const Process& process, StateVariable& state, Value value) {
+  if (!state.Enter(value)) {
+    const std::string label = LabelOf(vm.program(), /*int_enum=*/-1, value).value_or("");
+    std::vector<std::string> labels;
+    for (const StateVariable::Option& option : state.options()) labels.push_back(option.label);
+    const std::optional<std::string> nearest = NearestName(label, labels);
+    throw ModelError{
+        fmt::format("`{}` has no state {}", state.name, QuotedName(label)),
+        nearest ? "did you mean " + QuotedName(*nearest) + "?" : "list it where the State is made"};
+  }
+  if (!vm.scheduler().tracing()) return;
+  vm.scheduler().WriteTrace(TraceKind::kChange, &process, state.name,
+                            static_cast<double>(&state.current() - state.options().data()),
+                            fmt::format("{}.set({})", state.name, state.current().label));
 }
 
 void TraceCall(Runtime& vm, const Process& process, const Meter& object, const char* method,

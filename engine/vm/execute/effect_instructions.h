@@ -7,6 +7,7 @@
 #include "engine/metrics/builtin_meters.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
+#include "engine/objects/state.h"
 #include "engine/process/process_handle.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/runtime/object_factory.h"
@@ -75,6 +76,11 @@ MANYRUN_INSTRUCTION(NewSignal) { return at.Out(vm.objects.NewSignal(at->a)); }
 MANYRUN_INSTRUCTION(NewTally) { return at.Out(vm.objects.NewTally(at->a, at.In(at->b))); }
 MANYRUN_INSTRUCTION(NewCounter) { return at.Out(vm.objects.NewCounter(at->a)); }
 MANYRUN_INSTRUCTION(NewLevel) { return at.Out(vm.objects.NewLevel(at->a, at.Number(at->b))); }
+MANYRUN_INSTRUCTION(NewState) { return at.Out(vm.objects.NewState(at->a, at.List(at->b), at->c)); }
+MANYRUN_INSTRUCTION(NewWeeklySchedule) {
+  return at.Out(vm.objects.NewWeeklySchedule(at.List(at->a), at.List(at->b), at.Number(at->c),
+                                             at.List(at->d)));
+}
 MANYRUN_INSTRUCTION(NewSchedule) {
   return at.Out(vm.objects.NewSchedule(at.List(at->a), at.In(at->b), at.In(at->c)));
 }
@@ -167,6 +173,23 @@ MANYRUN_INSTRUCTION(Observe) {
 MANYRUN_INSTRUCTION(CounterAdd) {
   const double amount = NotNan("what is added to a counter", at.Number(at->b));
   Traced<Counter>(at, vm, "add", amount).Add(amount);
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(CounterChanged) {
+  As<ObservableCounter>(at.In(at->a)).Changed();
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(TallyChanged) {
+  As<ObservableTally>(at.In(at->a)).Changed();
+  return Flow::kNext;
+}
+
+void SetState(Runtime& vm, const Process& process, StateVariable& state, Value value);
+
+MANYRUN_INSTRUCTION(StateSet) {
+  SetState(vm, *at.process, As<StateVariable>(at.In(at->a)), at.In(at->b));
   return Flow::kNext;
 }
 

@@ -92,6 +92,10 @@ MANYRUN_INSTRUCTION(Choice) {
   return at.Out(vm.draws.Choose(at->a, at.List(at->b), at.In(at->c), vm.work()));
 }
 
+MANYRUN_INSTRUCTION(Empirical) {
+  return at.Out(vm.draws.DrawEmpirical(at->a, at.List(at->b), vm.work()));
+}
+
 }  // namespace manyrun::vm::instructions
 
 #endif  // MANYRUN_ENGINE_VM_EXECUTE_NUMBER_INSTRUCTIONS_H_

@@ -4,6 +4,7 @@
 #include "engine/objects/container.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
+#include "engine/objects/state.h"
 #include "engine/objects/store.h"
 #include "engine/process/process_handle.h"
 #include "engine/vm/execute/cursor.h"
@@ -20,6 +21,9 @@
   X(StoreSize, Store, level)                     \
   X(SignalQueueLength, Signal, waiting)          \
   X(ScheduleValue, Schedule, value)              \
+  X(CounterValue, ObservableCounter, value)      \
+  X(TallyCount, ObservableTally, count)          \
+  X(TallyMean, ObservableTally, mean)            \
   X(LevelValue, ObservableLevel, value)
 
 namespace manyrun::vm::instructions {
@@ -45,6 +49,10 @@ MANYRUN_INSTRUCTION(Me) {
 MANYRUN_INSTRUCTION(Alive) {
   return at.Out(at.NotNone<ProcessHandle>(at->a).process() != nullptr ? 1 : 0);
 }
+
+MANYRUN_INSTRUCTION(ProcessId) { return at.Out(at.NotNone<ProcessHandle>(at->a).number()); }
+MANYRUN_INSTRUCTION(Replication) { return at.Out(vm.draws.ReplicationNumber()); }
+MANYRUN_INSTRUCTION(StateValue) { return at.Out(As<StateVariable>(at.In(at->a)).current().value); }
 
 // A new list of the store's items, in the order in which they would leave.
 Value ItemsOf(Runtime& vm, const Store& store);

@@ -72,6 +72,8 @@ Observable& ObjectReadBy(Opcode reader, Value object) {
     return As<Type>(object);
     MANYRUN_PROPERTIES(MANYRUN_CASE)  // NOLINT(bugprone-branch-clone)
 #undef MANYRUN_CASE
+    case Opcode::kStateValue:
+      return As<StateVariable>(object);
     case Opcode::kStoreItems:
       return As<Store>(object);
     default:

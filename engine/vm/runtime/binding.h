@@ -24,7 +24,7 @@ struct Layout {
   struct Object {
     int32_t declaration;
     std::string name;               // Empty if it has none.
-    std::vector<double> quantiles;  // Those of a Tally.
+    std::vector<double> quantiles;  // Those of a Tally, or a State's signature.
     bool operator==(const Object&) const = default;
   };
 

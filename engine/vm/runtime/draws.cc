@@ -1,6 +1,7 @@
 #include "engine/vm/runtime/draws.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <utility>
 
@@ -30,7 +31,9 @@ Draws::Draws(const Program& program, MemoryBudget& budget)
   }
 }
 
-void Draws::Reset(const StreamAddress& replication) {
+void Draws::Reset(const StreamAddress& replication, uint64_t number) {
+  number_ = number;
+  has_read_number_ = false;
   replication_ = replication;
   StreamAddress address = replication;
   for (size_t i = 0; i < streams_.size(); ++i) {
@@ -81,6 +84,30 @@ void Draws::SetUpWeights(Site& site, const Cell& weights) {
   if ((weights.watchers & Cell::kFrozen) != 0) site.frozen_weights = &weights;
 }
 
+double Draws::DrawEmpirical(int32_t site_index, const Cell& values, WorkCounter& work) {
+  Site& site = sites_[site_index];
+  if (values.size == 0) Fail("empirical needs at least one value");
+  if (&values != site.frozen_weights) {
+    work.Spend(values.size);
+    site.frozen_weights = nullptr;
+    const auto numbers = values.span() | std::views::transform([](Value v) { return v.number(); });
+    if (!std::ranges::equal(site.weights, numbers)) {
+      if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
+        Fail("empirical needs finite values");
+      }
+      site.weights.assign(numbers.begin(), numbers.end());
+      site.sorted = site.weights;
+      std::ranges::stable_sort(site.sorted);
+    }
+    if ((values.watchers & Cell::kFrozen) != 0) site.frozen_weights = &values;
+  }
+  const size_t last = values.size - 1;
+  const double place = site.DrawOne(dist::Random()) * static_cast<double>(last);
+  const auto below = static_cast<size_t>(place);
+  return std::lerp(site.sorted[below], site.sorted[std::min(below + 1, last)],
+                   place - static_cast<double>(below));
+}
+
 void Draws::SelectStream(int32_t site_index, uint64_t key) {
   Site& site = sites_[site_index];
   // The stream's true key takes longer to work out, so that is done only once.
@@ -102,8 +129,9 @@ Stream* Draws::ShareFixedStream(uint64_t key) {
 }
 
 bool Draws::HasDrawn() const {
-  return std::ranges::any_of(
-      sites_, [](const Site& site) { return site.drawn_singly + site.ahead.taken() > 0; });
+  return has_read_number_ || std::ranges::any_of(sites_, [](const Site& site) {
+           return site.drawn_singly + site.ahead.taken() > 0;
+         });
 }
 
 // Nothing draws from the stream of an `arrivals` call, so its position is free to count the calls.

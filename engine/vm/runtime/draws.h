@@ -34,7 +34,13 @@ class Draws {
  public:
   Draws(const Program& program, MemoryBudget& budget);
 
-  void Reset(const StreamAddress& replication);
+  void Reset(const StreamAddress& replication, uint64_t number);
+
+  // Reading the replication's number counts as a draw.
+  double ReplicationNumber() {
+    has_read_number_ = true;
+    return static_cast<double>(number_);
+  }
 
   // Fails the model if D does not accept the arguments.
   template <typename D, typename... Numbers>
@@ -58,6 +64,9 @@ class Draws {
                              : ChooseIndex(site, values.size, weights, work);
     return values.items[index];
   }
+
+  // Interpolates between the sorted values.
+  double DrawEmpirical(int32_t site_index, const Cell& values, WorkCounter& work);
 
   // Sets the stream of a keyed site, for its next draw. `key` comes from StreamKeyOf.
   void SelectStream(int32_t site_index, uint64_t key);
@@ -114,7 +123,9 @@ class Draws {
     std::array<uint64_t, 4> arguments = {};
     DrawsAhead ahead;
     dist::Categorical categorical;
-    std::vector<double> weights;           // The weights in `categorical`, if there are many.
+    std::vector<double>
+        weights;  // The weights in `categorical`, if many; or the values of `empirical`.
+    std::vector<double> sorted;            // Those values in order.
     const Cell* frozen_weights = nullptr;  // The list that they came from, if it is frozen.
   };
 
@@ -138,6 +149,8 @@ class Draws {
 
   const Program& program_;
   StreamAddress replication_;
+  uint64_t number_ = 0;
+  bool has_read_number_ = false;
   std::vector<Stream> streams_;
   std::vector<Site> sites_;
   DistributionCache distributions_;

@@ -106,6 +106,12 @@ std::string QuotedName(std::string_view name) {
   return quoted + (is_long ? "...`" : "`");
 }
 
+std::optional<std::string> LabelOf(const Program& program, int32_t int_enum, Value value) {
+  if (value.Is(Value::Kind::kCell) && EnumOf(program, value) == nullptr) return std::nullopt;
+  std::string label;
+  return AppendKeyPart(program, value, int_enum, label) ? std::optional(label) : std::nullopt;
+}
+
 bool AppendKey(const Program& program, const Cell& dict, Value key, std::string& name) {
   name += '[';
   const int32_t names = dict.dict.key_names;

@@ -30,6 +30,10 @@ void CheckName(std::string_view name);
 // Any text as a message can show it: in backticks, shortened, with control characters escaped.
 std::string QuotedName(std::string_view name);
 
+// How a number, a string, None or an enum member is written in a name. Nothing for other values.
+// `int_enum` indexes Program::int_enums, or is -1.
+std::optional<std::string> LabelOf(const Program& program, int32_t int_enum, Value value);
+
 // Appends a key of `dict` in brackets, as in `[North]`, `[3]` or `[Ash,Bray]`. Returns false if the
 // key is or holds an object, which cannot be written.
 bool AppendKey(const Program& program, const Cell& dict, Value key, std::string& name);

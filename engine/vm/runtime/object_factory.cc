@@ -1,13 +1,18 @@
 #include "engine/vm/runtime/object_factory.h"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "engine/calendar/weekly.h"
 #include "engine/metrics/builtin_meters.h"
 #include "engine/objects/container.h"
 #include "engine/objects/signal.h"
+#include "engine/objects/state.h"
 #include "engine/replication/model_error.h"
 #include "engine/vm/runtime/name_text.h"
 #include "engine/vm/values/arithmetic.h"
@@ -17,6 +22,7 @@ namespace manyrun::vm {
 namespace {
 
 constexpr int64_t kStepsToMakeObject = 64;
+constexpr size_t kMostStates = 1000;
 
 Resource::Preemption PreemptionOf(Preempt preempt) {
   switch (preempt) {
@@ -35,6 +41,7 @@ Resource::Preemption PreemptionOf(Preempt preempt) {
 
 void ObjectFactory::Reset(const Layout* layout, const Rehearsal* rehearsal) {
   namer_.Reset(layout, rehearsal);
+  roots_.clear();
   is_top_level_ = true;
 }
 
@@ -84,6 +91,12 @@ Value ObjectFactory::NewStore(int32_t declaration, double capacity) {
 
 Value ObjectFactory::NewSignal(int32_t declaration) { return NewWaitable<Signal>(declaration); }
 
+void ObjectFactory::AddStatistic(int32_t declaration, Meter& meter,
+                                 std::span<const double> quantiles) {
+  namer_.Add(declaration, meter, nullptr, quantiles);
+  if (!image_.program().declarations[declaration].report) world_.recorder().AddUnreported(&meter);
+}
+
 Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
   RequireTopLevel("Tally");
   std::vector<double> shares;
@@ -97,15 +110,16 @@ Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
       shares.push_back(share.number());
     }
   }
-  auto& tally = world_.Make<Tally>(std::move(shares));
-  namer_.Add(declaration, tally, nullptr, tally.quantiles());
+  auto& tally =
+      world_.Make<ObservableTally>(world_.scheduler(), world_.conditions(), std::move(shares));
+  AddStatistic(declaration, tally, tally.quantiles());
   return ValueOf(tally);
 }
 
 Value ObjectFactory::NewCounter(int32_t declaration) {
   RequireTopLevel("Counter");
-  auto& counter = world_.Make<Counter>();
-  namer_.Add(declaration, counter, nullptr);
+  auto& counter = world_.Make<ObservableCounter>(world_.scheduler(), world_.conditions());
+  AddStatistic(declaration, counter);
   return ValueOf(counter);
 }
 
@@ -115,6 +129,33 @@ Value ObjectFactory::NewLevel(int32_t declaration, double initial) {
   auto& level = world_.Make<ObservableLevel>(world_.scheduler(), world_.conditions(), initial);
   namer_.Add(declaration, level, &level);
   return ValueOf(level);
+}
+
+Value ObjectFactory::NewState(int32_t declaration, const Cell& states, int32_t int_enum) {
+  RequireTopLevel("State");
+  if (states.size == 0 || states.size > kMostStates) {
+    Fail("a State needs from 1 to {} states", static_cast<double>(kMostStates));
+  }
+  world_.scheduler().work().SpendWithoutPause(int64_t{states.size} * states.size);
+  std::vector<StateVariable::Option> options;
+  for (const Value state : states.span()) {
+    std::optional<std::string> label = LabelOf(image_.program(), int_enum, state);
+    if (!label || state.Is(Value::Kind::kNone))
+      Fail("a state must be a string, a number or an enum member");
+    CheckName(*label);
+    if (std::ranges::count(options, *label, &StateVariable::Option::label) > 0) {
+      throw ModelError{"this State has " + QuotedName(*label) + " twice"};
+    }
+    // Each state becomes a metric and a series, which have names.
+    world_.scheduler().budget().Charge(
+        static_cast<int64_t>(2 * sizeof(MetricInfo) + 3 * label->size()));
+    options.push_back({state, *std::move(label)});
+    roots_.push_back(state);
+  }
+  auto& variable =
+      world_.Make<StateVariable>(world_.scheduler(), world_.conditions(), std::move(options));
+  namer_.Add(declaration, variable, nullptr, variable.signature());
+  return ValueOf(variable);
 }
 
 Value ObjectFactory::NewSchedule(const Cell& values, Value step, Value period) {
@@ -133,8 +174,35 @@ Value ObjectFactory::NewSchedule(const Cell& values, Value step, Value period) {
       Fail("each step of a Schedule must be a pair of a time and a value");
     }
   }
+  return AddSchedule(std::move(steps), period.is_number() ? period.number() : kInfinity);
+}
+
+Value ObjectFactory::NewWeeklySchedule(const Cell& spans, const Cell& values, double otherwise,
+                                       const Cell& holidays) {
+  if (spans.size != values.size) Fail("a weekly Schedule needs a value for each span");
+  Timetable timetable = {.otherwise = otherwise};
+  for (size_t i = 0; i < spans.size; ++i) {
+    timetable.entries.push_back({TextOf(spans.items[i]), values.items[i].number()});
+  }
+  for (const Value day : holidays.span()) timetable.holidays.push_back(TextOf(day));
+  const ModelClock clock = image_.program().clock.value_or(ModelClock());
+  const absl::StatusOr<WeeklySteps> weekly = StepsOf(timetable, clock);
+  if (!weekly.ok()) throw ModelError{std::string(weekly.status().message())};
+  std::vector<Schedule::Step> steps;
+  for (const auto& [second, value] : weekly->steps)
+    steps.push_back({static_cast<double>(second), value});
+  // Each entry has been visited once for each week up to the last holiday.
+  const int64_t weeks = weekly->steps.back().second / kSecondsPerWeek + 1;
+  world_.scheduler().work().SpendWithoutPause(kStepsToMakeObject *
+                                              (weeks * (spans.size + 1) + holidays.size));
+  return AddSchedule(std::move(steps), kSecondsPerWeek,
+                     {weekly->first_repeated, static_cast<double>(clock.unit.seconds)});
+}
+
+Value ObjectFactory::AddSchedule(std::vector<Schedule::Step> steps, double period,
+                                 Schedule::Scale scale) {
   auto& schedule = world_.Make<Schedule>(world_.scheduler(), world_.conditions(), std::move(steps),
-                                         period.is_number() ? period.number() : kInfinity);
+                                         period, scale);
   schedule.name = "Schedule";
   return ValueOf(schedule);
 }

@@ -2,6 +2,8 @@
 #define MANYRUN_ENGINE_VM_RUNTIME_OBJECT_FACTORY_H_
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "engine/bytecode/program.h"
 #include "engine/metrics/meter.h"
@@ -49,6 +51,12 @@ class ObjectFactory {
   Value NewCounter(int32_t declaration);
   Value NewLevel(int32_t declaration, double initial);
   Value NewSchedule(const Cell& values, Value step, Value period);
+  Value NewWeeklySchedule(const Cell& spans, const Cell& values, double otherwise,
+                          const Cell& holidays);
+  Value NewState(int32_t declaration, const Cell& states, int32_t int_enum);
+
+  // The values that the top level's objects hold, for the garbage collector.
+  std::span<const Value> roots() const { return roots_; }
 
   // For `name=`. `name` is a string, or None for no name.
   void SetName(Meter& object, Value name);
@@ -57,11 +65,15 @@ class ObjectFactory {
   template <typename Object, typename... Arguments>
   Value NewWaitable(int32_t declaration, const Arguments&... arguments);
   void RequireTopLevel(const char* kind) const;
+  void AddStatistic(int32_t declaration, Meter& meter, std::span<const double> quantiles = {});
+  Value AddSchedule(std::vector<Schedule::Step> steps, double period,
+                    Schedule::Scale scale = Schedule::kPlain);
 
   const ProgramImage& image_;
   World& world_;
   Heap& heap_;
   ObjectNamer namer_;
+  std::vector<Value> roots_;
   bool is_top_level_ = true;
 };
 

@@ -212,9 +212,10 @@ std::optional<NamingFault> ObjectNamer::RecordAsInLayout() {
     }
     if (const Made* const first = in_layout_order_[*place]) return DuplicateFault(*first, made);
     if (!std::ranges::equal(made.quantiles, surveyed[*place].quantiles)) {
-      return FaultOf(
-          made, fmt::format("`{}` has other quantiles than in replication 0", made.object->name),
-          "make them depend on parameters and constants only");
+      return FaultOf(made,
+                     fmt::format("`{}` has other {} than in replication 0", made.object->name,
+                                 declaration.kind == "State" ? "states" : "quantiles"),
+                     "make them depend on parameters and constants only");
     }
     in_layout_order_[*place] = &made;
   }

@@ -34,8 +34,10 @@ Runtime::Runtime(const ProgramImage& image)
   for (const Function& function : program().functions) {
     ProcessType*& type = type_of_function.emplace_back();
     if (!function.is_process) continue;
-    const ProcessType::Shape shape = {image.EntryOf(function), function.arity, function.stack_size,
-                                      function.is_endless};
+    const bool is_numbered = image.Uses(Opcode::kProcessId);
+    const ProcessType::Shape shape = {image.EntryOf(function), function.arity,
+                                      function.stack_size + (is_numbered ? 1 : 0),
+                                      function.is_endless, is_numbered};
     type = &types_.emplace_back(shape, scheduler().budget());
     type->name = function.name;
     const auto [first, is_first] = first_of_name.emplace(function.name, type);
@@ -50,7 +52,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   heap.Reset();
   world.Reset(settings, evaluator, sink);
   objects.Reset(binding.layout.get(), rehearsal);
-  draws.Reset(ReplicationAddress(settings.seed, replication, settings.antithetic));
+  draws.Reset(ReplicationAddress(settings.seed, replication, settings.antithetic), replication);
   for (ProcessType& type : types_) type.Reset();
   for (ProcessType* type : reporting_types_) world.recorder().Add(type);
   const Value* const first_values = image.statics().data() + statics_.size();
@@ -90,6 +92,7 @@ Heap::Hooks Runtime::HeapHooks() {
 void Runtime::MarkRoots() {
   const auto mark = [this](Value value) { heap.Mark(value); };
   for (const Operand global : image.globals()) mark(statics()[global]);
+  std::ranges::for_each(objects.roots(), mark);
   const bool has_transients = world.transients().size() > 0;
   // A process need not keep in a register what it holds or waits for.
   const auto mark_claims = [&](const Process& process) {

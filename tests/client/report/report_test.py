@@ -210,6 +210,23 @@ class ReportTest(ProgramTest):
         self.assertIn("level", seen["titles"])
         self.assertAlmostEqual(seen["off"], 0, delta=1)
 
+    def test_the_shares_of_a_state_are_stacked_over_days(self):
+        self.write(
+            "pump.sim",
+            'clock("hours", start="2027-03-29")\npump = State(["up", "down"])\n'
+            'def life():\n    delay(12)\n    pump.set("down")\nspawn(life)\n',
+        )
+        seen = self.report(
+            "pump.sim --until 4d --series 1d -n 2 --metrics pump",
+            """const [up, down] = [boxOf("series", 0), boxOf("series", 1)];
+               return {height: up.height / down.height, width: up.width / down.width,
+                       titles: texts("#series figcaption"), labels: texts("#series svg text")}""",
+        )
+        self.assertEqual(seen["titles"], ["pump"])
+        self.assertAlmostEqual(seen["height"], 1 / 2, places=2)
+        self.assertAlmostEqual(seen["width"], 1 / 4, places=2)
+        self.assertIn("Tue 30 Mar", seen["labels"])
+
     def test_a_thousand_scenarios_sort_and_stay_few_elements(self):
         seen = self.report(
             "bowl.sim --sweep a=1:40 --sweep b=0:24 -n 2",
