@@ -221,6 +221,13 @@
   /* StoreItems: a new list, in the order that the items would leave */                            \
   X(StoreItems, "wo", kFails, kObject)                                                             \
   X(SignalQueueLength, "wo", kFails | kGivesWhole, kObject)                                        \
+  X(StockCapacity, "wo", kFails, kObject)         /* of a store or container */                    \
+  X(StockQueueLength, "wo", kFails | kGivesWhole, kObject)                                         \
+  X(ResourceWaiting, "wo", kFails, kObject)       /* these two give new lists of processes */      \
+  X(ResourceHolders, "wo", kFails, kObject)                                                        \
+  X(EventTriggered, "wo", kFails | kGivesWhole, kObject)                                           \
+  X(EventValue, "wo", kFails, kObject)                                                             \
+  X(ProcessResult, "wo", kFails, kProcess)        /* what its function returned */                 \
   X(ScheduleValue, "wo", kFails, kObject)                                                          \
   X(LevelValue, "wo", kFails, kObject)                                                             \
   X(CounterValue, "wo", kFails, kObject)                                                           \
@@ -270,6 +277,8 @@
   X(NewContainer, "wDnn", kActs, kNothing)        /* capacity b, initial c */                      \
   X(NewStore, "wDn", kActs, kNothing)             /* capacity b */                                 \
   X(NewSignal, "wD", kActs, kNothing)                                                              \
+  X(NewEvent, "wD", kActs, kNothing)                                                               \
+  X(SetCutoff, "-oi", kActs, kNothing)            /* of the new resource a; b is a Preempt */      \
   X(NewTally, "wDv", kActs, kNothing)             /* list of quantiles b or None */                \
   X(NewCounter, "wD", kActs, kNothing)                                                             \
   X(NewLevel, "wDn", kActs, kNothing)             /* initial b */                                  \
@@ -292,6 +301,20 @@
   X(Release, "-on", kActs, kNothing)              /* resource a, amount b */                       \
   /* LeaveWith: as Release, but allows for units lost to eviction */                               \
   X(LeaveWith, "-on", kActs, kNothing)                                                             \
+  /* LatestRequest: a number for the request that the process has just been granted */             \
+  X(LatestRequest, "w", kActs, kNothing)                                                           \
+  /* LeaveWithRest: as LeaveWith, but only of the request c and those after it */                  \
+  X(LeaveWithRest, "-onn", kActs, kNothing)                                                        \
+  /* LeaveWithAll: the same, for resources a and amounts b or None; then serves them */            \
+  X(LeaveWithAll, "-cvn", kActs, kNothing)                                                         \
+  X(HandOver, "-oon", kWakes, kNothing)           /* resource a, process b, amount c */            \
+  X(SetPriority, "-on", kWakes, kNothing)         /* of the request of the process a */            \
+  X(Succeed, "-ov", kWakes, kNothing)                                                              \
+  /* BeginUnless: for the blocking call that follows: event a or None; gives its timeout b */      \
+  X(BeginUnless, "wvn", kActs, kNothing)                                                           \
+  X(EndUnless, "", kActs, kNothing)                                                                \
+  /* SetBatchSize: for the StoreGetBatch that follows: at most a, at least b or None */            \
+  X(SetBatchSize, "-nv", kActs, kNothing)                                                          \
   X(SetCapacity, "-on", kWakes, kNothing)                                                          \
   X(Down, "-o", kWakes, kNothing)                                                                  \
   X(Up, "-o", kWakes, kNothing)                                                                    \
@@ -314,11 +337,17 @@
   X(Use, "wonnnn", kRequests | kAlwaysBlocks, kNothing) /* as Seize; duration e */                 \
   /* SeizeAny: resources a, timeout b, `after` c or None, priority d */                            \
   X(SeizeAny, "wcnvn", kRequests, kNothing)                                                        \
-  X(ContainerPut, "-onn", kPuts, kNothing)        /* container a, timeout b, amount c */           \
-  X(ContainerGet, "-onn", kGets, kNothing)                                                         \
+  /* SeizeAll: resources a, timeout b, amounts c or None, priority d */                            \
+  X(SeizeAll, "wcnvn", kRequests, kNothing)                                                        \
+  /* ContainerPut: container a, timeout b, amount c, priority d */                                 \
+  X(ContainerPut, "-onnn", kPuts, kNothing)                                                        \
+  X(ContainerGet, "-onnn", kGets, kNothing)                                                        \
   X(StorePut, "-onvn", kPuts, kNothing)           /* store a, timeout b, item c, priority d */     \
   /* StoreGet: store a, timeout b, callbacks `where` c and `key` d, whose item comes first */      \
   X(StoreGet, "wonFFr", kGets | kRunsCallback, kNothing)                                           \
+  X(StoreGetBatch, "wonF-r", kGets | kRunsCallback, kNothing) /* as StoreGet */                    \
+  X(GetAny, "wcn", kGets, kNothing)               /* stores a, timeout b */                        \
+  X(EventWait, "won", kMayBlock, kNothing)        /* event a, timeout b */                         \
   X(SignalWait, "won", kMayBlock, kNothing)       /* signal a, timeout b */                        \
   X(Join, "-on", kJoins, kNothing)                /* process a, timeout b */                       \
   X(JoinAny, "wcn", kJoins, kNothing)             /* processes a, timeout b */                     \

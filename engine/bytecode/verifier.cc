@@ -115,7 +115,7 @@ class FunctionVerifier {
   }
 
   void CheckCallee(const Instruction& instruction, int32_t index) const {
-    if (index == kNoFunction && instruction.opcode == Opcode::kStoreGet) return;
+    if (index == kNoFunction && Has(instruction.opcode, trait::kGets)) return;
     const Function& callee = Callee(index);
     if (instruction.opcode == Opcode::kCallInCycle) {
       Require(function_.is_recursive && callee.is_recursive, "a call is on no cycle");

@@ -2,14 +2,16 @@
 #define MANYRUN_ENGINE_OBJECTS_CONTAINER_H_
 
 #include <algorithm>
+#include <memory>
 
 #include "engine/kernel/ordinal.h"
+#include "engine/objects/queue_order.h"
 #include "engine/objects/stock.h"
 
 namespace manyrun {
 
 // A model's `Container`: a continuous quantity. Puts and gets are each served in full, and strictly
-// in order of arrival.
+// by priority and then by arrival.
 class Container final : public Stock {
  public:
   // An amount is multiplied by this before it is compared with what is available, so that ten puts
@@ -26,6 +28,9 @@ class Container final : public Stock {
       if (!gets_.empty()) Serve();
       return true;
     }
+    if (orders_ != nullptr) [[unlikely]] {
+      return Request(process, Claim::Purpose::kPut, amount, 0, timeout);
+    }
     Enqueue(scheduler, process, Claim::Purpose::kPut, timeout).quantity = amount;
     return false;
   }
@@ -38,14 +43,32 @@ class Container final : public Stock {
       if (!puts_.empty()) Serve();
       return true;
     }
+    if (orders_ != nullptr) [[unlikely]] {
+      return Request(process, Claim::Purpose::kPlain, amount, 0, timeout);
+    }
     Enqueue(scheduler, process, Claim::Purpose::kPlain, timeout).quantity = amount;
     return false;
   }
 
+  // As Put, if `purpose` is kPut, or else as Get, with a priority.
+  bool Request(Process& process, Claim::Purpose purpose, double amount, double priority,
+               double timeout);
+
+  bool has_priorities() const { return orders_ != nullptr; }
+
+  void Withdraw(Claim& claim) override;
+  void SetPriority(Claim& claim, double priority) override;
   void Serve() override;
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kContainer); }
 
  private:
+  struct Orders {
+    QueueOrder puts;
+    QueueOrder gets;
+  };
+
+  QueueOrder& OrderOf(Claim::Purpose purpose);
+
   [[gnu::always_inline]] void CheckAmount(double amount) const {
     if (!IsFiniteFromZero(amount) || amount > capacity_) [[unlikely]] {
       CheckAmountSlowPath(amount);
@@ -66,6 +89,8 @@ class Container final : public Stock {
     Count(scheduler, TraceKind::kGet, process, amount, std::max(0.0, level() - amount));
     return true;
   }
+
+  std::unique_ptr<Orders> orders_;  // Null until it is first given a priority.
 };
 
 }  // namespace manyrun

@@ -115,7 +115,8 @@ FullClaim& Evictor::Suspend(Process& victim, bool restarts) {
 void Evictor::RestoreHoldings(FullClaim& lead) {
   lead.amount = lead.holding.own_amount;
   for (Claim* claim = lead.process->claims; claim != nullptr; claim = claim->older) {
-    if (claim->target != resource_) continue;
+    // One that is held was handed over during the pause.
+    if (claim->target != resource_ || claim->state == State::kHeld) continue;
     claim->state = State::kHeld;
     claim->full().holding.granted = scheduler_.NextSerial();
   }

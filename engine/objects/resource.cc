@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "engine/objects/joint_requests.h"
+
 namespace manyrun {
 
 Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Options& options)
@@ -29,7 +31,13 @@ Resource::Resource(ProcessScheduler& scheduler, Conditions& conditions, const Op
     AddWatcher(kWatchedByEviction);
     evictor_ = std::make_unique<Evictor>(*this, scheduler);
   }
-  if (evicts() || max_units_ < 1) AddWatcher(kWatchedByRanking);
+  if (options.lists_holders) {
+    AddWatcher(kWatchedByLists);
+    holdings_ = std::make_unique<decltype(holdings_)::element_type>();
+  }
+  if (evicts() || max_units_ < 1 || options.is_ranked || options.lists_holders) {
+    AddWatcher(kWatchedByRanking);
+  }
 }
 
 void Resource::CheckCapacity(double capacity) {
@@ -76,12 +84,12 @@ bool Resource::SubmitSlowPath(Process& process, double amount, double priority, 
 }
 
 void Resource::Enqueue(FullClaim& claim) {
-  meter_.AccumulateQueue(scheduler_.now(), queue_.size());
+  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
   queue_.Insert(claim);
 }
 
 void Resource::Dequeue(Claim& claim) {
-  meter_.AccumulateQueue(scheduler_.now(), queue_.size());
+  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
   queue_.Remove(claim);
 }
 
@@ -95,7 +103,8 @@ void Resource::ReleaseAndServe(Process& process) {
   const double amount = AmountOf(claim);
   // A handover on the fast path does not accumulate, so this one must not either. Otherwise a trace
   // or a condition would change the rounding of the sums.
-  if (evicts() || queue_.empty() || !HandsOver<Mode::kAny>(amount, queue_.first())) {
+  if (evicts() || queue_.empty() || joint_count_ > 0 ||
+      !HandsOver<Mode::kAny>(amount, queue_.first())) {
     AccumulateUse(scheduler_);
   }
   GiveBack(claim, amount);
@@ -104,37 +113,71 @@ void Resource::ReleaseAndServe(Process& process) {
   scheduler_.ServePending();
 }
 
+[[gnu::always_inline]] inline void Resource::CutOffWork() {
+  if (busy_ > capacity_ && (downs_ > 0 || !overtime_)) {
+    evictor_->ChooseVictims(busy_ - capacity_, std::nullopt);
+    EvictVictims(cutoff_);
+  }
+}
+
+// Tries to serve the head of the queue. Returns whether that served anyone.
+[[gnu::always_inline]] inline bool Resource::GrantOrEvict() {
+  const FullClaim& claim = queue_.first().full();
+  if (!Fits(claim.amount)) {
+    if (!preempts() || claim.amount > capacity_ ||
+        !evictor_->HasHolderLessUrgentThan(claim.priority)) {
+      return false;
+    }
+    if (!evictor_->ChooseVictims(busy_ + claim.amount - capacity_, claim.priority)) {
+      evictor_->SpareVictims();
+      return false;
+    }
+    if (Resource* const idle = FindIdleAlternative(claim)) {
+      evictor_->SpareVictims();
+      idle->AccumulateUse(scheduler_);
+      idle->GrantFirst();
+      scheduler_.ServeLater(*idle);
+      return true;
+    }
+    EvictVictims(preemption_);
+  }
+  GrantFirst();
+  return true;
+}
+
 void Resource::ServeQueue() {
-  if (evicts()) return ServeAndEvict();
+  if (evicts()) CutOffWork();
+  if (joint_count_ > 0) [[unlikely]] {
+    return joint_requests_->ServeLater(*this);
+  }
+  if (evicts()) {
+    while (!queue_.empty() && GrantOrEvict()) {
+    }
+    return;
+  }
   while (!queue_.empty() && Fits(AmountOf(queue_.first()))) Grant(scheduler_, queue_.first());
 }
 
-void Resource::ServeAndEvict() {
-  if (busy_ > capacity_ && (downs_ > 0 || !overtime_)) {
-    evictor_->ChooseVictims(busy_ - capacity_, std::nullopt);
-    EvictVictims(Preemption::kResume);
-  }
-  while (!queue_.empty()) {
-    const FullClaim& claim = queue_.first().full();
-    if (!Fits(claim.amount)) {
-      if (!preempts() || claim.amount > capacity_ ||
-          !evictor_->HasHolderLessUrgentThan(claim.priority)) {
-        return;
-      }
-      if (!evictor_->ChooseVictims(busy_ + claim.amount - capacity_, claim.priority)) {
-        return evictor_->SpareVictims();
-      }
-      if (Resource* const idle = FindIdleAlternative(claim)) {
-        evictor_->SpareVictims();
-        idle->AccumulateUse(scheduler_);
-        idle->GrantFirst();
-        scheduler_.ServeLater(*idle);
-        continue;
-      }
-      EvictVictims(preemption_);
-    }
-    GrantFirst();
-  }
+bool Resource::ServeFirst() {
+  AccumulateUse(scheduler_);
+  return GrantOrEvict();
+}
+
+void Resource::CountJointRequest(JointRequests& requests, int change) {
+  AddWatcher(kWatchedByLists);
+  joint_requests_ = &requests;
+  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
+  joint_count_ += change;
+  Changed();
+}
+
+void Resource::GrantPart(Claim& part, double waited) {
+  AccumulateUse(scheduler_);
+  busy_ += AmountOf(part);
+  meter_.CountGrant(waited);
+  part.purpose = Claim::Purpose::kPlain;
+  HoldWatched(part);
+  part.state = State::kHeld;
 }
 
 void Resource::EvictVictims(Preemption how) {
@@ -181,6 +224,7 @@ Resource* Resource::FindIdleAlternative(const Claim& claim) {
       scheduler_.engine().Cancel(joining);
       other.JoinQueue(option->full());
     }
+    if (other.joint_count_ > 0 && other.joint_requests_->FindServable(other) != nullptr) continue;
     if (other.Fits(AmountOf(other.queue_.first()))) return &other;
   }
   return nullptr;
@@ -203,7 +247,7 @@ void Resource::ServeNow() {
 }
 
 void Resource::Serve() {
-  if (queue_.empty() && busy_ <= capacity_) return;
+  if (QueueLength() == 0 && busy_ <= capacity_) return;
   AccumulateUse(scheduler_);
   ServeQueue();
 }
@@ -286,12 +330,24 @@ void Resource::LeaveOtherQueues(Claim& granted) {
 }
 
 void Resource::ReleasePieces(Process& process, double amount, bool allow_for_loss) {
+  GiveBackPieces(process, amount, allow_for_loss, 0);
+  Serve();
+  scheduler_.ServePending();
+}
+
+void Resource::ReleaseRest(Process& process, double amount, uint64_t first_serial) {
+  GiveBackPieces(process, amount, /*allow_for_loss=*/true, first_serial);
+  scheduler_.ServeLater(*this);
+}
+
+void Resource::GiveBackPieces(Process& process, double amount, bool allow_for_loss,
+                              uint64_t first_serial) {
   AccumulateUse(scheduler_);
   double left = amount;
   for (Claim** link = &process.claims; *link != nullptr && left > 0;) {
     Claim& claim = **link;
     scheduler_.work().SpendWithoutPause(1);
-    if (claim.target != this) {
+    if (claim.target != this || (first_serial > 0 && claim.full().serial < first_serial)) {
       link = &claim.older;
       continue;
     }
@@ -307,12 +363,23 @@ void Resource::ReleasePieces(Process& process, double amount, bool allow_for_los
   }
   if (left > 0 && !(allow_for_loss && (process.flags & Process::kLostUnits) != 0)) {
     FailWithHint(
-        "only the process that seized units can release them; use a Container for what "
-        "one process takes and another returns",
+        "only the process that holds units can release them: pass them on with `hand_over`, or use "
+        "a Container",
         "this releases {} of `{}`, but the process holds {}", amount, name, amount - left);
   }
-  Serve();
-  scheduler_.ServePending();
+}
+
+void Resource::SetPriority(Claim& claim, double priority) {
+  if (claim.purpose == Claim::Purpose::kAll) {
+    joint_requests_->SetPriority(claim, priority);
+  } else {
+    const bool is_in_queue = claim.state == State::kQueued || claim.state == State::kRequeued;
+    if (is_in_queue) queue_.Remove(claim);
+    claim.full().priority = priority;
+    if (is_in_queue) queue_.Insert(claim.full());
+  }
+  Changed();
+  scheduler_.ServeLater(*this);
 }
 
 void Resource::Withdraw(Claim& claim) {
@@ -326,11 +393,14 @@ void Resource::Withdraw(Claim& claim) {
       break;
     case State::kSuspended:
       claim.process->flags |= Process::kLostUnits;
+      if (holdings_ != nullptr) UnlistHolding(claim);
       break;
     case State::kRequeued:
       claim.process->flags |= Process::kLostUnits;
+      if (holdings_ != nullptr) UnlistHolding(claim);
       [[fallthrough]];
     default:
+      if (claim.purpose == Claim::Purpose::kAll) return joint_requests_->Withdraw(claim);
       Dequeue(claim);
       Changed();
   }
@@ -338,6 +408,10 @@ void Resource::Withdraw(Claim& claim) {
 
 void Resource::HoldWatched(Claim& claim) {
   if (evicts()) evictor_->AddHolding(claim.full());
+  if (holdings_ != nullptr) [[unlikely]] {
+    if (!evicts()) claim.full().holding.granted = scheduler_.NextSerial();
+    ListHolding(claim.full());
+  }
   scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
   Changed();
 }
@@ -346,6 +420,7 @@ void Resource::HoldWatched(Claim& claim) {
 void Resource::GiveBack(Claim& claim, double amount) {
   busy_ -= amount;
   if (evicts() && amount == claim.full().amount) evictor_->RemoveHolding(claim.full());
+  if (holdings_ != nullptr && amount == claim.full().amount) UnlistHolding(claim);
   scheduler_.Trace(TraceKind::kRelease, claim.process, name, amount);
   Changed();
 }

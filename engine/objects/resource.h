@@ -13,7 +13,9 @@
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/kernel/ordinal.h"
 #include "engine/metrics/meter.h"
 #include "engine/objects/evictor.h"
@@ -27,6 +29,8 @@
 
 namespace manyrun {
 
+class JointRequests;
+
 class Resource final : public Meter, public Observable, public Waitable {
  public:
   enum class Preemption : uint8_t { kNever, kResume, kRestart, kDrop };
@@ -38,6 +42,9 @@ class Resource final : public Meter, public Observable, public Waitable {
     bool overtime = true;
     bool may_go_down = false;  // Whether the model calls `down` anywhere.
     bool may_grow = false;     // Whether the model calls `set_capacity` anywhere.
+    // Every claim is a FullClaim, as SetPriority, HandOver, Waiting and JointRequests need.
+    bool is_ranked = false;
+    bool lists_holders = false;  // As Holders needs.
   };
 
   struct Request {
@@ -58,7 +65,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   double capacity() const { return capacity_; }
   double busy() const { return busy_; }
   double free() const { return std::max(0.0, capacity_ - busy_); }
-  double queue_length() const { return static_cast<double>(queue_.size()); }
+  double queue_length() const { return static_cast<double>(QueueLength()); }
   double busy_time(double now) const { return meter_.BusyTime(now, load()); }
   bool is_down() const { return downs_ > 0; }
   bool is_scheduled() const { return schedule_ != nullptr; }
@@ -70,6 +77,7 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   bool preempts() const { return preemption_ != Preemption::kNever; }
   bool allows_overtime() const { return overtime_; }
+  void set_cutoff(Preemption cutoff) { cutoff_ = cutoff; }
   size_t evictor_bytes() const { return evicts() ? sizeof(Evictor) : 0; }
 
   // Returns true if served at once. Otherwise the process is blocked. With kPlain, the caller
@@ -105,6 +113,17 @@ class Resource final : public Meter, public Observable, public Waitable {
     ReleaseNewest(scheduler, process, *newest);
   }
 
+  // Releases up to `amount` units for a `with`, of the claims whose serial is `first_serial` or
+  // later. The caller must then call ServePending.
+  void ReleaseRest(Process& process, double amount, uint64_t first_serial);
+
+  // Makes `receiver` the holder of the units that `giver` seized most recently.
+  void HandOver(Process& giver, Process& receiver, double amount);
+
+  // These list each process once: in the order of the queue, and in the order of their grants.
+  std::vector<Process*> Waiting() const;
+  std::vector<Process*> Holders() const;
+
   // Releases the process's newest claim, which must be on this resource.
   [[gnu::always_inline]] void ReleaseNewest(ProcessScheduler& scheduler, Process& process,
                                             Claim& claim) {
@@ -125,6 +144,7 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   void Withdraw(Claim& claim) override;
   void Serve() override;
+  void SetPriority(Claim& claim, double priority) override;
   void OnHolderStartsWork(Process& holder) override;
   void CountTimeout() override { meter_.CountTimeout(); }
   Meter* AsObject() override { return this; }
@@ -141,6 +161,7 @@ class Resource final : public Meter, public Observable, public Waitable {
 
  private:
   friend struct FieldsForMachineCode;
+  friend class JointRequests;
   using State = Actor::State;
 
   // What the caller knows of the resource. One template serves all three cases, and the compiler
@@ -152,7 +173,11 @@ class Resource final : public Meter, public Observable, public Waitable {
   };
 
   bool evicts() const { return evictor_ != nullptr; }
-  ResourceMeter::Load load() const { return {capacity_, busy_, queue_.size()}; }
+  template <Mode kMode = Mode::kAny>
+  [[gnu::always_inline]] int64_t QueueLength() const {
+    return kMode == Mode::kAny ? queue_.size() + joint_count_ : queue_.size();
+  }
+  ResourceMeter::Load load() const { return {capacity_, busy_, QueueLength()}; }
   [[gnu::always_inline]] bool Fits(double amount) const {
     return Ordinal(amount) == Ordinal(1) ? Ordinal(busy_) < Ordinal(capacity_)
                                          : busy_ + amount <= capacity_;
@@ -214,7 +239,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     claim.result_slot = process.SlotOf(request.result);
     if (is_use) claim.duration = duration;
     process.since = scheduler.now();
-    meter_.AccumulateQueue(process.since, queue_.size());
+    meter_.AccumulateQueue(process.since, QueueLength<kMode>());
     is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
     if (kAny) Changed();
     // An urgent claim may have gone to the front of the queue, where it may fit or may evict.
@@ -266,7 +291,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   [[gnu::always_inline]] bool Grant(ProcessScheduler& scheduler, Claim& claim) {
     Process& process = *claim.process;
     const double waited = scheduler.now() - process.since;
-    meter_.AccumulateQueue(scheduler.now(), queue_.size());
+    meter_.AccumulateQueue(scheduler.now(), QueueLength<kMode>());
     kMode == Mode::kPlain ? queue_.RemovePlain(claim) : queue_.Remove(claim);
     meter_.CountGrant(waited);
     claim.result() = Value(waited);
@@ -297,6 +322,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   void ReleaseWatched(Process& process);
   void ReleaseAndServe(Process& process);
   void ReleasePieces(Process& process, double amount, bool allow_for_loss);
+  void GiveBackPieces(Process& process, double amount, bool allow_for_loss, uint64_t first_serial);
   void ServeQueue();
   void ApplyCapacity();
   void ServeNow();
@@ -305,9 +331,21 @@ class Resource final : public Meter, public Observable, public Waitable {
   void JoinQueue(FullClaim& option);
   void LeaveOtherQueues(Claim& granted);
   void HoldWatched(Claim& claim);
+  void ListHolding(FullClaim& claim);
+  void UnlistHolding(Claim& claim);
+  void MoveHolding(Claim*& link, double amount, Claim*& to, Process& receiver);
+
+  // For JointRequests.
+  bool CanServeAt(Turn turn, double amount) const {
+    return Fits(amount) && (queue_.empty() || turn < TurnOf(queue_.first().full()));
+  }
+  void CountJointRequest(JointRequests& requests, int change);
+  void GrantPart(Claim& part, double waited);
+  bool ServeFirst();
 
   // The queueing of a resource that can evict.
-  void ServeAndEvict();
+  void CutOffWork();
+  bool GrantOrEvict();
   void EvictVictims(Preemption how);
   void GrantFirst();
   Resource* FindIdleAlternative(const Claim& claim);
@@ -324,6 +362,12 @@ class Resource final : public Meter, public Observable, public Waitable {
   const Schedule* schedule_;  // May be null.
   Preemption preemption_;
   bool overtime_;
+  Preemption cutoff_ = Preemption::kResume;
+  int64_t joint_count_ = 0;  // How many joint requests are waiting for it.
+  JointRequests* joint_requests_ = nullptr;
+  // Null unless it lists its holders. The claims that it has granted, including those that are
+  // evicted, each with a number that orders the pieces of one grant.
+  std::unique_ptr<absl::flat_hash_map<const FullClaim*, uint64_t>> holdings_;
   ResourceMeter::Load traced_{-1, -1, -1};
 };
 

@@ -3,6 +3,7 @@
 
 #include "engine/metrics/builtin_meters.h"
 #include "engine/metrics/meter.h"
+#include "engine/objects/get_queue_meter.h"
 #include "engine/process/claim_list.h"
 #include "engine/process/observable.h"
 #include "engine/process/process.h"
@@ -14,12 +15,16 @@ class Stock : public Meter, public Observable, public Waitable {
  public:
   double level() const { return level_.value(); }
   double capacity() const { return capacity_; }
+  int64_t queue_length() const { return queue_.length(); }  // Of gets.
+
+  // Until this is called, a change of `queue_length` is not reported to those who watch the stock.
+  void WatchQueue() { queue_.Watch(); }
 
   // The heads of the two queues, or null where one is empty.
   const Claim* first_put() const { return puts_.front(); }
   const Claim* first_get() const { return gets_.front(); }
 
-  void Withdraw(Claim& claim) override { ClaimList::Remove(claim); }
+  void Withdraw(Claim& claim) override;
   Meter* AsObject() override { return this; }
   void TraceGauges() override;
 
@@ -35,11 +40,23 @@ class Stock : public Meter, public Observable, public Waitable {
   template <typename Kind = Claim>
   [[gnu::always_inline]] Kind& Enqueue(ProcessScheduler& scheduler, Process& process,
                                        Claim::Purpose purpose, double timeout) {
+    Kind& claim =
+        Join<Kind>(scheduler, process, purpose, purpose == Claim::Purpose::kPut ? puts_ : gets_);
+    scheduler.Block(process, timeout, name);
+    return claim;
+  }
+
+  // Makes a claim at the back of `queue`. The caller then blocks the process.
+  template <typename Kind = Claim>
+  [[gnu::always_inline]] Kind& Join(ProcessScheduler& scheduler, Process& process,
+                                    Claim::Purpose purpose, ClaimList& queue) {
     Kind& claim = scheduler.NewClaim<Kind>(process, *this, purpose);
     claim.state = Actor::State::kQueued;
     process.since = scheduler.now();
-    (purpose == Claim::Purpose::kPut ? puts_ : gets_).Append(claim);
-    scheduler.Block(process, timeout, name);
+    queue.Append(claim);
+    if (purpose != Claim::Purpose::kPut && queue_.Add()) [[unlikely]] {
+      NoteQueueChange(1);
+    }
     return claim;
   }
 
@@ -51,10 +68,22 @@ class Stock : public Meter, public Observable, public Waitable {
     scheduler.Wake(process);
   }
 
-  [[gnu::always_inline]] void WakeGet(ProcessScheduler& scheduler, Claim& get) {
-    waits_.Add(scheduler.now() - get.process->since);
-    Wake(scheduler, get, /*is_full=*/false);
+  [[gnu::always_inline]] void WakeGet(ProcessScheduler& scheduler, Claim& get,
+                                      bool is_full = false) {
+    CountServed(scheduler, get);
+    Wake(scheduler, get, is_full);
   }
+
+  [[gnu::always_inline]] void CountServed(const ProcessScheduler& scheduler, const Claim& get) {
+    waits_.Add(scheduler.now() - get.process->since);
+    if (queue_.Remove()) [[unlikely]] {
+      NoteQueueChange(-1);
+    }
+  }
+
+  // The sum of the waits, until `now`, of the gets that are still waiting.
+  virtual double WaitedSoFar(double now) const { return WaitedIn(gets_, now); }
+  static double WaitedIn(const ClaimList& queue, double now);
 
   // Records a completed put or get, which leaves the stock at `level`.
   [[gnu::always_inline]] void Count(const ProcessScheduler& scheduler, TraceKind kind,
@@ -72,9 +101,11 @@ class Stock : public Meter, public Observable, public Waitable {
 
  private:
   void WriteTrace(TraceKind kind, const Process& process, double amount);
+  [[gnu::cold]] void NoteQueueChange(int change);
 
   friend struct FieldsForMachineCode;
   TimeAverage level_;
+  GetQueueMeter queue_;
 };
 
 }  // namespace manyrun

@@ -1,8 +1,12 @@
 #include "engine/objects/store.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <ranges>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/replication/model_error.h"
 
 namespace manyrun {
@@ -27,7 +31,13 @@ void Store::AdmitPuts(ProcessScheduler& scheduler) {
 void Store::OfferToGets(Value item, double priority) {
   Item* newest = &items_.Insert(priority, item);
   const uint64_t refused_in = std::exchange(retried_in_, conditions_.filter_epoch());
+  FullClaim* const filled = lanes_.empty() ? nullptr : FindFilledBatch();
+  const double filled_level = level();
   for (Claim *get = gets_.front(), *next; get != nullptr && !items_.empty(); get = next) {
+    if (filled != nullptr && level() == filled_level &&
+        filled->batches_before < get->batches_before) {
+      break;
+    }
     next = gets_.After(*get);
     scheduler_.work().Spend(1);
     Item* chosen = items_.begin();
@@ -40,11 +50,154 @@ void Store::OfferToGets(Value item, double priority) {
       }
       chosen = scheduler_.evaluator().Select(*get->process, chosen, end);
       if (chosen == nullptr) continue;
+    } else if (get->purpose == Claim::Purpose::kBatch) {
+      if (!OfferToBatch(get->full(), newest, conditions_.filter_epoch() == refused_in)) continue;
+      if (std::ranges::count(chosen_, newest) > 0) newest = nullptr;
+      ServeBatch(get->full());
+      continue;
     }
     if (chosen == newest) newest = nullptr;
+    if (get->purpose == Claim::Purpose::kAny) {
+      ServeAny(*get);
+      continue;
+    }
     Take(scheduler_, *get->process, *chosen, &get->result());
     WakeGet(scheduler_, *get);
   }
+  if (filled == nullptr || level() < filled_level) return;
+  ChooseBatch(*filled->process, filled->amount, /*selective=*/false);
+  ServeBatch(*filled);
+}
+
+// Returns whether the batch can be served, and if so chooses its items. `newest` is null if another
+// get has taken it. The older items are looked at again only once enough may pass.
+bool Store::OfferToBatch(FullClaim& get, Item* newest, bool is_filter_unchanged) {
+  auto& batch = get.batch;
+  if (batch.is_selective && is_filter_unchanged) {
+    if (newest == nullptr || !scheduler_.evaluator().Select(*get.process, newest, newest->next) ||
+        ++batch.may_pass < batch.at_least) {
+      return false;
+    }
+  }
+  ChooseBatch(*get.process, get.amount, batch.is_selective);
+  batch.may_pass = static_cast<double>(chosen_.size());
+  return batch.may_pass >= batch.at_least;
+}
+
+// Items enter one at a time, so only a batch that needs just as many as there are can be served.
+FullClaim* Store::FindFilledBatch() {
+  const auto lane = lanes_.find(level());
+  return lane != lanes_.end() ? &lane->second.first().full() : nullptr;
+}
+
+// Gives it the items that have been chosen.
+void Store::ServeBatch(FullClaim& get) {
+  const double at_least = get.batch.at_least;
+  TakeBatch(*get.process, &get.result());
+  WakeGet(scheduler_, get, /*is_full=*/true);
+  DropLaneIfEmpty(at_least);
+}
+
+void Store::ServeAny(Claim& get) {
+  Process& process = *get.process;
+  TakeWithStore(process, &get.result());
+  CountServed(scheduler_, get);
+  ClaimList::Remove(get);
+  Claim** link = &process.claims;
+  while (*link != &get) link = &(*link)->older;
+  scheduler_.FreeClaim(*link);
+  scheduler_.LeaveQueues(process);
+  scheduler_.Wake(process);
+}
+
+void Store::ChooseBatch(Process& process, double at_most, bool selective) {
+  chosen_.clear();
+  for (Item* item = items_.begin();
+       item != items_.end() && static_cast<double>(chosen_.size()) < at_most; item = item->next) {
+    if (selective) item = scheduler_.evaluator().Select(process, item, items_.end());
+    if (item == nullptr) break;
+    chosen_.push_back(item);
+  }
+  scheduler_.work().Spend(std::ssize(chosen_));
+}
+
+// The list is made while its items are still in the store, where the garbage collector sees them.
+void Store::TakeBatch(Process& process, Value* result) {
+  absl::InlinedVector<Value, 16> values;
+  for (const Item* item : chosen_) values.push_back(item->value);
+  *result = scheduler_.evaluator().Gather(process, values);
+  for (Item* item : chosen_) items_.Erase(*item);
+  const auto count = static_cast<double>(chosen_.size());
+  if (count > 0) Count(scheduler_, TraceKind::kGet, process, count, level() - count);
+}
+
+void Store::TakeWithStore(Process& process, Value* result) {
+  const std::array pair = {Value(Value::Kind::kObject, static_cast<Meter*>(this)),
+                           items_.begin()->value};
+  *result = scheduler_.evaluator().Gather(process, pair);
+  Value item;
+  Take(scheduler_, process, *items_.begin(), &item);
+}
+
+bool Store::GetBatch(Process& process, BatchSize size, bool selective, Value* result,
+                     double timeout) {
+  if (size.at_least > capacity_) {
+    Fail("this waits for {} items, but `{}` can hold only {}", size.at_least, name, capacity_);
+  }
+  chosen_.clear();
+  if (selective || level() >= size.at_least) ChooseBatch(process, size.at_most, selective);
+  const auto passing = static_cast<double>(chosen_.size());
+  if (passing >= size.at_least) {
+    TakeBatch(process, result);
+    waits_.AddZero();
+    if (!puts_.empty() && level() < capacity_) AdmitPuts(scheduler_);
+    return true;
+  }
+  const bool has_lane = !selective && size.at_least > 1;
+  auto& get = Join<FullClaim>(scheduler_, process, Claim::Purpose::kBatch,
+                              has_lane ? lanes_[size.at_least] : gets_);
+  get.result_slot = process.SlotOf(result);
+  get.batches_before = batches_queued_++;
+  get.amount = size.at_most;
+  get.batch = {.at_least = size.at_least, .may_pass = passing, .is_selective = selective};
+  scheduler_.Block(process, timeout, name);
+  return false;
+}
+
+bool Store::GetAny(Process& process, std::span<Store* const> stores, Value* result,
+                   double timeout) {
+  ProcessScheduler& scheduler = stores.front()->scheduler_;
+  for (Store* store : stores) {
+    if (store->items_.empty()) continue;
+    store->TakeWithStore(process, result);
+    store->waits_.AddZero();
+    if (!store->puts_.empty()) store->AdmitPuts(scheduler);
+    return true;
+  }
+  // Process::claims is newest first, so the claims are made in reverse to leave them in order.
+  for (Store* store : stores | std::views::reverse) {
+    Claim& get = store->Join(scheduler, process, Claim::Purpose::kAny, store->gets_);
+    get.result_slot = process.SlotOf(result);
+    get.batches_before = store->batches_queued_;
+  }
+  scheduler.Block(process, timeout, stores.front()->name);
+  return false;
+}
+
+void Store::Withdraw(Claim& claim) {
+  Stock::Withdraw(claim);
+  if (claim.purpose == Claim::Purpose::kBatch) DropLaneIfEmpty(claim.full().batch.at_least);
+}
+
+void Store::DropLaneIfEmpty(double at_least) {
+  const auto lane = lanes_.find(at_least);
+  if (lane != lanes_.end() && lane->second.empty()) lanes_.erase(lane);
+}
+
+double Store::WaitedSoFar(double now) const {
+  double waited = Stock::WaitedSoFar(now);
+  for (const auto& [at_least, lane] : lanes_) waited += WaitedIn(lane, now);
+  return waited;
 }
 
 }  // namespace manyrun

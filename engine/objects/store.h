@@ -2,6 +2,9 @@
 #define MANYRUN_ENGINE_OBJECTS_STORE_H_
 
 #include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
 
 #include "engine/objects/stock.h"
 #include "engine/process/store_items.h"
@@ -39,7 +42,9 @@ class Store final : public Stock {
                              : items_.begin();
     if (selective ? chosen == nullptr : items_.empty()) {
       const auto purpose = selective ? Claim::Purpose::kSelect : Claim::Purpose::kPlain;
-      Enqueue(scheduler, process, purpose, timeout).result_slot = process.SlotOf(result);
+      Claim& get = Enqueue(scheduler, process, purpose, timeout);
+      get.result_slot = process.SlotOf(result);
+      get.batches_before = batches_queued_;
       return false;
     }
     Take(scheduler, process, *chosen, result);
@@ -47,6 +52,21 @@ class Store final : public Stock {
     if (!puts_.empty()) AdmitPuts(scheduler);
     return true;
   }
+
+  struct BatchSize {
+    double at_most;
+    double at_least;
+  };
+
+  // Takes a list of items, once there are enough that pass any filter. Returns as Get does.
+  bool GetBatch(Process& process, BatchSize size, bool selective, Value* result, double timeout);
+
+  // Takes an item from whichever store has one first, and gives the pair of that store and the
+  // item. Returns as Get does. There must be at least one store, and none may be listed twice.
+  static bool GetAny(Process& process, std::span<Store* const> stores, Value* result,
+                     double timeout);
+
+  void Withdraw(Claim& claim) override;
 
   // Visits the items in the order in which they would leave.
   template <typename Visit>
@@ -79,9 +99,10 @@ class Store final : public Stock {
                                     double priority, Claim* claim = nullptr) {
     Count(scheduler, TraceKind::kPut, process, 1, level() + 1);
     if (claim != nullptr) Wake(scheduler, *claim, claim->is_full);
-    if (gets_.empty()) {
+    if (queue_length() == 0) {
       items_.Insert(priority, item);
-    } else if (Claim& get = gets_.first(); get.purpose == Claim::Purpose::kPlain) [[likely]] {
+    } else if (!gets_.empty() && gets_.first().purpose == Claim::Purpose::kPlain) [[likely]] {
+      Claim& get = gets_.first();
       // A get that takes anything waits only at an empty store, so the item goes straight to it.
       get.result() = item;
       Count(scheduler, TraceKind::kGet, *get.process, 1, 0);
@@ -100,9 +121,23 @@ class Store final : public Stock {
 
   void AdmitPuts(ProcessScheduler& scheduler);
   void OfferToGets(Value item, double priority);
+  bool OfferToBatch(FullClaim& get, Item* newest, bool is_filter_unchanged);
+  FullClaim* FindFilledBatch();
+  void ServeBatch(FullClaim& get);
+  void ServeAny(Claim& get);
+  void ChooseBatch(Process& process, double at_most, bool selective);
+  void TakeBatch(Process& process, Value* result);
+  void TakeWithStore(Process& process, Value* result);
+  void DropLaneIfEmpty(double at_least);
+  double WaitedSoFar(double now) const override;
 
   StoreItems items_;
   uint64_t retried_in_ = 0;  // The filter epoch at the start of the last OfferToGets.
+  uint64_t batches_queued_ = 0;
+  // The batches that have no filter and need several items, by how many. They are not in `gets_`,
+  // so that a put need not look at those that it cannot serve.
+  std::map<double, ClaimList> lanes_;
+  std::vector<Item*> chosen_;  // The items of the batch that is being taken.
 };
 
 }  // namespace manyrun

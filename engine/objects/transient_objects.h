@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/metrics/meter.h"
+#include "engine/objects/one_shot_event.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/store.h"
 #include "engine/process/pool.h"
@@ -34,6 +35,7 @@ class TransientObjects {
                    .waitable = &object,
                    .bytes = sizeof(Object) + 2 * sizeof(Entry)};
     if constexpr (std::is_same_v<Object, Store>) entry.store = &object;
+    if constexpr (std::is_same_v<Object, OneShotEvent>) entry.event = &object;
     if constexpr (std::is_same_v<Object, Resource>) {
       entry.resource = &object;
       entry.bytes += static_cast<int64_t>(object.evictor_bytes());
@@ -49,6 +51,7 @@ class TransientObjects {
   template <typename Visit>
   void ForEachValueIn(const Meter& object, Visit visit) const {
     if (const Store* const store = entries_[object.place].store) store->ForEachValue(visit);
+    if (const OneShotEvent* const event = entries_[object.place].event) visit(event->value());
   }
 
   // Visits those that the scheduler has still to serve, as roots for the garbage collector.
@@ -72,6 +75,7 @@ class TransientObjects {
     // The object, if it is of that kind.
     Store* store = nullptr;
     Resource* resource = nullptr;
+    const OneShotEvent* event = nullptr;
     std::unique_ptr<std::string> name;  // Null unless it was given one.
   };
 

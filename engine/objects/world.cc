@@ -36,6 +36,9 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   resources_.clear();
   stores_.clear();
   containers_.clear();
+  events_.clear();
+  joint_requests_.Reset();
+  unless_calls_.Reset();
   tallies_.clear();
   bytes_in_tallies_ = 0;
   schedules_.clear();

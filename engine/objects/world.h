@@ -14,6 +14,8 @@
 #include "engine/metrics/recorder.h"
 #include "engine/objects/arrivals.h"
 #include "engine/objects/container.h"
+#include "engine/objects/joint_requests.h"
+#include "engine/objects/one_shot_event.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/schedule.h"
 #include "engine/objects/store.h"
@@ -38,6 +40,8 @@ class World {
   ProcessScheduler& scheduler() { return scheduler_; }
   const ProcessScheduler& scheduler() const { return scheduler_; }
   Conditions& conditions() { return conditions_; }
+  JointRequests& joint_requests() { return joint_requests_; }
+  UnlessCalls& unless_calls() { return unless_calls_; }
   Recorder& recorder() { return recorder_; }
   const Recorder& recorder() const { return recorder_; }
   double now() const { return scheduler_.now(); }
@@ -111,6 +115,7 @@ class World {
   template <typename Visit>
   void ForEachValue(Visit visit) const {
     for (const Store* store : stores_) store->ForEachValue(visit);
+    for (const OneShotEvent* event : events_) visit(event->value());
     for (size_t i = 0; i < sources_made_; ++i) {
       for (const Value argument : sources_[i]->arguments()) visit(argument);
     }
@@ -152,6 +157,7 @@ class World {
   void Register(Resource& resource) { resources_.push_back(&resource); }
   void Register(Store& store) { stores_.push_back(&store); }
   void Register(Container& container) { containers_.push_back(&container); }
+  void Register(OneShotEvent& event) { events_.push_back(&event); }
   void Register(Tally& tally) { tallies_.push_back(&tally); }
   void Register(Schedule& schedule);
 
@@ -187,6 +193,9 @@ class World {
   absl::btree_set<const void*> reused_origins_;
 
   TransientObjects transients_{scheduler_.budget()};
+  std::vector<OneShotEvent*> events_;
+  JointRequests joint_requests_{scheduler_};
+  UnlessCalls unless_calls_{scheduler_.budget()};
 };
 
 }  // namespace manyrun

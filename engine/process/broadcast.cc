@@ -16,11 +16,7 @@ void Broadcast::WakeAll(Value value) {
   while (Claim* const claim = claims_.front()) {
     Process& process = *claim->process;
     if (claim->result_slot != 0) claim->result() = value;
-    // A join_any also has claims on other processes, which must be withdrawn too.
-    while (process.claims != nullptr && process.claims->state == Actor::State::kQueued) {
-      process.claims->target->Withdraw(*process.claims);
-      scheduler_.FreeClaim(process.claims);
-    }
+    scheduler_.LeaveQueues(process);  // A join_any has claims on other processes too.
     scheduler_.Wake(process);
   }
 }

@@ -1,4 +1,4 @@
-// The base class of things that wake all their waiters at once: a signal, or a process that ends.
+// The base class of things that wake all their waiters at once: a signal, an event or a process.
 
 #ifndef MANYRUN_ENGINE_PROCESS_BROADCAST_H_
 #define MANYRUN_ENGINE_PROCESS_BROADCAST_H_

@@ -27,6 +27,7 @@ class ClaimList {
 
   void Append(Claim& claim) { Link(claim, *anchor_.previous, anchor_); }
   void Prepend(Claim& claim) { Link(claim, anchor_, *anchor_.next); }
+  static void InsertBefore(Claim& next, Claim& claim) { Link(claim, *next.previous, next); }
 
   static void Remove(Claim& claim) {
     claim.previous->next = claim.next;

@@ -26,6 +26,7 @@ enum Watcher : uint8_t {
   // priority or amount, and the second if it can evict.
   kWatchedByRanking = 8,
   kWatchedByEviction = 16,
+  kWatchedByLists = 32,  // Likewise, if it lists its holders or has joint requests.
 };
 
 // The processes that are blocked in a `wait_until`. A condition that is false subscribes to every

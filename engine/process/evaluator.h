@@ -1,6 +1,8 @@
 #ifndef MANYRUN_ENGINE_PROCESS_EVALUATOR_H_
 #define MANYRUN_ENGINE_PROCESS_EVALUATOR_H_
 
+#include <span>
+
 #include "engine/process/process.h"
 #include "engine/process/store_items.h"
 
@@ -16,6 +18,9 @@ class Evaluator {
   // Applies the `where` and `key` of a get to a range of items. Returns the chosen one, or null.
   virtual StoreItems::Item* Select(Process& process, StoreItems::Item* first,
                                    const StoreItems::Item* end) = 0;
+
+  // Makes the result of a get that gives several values. It may collect garbage.
+  virtual Value Gather(Process& process, std::span<const Value> values) = 0;
 
   virtual int LineOf(const Process& process) const = 0;
   virtual int FileOf(const Process& process) const = 0;  // As SourceSpan::file numbers them.

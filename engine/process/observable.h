@@ -36,7 +36,8 @@ class Observable {
   bool watched() const { return watchers_ != 0; }
 
   void Changed() {
-    if ((watchers_ & ~(kWatchedByRanking | kWatchedByEviction)) != 0) [[unlikely]] {
+    if ((watchers_ & ~(kWatchedByRanking | kWatchedByEviction | kWatchedByLists)) != 0)
+        [[unlikely]] {
       NotifyWatchers();
     }
   }

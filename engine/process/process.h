@@ -13,6 +13,7 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "engine/kernel/event.h"
 #include "engine/process/value.h"
@@ -21,6 +22,7 @@ namespace manyrun {
 
 struct Claim;
 struct FullClaim;
+struct JointGroup;
 class Meter;
 class ProcessHandle;
 class ProcessType;
@@ -121,7 +123,11 @@ class Waitable {
   // A holder that could not be evicted (Process::kPassedOver) has started work, and now can be.
   virtual void OnHolderStartsWork(Process& /*holder*/) {}
 
-  // Counts a timeout. Of the things that the process was waiting for, only the first counts it.
+  // Moves a claim that is not held to its place at another priority, if this has priorities.
+  virtual void SetPriority(Claim& /*claim*/, double /*priority*/) {}
+
+  // Counts a timeout. Of several things that the process was waiting for, only the first counts it,
+  // unless the process needed them all.
   virtual void CountTimeout() {}
 
   // The model's object that this is, if any, which a claim keeps from being collected.
@@ -133,6 +139,9 @@ class Waitable {
  protected:
   ~Waitable() = default;
 
+  // For one that outlasts a replication, which may have failed before serving it.
+  void ForgetServeLater() { to_serve_ = false; }
+
  private:
   friend class ProcessScheduler;
   bool to_serve_ = false;
@@ -141,7 +150,7 @@ class Waitable {
 // The first part of a Claim, which is all that the sentinel of a ClaimList needs.
 struct ClaimLink : Actor {
   // The kind of call that made the claim, for a Waitable that serves more than one kind.
-  enum class Purpose : uint8_t { kPlain, kUse, kAny, kPut, kSelect };
+  enum class Purpose : uint8_t { kPlain, kUse, kAny, kAll, kPut, kSelect, kBatch };
 
   // These three belong to Claim, but are here to fill what would otherwise be padding.
   Purpose purpose;
@@ -165,9 +174,10 @@ struct Claim : ClaimLink {
   Process* process;
   Waitable* target;
   union {
-    double duration;  // The length of a `use` that has not begun.
-    double quantity;  // The amount to put into a container, or to get from it.
-    Value item;       // The item to put into a store.
+    double duration;          // The length of a `use` that has not begun.
+    double quantity;          // The amount to put into a container, or to get from it.
+    Value item;               // The item to put into a store.
+    uint64_t batches_before;  // Of a get from a store: how many batches had been queued there.
     // For the VM: where the process resumes, if this claim's release is fused with a delay.
     const void* resume_after_release;
   };
@@ -190,7 +200,13 @@ struct FullClaim : Claim {
       };
       double work_left;  // While kRequeued: the length of the work to resume.
     } holding;
-    EventId joining;  // While kLate: the event at which it joins the queue.
+    EventId joining;    // While kLate: the event at which it joins the queue.
+    JointGroup* group;  // While the first claim of a seize_all waits. Null in its other claims.
+    struct {
+      double at_least;
+      double may_pass;  // No more than this many of the store's items pass its filter.
+      bool is_selective;
+    } batch;
   };
 };
 
@@ -202,6 +218,10 @@ inline const FullClaim& Claim::full() const { return const_cast<Claim*>(this)->f
 
 inline double PriorityOf(const Claim& claim) { return claim.is_full ? claim.full().priority : 0; }
 inline double AmountOf(const Claim& claim) { return claim.is_full ? claim.full().amount : 1; }
+
+// A place in a queue, as a key that sorts: the priority, and then the order of arrival.
+using Turn = std::pair<double, uint64_t>;
+inline Turn TurnOf(const FullClaim& claim) { return {claim.priority, claim.serial}; }
 
 }  // namespace manyrun
 

@@ -33,7 +33,8 @@ class ProcessHandle final : public Broadcast {
   // To be called as the process ends. Wakes those that have joined it.
   void Detach();
 
-  bool marked = false;  // The garbage collector's mark bit.
+  bool marked = false;           // The garbage collector's mark bit.
+  Value result = Value::None();  // What its function returned, if the model reads results.
 
  private:
   Process* process_;

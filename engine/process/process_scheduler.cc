@@ -98,6 +98,21 @@ void ProcessScheduler::WithdrawClaims(Process& process) {
   }
 }
 
+void ProcessScheduler::SetPriority(Process& process, double priority) {
+  if (process.state != State::kWaiting && process.state != State::kPaused) return;
+  for (Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+    work_.Spend(4);
+    if (claim->state != State::kHeld) claim->target->SetPriority(*claim, priority);
+  }
+  ServePending();
+}
+
+void ProcessScheduler::ExpireWait(Process& process) {
+  if (process.event() && engine_.queue().TimeOf(process.event()) == now()) return;
+  CancelEvent(process);
+  SetEvent(process, process, 0, kTimeoutPhase);
+}
+
 double ProcessScheduler::UnspentWork(const Process& process) const {
   if (process.state == State::kWaiting) {
     return process.claims->purpose == Claim::Purpose::kUse ? process.claims->duration : 0;
@@ -117,7 +132,10 @@ void ProcessScheduler::Raise(Process& process, Raised raised) {
 
 void ProcessScheduler::TimeOut(Process& process) {
   Trace(TraceKind::kTimeout, &process);
-  process.claims->target->CountTimeout();
+  for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+    claim->target->CountTimeout();
+    if (claim->older == nullptr || claim->older->purpose != Claim::Purpose::kAll) break;
+  }
   process.Raise(Raised::kTimeout, UnspentWork(process));
   WithdrawClaims(process);
   process.state = State::kRunning;

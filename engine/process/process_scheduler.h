@@ -227,6 +227,21 @@ class ProcessScheduler {
   // were evicted. It keeps the other units that it holds.
   void WithdrawClaims(Process& process);
 
+  // Withdraws the other claims of a wait for any of several things, once one of those has served
+  // it. It is for things where leaving the queue lets nobody else in.
+  void LeaveQueues(Process& process) {
+    while (process.claims != nullptr && process.claims->state == Actor::State::kQueued) {
+      process.claims->target->Withdraw(*process.claims);
+      FreeClaim(process.claims);
+    }
+  }
+
+  // Changes the priority of whatever the process is waiting for, and serves those queues.
+  void SetPriority(Process& process, double priority);
+
+  // Makes the timeout of a waiting process fall due now.
+  void ExpireWait(Process& process);
+
   // Wakes a blocked process with an exception. It runs before any process that its withdrawal lets
   // in.
   void Raise(Process& process, Raised raised);

@@ -88,6 +88,15 @@ class RankedClaims {
 
   void Clear();
 
+  // Visits the claims, in no useful order.
+  template <typename Visit>
+  void ForEach(Visit visit) const {
+    for (const ClaimList& list : lists_) {
+      for (Claim* claim = list.front(); claim != nullptr; claim = list.After(*claim)) visit(*claim);
+    }
+    for (FullClaim* claim : heap_) visit(*claim);
+  }
+
  private:
   friend struct FieldsForMachineCode;
   static constexpr bool kIsDescending = kRanking == Ranking::kHolding;

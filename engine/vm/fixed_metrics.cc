@@ -59,7 +59,7 @@ FixedMetrics::FixedMetrics(const Program& program)
     const auto note = [&](Reach& reach) {
       // The top level may act on a variable and then give it another object.
       const bool is_known = call.a < 0 && !is_reassigned[~call.a] &&
-                            program.info[i].function != 0 && call.opcode != Opcode::kSeizeAny;
+                            program.info[i].function != 0 && SignatureOf(call.opcode)[1] == 'o';
       reach.is_unknown |= !is_known;
       if (is_known) reach.globals.push_back(call.a);
     };

@@ -4,6 +4,24 @@ import random
 
 RESOURCES = ["a", "b", "c"]
 STATE = ", ".join(f"{r}.busy, {r}.queue_length" for r in RESOURCES) + ", tank.level, shelf.size"
+HELPERS = """
+def fault(r, t):
+    r.down()
+    delay(t)
+    r.up()
+def keeper(r, amount, t):
+    try:
+        delay(t)
+    except Preempted as e:
+        print('preempted', e.remaining)
+    if me() in r.holders:
+        r.release(amount)
+def digits(processes):
+    number = 0
+    for p in processes:
+        number = (number * 8 + (team.index(p) + 1 if p in team else 7)) % 100000
+    return number
+"""
 
 
 def indent(lines):
@@ -16,16 +34,28 @@ class Writer:
         self.pick = self.random.choice
         self.count = self.random.randint(2, 6)
         self.steps = 0
+        self.shelf_size = self.pick([2, 3])
         # Each model dwells on a few kinds of step, so that they meet.
         kinds = [self.seize, self.use, self.seize_any, self.breakdown, self.capacity]
         kinds += [self.interrupt, self.join, self.container, self.store, self.signal, self.until]
         self.kinds = [self.delay, *self.random.sample(kinds, 3), *self.random.sample(kinds[:4], 2)]
+        # Some of these take every resource off its fast path, so half the models have none.
+        self.is_basic = seed % 2 == 0
+        if not self.is_basic:
+            more = [self.seize_all, self.set_priority, self.hand_over, self.lists, self.batch]
+            more += [self.get_any, self.event, self.seize_all]
+            self.kinds += self.random.sample(more, 3)
+        if self.batch in self.kinds or self.get_any in self.kinds:
+            self.kinds += [self.store, self.put]
 
     def number(self, most):
         return self.random.randint(0, most)
 
     def timeout(self):
-        return self.pick(["", f"timeout={self.number(4)}"])
+        timeout = self.pick(["", f"timeout={self.number(4)}, "])
+        if self.event in self.kinds and self.number(1):
+            return f"{timeout}unless=news[{self.number(2)}]"
+        return timeout
 
     def other(self):
         return f"team[{self.number(self.count - 1)}]"
@@ -51,6 +81,55 @@ class Writer:
         inner = self.block([r for r in free if r not in among])
         return [f"with seize_any([{', '.join(among)}], {terms}):", *indent(inner)]
 
+    def seize_all(self, free):
+        among = self.random.sample(free, min(self.pick([1, 2, 2, 3]), len(free)))
+        amounts = [self.pick([1, 1, 2]) for _ in among]
+        terms = f"{amounts}, priority={self.number(2)}, {self.timeout()}"
+        inner = self.block([r for r in free if r not in among])
+        return [f"with seize_all([{', '.join(among)}], {terms}):", *indent(inner)]
+
+    def set_priority(self, free):
+        return [f"{self.other()}.set_priority({self.number(3) - 1})"]
+
+    def hand_over(self, free):
+        r, amount = self.pick(free), self.pick([1, 1, 2])
+        inner = [f"heir = spawn(keeper, {r}, {amount}, {self.number(4)})"]
+        inner += self.pick([[], [f"delay({self.number(2)})"]])
+        inner += ["if heir.alive:", f"    {r}.hand_over(heir, {amount})", *self.delay(free)]
+        return [f"with {r}.seize({amount}, {self.number(2)}, {self.timeout()}):", *indent(inner)]
+
+    def lists(self, free):
+        r = self.pick(RESOURCES)
+        stocks = "tank.queue_length, shelf.queue_length"
+        return [f"print(digits({r}.waiting), digits({r}.holders), {stocks})"]
+
+    def put(self, free):
+        store = self.pick(["shelf", "shelf", "tray"]) if self.get_any in self.kinds else "shelf"
+        return [f"{store}.put({self.number(9)}, priority={self.number(1)}, {self.timeout()})"]
+
+    def batch(self, free):
+        n = 1 + self.number(2)
+        least = f"at_least={self.number(min(n, self.shelf_size))}, "
+        choosy = self.pick(["", "", "where=lambda x: x % 3 != 0, "])
+        return [
+            f"for item in shelf.get_batch({n}, {least}{choosy}{self.timeout()}):",
+            "    print(item)",
+        ]
+
+    def get_any(self, free):
+        stores = self.pick(["shelf, tray", "tray, shelf", "tray"])
+        return [
+            f"source, item = get_any([{stores}], {self.timeout()})",
+            "print(int(source is tray), item)",
+        ]
+
+    def event(self, free):
+        event = f"news[{self.number(2)}]"
+        succeed = [f"if not {event}.triggered:", f"    {event}.succeed({self.number(9)})"]
+        return self.pick(
+            [succeed, succeed, [f"item = {event}.wait({self.timeout()})", "print(item)"]]
+        )
+
     def breakdown(self, free):
         return [f"spawn(fault, {self.pick(RESOURCES)}, {self.number(3)})"]
 
@@ -63,14 +142,16 @@ class Writer:
     def join(self, free):
         one = f"{self.other()}.join(timeout={self.number(4)})"
         some = f"join_any([{self.other()}, {self.other()}], timeout={self.number(4)})"
-        return self.pick([[one], [f"ended = {some}", "print(team.index(ended))"]])
+        first = [one] if self.is_basic else [f"item = {one}", "print(item)"]
+        return self.pick([first, [f"ended = {some}", "print(team.index(ended))"]])
 
     def container(self, free):
-        return [f"tank.{self.pick(['put', 'get'])}({1 + self.number(2)}, {self.timeout()})"]
+        terms = ("" if self.is_basic else f"priority={self.number(2) - 1}, ") + self.timeout()
+        return [f"tank.{self.pick(['put', 'get'])}({1 + self.number(2)}, {terms})"]
 
     def store(self, free):
         if self.number(1):
-            return [f"shelf.put({self.number(9)}, priority={self.number(1)}, {self.timeout()})"]
+            return self.put(free)
         choosy = self.pick(["", "where=lambda x: x % 2 == 0, ", "key=lambda x: -(x // 3), "])
         return [f"item = shelf.get({choosy}{self.timeout()})", "print(item)"]
 
@@ -81,6 +162,10 @@ class Writer:
     def until(self, free):
         r = self.pick(RESOURCES)
         what = [f"{r}.busy", f"{r}.queue_length", f"{r}.capacity", "tank.level", "shelf.size"]
+        if not self.is_basic:
+            what += ["tank.queue_length", "shelf.queue_length", "news[0].triggered"]
+        if self.lists in self.kinds:
+            what += [f"len({r}.waiting)", f"len({r}.holders)"]
         test = f"{self.pick(what)} {self.pick(['==', '!='])} {self.number(2)}"
         return [f"wait_until(lambda: {test}, {self.timeout()})"]
 
@@ -116,16 +201,19 @@ class Writer:
         shifts = [(time, self.number(3)) for time in times] + [(15, 2)]
         capacity = self.pick([2, 2, 3, f"Schedule({shifts})"])
         preempt = self.pick([None, "resume", "restart", "drop"])
-        return f"Resource({capacity}, preempt={preempt!r}, overtime={self.pick([True, False])})"
+        cutoff = "resume" if self.is_basic else self.pick(["resume", "restart", "drop"])
+        terms = f"preempt={preempt!r}, overtime={self.pick([True, False])}, cutoff={cutoff!r}"
+        return f"Resource({capacity}, {terms})"
 
     def model(self):
         lines = [f"{r} = {self.resource()}" for r in RESOURCES]
-        lines += ["tank = Container(4, 2)", "shelf = Store(2)", "bell = Signal()", "OFF = False"]
-        lines += ["def fault(r, t):", *indent(["r.down()", "delay(t)", "r.up()"])]
+        lines += ["tank = Container(4, 2)", f"shelf = Store({self.shelf_size})", "tray = Store(1)"]
+        lines += ["bell = Signal()", "news = [Event() for i in range(3)]", "OFF = False", HELPERS]
         for i in range(self.count):
             lines.append(f"def p{i}():")
             for _ in range(2 + self.number(4)):
                 lines += indent(self.guarded(self.step(RESOURCES)))
+            lines.append(f"    return {i}")
         lines.append(f"team = [{', '.join(f'spawn(p{i})' for i in range(self.count))}]")
-        lines += ["if False:", "    shelf.put(0)"]  # Gives the items a type.
+        lines += ["if False:", "    shelf.put(0)", "    tray.put(0)"]  # Gives the items a type.
         return "\n".join(lines) + "\n"

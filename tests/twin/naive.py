@@ -4,6 +4,7 @@ It shares no idea with the engine: a process is a thread, and every list is sear
 """
 
 import contextlib
+import functools
 import itertools
 import threading
 from math import inf
@@ -30,6 +31,29 @@ class Ended(BaseException):
     """Unwinds the processes that outlive the run."""
 
 
+def by_place(request):
+    return request.place
+
+
+def takes_unless(call):
+    """Adds `unless=` to a method that takes `timeout=`."""
+
+    @functools.wraps(call)
+    def wrapper(self, *arguments, unless=None, **keywords):
+        if unless is None:
+            return call(self, *arguments, **keywords)
+        if unless.triggered:
+            keywords["timeout"] = 0
+        me = unless.world.running
+        unless.giving_up.append(me)
+        try:
+            return call(self, *arguments, **keywords)
+        finally:
+            unless.giving_up.remove(me)
+
+    return wrapper
+
+
 class World:
     def __init__(self):
         self.now = 0
@@ -37,6 +61,10 @@ class World:
         self.conditions = []
         self.processes = []
         self.resources = []
+        self.stocks = []
+        self.changed = []  # Resources with a `seize_all` in their queue, which are served together.
+        self.depth = 0  # Of calls of `together`.
+        self.later = None  # While those are being served: the resources to serve afterwards.
         self.running = None
         self.over = False
         self.turn = threading.Semaphore(0)
@@ -67,9 +95,37 @@ class World:
         self.advance(until)
 
     def advance(self, time):
-        for resource in self.resources:
-            resource.account(time - self.now)
+        for thing in self.resources + self.stocks:
+            thing.account(time - self.now)
         self.now = time
+
+    @contextlib.contextmanager
+    def together(self):
+        self.depth += 1
+        yield
+        steps_are_over = all(event[:2] != (self.now, AFTER_STEPS) for event in self.events)
+        while self.depth == 1 and self.changed and steps_are_over:
+            self.serve_changed()
+        self.depth -= 1
+
+    def serve(self, things):
+        with self.together():
+            for thing in things:
+                thing.serve()
+
+    def serve_changed(self):
+        changed, self.changed, self.later = self.changed, [], []
+        while offers := [(q, r) for r in changed if (q := r.next_to_try())]:
+            request, resource = min(offers, key=lambda offer: offer[0].place)
+            if request.parts:
+                for part in request.parts:
+                    part.resource.hold(part)
+                request.process.touched = []
+                request.process.wake()
+            elif not resource.serve_head():
+                changed = [other for other in changed if other is not resource]
+        later, self.later = self.later, None
+        self.serve(later)
 
     def close(self):
         self.over = True
@@ -83,11 +139,13 @@ class World:
         process.start_work(t, t)
         process.block()
 
+    @takes_unless
     def wait_until(self, condition, timeout=inf):
         self.running.take_interrupt()
         if not condition():
             self.running.wait_in(self.conditions, condition, timeout)
 
+    @takes_unless
     def join_any(self, processes, timeout=inf):
         me = self.running
         me.take_interrupt()
@@ -98,6 +156,40 @@ class World:
         me.withdraw = lambda: [p.joiners.remove(me) for p in processes]
         return me.block(timeout)
 
+    def get_from(self, stores, want, timeout):
+        me = self.running
+        me.take_interrupt()
+        for store in stores:
+            if (taken := store.take(*want)) is not None:
+                store.serve()
+                return store, taken
+        for store in stores:
+            store.gets.append((me, want))
+        me.withdraw = lambda: [store.gets.remove((me, want)) for store in stores]
+        me.touched = stores
+        return me.block(timeout)
+
+    @takes_unless
+    def get_any(self, stores, timeout=inf):
+        store, taken = self.get_from(stores, (), timeout)
+        return store, taken[0]
+
+    @takes_unless
+    def seize_all(self, resources, amounts, priority=0, timeout=inf):
+        me = self.running
+        me.take_interrupt()
+        parts = [me.new_request(amount, priority) for amount in amounts]
+        for i, (part, resource) in enumerate(zip(parts, resources, strict=True)):
+            part.resource, part.parts, part.place = resource, parts, parts[0].place
+            part.order = (parts[0].place[1], -i)
+            resource.queue.append(part)
+        me.withdraw = lambda: [part.resource.leave(part) for part in parts]
+        me.touched, me.requests, me.counted_in = resources, parts, resources
+        self.serve(resources)
+        me.block_unless_served(timeout)
+        return Held(me, zip(resources, parts, strict=True), None)
+
+    @takes_unless
     def seize_any(self, resources, priority=0, after=None, timeout=inf):
         me = self.running
         me.take_interrupt()
@@ -105,9 +197,9 @@ class World:
         after = after or [0] * len(resources)
         at_once = [r for r, wait in zip(resources, after, strict=True) if wait == 0]
         for resource in at_once:
-            if resource.has_room(request) and all(request.place < q.place for q in resource.queue):
+            if resource.has_room(request) and all(request.place < q.place for q in resource.line()):
                 resource.hold(request)
-                return Held(resource, request, resource)
+                return Held(me, [(resource, request)], resource)
 
         def join(resource):
             resource.queue.append(request)
@@ -125,6 +217,8 @@ class World:
                 if later.get(resource) in self.events and later[resource][0] == self.now:
                     self.cancel(later[resource])
                     resource.queue.append(request)
+                if request in resource.queue and resource.next_to_try().parts:
+                    continue
                 if request in resource.queue and resource.has_room(resource.head()):
                     resource.grant(resource.head())
                     self.after(0, AFTER_STEPS, resource.serve)
@@ -140,12 +234,16 @@ class World:
                 resource.leave(request)
 
         me.withdraw, me.touched = withdraw, resources
+        me.requests, me.counted_in = [request], resources[:1]
         for resource in at_once:
             resource.queue.append(request)
-        for resource in at_once:
-            resource.serve()
+        self.serve(at_once)
         resource = me.block_unless_served(timeout)
-        return Held(resource, request, resource)
+        return Held(me, [(resource, request)], resource)
+
+
+class Request(SimpleNamespace):
+    __eq__ = object.__eq__
 
 
 class Process:
@@ -156,7 +254,9 @@ class Process:
         self.interrupts = []
         self.withdraw = None  # Set while it waits: undoes the waiting.
         self.touched = []  # What may be able to serve others once it has withdrawn.
-        self.timer = self.work = self.outcome = None
+        self.requests = []  # What it waits on, where that has a priority.
+        self.counted_in = []  # The resources that would count its timeout.
+        self.timer = self.work = self.outcome = self.result = None
         self.unbegun = 0  # The duration of a `use` that has yet to be granted.
         self.turn = threading.Semaphore(0)
         world.processes.append(self)
@@ -167,7 +267,7 @@ class Process:
         self.turn.acquire()
         try:
             if not self.world.over:
-                function(*arguments)
+                self.result = function(*arguments)
                 while self.joiners:
                     self.joiners[0].wake(self)
         except Ended:
@@ -181,9 +281,17 @@ class Process:
         self.turn.release()
         self.world.turn.acquire()
 
+    def set_timer(self, timeout):
+        def time_out():
+            for resource in self.counted_in:
+                resource.metrics["timed_out"] += 1
+            self.wake(Timeout())
+
+        self.timer = self.world.after(timeout, TIMEOUT, time_out)
+
     def block(self, timeout=inf):
         if self.withdraw and not self.work and timeout < inf:
-            self.timer = self.world.after(timeout, TIMEOUT, lambda: self.wake(Timeout()))
+            self.set_timer(timeout)
         self.world.turn.release()
         self.turn.acquire()
         if self.world.over:
@@ -212,14 +320,20 @@ class Process:
         self.world.cancel(self.timer)
         touched = self.touched
         self.withdraw, self.timer, self.work, self.touched = None, None, None, []
+        self.requests, self.counted_in = [], []
         return touched
 
     def wake(self, outcome=None):
         touched = self.settle()
         self.outcome = outcome
         self.world.after(0, ORDINARY, self.resume)
-        for thing in touched:
-            thing.serve()
+        self.world.serve(touched)
+
+    def set_priority(self, priority):
+        if self.requests:
+            for request in self.requests:
+                request.place = (priority, request.place[1])
+            self.world.serve(self.touched)
 
     def take_interrupt(self, remaining=0):
         if self.interrupts:
@@ -227,8 +341,10 @@ class Process:
 
     def new_request(self, amount, priority, duration=None):
         tick = self.world.tick()
-        return SimpleNamespace(
+        return Request(
             process=self,
+            order=(tick, 0),
+            parts=None,  # Of a `seize_all`, until it is granted: its request to each resource.
             amount=amount,
             place=(priority, tick),
             duration=duration,
@@ -246,14 +362,13 @@ class Process:
         event = self.world.after(left, ORDINARY, finish)
         self.work = SimpleNamespace(end=event[0], left=None, whole=whole, using=using)
         self.withdraw = lambda: self.world.cancel(event)
-        self.touched = []
-        for resource in self.holdings():
-            resource.serve()
+        self.touched, self.requests = [], []
+        self.world.serve(self.holdings())
 
     def holdings(self):
         """The latest requested first."""
-        everything = [(holder, r) for r in self.world.resources for holder in r.holders]
-        held = [(holder.place[1], r) for holder, r in everything if holder.process is self]
+        everything = [(holder, r) for r in self.world.resources for holder in r.held]
+        held = [(holder.order, r) for holder, r in everything if holder.process is self]
         return [resource for _, resource in sorted(held, reverse=True)]
 
     def remaining(self):
@@ -264,8 +379,8 @@ class Process:
     def abandon(self, error):
         if self.work and self.work.using:
             resource, request = self.work.using
-            if request in resource.holders:
-                resource.holders.remove(request)
+            if request in resource.held:
+                resource.held.remove(request)
                 self.touched = [*self.touched, resource]
         self.wake(error)
 
@@ -275,29 +390,34 @@ class Process:
         elif self.alive:
             self.interrupts.append(cause)
 
+    @takes_unless
     def join(self, timeout=inf):
-        self.world.join_any([self], timeout)
+        return self.world.join_any([self], timeout).result
 
 
 class Held(contextlib.AbstractContextManager):
-    def __init__(self, resource, request, result):
-        self.resource, self.request, self.result = resource, request, result
+    def __init__(self, process, holdings, result):
+        self.process, self.holdings, self.result = process, list(holdings), result
 
     def __enter__(self):
         return self.result
 
     def __exit__(self, *error):
-        if self.request in self.resource.holders and not self.resource.world.over:
-            self.resource.holders.remove(self.request)
-            self.resource.serve()
+        if self.process.world.over:
+            return
+        for resource, request in self.holdings:
+            if request in resource.held and request.process is self.process:
+                resource.held.remove(request)
+        self.process.world.serve([resource for resource, _ in self.holdings])
 
 
 class Resource:
-    def __init__(self, world, capacity, preempt=None, overtime=True):
+    def __init__(self, world, capacity, preempt=None, overtime=True, cutoff="resume"):
+        self.cutoff = cutoff
         self.world, self.preempt, self.overtime = world, preempt, overtime
-        self.queue, self.holders = [], []
+        self.queue, self.held = [], []
         self.downs = 0
-        self.metrics = dict.fromkeys(("granted", "preempted", "overtime"), 0)
+        self.metrics = dict.fromkeys(("granted", "preempted", "overtime", "timed_out"), 0)
         self.areas = dict.fromkeys(("busy", "capacity", "queue"), 0)
         world.resources.append(self)
         self.nominal = capacity
@@ -311,8 +431,10 @@ class Resource:
             self.world.after(steps[1][0] - steps[0][0], STEP, lambda: self.follow(steps[1:]))
 
     capacity = property(lambda self: 0 if self.downs > 0 else self.nominal)
-    busy = property(lambda self: sum(holder.amount for holder in self.holders))
+    busy = property(lambda self: sum(holder.amount for holder in self.held))
     queue_length = property(lambda self: len(self.queue))
+    waiting = property(lambda self: [q.process for q in sorted(self.queue, key=by_place)])
+    holders = property(lambda self: [holder.process for holder in self.held])
 
     def account(self, time):
         self.areas["busy"] += time * self.busy
@@ -323,8 +445,21 @@ class Resource:
     def has_room(self, request, freed=0):
         return self.busy - freed + request.amount <= self.capacity
 
+    def line(self):
+        """The ordinary requests."""
+        return [request for request in self.queue if not request.parts]
+
     def head(self):
-        return min(self.queue, key=lambda request: request.place)
+        return min(self.line(), key=by_place)
+
+    def can_serve_part(self, part):
+        return self.has_room(part) and all(part.place < other.place for other in self.line())
+
+    def next_to_try(self):
+        for request in sorted(self.queue, key=by_place):
+            if all(part.resource.can_serve_part(part) for part in request.parts or []):
+                return request
+        return None
 
     def leave(self, request):
         if request in self.queue:
@@ -332,14 +467,14 @@ class Resource:
 
     def hold(self, request):
         self.metrics["granted"] += request.first
-        request.first = False
+        request.first, request.parts = False, None
         request.granted = self.world.tick()
-        self.holders.append(request)
+        self.held.append(request)
 
     def victims(self):
         working = [
             holder
-            for holder in self.holders
+            for holder in self.held
             if (work := holder.process.work) and work.left is None and work.end > self.world.now
         ]
         return sorted(working, key=lambda h: (h.place[0], h.granted), reverse=True)
@@ -347,34 +482,46 @@ class Resource:
     def evict(self, holder, mode):
         process, work = holder.process, holder.process.work
         self.metrics["preempted"] += 1
-        self.holders.remove(holder)
+        self.held.remove(holder)
         if mode == "drop":
             process.abandon(Preempted(process.remaining()))
             return
         work.left = work.whole if mode == "restart" else process.remaining()
         process.withdraw()
         process.withdraw, process.touched = lambda: self.leave(holder), [self]
+        process.requests = [holder]
         self.queue.append(holder)
 
     def serve(self):
-        while (
-            self.busy > self.capacity and (self.downs > 0 or not self.overtime) and self.victims()
-        ):
-            self.evict(self.victims()[0], "resume")
-        while self.queue:
-            head = self.head()
-            victims = [v for v in self.victims() if self.preempt and v.place[0] > head.place[0]]
-            if not self.has_room(head, sum(victim.amount for victim in victims)):
+        if self.world.later is not None:
+            self.world.later.append(self)
+            return
+        with self.world.together():
+            cuts_off = self.downs > 0 or not self.overtime
+            while self.busy > self.capacity and cuts_off and self.victims():
+                self.evict(self.victims()[0], self.cutoff)
+            if self.line() != self.queue:
+                self.world.changed.append(self)
                 return
-            needed = []
-            while not self.has_room(head, sum(victim.amount for victim in needed)):
-                needed.append(victims.pop(0))
-            if needed and head.first and head.try_idle_resources():
-                continue
-            for victim in needed:
-                self.evict(victim, self.preempt)
-            if head in self.queue:
-                self.grant(head)
+            while self.queue and self.serve_head():
+                pass
+
+    def serve_head(self):
+        """Returns whether anyone was served."""
+        head = self.head()
+        victims = [v for v in self.victims() if self.preempt and v.place[0] > head.place[0]]
+        if not self.has_room(head, sum(victim.amount for victim in victims)):
+            return False
+        needed = []
+        while not self.has_room(head, sum(victim.amount for victim in needed)):
+            needed.append(victims.pop(0))
+        if needed and head.first and head.try_idle_resources():
+            return True
+        for victim in needed:
+            self.evict(victim, self.preempt)
+        if head in self.queue:
+            self.grant(head)
+        return True
 
     def grant(self, request):
         process, first = request.process, request.first
@@ -393,20 +540,36 @@ class Resource:
         me.take_interrupt(duration or 0)
         request = me.new_request(amount, priority, duration)
         self.queue.append(request)
+        me.requests, me.counted_in = [request], [self]
         me.withdraw, me.touched, me.unbegun = lambda: self.leave(request), [self], duration or 0
         self.serve()
         try:
             me.block_unless_served(timeout)
         finally:
             me.unbegun = 0
-        return Held(self, request, None)
+        return Held(me, [(self, request)], None)
 
+    @takes_unless
     def seize(self, amount=1, priority=0, timeout=inf):
         return self.request(amount, priority, timeout)
 
+    @takes_unless
     def use(self, duration, amount=1, priority=0, timeout=inf):
         with self.request(amount, priority, timeout, duration):
             pass
+
+    def held_by(self, process):
+        return next(holder for holder in self.held if holder.process is process)
+
+    def release(self, amount):
+        """It must be the whole of the one request that the process holds, as in `hand_over`."""
+        self.held.remove(self.held_by(self.world.running))
+        self.serve()
+
+    def hand_over(self, process, amount):
+        holder = self.held_by(self.world.running)
+        holder.process, holder.order = process, (-self.world.tick(), 0)
+        self.serve()
 
     def set_capacity(self, n):
         self.nominal = n
@@ -421,62 +584,84 @@ class Resource:
         self.serve()
 
 
-class Container:
-    def __init__(self, world, capacity, initial):
-        self.world, self.capacity, self.level = world, capacity, initial
+class Stock:
+    def __init__(self, world, capacity):
+        self.world, self.capacity = world, capacity
         self.puts, self.gets = [], []
+        self.metrics, self.areas = {"queue.max": 0}, {"queue": 0}
+        world.stocks.append(self)
+
+    queue_length = property(lambda self: len(self.gets))
+
+    def account(self, time):
+        self.areas["queue"] += time * self.queue_length
+        if time > 0:
+            self.metrics["queue.max"] = max(self.metrics["queue.max"], self.queue_length)
+
+
+class Container(Stock):
+    def __init__(self, world, capacity, initial):
+        super().__init__(world, capacity)
+        self.level = initial
 
     def fits(self, change):
         return 0 <= self.level + change <= self.capacity
 
-    def move(self, queue, change, timeout):
-        self.world.running.take_interrupt()
-        if queue or not self.fits(change):
-            self.world.running.wait_in(queue, change, timeout, self)
+    def move(self, queue, change, priority, timeout):
+        me = self.world.running
+        me.take_interrupt()
+        request = me.new_request(change, priority)
+        if any(other.place < request.place for _, other in queue) or not self.fits(change):
+            me.requests = [request]
+            me.wait_in(queue, request, timeout, self)
         else:
             self.level += change
             self.serve()
 
     def serve(self):
         for queue in self.gets, self.puts:
-            if queue and self.fits(queue[0][1]):
-                self.level += queue[0][1]
-                queue[0][0].wake()
+            head = min((request for _, request in queue), key=by_place, default=None)
+            if head and self.fits(head.amount):
+                self.level += head.amount
+                head.process.wake()
 
-    def put(self, amount, timeout=inf):
-        self.move(self.puts, amount, timeout)
+    @takes_unless
+    def put(self, amount, priority=0, timeout=inf):
+        self.move(self.puts, amount, priority, timeout)
 
-    def get(self, amount, timeout=inf):
-        self.move(self.gets, -amount, timeout)
+    @takes_unless
+    def get(self, amount, priority=0, timeout=inf):
+        self.move(self.gets, -amount, priority, timeout)
 
 
-class Store:
+class Store(Stock):
     def __init__(self, world, capacity):
-        self.world, self.capacity = world, capacity
-        self.items, self.puts, self.gets = [], [], []
+        super().__init__(world, capacity)
+        self.items = []
 
     size = property(lambda self: len(self.items))
 
     def enter(self, item, priority):
         self.items.append((priority, self.world.tick(), item))
 
-    def take(self, where, key):
-        """Returns a list of the item taken, if any."""
+    def take(self, where=lambda item: True, key=lambda item: 0, n=1, at_least=1):
+        """Returns a list of the items taken, or None."""
         accepted = [entry for entry in sorted(self.items) if where(entry[2])]
-        if not accepted:
-            return []
-        entry = min(accepted, key=lambda entry: key(entry[2]))
-        self.items.remove(entry)
-        return [entry[2]]
+        if len(accepted) < at_least:
+            return None
+        taken = sorted(accepted, key=lambda entry: key(entry[2]))[:n]
+        self.items = [entry for entry in self.items if entry not in taken]
+        return [entry[2] for entry in taken]
 
     def serve(self):
         for process, want in self.gets:
-            if taken := self.take(*want):
-                return process.wake(taken[0])
+            if (taken := self.take(*want)) is not None:
+                return process.wake((self, taken))
         if self.puts and self.size < self.capacity:
             self.enter(*self.puts[0][1])
             self.puts[0][0].wake()
 
+    @takes_unless
     def put(self, item, priority=0, timeout=inf):
         self.world.running.take_interrupt()
         if self.size == self.capacity:
@@ -485,18 +670,44 @@ class Store:
             self.enter(item, priority)
             self.serve()
 
+    @takes_unless
     def get(self, where=lambda item: True, key=lambda item: 0, timeout=inf):
+        return self.world.get_from([self], (where, key), timeout)[1][0]
+
+    @takes_unless
+    def get_batch(self, n, at_least=None, where=lambda item: True, timeout=inf):
+        want = (where, lambda item: 0, n, n if at_least is None else at_least)
+        return self.world.get_from([self], want, timeout)[1]
+
+
+class Event:
+    def __init__(self, world):
+        self.world, self.waiting, self.giving_up = world, [], []
+        self.triggered, self.value = False, None
+
+    @takes_unless
+    def wait(self, timeout=inf):
         self.world.running.take_interrupt()
-        if taken := self.take(where, key):
-            self.serve()
-            return taken[0]
-        return self.world.running.wait_in(self.gets, (where, key), timeout, self)
+        if not self.triggered:
+            self.world.running.wait_in(self.waiting, None, timeout)
+        return self.value
+
+    def succeed(self, value=None):
+        self.triggered, self.value = True, value
+        while self.waiting:
+            self.waiting[0][0].wake()
+        for process in self.giving_up:
+            is_due = process.timer and process.timer[0] == self.world.now
+            if process.withdraw and not process.work and not is_due:
+                self.world.cancel(process.timer)
+                process.set_timer(0)
 
 
 class Signal:
     def __init__(self, world):
         self.world, self.waiting = world, []
 
+    @takes_unless
     def wait(self, timeout=inf):
         self.world.running.take_interrupt()
         return self.world.running.wait_in(self.waiting, None, timeout)
@@ -507,22 +718,23 @@ class Signal:
 
 
 def run(source, until):
-    """Returns what the model printed, as (time, text), and some metrics of its resources."""
+    """Returns what the model printed, as (time, text), and some metrics of its objects."""
     world = World()
     printed = []
     names = {kind.__name__: kind for kind in (Timeout, Interrupt, Preempted)}
-    for kind in Resource, Container, Store, Signal:
+    for kind in Resource, Container, Store, Signal, Event:
         names[kind.__name__] = lambda *a, kind=kind, **k: kind(world, *a, **k)
-    for name in "delay", "wait_until", "join_any", "seize_any":
+    for name in "delay", "wait_until", "join_any", "seize_any", "seize_all", "get_any":
         names[name] = getattr(world, name)
     names["Schedule"] = list
+    names["me"] = lambda: world.running
     names["spawn"] = lambda function, *arguments: Process(world, function, arguments)
     names["print"] = lambda *words: printed.append((world.now, " ".join(map(str, words))))
     exec(source, names)
     world.run(until)
     metrics = {}
     for name, thing in names.items():
-        if isinstance(thing, Resource):
+        if isinstance(thing, Resource | Stock):
             metrics |= {f"{name}.{key}": value for key, value in thing.metrics.items()}
             metrics |= {f"{name}.{key}.mean": area / until for key, area in thing.areas.items()}
     world.close()

@@ -67,7 +67,7 @@ def trace(source):
 class TwinTest(unittest.TestCase):
     def test_made_up_models(self):
         first_words = set()
-        for seed in range(int(os.environ.get("MODELS", 100))):
+        for seed in range(int(os.environ.get("MODELS", 200))):
             source = Writer(seed).model()
             with self.subTest(seed=seed):
                 printed, metrics = trace(source)

@@ -46,7 +46,7 @@ def window() -> float:
 # Processes
 
 class Timeout(Exception):
-    """Raised in a blocking call that is still waiting when its `timeout` has passed."""
+    """Raised in a blocking call that is still waiting at its `timeout`, or at its `unless`."""
 
 class Interrupt(Exception):
     """Raised in a process by `Process.interrupt`."""
@@ -57,7 +57,7 @@ class Interrupt(Exception):
     """The time that was left of the `delay` or `use`, or 0 for any other call."""
 
 class Preempted(Exception):
-    """Raised in a process that a resource with `preempt="drop"` evicts."""
+    """Raised in a process that a resource evicts, if its `preempt` or `cutoff` is "drop"."""
 
     remaining: float
     """The time that was left of its work."""
@@ -73,8 +73,11 @@ class Process:
     def id(self) -> int:
         """Its number, as a trace shows it: from 1, in order of spawning."""
 
-    def join(self, *, timeout: float | None = None) -> None:
-        """Blocks until it has ended."""
+    def join(self, *, timeout: float | None = None, unless: Event | None = None) -> Any:
+        """Blocks until it has ended, and returns what its function returned."""
+
+    def set_priority(self, priority: float) -> None:
+        """Changes the priority of the request that it is waiting on, if there is one."""
 
     def interrupt(self, cause: float = 0) -> None:
         """Raises `Interrupt` in it. Does nothing if it has ended."""
@@ -95,10 +98,14 @@ def arrivals(
 def delay(t: float) -> None:
     """Blocks for `t` units of time. `delay(inf)` lasts until an interrupt."""
 
-def wait_until(condition: Callable[[], object], *, timeout: float | None = None) -> None:
+def wait_until(
+    condition: Callable[[], object], *, timeout: float | None = None, unless: Event | None = None
+) -> None:
     """Blocks until the condition is true. It may not read the time, draw or change anything."""
 
-def join_any(processes: Iterable[Process], *, timeout: float | None = None) -> Process:
+def join_any(
+    processes: Iterable[Process], *, timeout: float | None = None, unless: Event | None = None
+) -> Process:
     """Blocks until one of the processes has ended, and returns that one."""
 
 def now() -> float:
@@ -190,7 +197,8 @@ class Resource:
     """Identical units, such as clerks or beds, that processes queue for.
 
     Requests are served by priority, smaller first, and then in order of arrival. With `preempt`, an
-    urgent one evicts a holder. With `overtime=False`, so does a drop in capacity.
+    urgent one evicts a holder. With `overtime=False`, so does a drop in capacity. `cutoff` says
+    what then happens to the work, and when the resource goes down.
     """
 
     def __init__(
@@ -198,6 +206,7 @@ class Resource:
         capacity: float | Schedule,
         preempt: Literal["resume", "restart", "drop"] | None = None,
         overtime: bool = True,
+        cutoff: Literal["resume", "restart", "drop"] = "resume",
         *,
         report: bool = True,
         name: str | None = None,
@@ -209,16 +218,25 @@ class Resource:
         priority: float = 0,
         *,
         timeout: float | None = None,
+        unless: Event | None = None,
     ) -> float:
         """Seizes, works for `duration`, and releases. Returns the time waited."""
 
     def seize(
-        self, amount: float = 1, priority: float = 0, *, timeout: float | None = None
+        self,
+        amount: float = 1,
+        priority: float = 0,
+        *,
+        timeout: float | None = None,
+        unless: Event | None = None,
     ) -> _Waited:
         """Waits for units and takes them. Returns the time waited. A `with` releases them."""
 
     def release(self, amount: float = 1) -> None:
         """Gives back units that this process took."""
+
+    def hand_over(self, process: Process, amount: float = 1) -> None:
+        """Gives units that this process holds to another, which must release them."""
 
     def set_capacity(self, n: float) -> None:
         """Sets the capacity, until the next such call or the schedule's next step."""
@@ -246,6 +264,14 @@ class Resource:
         """How many requests are waiting."""
 
     @property
+    def waiting(self) -> list[Process]:
+        """The processes in its queue, in order."""
+
+    @property
+    def holders(self) -> list[Process]:
+        """The processes that hold its units, in the order of their grants."""
+
+    @property
     def busy_time(self) -> float:
         """The time that its units have been busy since time 0, summed over the units."""
 
@@ -261,11 +287,22 @@ def seize_any(
     after: Iterable[float] | None = None,
     *,
     timeout: float | None = None,
+    unless: Event | None = None,
 ) -> _Seized:
     """Takes a unit of whichever resource can give one first, and returns that resource.
 
     `after` gives, for each resource, how long to wait before joining its queue.
     """
+
+def seize_all(
+    resources: Iterable[Resource],
+    amounts: Iterable[float] | None = None,
+    priority: float = 0,
+    *,
+    timeout: float | None = None,
+    unless: Event | None = None,
+) -> _Waited:
+    """Takes units of all the resources at one instant. Returns the time waited."""
 
 class Container:
     """An amount, such as fuel, that any process may add to or take from."""
@@ -278,15 +315,37 @@ class Container:
         report: bool = True,
         name: str | None = None,
     ) -> None: ...
-    def put(self, amount: float, *, timeout: float | None = None) -> None:
+    def put(
+        self,
+        amount: float,
+        priority: float = 0,
+        *,
+        timeout: float | None = None,
+        unless: Event | None = None,
+    ) -> None:
         """Waits until there is room for the whole amount, and adds it."""
 
-    def get(self, amount: float, *, timeout: float | None = None) -> None:
+    def get(
+        self,
+        amount: float,
+        priority: float = 0,
+        *,
+        timeout: float | None = None,
+        unless: Event | None = None,
+    ) -> None:
         """Waits until the whole amount is there, and takes it."""
 
     @property
     def level(self) -> float:
         """How much it holds."""
+
+    @property
+    def capacity(self) -> float:
+        """How much it can hold."""
+
+    @property
+    def queue_length(self) -> int:
+        """How many gets are waiting."""
 
 class Store(Generic[_Item]):
     """Items of one type. `len`, `in` and `for` look at them without taking them."""
@@ -294,7 +353,14 @@ class Store(Generic[_Item]):
     def __init__(
         self, capacity: float = ..., *, report: bool = True, name: str | None = None
     ) -> None: ...
-    def put(self, item: _Item, priority: float = 0, *, timeout: float | None = None) -> None:
+    def put(
+        self,
+        item: _Item,
+        priority: float = 0,
+        *,
+        timeout: float | None = None,
+        unless: Event | None = None,
+    ) -> None:
         """Waits for room, and adds the item. Items leave by priority, and then in order."""
 
     def get(
@@ -303,8 +369,28 @@ class Store(Generic[_Item]):
         key: Callable[[_Item], Any] | None = None,
         *,
         timeout: float | None = None,
+        unless: Event | None = None,
     ) -> _Item:
         """Waits for an item that passes `where`, and takes the one with the smallest `key`."""
+
+    def get_batch(
+        self,
+        n: float,
+        at_least: float | None = None,
+        where: Callable[[_Item], object] | None = None,
+        *,
+        timeout: float | None = None,
+        unless: Event | None = None,
+    ) -> list[_Item]:
+        """Waits until `at_least` items (by default `n`) pass `where`, and takes up to `n`."""
+
+    @property
+    def capacity(self) -> float:
+        """How many items it can hold."""
+
+    @property
+    def queue_length(self) -> int:
+        """How many gets are waiting."""
 
     @property
     def size(self) -> int:
@@ -314,11 +400,34 @@ class Store(Generic[_Item]):
     def __iter__(self) -> Iterator[_Item]: ...
     def __contains__(self, item: object) -> bool: ...
 
+def get_any(
+    stores: Iterable[Store[_T]], *, timeout: float | None = None, unless: Event | None = None
+) -> tuple[Store[_T], _T]:
+    """Takes an item from whichever store has one first, and returns that store and the item."""
+
+class Event(Generic[_Item]):
+    """Something that happens once, and remembers its value."""
+
+    def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
+    def succeed(self, value: _Item | None = None) -> None:
+        """Makes it happen. A second call is an error."""
+
+    def wait(self, *, timeout: float | None = None, unless: Event | None = None) -> _Item:
+        """Blocks until it has happened, and returns its value."""
+
+    @property
+    def triggered(self) -> bool:
+        """Whether it has happened."""
+
+    @property
+    def value(self) -> _Item | None:
+        """What was passed to `succeed`, or None until then."""
+
 class Signal:
     """Something that processes can wait for."""
 
     def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
-    def wait(self, *, timeout: float | None = None) -> float:
+    def wait(self, *, timeout: float | None = None, unless: Event | None = None) -> float:
         """Blocks until the next `fire`, and returns its value."""
 
     def fire(self, value: float = 0) -> None:

@@ -54,7 +54,8 @@ class EffectInference {
     if (types_.kind(expr.type) == TypeKind::kStore) expr.effects |= kReadsState;
     if (MayCompareObjects(expr)) expr.effects |= kComparesObjects;
     if (expr.builtin == nullptr) return expr.effects;
-    if (BuiltinArgument(expr, "timeout") != nullptr) expr.effects |= kRaises;
+    if (BuiltinArgument(expr, "timeout") != nullptr || BuiltinArgument(expr, "unless") != nullptr)
+      expr.effects |= kRaises;
     const Effects own = expr.builtin->effects;
     return expr.effects |=
            own == kChangesData ? EffectOfChanging(*expr.operands[0]->operands[0]) : own;

@@ -5,6 +5,11 @@
 namespace manyrun::language {
 namespace {
 
+bool MayDrop(const Expr* option) {
+  return option != nullptr &&
+         (!IsPlainString(*option) || PreemptNamed(option->format->pieces[0]) == Preempt::kDrop);
+}
+
 void NoteFeatures(const Expr& call, Features& features) {
   if (call.builtin == nullptr) return;
   const Opcode opcode = call.builtin->opcode;
@@ -15,10 +20,9 @@ void NoteFeatures(const Expr& call, Features& features) {
   features.takes_down |= opcode == Opcode::kDown;
   features.evicts |=
       opcode == Opcode::kDown || preempt != nullptr || BuiltinArgument(call, "overtime") != nullptr;
+  features.hands_over |= opcode == Opcode::kHandOver;
   features.interrupts |=
-      opcode == Opcode::kInterrupt ||
-      (preempt != nullptr &&
-       (!IsPlainString(*preempt) || PreemptNamed(preempt->format->pieces[0]) == Preempt::kDrop));
+      opcode == Opcode::kInterrupt || MayDrop(preempt) || MayDrop(BuiltinArgument(call, "cutoff"));
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ struct Features {
   bool has_try = false;
   bool stops = false;
   bool takes_down = false;
+  bool hands_over = false;
   bool evicts = false;
   bool reads_counters = false;
   bool reads_tallies = false;

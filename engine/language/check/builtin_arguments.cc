@@ -125,12 +125,20 @@ void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
       return check.Require(argument, kStringType, reason.subject);
     case kPreempt:
       if (IsPlainString(argument) && !PreemptNamed(argument.format->pieces[0])) {
-        check.Refuse(argument.span, kPreemptRule,
+        check.Refuse(argument.span, PreemptRule(parameter.name),
                      DidYouMean(argument.format->pieces[0], {"resume", "restart", "drop"}));
       }
       [[fallthrough]];
     case kStringOrNone:
       return check.solver().Expect(type, kStringType, reason);
+    case kEventOrNone:
+      return check.solver().WhenKnown(type, [=] {
+        if (check.KindOf(type) == TypeKind::kEvent) return;
+        check.Refuse(type, {reason.span, Text(reason.subject, " must be an Event, but this is ",
+                                              check.Describe(type))});
+      });
+    case kProcess:
+      return check.Require(argument, SoleType(TypeKind::kProcess), reason.subject);
     case kNumberOrSchedule:
       return RequireOneOf(check, call, argument, {TypeKind::kNumber, TypeKind::kSchedule},
                           "a number or a Schedule");
@@ -159,6 +167,20 @@ void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
     default:
       return;
   }
+}
+
+// The item of the call is the pair of a store and one of its items.
+void CheckStores(Checker check, const Expr& call, TypeId store, const Reason& reason) {
+  check.solver().WhenKnown(store, [=, &call] {
+    if (check.KindOf(store) != TypeKind::kStore) {
+      check.Refuse(store, {reason.span, Text(reason.subject, " must be a Store, but this is ",
+                                             check.Describe(store))});
+      return;
+    }
+    const TypeId source = check.types().Unknown();
+    check.solver().FlowWithoutNone(store, source, reason);
+    check.Flow(check.TupleOf({source, check.PartOf(store)}, call.span), call.element_type, reason);
+  });
 }
 
 void CheckZip(Checker check, Expr& call) {
@@ -195,6 +217,10 @@ void CheckArgument(Checker check, Expr& call, Expr& argument) {
   if (accepts == kTruths) check.deferred().truths.emplace_back(check.function, item);
   if (accepts <= kItems && call.builtin->form != Form::kSum)
     return check.Flow(item, call.element_type, std::move(reason));
+  if (accepts == kStores) return CheckStores(check, call, item, reason);
+  if (accepts == kProcesses && check.model->results.are_read()) {
+    check.solver().FlowWithoutNone(item, call.type, reason);
+  }
   const TypeKind wanted = accepts == kStrings     ? TypeKind::kString
                           : accepts == kResources ? TypeKind::kResource
                           : accepts == kProcesses ? TypeKind::kProcess

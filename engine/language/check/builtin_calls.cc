@@ -46,6 +46,12 @@ TypeId ResultOf(Checker check, Expr& call, TypeId item) {
       (builtin.opcode == Opcode::kDictGetOr && call.operands.size() == 2)) {
     check.Flow(kNoneType, call.type, {call.span});
   }
+  if (builtin.opcode == Opcode::kSucceed && BuiltinArgument(call, "value") == nullptr) {
+    check.Flow(kNoneType, item, {call.span});
+  }
+  if (builtin.opcode == Opcode::kJoin) return check.model->results.OfJoin(call);
+  if (builtin.result == TypeKind::kProcess) return check.model->results.OfHandle(call);
+  if (builtin.opcode == Opcode::kGetAny) return item;
   if (builtin.result == kNoResult) return kNoneType;
   if (builtin.result == kItemResult) return item;
   if (!HasParts(builtin.result)) return SoleType(builtin.result);

@@ -84,6 +84,7 @@ void Connect(Checker check, Expr& call, const Definition& pattern, const Target&
     }
     function.is_process |= is_started;
     call.targets.emplace_back(target).function = &function;
+    if (IsProcessStart(call)) check.model->results.AddStart(call, call.targets.back());
     if (call.is_discarded || IsProcessStart(call) ||
         (call.kind == ExprKind::kCall && call.named_class != nullptr))
       return;

@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/language/check/checker.h"
 #include "engine/language/check/instances.h"
+#include "engine/language/check/process_results.h"
 #include "engine/language/syntax/reporter.h"
 #include "engine/language/syntax/syntax.h"
 #include "engine/language/types/type_solver.h"
@@ -43,7 +44,8 @@ struct ModelCheck {
         library(library),
         reporter(reporter),
         solver(types, reporter),
-        instances(*this) {}
+        instances(*this),
+        results(tree, types, solver) {}
 
   SyntaxTree& tree;
   TypeTable& types;
@@ -51,6 +53,7 @@ struct ModelCheck {
   Reporter& reporter;
   TypeSolver solver;
   Instances instances;
+  ProcessResults results;
   std::deque<TypeSolver::Action> tasks;    // Such as checking the body of a new instance.
   std::deque<TypeSolver::Action> guesses;  // They run when inference can get no further.
   absl::flat_hash_map<std::pair<const Symbol*, std::string>, Class*> function_names;

@@ -123,7 +123,7 @@ TypeId ItemsOf(Checker check, Expr& subject) {
     const TypeKind kind = check.KindOf(subject.type);
     if (kind == TypeKind::kTuple) {
       FlowItemsOfTuple(check, subject.type, item, subject.span);
-    } else if (HoldsItems(kind) || kind == TypeKind::kString) {
+    } else if (HasItems(kind) || kind == TypeKind::kString) {
       check.Flow(HasParts(kind) ? check.PartOf(subject.type) : kStringType, item, {subject.span});
     } else if (kind == TypeKind::kInstance) {
       subject.advance = check.NewMethodCall(check.NewOperand(0, subject.type, subject.span),

@@ -81,6 +81,20 @@ void ReadFromClass(Checker check, Expr& expr, Class& type) {
   if (member != nullptr) check.Flow(member->variable->type, expr.type, ReasonForAttribute(expr));
 }
 
+void ReadBuiltinAttribute(Checker check, const Expr& expr) {
+  const auto gives = [&](TypeId type) { check.Flow(type, expr.type, {expr.span}); };
+  if (expr.builtin->result == TypeKind::kList) {
+    gives(check.ContainerOf(TypeKind::kList, check.model->results.AnyProcess(), expr.span));
+  } else if (expr.builtin->opcode == Opcode::kEventValue) {
+    gives(check.PartOf(expr.operands[0]->type));
+    gives(kNoneType);
+  } else if (expr.builtin->result == kItemResult) {
+    gives(check.PartOf(expr.operands[0]->type));
+  } else {
+    gives(SoleType(expr.builtin->result));
+  }
+}
+
 void ReadAttribute(Checker check, Expr& expr) {
   const Expr& owner = *expr.operands[0];
   const TypeKind kind = check.KindOf(owner.type);
@@ -93,8 +107,7 @@ void ReadAttribute(Checker check, Expr& expr) {
                                 [=, &expr](Class& type) { ReadFromClass(check, expr, type); });
   } else if (!members.empty() && members[0].form == Form::kAttribute) {
     expr.builtin = members.data();
-    check.Flow(members[0].result == kItemResult ? check.PartOf(owner.type) : kNumberType, expr.type,
-               {expr.span});
+    ReadBuiltinAttribute(check, expr);
   } else if (!expr.name.starts_with('_') &&
              (!members.empty() || FindLibraryMethod(check, kind, expr.name) != nullptr)) {
     BindInPlace(check, expr);

@@ -160,7 +160,7 @@ void CheckSearch(Checker check, Expr& sought, Expr& container) {
     const TypeKind kind = check.KindOf(container.type);
     const Reason reason = {sought.span, "what is looked for"};
     if (kind == TypeKind::kString) return check.Require(sought, kStringType, reason.subject);
-    if (!HoldsItems(kind)) {
+    if (!HasItems(kind)) {
       check.Refuse(container.type,
                    {container.span, Text(check.Describe(container.type), " has no items"),
                     "for a list of one, write `[x]`"});

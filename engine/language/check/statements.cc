@@ -40,15 +40,17 @@ void CheckWith(Checker check, Stmt& stmt) {
   CheckExpression(check, value);
   const Expr& callee = value.kind == ExprKind::kCall ? *value.operands[0] : value;
   const auto refuse = [=, &value] {
-    check.Refuse(value.span, "`with` can only hold the units of a resource",
-                 "write `with r.seize():` or `with seize_any([...]) as r:`");
+    check.Refuse(
+        value.span, "`with` can only hold the units of a resource",
+        "write `with r.seize():`, `with seize_any([...]) as r:` or `with seize_all([...]):`");
   };
   if (&callee != &value && callee.kind == ExprKind::kAttribute && callee.name == "seize") {
     const TypeId receiver = callee.operands[0]->type;
     check.solver().WhenKnown(receiver, [=] {
       if (check.KindOf(receiver) == TypeKind::kInstance) refuse();
     });
-  } else if (!CallsBuiltin(value, "seize_any") && callee.kind != ExprKind::kError) {
+  } else if (!CallsBuiltin(value, "seize_any") && !CallsBuiltin(value, "seize_all") &&
+             callee.kind != ExprKind::kError) {
     refuse();
   }
   for (Expr* target : stmt.targets) CheckTarget(check, *target, value.type);

@@ -16,7 +16,7 @@ void Unpack(Checker check, Expr& target, const std::vector<TypeId>& items) {
   const TypeKind kind = types.kind(target.type);
   const Reason reason = {target.span, "each item here"};
   if (kind != TypeKind::kTuple) {
-    if (!HoldsItems(kind) && kind != TypeKind::kString) {
+    if (!HasItems(kind) && kind != TypeKind::kString) {
       check.Refuse(target.type, {target.span,
                                  Text(types.Describe(target.type), " cannot be unpacked into ",
                                       Count(items.size(), "name")),

@@ -28,9 +28,9 @@ std::vector<Role> RolesOfFunctions(const Program& program) {
     Role& role = roles[function];
     role.repeats |= is(kLoop) || (spawns && instruction.a == function);
     role.spawns |= spawns;
-    role.supplies |= is(kStorePut, kContainerPut, kAppend, kFire);
-    role.waits_for_supply |=
-        is(kStoreGet, kContainerGet, kSignalWait, kWaitUntil, kSeize, kUse, kSeizeAny);
+    role.supplies |= is(kStorePut, kContainerPut, kAppend, kFire, kSucceed);
+    role.waits_for_supply |= is(kStoreGet, kContainerGet, kSignalWait, kWaitUntil, kSeize, kUse,
+                                kSeizeAny, kSeizeAll, kStoreGetBatch, kGetAny, kEventWait);
     if (is(kCall)) roles[instruction.a].is_called = true;
   }
   return roles;
@@ -58,9 +58,9 @@ Opcode SpecializedForm(const Program& program, const Instruction& instruction, c
     case kLeaveWith:
       return is(instruction.b, 1) ? kLeaveWithOne : opcode;
     case kContainerPut:
-      return is_patient() ? kContainerPutPlain : opcode;
+      return is_patient() && is(instruction.d, 0) ? kContainerPutPlain : opcode;
     case kContainerGet:
-      return is_patient() ? kContainerGetPlain : opcode;
+      return is_patient() && is(instruction.d, 0) ? kContainerGetPlain : opcode;
     case kStorePut:
       return is_patient() && is(instruction.d, 0) ? kStorePutPlain : opcode;
     case kStoreGet:

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/formats.h"
@@ -39,54 +40,80 @@ Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId
   return fields;
 }
 
-// An instruction fixes whether its object is reported, and how it preempts. So where those are not
-// written out, there is an instruction for each choice.
+// An instruction fixes what happens to work that is cut off. So this calls `emit` for the choice
+// that `option` writes out, or else for each choice, in code that picks one as the model runs.
+void ForEachPreempt(Context& context, const Expr& call, std::string_view option,
+                    const Values& arguments, absl::FunctionRef<void(Preempt)> emit) {
+  const Expr* const given = BuiltinArgument(call, option);
+  if (given == nullptr) return emit(Preempt::kNever);
+  if (IsPlainString(*given)) {
+    return emit(PreemptNamed(given->format->pieces[0]).value_or(Preempt::kNever));
+  }
+  Builder& code = context.code;
+  const Label end = code.NewLabel();
+  const auto emit_if = [&](ValueId value, Preempt choice) {
+    const Label other = code.NewLabel();
+    code.JumpIf(Opcode::kJumpIfSame, false, other, given->span, {arguments[given->slot], value});
+    emit(choice);
+    code.Jump(end, call.span);
+    code.Bind(other);
+  };
+  emit_if(context.none(), Preempt::kNever);
+  for (const auto& [name, choice] : kPreemptNames)
+    emit_if(context.module().Constant(std::string(name)), choice);
+  context.Fail(given->span, PreemptRule(option));
+  code.Bind(end);
+}
+
+// An instruction also fixes whether its object is reported, which is its last argument.
+void MakeObject(Context& context, const Expr& call, Values arguments, VariableId object) {
+  Builder& code = context.code;
+  const auto make = [&](ValueId report) {
+    arguments.back() = report;
+    code.Store(object, EmitBuiltin(context, call, std::nullopt, arguments), call.span);
+  };
+  const ValueId report = arguments.back();
+  if (context.module().NumberOf(report)) return make(report);
+  const Label unreported = code.NewLabel();
+  const Label end = code.NewLabel();
+  code.JumpIf(Opcode::kJumpIfTrue, false, unreported, call.span, {report});
+  make(context.Number(1));
+  code.Jump(end, call.span);
+  code.Bind(unreported);
+  make(context.Number(0));
+  code.Bind(end);
+}
+
 ValueId LowerObject(Context& context, const Expr& call) {
   Builder& code = context.code;
-  Values arguments = LowerArguments(context, call).of_builtin;
+  const Values arguments = LowerArguments(context, call).of_builtin;
   const VariableId object = code.AddVariable(context.TypeOf(call));
-  const Label end = code.NewLabel();
-  const auto make = [&](Values chosen) {
-    const ValueId report = chosen.back();
-    const Label unreported = code.NewLabel();
-    const bool is_fixed = context.module().NumberOf(report).has_value();
-    if (!is_fixed) code.JumpIf(Opcode::kJumpIfTrue, false, unreported, call.span, {report});
-    for (const ValueId flag :
-         is_fixed ? Values{report} : Values{context.Number(1), context.Number(0)}) {
-      chosen.back() = flag;
-      code.Store(object, EmitBuiltin(context, call, std::nullopt, chosen), call.span);
-      code.Jump(end, call.span);
-      if (!is_fixed && flag == context.Number(1)) code.Bind(unreported);
-    }
-  };
   const std::vector<BuiltinParameter>& parameters = call.builtin->parameters;
   const auto slot = static_cast<size_t>(
-      std::ranges::find(parameters, Accepts::kPreempt, &BuiltinParameter::accepts) -
-      parameters.begin());
-  const Expr* const preempt = BuiltinArgument(call, "preempt");
-  const auto make_with = [&](Preempt choice) {
+      std::ranges::find(parameters, "preempt", &BuiltinParameter::name) - parameters.begin());
+  ForEachPreempt(context, call, "preempt", arguments, [&](Preempt choice) {
     Values chosen = arguments;
     if (slot < chosen.size()) chosen[slot] = static_cast<int32_t>(choice);
-    make(chosen);
-  };
-  if (preempt == nullptr || IsPlainString(*preempt)) {
-    make_with(preempt != nullptr
-                  ? PreemptNamed(preempt->format->pieces[0]).value_or(Preempt::kNever)
-                  : Preempt::kNever);
-  } else {
-    const auto make_if = [&](ValueId given, Preempt choice) {
-      const Label other = code.NewLabel();
-      code.JumpIf(Opcode::kJumpIfSame, false, other, preempt->span, {arguments[slot], given});
-      make_with(choice);
-      code.Bind(other);
-    };
-    make_if(context.none(), Preempt::kNever);
-    for (const auto& [name, choice] : kPreemptNames)
-      make_if(context.module().Constant(std::string(name)), choice);
-    context.Fail(preempt->span, std::string(kPreemptRule));
-  }
-  code.Bind(end);
+    MakeObject(context, call, std::move(chosen), object);
+  });
+  ForEachPreempt(context, call, "cutoff", arguments, [&](Preempt choice) {
+    if (choice == Preempt::kNever) return;
+    code.Emit(Opcode::kSetCutoff, call.span, {code.Load(object, call.span)},
+              {.immediates = {static_cast<int32_t>(choice)}});
+  });
   return code.Load(object, call.span);
+}
+
+// Emits the options of a blocking call for which its own instruction has no room.
+void BeginWait(Context& context, const Expr& call, Values& arguments) {
+  if (call.builtin->opcode == Opcode::kStoreGetBatch) {
+    context.code.Emit(Opcode::kSetBatchSize, call.span, {arguments[0], arguments[1]});
+  }
+  if (const Expr* const unless = BuiltinArgument(call, "unless")) {
+    ValueId& timeout = arguments[unless->slot - 1];
+    timeout =
+        context.code.Emit(Opcode::kBeginUnless, call.span, {arguments[unless->slot], timeout});
+  }
 }
 
 ValueId LowerConversion(Context& context, const Expr& call) {
@@ -152,6 +179,7 @@ ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> r
                     Values arguments) {
   const Opcode opcode = call.builtin->opcode;
   const Values run = LowerCallbacks(context, call, arguments);
+  BeginWait(context, call, arguments);
   const Values fields = FieldsOfBuiltin(context, call, receiver, arguments);
   Details details = {.type = context.TypeOf(call),
                      .may_raise = MayBlock(opcode) && context.CanRaise(call.effects)};
@@ -171,6 +199,14 @@ ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> r
     context.code.Emit(Opcode::kCounterChanged, call.span, {*receiver});
   if (opcode == Opcode::kObserve && features.reads_tallies)
     context.code.Emit(Opcode::kTallyChanged, call.span, {*receiver});
+  if (BuiltinArgument(call, "unless") != nullptr)
+    context.code.Emit(Opcode::kEndUnless, call.span, {});
+  if (opcode == Opcode::kJoin) {
+    // The result is read only if the checker has found that it may be something other than None.
+    if (context.KindOf(call) == TypeKind::kUnknown) return context.none();
+    return context.code.Emit(Opcode::kProcessResult, call.span, {*receiver},
+                             {.type = details.type});
+  }
   const Expr* const name =
       call.builtin->form == Form::kObject ? BuiltinArgument(call, "name") : nullptr;
   if (name != nullptr && opcode != Opcode::kNewSchedule)

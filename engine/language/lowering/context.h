@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,8 @@ struct Scope {
   // For a `with`: what to release.
   ValueId resource = 0;
   ValueId amount = 0;
+  Opcode release = Opcode::kLeaveWith;
+  std::optional<ValueId> request = {};  // Its LatestRequest, if `release` takes that.
   // For a `try`: its `finally` block, and the variables that say how to carry on after it.
   Label finally = {};
   VariableId sequel = 0;

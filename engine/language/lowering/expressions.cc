@@ -175,9 +175,10 @@ Values LowerPlace(Context& context, const Expr& part) {
 ValueId LoadPart(Context& context, const Expr& part, const Values& place) {
   if (!context.code.is_reachable()) return ir::kUndefinedValue;
   if (part.helper != nullptr) return LowerHelper(context, *part.helper, place);
-  if (part.builtin != nullptr)
+  if (part.builtin != nullptr) {
     return context.code.Emit(part.builtin->opcode, part.span, place,
                              {.type = context.TypeOf(part)});
+  }
   return part.kind == ExprKind::kIndex ? LoadItem(context, part, place)
                                        : LoadAttribute(context, part, place[0]);
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <ranges>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "engine/language/analysis/effect_inference.h"
@@ -22,7 +23,9 @@ constexpr int kGoOn = -1;
 constexpr int kRaiseAgain = -2;
 
 void Release(Context& context, const Scope& with) {
-  context.code.Emit(Opcode::kLeaveWith, with.stmt->value->span, {with.resource, with.amount});
+  Values operands = {with.resource, with.amount};
+  if (with.request) operands.push_back(*with.request);
+  context.code.Emit(with.release, with.stmt->value->span, std::move(operands));
 }
 
 // Jumps unless the exception is one that the clause names.
@@ -136,8 +139,26 @@ void LowerWith(Context& context, const Stmt& stmt) {
     const Arguments arguments = LowerArguments(context, call);
     scope.amount = arguments.of_builtin[0];
     result = EmitBuiltin(context, call, scope.resource, arguments.of_builtin);
+  } else if (call.builtin != nullptr && call.builtin->opcode == Opcode::kSeizeAll) {
+    // The block may change the lists, so it is copies of them that say what to release.
+    Values arguments = LowerArguments(context, call).of_builtin;
+    const auto copy = [&](ValueId items) {
+      return code.Emit(Opcode::kToTuple, call.span, {items}, {.type = ir::kCell});
+    };
+    scope.resource = arguments[0] = copy(arguments[0]);
+    if (BuiltinArgument(call, "amounts") != nullptr) arguments[1] = copy(arguments[1]);
+    scope.amount = arguments[1];
+    scope.release = Opcode::kLeaveWithAll;
+    result = EmitBuiltin(context, call, std::nullopt, arguments);
   } else {
     result = scope.resource = LowerValue(context, call);
+  }
+  // Once its own units are handed over, it must not release those that an outer `with` took.
+  if (scope.release == Opcode::kLeaveWith && context.model.features.hands_over) {
+    scope.release = Opcode::kLeaveWithRest;
+  }
+  if (scope.release != Opcode::kLeaveWith) {
+    scope.request = code.Emit(Opcode::kLatestRequest, call.span, {});
   }
   const Effects of_target = stmt.targets.empty() ? 0 : stmt.targets[0]->effects;
   std::optional<Label> handler;

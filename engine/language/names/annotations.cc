@@ -23,7 +23,7 @@ std::optional<TypeKind> KindCalled(std::string_view name) {
   for (const auto& [spelling, kind] : kSpellings) {
     if (name == spelling) return kind;
   }
-  for (auto kind = static_cast<int>(kProcess); kind <= static_cast<int>(kStore); ++kind) {
+  for (auto kind = static_cast<int>(kProcess); kind <= static_cast<int>(kEvent); ++kind) {
     if (name == NameOf(static_cast<TypeKind>(kind))) return static_cast<TypeKind>(kind);
   }
   return std::nullopt;
@@ -31,10 +31,7 @@ std::optional<TypeKind> KindCalled(std::string_view name) {
 
 size_t PartCountOf(TypeKind kind) {
   if (kind == TypeKind::kDict) return 2;
-  return kind == TypeKind::kList || kind == TypeKind::kSet || kind == TypeKind::kStore ||
-                 kind == TypeKind::kState
-             ? 1
-             : 0;
+  return HasParts(kind) && kind != TypeKind::kTuple ? 1 : 0;
 }
 
 class AnnotationResolver {
@@ -102,7 +99,7 @@ class AnnotationResolver {
     std::vector<std::string> names = {"float", "int",   "bool", "str",
                                       "list",  "tuple", "dict", "set"};
     for (auto kind = static_cast<int>(TypeKind::kProcess);
-         kind <= static_cast<int>(TypeKind::kStore); ++kind) {
+         kind <= static_cast<int>(TypeKind::kEvent); ++kind) {
       names.emplace_back(NameOf(static_cast<TypeKind>(kind)));
     }
     for (const Class& each : env_.tree.classes) names.push_back(each.name);

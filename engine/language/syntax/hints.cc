@@ -111,14 +111,8 @@ constexpr HintEntry kNames[] = {
      "work carries on by itself"},
     {"FilterStore", "every `Store` can filter: `s.get(where=lambda item: ...)`"},
     {"PriorityStore", "every `Store` has priorities: `s.put(item, priority=...)`"},
-    {"Event event",
-     "make a `Signal()`, then `wait()` for it and `fire()` it; if it may fire first, set a "
-     "variable "
-     "and `wait_until` that"},
-    {"any_of AnyOf wait_any", "use `timeout=`, `join_any` or `seize_any`"},
-    {"seize_all",
-     "seize each in turn, in the same order everywhere: `with a.seize(), b.seize():`; to take none "
-     "until all are free, first `wait_until(lambda: a.free and b.free)`"},
+    {"event", "write `Event()`"},
+    {"any_of AnyOf wait_any", "use `timeout=`, `unless=`, `join_any`, `get_any` or `seize_any`"},
     {"all_of AllOf join_all wait_all", "call `p.join()` on each process in turn"},
 };
 
@@ -176,11 +170,13 @@ constexpr HintEntry kForeignKeywords[] = {
 constexpr HintEntry kMembers[] = {
     {"request acquire", "write `with r.seize():`, or `r.use(duration)`"},
     {"count", "a Resource has `.busy`, and a Counter `.value`"},
-    {"users", "the number of units in use is `.busy`"},
-    {"queue", "the number waiting is `.queue_length`"},
+    {"users", "the processes are `.holders`, and the number of units in use is `.busy`"},
+    {"queue", "the number waiting is `.queue_length`, and a Resource lists them in `.waiting`"},
     {"items", "loop over the store itself, or read its `.size`"},
     {"is_alive", "write `.alive`"},
-    {"succeed trigger", "write `.fire(value)`, which wakes only those that are waiting now"},
+    {"succeed trigger",
+     "an Event has `.succeed(value)`; a Signal has `.fire(value)`, which wakes only those that are "
+     "waiting now"},
     {"format", "write an f-string: `format` works only on a string that is written out"},
     {"encode decode", "models have no bytes: use the string itself"},
     {"__dict__ __class__", "models have no reflection: name the attribute, or use `isinstance`"},

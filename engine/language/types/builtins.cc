@@ -61,12 +61,13 @@ Builtin Action(std::string_view name, Opcode opcode, Parameters parameters = {})
   return Plain(name, Form::kInstruction, opcode, kNoResult, kActs, std::move(parameters));
 }
 
-// `timeout=` follows the parameters.
+// `timeout=` and `unless=` follow the parameters.
 Builtin Wait(std::string_view name, Opcode opcode, Type result, Parameters parameters,
              std::string_view layout) {
   Builtin builtin =
       Plain(name, Form::kInstruction, opcode, result, kBlocks | kActs, std::move(parameters));
   builtin.parameters.push_back({"timeout", Accepts::kTimeLimit, kInfinity});
+  builtin.parameters.push_back(Optional("unless", Accepts::kEventOrNone));
   builtin.layout = layout;
   return builtin;
 }
@@ -77,6 +78,10 @@ Builtin Query(std::string_view name, Opcode opcode, Type result, Effects effects
 
 Builtin Attribute(std::string_view name, Opcode opcode, Effects effects = 0) {
   return Plain(name, Form::kAttribute, opcode, Type::kNumber, kReadsState | effects);
+}
+
+Builtin AttributeOfType(std::string_view name, Opcode opcode, Type result) {
+  return Plain(name, Form::kAttribute, opcode, result, kReadsState);
 }
 
 Builtin Change(std::string_view name, Opcode opcode, Parameters parameters,
@@ -268,12 +273,14 @@ void AddSimulation(Table& add) {
           Object(Type::kResource, kNewResource,
                  {{"capacity", Accepts::kNumberOrSchedule},
                   Optional("preempt", Accepts::kPreempt),
-                  Number("overtime", 1)},
+                  Number("overtime", 1),
+                  Optional("cutoff", Accepts::kPreempt)},
                  "021"),
           Object(Type::kContainer, kNewContainer,
                  {Number("capacity", kInfinity), Number("initial", 0)}),
           Object(Type::kStore, kNewStore, {Number("capacity", kInfinity)}),
           Object(Type::kSignal, kNewSignal, {}),
+          Object(Type::kEvent, kNewEvent, {}),
           Object(Type::kSchedule, kNewSchedule, {{"steps", Accepts::kPairs}, period}, "0-1"),
           Object(Type::kSchedule, kNewSchedule, {{"values", Accepts::kNumbers}, {"step"}, period}),
           Object(Type::kTally, kNewTally, {Optional("quantiles", Accepts::kNumbers)}),
@@ -304,6 +311,12 @@ void AddSimulation(Table& add) {
           Wait("seize_any", kSeizeAny, Type::kResource,
                {{"resources", Accepts::kResources}, priority, Optional("after", Accepts::kNumbers)},
                "0321"),
+          Wait("seize_all", kSeizeAll, Type::kNumber,
+               {{"resources", Accepts::kResources},
+                Optional("amounts", Accepts::kNumbers),
+                priority},
+               "0312"),
+          Wait("get_any", kGetAny, Type::kTuple, {{"stores", Accepts::kStores}}, "01"),
           Action("stop", kStop),
           Query("now", kNow, Type::kNumber, kReadsClock),
           Query("age", kAge, Type::kNumber, kReadsClock | kNeedsProcess),
@@ -314,7 +327,8 @@ void AddSimulation(Table& add) {
                 {{"name", Accepts::kString}}),
       });
   add(Type::kProcess, {
-                          Wait("join", kJoin, kNoResult, {}, "0"),
+                          Wait("join", kJoin, kItemResult, {}, "0"),
+                          Action("set_priority", kSetPriority, {{"priority"}}),
                           Action("interrupt", kInterrupt, {Number("cause", 0)}),
                           Attribute("alive", kAlive),
                           Attribute("id", kProcessId),
@@ -324,6 +338,7 @@ void AddSimulation(Table& add) {
           Wait("seize", kSeize, Type::kNumber, {amount, priority}, "201"),
           Wait("use", kUse, Type::kNumber, {{"duration"}, amount, priority}, "3120"),
           Action("release", kRelease, {amount}),
+          Action("hand_over", kHandOver, {{"process", Accepts::kProcess}, amount}),
           Action("set_capacity", kSetCapacity, {{"n"}}),
           Action("down", kDown),
           Action("up", kUp),
@@ -332,18 +347,35 @@ void AddSimulation(Table& add) {
           Attribute("free", kResourceFree),
           Attribute("queue_length", kResourceQueueLength),
           Attribute("busy_time", kResourceBusyTime, kReadsClock),
+          AttributeOfType("waiting", kResourceWaiting, Type::kList),
+          AttributeOfType("holders", kResourceHolders, Type::kList),
       });
   add(Type::kContainer, {
-                            Wait("put", kContainerPut, kNoResult, {{"amount"}}, "10"),
-                            Wait("get", kContainerGet, kNoResult, {{"amount"}}, "10"),
+                            Wait("put", kContainerPut, kNoResult, {{"amount"}, priority}, "201"),
+                            Wait("get", kContainerGet, kNoResult, {{"amount"}, priority}, "201"),
                             Attribute("level", kContainerLevel),
                         });
   add(Type::kStore,
       {
           Wait("put", kStorePut, kNoResult, {item, priority}, "201"),
           Wait("get", kStoreGet, kItemResult, {Optional("where", Accepts::kFilter), key}, "201"),
+          Wait("get_batch", kStoreGetBatch, Type::kList,
+               {{"n"},
+                Optional("at_least", Accepts::kNumberOrNone),
+                Optional("where", Accepts::kFilter)},
+               "32"),
           Attribute("size", kStoreSize),
       });
+  for (const Type stock : {Type::kContainer, Type::kStore}) {
+    add(stock,
+        {Attribute("capacity", kStockCapacity), Attribute("queue_length", kStockQueueLength)});
+  }
+  add(Type::kEvent, {
+                        Wait("wait", kEventWait, kItemResult, {}, "0"),
+                        Action("succeed", kSucceed, {Optional("value", Accepts::kItem)}),
+                        Attribute("triggered", kEventTriggered),
+                        AttributeOfType("value", kEventValue, kItemResult),
+                    });
   add(Type::kSignal, {
                          Wait("wait", kSignalWait, Type::kNumber, {}, "0"),
                          Action("fire", kFire, {Number("value", 0)}),
@@ -421,6 +453,10 @@ std::string Usage(const Builtin& builtin) {
     list += Text(list.empty() ? "" : ", ", parameter.name, by_keyword ? "=" : "");
   }
   return Text(builtin.name, "(", list, ")");
+}
+
+std::string PreemptRule(std::string_view option) {
+  return Text(Quote(option), R"( must be "resume", "restart", "drop" or None)");
 }
 
 std::optional<Preempt> PreemptNamed(std::string_view name) {

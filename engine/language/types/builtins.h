@@ -26,6 +26,8 @@ enum class Accepts {
   kNumberOrNone,
   kStringOrNone,
   kTimeLimit,  // A number, or None for inf.
+  kEventOrNone,
+  kProcess,
   kNumberOrSchedule,
   kNumberOrString,
   kAffix,  // A string, or a tuple of them.
@@ -39,12 +41,13 @@ enum class Accepts {
   kPreempt,   // "resume", "restart", "drop" or None
   kIterable,  // An iterable of items, walked by a loop that is compiled in place.
   kTruths,    // An iterable of conditions, also walked in place.
-  kItems,     // These six are any iterable, handed to the VM as a list or tuple.
+  kItems,     // These seven are any iterable, handed to the VM as a list or tuple.
   kNumbers,
   kStrings,
   kPairs,
   kResources,
   kProcesses,
+  kStores,
   kKey,        // lambda item: something that can be ordered
   kFilter,     // lambda item: condition
   kCondition,  // lambda: condition
@@ -135,8 +138,8 @@ std::string Usage(const Builtin& builtin);
 inline constexpr std::pair<std::string_view, Preempt> kPreemptNames[] = {
     {"resume", Preempt::kResume}, {"restart", Preempt::kRestart}, {"drop", Preempt::kDrop}};
 
-inline constexpr std::string_view kPreemptRule =
-    R"(`preempt` must be "resume", "restart", "drop" or None)";
+// The message for an `option` of kind kPreempt that has another value.
+std::string PreemptRule(std::string_view option);
 
 std::optional<Preempt> PreemptNamed(std::string_view name);
 

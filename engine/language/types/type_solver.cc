@@ -20,6 +20,7 @@ std::string_view HintForNumber(TypeKind kind) {
       {TypeKind::kResource, "read its `.busy`, `.free`, `.capacity` or `.queue_length`"},
       {TypeKind::kContainer, "read its `.level`, and change it with `.put` or `.get`"},
       {TypeKind::kStore, "read its `.size`"},
+      {TypeKind::kEvent, "read its `.triggered` or `.value`, or `wait()` for it"},
       {TypeKind::kSchedule, "read its `.value`"}};
   for (const auto& [object, hint] : kHints) {
     if (object == kind) return hint;

@@ -11,8 +11,8 @@ namespace manyrun::language {
 std::string_view NameOf(TypeKind kind) {
   constexpr std::string_view kNames[] = {"value",     "number", "string",   "Process", "Resource",
                                          "Container", "Signal", "Schedule", "Tally",   "Counter",
-                                         "Level",     "State",  "Store",    "list",    "tuple",
-                                         "dict",      "set",    "object",   "value"};
+                                         "Level",     "State",  "Store",    "Event",   "list",
+                                         "tuple",     "dict",   "set",      "object",  "value"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -58,6 +58,15 @@ TypeId TypeTable::Of(Class& type) {
     type.type = Add({.kind = type.kind == Class::kIntEnum ? TypeKind::kNumber : TypeKind::kInstance,
                      .is_constant = true,
                      .classes = {&type}});
+  }
+  return type.type;
+}
+
+TypeId TypeTable::ProcessOf(Definition* function) {
+  Class& type = process_classes_[function];
+  if (type.type == kErrorType) {
+    type.function = function;
+    type.type = Add({.kind = TypeKind::kProcess, .is_constant = true, .classes = {&type}});
   }
   return type.type;
 }

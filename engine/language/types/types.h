@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/container/node_hash_map.h"
 #include "engine/language/syntax/classes.h"
 
 namespace manyrun::language {
@@ -30,6 +31,7 @@ enum class TypeKind : uint8_t {
   kLevel,
   kState,  // The kinds from here to kSet have parts.
   kStore,
+  kEvent,
   kList,
   kTuple,
   kDict,
@@ -46,7 +48,7 @@ inline constexpr TypeId kStringType = SoleType(TypeKind::kString);
 inline constexpr TypeId kNoneType = SoleType(TypeKind::kState);
 
 constexpr bool IsHandle(TypeKind kind) {
-  return kind >= TypeKind::kProcess && kind <= TypeKind::kStore;
+  return kind >= TypeKind::kProcess && kind <= TypeKind::kEvent;
 }
 constexpr bool IsSequence(TypeKind kind) {
   return kind == TypeKind::kList || kind == TypeKind::kTuple;
@@ -61,9 +63,10 @@ constexpr bool IsFalseOnlyIfNone(TypeKind kind) {
 constexpr bool HasParts(TypeKind kind) {
   return kind >= TypeKind::kState && kind <= TypeKind::kSet;
 }
-
-// Whether it has items that a loop can visit. A State has a part only for the type of its value.
-constexpr bool HoldsItems(TypeKind kind) { return HasParts(kind) && kind != TypeKind::kState; }
+// Whether a loop can visit it. A State or an Event has a part only for the type of its value.
+constexpr bool HasItems(TypeKind kind) {
+  return HasParts(kind) && kind != TypeKind::kState && kind != TypeKind::kEvent;
+}
 
 // The parts of a dict's type. The factory is that of a defaultdict.
 enum DictPart { kKeyPart, kValuePart, kFactoryPart, kDictParts };
@@ -106,6 +109,9 @@ class TypeTable {
   TypeId Make(TypeKind kind) { return Make(kind, kind == TypeKind::kDict ? kDictParts : 1); }
   TypeId MakeTupleOfAnySize();
   TypeId Of(Class& type);
+  // A process that runs the function, or any function if that is null. It has a class, whose
+  // `function` is that one, so that a `join` can find its result.
+  TypeId ProcessOf(Definition* function);
   // That of an annotation. Naming a class does not say that it has objects.
   TypeId AnyObject() { return Add({.kind = TypeKind::kInstance, .is_constant = true}); }
 
@@ -113,7 +119,8 @@ class TypeTable {
   bool may_be_none(TypeId type) const { return facts_[type].may_be_none; }
   // The classes that an object may have. For a number, the IntEnums that it may be a member of.
   std::span<Class* const> classes(TypeId type) const { return facts_[type].classes; }
-  // The item of a list, set or store; the items of a tuple; or each DictPart.
+  // The item of a list, set or store; the value of an event; the items of a tuple; or each
+  // DictPart.
   std::span<const TypeId> parts(TypeId type) const;
   TypeId rest(TypeId tuple) const { return structures_[facts_[tuple].structure].rest; }
   bool varies_in_size(TypeId tuple) const { return structures_[SetOf(tuple)].varies_in_size; }
@@ -143,6 +150,7 @@ class TypeTable {
 
   std::deque<Facts> facts_;
   std::deque<Structure> structures_;
+  absl::node_hash_map<const Definition*, Class> process_classes_;
   mutable std::vector<int32_t> parents_;  // A union-find forest of the structures.
 };
 

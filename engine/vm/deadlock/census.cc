@@ -23,19 +23,21 @@ uint64_t WordOf(const void* address) { return reinterpret_cast<uint64_t>(address
 
 // How many units must be free for the claim to be served. It cannot overtake a larger request at
 // the head of the queue, unless that request may give up.
-double UnitsNeededBy(const Claim& claim) {
+double UnitsNeededBy(Runtime& vm, const Claim& claim) {
   const Claim* const head = static_cast<const Resource*>(claim.target)->first_in_queue();
-  const bool head_stays = head != nullptr && !MayGiveUp(*head->process);
+  const bool is_ahead = head != nullptr && claim.purpose == Claim::Purpose::kAll &&
+                        TurnOf(claim.full()) < TurnOf(head->full());
+  const bool head_stays = head != nullptr && !is_ahead && !MayMakeWay(vm, *head->process);
   return std::max(AmountOf(claim), head_stays ? AmountOf(*head) : 0);
 }
 
 // Whether a claim on a container is held up only by the head of its queue, which may give up.
-bool MayBeLetIn(const Claim& claim) {
+bool MayBeLetIn(Runtime& vm, const Claim& claim) {
   const auto& container = *static_cast<const Container*>(claim.target);
   const bool is_put = claim.purpose == Claim::Purpose::kPut;
   const double available = is_put ? container.capacity() - container.level() : container.level();
   return claim.quantity * Container::kRoundingTolerance <= available &&
-         MayGiveUp(*(is_put ? container.first_put() : container.first_get())->process);
+         MayMakeWay(vm, *(is_put ? container.first_put() : container.first_get())->process);
 }
 
 // Whether, in a model that has this instruction, something other than a release may end a wait.
@@ -70,7 +72,7 @@ bool Census::IsBlocked(Process& process) const {
   switch (vm_.image.OpcodeOf(ResumePoint(process) - 1)) {
     case Opcode::kContainerGet:
     case Opcode::kContainerPut:
-      return !MayBeLetIn(*process.claims);
+      return !MayBeLetIn(vm_, *process.claims);
     case Opcode::kWaitUntil:
       return !vm_.world.conditions().ReadBy(*process.claims).empty();
     default:
@@ -87,7 +89,8 @@ void Census::FindWaiters(std::vector<Waiter>& waiters) {
   size_t blocked = 0;
   ForEachProcess([&](Process& process) {
     const bool is_plain = process.state == State::kWaiting && !process.event() &&
-                          (process.flags & Process::kHasHandle) == 0;
+                          (process.flags & Process::kHasHandle) == 0 &&
+                          vm_.world.unless_calls().EventOf(process) == nullptr;
     if (!is_plain || process.resume != resume_of_alike) {
       if (!IsBlocked(process)) return;
       const bool matters = !only_holders_matter_ || process.claims->older != nullptr;
@@ -105,6 +108,9 @@ void Census::FindWaiters(std::vector<Waiter>& waiters) {
 
 Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
   StartKey(process);
+  if (const OneShotEvent* const unless = vm_.world.unless_calls().EventOf(process)) {
+    key_.push_back(WordOf(unless));
+  }
   for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     key_.push_back(WordOf(claim->target) + (claim->state == State::kHeld));
     if (claim->target != &vm_.world.conditions()) {
@@ -184,14 +190,17 @@ Continuation Census::ContinuationOf(Process& process) {
 
 Waiter Census::WaiterOf(Process& process) {
   using Kind = Change::Kind;
-  Waiter waiter = {.continuation = ContinuationOf(process), .example = &process};
+  Waiter waiter = {.continuation = ContinuationOf(process),
+                   .unless = vm_.world.unless_calls().EventOf(process),
+                   .example = &process};
   const Opcode opcode = waiter.opcode();
   for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
     if (claim->state == State::kSuspended) continue;
     if (claim->state == State::kHeld) {
       waiter.holdings.push_back({static_cast<Resource*>(claim->target), AmountOf(*claim)});
     } else if (IsRequest(opcode) || claim->state == State::kRequeued) {
-      waiter.requests.push_back({static_cast<Resource*>(claim->target), UnitsNeededBy(*claim)});
+      waiter.requests.push_back(
+          {static_cast<Resource*>(claim->target), UnitsNeededBy(vm_, *claim)});
     } else if (IsGet(opcode) || IsPut(opcode)) {
       waiter.awaited.push_back(
           ChangeOf(IsGet(opcode) ? Kind::kPut : Kind::kGet, *static_cast<Stock*>(claim->target)));

@@ -23,14 +23,16 @@ struct Units {
 // would go on to do the same.
 struct Waiter {
   Opcode opcode() const { return continuation.point->instruction->opcode; }
+  bool needs_all() const { return opcode() == Opcode::kSeizeAll; }
   // Whether it holds, or has taken, something that others may need.
   bool has_stake() const { return !holdings.empty() || continuation.point->has_taken; }
 
   Continuation continuation;
   absl::InlinedVector<Units, 2> holdings;  // What each process in the group holds.
-  // Any one of these would end the wait.
+  // Any one of these would end the wait, unless `needs_all` is true of the requests.
   absl::InlinedVector<Units, 1> requests;
   absl::InlinedVector<Change, 2> awaited;
+  const OneShotEvent* unless = nullptr;
   const Process* example = nullptr;
   int64_t count = 0;
   // If it has a stake, when the last of the group began to wait. Otherwise when the first did,

@@ -60,12 +60,20 @@ std::string NamesOf(std::span<const Units> units, std::string_view conjunction) 
 }
 
 std::string WhatIsAwaited(const Waiter& waiter) {
-  if (!waiter.requests.empty()) return NamesOf(waiter.requests, " or ");
+  if (!waiter.requests.empty())
+    return NamesOf(waiter.requests, waiter.needs_all() ? " and " : " or ");
   const Claim& claim = *waiter.example->claims;
   const auto stock = [&] { return static_cast<const Stock*>(claim.target)->name; };
   switch (waiter.opcode()) {
     case Opcode::kStoreGet:
       return fmt::format("an item from `{}`", stock());
+    case Opcode::kStoreGetBatch:
+      return fmt::format("a batch of {:g} from `{}`", claim.full().batch.at_least, stock());
+    case Opcode::kGetAny:
+      return fmt::format("an item from `{}`{}", stock(),
+                         waiter.awaited.size() > 1 ? " or another store" : "");
+    case Opcode::kEventWait:
+      return fmt::format("the event `{}`", static_cast<const OneShotEvent*>(claim.target)->name);
     case Opcode::kStorePut:
       return fmt::format("room in `{}`", stock());
     case Opcode::kContainerGet:

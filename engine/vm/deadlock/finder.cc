@@ -174,6 +174,10 @@ bool Finder::MayWake(const Waiter& waiter) {
   };
   const ProcessHandle* const handle = waiter.continuation.handle;
   if (handle != nullptr && may_happen(ChangeOf(Change::Kind::kInterrupt, *handle))) return true;
+  if (waiter.unless != nullptr && may_happen(ChangeOf(Change::Kind::kFire, *waiter.unless))) {
+    return true;
+  }
+  if (waiter.needs_all()) return std::ranges::all_of(waiter.requests, may_grant);
   if (std::ranges::any_of(waiter.requests, may_grant)) return true;
   return std::ranges::any_of(waiter.awaited, may_happen) &&
          (waiter.opcode() != Opcode::kWaitUntil ||

@@ -64,6 +64,18 @@ class Forecaster::Walk {
           Touch(signal);
           return is_served || signal == nullptr || effects_.Has(ChangeOf(Kind::kFire, *signal));
         });
+      case kEventWait:
+        return OnEach<OneShotEvent>(step, [&](const OneShotEvent* event) {
+          return is_served || event == nullptr || event->triggered() ||
+                 effects_.Has(ChangeOf(Kind::kFire, *event));
+        });
+      case kSucceed:
+        return Cause<OneShotEvent>(step, Kind::kFire);
+      case kHandOver:
+        return Cause<Resource>(step, Kind::kObject);
+      case kSetPriority:
+        Touch(nullptr);
+        return true;
       case kWaitUntil:
         return is_served || forecaster_.MayHold(continuation_, step, [&](const Change& change) {
           return effects_.Has(change);
@@ -151,12 +163,20 @@ class Forecaster::Walk {
     }
   }
 
-  // Calls `visit` on each object that the step's first operand may be, or on null if that is
-  // unknown. Returns whether any call returned true.
+  // Calls `visit` on each object that the step's first operand may be, or may list, or on null if
+  // that is unknown. Returns whether any call returned true.
   template <typename Object, typename Visit>
   bool OnEach(const OutlineStep& step, const Visit& visit) {
     const Values values = reader_.Read(step.a);
-    if (values.empty()) return visit(static_cast<const Object*>(nullptr));
+    const Object* const unknown = nullptr;
+    if (SignatureOf(step.instruction->opcode)[1] == 'c') {
+      if (values.size() != 1 || !values.front().Is(Value::Kind::kCell)) return visit(unknown);
+      const Cell& list = *values.front().pointer<Cell>();
+      bool any = effects_.Has({Change::Kind::kList, &list, Conditions::kAnyItem}) && visit(unknown);
+      for (const Value value : list.span()) any |= OnValue<Object>(value, visit);
+      return any;
+    }
+    if (values.empty()) return visit(unknown);
     bool any = false;
     for (const Value value : values) any |= OnValue<Object>(value, visit);
     return any;
@@ -175,8 +195,11 @@ class Forecaster::Walk {
   bool GetOrPut(const OutlineStep& step, bool is_served) {
     using Kind = Change::Kind;
     const bool is_get = IsGet(step.instruction->opcode);
-    const bool is_one_stock = forecast_ == nullptr && is_get && reader_.Read(step.a).size() == 1;
+    const bool is_one_stock = forecast_ == nullptr && is_get &&
+                              step.instruction->opcode != Opcode::kGetAny &&
+                              reader_.Read(step.a).size() == 1;
     return OnEach<Stock>(step, [&](const Stock* stock) {
+      if (is_get && forecaster_.vm_.image.Uses(Opcode::kStockQueueLength)) Touch(stock);
       if (!is_served && stock != nullptr && !CanServeNow(step, *stock) &&
           !effects_.Has(ChangeOf(is_get ? Kind::kPut : Kind::kGet, *stock))) {
         return false;
@@ -197,25 +220,21 @@ class Forecaster::Walk {
   bool CanServeNow(const OutlineStep& step, const Stock& stock) const {
     const Opcode opcode = step.instruction->opcode;
     const double available = IsGet(opcode) ? stock.level() : stock.capacity() - stock.level();
-    if (opcode == Opcode::kStoreGet || opcode == Opcode::kStorePut) return available > 0;
+    if (opcode != Opcode::kContainerGet && opcode != Opcode::kContainerPut) return available > 0;
     const Claim* const ahead = IsGet(opcode) ? stock.first_get() : stock.first_put();
-    if (ahead != nullptr && !MayGiveUp(*ahead->process)) return false;
+    const bool may_pass = ConstantOf(forecaster_.vm_.program(), step.instruction->d) != 0 ||
+                          static_cast<const Container&>(stock).has_priorities();
+    if (ahead != nullptr && !may_pass && !MayMakeWay(forecaster_.vm_, *ahead->process))
+      return false;
     const std::optional<double> amount = reader_.Number(step.c);
     return amount ? *amount * Container::kRoundingTolerance <= available : available > 0;
   }
 
   bool Request(const OutlineStep& step, bool is_served) {
-    const auto ask = [&](const Resource* resource) {
+    return OnEach<Resource>(step, [&](const Resource* resource) {
       Touch(resource);
       return is_served || resource == nullptr || forecast_->MayGrant(*resource, 1);
-    };
-    if (step.instruction->opcode != Opcode::kSeizeAny) return OnEach<Resource>(step, ask);
-    const Values lists = reader_.Read(step.a);
-    if (lists.size() != 1 || !lists.front().Is(Value::Kind::kCell)) return ask(nullptr);
-    const Cell& list = *lists.front().pointer<Cell>();
-    bool any = effects_.Has({Change::Kind::kList, &list, Conditions::kAnyItem}) && ask(nullptr);
-    for (const Value resource : list.span()) any |= OnValue<Resource>(resource, ask);
-    return any;
+    });
   }
 
   // `present` is the variable's current value, and may be null. Storing that same value wakes no

@@ -24,10 +24,11 @@ struct Continuation {
   bool has_started = false;  // If true, the call that it is in is assumed to be served.
 };
 
-// Whether a waiting process may leave its queue without being served.
-inline bool MayGiveUp(const Process& process) {
+// Whether a waiting process may leave its place in a queue without being served.
+inline bool MayMakeWay(Runtime& vm, const Process& process) {
   return (process.state == Actor::State::kWaiting && process.event()) ||
-         (process.flags & Process::kHasHandle) != 0;
+         (process.flags & Process::kHasHandle) != 0 || vm.image.Uses(Opcode::kSetPriority) ||
+         vm.world.unless_calls().EventOf(process) != nullptr;
 }
 
 // What the processes that are not stuck may do, and the units that the stuck ones keep from them.

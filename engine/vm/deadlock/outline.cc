@@ -254,7 +254,8 @@ class Outliner {
     } else {
       step.matters = (MayBlock(opcode) && opcode != kDelay && !IsJoin(opcode)) ||
                      opcode == kEndCallback || opcode == kFire || opcode == kInterrupt ||
-                     opcode == kUp || opcode == kDown;
+                     opcode == kUp || opcode == kDown || opcode == kSucceed ||
+                     opcode == kHandOver || opcode == kSetPriority;
     }
     return step.matters ? step : OutlineStep{.instruction = &instruction};
   }
@@ -323,6 +324,8 @@ class Outliner {
       case kSplit:
       case kCharacters:
       case kStoreItems:
+      case kResourceWaiting:
+      case kResourceHolders:
         return table_.Leaf(Term::Kind::kNewCell);
       default:
         return kUnknownTerm;

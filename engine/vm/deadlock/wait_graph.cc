@@ -46,6 +46,11 @@ void WaitGraph::Build(std::span<const Waiter> waiters) {
   first_results_.resize(count);
   for (int32_t i = 0; i < count; ++i) {
     if (!budget_.is_spent()) AddWakersOf(i);
+    if (const OneShotEvent* const unless = waiters[i].unless) {
+      effects_.ForEach(ChangeOf(Change::Kind::kFire, *unless), [&](const Effect& effect) {
+        if (effect.cause != i) wakers_.push_back(effect.cause);
+      });
+    }
     starts_.push_back(wakers_.size());
   }
 }

@@ -124,6 +124,56 @@ MANYRUN_INSTRUCTION(SeizeAny) {
                                              at.In(at->c).pointer<Cell>(), request));
 }
 
+MANYRUN_INSTRUCTION(SeizeAll) {
+  const Resource::Request request = RequestOf(at, 1);
+  if (!BeginBlockingCall(*at.process, 0, "hold a resource")) return Flow::kRaised;
+  return NextOrBlocked(manyrun::vm::SeizeAll(vm, *at.process, at.List(at->a),
+                                             at.In(at->c).pointer<Cell>(), request));
+}
+
+MANYRUN_INSTRUCTION(LeaveWithAll) {
+  ReleaseAll(vm, *at.process, at.List(at->a), at.In(at->b).pointer<Cell>(),
+             static_cast<uint64_t>(at.Number(at->c)));
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(BeginUnless) {
+  const double timeout = Timeout(at);
+  if (at.In(at->a).Is(Value::Kind::kNone)) return at.Out(timeout);
+  return at.Out(
+      vm.world.unless_calls().Begin(*at.process, As<OneShotEvent>(at.In(at->a)), timeout));
+}
+
+MANYRUN_INSTRUCTION(EndUnless) {
+  vm.world.unless_calls().End(*at.process);
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(SetBatchSize) {
+  const double at_most = at.Number(at->a);
+  const double at_least = at.In(at->b).is_number() ? at.Number(at->b) : at_most;
+  if (!(at_most >= 0 && (IsWhole(at_most) || at_most == kInfinity))) {
+    FailBadNumber("the size of a batch", "a whole number from 0 up, or inf", at_most);
+  }
+  if (!(at_least >= 0 && at_least <= at_most && IsWhole(at_least))) {
+    FailBadNumber("`at_least`", "a whole number from 0 to the size of the batch", at_least);
+  }
+  vm.batch_size = {at_most, at_least};
+  return Flow::kNext;
+}
+
+[[gnu::always_inline]] inline bool PutOrGet(const Cursor& at, Runtime& vm, Claim::Purpose purpose,
+                                            double timeout) {
+  auto& container = As<Container>(at.In(at->a));
+  const double amount = at.Number(at->c);
+  if (const double priority = at.Number(at->d); priority != 0) [[unlikely]] {
+    return container.Request(*at.process, purpose, amount, NotNan("a priority", priority), timeout);
+  }
+  return purpose == Claim::Purpose::kPut
+             ? container.Put(vm.scheduler(), *at.process, amount, timeout)
+             : container.Get(vm.scheduler(), *at.process, amount, timeout);
+}
+
 // Defines a call that the top level may make too, provided that it is served at once. The
 // expression `served` may use `process` and `timeout`.
 #define MANYRUN_WAIT_FOR(name, how_long, served)                       \
@@ -140,8 +190,8 @@ MANYRUN_INSTRUCTION(SeizeAny) {
 #define MANYRUN_WAIT(name, served) MANYRUN_WAIT_FOR(name, Timeout(at), served)
 #define MANYRUN_CALL(Object, method, ...) \
   As<Object>(at.In(at->a)).method(vm.scheduler(), process, __VA_ARGS__, timeout)
-MANYRUN_WAIT(ContainerPut, MANYRUN_CALL(Container, Put, at.Number(at->c)))
-MANYRUN_WAIT(ContainerGet, MANYRUN_CALL(Container, Get, at.Number(at->c)))
+MANYRUN_WAIT(ContainerPut, PutOrGet(at, vm, Claim::Purpose::kPut, timeout))
+MANYRUN_WAIT(ContainerGet, PutOrGet(at, vm, Claim::Purpose::kPlain, timeout))
 MANYRUN_WAIT(StorePut,
              MANYRUN_CALL(Store, Put, at.In(at->c), NotNan("a priority", at.Number(at->d))))
 MANYRUN_WAIT(StoreGet,
@@ -150,6 +200,11 @@ MANYRUN_WAIT_FOR(ContainerPutPlain, kInfinity, MANYRUN_CALL(Container, Put, at.N
 MANYRUN_WAIT_FOR(ContainerGetPlain, kInfinity, MANYRUN_CALL(Container, Get, at.Number(at->c)))
 MANYRUN_WAIT_FOR(StorePutPlain, kInfinity, MANYRUN_CALL(Store, Put, at.In(at->c), 0))
 MANYRUN_WAIT_FOR(StoreGetPlain, kInfinity, MANYRUN_CALL(Store, Get, false, at.Result()))
+MANYRUN_WAIT(StoreGetBatch,
+             As<Store>(at.In(at->a))
+                 .GetBatch(process, vm.batch_size, at->c != kNoFunction, at.Result(), timeout))
+MANYRUN_WAIT(GetAny, manyrun::vm::GetAny(vm, process, at.List(at->a), timeout, at.Result()))
+MANYRUN_WAIT(EventWait, As<OneShotEvent>(at.In(at->a)).Wait(process, at.Result(), timeout))
 MANYRUN_WAIT(SignalWait, As<Signal>(at.In(at->a)).Wait(process, at.Result(), timeout))
 MANYRUN_WAIT(Join, manyrun::vm::JoinAny(vm, process, std::array{at.In(at->a)}, timeout, nullptr))
 MANYRUN_WAIT(JoinAny,

@@ -46,4 +46,10 @@ void TraceCall(Runtime& vm, const Process& process, const Meter& object, const c
                             fmt::format("{}.{}({})", object.name, method, shown));
 }
 
+void TraceSetPriority(Runtime& vm, const Process& caller, const Process& process, double priority) {
+  const std::string name = vm.scheduler().tracer().NameOf(process);
+  vm.scheduler().WriteTrace(TraceKind::kChange, &caller, {}, priority,
+                            fmt::format("{}.set_priority({:g})", name, priority));
+}
+
 }  // namespace manyrun::vm::instructions

@@ -73,6 +73,7 @@ MANYRUN_INSTRUCTION(NewContainer) {
 }
 MANYRUN_INSTRUCTION(NewStore) { return at.Out(vm.objects.NewStore(at->a, at.Number(at->b))); }
 MANYRUN_INSTRUCTION(NewSignal) { return at.Out(vm.objects.NewSignal(at->a)); }
+MANYRUN_INSTRUCTION(NewEvent) { return at.Out(vm.objects.NewEvent(at->a)); }
 MANYRUN_INSTRUCTION(NewTally) { return at.Out(vm.objects.NewTally(at->a, at.In(at->b))); }
 MANYRUN_INSTRUCTION(NewCounter) { return at.Out(vm.objects.NewCounter(at->a)); }
 MANYRUN_INSTRUCTION(NewLevel) { return at.Out(vm.objects.NewLevel(at->a, at.Number(at->b))); }
@@ -83,6 +84,11 @@ MANYRUN_INSTRUCTION(NewWeeklySchedule) {
 }
 MANYRUN_INSTRUCTION(NewSchedule) {
   return at.Out(vm.objects.NewSchedule(at.List(at->a), at.In(at->b), at.In(at->c)));
+}
+
+MANYRUN_INSTRUCTION(SetCutoff) {
+  As<Resource>(at.In(at->a)).set_cutoff(PreemptionOf(static_cast<Preempt>(at->b)));
+  return Flow::kNext;
 }
 
 MANYRUN_INSTRUCTION(NameObjects) {
@@ -142,6 +148,47 @@ MANYRUN_INSTRUCTION(Release) { return ReleaseUnits(at, vm, at.Number(at->b), fal
 MANYRUN_INSTRUCTION(LeaveWith) { return ReleaseUnits(at, vm, at.Number(at->b), true); }
 MANYRUN_INSTRUCTION(ReleaseOne) { return ReleaseUnits(at, vm, 1, false); }
 MANYRUN_INSTRUCTION(LeaveWithOne) { return ReleaseUnits(at, vm, 1, true); }
+
+MANYRUN_INSTRUCTION(LatestRequest) {
+  return at.Out(static_cast<double>(at.process->claims->full().serial));
+}
+
+MANYRUN_INSTRUCTION(LeaveWithRest) {
+  As<Resource>(at.In(at->a))
+      .ReleaseRest(*at.process, at.Number(at->b), static_cast<uint64_t>(at.Number(at->c)));
+  vm.scheduler().ServePending();
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(HandOver) {
+  const ProcessHandle& receiver = at.NotNone<ProcessHandle>(at->b);
+  const double amount = Units(at.Number(at->c));
+  auto& resource = Traced<Resource>(at, vm, "hand_over", amount);
+  if (receiver.process() == nullptr) {
+    FailWithHint("test `.alive` first", "this hands `{}` over to a `{}` that has ended",
+                 resource.name, receiver.type()->name);
+  }
+  resource.HandOver(*at.process, *receiver.process(), amount);
+  return Flow::kNext;
+}
+
+// Traces a call such as `patient#3.set_priority(0)`.
+[[gnu::cold]] void TraceSetPriority(Runtime& vm, const Process& caller, const Process& process,
+                                    double priority);
+
+MANYRUN_INSTRUCTION(SetPriority) {
+  Process* const process = at.NotNone<ProcessHandle>(at->a).process();
+  const double priority = NotNan("a priority", at.Number(at->b));
+  if (process == nullptr) return Flow::kNext;
+  if (vm.scheduler().tracing()) TraceSetPriority(vm, *at.process, *process, priority);
+  vm.scheduler().SetPriority(*process, priority);
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(Succeed) {
+  Traced<OneShotEvent>(at, vm, "succeed").Succeed(at.In(at->b));
+  return Flow::kNext;
+}
 
 MANYRUN_INSTRUCTION(SetCapacity) {
   const double capacity = at.Number(at->b);

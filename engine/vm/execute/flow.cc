@@ -15,6 +15,7 @@ Process* CatchRaised(Runtime& vm, Process& process) {
   if ((process.flags & Process::kRaised) == 0) return &process;
   const Raised raised{static_cast<uint8_t>(process.flags & Process::kRaised)};
   process.flags &= ~Process::kRaised;
+  vm.world.unless_calls().End(process);
   Exception exception = {.kind = kTimeoutRaised, .cause = 0, .remaining = process.duration};
   if (raised == Raised::kPreempted) exception.kind = kPreemptedRaised;
   if (raised == Raised::kInterrupt) {
@@ -37,14 +38,16 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process) {
   return CatchRaised(vm, *process);
 }
 
-void PrepareToEnd(Process& process) {
+void PrepareToEnd(const Runtime& vm, Process& process, Value result) {
   if (const Claim* const claim = process.claims) {
     throw ModelError{
         fmt::format("`{}` ends while it still holds {} of `{}`", TypeOf(process)->name,
                     Show(AmountOf(*claim)), static_cast<Resource*>(claim->target)->name),
         "release it on every path, or seize it in a `with`", ModelError::kOfFunction};
   }
-  if ((process.flags & Process::kHasHandle) != 0) process.handle->Detach();
+  if ((process.flags & Process::kHasHandle) == 0) return;
+  if (vm.image.Uses(Opcode::kProcessResult)) process.handle->result = result;
+  process.handle->Detach();
 }
 
 }  // namespace manyrun::vm

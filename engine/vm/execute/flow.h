@@ -51,12 +51,12 @@ Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
 
 // The slow path of EndProcess. Fails the model if the process still holds units of a resource, and
 // otherwise wakes any processes that have joined it.
-void PrepareToEnd(Process& process);
+void PrepareToEnd(const Runtime& vm, Process& process, Value result);
 
 // Returns false if the process was a script, in which case no event should be taken next.
 [[gnu::always_inline]] inline bool EndProcess(const Cursor& at, Runtime& vm) {
   if (at.process->claims != nullptr || at.process->flags != 0) [[unlikely]] {
-    PrepareToEnd(*at.process);
+    PrepareToEnd(vm, *at.process, at.In(at->a));
     if ((at.process->flags & Process::kScript) != 0) {
       vm.script_result = at.In(at->a);
       return false;

@@ -1,5 +1,6 @@
 #include "engine/vm/execute/lambda_evaluator.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "engine/vm/execute/callbacks.h"
@@ -31,6 +32,13 @@ StoreItems::Item* LambdaEvaluator::Select(Process& process, StoreItems::Item* fi
     }
   }
   return best;
+}
+
+Value LambdaEvaluator::Gather(Process& process, std::span<const Value> values) {
+  const bool is_pair = vm_.image.OpcodeOf(ResumePoint(process) - 1) == Opcode::kGetAny;
+  Cell& cell = vm_.heap.NewCell(is_pair ? kTupleShape : kListShape, values.size());
+  std::ranges::copy(values, cell.items);
+  return cell.AsValue();
 }
 
 int LambdaEvaluator::LineOf(const Process& process) const {

@@ -15,6 +15,7 @@ class LambdaEvaluator final : public Evaluator {
   bool ConditionHolds(Process& process) override;
   StoreItems::Item* Select(Process& process, StoreItems::Item* first,
                            const StoreItems::Item* end) override;
+  Value Gather(Process& process, std::span<const Value> values) override;
   int LineOf(const Process& process) const override;
   int FileOf(const Process& process) const override;
 

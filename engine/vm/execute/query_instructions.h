@@ -1,6 +1,8 @@
 #ifndef MANYRUN_ENGINE_VM_EXECUTE_QUERY_INSTRUCTIONS_H_
 #define MANYRUN_ENGINE_VM_EXECUTE_QUERY_INSTRUCTIONS_H_
 
+#include <span>
+
 #include "engine/objects/container.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
@@ -20,6 +22,9 @@
   X(ContainerLevel, Container, level)            \
   X(StoreSize, Store, level)                     \
   X(SignalQueueLength, Signal, waiting)          \
+  X(StockCapacity, Stock, capacity)              \
+  X(StockQueueLength, Stock, queue_length)       \
+  X(EventTriggered, OneShotEvent, triggered)     \
   X(ScheduleValue, Schedule, value)              \
   X(CounterValue, ObservableCounter, value)      \
   X(TallyCount, ObservableTally, count)          \
@@ -58,6 +63,19 @@ MANYRUN_INSTRUCTION(StateValue) { return at.Out(As<StateVariable>(at.In(at->a)).
 Value ItemsOf(Runtime& vm, const Store& store);
 
 MANYRUN_INSTRUCTION(StoreItems) { return at.Out(ItemsOf(vm, As<Store>(at.In(at->a)))); }
+
+// A new list of their handles.
+Value HandlesOf(Runtime& vm, std::span<Process* const> processes);
+
+MANYRUN_INSTRUCTION(ResourceWaiting) {
+  return at.Out(HandlesOf(vm, As<Resource>(at.In(at->a)).Waiting()));
+}
+MANYRUN_INSTRUCTION(ResourceHolders) {
+  return at.Out(HandlesOf(vm, As<Resource>(at.In(at->a)).Holders()));
+}
+
+MANYRUN_INSTRUCTION(EventValue) { return at.Out(As<OneShotEvent>(at.In(at->a)).value()); }
+MANYRUN_INSTRUCTION(ProcessResult) { return at.Out(at.NotNone<ProcessHandle>(at->a).result); }
 
 MANYRUN_INSTRUCTION(Metric) {
   return at.Out(ReadMetric(vm, vm.program().formats[at->a], at.frame + at->b));

@@ -6,15 +6,19 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "engine/process/process_handle.h"
+#include "engine/vm/execute/effect_instructions.h"
 #include "engine/vm/values/arithmetic.h"
 
 namespace manyrun::vm {
 namespace {
 
+constexpr size_t kMaxLinearSearch = 16;
+
 // Keeps the first mention of each resource, with the shortest of its waits.
 void MergeRepeats(std::vector<Resource::Option>& options) {
-  constexpr size_t kMaxLinearSearch = 16;
   absl::flat_hash_map<const Resource*, size_t> places;
   const bool are_few = options.size() <= kMaxLinearSearch;
   size_t kept = 0;
@@ -30,6 +34,10 @@ void MergeRepeats(std::vector<Resource::Option>& options) {
     }
   }
   options.resize(kept);
+}
+
+double AmountAt(const Cell* amounts, size_t index) {
+  return amounts != nullptr ? instructions::Units(amounts->items[index].number()) : 1;
 }
 
 }  // namespace
@@ -50,6 +58,44 @@ bool SeizeAny(Runtime& vm, Process& process, const Cell& resources, const Cell* 
   }
   MergeRepeats(vm.seize_options);
   return Resource::SeizeAny(process, vm.seize_options, request);
+}
+
+bool SeizeAll(Runtime& vm, Process& process, const Cell& resources, const Cell* amounts,
+              const Resource::Request& request) {
+  if (resources.size == 0) Fail("seize_all needs at least one resource");
+  if (amounts != nullptr && amounts->size != resources.size) {
+    Fail("seize_all has {} resources but {} amounts", static_cast<double>(resources.size),
+         static_cast<double>(amounts->size));
+  }
+  vm.work().Spend(int64_t{16} * resources.size);
+  JointParts parts;
+  for (size_t i = 0; i < resources.size; ++i) {
+    parts.emplace_back(&As<Resource>(resources.items[i]), AmountAt(amounts, i));
+  }
+  return vm.world.joint_requests().Seize(process, parts, request.priority, request.timeout,
+                                         request.result);
+}
+
+void ReleaseAll(Runtime& vm, Process& process, const Cell& resources, const Cell* amounts,
+                uint64_t first_serial) {
+  for (size_t i = 0; i < resources.size; ++i) {
+    As<Resource>(resources.items[i]).ReleaseRest(process, AmountAt(amounts, i), first_serial);
+  }
+  vm.scheduler().ServePending();
+}
+
+bool GetAny(Runtime& vm, Process& process, const Cell& stores, double timeout, Value* result) {
+  if (stores.size == 0) Fail("get_any needs at least one store");
+  vm.work().Spend(int64_t{8} * stores.size);
+  absl::InlinedVector<Store*, kMaxLinearSearch> distinct;
+  absl::flat_hash_set<const Store*> seen;
+  for (const Value value : stores.span()) {
+    Store* const store = &As<Store>(value);
+    const bool is_new = stores.size <= kMaxLinearSearch ? std::ranges::count(distinct, store) == 0
+                                                        : seen.insert(store).second;
+    if (is_new) distinct.push_back(store);
+  }
+  return Store::GetAny(process, distinct, result, timeout);
 }
 
 bool JoinAny(Runtime& vm, Process& process, std::span<const Value> handles, double timeout,

@@ -76,6 +76,11 @@ Observable& ObjectReadBy(Opcode reader, Value object) {
       return As<StateVariable>(object);
     case Opcode::kStoreItems:
       return As<Store>(object);
+    case Opcode::kResourceWaiting:
+    case Opcode::kResourceHolders:
+      return As<Resource>(object);
+    case Opcode::kEventValue:
+      return As<OneShotEvent>(object);
     default:
       throw InternalError("a condition reads an object that it cannot watch");
   }
@@ -114,6 +119,7 @@ void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b) {
       WatchContents(vm, a);
       return WatchContents(vm, b);
     case Reads::kObject:
+      if (reader == Opcode::kStockQueueLength) As<Stock>(a).WatchQueue();
       return WatchObject(vm, ObjectReadBy(reader, a));
     case Reads::kProcess:
       return WatchObject(vm, *a.pointer<ProcessHandle>());

@@ -24,6 +24,8 @@ namespace {
 constexpr int64_t kStepsToMakeObject = 64;
 constexpr size_t kMostStates = 1000;
 
+}  // namespace
+
 Resource::Preemption PreemptionOf(Preempt preempt) {
   switch (preempt) {
     case Preempt::kResume:
@@ -36,8 +38,6 @@ Resource::Preemption PreemptionOf(Preempt preempt) {
       return Resource::Preemption::kNever;
   }
 }
-
-}  // namespace
 
 void ObjectFactory::Reset(const Layout* layout, const Rehearsal* rehearsal) {
   namer_.Reset(layout, rehearsal);
@@ -77,7 +77,11 @@ Value ObjectFactory::NewResource(int32_t declaration, Value capacity, bool overt
       .preemption = PreemptionOf(preempt),
       .overtime = overtime,
       .may_go_down = image_.Uses(Opcode::kDown),
-      .may_grow = image_.Uses(Opcode::kSetCapacity)};
+      .may_grow = image_.Uses(Opcode::kSetCapacity),
+      .is_ranked = image_.Uses(Opcode::kSeizeAll) || image_.Uses(Opcode::kSetPriority) ||
+                   image_.Uses(Opcode::kHandOver) || image_.Uses(Opcode::kLatestRequest) ||
+                   image_.Uses(Opcode::kResourceWaiting),
+      .lists_holders = image_.Uses(Opcode::kResourceHolders)};
   return NewWaitable<Resource>(declaration, options);
 }
 
@@ -90,6 +94,10 @@ Value ObjectFactory::NewStore(int32_t declaration, double capacity) {
 }
 
 Value ObjectFactory::NewSignal(int32_t declaration) { return NewWaitable<Signal>(declaration); }
+
+Value ObjectFactory::NewEvent(int32_t declaration) {
+  return NewWaitable<OneShotEvent>(declaration);
+}
 
 void ObjectFactory::AddStatistic(int32_t declaration, Meter& meter,
                                  std::span<const double> quantiles) {

@@ -29,6 +29,8 @@ template <typename Object>
 
 inline Value ValueOf(const Meter& object) { return {Value::Kind::kObject, &object}; }
 
+Resource::Preemption PreemptionOf(Preempt preempt);
+
 // Makes a model's objects from the arguments of their constructors. Those that the top level makes
 // are named, and last to the end. Those made later have no metrics, and are garbage collected,
 // except for schedules, which have events of their own.
@@ -47,6 +49,7 @@ class ObjectFactory {
   Value NewContainer(int32_t declaration, double capacity, double initial);
   Value NewStore(int32_t declaration, double capacity);
   Value NewSignal(int32_t declaration);
+  Value NewEvent(int32_t declaration);
   Value NewTally(int32_t declaration, Value quantiles);
   Value NewCounter(int32_t declaration);
   Value NewLevel(int32_t declaration, double initial);

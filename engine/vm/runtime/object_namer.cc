@@ -35,7 +35,8 @@ ObjectNamer::ObjectNamer(const Program& program, World& world)
         .kind = kind,
         .span = program.info[i].span,
         .placeholder = fmt::format("{} of line {}", kind, program.info[i].span.line),
-        .has_metrics = program.declarations[index].report && call.opcode != Opcode::kNewSignal};
+        .has_metrics = program.declarations[index].report && call.opcode != Opcode::kNewSignal &&
+                       call.opcode != Opcode::kNewEvent};
   }
 }
 

@@ -114,6 +114,7 @@ void Runtime::MarkRoots() {
   }
   world.ForEachValue(mark);
   world.transients().ForEachToBeServed([&](const Meter& object) { mark(ValueOf(object)); });
+  world.unless_calls().ForEachEvent([&](const Meter& event) { mark(ValueOf(event)); });
   mark(best_key);
 }
 

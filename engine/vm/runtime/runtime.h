@@ -86,6 +86,7 @@ class Runtime {
   Value best_key{0.0};
   std::deque<std::pair<int32_t, BoundParameter>> defaults;  // The defaults computed in this run.
   std::vector<Resource::Option> seize_options;              // Scratch space for SeizeAny.
+  Store::BatchSize batch_size = {};                         // Of the StoreGetBatch that comes next.
 
  private:
   friend struct manyrun::FieldsForMachineCode;

@@ -67,8 +67,9 @@ const Handler* HandlerOf(const ProgramImage& image, const Instruction* pc) {
     FailWithHint("wrap the call in `try:` and `except Interrupt:`",
                  "the process was interrupted here, and nothing catches the Interrupt");
   }
-  FailWithHint("wrap the call in `try:` and `except Preempted:`, or use preempt=\"resume\"",
-               "the process was evicted here, and nothing catches the Preempted");
+  FailWithHint(
+      "wrap the call in `try:` and `except Preempted:`, or use \"resume\" in place of \"drop\"",
+      "the process was evicted here, and nothing catches the Preempted");
 }
 
 // The end of the innermost `while` around `pc`, or null.

@@ -127,7 +127,13 @@ void Heap::ScanCells() {
 void Heap::Collect() {
   hooks_.mark_roots();
   for (const Value value : temporaries_) Mark(value);
-  for (ScanCells(); !unscanned_objects_.empty(); ScanCells()) {
+  for (ScanCells(); !unscanned_objects_.empty() || !unscanned_results_.empty(); ScanCells()) {
+    if (!unscanned_results_.empty()) {
+      const Value result = unscanned_results_.back();
+      unscanned_results_.pop_back();
+      Mark(result);
+      continue;
+    }
     const Meter& object = *unscanned_objects_.back();
     unscanned_objects_.pop_back();
     hooks_.mark_values_in(object);

@@ -114,7 +114,7 @@ class Heap {
     ++values_marked_;
     if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
     if (value.Is(Value::Kind::kString)) MarkString(*value.pointer<String>());
-    if (value.Is(Value::Kind::kProcess)) value.pointer<ProcessHandle>()->marked = true;
+    if (value.Is(Value::Kind::kProcess)) MarkHandle(*value.pointer<ProcessHandle>());
     if (value.Is(Value::Kind::kObject)) MarkObject(*value.pointer<Meter>());
   }
 
@@ -146,6 +146,11 @@ class Heap {
     object.is_reached = true;
     unscanned_objects_.push_back(&object);
   }
+  void MarkHandle(ProcessHandle& handle) {
+    if (handle.marked) return;
+    handle.marked = true;
+    if (!handle.result.Is(Value::Kind::kNone)) unscanned_results_.push_back(handle.result);
+  }
   void ScanCells();
   void Sweep();
 
@@ -159,7 +164,8 @@ class Heap {
   std::vector<Value> temporaries_;  // Those of each Root.
   std::vector<Cell*> unscanned_;    // The cells that are marked, but whose items are not yet.
   std::vector<const Meter*> unscanned_objects_;
-  int64_t buffer_bytes_ = 0;  // The bytes in buffers that do not come from pools.
+  std::vector<Value> unscanned_results_;  // Of processes.
+  int64_t buffer_bytes_ = 0;              // The bytes in buffers that do not come from pools.
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   Hooks hooks_;

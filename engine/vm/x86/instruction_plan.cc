@@ -26,6 +26,10 @@ namespace manyrun::vm::x86 {
 namespace {
 
 bool IsInline(const ProgramImage& image, const Instruction& instruction) {
+  // The field that machine code reads leaves out joint requests.
+  if (instruction.opcode == Opcode::kResourceQueueLength && image.Uses(Opcode::kSeizeAll)) {
+    return false;
+  }
   switch (instruction.opcode) {
 #define MANYRUN_CASE(name) case Opcode::k##name:
     MANYRUN_INLINE_OPCODES(MANYRUN_CASE)

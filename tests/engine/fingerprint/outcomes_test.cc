@@ -29,7 +29,10 @@ bool IsPinned(const MetricInfo& info) {
       R"(|\.(count|mean|sd|min|max|final|p[0-9.e-]+|(wait|queue|time)\.(mean|max)|queue\.final|)"
       R"((busy|capacity|population)\.mean|utilization|overtime|granted|timed_out|preempted|)"
       R"(started|finished|unfinished|queue|population))");
-  return std::regex_match(info.name.substr(info.owner.size()), kSuffixes);
+  const std::string suffix = info.name.substr(info.owner.size());
+  const bool is_stock =
+      info.source == MetricSource::kStore || info.source == MetricSource::kContainer;
+  return std::regex_match(suffix, kSuffixes) && !(is_stock && suffix.starts_with(".queue"));
 }
 
 class OutcomeHash {

@@ -122,7 +122,7 @@ TEST(Diagnostics, HintsKeepTheMeaning) {
       {"def f(): pass\narrivals(f, §mean=5)", "`mean`", "rate=1 / mean_gap"},
       {"r = §simpy.PreemptiveResource(1)", "no `simpy`", "preempt=\"drop\""},
       {"def f(): §env.exit()", "no `env`", "`return`"},
-      {"def f(): §seize_all([])", "not defined", "with a.seize(), b.seize():"},
+      {"def f(): §join_all([])", "not defined", "`p.join()` on each process"},
       {"def f(): §join_all([])", "not defined", "each process"},
       {"x = 7 §>> 1", "no `>>`", "x // 2 ** n"},
       {"v = Level()\ndef f():\n  §v = 1", "a new `v`", "v.set(...)"},

@@ -134,6 +134,7 @@ class ValuesTest : public testing::Test, private Evaluator, private MethodCaller
                            const StoreItems::Item* /*end*/) override {
     return nullptr;
   }
+  Value Gather(Process& /*process*/, std::span<const Value> /*values*/) override { return {}; }
   int LineOf(const Process& /*process*/) const override { return 0; }
   int FileOf(const Process& /*process*/) const override { return 0; }
 
