@@ -14,6 +14,7 @@
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 #include "proto/status_macros.h"
+#include "proto/trace_words.h"
 
 namespace manyrun::client {
 namespace {
@@ -234,6 +235,23 @@ absl::StatusOr<v1::TraceEnd> Client::Trace(const v1::TraceRequest& request,
   const absl::Status status =
       CallStreaming(*connection_, &Stub::Trace, request, stop, [&](const auto& response) {
         if (response->has_rejection()) return Rejected(request.spec(), response->rejection());
+        if (response->has_end()) end = std::move(*response->mutable_end());
+        if (!response->has_batch()) return absl::OkStatus();
+        for (v1::TraceEvent& event : *response->mutable_batch()->mutable_events()) AddWords(event);
+        return Notify(on_batch, response->batch());
+      });
+  return LastReply(status, end);
+}
+
+absl::StatusOr<v1::LogEnd> Client::Log(const v1::LogRequest& request,
+                                       const Callback<v1::LogHeader>& on_header,
+                                       const Callback<v1::LogBatch>& on_batch,
+                                       const std::stop_token& stop) const {
+  std::optional<v1::LogEnd> end;
+  const absl::Status status =
+      CallStreaming(*connection_, &Stub::Log, request, stop, [&](const auto& response) {
+        if (response->has_rejection()) return Rejected(request.spec(), response->rejection());
+        if (response->has_header()) return Notify(on_header, response->header());
         if (response->has_end()) end = std::move(*response->mutable_end());
         return response->has_batch() ? Notify(on_batch, response->batch()) : absl::OkStatus();
       });

@@ -87,6 +87,12 @@ class Client {
   absl::StatusOr<v1::Validation> Validate(const v1::ValidateRequest& request,
                                           const std::stop_token& stop = {}) const;
 
+  absl::StatusOr<v1::LogEnd> Log(const v1::LogRequest& request,
+                                 const Callback<v1::LogHeader>& on_header,
+                                 const Callback<v1::LogBatch>& on_batch,
+                                 const std::stop_token& stop = {}) const;
+
+  // The events always have their words. With `without_words`, it is this client that adds them.
   absl::StatusOr<v1::TraceEnd> Trace(const v1::TraceRequest& request,
                                      const Callback<v1::TraceBatch>& on_batch,
                                      const std::stop_token& stop = {}) const;

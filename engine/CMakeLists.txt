@@ -2,6 +2,6 @@ find_package(absl CONFIG REQUIRED)
 
 # A folder may include only those before it.
 foreach(folder kernel random stats replication metrics process objects diagnostics calendar
-        bytecode language vm model parallel experiment)
+        bytecode language vm model logs parallel experiment)
   add_subdirectory(${folder})
 endforeach()

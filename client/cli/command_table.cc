@@ -50,6 +50,12 @@ std::span<const Command> Commands() {
   manyrun trace clinic.yaml --scenario busier --replication 3 --process patient#17
   manyrun trace clinic.yaml --format chrome > trace.json)"},
 
+      {kLocalGroup, "log", "Print a CSV row for each request, process or entry", &kFileOperand,
+       {LogFlags, OverrideFlags, LocalFlags, ServerFlags}, LogCommand, R"(
+  manyrun log clinic.yaml > requests.csv
+  manyrun log clinic.yaml processes --scenario busier --replication 0:29
+  manyrun log --id 3f9a visits)"},
+
       {kSharedGroup, "serve", "Run and store experiments for clients", nullptr,
        {ServeFlags, LocalFlags, AccessFlags, LimitFlags}, ServeCommand, R"(
   manyrun serve

@@ -1,6 +1,7 @@
 #include "client/format/csv_writers.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -110,6 +111,15 @@ std::vector<std::string> SummaryHeadings(SummaryWriter::Rows rows, const v1::Clo
   return headings;
 }
 
+// As Exact, but quicker: most numbers of a log are whole.
+void AppendNumber(double value, std::string& row) {
+  char digits[32];
+  const bool is_whole = std::abs(value) < 1e15 && value == static_cast<int64_t>(value);
+  row.append(digits, is_whole
+                         ? fmt::format_to(digits, FMT_COMPILE("{}"), static_cast<int64_t>(value))
+                         : fmt::format_to(digits, FMT_COMPILE("{}"), value));
+}
+
 }  // namespace
 
 std::string CsvText(std::string_view text) {
@@ -179,6 +189,32 @@ void RunsWriter::Add(const v1::OutcomeBatch& batch) {
     }
     write_(row.append(columns_ - next_column, ',').append(kEndOfRow));
     values += layout.places.size();
+  }
+}
+
+std::string LogHeadings(const v1::LogHeader& header) {
+  std::string row;
+  for (const auto& column : header.columns())
+    row += (row.empty() ? "" : ",") + CsvText(column.name());
+  return row.append(kEndOfRow);
+}
+
+void AppendLogRows(const v1::LogHeader& header, const v1::LogBatch& batch, std::string& rows) {
+  std::vector<std::string> texts;
+  for (const std::string& text : batch.texts()) texts.push_back(CsvText(text));
+  int column = 0;
+  for (const double value : batch.values()) {
+    if (header.columns(column).type() != v1::LogHeader::Column::TEXT) {
+      if (!std::isnan(value)) AppendNumber(value, rows);
+    } else if (value >= 0 && value < static_cast<double>(texts.size())) {
+      rows += texts[static_cast<size_t>(value)];
+    }
+    if (++column < header.columns_size()) {
+      rows += ',';
+    } else {
+      rows += kEndOfRow;
+      column = 0;
+    }
   }
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "manyrun/v1/results.pb.h"
+#include "manyrun/v1/service.pb.h"
 
 namespace manyrun::client {
 
@@ -64,6 +65,11 @@ class RunsWriter {
   std::vector<Layout> layouts_;
   int columns_ = 0;  // The number of metric columns.
 };
+
+// A log's row of headings.
+std::string LogHeadings(const v1::LogHeader& header);
+// Appends the rows of a batch of that log.
+void AppendLogRows(const v1::LogHeader& header, const v1::LogBatch& batch, std::string& rows);
 
 }  // namespace manyrun::client
 

@@ -280,6 +280,7 @@
   X(NewEvent, "wD", kActs, kNothing)                                                               \
   X(SetCutoff, "-oi", kActs, kNothing)            /* of the new resource a; b is a Preempt */      \
   X(NewTally, "wDv", kActs, kNothing)             /* list of quantiles b or None */                \
+  X(NewLog, "wD", kActs, kNothing)                                                                 \
   X(NewCounter, "wD", kActs, kNothing)                                                             \
   X(NewLevel, "wDn", kActs, kNothing)             /* initial b */                                  \
   X(NewState, "wDci", kActs, kNothing)            /* states b, which c names as for NewDict */     \
@@ -319,6 +320,9 @@
   X(Down, "-o", kWakes, kNothing)                                                                  \
   X(Up, "-o", kWakes, kNothing)                                                                    \
   X(Fire, "-on", kWakes, kNothing)                                                                 \
+  /* LogCell: if rows are being logged, puts b in column a of the LogRow that follows */           \
+  X(LogCell, "-iv", kActs, kNothing)                                                               \
+  X(LogRow, "-o", kActs, kNothing)                                                                 \
   X(Observe, "-on", kActs, kNothing)                                                               \
   X(CounterAdd, "-on", kActs, kNothing)                                                            \
   /* CounterChanged: wakes conditions. It follows each CounterAdd if the model reads counters */   \

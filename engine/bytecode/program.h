@@ -192,6 +192,13 @@ struct PathRoot {
 // A call of Resource, Tally or the like.
 struct ObjectDeclaration {
   bool report = true;
+  int32_t columns = -1;  // Of a Log: an index into Program::log_columns.
+};
+
+// A keyword that some call of a Log's `add` has.
+struct ColumnDeclaration {
+  std::string name;
+  bool is_text = false;  // Some call gives it something other than a number or None.
 };
 
 // A call that draws.
@@ -212,6 +219,7 @@ struct Program {
   std::vector<Static> statics;
   std::vector<ParameterInfo> parameters;
   std::vector<ObjectDeclaration> declarations;
+  std::vector<std::vector<ColumnDeclaration>> log_columns;
   std::vector<RecordType> records;
   std::vector<NumberNames> int_enums;
   std::vector<PathRoot> path_roots;  // In the order in which they are first assigned.

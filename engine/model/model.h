@@ -15,6 +15,7 @@
 #include "engine/bytecode/revisions.h"
 #include "engine/calendar/clock.h"
 #include "engine/diagnostics/diagnostic.h"
+#include "engine/replication/log_table.h"
 #include "engine/replication/outcome.h"
 #include "engine/replication/trace.h"
 
@@ -30,6 +31,8 @@ struct BoundModel {
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
+  // Those that the model makes. Null if it cannot be logged at all, as a C++ model cannot.
+  std::shared_ptr<const std::vector<LogInfo>> logs;
   // The periods at which the model is known to repeat, such as those of its schedules.
   std::vector<double> periods;
   // If set, the experiment is invalid and must not start, for example because it can never end.

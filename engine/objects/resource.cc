@@ -185,7 +185,8 @@ void Resource::EvictVictims(Preemption how) {
     FullClaim& lead = evictor_->Suspend(*victim, how == Preemption::kRestart);
     busy_ -= lead.amount;
     meter_.CountEviction();
-    scheduler_.Trace(TraceKind::kEvict, victim, name, lead.amount);
+    Trace(TraceKind::kEvict, lead, lead.amount);
+    if (how != Preemption::kDrop) Trace(TraceKind::kRequest, lead, lead.amount);
     Enqueue(lead);
     if (how == Preemption::kDrop) scheduler_.Raise(*victim, Raised::kPreempted);
     Changed();
@@ -202,7 +203,7 @@ void Resource::GrantFirst() {
   FullClaim& lead = claim.full();
   Dequeue(lead);
   busy_ += lead.amount;
-  scheduler_.Trace(TraceKind::kGrant, lead.process, name, lead.amount);
+  Trace(TraceKind::kGrant, lead, lead.amount);
   evictor_->RestoreHoldings(lead);
   Changed();
   evictor_->ResumeWork(lead);
@@ -288,6 +289,7 @@ bool Resource::SeizeAny(Process& process, std::span<const Option> options, const
   }
   process.since = scheduler.now();
   Claim* claim = process.claims;
+  options.front().resource->Trace(TraceKind::kRequest, *claim, 1);
   for (const auto [resource, after] : options) {
     if (after == 0) {
       resource->JoinQueue(claim->full());
@@ -388,6 +390,7 @@ void Resource::Withdraw(Claim& claim) {
       scheduler_.engine().Cancel(claim.full().joining);
       break;
     case State::kHeld:
+      Trace(TraceKind::kCutShort, claim, AmountOf(claim));
       AccumulateUse(scheduler_);
       GiveBack(claim, AmountOf(claim));
       break;
@@ -412,7 +415,7 @@ void Resource::HoldWatched(Claim& claim) {
     if (!evicts()) claim.full().holding.granted = scheduler_.NextSerial();
     ListHolding(claim.full());
   }
-  scheduler_.Trace(TraceKind::kGrant, claim.process, name, AmountOf(claim));
+  Trace(TraceKind::kGrant, claim, AmountOf(claim));
   Changed();
 }
 
@@ -421,8 +424,17 @@ void Resource::GiveBack(Claim& claim, double amount) {
   busy_ -= amount;
   if (evicts() && amount == claim.full().amount) evictor_->RemoveHolding(claim.full());
   if (holdings_ != nullptr && amount == claim.full().amount) UnlistHolding(claim);
-  scheduler_.Trace(TraceKind::kRelease, claim.process, name, amount);
+  Trace(TraceKind::kRelease, claim, amount);
   Changed();
+}
+
+void Resource::WriteTrace(TraceKind kind, const Claim& claim, double amount) {
+  scheduler_.WriteTrace({.kind = kind,
+                         .object = name,
+                         .value = amount,
+                         .resource = this,
+                         .priority = PriorityOf(claim)},
+                        claim.process);
 }
 
 void Resource::TraceGauges() {

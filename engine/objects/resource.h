@@ -221,6 +221,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     Claim& claim = is_full
                        ? NewFullClaim(scheduler, process, request, purpose, scheduler.NextSerial())
                        : scheduler.NewClaim(process, *this, purpose);
+    if (kAny) Trace(TraceKind::kRequest, claim, request.amount);
     const bool fits = Fits(request.amount);
     if (fits && queue_.empty()) {
       AccumulateUse(scheduler);
@@ -312,6 +313,13 @@ class Resource final : public Meter, public Observable, public Waitable {
     if (is_blocked) scheduler.MakeReady(process);
     return had_options;
   }
+
+  [[gnu::always_inline]] void Trace(TraceKind kind, const Claim& claim, double amount) {
+    if (scheduler_.tracing()) [[unlikely]] {
+      WriteTrace(kind, claim, amount);
+    }
+  }
+  [[gnu::noinline]] void WriteTrace(TraceKind kind, const Claim& claim, double amount);
 
   static void CheckCapacity(double capacity);
   bool SubmitSlowPath(Process& process, double amount, double priority, double timeout,

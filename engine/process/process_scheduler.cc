@@ -157,11 +157,18 @@ void ProcessScheduler::ServeAllPending() {
 
 void ProcessScheduler::WriteTrace(TraceKind kind, const Process* process, std::string_view object,
                                   double value, std::string_view text) {
-  tracer_->WriteTrace(now(), kind, process, object, value, std::string(text));
+  if (!tracer_->Needs(kind)) return;
+  WriteTrace({.kind = kind, .object = object, .value = value, .text = text}, process);
 }
 
-void ProcessScheduler::WriteTraceAt(double time, std::string text) {
-  tracer_->WriteTrace(time, TraceKind::kChange, nullptr, {}, 0, std::move(text));
+void ProcessScheduler::WriteTrace(TraceEvent event, const Process* process) {
+  event.time = now();
+  tracer_->Write(event, process);
+}
+
+void ProcessScheduler::WriteTraceAt(double time, std::string_view text) {
+  TraceEvent event = {.time = time, .kind = TraceKind::kChange, .text = text};
+  tracer_->Write(event, nullptr);
 }
 
 }  // namespace manyrun

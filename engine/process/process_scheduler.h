@@ -259,7 +259,8 @@ class ProcessScheduler {
   }
 
   bool tracing() const { return tracer_ != nullptr; }
-  const Tracer& tracer() const { return *tracer_; }
+  bool traces(TraceKind kind) const { return tracing() && tracer_->Wants(kind); }
+  Tracer& tracer() const { return *tracer_; }
 
   [[gnu::always_inline]] void Trace(TraceKind kind, const Process* process,
                                     const std::string_view& object = kNoObject, double value = 0) {
@@ -279,7 +280,8 @@ class ProcessScheduler {
   // These must be called only while tracing.
   [[gnu::cold]] void WriteTrace(TraceKind kind, const Process* process, std::string_view object,
                                 double value, std::string_view text = {});
-  void WriteTraceAt(double time, std::string text);
+  void WriteTrace(TraceEvent event, const Process* process);  // It fills in the time.
+  void WriteTraceAt(double time, std::string_view text);
 
  private:
   friend struct FieldsForMachineCode;

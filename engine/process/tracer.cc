@@ -2,61 +2,35 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "engine/process/process_handle.h"
 #include "engine/process/process_type.h"
 
 namespace manyrun {
-namespace {
 
-std::string Words(TraceKind kind, std::string_view object, double value) {
-  switch (kind) {
-    case TraceKind::kSpawn:
-      return "is spawned";
-    case TraceKind::kRun:
-      return "runs";
-    case TraceKind::kWork:
-      return fmt::format("works for {:g}", value);
-    case TraceKind::kWait:
-      return fmt::format("waits for {}", object);
-    case TraceKind::kEnd:
-      return "ends";
-    case TraceKind::kGrant:
-      return fmt::format("gets {:g} of {}", value, object);
-    case TraceKind::kRelease:
-      return fmt::format("releases {:g} of {}", value, object);
-    case TraceKind::kEvict:
-      return fmt::format("is evicted from {:g} of {}", value, object);
-    case TraceKind::kTimeout:
-      return "times out";
-    case TraceKind::kInterrupt:
-      return fmt::format("is interrupted, with cause {:g}", value);
-    case TraceKind::kPut:
-      return fmt::format("puts {:g} into {}", value, object);
-    case TraceKind::kGet:
-      return fmt::format("takes {:g} from {}", value, object);
-    default:
-      return "";
+void Tracer::Write(TraceEvent& event, const Process* process) {
+  const TraceKind kind = event.kind;
+  if (kind == TraceKind::kSpawn) {
+    // An arrival has no parent: the process that ran before it has blocked.
+    if (Wants(kind) && last_run_ != nullptr && last_run_->state == Actor::State::kRunning) {
+      event.parent = numbers_.at(last_run_);
+    }
+    numbers_[process] = ++spawned_;
   }
-}
+  if (kind == TraceKind::kRun) last_run_ = process;
+  if (kind == TraceKind::kEnd) last_run_ = nullptr;
+  if (!Wants(kind)) return;
 
-}  // namespace
-
-void Tracer::WriteTrace(double now, TraceKind kind, const Process* process, std::string_view object,
-                        double value, std::string text) {
-  TraceEvent event{.time = now, .kind = kind, .object = std::string(object), .value = value};
-  event.text = text.empty() ? Words(kind, object, value) : std::move(text);
   if (process != nullptr) {
     event.line = evaluator_.LineOf(*process);
     event.file = evaluator_.FileOf(*process);
   }
   if (process != nullptr && (process->flags & Process::kScript) == 0) {
-    if (kind == TraceKind::kSpawn) numbers_[process] = ++spawned_;
     event.process = numbers_.at(process);
     event.function = TypeOf(*process)->name;
   }
-  sink_(std::move(event));
+  event.cells = cells_;
+  sink_.write(event);
+  cells_.clear();
 }
 
 std::string Tracer::NameOf(const Process& process) const {

@@ -26,6 +26,20 @@ Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   return vm.exit;
 }
 
+std::vector<LogInfo> LogsOf(const Program& program, const Layout& layout) {
+  std::vector<LogInfo> logs;
+  for (const Layout::Object& object : layout.objects) {
+    const ObjectDeclaration& declaration = program.declarations[object.declaration];
+    if (declaration.columns < 0 || !declaration.report) continue;
+    logs.push_back({.name = object.name, .columns = {}});
+    for (const auto& [name, is_text] : program.log_columns[declaration.columns]) {
+      logs.back().columns.push_back(
+          {name, is_text ? LogColumn::Type::kText : LogColumn::Type::kNumber});
+    }
+  }
+  return logs;
+}
+
 }  // namespace
 
 bool AreAlike(const Layout& a, const Layout& b) {
@@ -248,6 +262,7 @@ void Machine::FindLayout() {
   fixed_metrics_->Mark(*vm_, layout.metrics);
   if (layout_ != nullptr && AreAlike(*layout_, layout)) return;
 
+  layout.logs = LogsOf(vm_->program(), layout);
   layout.place_of_metric.reserve(layout.metrics.size());
   for (size_t i = 0; i < layout.metrics.size(); ++i) {
     layout.place_of_metric.emplace(layout.metrics[i].name, i);

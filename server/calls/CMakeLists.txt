@@ -3,4 +3,4 @@
 manyrun_library(server_calls
                 HEADERS handlers.h
                 PUBLIC manyrun::server_results
-                PRIVATE absl::strings)
+                PRIVATE manyrun::logs absl::cleanup absl::flat_hash_map absl::strings)

@@ -43,6 +43,11 @@ absl::Status HandleTrace(const Planner& planner, const ExperimentStore* store, E
                          MemoryGuard& memory, v1::TraceRequest request,
                          ReplyStream<v1::TraceResponse>& replies);
 
+// log_call.cc. `store` is null if the server has none.
+absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Executor& executor,
+                       MemoryGuard& memory, v1::LogRequest request,
+                       ReplyStream<v1::LogResponse>& replies);
+
 // extend_call.cc
 absl::Status HandleExtend(const Planner& planner, Lifecycle& lifecycle,
                           const ExperimentStore& store, const MemoryGuard& memory,

@@ -5,18 +5,20 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "engine/experiment/experiment.h"
-#include "engine/parallel/shared_memory_budget.h"
 #include "proto/status_macros.h"
+#include "proto/trace_words.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
+#include "server/calls/replayer.h"
 #include "server/convert/clock.h"
 #include "server/convert/diagnostic_text.h"
 #include "server/convert/diagnostics.h"
@@ -66,19 +68,6 @@ absl::Status CheckFunctions(const v1::TraceRequest& request, const BoundModel& m
   return absl::OkStatus();
 }
 
-absl::StatusOr<double> ChooseWarmup(Executor& executor, MemoryGuard& memory,
-                                    const v1::TraceRequest& request, const Plan& plan,
-                                    CallContext& call) {
-  if (!request.has_warmup()) {
-    const MemoryGuard::Registration memory_registration = memory.Register(call);
-    return FindWarmup(plan, executor, call.abandoned());
-  }
-  const double warmup = request.warmup();
-  if (plan.AllowsWarmup(warmup)) return warmup;
-  return absl::InvalidArgumentError(
-      absl::StrCat("warmup: ", warmup, " cannot be the one that this spec's experiment used"));
-}
-
 class TraceFilter {
  public:
   explicit TraceFilter(const v1::TraceRequest& request)
@@ -97,15 +86,15 @@ class TraceFilter {
  private:
   const v1::TraceRequest& request_;
   const std::unordered_set<uint64_t> processes_;
-  const std::unordered_set<std::string> functions_;
+  const std::unordered_set<std::string_view> functions_;
 };
 
 // Sends events in batches. A full batch is sent at once, so a slow reader slows the replication.
 class EventBatcher {
  public:
-  EventBatcher(const PlannedSpec& planned, ReplyStream<v1::TraceResponse>& replies,
+  EventBatcher(const PlannedSpec& planned, bool adds_words, ReplyStream<v1::TraceResponse>& replies,
                ThreadSlot& slot)
-      : spec_(planned.spec), replies_(replies), slot_(slot) {
+      : spec_(planned.spec), adds_words_(adds_words), replies_(replies), slot_(slot) {
     if (const auto clock = planned.plan->model->clock()) {
       *reply_.mutable_batch()->mutable_clock() = ClockToProto(*clock);
     }
@@ -124,6 +113,9 @@ class EventBatcher {
     proto.set_object(ValidUtf8(event.object));
     proto.set_value(event.value);
     proto.set_text(ValidUtf8(event.text));
+    proto.set_method(std::string(event.method));
+    proto.set_has_argument(event.has_argument);
+    if (adds_words_) AddWords(proto);
     bytes_ += proto.ByteSizeLong();
     if (bytes_ >= kBatchBytes) Flush();
   }
@@ -142,6 +134,7 @@ class EventBatcher {
 
  private:
   const v1::ExperimentSpec& spec_;
+  const bool adds_words_;
   ReplyStream<v1::TraceResponse>& replies_;
   ThreadSlot& slot_;
   v1::TraceResponse reply_;
@@ -157,65 +150,27 @@ void SetOutcome(const BoundModel& model, const Outcome& outcome, v1::TraceEnd& e
   end.mutable_values()->Add(outcome.metrics.begin(), outcome.metrics.end());
 }
 
-// Puts the spec and the warm-up of the stored experiment in the request.
-absl::Status LoadStored(const Planner& planner, const ExperimentStore* store,
-                        v1::TraceRequest& request) {
-  if (request.has_spec() || request.has_warmup()) {
-    return absl::InvalidArgumentError("id: it takes the place of spec and warmup");
-  }
-  if (store == nullptr) return NoStoreError();
-  MANYRUN_LET(entry, store->Find(request.id()));
-  MANYRUN_LET(spec, store->ReadSpec(entry.number));
-  MANYRUN_LET(warmup, store->ReadWarmup(entry.number));
-  MANYRUN_RETURN_IF_ERROR(planner.CheckCanContinue(spec, entry.build));
-  *request.mutable_spec() = std::move(spec);
-  if (warmup) request.set_warmup(warmup->length);
-  return absl::OkStatus();
-}
-
-// Runs the replication on the call's own thread, so that waiting for the reader does not block a
-// worker. Returns the last reply, which is empty if the call is abandoned.
+// Returns the last reply, which is empty if the call is abandoned.
 v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::TraceRequest& request,
                          const PlannedSpec& planned, int scenario, double warmup,
                          ReplyStream<v1::TraceResponse>& replies) {
   const Plan& plan = *planned.plan;
   const TraceFilter filter(request);
   const MemoryGuard::Registration memory_registration = memory.Register(replies);
-  ThreadSlot slot(executor);
-  EventBatcher batcher(planned, replies, slot);
-  // A replication that runs short of memory restarts, and must not send its events twice.
+  Replayer replayer(executor, plan, warmup, replies.abandoned());
+  EventBatcher batcher(planned, !request.without_words(), replies, replayer.slot());
   uint64_t events = 0;
   uint64_t already_sent = 0;
-  // Tracing makes each call of Advance far longer than a time slice, so the sink yields too.
-  const TraceSink sink = [&](const TraceEvent& event) {
+  // Tracing makes each slice of work far longer than a time slice, so the sink yields too.
+  const TraceSink sink = {[&](const TraceEvent& event) {
     if (++events > already_sent && filter.Passes(event) && !replies.abandoned()) batcher.Add(event);
-    slot.YieldIfDue();
-  };
-  const BoundModel& model = *plan.scenarios[scenario].model;
-  RunSettings settings = plan.settings;
-  settings.warmup = warmup;
-  MemoryLease lease(executor.memory());
-  settings.memory = &lease;
-
-  std::unique_ptr<Replicator> replicator;
-  Progress progress = Progress::kPaused;
-  while (progress == Progress::kPaused) {
-    try {
-      if (replicator == nullptr) {
-        replicator = plan.model->NewReplicator();
-        replicator->Start(model, settings, request.replication(), &sink);
-      }
-      progress = replicator->Advance(replies.abandoned());
-    } catch (const MemoryShortage&) {
-      replicator.reset();
-      lease.Release();
-      already_sent = std::max(already_sent, std::exchange(events, 0));
-      slot.ReleaseWhile([&] { lease.ReserveUnless(lease.wanted(), replies.abandoned()); });
-    }
-    if (replies.abandoned()) return {};
-    batcher.FlushIfDue();
-    slot.YieldIfDue();
-  }
+    replayer.slot().YieldIfDue();
+  }};
+  const Progress progress = replayer.Run(
+      scenario, request.replication(), sink,
+      {.on_start = [&] { already_sent = std::max(already_sent, std::exchange(events, 0)); },
+       .on_pause = [&] { batcher.FlushIfDue(); }});
+  if (progress == Progress::kPaused) return {};
   batcher.Flush();
 
   v1::TraceResponse reply;
@@ -223,11 +178,9 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
   end.set_scenario(ValidUtf8(plan.scenarios[scenario].name));
   end.set_warmup(warmup);
   if (progress == Progress::kFailed) {
-    const ExperimentFailure failure{scenario, static_cast<int64_t>(request.replication()),
-                                    replicator->now(), replicator->error()};
-    *end.mutable_failure() = FailureToProto(plan, failure, planned.spec);
+    *end.mutable_failure() = FailureToProto(plan, replayer.failure(), planned.spec);
   } else {
-    SetOutcome(model, replicator->outcome(), end);
+    SetOutcome(*plan.scenarios[scenario].model, replayer.outcome(), end);
   }
   return reply;
 }
@@ -238,12 +191,13 @@ absl::Status HandleTrace(const Planner& planner, const ExperimentStore* store, E
                          MemoryGuard& memory, v1::TraceRequest request,
                          ReplyStream<v1::TraceResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckNumbers(request));
-  if (!request.id().empty()) MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
+  MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
   MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   const Plan& plan = *planned->plan;
   MANYRUN_LET(scenario, request.scenario().empty() ? 0 : plan.FindScenario(request.scenario()));
   MANYRUN_RETURN_IF_ERROR(CheckFunctions(request, *plan.scenarios[scenario].model));
-  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, request, plan, replies));
+  const auto given = request.has_warmup() ? std::optional(request.warmup()) : std::nullopt;
+  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, plan, given, replies));
   replies.Send(Replay(executor, memory, request, *planned, scenario, warmup, replies));
   return absl::OkStatus();
 }

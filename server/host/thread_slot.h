@@ -1,8 +1,8 @@
 // Lets a call run a model on its own thread without exceeding the server's number of threads.
 //
-// Trace and Work run on the call's thread, which may block on the network. While it computes, it
-// keeps one of the executor's threads parked. So these calls count towards the thread limit, and
-// share time slices with the experiments.
+// Trace, Log and Work each run on a thread of their own, which may block on the network. While it
+// computes, it keeps one of the executor's threads parked. So these calls count towards the thread
+// limit, and share time slices with the experiments.
 
 #ifndef MANYRUN_SERVER_HOST_THREAD_SLOT_H_
 #define MANYRUN_SERVER_HOST_THREAD_SLOT_H_

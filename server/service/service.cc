@@ -92,6 +92,11 @@ absl::Status Service::Handle(v1::TraceRequest request, ReplyStream<v1::TraceResp
                      std::move(request), replies);
 }
 
+absl::Status Service::Handle(v1::LogRequest request, ReplyStream<v1::LogResponse>& replies) {
+  return HandleLog(planner_, stored_ ? &stored_->store : nullptr, workers_.executor(), memory_,
+                   std::move(request), replies);
+}
+
 absl::Status Service::Handle(v1::SubmitRequest request, UnaryReply<v1::ExperimentInfo>& reply) {
   if (!stored_) return NoStoreError();
   return HandleSubmit(planner_, stored_->lifecycle, std::move(request), reply);

@@ -153,6 +153,11 @@ class GrpcExperimentService final : public v1::ExperimentService::StreamedServic
     return adapter_.Serve(*context, *stream);
   }
 
+  grpc::Status StreamedLog(ServerContext* context,
+                           ServerSplitStreamer<v1::LogRequest, v1::LogResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
   grpc::Status StreamedTrace(
       ServerContext* context,
       ServerSplitStreamer<v1::TraceRequest, v1::TraceResponse>* stream) override {

@@ -46,9 +46,9 @@ void Transcribe(const Compilation& compiled, vm::JitUse jit) {
   binding.layout = std::move(survey.layout);
 
   std::string transcript;
-  const TraceSink sink = [&transcript](const TraceEvent& event) {
-    if (event.kind == TraceKind::kPrint) transcript += event.text + '\n';
-  };
+  const TraceSink sink = {
+      [&transcript](const TraceEvent& event) { transcript.append(event.text) += '\n'; },
+      {TraceKind::kPrint}};
   machine.Start(binding, settings, 0, &sink);
   Progress progress = Progress::kPaused;
   while (progress == Progress::kPaused) progress = machine.Advance(cancelled);

@@ -7,7 +7,7 @@ A page is read from the top, in a folder of its own that has the examples:
 
     ```python or ```yaml    whose first line is `# NAME.EXT` is saved as that file
     ```console              is a command after `$ `, then its output; a line `...` is any lines
-    ```sh                   has its `manyrun run`, `check` and `trace` commands run
+    ```sh                   has its `manyrun run`, `check`, `trace` and `log` commands run
 """
 
 import contextlib
@@ -47,7 +47,7 @@ class Block:
         return [
             line.split("|")[0]
             for line in lines
-            if re.match(PROGRAM + " (run|check|trace) ", line)
+            if re.match(PROGRAM + " (run|check|trace|log) ", line)
             and not re.search("--(server|plugin)", line)
         ]
 
@@ -95,7 +95,7 @@ def replay(block, folder):
 
 
 def transcripts(page):
-    starts = rf"\$ {PROGRAM} (run|check|trace) (?!.*--server)"
+    starts = rf"\$ {PROGRAM} (run|check|trace|log) (?!.*--server)"
     return [b for b in blocks(page) if b.language == "console" and re.match(starts, b.text)]
 
 

@@ -39,6 +39,7 @@ v1::TraceRequest MakeTraceRequest(const Options& options,
                                   const std::vector<ProcessChoice>& choices) {
   v1::TraceRequest request;
   request.set_id(options.id);
+  request.set_without_words(true);
   request.set_scenario(options.trace.scenario);
   request.set_replication(options.trace.replication);
   if (options.trace.from) request.set_from_time(*options.trace.from);

@@ -37,6 +37,7 @@ FlagSet ServerFlags(Options& options);
 FlagSet ResultFlags(Options& options);
 FlagSet CheckFlags(Options& options);
 FlagSet TraceFlags(Options& options);
+FlagSet LogFlags(Options& options);
 FlagSet SubmitFlags(Options& options);
 FlagSet RevisionFlags(Options& options);
 FlagSet RestoreFlags(Options& options);

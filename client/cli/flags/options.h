@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/cli/flags/spec_flags.h"
@@ -47,6 +48,12 @@ struct TraceOptions {
   std::vector<std::string> processes;  // Function names or process numbers.
 };
 
+struct LogOptions {
+  std::string name;
+  std::string scenario;
+  std::optional<std::pair<uint32_t, uint32_t>> replications;  // The first and the last.
+};
+
 struct Options {
   enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kBinary };
 
@@ -74,6 +81,7 @@ struct Options {
   bool dump_ir = false;
   std::optional<uint64_t> limit;
   TraceOptions trace;
+  LogOptions log;
 };
 
 }  // namespace manyrun::client

@@ -22,7 +22,7 @@ _DISCONNECT_MESSAGES = ("Stream removed", "Received RST_STREAM")
 _SECONDS_TO_CLOSE_AFTER_A_SIGNAL = 1
 # For these calls RESOURCE_EXHAUSTED may mean that the request is over a limit. For any other it
 # means only that the server is busy.
-_ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Work")
+_ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Log", "Work")
 
 
 class Call(Generic[Reply]):

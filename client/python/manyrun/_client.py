@@ -146,7 +146,8 @@ class Client:
         """An experiment's statistics so far, without waiting and without its runs."""
         with self._call("Get", v1.GetRequest(id=id, revision=revision), v1.GetResponse) as call:
             first, last = call
-        return raise_or_warn(Result(last.result, results_pb2.Header(id=first.info.id)))
+        header = results_pb2.Header(id=first.info.id)
+        return raise_or_warn(Result(last.result, header, endpoint=self._endpoint))
 
     def list(self) -> pd.DataFrame:
         """The stored experiments, newest first."""

@@ -62,7 +62,7 @@ class Follower:
             return None
         self._latest.state = results_pb2.Result.CANCELLED
         self._latest.provenance.spec.CopyFrom(spec)
-        return Result(self._latest, self._header, self._outcomes)
+        return Result(self._latest, self._header, self._outcomes, self._endpoint)
 
     def _follow(self, method: str, request: Message, model_name: str = "") -> Result:
         with Call(self._endpoint, f"ExperimentService/{method}", request, RunResponse) as call:
@@ -75,7 +75,7 @@ class Follower:
                         continue
                     reply = RunResponse.FromString(data)
                     if reply.HasField("result"):
-                        return Result(reply.result, self._header, self._outcomes)
+                        return Result(reply.result, self._header, self._outcomes, self._endpoint)
                     self._handle_reply(reply, model_name)
             except ServerError as error:
                 raise (self.abort.done() and self.abort.exception()) or error from None

@@ -28,8 +28,8 @@ class Outcomes:
 
     def add(self, reply: bytes) -> None:
         """Takes a serialised RunResponse that holds the next batch."""
-        (batch,) = _fields(reply)
-        for field in _fields(batch.data):
+        (batch,) = raw_fields(reply)
+        for field in raw_fields(batch.data):
             if isinstance(data := field.data, bytes):
                 self._columns[field.field_number] += data
         self._sizes = {number: len(column) for number, column in self._columns.items()}
@@ -59,6 +59,6 @@ class Outcomes:
         return memoryview(self._columns[number])[: self._sizes.get(number, 0)]
 
 
-def _fields(message: bytes) -> Any:
+def raw_fields(message: bytes) -> Any:
     """Parses as unknown fields, which leaves nested messages and packed columns as bytes."""
     return UnknownFieldSet(Empty.FromString(message))

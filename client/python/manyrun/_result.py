@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from manyrun import _display, _frames, _input_files, _program
+from manyrun import _display, _frames, _input_files, _log, _program
+from manyrun._endpoint import Endpoint
 from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
 from manyrun.v1 import results_pb2, service_pb2
@@ -23,15 +24,23 @@ class Result:
     Each frame starts with the scenario's name and the parameters that vary.
     """
 
+    _endpoint: Endpoint | None = None  # For a pickle that lacks it.
+
     def __init__(
         self,
         proto: results_pb2.Result,
         header: results_pb2.Header,
         outcomes: Outcomes | None = None,
+        endpoint: Endpoint | None = None,
     ) -> None:
         self.proto = proto
         self._header = header
         self._outcomes = outcomes
+        self._endpoint = endpoint if header.id else None  # Of the server that stores it.
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the server's token."""
+        return self.__dict__ | {"_endpoint": None}
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -60,6 +69,18 @@ class Result:
             raise Error("this result has no runs: use run or watch, without statistics_only")
         frame, self._outcomes = _frames.runs(self._header, self._outcomes), None
         return frame
+
+    def log(
+        self, name: str = "requests", *, scenario: str = "", replication: int | range | None = None
+    ) -> pd.DataFrame:
+        """Replays the experiment for a log: "requests", "processes", or a Log of the model.
+
+        It covers every scenario and replication, unless one scenario, or one or a range of
+        replications, is given. Each call replays them again.
+        """
+        id = self.id if self._endpoint else ""
+        request = _log.make_request(self.proto, id, name, scenario, replication)
+        return _log.read(self._endpoint, request, self.spec.model_name)
 
     def __getitem__(self, metric: str) -> pd.DataFrame:
         """One metric's rows of `summary`, indexed by scenario."""

@@ -482,6 +482,13 @@ class State(Generic[_Item]):
     def value(self) -> _Item:
         """The state that it is in."""
 
+class Log:
+    """A table with a row for each call of `add`, which `manyrun log` prints."""
+
+    def __init__(self, *, report: bool = True, name: str | None = None) -> None: ...
+    def add(self, **columns: object) -> None:
+        """Adds a row. A column that it leaves out is blank."""
+
 class Level:
     """A number that is averaged over time."""
 

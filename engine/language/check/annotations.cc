@@ -27,6 +27,7 @@ void ApplyAnnotation(Checker check, const Expr* annotation, TypeId type, const s
     return;
   }
   if (kind == TypeKind::kUnknown || (kind == TypeKind::kTuple && parts.empty())) return;
+  if (kind == TypeKind::kLog) return check.Flow(check.types().Make(kind, 0), type, reason);
   if (!HasParts(kind)) return check.Flow(SoleType(kind), type, reason);
   const TypeId container =
       kind == TypeKind::kTuple ? check.types().Make(kind, parts.size()) : check.types().Make(kind);

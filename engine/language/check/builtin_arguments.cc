@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/check/expressions.h"
 #include "engine/language/check/function_values.h"
@@ -198,7 +199,44 @@ void CheckZip(Checker check, Expr& call) {
   check.Flow(check.TupleOf(parts, call.span), call.element_type, {call.span});
 }
 
+void CheckLogCell(Checker check, const Expr& cell) {
+  const auto refuse = [=, &cell](TypeId type) {
+    check.Refuse(cell.span, Text("a cell of a Log cannot be ", check.Describe(type)),
+                 check.KindOf(type) == TypeKind::kProcess
+                     ? "log its `.id`"
+                     : "log its parts in columns of their own, or log `str(...)` of it");
+  };
+  check.solver().WhenKnown(cell.type, [=, &cell] {
+    const TypeKind kind = check.KindOf(cell.type);
+    if (kind == TypeKind::kProcess || (HasParts(kind) && !IsHandle(kind))) refuse(cell.type);
+    if (kind != TypeKind::kInstance) return;
+    check.solver().ForEachClass(cell.type, [=](Class& found) {
+      if (found.kind != Class::kEnum) refuse(check.types().Of(found));
+    });
+  });
+}
+
 }  // namespace
+
+void CheckLogRow(Checker check, Expr& call) {
+  absl::flat_hash_set<std::string> columns;
+  for (Expr* argument : ArgumentsOf(call)) {
+    CheckExpression(check, *argument);
+    const Expr* const keyword = argument->keyword;
+    if (keyword == nullptr) {
+      check.Refuse(argument->span, "each value in a Log needs the name of its column",
+                   "write `add(column=value, ...)`");
+    } else if (keyword->name == "scenario" || keyword->name == "replication" ||
+               keyword->name == "time") {
+      check.Refuse(keyword->span, Text("every row of a Log already has ", Quote(keyword->name)),
+                   "leave it out, or give the column another name");
+    } else if (!columns.insert(keyword->name).second) {
+      check.Refuse(keyword->span, Text(Quote(keyword->name), " is given twice"));
+    } else {
+      CheckLogCell(check, *argument);
+    }
+  }
+}
 
 void CheckArgument(Checker check, Expr& call, Expr& argument) {
   using enum Accepts;

@@ -14,6 +14,9 @@ void CheckArgument(Checker check, Expr& call, Expr& argument);
 // Checks the positional arguments of a built-in that takes any number of them.
 void CheckVariadic(Checker check, Expr& call);
 
+// The arguments of a Log's `add`.
+void CheckLogRow(Checker check, Expr& call);
+
 }  // namespace manyrun::language
 
 #endif  // MANYRUN_ENGINE_LANGUAGE_CHECK_BUILTIN_ARGUMENTS_H_

@@ -54,6 +54,7 @@ TypeId ResultOf(Checker check, Expr& call, TypeId item) {
   if (builtin.opcode == Opcode::kGetAny) return item;
   if (builtin.result == kNoResult) return kNoneType;
   if (builtin.result == kItemResult) return item;
+  if (builtin.result == TypeKind::kLog) return check.types().Make(builtin.result, 0);
   if (!HasParts(builtin.result)) return SoleType(builtin.result);
   const TypeId container = check.ContainerOf(builtin.result, item, call.span);
   for (int part = kValuePart; builtin.result == TypeKind::kDict && part < kDictParts; ++part) {
@@ -186,6 +187,11 @@ void CheckBuiltinMethod(Checker check, Expr& call) {
     return;
   }
   if (kind != TypeKind::kStore && RefuseLambdaInPlace(check, call)) return;
+  if (overloads[0].form == Form::kLogRow) {
+    call.builtin = overloads.data();
+    CheckLogRow(check, call);
+    return check.Flow(kNoneType, call.type, {call.span});
+  }
   if (!BindBuiltin(check, call, overloads, ArgumentsOf(call))) return;
   TypeId item = kind == TypeKind::kString ? kStringType : kErrorType;
   if (HasParts(kind) && kind != TypeKind::kTuple) item = check.PartOf(receiver.type);

@@ -156,6 +156,7 @@ Instances::Match Instances::Compare(TypeId argument, TypeId earlier, int& budget
   if (argument == kNoneType || earlier == kNoneType || --budget < 0) return kOtherValues;
   if (kind == TypeKind::kUnknown || types.kind(earlier) == TypeKind::kUnknown) return kMayClash;
   if (kind != types.kind(earlier)) return kClash;
+  if (kind == TypeKind::kLog && types.SetOf(argument) != types.SetOf(earlier)) return kOtherValues;
   if (!HasParts(kind))
     return AreAlike(types.classes(argument), types.classes(earlier)) ? kSame : kOtherValues;
   if (types.SetOf(argument) == types.SetOf(earlier)) return kSame;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,39 @@
 namespace manyrun::language {
 namespace {
 
+// The index in Program::log_columns for a type of Log.
+int32_t ColumnsOf(ModelContext& model, TypeId log) {
+  auto& lists = model.module.program().log_columns;
+  const auto [entry, is_new] = model.logs.emplace(model.types.SetOf(log), lists.size());
+  if (is_new) lists.emplace_back();
+  return entry->second;
+}
+
+// The place of the column that `cell`, an argument of `call`, fills.
+int32_t DeclareColumn(ModelContext& model, const Expr& call, const Expr& cell) {
+  const int32_t log = ColumnsOf(model, call.receiver->type);
+  std::vector<ColumnDeclaration>& columns = model.module.program().log_columns[log];
+  const auto [entry, is_new] =
+      model.log_columns.emplace(std::pair(log, cell.keyword->name), columns.size());
+  if (is_new) columns.push_back({cell.keyword->name});
+  const TypeKind kind = model.types.kind(cell.type);
+  columns[entry->second].is_text |= kind != TypeKind::kNumber && kind != TypeKind::kUnknown;
+  return entry->second;
+}
+
+// All the arguments are evaluated first, since one may block or add a row of its own.
+void LowerLogRow(Context& context, const Expr& call) {
+  const ValueId log = LowerValue(context, *call.operands[0]->operands[0]);
+  std::vector<std::pair<int32_t, ValueId>> cells;
+  for (const Expr* cell : ArgumentsOf(call)) {
+    cells.emplace_back(DeclareColumn(context.model, call, *cell), LowerValue(context, *cell));
+  }
+  for (const auto& [column, value] : cells) {
+    context.code.Emit(Opcode::kLogCell, call.span, {value}, {.immediates = {column}});
+  }
+  context.code.Emit(Opcode::kLogRow, call.span, {log});
+}
+
 // What a built-in passes for the fields of its instruction, in order. See Builtin::layout.
 Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId> receiver,
                        const Values& arguments) {
@@ -30,6 +64,9 @@ Values FieldsOfBuiltin(Context& context, const Expr& call, std::optional<ValueId
     std::vector<ObjectDeclaration>& declarations = context.program().declarations;
     fields.push_back(static_cast<int32_t>(declarations.size()));
     declarations.push_back({.report = context.module().NumberOf(arguments.back()) != 0});
+    if (builtin.result == TypeKind::kLog) {
+      declarations.back().columns = ColumnsOf(context.model, call.type);
+    }
   }
   if (builtin.layout.empty()) fields.insert(fields.end(), arguments.begin(), arguments.end());
   for (const char slot : builtin.layout) {
@@ -164,6 +201,9 @@ ValueId LowerBuiltinCall(Context& context, const Expr& call) {
     case Form::kPrint:
       LowerPrint(context, call);
       return context.none();
+    case Form::kLogRow:
+      LowerLogRow(context, call);
+      return context.none();
     case Form::kMetric:
       return Message(context).Add(first).Emit(Opcode::kMetric, span);
     default:
@@ -212,6 +252,21 @@ ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> r
   if (name != nullptr && opcode != Opcode::kNewSchedule)
     context.code.Emit(Opcode::kSetName, name->span, {result, arguments[name->slot]});
   return call.builtin->result != kNoResult ? result : context.none();
+}
+
+void DeclareLogColumns(ModelContext& model, std::span<Definition* const> functions) {
+  std::vector<const Expr*> rows;
+  for (const Definition* function : functions) {
+    for (const Expr* call : function->calls) {
+      if (call->builtin != nullptr && call->builtin->form == Form::kLogRow) rows.push_back(call);
+    }
+  }
+  std::ranges::stable_sort(rows, {}, [](const Expr* call) {
+    return std::tuple(call->span.file, call->span.line, call->span.column);
+  });
+  for (const Expr* call : rows) {
+    for (const Expr* cell : ArgumentsOf(*call)) DeclareColumn(model, *call, *cell);
+  }
 }
 
 void SelectStream(Context& context, const Expr& call, const Values& arguments) {

@@ -4,6 +4,7 @@
 // Lowers calls of built-ins.
 
 #include <optional>
+#include <span>
 
 #include "engine/language/lowering/arguments.h"
 #include "engine/language/lowering/context.h"
@@ -19,6 +20,9 @@ ValueId EmitBuiltin(Context& context, const Expr& call, std::optional<ValueId> r
 
 // For a call that draws, just before it does: works out its stream, if that is not fixed.
 void SelectStream(Context& context, const Expr& call, const Values& arguments);
+
+// Gives each Log the columns of all the calls that may add to it, in the order of the text.
+void DeclareLogColumns(ModelContext& model, std::span<Definition* const> functions);
 
 }  // namespace manyrun::language
 

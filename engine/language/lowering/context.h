@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -28,6 +29,9 @@ struct ModelContext {
   absl::flat_hash_map<const Class*, int32_t> int_enums;  // Indices into Program::int_enums.
   int32_t box_shape = 0;  // Of the cell that holds a variable which closures share.
   Emitted emitted;
+  // By TypeTable::SetOf a Log: its index in Program::log_columns, and the place of each column.
+  absl::flat_hash_map<int32_t, int32_t> logs;
+  absl::flat_hash_map<std::pair<int32_t, std::string>, int32_t> log_columns;
 };
 
 struct TypedValue {

@@ -8,6 +8,7 @@
 #include "engine/bytecode/compile_limits.h"
 #include "engine/language/analysis/call_graph.h"
 #include "engine/language/analysis/small_functions.h"
+#include "engine/language/lowering/builtin_calls.h"
 #include "engine/language/lowering/code_facts.h"
 #include "engine/language/lowering/context.h"
 #include "engine/language/lowering/objects.h"
@@ -88,6 +89,7 @@ std::optional<ir::Module> Lower(const SyntaxTree& tree, const TypeTable& types,
   ModelContext model = {.types = types, .features = features, .module = *module};
   DeclareAll(tree, model);
   ListPathRoots(tree, model);
+  DeclareLogColumns(model, functions);
   const std::vector<bool> is_small = ChooseSmallFunctions(functions);
   const std::vector<bool> is_run_by_outputs =
       ReachedFrom(functions, [](const Definition& root) { return root.is_output; });

@@ -119,7 +119,7 @@ constexpr HintEntry kNames[] = {
 constexpr HintEntry kModules[] = {
     {"copy", "copy a list, dict or set with `.copy()`, and an object by making a new one"},
     {"functools operator", "write a lambda, or a loop"},
-    {"logging", "write `print(...)`, which shows in a trace"},
+    {"logging", "write `print(...)`, which shows in a trace, or add rows to a `Log()`"},
     {"sys os pathlib csv json argparse",
      "a model cannot reach files or arguments: declare its data with `param`"},
     {"pandas matplotlib", "observe values in a `Tally`, and work on the results after the run"},

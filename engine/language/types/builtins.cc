@@ -284,6 +284,7 @@ void AddSimulation(Table& add) {
           Object(Type::kSchedule, kNewSchedule, {{"steps", Accepts::kPairs}, period}, "0-1"),
           Object(Type::kSchedule, kNewSchedule, {{"values", Accepts::kNumbers}, {"step"}, period}),
           Object(Type::kTally, kNewTally, {Optional("quantiles", Accepts::kNumbers)}),
+          Object(Type::kLog, kNewLog, {}),
           Object(Type::kCounter, kNewCounter, {}),
           Object(Type::kLevel, kNewLevel, {Number("initial", 0)}),
           Object(Type::kState, kNewState, {{"states", Accepts::kItems}}, "0"),
@@ -382,6 +383,7 @@ void AddSimulation(Table& add) {
                          Attribute("queue_length", kSignalQueueLength),
                      });
   add(Type::kSchedule, {Attribute("value", kScheduleValue)});
+  add(Type::kLog, {Plain("add", Form::kLogRow, kLogRow, kNoResult, kActs)});
   add(Type::kTally,
       {Action("observe", kObserve, {{"x"}}), Attribute("count", kTallyCount, kReadsStatistics),
        Attribute("mean", kTallyMean, kReadsStatistics)});

@@ -81,6 +81,7 @@ enum class Form {
   kArrivals,
   kPrint,
   kMetric,
+  kLogRow,  // Its keywords are the names of columns.
 };
 
 struct BuiltinParameter {

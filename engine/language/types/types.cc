@@ -9,10 +9,10 @@
 namespace manyrun::language {
 
 std::string_view NameOf(TypeKind kind) {
-  constexpr std::string_view kNames[] = {"value",     "number", "string",   "Process", "Resource",
-                                         "Container", "Signal", "Schedule", "Tally",   "Counter",
-                                         "Level",     "State",  "Store",    "Event",   "list",
-                                         "tuple",     "dict",   "set",      "object",  "value"};
+  constexpr std::string_view kNames[] = {
+      "value",    "number", "string", "Process", "Resource", "Container", "Signal",
+      "Schedule", "Log",    "Tally",  "Counter", "Level",    "State",     "Store",
+      "Event",    "list",   "tuple",  "dict",    "set",      "object",    "value"};
   return kNames[static_cast<int>(kind)];
 }
 

@@ -26,6 +26,7 @@ enum class TypeKind : uint8_t {
   kContainer,
   kSignal,
   kSchedule,
+  kLog,  // It has a structure without parts, which tells what logs may meet and so share columns.
   kTally,
   kCounter,
   kLevel,

@@ -143,7 +143,7 @@ bool NativeReplicator::Step() {
   const bool was_warming_up = recorder_.warming_up();
   if (!recorder_.Continue(engine_.TakeStopReason(horizon), now())) return false;
   if (tracing() && was_warming_up && !recorder_.warming_up()) {
-    (*trace_)({.time = horizon, .kind = TraceKind::kChange, .text = "warm-up ends"});
+    trace_->write({.time = horizon, .kind = TraceKind::kChange, .text = "warm-up ends"});
   }
   return true;
 }
@@ -251,7 +251,7 @@ double NativeReplicator::Window() const {
 }
 
 void NativeReplicator::Print(std::string text) {
-  if (tracing()) (*trace_)({.time = now(), .kind = TraceKind::kPrint, .text = std::move(text)});
+  if (tracing()) trace_->write({.time = now(), .kind = TraceKind::kPrint, .text = text});
 }
 
 }  // namespace manyrun::native

@@ -97,6 +97,7 @@ class ScriptBinder {
     binding.layout = interner_.Layout(std::move(survey->layout));
     bound_->metrics = {binding.layout, &binding.layout->metrics};
     bound_->series = {binding.layout, &binding.layout->series};
+    bound_->logs = {binding.layout, &binding.layout->logs};
     bound_->periods = std::move(survey->periods);
     bound_->refusal = std::move(survey->refusal);
     bound_->startup_error = std::move(survey->failure);

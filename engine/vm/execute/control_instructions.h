@@ -156,7 +156,7 @@ MANYRUN_INSTRUCTION(EndCallback) {
 MANYRUN_INSTRUCTION(Fail) { FailWithFormat(vm, at->a, at.frame + at->b); }
 
 MANYRUN_INSTRUCTION(RunPrint) {
-  if (vm.scheduler().tracing()) [[unlikely]] {
+  if (vm.scheduler().traces(TraceKind::kPrint)) [[unlikely]] {
     EvaluatePrint(vm, *at.process);
   }
   return Flow::kNext;

@@ -1,13 +1,12 @@
 #include "engine/vm/execute/effect_instructions.h"
 
-#include <fmt/format.h>
-
 #include <cstddef>
 #include <string>
 #include <vector>
 
 #include "engine/diagnostics/suggest.h"
 #include "engine/vm/runtime/name_text.h"
+#include "engine/vm/values/string_table.h"
 
 namespace manyrun::vm::instructions {
 
@@ -41,9 +40,22 @@ void SetState(Runtime& vm, const Process& process, StateVariable& state, Value v
 
 void TraceCall(Runtime& vm, const Process& process, const Meter& object, const char* method,
                std::optional<double> argument) {
-  const std::string shown = argument ? fmt::format("{:g}", *argument) : "";
-  vm.scheduler().WriteTrace(TraceKind::kChange, &process, object.name, argument.value_or(0),
-                            fmt::format("{}.{}({})", object.name, method, shown));
+  vm.scheduler().WriteTrace({.kind = TraceKind::kChange,
+                             .object = object.name,
+                             .value = argument.value_or(0),
+                             .method = method,
+                             .has_argument = argument.has_value()},
+                            &process);
+}
+
+void AddLogCell(Runtime& vm, int32_t column, Value value) {
+  // The checker lets in no cell but a member of an Enum, whose first field is its name.
+  if (value.Is(Value::Kind::kCell)) value = value.pointer<Cell>()->items[0];
+  manyrun::LogCell cell = {.column = column};
+  if (value.is_number()) cell.number = value.number();
+  if (value.Is(Value::Kind::kString)) cell.text = TextOf(value);
+  if (value.Is(Value::Kind::kObject)) cell.text = value.pointer<Meter>()->name;
+  vm.scheduler().tracer().AddCell(cell);
 }
 
 void TraceSetPriority(Runtime& vm, const Process& caller, const Process& process, double priority) {

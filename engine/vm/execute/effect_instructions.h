@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/metrics/builtin_meters.h"
+#include "engine/objects/log.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
 #include "engine/objects/state.h"
@@ -75,6 +76,7 @@ MANYRUN_INSTRUCTION(NewStore) { return at.Out(vm.objects.NewStore(at->a, at.Numb
 MANYRUN_INSTRUCTION(NewSignal) { return at.Out(vm.objects.NewSignal(at->a)); }
 MANYRUN_INSTRUCTION(NewEvent) { return at.Out(vm.objects.NewEvent(at->a)); }
 MANYRUN_INSTRUCTION(NewTally) { return at.Out(vm.objects.NewTally(at->a, at.In(at->b))); }
+MANYRUN_INSTRUCTION(NewLog) { return at.Out(vm.objects.NewLog(at->a)); }
 MANYRUN_INSTRUCTION(NewCounter) { return at.Out(vm.objects.NewCounter(at->a)); }
 MANYRUN_INSTRUCTION(NewLevel) { return at.Out(vm.objects.NewLevel(at->a, at.Number(at->b))); }
 MANYRUN_INSTRUCTION(NewState) { return at.Out(vm.objects.NewState(at->a, at.List(at->b), at->c)); }
@@ -208,6 +210,20 @@ MANYRUN_INSTRUCTION(Up) {
 
 MANYRUN_INSTRUCTION(Fire) {
   Traced<Signal>(at, vm, "fire", at.Number(at->b)).WakeAll(at.In(at->b));
+  return Flow::kNext;
+}
+
+void AddLogCell(Runtime& vm, int32_t column, Value value);
+
+MANYRUN_INSTRUCTION(LogCell) {
+  if (vm.scheduler().traces(TraceKind::kRow)) [[unlikely]] {
+    AddLogCell(vm, at->a, at.In(at->b));
+  }
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(LogRow) {
+  vm.scheduler().Trace(TraceKind::kRow, at.process, As<LogObject>(at.In(at->a)).reported_name());
   return Flow::kNext;
 }
 

@@ -15,6 +15,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/parameter.h"
 #include "engine/process/value.h"
+#include "engine/replication/log_table.h"
 #include "engine/replication/outcome.h"
 #include "engine/vm/values/frozen_list.h"
 
@@ -41,6 +42,7 @@ struct Layout {
   std::vector<MetricInfo> metrics;  // Those of processes, then objects, then the outputs.
   std::vector<MetricInfo> series;
   std::vector<Output> outputs;
+  std::vector<LogInfo> logs;  // They follow from `objects`.
   // The top level draws nothing, so that every replication makes these objects in this order.
   bool objects_are_fixed = false;
   absl::flat_hash_map<std::string, size_t> place_of_metric;

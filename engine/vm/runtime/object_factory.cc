@@ -11,6 +11,7 @@
 #include "engine/calendar/weekly.h"
 #include "engine/metrics/builtin_meters.h"
 #include "engine/objects/container.h"
+#include "engine/objects/log.h"
 #include "engine/objects/signal.h"
 #include "engine/objects/state.h"
 #include "engine/replication/model_error.h"
@@ -122,6 +123,13 @@ Value ObjectFactory::NewTally(int32_t declaration, Value quantiles) {
       world_.Make<ObservableTally>(world_.scheduler(), world_.conditions(), std::move(shares));
   AddStatistic(declaration, tally, tally.quantiles());
   return ValueOf(tally);
+}
+
+Value ObjectFactory::NewLog(int32_t declaration) {
+  RequireTopLevel("Log");
+  auto& log = world_.Make<LogObject>(image_.program().declarations[declaration].report);
+  namer_.Add(declaration, log, nullptr);
+  return ValueOf(log);
 }
 
 Value ObjectFactory::NewCounter(int32_t declaration) {

@@ -51,6 +51,7 @@ class ObjectFactory {
   Value NewSignal(int32_t declaration);
   Value NewEvent(int32_t declaration);
   Value NewTally(int32_t declaration, Value quantiles);
+  Value NewLog(int32_t declaration);
   Value NewCounter(int32_t declaration);
   Value NewLevel(int32_t declaration, double initial);
   Value NewSchedule(const Cell& values, Value step, Value period);

@@ -71,7 +71,9 @@ void ObjectNamer::Add(int32_t declaration, Meter& object, Observable* gauges,
   object.place = static_cast<int32_t>(place);
   made_.push_back({&object, declaration, /*is_named=*/false, quantiles});
   ++unnamed_;
-  if (has_name && gauges != nullptr && world_.scheduler().tracing()) gauges->StartGauges();
+  if (has_name && gauges != nullptr && world_.scheduler().traces(TraceKind::kGauge)) {
+    gauges->StartGauges();
+  }
 }
 
 void ObjectNamer::SetName(Meter& object, std::string_view name) {

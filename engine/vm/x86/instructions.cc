@@ -63,6 +63,7 @@ void Translator::Compute(int32_t position) {
     case kForList:
       return NextOfList(position);
     case kRunPrint:
+    case kLogCell:
       return RequireNoTrace();
     case kWatchGlobal:
     case kWatch:

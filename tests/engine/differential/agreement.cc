@@ -176,11 +176,11 @@ class Comparison {
     int events = 0;
     int prints = 0;
     double time = 0;
-    const TraceSink sink = [&](const TraceEvent& event) {
+    const TraceSink sink = {[&](const TraceEvent& event) {
       Require(event.time >= std::exchange(time, event.time), "a trace is not in order of time");
       if (event.kind == TraceKind::kPrint) ++prints;
       if (++events > kMostTraceEvents || prints > kMostPrints) cancelled = true;
-    };
+    }};
     if (way.has_trace && std::isfinite(settings.until)) {
       settings.series_every = 7;
       settings.series_points = static_cast<int>(std::ceil(settings.until / settings.series_every));

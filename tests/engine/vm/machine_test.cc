@@ -307,7 +307,7 @@ def spin(n):
 def f():
     )") + work +
             "\nspawn(f)");
-    const TraceSink sink = [](const TraceEvent&) {};
+    const TraceSink sink = {[](const TraceEvent&) {}};
     rig.Start({.limits = {.steps_per_instant = int64_t{1} << 60}}, {}, &sink);
     rig.cancelled = true;
     EXPECT_EQ(rig.machine.Advance(rig.cancelled), Progress::kPaused);

@@ -75,18 +75,19 @@ class Auditor {
   }
 
   void Audit(const ModelRun& run) {
-    for (const TraceEvent& event : run.trace) {
+    for (const KeptEvent& event : run.trace) {
       while (now_ < event.time) EndInstant();
       Follow(event);
       ASSERT_FALSE(testing::Test::HasFailure())
-          << "at " << now_ << ", when process " << event.process << " " << event.text;
+          << "at " << now_ << ", when process " << event.process << " has an event of kind "
+          << static_cast<int>(event.kind);
     }
     while (now_ <= settings_.until) EndInstant();
     CheckMetrics(run);
   }
 
  private:
-  void Follow(const TraceEvent& event) {
+  void Follow(const KeptEvent& event) {
     Work& work = work_[event.process];
     switch (event.kind) {
       case TraceKind::kPrint:
@@ -97,8 +98,8 @@ class Auditor {
         resources_[event.object].capacity = resources_[event.object].gauges["capacity"];
         return;
       case TraceKind::kChange:
-        if (event.text.ends_with(".down()")) ++resources_[event.object].downs;
-        if (event.text.ends_with(".up()")) --resources_[event.object].downs;
+        if (event.method == "down") ++resources_[event.object].downs;
+        if (event.method == "up") --resources_[event.object].downs;
         return;
       case TraceKind::kWork:
         EXPECT_EQ(event.value, work.to_resume >= 0 ? work.to_resume : event.value);
@@ -140,7 +141,7 @@ class Auditor {
     }
   }
 
-  void Announce(const TraceEvent& event) {
+  void Announce(const KeptEvent& event) {
     std::istringstream words(event.text);
     std::string verb;
     std::string object;
@@ -174,7 +175,7 @@ class Auditor {
     }
   }
 
-  void Grant(ResourceBook& resource, const TraceEvent& event) {
+  void Grant(ResourceBook& resource, const KeptEvent& event) {
     // One that is due to join at this instant may not have yet.
     const auto head = std::ranges::find_if(resource.queue, [&](const Request& request) {
       return request.process == event.process || request.joins < now_ ||
@@ -195,7 +196,7 @@ class Auditor {
     EXPECT_LE(resource.busy(), resource.capacity);
   }
 
-  static void Release(ResourceBook& resource, const TraceEvent& event) {
+  static void Release(ResourceBook& resource, const KeptEvent& event) {
     std::vector<Request>& grants = resource.held.at(event.process);
     grants.back().amount -= event.value;
     EXPECT_GE(grants.back().amount, 0);
@@ -215,7 +216,7 @@ class Auditor {
     return units;
   }
 
-  void Evict(ResourceBook& resource, const TraceEvent& event) {
+  void Evict(ResourceBook& resource, const KeptEvent& event) {
     const std::string how = resource.must_shed() ? "resume" : resource.options.preempt;
     EXPECT_NE(how, "");
     const std::vector<Request> grants = resource.held.at(event.process);
@@ -236,7 +237,7 @@ class Auditor {
                           request);
   }
 
-  void Move(StockBook& stock, const TraceEvent& event) {
+  void Move(StockBook& stock, const KeptEvent& event) {
     const bool put = event.kind == TraceKind::kPut;
     const std::vector<Request>& line = put ? stock.puts : stock.gets;
     ASSERT_TRUE(!line.empty() && line.front().process == event.process) << "overtaking";
@@ -332,7 +333,7 @@ TEST(RandomModels, KeepEveryRule) {
     ASSERT_FALSE(run.error) << run.Log().back() << '\n' << model.text;
     Auditor(model, settings).Audit(run);
     ASSERT_FALSE(HasFailure()) << "seed " << seed << '\n' << model.text;
-    for (const TraceEvent& event : run.trace) ++seen[event.kind];
+    for (const KeptEvent& event : run.trace) ++seen[event.kind];
   }
   using enum TraceKind;
   for (const TraceKind kind : {kGrant, kEvict, kTimeout, kInterrupt, kPut, kGet}) {

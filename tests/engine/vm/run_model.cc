@@ -57,9 +57,11 @@ ModelRun RunWith(const std::shared_ptr<const Program>& program, vm::JitUse jit,
     for (const MetricInfo& series : binding.layout->series) run.series_names.push_back(series.name);
   }
 
-  const TraceSink sink = [&run](TraceEvent event) {
-    if (run.trace.size() < kLongestTrace) run.trace.push_back(std::move(event));
-  };
+  const TraceSink sink = {[&run](const TraceEvent& event) {
+    if (run.trace.size() >= kLongestTrace) return;
+    run.trace.push_back({event.time, event.kind, event.process, std::string(event.object),
+                         event.value, std::string(event.text), std::string(event.method)});
+  }};
   machine.Start(binding, settings, replication, &sink);
   std::vector<double> pauses;
   EXPECT_EQ(Finish(machine, pauses), progress) << "with a trace";
@@ -93,7 +95,7 @@ double ModelRun::operator[](const std::string& metric) const {
 
 std::vector<std::string> ModelRun::Log() const {
   std::vector<std::string> log;
-  for (const TraceEvent& event : trace) {
+  for (const KeptEvent& event : trace) {
     if (event.kind != TraceKind::kPrint) continue;
     log.push_back(fmt::format("{} {}", event.time, event.text));
   }

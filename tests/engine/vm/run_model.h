@@ -22,6 +22,17 @@ namespace manyrun {
 
 struct Program;
 
+// A TraceEvent that owns its texts.
+struct KeptEvent {
+  double time;
+  TraceKind kind;
+  uint64_t process;
+  std::string object;
+  double value;
+  std::string text;
+  std::string method;
+};
+
 struct ModelRun {
   using Place = std::source_location;
   struct Metric {
@@ -50,7 +61,7 @@ struct ModelRun {
   Outcome outcome;
   std::map<std::string, double> metrics;
   std::vector<std::string> series_names;
-  std::vector<TraceEvent> trace;
+  std::vector<KeptEvent> trace;
 };
 
 // The model's first line is the first that is not empty, so a raw string may start with a newline.

@@ -148,7 +148,7 @@ TEST(NativeModel, GivesSeriesOfLevels) {
 
 TEST(NativeModel, TracesPrints) {
   std::vector<std::pair<double, std::string>> lines;
-  const TraceSink sink = [&](const TraceEvent& e) { lines.emplace_back(e.time, e.text); };
+  const TraceSink sink = {[&](const TraceEvent& e) { lines.emplace_back(e.time, e.text); }};
   Rig(MakeModel<Stairs>(), {.warmup = 2.5}).Run(0, &sink);
   EXPECT_EQ(lines,
             decltype(lines)({{1, "step 1"}, {2, "step 2"}, {2.5, "warm-up ends"}, {3, "step 3"}}));
