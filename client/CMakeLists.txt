@@ -8,7 +8,7 @@ add_subdirectory(input)
 add_subdirectory(rpc)
 manyrun_library(client PUBLIC manyrun::client_input manyrun::client_rpc manyrun::proto
                 PRIVATE manyrun_health fmt::fmt)
-add_subdirectory(data)
+add_subdirectory(workbook)
 add_subdirectory(spec)
 add_subdirectory(format)
 add_subdirectory(terminal)

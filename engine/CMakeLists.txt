@@ -1,4 +1,5 @@
 find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
 
 # A folder may include only those before it.
 foreach(folder kernel random stats replication metrics process objects diagnostics calendar

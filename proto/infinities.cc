@@ -11,6 +11,9 @@ using google::protobuf::Value;
 // Protobuf's parser bounds the depth of this recursion.
 void SpellOut(Value& value) {
   if (value.has_number_value()) SetNumber(value.number_value(), value);
+  if (value.has_struct_value()) {
+    for (auto& entry : *value.mutable_struct_value()->mutable_fields()) SpellOut(entry.second);
+  }
   if (!value.has_list_value()) return;
   for (Value& item : *value.mutable_list_value()->mutable_values()) SpellOut(item);
 }

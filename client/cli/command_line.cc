@@ -12,8 +12,8 @@
 #include "absl/strings/str_replace.h"
 #include "client/cli/command_table.h"
 #include "client/rpc/live_server.h"
-#include "client/text/did_you_mean.h"
 #include "client/text/scalar_parsing.h"
+#include "common/text/did_you_mean.h"
 
 namespace manyrun::client {
 namespace {

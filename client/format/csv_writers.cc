@@ -53,7 +53,9 @@ std::string FirstCells(const std::string& name, const ParameterMap& values, cons
   std::string cells = CsvText(name) + ",";
   for (const std::string& parameter : varied) {
     const std::string text = ParameterText(values, parameter);
-    cells += (text.starts_with('[') ? CsvText(text) : text) + ",";
+    const auto value = values.find(parameter);
+    const bool is_number = value != values.end() && value->second.has_number_value();
+    cells += (is_number || text == "-Infinity" ? text : CsvText(text)) + ",";
   }
   return cells;
 }

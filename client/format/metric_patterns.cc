@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "client/text/did_you_mean.h"
 #include "client/text/names.h"
+#include "common/text/did_you_mean.h"
 
 namespace manyrun::client {
 namespace {

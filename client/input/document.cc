@@ -16,7 +16,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "client/input/source.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "proto/modules.h"
 
 namespace manyrun::client {

@@ -9,11 +9,12 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string_view>
 #include <utility>
 
 #include "client/input/file_diagnostics.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -108,6 +109,13 @@ absl::StatusOr<Source> Source::ReadUnchecked(const std::string& path, size_t max
   UnifyLineEnds(text);
   return source;
 }
+
+absl::StatusOr<Source> Source::ReadBinary(const std::string& path, size_t max_bytes) {
+  MANYRUN_LET(bytes, ReadBytes(path, max_bytes));
+  return Source{path, std::move(bytes)};
+}
+
+CsvFile Source::AsCsv() const { return {text, std::bind_front(&Source::ErrorAt, this)}; }
 
 std::string Source::PathOf(const std::string& file) const {
   return std::filesystem::path(name).parent_path() / file;

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "common/csv/csv_file.h"
 
 namespace manyrun::client {
 
@@ -22,6 +23,9 @@ struct Source {
   // used.
   static absl::StatusOr<Source> ReadUnchecked(const std::string& path, size_t max_bytes);
 
+  // The bytes as they are, for a file that is not text.
+  static absl::StatusOr<Source> ReadBinary(const std::string& path, size_t max_bytes);
+
   // Resolves a path that this file names, relative to this file's folder.
   std::string PathOf(const std::string& file) const;
 
@@ -29,6 +33,9 @@ struct Source {
   // carries Diagnostics unless the source has no name.
   absl::Status ErrorAt(std::optional<size_t> offset, const std::string& message,
                        const std::string& hint = "") const;
+
+  // It refers to this source, which must outlive it.
+  CsvFile AsCsv() const;
 
   std::string name;
   std::string text;

@@ -39,6 +39,7 @@ void PrepareToShare(v1::ExperimentSpec& spec) {
   for (v1::Table& table : *spec.mutable_tables()) {
     absl::StatusOr<CsvReference> origin = CsvReference::FromText(table.origin());
     table.clear_origin();
+    if (table.has_sheet()) table.mutable_sheet()->clear_file_name();
     if (!origin.ok()) continue;
     origin->file = std::filesystem::path(origin->file).lexically_normal();
     paths_by_name[WithoutFolder(origin->file)].insert(origin->file);
@@ -48,6 +49,7 @@ void PrepareToShare(v1::ExperimentSpec& spec) {
     origin.file = ShortPath(origin.file, paths_by_name[WithoutFolder(origin.file)]);
     table->set_origin(origin.Text());
     table->clear_values();
+    table->clear_sheet();
   }
 }
 

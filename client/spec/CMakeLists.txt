@@ -1,3 +1,3 @@
 manyrun_library(client_spec HEADERS csv_reference.h spec_file.h spec_reader.h
-                PUBLIC manyrun::client_data manyrun::client_input manyrun::proto
-                PRIVATE manyrun::client_text absl::strings fmt::fmt)
+                PUBLIC manyrun::client_input manyrun::proto
+                PRIVATE manyrun::client_text manyrun::client_workbook absl::strings fmt::fmt)

@@ -7,7 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/input/source.h"
-#include "client/text/did_you_mean.h"
+#include "client/text/scalar_parsing.h"
+#include "common/text/did_you_mean.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -17,6 +18,7 @@ constexpr char kReferenceHint[] =
     "write {csv: FILE, column: NAME}, or {csv: FILE, columns: [NAME, NAME]} for a list of rows";
 constexpr char kRowsHint[] = "write rows: 2-13, or rows: [2-5, 7, 9-], or rows: all";
 
+bool IsFileKey(const std::string& key) { return key == "csv" || key == "xlsx"; }
 bool IsColumnKey(const std::string& key) { return key == "column" || key == "columns"; }
 
 absl::StatusOr<RowChoice> ParseRows(const DocumentNode& node) {
@@ -30,9 +32,10 @@ absl::StatusOr<RowChoice> ParseRows(const DocumentNode& node) {
 
 }  // namespace
 
-bool CsvReference::IsCsvReference(const DocumentNode& map) {
+bool CsvReference::IsCsvReference(const DocumentNode& map, bool is_within_value) {
   for (size_t i = 0; i < map.children.size(); i += 2) {
-    if (map.children[i]->text == "csv" || IsColumnKey(map.children[i]->text)) return true;
+    const std::string& key = map.children[i]->text;
+    if (IsFileKey(key) || (IsColumnKey(key) && !is_within_value)) return true;
   }
   return false;
 }
@@ -46,8 +49,26 @@ absl::StatusOr<CsvReference> CsvReference::Parse(const Source& source, const Doc
     const auto refuse = [&](const std::string& cause, const std::string& hint = "") {
       return source.ErrorAt(key.offset, prefix + cause, hint.empty() ? kReferenceHint : hint);
     };
-    if (key.text == "csv") {
+    if (IsFileKey(key.text)) {
+      if (!reference.file.empty()) return refuse("give csv or xlsx, not both");
       reference.file = value.text;
+      reference.is_workbook = key.text == "xlsx";
+    } else if (key.text == "sheet") {
+      reference.sheet = value.text;
+    } else if (key.text == "header") {
+      const std::optional<bool> has_header = ParseBool(value.text);
+      if (!has_header) return refuse("header is true or false", "write header: false");
+      reference.options.lacks_header = !*has_header;
+    } else if (key.text == "dates") {
+      if (value.text != "dmy" && value.text != "mdy") {
+        return refuse("dates is dmy or mdy", "write dates: dmy if the day comes first");
+      }
+      reference.dates = value.text;
+    } else if (key.text == "columns" && value.kind == DocumentNode::Kind::kMap) {
+      for (size_t field = 0; field < value.children.size(); field += 2) {
+        reference.headings.emplace_back(value.children[field]->text,
+                                        value.children[field + 1]->text);
+      }
     } else if (key.text == "decimal") {
       if (value.text != "." && value.text != ",") {
         return refuse("decimal is a point or a comma", R"(write "." or ",", with the quotes)");
@@ -66,15 +87,17 @@ absl::StatusOr<CsvReference> CsvReference::Parse(const Source& source, const Doc
         return refuse("a column's name is missing");
       }
     } else {
-      const std::string keys[] = {"csv", "column", "columns", "decimal", "rows"};
+      const std::string keys[] = {"csv",    "xlsx",    "sheet", "column", "columns",
+                                  "header", "decimal", "dates", "rows"};
       return refuse("unknown key '" + key.text + "'", DidYouMean(key.text, keys));
     }
   }
-  if (reference.file.empty() || reference.names.empty()) {
-    return source.ErrorAt(
-        map.offset,
-        prefix + (reference.file.empty() ? "the file's" : "a column's") + " name is missing",
-        kReferenceHint);
+  if (reference.file.empty()) {
+    return source.ErrorAt(map.offset, prefix + "the file's name is missing", kReferenceHint);
+  }
+  if (!reference.sheet.empty() && !reference.is_workbook) {
+    return source.ErrorAt(map.offset, prefix + "only a workbook has sheets",
+                          "write {xlsx: FILE, sheet: NAME}");
   }
   return reference;
 }
@@ -90,10 +113,17 @@ std::string CsvReference::Text() const {
   const auto quote = [](std::string* out, const std::string& text) {
     *out += '"' + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}}) + '"';
   };
-  std::string text = "{csv: ";
+  std::string text = is_workbook ? "{xlsx: " : "{csv: ";
   quote(&text, file);
+  if (!sheet.empty()) quote(&text.append(", sheet: "), sheet);
   const std::string list = absl::StrJoin(names, ", ", quote);
-  text += is_nested ? ", columns: [" + list + "]" : ", column: " + list;
+  if (!names.empty()) text += is_nested ? ", columns: [" + list + "]" : ", column: " + list;
+  if (!headings.empty()) {
+    text += ", columns: {" +
+            absl::StrJoin(headings, ", ", absl::PairFormatter(quote, ": ", quote)) + "}";
+  }
+  if (options.lacks_header) text += ", header: false";
+  if (!dates.empty()) text += ", dates: " + dates;
   if (options.decimal_mark != 0) text += fmt::format(R"(, decimal: "{}")", options.decimal_mark);
   if (options.rows) text += ", rows: " + options.rows->Text();
   return text + "}";

@@ -1,21 +1,23 @@
-// {csv: FILE, column: NAME}, as a spec writes it.
+// {csv: FILE, ...} or {xlsx: FILE, ...}, as a spec writes it.
 
 #ifndef MANYRUN_CLIENT_SPEC_CSV_REFERENCE_H_
 #define MANYRUN_CLIENT_SPEC_CSV_REFERENCE_H_
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/data/csv_table.h"
 #include "client/input/document.h"
 #include "client/input/source.h"
+#include "common/csv/csv_table.h"
 
 namespace manyrun::client {
 
 struct CsvReference {
-  // Whether `map` has any key that marks it as a CSV reference, valid or not.
-  static bool IsCsvReference(const DocumentNode& map);
+  // Whether `map` has any key that marks it as a reference, valid or not. Within a parameter's
+  // value, only the key of a file does, since a field may be called `column`.
+  static bool IsCsvReference(const DocumentNode& map, bool is_within_value = false);
   // Each error starts with `prefix`.
   static absl::StatusOr<CsvReference> Parse(const Source& source, const DocumentNode& map,
                                             const std::string& prefix);
@@ -26,8 +28,12 @@ struct CsvReference {
   std::string Text() const;
 
   std::string file;
-  std::vector<std::string> names;
-  bool is_nested = false;  // Whether it stands for a list of rows.
+  bool is_workbook = false;
+  std::string sheet;
+  std::vector<std::string> names;  // The columns of a list of numbers. A table has none.
+  bool is_nested = false;          // Whether it stands for a list of rows.
+  std::vector<std::pair<std::string, std::string>> headings;  // Of a table's fields.
+  std::string dates;
   CsvOptions options;
 };
 

@@ -16,7 +16,7 @@
 #include "client/input/file_diagnostics.h"
 #include "client/input/source.h"
 #include "client/spec/imports.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "proto/modules.h"
 #include "proto/status_macros.h"
 

@@ -14,10 +14,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "client/input/source.h"
-#include "client/spec/csv_lists.h"
 #include "client/spec/csv_reference.h"
-#include "client/text/did_you_mean.h"
+#include "client/spec/data_files.h"
 #include "client/text/scalar_parsing.h"
+#include "common/text/did_you_mean.h"
+#include "proto/mappings.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -160,13 +161,14 @@ class Reader {
 
   // `table_depth` is the number of list levels between `node` and a parameter's whole value, which
   // is the only place where a packed table may stand. It is negative if there is no such place.
-  absl::Status ReadNumbers(const DocumentNode& node, const std::string& path, int table_depth,
-                           Value& value) {
+  absl::Status ReadValue(const DocumentNode& node, const std::string& path, int table_depth,
+                         Value& value) {
     switch (node.kind) {
       case DocumentNode::Kind::kNull:
-        return Refuse(node, path, "a number is missing");
+        return Refuse(node, path, "a value is missing");
       case DocumentNode::Kind::kScalar:
-        return ReadNumber(node, path, value);
+        value = ScalarValue(node);
+        return absl::OkStatus();
       case DocumentNode::Kind::kList:
         if (const DocumentNode* entry = FindCommaInNumber(node, source_.text)) {
           return Refuse(*entry, path, "it is unclear whether this comma ends a number",
@@ -174,16 +176,14 @@ class Reader {
         }
         value.mutable_list_value();
         for (const auto& child : node.children) {
-          MANYRUN_RETURN_IF_ERROR(ReadNumbers(*child, path, table_depth - 1,
-                                              *value.mutable_list_value()->add_values()));
+          MANYRUN_RETURN_IF_ERROR(
+              ReadValue(*child, path, table_depth - 1, *value.mutable_list_value()->add_values()));
         }
         return absl::OkStatus();
       case DocumentNode::Kind::kMap:
-        if (CsvReference::IsCsvReference(node))
+        if (CsvReference::IsCsvReference(node, table_depth < 0))
           return csv_.Read(node, path, table_depth == 0, value);
-        return ReadEntries(node, path, -1,
-                           [&, &fields = *value.mutable_struct_value()->mutable_fields()](
-                               const std::string& key) -> Value& { return fields[key]; });
+        return ReadMapping(node, path, /*is_range=*/table_depth > 0, value);
     }
     return absl::OkStatus();
   }
@@ -210,14 +210,15 @@ class Reader {
                          const FieldDescriptor& field, Message& message) {
     if (node.kind == DocumentNode::Kind::kNull) {
       // Allow an explicit null, and a section whose lines are all commented out.
-      const bool is_spelt_out = std::string_view(source_.text)
-                                    .substr(std::min(node.offset, source_.text.size()))
-                                    .starts_with("null");
-      if (is_spelt_out || field.is_repeated() || !IsScalar(field)) return absl::OkStatus();
+      if (IsSpeltNull(node) || field.is_repeated() || !IsScalar(field)) return absl::OkStatus();
       return Refuse(key, path, "the value is missing");
     }
     if (field.is_map()) return ReadMap(node, path, field, message);
     if (!field.is_repeated()) return ReadOne(node, path, field, message);
+    if (field.message_type() == v1::Scenario::descriptor() &&
+        node.kind == DocumentNode::Kind::kMap && CsvReference::IsCsvReference(node)) {
+      return csv_.ReadScenarios(node);
+    }
     if (node.kind != DocumentNode::Kind::kList) {
       if (IsScalar(field)) return ReadOne(node, path, field, message);
       return Refuse(node, path, "expected a list", "start each entry with '- '");
@@ -277,27 +278,66 @@ class Reader {
       if (node.kind == DocumentNode::Kind::kNull) {
         return Refuse(key, entry_path, "the value is missing");
       }
-      MANYRUN_RETURN_IF_ERROR(ReadNumbers(node, entry_path, table_depth, add_entry(key.text)));
+      MANYRUN_RETURN_IF_ERROR(ReadValue(node, entry_path, table_depth, add_entry(key.text)));
     }
     return absl::OkStatus();
   }
 
-  absl::Status ReadNumber(const DocumentNode& node, const std::string& path, Value& value) const {
-    absl::StatusOr<double> number = ParseFraction(node.text);
-    if (!number.ok()) {
-      const std::optional<bool> truth = ParseBool(node.text);
-      if (!truth) return Refuse(node, path, std::string(number.status().message()));
-      number = *truth ? 1.0 : 0.0;
+  absl::Status ReadMapping(const DocumentNode& map, const std::string& path, bool is_range,
+                           Value& value) {
+    auto& fields = *value.mutable_struct_value()->mutable_fields();
+    DocumentNode given = {.kind = map.kind};
+    std::vector<std::string> keys;
+    for (size_t i = 0; i < map.children.size(); i += 2) {
+      const std::string& key = map.children[i]->text;
+      if (key == kOrderKey) {
+        for (const auto& listed : map.children[i + 1]->children)
+          fields[kOrderKey].mutable_list_value()->add_values()->set_string_value(listed->text);
+      } else if (is_range || !IsSpeltNull(*map.children[i + 1])) {
+        keys.push_back(key);
+        given.children.insert(given.children.end(), {map.children[i], map.children[i + 1]});
+      }
     }
-    value.set_number_value(*number);
-    return absl::OkStatus();
+    if (!is_range && !fields.contains(kOrderKey) && !std::ranges::is_sorted(keys)) {
+      for (const std::string& key : keys)
+        fields[kOrderKey].mutable_list_value()->add_values()->set_string_value(key);
+    }
+    return ReadEntries(given, path, -1,
+                       [&](const std::string& key) -> Value& { return fields[key]; });
+  }
+
+  std::string_view TextFrom(const DocumentNode& node) const {
+    return std::string_view(source_.text).substr(std::min(node.offset, source_.text.size()));
+  }
+
+  bool IsSpeltNull(const DocumentNode& node) const {
+    return node.kind == DocumentNode::Kind::kNull && TextFrom(node).starts_with("null");
+  }
+
+  // Only the server knows the parameter's type. It reads text as a number where it needs one, so
+  // what might be meant as text, such as 007 or "1.10", stays text.
+  Value ScalarValue(const DocumentNode& node) const {
+    const std::string& text = node.text;
+    const bool is_quoted = TextFrom(node).starts_with('"') || TextFrom(node).starts_with('\'');
+    const bool has_leading_zero = text.size() > 1 && text[0] == '0' && absl::ascii_isdigit(text[1]);
+    const absl::StatusOr<double> number = ParseFraction(text);
+    const std::string lower = absl::AsciiStrToLower(text);
+    Value value;
+    if (number.ok() && (text.ends_with('%') || (!is_quoted && !has_leading_zero))) {
+      value.set_number_value(*number);
+    } else if (!is_quoted && (lower == "true" || lower == "false")) {
+      value.set_number_value(lower == "true" ? 1 : 0);
+    } else {
+      value.set_string_value(text);
+    }
+    return value;
   }
 
   // Bounds the memory of `offsets_`, in which each path repeats the names above it.
   static constexpr size_t kMaxNameBytes = 1000;
 
   const Source& source_;
-  CsvLists csv_;
+  DataFiles csv_;
   FieldOffsets offsets_;
 };
 
@@ -311,12 +351,11 @@ absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& 
   return reader.TakeOffsets();
 }
 
-absl::StatusOr<Value> ReadNumbers(const Source& source, const DocumentNode& node,
-                                  std::vector<std::string>& files_read, v1::ExperimentSpec* spec) {
+absl::StatusOr<Value> ReadValue(const Source& source, const DocumentNode& node, bool is_sweep,
+                                v1::ExperimentSpec& spec, std::vector<std::string>& files_read) {
   Value value;
-  v1::ExperimentSpec unused;
-  Reader reader(source, spec == nullptr ? unused : *spec, files_read);
-  MANYRUN_RETURN_IF_ERROR(reader.ReadNumbers(node, "", spec == nullptr ? -1 : 0, value));
+  Reader reader(source, spec, files_read);
+  MANYRUN_RETURN_IF_ERROR(reader.ReadValue(node, "", is_sweep ? 1 : 0, value));
   return value;
 }
 

@@ -23,16 +23,16 @@ using FieldOffsets = std::map<std::string, size_t>;
 
 // Fills `spec` from `root`. Each field's type decides what a scalar means, so a name such as `123`
 // or `no` stays text. Whole numbers cannot be negative, and the values of maps are read as by
-// ReadNumbers. This and ReadNumbers add the files that they read to `files_read`.
+// ReadValue. This and ReadValue add the files that they read to `files_read`.
 absl::StatusOr<FieldOffsets> ReadSpec(const Source& source, const DocumentNode& root,
                                       v1::ExperimentSpec& spec,
                                       std::vector<std::string>& files_read);
 
-// Reads a number, or lists and maps of numbers. True is 1, and {csv: FILE, column: NAME} is a list.
-// If `spec` is given, a long list from a file is stored in its `tables`.
-absl::StatusOr<google::protobuf::Value> ReadNumbers(const Source& source, const DocumentNode& node,
-                                                    std::vector<std::string>& files_read,
-                                                    v1::ExperimentSpec* spec = nullptr);
+// Reads a parameter's value, or an entry of `sweep`. True is 1, and {csv: FILE, column: NAME} is a
+// list. A table, or a long list from a file, is stored in the `tables` of `spec`.
+absl::StatusOr<google::protobuf::Value> ReadValue(const Source& source, const DocumentNode& node,
+                                                  bool is_sweep, v1::ExperimentSpec& spec,
+                                                  std::vector<std::string>& files_read);
 
 // Sets a singular field that is not itself a message, or is a Value, from its text.
 absl::Status SetScalar(google::protobuf::Message& message,

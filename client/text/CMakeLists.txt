@@ -1,2 +1,2 @@
-manyrun_library(client_text PUBLIC absl::statusor
+manyrun_library(client_text PUBLIC manyrun::common_text absl::statusor
                 PRIVATE absl::strings fmt::fmt ${MANYRUN_UTF8PROC})

@@ -50,6 +50,8 @@ std::string OperandText(const Program& program, Operand operand) {
   if (const auto* text = std::get_if<std::string>(&value)) {
     return absl::StrCat("\"", absl::Utf8SafeCHexEscape(*text), "\"");
   }
+  if (const auto* member = std::get_if<MemberConstant>(&value))
+    return program.records[member->record].name + "." + member->name;
   return std::holds_alternative<NoneConstant>(value) ? "None" : "Unassigned";
 }
 

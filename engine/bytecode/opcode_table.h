@@ -268,8 +268,9 @@
   X(SetGlobal, "gv", kSetsVariable, kNothing)                                                      \
   /* Parameter: if the parameter has been given, puts it in b and jumps */                         \
   X(Parameter, "jPw", kPure, kNothing)                                                             \
-  /* DefaultParameter: gives it the value b; the result is b, frozen */                            \
-  X(DefaultParameter, "wPv", kActs, kNothing)                                                      \
+  /* DefaultParameter: settles it, from the default b and the tuple c of its fields' defaults */   \
+  X(DefaultParameter, "wPvv", kActs, kNothing)                                                     \
+  X(CheckParameter, "-Pvvvv", kActs, kNothing)    /* choices, low, high and step, or None */       \
   X(Choice, "wScv", kActs, kNothing)              /* values b, weights c or None */                \
   X(Empirical, "wSc", kActs, kNothing)            /* values b */                                   \
   /* NewResource: capacity or Schedule b, overtime c, Preempt d */                                 \

@@ -16,13 +16,19 @@ struct NumberList {
   bool operator==(const NumberList&) const = default;
 };
 
-// Cheap to copy: every scenario and replication shares one list. Never holds NaN.
-using ParameterValue = std::variant<double, std::shared_ptr<const NumberList>>;
+struct Datum;          // In datum.h.
+struct ParameterType;  // In parameter_type.h.
+
+// Cheap to copy: every scenario and replication shares one list or Datum. Never holds NaN.
+using ParameterValue =
+    std::variant<double, std::shared_ptr<const NumberList>, std::shared_ptr<const Datum>>;
 
 // Something that an experiment may set.
 struct ParameterInfo {
   std::string name;
   int depth = 0;  // 0 for a number, 1 for a list of numbers, 2 for a list of those...
+  std::shared_ptr<const ParameterType> type;  // A C++ model has none, as `depth` says it all.
+  std::string help;
 };
 
 }  // namespace manyrun

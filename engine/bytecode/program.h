@@ -130,8 +130,14 @@ struct Function {
 // The first value of a static. A list is frozen. Lists and strings are shared by all replications.
 struct NoneConstant {};
 struct UnassignedConstant {};
+// A member of an enum. It is frozen, so that a parameter can refer to it.
+struct MemberConstant {
+  int32_t record = 0;
+  std::string name;
+  std::variant<double, std::string> value;
+};
 using StaticValue = std::variant<double, NoneConstant, UnassignedConstant,
-                                 std::shared_ptr<const NumberList>, std::string>;
+                                 std::shared_ptr<const NumberList>, std::string, MemberConstant>;
 
 struct Static {
   StaticValue value;

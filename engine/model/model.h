@@ -28,6 +28,8 @@ struct BoundModel {
 
   // In the order of Model::parameters(), with defaults filled in.
   std::vector<ParameterValue> parameters;
+  // The value of each PartSetting that the Binder was given, in that order.
+  std::vector<ParameterValue> parts;
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
@@ -65,9 +67,9 @@ class Replicator {
 };
 
 // Sets a model's parameters, for one scenario after another. `values` has an entry for each
-// parameter: empty for the default, or else a value of the right depth. Binding runs the model's
-// start-up code, or even a whole replication, so it pauses like a Replicator: it returns null, and
-// the next call, from any thread and with the same values, resumes.
+// parameter: empty for the default, or else a value of its type, or a kPatched. Binding runs the
+// model's start-up code, or even a whole replication, so it pauses like a Replicator: it returns
+// null, and the next call, from any thread and with the same values, resumes.
 using Binder = std::function<std::shared_ptr<const BoundModel>(
     std::span<const std::optional<ParameterValue>> values, const std::atomic<bool>& cancelled)>;
 

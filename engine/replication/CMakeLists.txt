@@ -1,3 +1,1 @@
-find_package(fmt CONFIG REQUIRED)
-
 manyrun_library(replication PUBLIC manyrun::kernel manyrun::stats fmt::fmt)

@@ -1,5 +1,7 @@
 #include "engine/vm/machine.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/vm/deadlock/finder.h"
@@ -8,6 +10,7 @@
 #include "engine/vm/execute/method_runner.h"
 #include "engine/vm/refusal.h"
 #include "engine/vm/runtime/output_metrics.h"
+#include "engine/vm/runtime/parameters.h"
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/runtime/unwinding.h"
 
@@ -72,6 +75,8 @@ void Machine::Start(const Binding& binding, const RunSettings& settings, uint64_
   sink_ = sink;
   survey_.reset();
   draft_ = nullptr;
+  if (!vm_->defaults.empty()) vm_->defaults.clear();
+  vm_->refuses_parameter = false;
   Begin(replication);
 }
 
@@ -106,6 +111,9 @@ Progress Machine::Advance(const std::atomic<bool>& cancelled) {
     error_ = std::move(failure.diagnostic);
   } catch (ModelError& error) {
     error_ = {.message = std::move(error.message), .hint = std::move(error.hint)};
+  } catch (const StringsClash&) {
+    Restart();
+    return Progress::kPaused;
   } catch (const Cancelled&) {
     stage_ = Stage::kAbandoned;
     return Progress::kPaused;
@@ -224,7 +232,10 @@ std::optional<Survey> Machine::AdvanceSurvey(Binding& binding, const RunSettings
 }
 
 Survey Machine::SurveyTopLevel(Binding& binding, Progress progress) {
-  for (const auto& [index, value] : vm_->defaults) binding.parameters[index] = value;
+  for (const auto& [index, value] : vm_->defaults) {
+    binding.parameters[index] = value;
+    std::ranges::copy(StringsOf(value), std::back_inserter(binding.strings));
+  }
   if (progress == Progress::kFailed) vm_->objects.namer().RecordAsMade();
   FindLayout();
   Survey survey{layout_};
@@ -234,7 +245,7 @@ Survey Machine::SurveyTopLevel(Binding& binding, Progress progress) {
     }
   }
   if (progress == Progress::kFailed) {
-    survey.failure = error_;
+    (vm_->refuses_parameter ? survey.refusal : survey.failure) = error_;
   } else {
     survey.refusal = FindRefusal(*vm_, *layout_, settings_);
   }

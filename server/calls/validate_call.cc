@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/bytecode/parameter_type.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
 #include "server/convert/diagnostics.h"
@@ -30,6 +31,8 @@ void ConvertResult(const Plan& plan, v1::Validation& validation) {
     v1::Validation::Parameter& parameter = *validation.add_parameters();
     parameter.set_name(ValidUtf8(info.name));
     parameter.set_depth(info.depth);
+    parameter.set_type(Describe(TypeOf(info)));
+    parameter.set_help(info.help);
   }
   HeaderToProto(plan, *validation.mutable_header());
 }

@@ -4,5 +4,5 @@ find_path(MANYRUN_XXHASH xxhash.h REQUIRED)
 
 manyrun_library(server_convert
                 PUBLIC manyrun::diagnostics manyrun::experiment manyrun::proto
-                PRIVATE manyrun::server_base absl::strings)
+                PRIVATE manyrun::common_csv manyrun::server_base absl::strings)
 target_include_directories(manyrun_server_convert SYSTEM PRIVATE ${MANYRUN_XXHASH})

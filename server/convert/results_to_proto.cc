@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/bytecode/datum.h"
 #include "proto/infinities.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/clock.h"
@@ -23,6 +24,7 @@ using google::protobuf::Value;
 // these bounds.
 constexpr int64_t kMaxListEntries = 100;
 constexpr int64_t kMaxCopiedEntries = 100'000;  // In all, for a list that scenarios share.
+constexpr size_t kMaxTextBytes = 1000;
 
 // These enums list the engine's values in the engine's order, after UNSPECIFIED.
 static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_EVENT_LIMIT);
@@ -50,31 +52,69 @@ bool SetList(const NumberList& list, int64_t& entries_left, Value& value) {
   });
 }
 
-void SetParameter(const ParameterValue& parameter, int64_t max_entries, Value& value) {
-  if (const double* number = std::get_if<double>(&parameter)) return SetNumber(*number, value);
-  const NumberList& list = *std::get<std::shared_ptr<const NumberList>>(parameter);
-  if (!SetList(list, max_entries, value)) {
-    value.set_string_value("list of " + std::to_string(list.numbers.size() + list.lists.size()));
+// The same for any value.
+bool SetValue(const ParameterValue& parameter, int64_t& entries_left, Value& value) {
+  if (const double* number = std::get_if<double>(&parameter)) {
+    SetNumber(*number, value);
+    return true;
   }
+  if (const auto* list = std::get_if<1>(&parameter)) return SetList(**list, entries_left, value);
+  const Datum& datum = *std::get<std::shared_ptr<const Datum>>(parameter);
+  if (datum.kind != Datum::kList && datum.kind != Datum::kMap) {
+    value.set_string_value(datum.kind == Datum::kNone ? "None"
+                                                      : Abridge(datum.text, kMaxTextBytes));
+    return true;
+  }
+  entries_left -= std::ssize(datum.items);
+  if (entries_left < 0) return false;
+  if (datum.kind == Datum::kMap) value.mutable_struct_value();
+  for (size_t i = 0; i < datum.items.size(); ++i) {
+    Value& item = datum.kind == Datum::kList
+                      ? *value.mutable_list_value()->add_values()
+                      : (*value.mutable_struct_value()
+                              ->mutable_fields())[ValueText(datum.keys[i], kMaxTextBytes)];
+    if (!SetValue(datum.items[i], entries_left, item)) return false;
+  }
+  return true;
+}
+
+void SetParameter(const ParameterValue& parameter, int64_t max_entries, Value& value) {
+  if (SetValue(parameter, max_entries, value)) return;
+  if (const auto* list = std::get_if<1>(&parameter)) {
+    const size_t size = (*list)->numbers.size() + (*list)->lists.size();
+    return value.set_string_value("list of " + std::to_string(size));
+  }
+  const Datum& datum = *std::get<std::shared_ptr<const Datum>>(parameter);
+  value.set_string_value((datum.kind == Datum::kList ? "list of " : "mapping of ") +
+                         std::to_string(datum.items.size()));
+}
+
+// `index` is one such as Plan::varied_parameters has.
+std::string ParameterName(const Plan& plan, size_t index) {
+  const std::span<const ParameterInfo> wholes = plan.model->parameters();
+  return ValidUtf8(index < wholes.size() ? wholes[index].name
+                                         : plan.part_names[index - wholes.size()]);
 }
 
 template <typename Proto>
 void SetNameAndParameters(const Plan& plan, size_t scenario, Proto& proto) {
   proto.set_name(ScenarioName(plan, scenario));
-  const std::span<const ParameterInfo> parameters = plan.model->parameters();
+  const BoundModel& model = *plan.scenarios[scenario].model;
+  const size_t wholes = plan.model->parameters().size();
   std::vector<int64_t> max_entries(
-      parameters.size(), std::min(kMaxListEntries, kMaxCopiedEntries / std::ssize(plan.scenarios)));
+      wholes + model.parts.size(),
+      std::min(kMaxListEntries, kMaxCopiedEntries / std::ssize(plan.scenarios)));
   for (const int index : plan.varied_parameters) max_entries[index] = kMaxListEntries;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    SetParameter(plan.scenarios[scenario].model->parameters[i], max_entries[i],
-                 (*proto.mutable_parameters())[ValidUtf8(parameters[i].name)]);
+  for (size_t i = 0; i < max_entries.size(); ++i) {
+    SetParameter(i < wholes ? model.parameters[i] : model.parts[i - wholes], max_entries[i],
+                 (*proto.mutable_parameters())[ParameterName(plan, i)]);
   }
 }
 
 template <typename Proto>
 void SetVariedParameters(const Plan& plan, Proto& proto) {
   for (const int index : plan.varied_parameters) {
-    proto.add_varied_parameters(ValidUtf8(plan.model->parameters()[index].name));
+    proto.add_varied_parameters(ParameterName(plan, index));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -11,8 +12,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "engine/bytecode/datum.h"
+#include "proto/mappings.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/diagnostic_text.h"
+#include "server/convert/table_reader.h"
 
 namespace manyrun::server {
 namespace {
@@ -39,11 +43,24 @@ std::string ConvertResult(const Value& value) {
   }
 }
 
+// By rank. The entries that have none come last, alphabetically.
+auto InOrder(const ValueMap& map, const std::unordered_map<std::string_view, size_t>& ranks) {
+  std::vector<std::tuple<size_t, std::string_view, const Value*>> entries;
+  for (const auto& [name, value] : map) {
+    const auto rank = ranks.find(name);
+    entries.emplace_back(rank == ranks.end() ? ranks.size() : rank->second, name, &value);
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
 // Reads the loosely typed parts of a spec. It records the first error, with the path to the field,
 // and continues with a placeholder value so that its methods need not return statuses.
 class SpecReader {
  public:
-  explicit SpecReader(std::span<const ParameterInfo> parameters) {
+  SpecReader(const v1::ExperimentSpec& proto, std::span<const ParameterInfo> parameters,
+             const std::optional<ModelClock>& clock)
+      : proto_(proto), parameters_(parameters), clock_(clock) {
     for (const ParameterInfo& parameter : parameters) ranks_.emplace(parameter.name, ranks_.size());
   }
 
@@ -63,7 +80,7 @@ class SpecReader {
   std::vector<ParameterSetting> Parameters(const ValueMap& map) {
     const PathScope step(*this, "parameters");
     return Entries(map, [&](const std::string& name, const Value& value) {
-      return ParameterSetting{name, Parameter(value)};
+      return ParameterSetting{name, Parameter(value, name)};
     });
   }
 
@@ -80,7 +97,7 @@ class SpecReader {
       if (value.has_struct_value()) return SweepAxis{name, Range(value.struct_value())};
       if (!value.has_list_value()) Expected("a list of values, or {from, to, step}", value);
       return SweepAxis{name, Items(value.list_value().values(),
-                                   [&](const Value& item) { return Parameter(item); })};
+                                   [&](const Value& item) { return Parameter(item, name); })};
     });
   }
 
@@ -137,19 +154,12 @@ class SpecReader {
     return results;
   }
 
-  // Reads in the model's order. Names that it does not declare come last, alphabetically.
+  // Reads in the model's order.
   template <typename Read>
   auto Entries(const ValueMap& map, Read read)
       -> std::vector<std::invoke_result_t<Read, const std::string&, const Value&>> {
-    std::vector<std::tuple<size_t, std::string_view, const Value*>> entries;
-    for (const auto& [name, value] : map) {
-      const auto rank = ranks_.find(name);
-      entries.emplace_back(rank == ranks_.end() ? ranks_.size() : rank->second, name, &value);
-    }
-    std::sort(entries.begin(), entries.end());
-
     std::vector<std::invoke_result_t<Read, const std::string&, const Value&>> results;
-    for (const auto& [rank, name, value] : entries) {
+    for (const auto& [rank, name, value] : InOrder(map, ranks_)) {
       const PathScope step(*this, name);
       results.push_back(read(std::string(name), *value));
     }
@@ -169,15 +179,31 @@ class SpecReader {
     return Items(list.values(), [&](const Value& item) { return Number(item); });
   }
 
-  // Protobuf's parser bounds the depth of this recursion.
-  NumberList List(const ListValue& list) {
-    if (list.values().empty() || !list.values(0).has_list_value()) {
-      return {.numbers = Numbers(list)};
+  // A mapping has no order of its own, so its keys are alphabetical unless it lists them.
+  ParameterValue Mapping(const ValueMap& fields) {
+    std::unordered_map<std::string_view, size_t> ranks;
+    if (const auto order = fields.find(kOrderKey); order != fields.end()) {
+      for (const Value& key : order->second.list_value().values())
+        ranks.emplace(key.string_value(), ranks.size());
     }
-    return {.lists = Items(list.values(), [&](const Value& item) {
-              if (!item.has_list_value()) Expected("a list, like the first entry", item);
-              return List(item.list_value());
-            })};
+    Datum map = {.kind = Datum::kMap};
+    for (const auto& [rank, key, value] : InOrder(fields, ranks)) {
+      if (key == kOrderKey || value->has_null_value()) continue;
+      const PathScope step(*this, key);
+      map.keys.push_back(TextValue(std::string(key)));
+      map.items.push_back(Data(*value));
+    }
+    return Share(std::move(map));
+  }
+
+  // Protobuf's parser bounds the depth of this recursion.
+  ParameterValue Data(const Value& value) {
+    if (value.has_struct_value()) return Mapping(value.struct_value().fields());
+    if (value.has_string_value()) return TextValue(value.string_value());
+    if (value.has_bool_value()) return value.bool_value() ? 1.0 : 0.0;
+    if (!value.has_list_value()) return Number(value, "a value");
+    return manyrun::ListValue(
+        Items(value.list_value().values(), [&](const Value& item) { return Data(item); }));
   }
 
   ParameterValue Unpack(const v1::Table& table) {
@@ -198,17 +224,39 @@ class SpecReader {
     return std::make_shared<const NumberList>(std::move(list));
   }
 
-  ParameterValue Parameter(const Value& value) {
-    const ValueMap& fields = value.struct_value().fields();
-    if (fields.size() == 1 && fields.contains("table")) {
-      const double index = Number(fields.at("table"));
-      if (index >= 0 && index < tables_.size() && index == std::trunc(index)) {
-        return tables_[static_cast<size_t>(index)];
+  // The rows that a table gives the named parameter, or else its numbers.
+  ParameterValue FromTable(size_t index, const std::string& name) {
+    const v1::Table& table = proto_.tables(static_cast<int>(index));
+    const auto rank = ranks_.find(name);
+    const ParameterType* const type =
+        rank != ranks_.end() ? parameters_[rank->second].type.get() : nullptr;
+    if (type == nullptr || type->kind != ParameterType::kTable) {
+      // An unknown name has an error of its own.
+      if (table.has_sheet() && table.values().empty() && rank != ranks_.end()) {
+        Fail(
+            "only a table takes rows with text or gaps; for a list from a file, write {csv: FILE, "
+            "column: NAME}");
       }
-      Fail(absl::StrCat("there is no table ", index));
+      return tables_[index];
     }
-    if (!value.has_list_value()) return Number(value, "a number or a list");
-    return std::make_shared<const NumberList>(List(value.list_value()));
+    const auto [rows, is_new] = rows_.try_emplace({index, type}, 0.0);
+    if (is_new && status_.ok()) {
+      const absl::StatusOr<ParameterValue> read = ReadTable(table, *type, clock_);
+      read.ok() ? static_cast<void>(rows->second = *read)
+                : Fail(std::string(read.status().message()));
+    }
+    return rows->second;
+  }
+
+  ParameterValue Parameter(const Value& value, const std::string& name) {
+    const ValueMap& fields = value.struct_value().fields();
+    if (fields.size() != 1 || !fields.contains("table")) return Data(value);
+    const double index = Number(fields.at("table"));
+    if (index >= 0 && index < tables_.size() && index == std::trunc(index)) {
+      return FromTable(static_cast<size_t>(index), name);
+    }
+    Fail(absl::StrCat("there is no table ", index));
+    return 0.0;
   }
 
   SweepRange Range(const Struct& mapping) {
@@ -225,6 +273,10 @@ class SpecReader {
     return {range["from"], range["to"], range["step"]};
   }
 
+  const v1::ExperimentSpec& proto_;
+  const std::span<const ParameterInfo> parameters_;
+  const std::optional<ModelClock> clock_;
+  std::map<std::pair<size_t, const ParameterType*>, ParameterValue> rows_;  // So each is read once.
   std::unordered_map<std::string_view, size_t> ranks_;
   std::vector<ParameterValue> tables_;
   std::vector<Key> path_;
@@ -248,7 +300,8 @@ SelectSpec SelectFromProto(const v1::Select& proto) {
 }  // namespace
 
 absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
-                                             std::span<const ParameterInfo> parameters) {
+                                             std::span<const ParameterInfo> parameters,
+                                             const std::optional<ModelClock>& clock) {
   if (const auto& unknown = proto.GetReflection()->GetUnknownFields(proto); !unknown.empty()) {
     return absl::InvalidArgumentError(
         absl::StrCat("the spec has a field numbered ", unknown.field(0).number(),
@@ -265,7 +318,7 @@ absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
   if (proto.has_series()) spec.series_every = proto.series().every();
   spec.antithetic = proto.antithetic();
 
-  SpecReader reader(parameters);
+  SpecReader reader(proto, parameters, clock);
   if (proto.has_warmup()) reader.ReadWarmup(proto.warmup(), spec);
   reader.ReadTables(proto);
   spec.parameters = reader.Parameters(proto.parameters());

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/bytecode/parameter.h"
+#include "engine/calendar/clock.h"
 #include "engine/experiment/plan/spec.h"
 #include "manyrun/v1/spec.pb.h"
 
@@ -15,7 +16,8 @@ namespace manyrun::server {
 // Checks only that values have the right shapes; MakePlan checks what they mean. Protobuf's maps
 // have no order, so their entries take that of the model's `parameters`.
 absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
-                                             std::span<const ParameterInfo> parameters);
+                                             std::span<const ParameterInfo> parameters,
+                                             const std::optional<ModelClock>& clock = std::nullopt);
 
 }  // namespace manyrun::server
 

@@ -83,7 +83,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   const MemoryGuard::Registration memory_registration = memory_.Register(call);
   MANYRUN_LET(model, LoadModel(spec, rejection));
   MANYRUN_RETURN_IF_ERROR(ResolveDurations(model->clock(), spec));
-  MANYRUN_LET(engine_spec, SpecFromProto(spec, model->parameters()));
+  MANYRUN_LET(engine_spec, SpecFromProto(spec, model->parameters(), model->clock()));
   engine_spec.design_limits.scenarios = limits_.max_scenarios;
 
   Diagnostic refusal;

@@ -36,19 +36,24 @@ std::string FormatNameList(const std::string& noun, std::vector<std::string> nam
 std::string DescribeValidation(const v1::Validation& validation, const CommandContext& context) {
   const v1::Header& header = validation.header();
   std::vector<std::string> parameters;
+  std::string help;
   for (const v1::Validation::Parameter& parameter : validation.parameters()) {
     const std::string& name = parameter.name();
     const bool varies = std::ranges::count(header.varied_parameters(), name) > 0;
     parameters.push_back(varies || header.scenarios().empty()
                              ? name + " (varies)"
                              : name + "=" + ParameterText(header.scenarios(0).parameters(), name));
+    if (parameter.help().empty()) continue;
+    help += context.out_terminal.Paragraph(
+        Printable(name + ": " + parameter.help() + " (" + parameter.type() + ")"), Style::kPlain,
+        "    ");
   }
   std::vector<std::string> scenarios;
   for (const v1::ScenarioHeader& scenario : header.scenarios()) {
     scenarios.push_back(scenario.name());
   }
   return Printable(context.options.file) + " has no errors.\n" +
-         FormatNameList("parameter", parameters, ", ", context) +
+         FormatNameList("parameter", parameters, ", ", context) + help +
          FormatNameList("scenario", scenarios, "; ", context) +
          FormatNameList("metric", MetricNames(header), ", ", context);
 }

@@ -10,7 +10,7 @@
 #include "client/text/display_text.h"
 #include "client/text/names.h"
 #include "client/text/scalar_parsing.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <string_view>
 #include <vector>
@@ -15,7 +17,7 @@
 #include "client/text/display_text.h"
 #include "client/text/names.h"
 #include "client/text/scalar_parsing.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "manyrun/v1/spec.pb.h"
 #include "proto/status_macros.h"
 
@@ -44,11 +46,11 @@ absl::Status MalformedError(const SpecFlag& flag) {
   return absl::InvalidArgumentError(fmt::format("expected {}", flag.value_name));
 }
 
-// Parses a flag's value as YAML. With `may_pack`, a long list is stored in the spec's `tables`.
-absl::StatusOr<Value> ParseValue(const std::string& text, SpecFile& file, bool may_pack = false) {
+// Parses a flag's value as YAML. A table or a long list is stored in the spec's `tables`.
+absl::StatusOr<Value> ParseValue(const std::string& text, SpecFile& file, bool is_sweep) {
   const Source source{.text = text};
   MANYRUN_LET(root, ParseDocument(source));
-  return ReadNumbers(source, *root, file.files_read, may_pack ? &file.spec : nullptr);
+  return ReadValue(source, *root, is_sweep, file.spec, file.files_read);
 }
 
 absl::StatusOr<std::vector<double>> ParseColonSeparated(const std::string& text) {
@@ -99,7 +101,7 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& f
 
 absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(flag, text);
-  MANYRUN_LET(value, ParseValue(assignment.value, file, /*may_pack=*/true));
+  MANYRUN_LET(value, ParseValue(assignment.value, file, /*is_sweep=*/false));
   ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_parameters())[assignment.name] = std::move(value);
   return absl::OkStatus();
@@ -119,10 +121,14 @@ absl::StatusOr<Value> ParseRange(const std::string& text) {
 absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(flag, text);
   const std::string& points = assignment.value;
-  MANYRUN_LET(value, points.starts_with('{') ? ParseValue(points, file)
-                     : points.find(':') != std::string::npos
-                         ? ParseRange(points)
-                         : ParseValue("[" + points + "]", file));
+  const bool is_range =
+      points.find(':') != std::string::npos && points.find_first_of(",{[") == std::string::npos;
+  const bool is_written_range =
+      points.starts_with('{') && std::ranges::count(points, '{') == 1 &&
+      (points.find("from") != std::string::npos || points.find("to:") != std::string::npos);
+  MANYRUN_LET(value, is_range ? ParseRange(points)
+                              : ParseValue(is_written_range ? points : "[" + points + "]", file,
+                                           /*is_sweep=*/true));
   ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
   return absl::OkStatus();
@@ -174,7 +180,7 @@ constexpr SpecFlag kFlags[] = {
     {"--warmup", 0, "T|auto", "Start the statistics at this time", "warmup", false, SetField},
     {"--max-events", 0, "N", "End a replication after N events", "max_events", false, SetField},
     {"--seed", 0, "S", "Choose the random numbers (default 1)", "seed", false, SetField},
-    {"--set", 0, "NAME=VALUE", "Set a parameter to a number or a [list]", "parameters", true,
+    {"--set", 0, "NAME=VALUE", "Set a parameter, or a part of one", "parameters", true,
      SetParameter},
     {"--sweep", 0, "NAME=A,B,C", "Try each value; or NAME=FROM:TO[:STEP]", "sweep", true, SetSweep},
     {"--sample", 0, "NAME=LOW:HIGH", "Try points spread over this range", "sample.ranges", true,
@@ -286,14 +292,22 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
 std::optional<absl::Status> AttributeToFlag(std::span<const Override> overrides,
                                             const absl::Status& error) {
   const Override* cause = nullptr;
+  size_t longest = 0;  // A part's path starts with that of its whole.
   for (const Override& override : overrides) {
     std::string path = override.flag->field;
     if (NamesParameter(*override.flag)) path += "." + Split(*override.flag, override.value).name;
-    if (IsAboutField(error, path)) cause = &override;
+    if (!IsAboutField(error, path) || path.size() < longest) continue;
+    cause = &override;
+    longest = path.size();
   }
   if (cause == nullptr) return std::nullopt;
   const std::string message(error.message());
-  return absl::Status(error.code(), AsTyped(*cause) + message.substr(message.find(':')));
+  // An error within a parameter's value still says where.
+  const bool is_within = NamesParameter(*cause->flag) && message[longest] != ':';
+  return absl::Status(
+      error.code(),
+      AsTyped(*cause) + (is_within ? ": " + message.substr(std::strlen(cause->flag->field) + 1)
+                                   : message.substr(message.find(':', longest))));
 }
 
 std::string AsTyped(const Override& override) {

@@ -5,7 +5,8 @@ const LONGEST_LINE = 400;
 
 // The spec as a YAML file that names `modelFile`.
 function specText({ model, model_name, modules, tables = [], ...fields }, modelFile) {
-  const isPlain = (text) => /^[\w][\w. -]*\w$/.test(text) && !/^null$/i.test(text);
+  const isPlain = (text) =>
+    /^[\w][\w. -]*\w$/.test(text) && !/^(null|true|false|0\d+|\d+[.e_][\de_-]*)$/i.test(text);
   const quoted = (text) => JSON.stringify(text).replaceAll("\x7f", "\\x7f");
   const tableText = ({ origin, values, columns }) =>
     origin ??
@@ -14,12 +15,16 @@ function specText({ model, model_name, modules, tables = [], ...fields }, modelF
         ? d3.range(0, values.length, columns).map((i) => values.slice(i, i + columns))
         : values,
     );
+  // Rows from a DataFrame have no file to name, so the spec keeps them.
+  const isInline = ({ origin, sheet, headings }) => !origin && Boolean(sheet || headings?.length);
   const flow = (value) => {
     if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
     if (typeof value === "string") return isPlain(value) ? value : quoted(value);
     if (typeof value !== "object") return String(value);
-    if (tables[value.table]) return tableText(tables[value.table]);
-    return `{${Object.entries(value).map(entry).join(", ")}}`;
+    const table = Object.keys(value).length === 1 && tables[value.table];
+    if (table && !isInline(table)) return tableText(table);
+    const keys = value.$order ?? Object.keys(value);
+    return `{${keys.map((key) => entry([key, value[key]])).join(", ")}}`;
   };
   const entry = ([key, value]) => `${flow(key)}: ${flow(value)}`;
   const field = ([key, value]) => {
@@ -33,6 +38,7 @@ function specText({ model, model_name, modules, tables = [], ...fields }, modelF
     ...(fields.name && { name: fields.name }),
     ...(model && { model: modelFile }),
     ...fields,
+    ...(tables.some(isInline) && { tables: tables.map((table) => (isInline(table) ? table : {})) }),
   };
   return `${Object.entries({ ...whole, seed: fields.seed ?? 1 })
     .flatMap(field)
@@ -81,7 +87,7 @@ function reproduceSection({ spec, provenance, failure }) {
     "To get this result again",
     [
       "Save what is below in one folder",
-      spec.tables?.some(({ origin }) => origin) && ", with the CSV files that it names",
+      spec.tables?.some(({ origin }) => origin) && ", with the data files that it names",
       ", and run ",
       element("code", `manyrun run ${stem}.yaml${spec.native ? " --plugin FILE" : ""}`),
       ". Any version with the same fingerprint gives each replication the same outcome.",

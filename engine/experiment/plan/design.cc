@@ -1,11 +1,12 @@
 #include "engine/experiment/plan/design.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "engine/bytecode/datum.h"
 #include "engine/experiment/plan/message_text.h"
+#include "engine/experiment/plan/parameter_values.h"
 #include "engine/experiment/plan/sweep_values.h"
 
 namespace manyrun {
@@ -13,42 +14,23 @@ namespace {
 
 constexpr size_t kLongestScenarioName = 1000;
 
-bool HasDepth(const NumberList& list, int depth) {
-  if (depth == 1) {
-    return list.lists.empty() &&
-           std::ranges::none_of(list.numbers, [](double x) { return std::isnan(x); });
-  }
-  return list.numbers.empty() && std::ranges::all_of(list.lists, [depth](const NumberList& inner) {
-           return HasDepth(inner, depth - 1);
-         });
-}
-
-bool HasDepth(const ParameterValue& value, int depth) {
-  if (const auto* number = std::get_if<double>(&value)) return depth == 0 && !std::isnan(*number);
-  return depth > 0 && std::get<1>(value) != nullptr && HasDepth(*std::get<1>(value), depth);
-}
-
-std::string DescribeDepth(int depth) {
-  if (depth == 0) return "a number";
-  std::string words = "a list of ";
-  for (int i = 1; i < depth; ++i) words += "lists of ";
-  return words + "numbers";
-}
-
 }  // namespace
 
 class Design::Builder {
  public:
-  Builder(const ExperimentSpec& spec, std::span<const ParameterInfo> parameters)
-      : spec_(spec), parameters_(parameters), varied_by_(parameters.size()) {
+  Builder(const ExperimentSpec& spec, std::span<const ParameterInfo> parameters,
+          const std::optional<ModelClock>& clock)
+      : spec_(spec), parameters_(parameters), clock_(clock) {
     for (const ParameterInfo& parameter : parameters) {
       index_of_[parameter.name] = names_.size();
       names_.push_back(parameter.name);
+      types_.push_back(TypeOf(parameter));
     }
   }
 
   absl::StatusOr<Design> Build() && {
-    absl::Status status = AddCommon();
+    absl::Status status = FindParts();
+    if (status.ok()) status = AddCommon();
     if (status.ok() && !spec_.scenarios.empty()) status = AddScenarios();
     for (const SweepAxis& axis : spec_.sweep) {
       if (status.ok()) status = AddSweep(axis);
@@ -59,16 +41,56 @@ class Design::Builder {
   }
 
  private:
+  // Gives each part an index after those of the parameters. They are in the order in which they
+  // apply: by parameter, and each before the parts within it.
+  absl::Status FindParts() {
+    std::vector<ParameterPart>& parts = design_.parts_;
+    absl::Status status;
+    absl::flat_hash_set<std::string> seen;
+    const auto add = [&](std::string_view field, const std::string& name) {
+      const auto whole = index_of_.find(std::string(WholeOf(name)));
+      if (!status.ok() || whole == index_of_.end() || index_of_.contains(name)) return;
+      if (!seen.insert(name).second) return;
+      const std::string place = FieldPath(field, name);
+      const ParameterType* const type = parameters_[whole->second].type.get();
+      const absl::StatusOr<ParameterPart> part =
+          type != nullptr ? FindPart(name, *type, clock_, place)
+                          : SpecError("{}: a C++ model's parameters are set whole", place);
+      status = part.status();
+      if (part.ok()) parts.emplace_back(*part).parameter = whole->second;
+    };
+    for (const ParameterSetting& setting : spec_.parameters) add("parameters", setting.name);
+    for (size_t i = 0; i < spec_.scenarios.size(); ++i) {
+      const std::string field = fmt::format("scenarios[{}].parameters", i);
+      for (const auto& setting : spec_.scenarios[i].parameters) add(field, setting.name);
+    }
+    for (const SweepAxis& axis : spec_.sweep) add("sweep", axis.parameter);
+    if (spec_.sample) {
+      for (const SampleRange& range : spec_.sample->ranges) add("sample.ranges", range.parameter);
+    }
+    std::ranges::stable_sort(parts, {}, [](const ParameterPart& part) {
+      return std::pair(part.parameter, part.path.size());
+    });
+    for (const ParameterPart& part : parts) {
+      index_of_[part.name] = names_.size();
+      names_.push_back(part.name);
+    }
+    varied_by_.resize(names_.size());
+    return status;
+  }
+
   absl::Status Set(Level& level, const std::string& place, const std::string& name,
                    const ParameterValue& value) const {
     const auto found = index_of_.find(name);
-    if (found == index_of_.end()) return UnknownNameError(place, "parameter", name, names_);
-    const int depth = parameters_[found->second].depth;
-    if (!HasDepth(value, depth)) {
-      return SpecError("{}: must be {}", place, DescribeDepth(depth));
+    if (found == index_of_.end()) {
+      return UnknownNameError(place, "parameter", WholeOf(name), names_);
     }
-    level.values.emplace_back(found->second, value);
-    return absl::OkStatus();
+    const size_t index = found->second;
+    const ParameterType& type =
+        index < types_.size() ? types_[index] : *design_.parts_[index - types_.size()].type;
+    const absl::StatusOr<ParameterValue> typed = Conform(value, type, clock_, place);
+    if (typed.ok()) level.values.emplace_back(index, *typed);
+    return typed.status();
   }
 
   absl::Status SetAll(Level& level, const std::string& place,
@@ -110,7 +132,7 @@ class Design::Builder {
     if (levels > limits.scenarios / design_.size_)
       return LimitError("scenarios (--max-scenarios)", limits.scenarios);
     design_.size_ *= levels;
-    if (parameters_.size() > limits.parameters / design_.size_) {
+    if (names_.size() > limits.parameters / design_.size_) {
       return LimitError("parameters over all its scenarios", limits.parameters);
     }
     return absl::OkStatus();
@@ -119,7 +141,7 @@ class Design::Builder {
   absl::Status AddCommon() {
     Level level;
     absl::Status status = SetAll(level, "parameters", spec_.parameters);
-    design_.common_.resize(parameters_.size());
+    design_.common_.resize(names_.size());
     for (const auto& [parameter, value] : level.values) design_.common_[parameter] = value;
     return status;
   }
@@ -185,15 +207,18 @@ class Design::Builder {
 
   const ExperimentSpec& spec_;
   std::span<const ParameterInfo> parameters_;
-  std::vector<std::string> names_;
+  const std::optional<ModelClock> clock_;
+  std::vector<ParameterType> types_;
+  std::vector<std::string> names_;  // Of the parameters, and then the parts.
   absl::flat_hash_map<std::string, int> index_of_;
   std::vector<std::string_view> varied_by_;
   Design design_;
 };
 
 absl::StatusOr<Design> Design::Make(const ExperimentSpec& spec,
-                                    std::span<const ParameterInfo> parameters) {
-  return Builder(spec, parameters).Build();
+                                    std::span<const ParameterInfo> parameters,
+                                    const std::optional<ModelClock>& clock) {
+  return Builder(spec, parameters, clock).Build();
 }
 
 std::vector<const Design::Level*> Design::LevelsOf(size_t scenario) const {
@@ -216,7 +241,24 @@ std::vector<std::optional<ParameterValue>> Design::Values(size_t scenario) const
   for (const Level* level : LevelsOf(scenario)) {
     for (const auto& [parameter, value] : level->values) values[parameter] = value;
   }
+  const size_t wholes = values.size() - parts_.size();
+  for (size_t i = 0; i < parts_.size();) {
+    const int parameter = parts_[i].parameter;
+    Datum patch = {.kind = Datum::kPatched};
+    if (values[parameter]) patch.items = {*values[parameter]};
+    for (; i < parts_.size() && parts_[i].parameter == parameter; ++i) {
+      patch.parts.push_back({parts_[i].name, parts_[i].path, values[wholes + i]});
+    }
+    values[parameter] = Share(std::move(patch));
+  }
+  values.resize(wholes);
   return values;
+}
+
+std::vector<std::string> Design::PartNames() const {
+  std::vector<std::string> names;
+  for (const ParameterPart& part : parts_) names.push_back(part.name);
+  return names;
 }
 
 }  // namespace manyrun

@@ -248,7 +248,7 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
         "warmup: cannot be auto, as the model's processes read a Counter or a Tally, which the "
         "warm-up resets; give its length, or keep the figure in a variable");
   }
-  const absl::StatusOr<Design> design = Design::Make(spec, model->parameters());
+  const absl::StatusOr<Design> design = Design::Make(spec, model->parameters(), model->clock());
   if (!design.ok()) return design.status();
 
   auto plan = std::make_shared<Plan>();
@@ -256,6 +256,7 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
   plan->settings = SettingsOf(spec);
   plan->max_replications = MaxReplicationsOf(spec);
   plan->varied_parameters = design->varied_parameters();
+  plan->part_names = design->PartNames();
   plan->spec = std::move(spec);
   if (absl::Status status = NameScenarios(*design, *plan); !status.ok()) return status;
 

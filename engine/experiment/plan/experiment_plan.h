@@ -38,7 +38,10 @@ struct Plan {
   ExperimentSpec spec;
   RunSettings settings;  // Under `warmup: auto` its warm-up is not yet set: see FindWarmup.
   std::vector<Scenario> scenarios;
-  // The indices in Model::parameters() of those that `scenarios`, `sweep` or `sample` set.
+  // The parts of parameters that the spec names, in the order of BoundModel::parts.
+  std::vector<std::string> part_names;
+  // What `scenarios`, `sweep` or `sample` set: indices into Model::parameters(), followed by
+  // `part_names`.
   std::vector<int> varied_parameters;
   int64_t max_replications = 0;  // For each scenario: the fixed count, or the cap.
 };

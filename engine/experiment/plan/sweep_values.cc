@@ -7,6 +7,7 @@
 #include <random>
 #include <utility>
 
+#include "engine/bytecode/datum.h"
 #include "engine/experiment/plan/message_text.h"
 
 namespace manyrun {
@@ -27,21 +28,6 @@ int Decimals(double x) {
   int decimals = 0;
   while (RoundToDecimals(x, decimals) != x) ++decimals;
   return decimals;
-}
-
-// Gives up once the name is too long.
-void AppendList(const NumberList& list, std::string& name) {
-  name += '[';
-  const size_t size = list.numbers.size() + list.lists.size();
-  for (size_t i = 0; i < size && name.size() <= kLongestListName; ++i) {
-    if (i > 0) name += ", ";
-    if (list.lists.empty()) {
-      name += ValueName(list.numbers[i], i);
-    } else {
-      AppendList(list.lists[i], name);
-    }
-  }
-  name += ']';
 }
 
 }  // namespace
@@ -98,9 +84,7 @@ absl::StatusOr<std::vector<double>> SampleValues(const SampleRange& range, const
 }
 
 std::string ValueName(const ParameterValue& value, size_t index) {
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number + 0.0);
-  std::string name;
-  AppendList(*std::get<1>(value), name);
+  const std::string name = ValueText(value, kLongestListName);
   return name.size() <= kLongestListName ? name : fmt::format("#{}", index + 1);
 }
 

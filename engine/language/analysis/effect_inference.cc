@@ -89,8 +89,11 @@ class EffectInference {
   Effects EffectOfChanging(const Expr& owner) {
     const Expr& root = RootOf(owner);
     if (root.symbol != nullptr && root.symbol->is_parameter) {
-      reporter_.Error(owner.span, Text("the parameter ", Quote(root.name), " cannot be changed"),
-                      Text("change a copy: `list(", root.name, ")`"));
+      reporter_.Error(
+          owner.span, Text("the parameter ", Quote(root.name), " cannot be changed"),
+          types_.kind(owner.type) == TypeKind::kInstance
+              ? "keep what changes in an object of another class"
+              : Text("change a copy: `", NameOf(types_.kind(root.type)), "(", root.name, ")`"));
     }
     if (function_.is_hidden && !function_.fields.empty() && owner.symbol == function_.locals[0] &&
         HasParts(types_.kind(owner.type))) {

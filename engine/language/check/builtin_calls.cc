@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "engine/bytecode/compile_limits.h"
 #include "engine/language/check/arguments.h"
 #include "engine/language/check/builtin_arguments.h"
 #include "engine/language/check/calls.h"
@@ -12,6 +11,7 @@
 #include "engine/language/check/items.h"
 #include "engine/language/check/members.h"
 #include "engine/language/check/operators.h"
+#include "engine/language/check/parameters.h"
 #include "engine/language/check/tuples.h"
 
 namespace manyrun::language {
@@ -73,29 +73,13 @@ TypeId CheckBound(Checker check, Expr& call, TypeId item) {
   const TypeId result = ResultOf(check, call, item);
   if (call.builtin->result != kItemResult) return result;
   // The result is joined by any fallback.
-  Expr* const fallback =
-      call.builtin->form == Form::kParam ? nullptr : BuiltinArgument(call, "default");
+  Expr* const fallback = BuiltinArgument(call, "default");
   check.Flow(result, call.type, {call.span, "the result"});
   if (fallback != nullptr) {
     check.Flow(fallback->type, call.type,
                {fallback->span, Text("`default` of ", Quote(call.builtin->name))});
   }
   return call.type;
-}
-
-// An empty default is taken to be a list of numbers, unless its use says more.
-void SettleParameterType(Checker check, const Expr& call, TypeId type, int depth) {
-  if (check.KindOf(type) == TypeKind::kUnknown && !check.types().may_be_none(type)) {
-    const TypeId use = check.solver().FindKnownUse(type);
-    check.Flow(check.KindOf(use) == TypeKind::kList ? use : kNumberType, type, {call.span});
-    check.solver().Solve();
-  }
-  if (check.KindOf(type) == TypeKind::kList && depth < kMaxListDepth) {
-    SettleParameterType(check, call, check.PartOf(type), depth + 1);
-  } else if (check.KindOf(type) > TypeKind::kNumber) {
-    check.Refuse(call.span, Text("a parameter cannot be ", check.Describe(call.type)),
-                 "it is a number, or a list of numbers, nested or not");
-  }
 }
 
 // The arguments of `spawn` and `arrivals` are split between the built-in and the function.
@@ -158,15 +142,12 @@ TypeId CheckBuiltinCall(Checker check, Expr& call) {
   if (IsProcessStart(call)) return CheckProcessStart(check, call, overloads);
   if (!BindBuiltin(check, call, overloads, ArgumentsOf(call))) return kErrorType;
   const Form form = call.builtin->form;
+  if (form == Form::kParam) return CheckParameter(check, call);
   if (form == Form::kNext) CheckNextArgument(check, call);
   const bool has_items = HasParts(call.builtin->result) || call.builtin->result == kItemResult ||
                          form == Form::kAny || form == Form::kAll;
   const TypeId item = has_items ? check.types().Unknown() : kNumberType;
   const TypeId result = CheckBound(check, call, item);
-  if (form == Form::kParam) {
-    call.operands[1]->is_required = true;
-    check.model->guesses.emplace_back([=, &call] { SettleParameterType(check, call, item, 0); });
-  }
   if ((form == Form::kExtreme || form == Form::kSorted) &&
       BuiltinArgument(call, "key") == nullptr) {
     RequireOrder(check, item, call.span);

@@ -24,6 +24,7 @@ void CheckAssign(Checker check, Stmt& stmt) {
                  "a generator can only be looped over, or passed to a function such as `sum`",
                  "make it a list, with square brackets");
   }
+  if (DeclaresParameter(*stmt.value)) stmt.value->annotation = stmt.annotation;
   TypeId type = CheckExpression(check, *stmt.value);
   if (stmt.value->kind == ExprKind::kCall && !check.function->is_hidden)
     check.deferred().assigned_results.push_back(stmt.value);

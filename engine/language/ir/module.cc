@@ -75,10 +75,11 @@ std::optional<double> Module::NumberOf(ValueId value) const {
 Type Module::TypeOf(const Graph& graph, ValueId value) const {
   if (IsNode(value)) return graph.nodes[value].type;
   if (IsRaised(value) || NumberOf(value)) return kNumber;
-  const bool is_list =
-      IsConstant(value) &&
-      std::holds_alternative<std::shared_ptr<const NumberList>>(program_.statics[~value].value);
-  return is_list ? kCell : kAny;
+  if (!IsConstant(value)) return kAny;
+  const StaticValue& constant = program_.statics[~value].value;
+  const bool is_cell = std::holds_alternative<std::shared_ptr<const NumberList>>(constant) ||
+                       std::holds_alternative<MemberConstant>(constant);
+  return is_cell ? kCell : kAny;
 }
 
 Operand Module::AddGlobal(bool is_shared) {

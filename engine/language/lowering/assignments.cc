@@ -1,40 +1,61 @@
 #include "engine/language/lowering/assignments.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 
+#include "engine/bytecode/parameter_type.h"
 #include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/lowering/objects.h"
+#include "engine/language/types/builtins.h"
 
 namespace manyrun::language {
 namespace {
 
-// `name = param(default)`. The default is evaluated only if the parameter has not been given.
+ValueId LowerOption(Context& context, const Expr& call, std::string_view name) {
+  const Expr* const argument = BuiltinArgument(call, name);
+  if (argument == nullptr) return context.none();
+  return name == "choices" ? LowerSequence(context, *argument) : LowerValue(context, *argument);
+}
+
+void LowerLimits(Context& context, const Expr& call, int32_t parameter) {
+  Values limits;
+  for (const char* name : {"choices", "low", "high", "step"})
+    limits.push_back(LowerOption(context, call, name));
+  if (std::ranges::count(limits, context.none()) == std::ssize(limits)) return;
+  context.code.Emit(Opcode::kCheckParameter, call.span, limits, {.immediates = {parameter}});
+}
+
+// `name = param(default)`, or `table(...)`. Only a survey goes on to evaluate the default.
 ValueId LowerParameter(Context& context, const Expr& name, const Expr& call) {
   Builder& code = context.code;
   std::vector<ParameterInfo>& parameters = context.program().parameters;
-  const Details details = {.immediates = {static_cast<int32_t>(parameters.size())},
-                           .type = context.TypeOf(call)};
-  ParameterInfo& info = parameters.emplace_back(ParameterInfo{name.name});
-  for (TypeId type = call.type; context.KindOf(type) == TypeKind::kList;
-       type = context.model.types.parts(type)[0]) {
+  const auto index = static_cast<int32_t>(parameters.size());
+  const Details details = {.immediates = {index}, .type = context.TypeOf(call)};
+  ParameterInfo& info =
+      parameters.emplace_back(ParameterInfo{.name = name.name, .type = call.parameter_type});
+  for (const ParameterType* type = info.type.get(); type->kind == ParameterType::kList;
+       type = type->parts.data()) {
     ++info.depth;
   }
+  if (const Expr* const help = BuiltinArgument(call, "help")) info.help = help->format->pieces[0];
   const VariableId result = code.AddVariable(details.type);
   const Label is_given = code.NewLabel();
   const Label end = code.NewLabel();
   const ValueId given = code.Branch(Opcode::kParameter, is_given, call.span, {}, details);
-  const ValueId by_default = LowerValue(context, *call.operands[1]);
-  if (info.depth > 0)
-    CheckItemsNotNone(context, call, by_default, context.model.types.parts(call.type)[0],
-                      info.depth);
-  code.Store(result, code.Emit(Opcode::kDefaultParameter, call.span, {by_default}, details),
+  const ValueId by_default = LowerOption(context, call, "default");
+  Values fields;
+  for (const Expr* usual : call.helper->operands) fields.push_back(LowerValue(context, *usual));
+  const ValueId defaults = fields.empty() ? context.none() : context.NewTuple(fields, call.span);
+  code.Store(result,
+             code.Emit(Opcode::kDefaultParameter, call.span, {by_default, defaults}, details),
              call.span);
   code.Jump(end, call.span);
   code.Bind(is_given);
   code.Store(result, given, call.span);
   code.Bind(end);
+  LowerLimits(context, call, index);
   return code.Load(result, call.span);
 }
 
@@ -96,9 +117,8 @@ void FailIfChanged(Context& context, const Expr& target, const Values& place, Va
 void LowerAssignment(Context& context, const Stmt& stmt) {
   if (stmt.value == nullptr) return;
   const Expr& first = *stmt.targets[0];
-  const ValueId value = CallsBuiltin(*stmt.value, "param")
-                            ? LowerParameter(context, first, *stmt.value)
-                            : LowerValue(context, *stmt.value);
+  const ValueId value = DeclaresParameter(*stmt.value) ? LowerParameter(context, first, *stmt.value)
+                                                       : LowerValue(context, *stmt.value);
   for (const Expr* target : stmt.targets) Assign(context, *target, value);
   ForEachBoundName(first, [&](const Expr& name) {
     if (!name.symbol->is_object) return;

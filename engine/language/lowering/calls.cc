@@ -58,7 +58,17 @@ ValueId CallTarget(Context& context, const Expr& call, const Target& target, Val
   return EmitCall(context, *target.function, std::move(values), call.span);
 }
 
+// The definition of an enum calls it with each member's name and value, which are literals.
+ValueId MakeMember(Context& context, const Expr& call) {
+  const Expr& value = *call.operands[2];
+  MemberConstant member = {call.named_class->index, call.operands[1]->format->pieces[0],
+                           value.number};
+  if (IsPlainString(value)) member.value = value.format->pieces[0];
+  return context.module().Constant(member);
+}
+
 ValueId Construct(Context& context, const Expr& call, const Arguments& arguments) {
+  if (call.named_class->kind == Class::kEnum) return MakeMember(context, call);
   const Target& target = call.targets[0];
   const Class& type = *call.named_class;
   if (target.function != nullptr) {

@@ -12,14 +12,17 @@
 namespace manyrun::language {
 namespace {
 
+// The numbers that a table or a spec writes in ways of their own.
+constexpr std::string_view kSpecialNumbers[] = {"int", "bool", "Time", "Duration"};
+
 std::optional<TypeKind> KindCalled(std::string_view name) {
   using enum TypeKind;
+  if (std::ranges::count(kSpecialNumbers, name) > 0) return kNumber;
   constexpr std::pair<std::string_view, TypeKind> kSpellings[] = {
-      {"float", kNumber},     {"int", kNumber},       {"bool", kNumber},      {"str", kString},
-      {"list", kList},        {"List", kList},        {"deque", kList},       {"Deque", kList},
-      {"tuple", kTuple},      {"Tuple", kTuple},      {"dict", kDict},        {"Dict", kDict},
-      {"defaultdict", kDict}, {"DefaultDict", kDict}, {"OrderedDict", kDict}, {"set", kSet},
-      {"Set", kSet},          {"object", kUnknown}};
+      {"float", kNumber},     {"str", kString}, {"list", kList},        {"List", kList},
+      {"deque", kList},       {"Deque", kList}, {"tuple", kTuple},      {"Tuple", kTuple},
+      {"dict", kDict},        {"Dict", kDict},  {"defaultdict", kDict}, {"DefaultDict", kDict},
+      {"OrderedDict", kDict}, {"set", kSet},    {"Set", kSet},          {"object", kUnknown}};
   for (const auto& [spelling, kind] : kSpellings) {
     if (name == spelling) return kind;
   }
@@ -70,9 +73,12 @@ class AnnotationResolver {
 
   // Any type may be None, so only the other members matter.
   Expr* Union(const Expr& at, std::vector<Expr*> members) {
-    std::erase_if(members, [](const Expr* member) { return member->kind == ExprKind::kNone; });
+    const size_t nones =
+        std::erase_if(members, [](const Expr* member) { return member->kind == ExprKind::kNone; });
     for (Expr*& member : members) member = Resolve(*member);
-    return members.size() == 1 ? members[0] : Anything(at);
+    Expr* const type = members.size() == 1 ? members[0] : Anything(at);
+    type->allows_none |= nones > 0;
+    return type;
   }
 
   Expr* Named(const Expr& type, const std::vector<Expr*>& parts) {
@@ -89,9 +95,16 @@ class AnnotationResolver {
                              : is_from_library ? symbol->name
                                                : type.name;
     if (name == "Optional" || name == "Union" || name == "ClassVar" || name == "Final") {
-      return Union(type, parts);
+      Expr* const inner = Union(type, parts);
+      inner->allows_none |= name == "Optional";
+      return inner;
     }
-    if (const std::optional<TypeKind> kind = KindCalled(name)) return OfKind(type, *kind, parts);
+    if (const std::optional<TypeKind> kind = KindCalled(name)) {
+      Expr* const resolved = OfKind(type, *kind, parts);
+      const auto* const special = std::ranges::find(kSpecialNumbers, name);
+      if (special != std::end(kSpecialNumbers)) resolved->spelling = *special;
+      return resolved;
+    }
     if (symbol != nullptr || env_.tree.doubtful_names.contains(RootOf(type).name) ||
         env_.reporter.full()) {
       return Anything(type);

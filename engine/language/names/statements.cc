@@ -176,8 +176,8 @@ void ResolveTargets(Environment& env, Stmt& stmt) {
                   is_update || (stmt.kind == StmtKind::kAssign && IsNew(*stmt.value)));
     if (is_update && target->symbol != nullptr) NoteRead(env, *target->symbol);
   }
-  if (stmt.kind == StmtKind::kAssign && stmt.value != nullptr &&
-      CallsBuiltin(*stmt.value, "param") && IsGlobal(*stmt.targets[0])) {
+  if (stmt.kind == StmtKind::kAssign && stmt.value != nullptr && DeclaresParameter(*stmt.value) &&
+      IsGlobal(*stmt.targets[0])) {
     stmt.targets[0]->symbol->is_parameter = true;
   }
 }

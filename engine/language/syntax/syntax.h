@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -167,7 +168,10 @@ struct Expr {
   // Resolver.
   Symbol* symbol = nullptr;          // Of a kName, unless it names a built-in.
   Definition* definition = nullptr;  // Of a kClosure.
-  const Expr* annotation = nullptr;  // Of a kIsInstance.
+  const Expr* annotation = nullptr;  // Of a kIsInstance; or of the variable that a `param` sets.
+  // Of an annotation: what it says that only matters to the reading of a parameter.
+  std::string_view spelling;  // `int`, `bool`, `Time` or `Duration`.
+  bool allows_none = false;
   // The class that a kCall makes an object of, that an annotation names, that a kClosure or a
   // member of an IntEnum belongs to, or in which the kAttribute of a `super()` is looked up.
   Class* named_class = nullptr;
@@ -188,6 +192,7 @@ struct Expr {
   Expr* advance = nullptr;  // Of an iterable that is an object: the call of its `__next__`.
   int slot = -1;            // Of an argument: its parameter in `builtin`, if it is for that.
   int field = -1;           // Of an exception; or a literal index into a tuple.
+  std::shared_ptr<const ParameterType> parameter_type;  // Of a call of `param` or `table`.
   bool is_checked = false;
   bool is_discarded = false;  // Of a kCall: its result is not used.
   bool is_supplied = false;   // Of an argument: the checker added it, for a `default_factory`.
@@ -421,6 +426,11 @@ bool CallsBuiltin(const Expr& expr, std::string_view name);
 // Whether `expr` is a call of `spawn` or `arrivals`.
 inline bool IsProcessStart(const Expr& expr) {
   return CallsBuiltin(expr, "spawn") || CallsBuiltin(expr, "arrivals");
+}
+
+// Whether `expr` is a call of `param` or `table`.
+inline bool DeclaresParameter(const Expr& expr) {
+  return CallsBuiltin(expr, "param") || CallsBuiltin(expr, "table");
 }
 
 // What a call calls, or what a `spawn` or `arrivals` starts.

@@ -7,6 +7,8 @@
 #include <variant>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/bytecode/datum.h"
+#include "engine/bytecode/parameter_type.h"
 #include "engine/vm/executable.h"
 #include "engine/vm/machine.h"
 #include "engine/vm/runtime/binding.h"
@@ -51,15 +53,6 @@ class Interner {
     return given_.try_emplace(list->get(), value).first->second;
   }
 
-  vm::BoundParameter Default(size_t index, const vm::BoundParameter& found) {
-    const auto* const list = std::get_if<SharedList>(&found.given);
-    if (list == nullptr) return found;
-    const std::scoped_lock lock(mutex_);
-    vm::BoundParameter& latest = defaults_.try_emplace(index, found).first->second;
-    if (*std::get<SharedList>(latest.given) != **list) latest = found;
-    return latest;
-  }
-
   std::shared_ptr<const vm::Layout> Layout(std::shared_ptr<const vm::Layout> found) {
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const vm::Layout>& latest = layouts_[found->metrics.size()];
@@ -72,14 +65,16 @@ class Interner {
  private:
   std::mutex mutex_;
   absl::flat_hash_map<const NumberList*, vm::BoundParameter> given_;
-  absl::flat_hash_map<size_t, vm::BoundParameter> defaults_;
   absl::flat_hash_map<size_t, std::shared_ptr<const vm::Layout>> layouts_;  // By metric count.
 };
 
 class ScriptBinder {
  public:
   ScriptBinder(const vm::Executable& executable, Interner& interner, const RunSettings& settings)
-      : machine_(executable), interner_(interner), settings_(settings) {}
+      : machine_(executable),
+        parameters_(executable.program().parameters),
+        interner_(interner),
+        settings_(settings) {}
 
   std::shared_ptr<const BoundModel> Advance(std::span<const std::optional<ParameterValue>> values,
                                             const std::atomic<bool>& cancelled) {
@@ -89,11 +84,15 @@ class ScriptBinder {
     if (!survey) return nullptr;
 
     for (size_t i = 0; i < values.size(); ++i) {
-      std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
-      if (parameter && !values[i]) parameter = interner_.Default(i, *parameter);
+      const std::optional<vm::BoundParameter>& parameter = binding.parameters[i];
       // A parameter has no value if the top level failed before reaching it.
       bound_->parameters.push_back(parameter ? parameter->given : ParameterValue(0.0));
+      const Datum* const patch = values[i] ? AsDatum(*values[i], Datum::kPatched) : nullptr;
+      for (size_t part = 0; patch != nullptr && part < patch->parts.size(); ++part) {
+        bound_->parts.push_back(parameter ? parameter->parts[part] : ParameterValue(0.0));
+      }
     }
+    binding.settings = {};
     binding.layout = interner_.Layout(std::move(survey->layout));
     bound_->metrics = {binding.layout, &binding.layout->metrics};
     bound_->series = {binding.layout, &binding.layout->series};
@@ -107,15 +106,20 @@ class ScriptBinder {
  private:
   void Start(std::span<const std::optional<ParameterValue>> values) {
     bound_ = std::make_shared<BoundScript>();
-    for (const auto& value : values) {
-      bound_->binding.parameters.push_back(value ? std::optional(interner_.Given(*value))
-                                                 : std::nullopt);
+    bound_->binding.settings.assign(values.begin(), values.end());
+    for (size_t i = 0; i < values.size(); ++i) {
+      // Numbers need nothing from the top level, so their defaults are not even worked out.
+      const bool is_ready =
+          values[i] && parameters_[i].type->is_plain() && !AsDatum(*values[i], Datum::kPatched);
+      bound_->binding.parameters.push_back(is_ready ? std::optional(interner_.Given(*values[i]))
+                                                    : std::nullopt);
     }
     machine_.Start(bound_->binding, settings_, 0, nullptr);
   }
 
   std::shared_ptr<BoundScript> bound_;  // Null unless a binding is in progress.
   vm::Machine machine_;
+  const std::span<const ParameterInfo> parameters_;
   Interner& interner_;
   const RunSettings settings_;
 };

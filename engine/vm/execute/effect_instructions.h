@@ -12,7 +12,7 @@
 #include "engine/process/process_handle.h"
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/runtime/object_factory.h"
-#include "engine/vm/runtime/parameter_defaults.h"
+#include "engine/vm/runtime/parameters.h"
 #include "engine/vm/runtime/stream_key.h"
 #include "engine/vm/values/arithmetic.h"
 
@@ -63,7 +63,14 @@ MANYRUN_INSTRUCTION(Parameter) {
   return at.JumpIf(parameter.has_value());
 }
 
-MANYRUN_INSTRUCTION(DefaultParameter) { return at.Out(SetDefault(vm, at->a, at.In(at->b))); }
+MANYRUN_INSTRUCTION(DefaultParameter) {
+  return at.Out(SettleParameter(vm, at->a, at.In(at->b), at.In(at->c)));
+}
+
+MANYRUN_INSTRUCTION(CheckParameter) {
+  CheckParameterLimits(vm, at->a, {at.In(at->b), at.In(at->c), at.In(at->d), at.In(at->e)});
+  return Flow::kNext;
+}
 
 MANYRUN_INSTRUCTION(NewResource) {
   return at.Out(vm.objects.NewResource(at->a, at.In(at->b), at.Number(at->c) != 0,

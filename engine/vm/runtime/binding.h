@@ -17,7 +17,7 @@
 #include "engine/process/value.h"
 #include "engine/replication/log_table.h"
 #include "engine/replication/outcome.h"
-#include "engine/vm/values/frozen_list.h"
+#include "engine/vm/values/frozen_cells.h"
 
 namespace manyrun::vm {
 
@@ -50,23 +50,31 @@ struct Layout {
 
 // A parameter's value, both as an experiment sees it and as the VM does.
 struct BoundParameter {
+  BoundParameter() = default;
+  // For a number, or a list of numbers.
   explicit BoundParameter(const ParameterValue& given) : given(given) {
     if (const auto* number = std::get_if<double>(&given)) {
       value = Value(*number);
     } else {
-      frozen = std::make_shared<FrozenList>(*std::get<1>(given));
-      value = frozen->value();
+      const auto cells = std::make_shared<FrozenCells>();
+      value = cells->NewList(*std::get<1>(given));
+      frozen.push_back(cells);
     }
   }
 
   ParameterValue given;
   Value value;
-  std::shared_ptr<const FrozenList> frozen;
+  // What `value` lies in: the cells of the whole, and then any that replace parts of it.
+  std::vector<std::shared_ptr<const FrozenCells>> frozen;
+  std::vector<ParameterValue> parts;  // The value of each PartSetting.
 };
 
 struct Binding {
-  // A parameter with no value takes its default.
+  // The survey gives a value to each parameter that has none.
   std::vector<std::optional<BoundParameter>> parameters;
+  // For the survey: what the experiment gives such parameters. It may be empty.
+  std::vector<std::optional<ParameterValue>> settings;
+  std::vector<const StringSet*> strings;  // Those in the parameters.
   std::shared_ptr<const Layout> layout;
 };
 

@@ -3,14 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/program.h"
 #include "engine/process/value.h"
-#include "engine/vm/values/frozen_list.h"
+#include "engine/vm/values/frozen_cells.h"
 #include "engine/vm/values/string_table.h"
 
 namespace manyrun {
@@ -19,10 +21,11 @@ struct Process;
 
 namespace manyrun::vm {
 
+class ParameterPool;
 class Runtime;
 
-// A program in the form that the VM runs. It is immutable, so all the machines that run it share
-// one.
+// A program in the form that the VM runs. It is immutable but for its pool, so all the machines
+// that run it share one.
 class ProgramImage {
  public:
   // Runs `first`, and whatever follows it, until vm.exit is set.
@@ -35,6 +38,9 @@ class ProgramImage {
   const std::vector<Value>& statics() const { return statics_; }
   const std::vector<Operand>& globals() const { return globals_; }
   const StringTable& constant_strings() const { return constant_strings_; }
+  // The member of the enum that is Program::records[record].
+  Value MemberOf(int32_t record, const std::string& name) const;
+  ParameterPool& parameter_pool() const { return *parameter_pool_; }  // Thread-safe.
 
   bool Uses(Opcode opcode) const { return program_->opcodes[static_cast<size_t>(opcode)]; }
   template <typename Predicate>
@@ -67,9 +73,13 @@ class ProgramImage {
   std::span<Instruction> code_to_link() { return code_; }
 
  private:
+  Value AddMember(const MemberConstant& member);
+
   std::shared_ptr<const Program> program_;
   std::vector<Instruction> code_;  // The program's code, with the specialised forms put in.
-  std::deque<FrozenList> constant_lists_;
+  FrozenCells constant_cells_;
+  absl::flat_hash_map<std::pair<int32_t, std::string>, Value> members_;
+  const std::shared_ptr<ParameterPool> parameter_pool_;
   StringTable constant_strings_;
   std::vector<Value> statics_;
   std::vector<Operand> globals_;

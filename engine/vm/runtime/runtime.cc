@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/compile_limits.h"
+#include "engine/vm/runtime/parameters.h"
 
 namespace manyrun::vm {
 
@@ -66,7 +67,10 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   in_output = false;
   now_ = &scheduler().engine().Now();
   jit.is_tracing = scheduler().tracing();
-  if (!defaults.empty()) defaults.clear();
+  for (const StringSet* strings : binding.strings) heap.ShareStrings(*strings);
+  for (const auto& [index, parameter] : defaults) {
+    for (const StringSet* strings : StringsOf(parameter)) heap.ShareStrings(*strings);
+  }
 }
 
 ScriptRecord& Runtime::MethodRecord(size_t depth) {

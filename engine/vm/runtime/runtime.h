@@ -84,9 +84,10 @@ class Runtime {
   Value callback_result;
   // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
   Value best_key{0.0};
-  std::deque<std::pair<int32_t, BoundParameter>> defaults;  // The defaults computed in this run.
-  std::vector<Resource::Option> seize_options;              // Scratch space for SeizeAny.
-  Store::BatchSize batch_size = {};                         // Of the StoreGetBatch that comes next.
+  std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that a survey has settled.
+  bool refuses_parameter = false;  // The error in flight is the experiment's, not the model's.
+  std::vector<Resource::Option> seize_options;  // Scratch space for SeizeAny.
+  Store::BatchSize batch_size = {};             // Of the StoreGetBatch that comes next.
 
  private:
   friend struct manyrun::FieldsForMachineCode;

@@ -10,15 +10,10 @@
 #include "engine/replication/model_error.h"
 #include "engine/vm/values/arithmetic.h"
 #include "engine/vm/values/comparison.h"
+#include "engine/vm/values/frozen_cells.h"
 
 namespace manyrun::vm {
 namespace {
-
-void CheckNotFrozen(const Cell& cell) {
-  if ((cell.watchers & Cell::kFrozen) == 0) return;
-  FailWithHint("work on a copy, such as [x for x in the_list]",
-               "this list is a parameter, or part of one, and cannot be changed");
-}
 
 size_t RepeatedSize(const Cell& cell, double times) {
   if (!IsWhole(times)) FailBadNumber("the number of repeats", "whole", times);

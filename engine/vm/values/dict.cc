@@ -6,6 +6,7 @@
 #include "engine/replication/model_error.h"
 #include "engine/vm/values/dict_key.h"
 #include "engine/vm/values/formatting.h"
+#include "engine/vm/values/frozen_cells.h"
 
 namespace manyrun::vm {
 namespace {
@@ -102,6 +103,17 @@ void Rebuild(ValueContext& context, Cell& dict, const Cell& source) {
   for (size_t position = 0; position < count; ++position) AddToIndex(dict, position);
 }
 
+size_t SlotsInFrozenDict(size_t count) {
+  return count <= kRoomWithoutIndex ? 0 : std::bit_ceil(2 * count);
+}
+
+void AppendEntry(Cell& dict, const DictKey& key, Value value) {
+  dict.size += kItemsPerEntry;
+  ++dict.dict.count;
+  AllEntriesOf(dict).back() = {key.value(), value, key.hash()};
+  AddToIndex(dict, AllEntriesOf(dict).size() - 1);
+}
+
 const char* NounFor(const Cell& dict) { return dict.shape == kSetShape ? "set" : "dict"; }
 
 }  // namespace
@@ -110,6 +122,25 @@ Cell& NewDict(Heap& heap, int shape, int32_t key_names) {
   Cell& dict = heap.NewCell(shape, 0);
   dict.dict = {.key_names = key_names, .factory = Value::None()};
   return dict;
+}
+
+size_t FrozenDictCapacity(size_t count) {
+  return count * kItemsPerEntry + SlotsInFrozenDict(count) * sizeof(uint32_t) / sizeof(Value);
+}
+
+void StartFrozenDict(Cell& dict, size_t count, int32_t key_names) {
+  dict.size = 0;
+  dict.dict = {.room = static_cast<uint32_t>(count),
+               .mask = static_cast<uint32_t>(std::max<size_t>(SlotsInFrozenDict(count), 1) - 1),
+               .key_names = key_names,
+               .factory = Value::None()};
+}
+
+bool AddToFrozenDict(ValueContext& context, Cell& dict, Value key, Value value) {
+  const DictKey hashed(context, key);
+  if (LookUp(dict, hashed) != nullptr) return false;
+  AppendEntry(dict, hashed, value);
+  return true;
 }
 
 DictEntry* FindEntryByHash(ValueContext& context, const Cell& dict, Value key) {
@@ -125,6 +156,7 @@ void FailMissingKey(ValueContext& context, const Cell& dict, Value key) {
 }
 
 void SetEntry(ValueContext& context, Cell& dict, Value key, Value value) {
+  CheckNotFrozen(dict);
   if (DictEntry* const entry = FindEntry(context, dict, key)) {
     if (dict.watchers != 0 && !entry->value.SameAs(value)) {
       NotifyParts(context, dict, PartOf(dict, *entry), PartOf(dict, *entry));
@@ -136,13 +168,11 @@ void SetEntry(ValueContext& context, Cell& dict, Value key, Value value) {
   const DictKey hashed(context, key);
   if (AllEntriesOf(dict).size() == dict.dict.room) Rebuild(context, dict, dict);
   NotifyParts(context, dict, Conditions::kLength, Conditions::kAnyItem);
-  dict.size += kItemsPerEntry;
-  ++dict.dict.count;
-  AllEntriesOf(dict).back() = {hashed.value(), value, hashed.hash()};
-  AddToIndex(dict, AllEntriesOf(dict).size() - 1);
+  AppendEntry(dict, hashed, value);
 }
 
 Value PopEntry(ValueContext& context, Cell& dict, Value key) {
+  CheckNotFrozen(dict);
   // With gaps kept in proportion, a loop over the dict takes time in proportion to its length.
   DictState& state = dict.dict;
   if (AllEntriesOf(dict).size() - state.first > 4 * size_t{state.count} + kLeastRoomWithIndex) {
@@ -165,6 +195,7 @@ Value PopEntry(ValueContext& context, Cell& dict, Value key) {
 }
 
 void ClearDict(ValueContext& context, Cell& dict) {
+  CheckNotFrozen(dict);
   if (dict.dict.count == 0) return;
   NotifyParts(context, dict, Conditions::kLength, Conditions::kLastPart);
   context.heap.ReplaceBuffer(dict, dict.local);

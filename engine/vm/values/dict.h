@@ -45,6 +45,13 @@ inline int64_t PartOf(const Cell& dict, const DictEntry& entry) {
 // `key_names` is an index into Program::int_enums, or -1.
 Cell& NewDict(Heap& heap, int shape, int32_t key_names = -1);
 
+// For a dict outside any heap: how many items its buffer needs, to hold `count` entries.
+size_t FrozenDictCapacity(size_t count);
+// Makes an empty dict of a frozen cell that has such a buffer, filled with zeros.
+void StartFrozenDict(Cell& dict, size_t count, int32_t key_names);
+// Returns false, and adds nothing, if it has the key already.
+bool AddToFrozenDict(ValueContext& context, Cell& dict, Value key, Value value);
+
 DictEntry* FindEntryByHash(ValueContext& context, const Cell& dict, Value key);
 
 // Null if the key is missing. Fails the model if it cannot be a key.

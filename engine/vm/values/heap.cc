@@ -81,6 +81,9 @@ Value Heap::Intern(std::string_view text) {
   CheckStringSize(text.size());
   scheduler_.work().SpendWithoutPause(8 + std::ssize(text) / 4);
   if (const String* const constant = constants_.Find(text)) return constant->AsValue();
+  for (const StringSet* shared : shared_strings_) {
+    if (const auto found = shared->find(text); found != shared->end()) return (*found)->AsValue();
+  }
   if (const String* const known = strings_.Find(text)) return known->AsValue();
   const int64_t bytes = StringTable::BytesFor(text);
   if ((allowance_ -= bytes) < 0 || bytes > scheduler_.budget().left()) Collect();

@@ -57,6 +57,7 @@ class Heap {
   // Frees everything, for a new replication.
   void Reset() {
     if (cells_.records() > 0 || strings_.size() > 0 || !handles_.empty()) FreeAll();
+    shared_strings_.clear();
     allowance_ = kMinAllowance;
   }
 
@@ -107,6 +108,12 @@ class Heap {
 
   // The string that has this text, which must be valid UTF-8. Fails the model if it is too long.
   Value Intern(std::string_view text);
+
+  // Has Intern give these strings, until Reset. Returns false if it has already made one of them.
+  bool ShareStrings(const StringSet& strings) {
+    shared_strings_.push_back(&strings);
+    return !strings_.SharesTextWith(strings);
+  }
 
   ProcessHandle& HandleOf(Process& process, Conditions& conditions);
 
@@ -169,6 +176,7 @@ class Heap {
   int64_t values_marked_ = 0;
   ProcessScheduler& scheduler_;
   Hooks hooks_;
+  std::vector<const StringSet*> shared_strings_;
 };
 
 }  // namespace manyrun::vm

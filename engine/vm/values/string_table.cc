@@ -32,6 +32,10 @@ const String& StringTable::Add(std::string_view text, bool is_constant) {
   return *string;
 }
 
+bool StringTable::SharesTextWith(const StringSet& others) const {
+  return std::ranges::any_of(strings_, [&](const String* own) { return others.contains(own); });
+}
+
 int64_t StringTable::Sweep() {
   // A sweep visits every slot, so a table that was once large must not stay so.
   if (strings_.capacity() > 8 * strings_.size() + 64) strings_.rehash(0);

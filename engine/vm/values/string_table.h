@@ -30,8 +30,20 @@ struct String {
 // The text of a value that is a string.
 inline std::string_view TextOf(Value string) { return string.pointer<String>()->text(); }
 
-// Owns a set of strings, no two of which are equal. A program has one for its constants, which
-// threads share, and each heap has one for the other strings. So equal strings are the same Value.
+struct StringsByText {
+  using is_transparent = void;
+  static std::string_view Of(std::string_view text) { return text; }
+  static std::string_view Of(const String* string) { return string->text(); }
+  size_t operator()(const auto& key) const { return absl::HashOf(Of(key)); }
+  bool operator()(const auto& a, const auto& b) const { return Of(a) == Of(b); }
+};
+
+// Strings that something else owns, such as those in one value of a parameter.
+using StringSet = absl::flat_hash_set<const String*, StringsByText, StringsByText>;
+
+// Owns a set of strings, no two of which are equal. A program has one for its constants and one for
+// its parameters, which threads share, and each heap has one for the other strings. So equal
+// strings are the same Value.
 class StringTable {
  public:
   StringTable() = default;
@@ -46,20 +58,14 @@ class StringTable {
   const String* Find(std::string_view text) const;  // Or null.
   const String& Add(std::string_view text, bool is_constant);
 
+  bool SharesTextWith(const StringSet& others) const;
+
   // Frees the strings that were not reached, and unmarks the rest. Returns the bytes freed.
   int64_t Sweep();
   void Clear();
 
  private:
-  struct ByText {
-    using is_transparent = void;
-    static std::string_view Of(std::string_view text) { return text; }
-    static std::string_view Of(const String* string) { return string->text(); }
-    size_t operator()(const auto& key) const { return absl::HashOf(Of(key)); }
-    bool operator()(const auto& a, const auto& b) const { return Of(a) == Of(b); }
-  };
-
-  absl::flat_hash_set<String*, ByText, ByText> strings_;
+  absl::flat_hash_set<String*, StringsByText, StringsByText> strings_;
 };
 
 }  // namespace manyrun::vm

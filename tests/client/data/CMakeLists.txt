@@ -1,1 +1,1 @@
-manyrun_test(client_data manyrun::client_data manyrun::client_spec)
+manyrun_test(client_data manyrun::common_csv manyrun::client_spec)

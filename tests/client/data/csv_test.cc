@@ -10,9 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "client/data/csv_number.h"
-#include "client/data/csv_table.h"
 #include "client/input/file_diagnostics.h"
+#include "client/input/source.h"
+#include "common/csv/csv_number.h"
+#include "common/csv/csv_table.h"
 
 namespace manyrun::client {
 namespace {
@@ -22,7 +23,7 @@ using testing::HasSubstr;
 
 absl::StatusOr<Numbers> Read(const std::string& text,
                              const std::vector<std::string>& names = {"rate"}, char mark = 0) {
-  return ReadColumns({"a.csv", text}, names, {.decimal_mark = mark});
+  return ReadColumns(Source{"a.csv", text}.AsCsv(), names, {.decimal_mark = mark});
 }
 
 void ExpectNumbers(const absl::StatusOr<Numbers>& numbers, const Numbers& expected) {

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "client/data/csv_table.h"
 #include "client/input/file_diagnostics.h"
 #include "client/spec/csv_reference.h"
+#include "common/csv/csv_table.h"
 
 namespace manyrun::client {
 namespace {
@@ -22,7 +22,7 @@ absl::StatusOr<Values> ReadWith(const std::string& text, const std::string& keys
   const absl::StatusOr<CsvReference> reference =
       CsvReference::FromText("{csv: a.csv, " + keys + "}");
   if (!reference.ok()) return reference.status();
-  return ReadColumns({"a.csv", text}, reference->names, reference->options);
+  return ReadColumns(Source{"a.csv", text}.AsCsv(), reference->names, reference->options);
 }
 
 std::string ComplaintOf(const absl::StatusOr<Values>& values) {

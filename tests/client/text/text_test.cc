@@ -12,10 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "client/text/did_you_mean.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
 #include "client/text/scalar_parsing.h"
+#include "common/text/did_you_mean.h"
 
 namespace manyrun::client {
 namespace {

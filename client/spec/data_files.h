@@ -1,0 +1,54 @@
+// Turns {csv: FILE, column: NAME} in a spec and the like into the list, the table or the
+// scenarios that it stands for.
+
+#ifndef MANYRUN_CLIENT_SPEC_DATA_FILES_H_
+#define MANYRUN_CLIENT_SPEC_DATA_FILES_H_
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/input/document.h"
+#include "client/input/source.h"
+#include "client/spec/csv_reference.h"
+#include "manyrun/v1/spec.pb.h"
+
+namespace manyrun::client {
+
+// Longer lists travel in ExperimentSpec.tables.
+inline constexpr size_t kMaxUnpackedNumbers = 10'000;
+
+class DataFiles {
+ public:
+  // Files are relative to `source`, or to the working folder if that has no name. Each one
+  // that is read is added to `files_read`.
+  DataFiles(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
+      : source_(source), spec_(spec), files_read_(files_read) {}
+
+  // Reads the list that `map` refers to into `value`. If `may_pack`, a long list is stored in the
+  // spec's `tables`, and `value` refers to it. So is the text of a table, which the server reads.
+  absl::Status Read(const DocumentNode& map, const std::string& path, bool may_pack,
+                    google::protobuf::Value& value);
+
+  // Adds a scenario to the spec for each row.
+  absl::Status ReadScenarios(const DocumentNode& map);
+
+ private:
+  // The file as CSV. It settles the decimal mark of a workbook.
+  absl::StatusOr<Source> Open(CsvReference& reference, size_t offset, const std::string& prefix,
+                              size_t max_bytes);
+  // `value` comes to refer to the new table.
+  v1::Table& AddTable(const std::string& origin, google::protobuf::Value& value);
+
+  const Source& source_;
+  v1::ExperimentSpec& spec_;
+  std::vector<std::string>& files_read_;
+  std::map<std::string, google::protobuf::Value> tables_;  // By origin, so each is read once.
+  size_t numbers_ = 0;
+};
+
+}  // namespace manyrun::client
+
+#endif  // MANYRUN_CLIENT_SPEC_DATA_FILES_H_

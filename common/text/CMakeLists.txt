@@ -1,0 +1,1 @@
+manyrun_library(common_text PRIVATE absl::strings ${MANYRUN_UTF8PROC})
