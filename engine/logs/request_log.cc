@@ -49,7 +49,7 @@ class RequestLog final : public LogBuilder {
 
   TraceKinds kinds() const override {
     using enum TraceKind;
-    return {kRequest, kGrant, kRelease, kCutShort, kEvict, kTimeout, kInterrupt};
+    return {kRequest, kGrant, kRelease, kCutShort, kHandOver, kEvict, kTimeout, kInterrupt};
   }
 
   void NextReplication() override { rows_.NextReplication(); }
@@ -58,7 +58,8 @@ class RequestLog final : public LogBuilder {
     rows_.StartReplay();
     open_.clear();
     numbers_.clear();
-    is_cut_short_ = false;
+    outcome_of_release_ = kDone;
+    handed_over_.clear();
   }
 
   void Add(const TraceEvent& event) override {
@@ -66,16 +67,19 @@ class RequestLog final : public LogBuilder {
     Requests& requests = entry->second;
     switch (event.kind) {
       case TraceKind::kRequest:
-        Open(event, requests);
+        requests.push_back(Open(event));
         break;
       case TraceKind::kGrant:
-        Grant(event, requests);
+        handed_over_.empty() ? Grant(event, requests) : TakeOver(event, requests);
         break;
       case TraceKind::kCutShort:
-        is_cut_short_ = true;
+        outcome_of_release_ = "interrupted";
+        break;
+      case TraceKind::kHandOver:
+        outcome_of_release_ = kHandedOver;
         break;
       case TraceKind::kRelease:
-        Release(event, requests, std::exchange(is_cut_short_, false) ? "interrupted" : "done");
+        Release(event, requests, std::exchange(outcome_of_release_, kDone));
         break;
       case TraceKind::kEvict:
         Release(event, requests, "evicted");
@@ -107,11 +111,20 @@ class RequestLog final : public LogBuilder {
   };
   using Requests = absl::InlinedVector<Request, 1>;  // Of one process, oldest first.
 
-  void Open(const TraceEvent& event, Requests& requests) {
-    requests.push_back({.number = rows_.Open(),
-                        .resource = event.resource,
-                        .row = {event.time, event.process, event.function,
-                                std::string(event.object), event.priority, event.value}});
+  static constexpr std::string_view kDone = "done";
+  static constexpr std::string_view kHandedOver = "handed_over";
+
+  Request Open(const TraceEvent& event) {
+    return {.number = rows_.Open(),
+            .resource = event.resource,
+            .row = {event.time, event.process, event.function, std::string(event.object),
+                    event.priority, event.value}};
+  }
+
+  static void Hold(Request& request, UnitRanges units, double time) {
+    request.units = std::move(units);
+    request.row.unit = request.units.front().first;
+    request.row.granted = time;
   }
 
   void Close(Requests& requests, size_t index, double time, std::string_view outcome) {
@@ -132,9 +145,14 @@ class RequestLog final : public LogBuilder {
       request->resource = event.resource;
       request->row.resource = event.object;
     }
-    request->units = numbers_[event.resource].TakeLowest(event.value);
-    request->row.unit = request->units.front().first;
-    request->row.granted = event.time;
+    Hold(*request, numbers_[event.resource].TakeLowest(event.value), event.time);
+  }
+
+  // The units keep their numbers. As at the resource, they count as the receiver's oldest.
+  void TakeOver(const TraceEvent& event, Requests& requests) {
+    std::ranges::sort(handed_over_, {}, &UnitRange::first);
+    Hold(*requests.insert(requests.begin(), Open(event)), std::exchange(handed_over_, {}),
+         event.time);
   }
 
   // As the resource does, it takes the units of the newest requests first.
@@ -146,7 +164,11 @@ class RequestLog final : public LogBuilder {
       if (request.resource != event.resource || request.is_waiting()) continue;
       const UnitRanges freed = TakeHighest(request.units, left);
       left -= CountUnits(freed);
-      numbers->second.Free(freed);
+      if (outcome == kHandedOver) {
+        handed_over_.insert(handed_over_.end(), freed.begin(), freed.end());
+      } else {
+        numbers->second.Free(freed);
+      }
       if (request.units.empty()) Close(requests, i, event.time, outcome);
     }
     // The resource may now be collected, and another made at its address.
@@ -162,7 +184,8 @@ class RequestLog final : public LogBuilder {
   RowSequencer<RequestRow> rows_;
   absl::flat_hash_map<uint64_t, Requests> open_;           // By process.
   absl::flat_hash_map<const void*, UnitNumbers> numbers_;  // By resource.
-  bool is_cut_short_ = false;
+  std::string_view outcome_of_release_ = kDone;            // Of the next one.
+  UnitRanges handed_over_;                                 // Released, and about to be granted.
 };
 
 }  // namespace

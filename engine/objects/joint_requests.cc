@@ -51,6 +51,9 @@ bool JointRequests::Seize(Process& process, std::span<const JointPart> parts, do
     claim.result_slot = process.SlotOf(result);
     claim.group = nullptr;
   }
+  for (Claim* part = process.claims; IsWaitingPart(part); part = part->older) {
+    static_cast<Resource*>(part->target)->Trace(TraceKind::kRequest, *part, AmountOf(*part));
+  }
   process.since = scheduler_.now();
   if (CanServe(parts, {priority, serial})) {
     Grant(process);

@@ -71,7 +71,10 @@ void Resource::HandOver(Process& giver, Process& receiver, double amount) {
       link = &(*link)->older;
       continue;
     }
+    Trace(TraceKind::kHandOver, **link, piece);
+    Trace(TraceKind::kRelease, **link, piece);
     MoveHolding(*link, piece, *end, receiver);
+    Trace(TraceKind::kGrant, **end, piece);
     end = &(*end)->older;
   }
   if (left > 0) {
@@ -79,8 +82,6 @@ void Resource::HandOver(Process& giver, Process& receiver, double amount) {
   }
   if (&giver == &receiver) return;
   giver.flags |= Process::kLostUnits;
-  scheduler_.Trace(TraceKind::kRelease, &giver, name, amount);
-  scheduler_.Trace(TraceKind::kGrant, &receiver, name, amount);
   Changed();
   if (!evicts()) return;
   // The receiver may be at work, and so can be evicted.

@@ -37,6 +37,7 @@ enum class TraceKind {
   // The rest are only for logs.
   kRequest,   // It asks for `value` units of the resource `object`, or to have them back.
   kCutShort,  // The release that follows ends a `use` before its time.
+  kHandOver,  // The release and the grant that follow pass units from one process to another.
   kRow,       // It added `cells` to the Log `object`.
 };
 
@@ -77,7 +78,7 @@ struct TraceEvent {
   bool has_argument = false;       // Whether that call was given `value`.
   uint64_t parent = 0;             // Of a kSpawn: the process that called `spawn`, or 0.
   const void* resource = nullptr;  // Tells apart resources that have the same name.
-  double priority = 0;             // Of a kRequest.
+  double priority = 0;             // Of an event of a resource: that of the request.
   std::span<const LogCell> cells;  // Of a kRow.
 };
 

@@ -137,6 +137,55 @@ for length, patience in [(5, inf), (2, inf), (1, 1), (1, inf)]:
             0,4,job,b,0,1,1,2,3,done"""
         self.check(model, "", REQUEST + rows)
 
+    def test_a_seize_all_has_a_row_for_each_resource(self):
+        model = """
+a = Resource(1)
+b = Resource(3)
+closing = Event()
+def job(start, length):
+    delay(start)
+    try:
+        with seize_all([a, b], amounts=[1, 2], priority=start, unless=closing):
+            delay(length)
+    except Timeout:
+        pass
+def close():
+    delay(7)
+    closing.succeed()
+for start, length in [(0, 5), (1, 4), (2, 1)]:
+    spawn(job, start, length)
+spawn(close)
+"""
+        rows = """
+            0,1,job,a,0,1,1,0,5,done
+            0,1,job,b,0,2,1,0,5,done
+            1,2,job,a,1,1,1,5,9,done
+            1,2,job,b,1,2,1,5,9,done
+            2,3,job,a,2,1,,,7,timed_out
+            2,3,job,b,2,2,,,7,timed_out"""
+        self.check(model, "", REQUEST + rows)
+
+    def test_units_that_are_handed_over_keep_their_numbers(self):
+        model = """
+beds = Resource(2)
+def cleaner():
+    delay(2)
+    beds.release()
+def short_stay():
+    beds.use(1)
+def patient():
+    beds.seize(priority=3)
+    delay(4)
+    beds.hand_over(spawn(cleaner))
+spawn(short_stay)
+spawn(patient)
+"""
+        rows = """
+            0,1,short_stay,beds,0,1,1,0,1,done
+            0,2,patient,beds,3,1,2,0,4,handed_over
+            4,3,cleaner,beds,3,1,2,4,6,done"""
+        self.check(model, "", REQUEST + rows)
+
     def test_processes_have_parents_unless_they_arrive(self):
         model = """
 def child():
