@@ -114,7 +114,7 @@ std::vector<std::string> SummaryHeadings(SummaryWriter::Rows rows, const v1::Clo
 }
 
 // As Exact, but quicker: most numbers of a log are whole.
-void AppendNumber(double value, std::string& row) {
+void AppendCell(double value, std::string& row) {
   char digits[32];
   const bool is_whole = std::abs(value) < 1e15 && value == static_cast<int64_t>(value);
   row.append(digits, is_whole
@@ -207,7 +207,7 @@ void AppendLogRows(const v1::LogHeader& header, const v1::LogBatch& batch, std::
   int column = 0;
   for (const double value : batch.values()) {
     if (header.columns(column).type() != v1::LogHeader::Column::TEXT) {
-      if (!std::isnan(value)) AppendNumber(value, rows);
+      if (!std::isnan(value)) AppendCell(value, rows);
     } else if (value >= 0 && value < static_cast<double>(texts.size())) {
       rows += texts[static_cast<size_t>(value)];
     }

@@ -4,7 +4,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/format/csv_writers.h"
 #include "client/terminal/error_text.h"
-#include "client/text/utf8.h"
+#include "common/text/utf8.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {

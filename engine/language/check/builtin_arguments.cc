@@ -126,7 +126,7 @@ void CheckValue(Checker check, Expr& call, Expr& argument, Accepts accepts) {
       return check.Require(argument, kStringType, reason.subject);
     case kPreempt:
       if (IsPlainString(argument) && !PreemptNamed(argument.format->pieces[0])) {
-        check.Refuse(argument.span, PreemptRule(parameter.name),
+        check.Refuse(argument.span, PreemptRule(call.builtin->parameters[argument.slot].name),
                      DidYouMean(argument.format->pieces[0], {"resume", "restart", "drop"}));
       }
       [[fallthrough]];

@@ -158,7 +158,7 @@ Instances::Match Instances::Compare(TypeId argument, TypeId earlier, int& budget
   if (kind != types.kind(earlier)) return kClash;
   if (kind == TypeKind::kLog && types.SetOf(argument) != types.SetOf(earlier)) return kOtherValues;
   if (!HasParts(kind))
-    return AreAlike(types.classes(argument), types.classes(earlier)) ? kSame : kOtherValues;
+    return AreAlike(types.origins(argument), types.origins(earlier)) ? kSame : kOtherValues;
   if (types.SetOf(argument) == types.SetOf(earlier)) return kSame;
   const std::span<const TypeId> given = types.parts(argument);
   const std::span<const TypeId> taken = types.parts(earlier);

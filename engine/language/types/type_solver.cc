@@ -84,9 +84,9 @@ void TypeSolver::WhenSizeVaries(TypeId tuple, Action then) {
 
 void TypeSolver::ForEachClass(TypeId type, std::function<void(Class&)> visit) {
   Watch(type, [this, type, visit = std::move(visit), seen = size_t{0}]() mutable {
-    while (seen < types_.classes(type).size()) {
+    while (seen < types_.origins(type).size()) {
       CountStep(node(type).source_flow);
-      visit(*types_.classes(type)[seen++]);
+      visit(*types_.origins(type)[seen++]);
     }
     return false;
   });

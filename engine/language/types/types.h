@@ -119,7 +119,11 @@ class TypeTable {
   TypeKind kind(TypeId type) const { return facts_[type].kind; }
   bool may_be_none(TypeId type) const { return facts_[type].may_be_none; }
   // The classes that an object may have. For a number, the IntEnums that it may be a member of.
-  std::span<Class* const> classes(TypeId type) const { return facts_[type].classes; }
+  std::span<Class* const> classes(TypeId type) const {
+    return kind(type) == TypeKind::kProcess ? std::span<Class* const>() : origins(type);
+  }
+  // As `classes`, but for a process it has a class for each function that the process may run.
+  std::span<Class* const> origins(TypeId type) const { return facts_[type].classes; }
   // The item of a list, set or store; the value of an event; the items of a tuple; or each
   // DictPart.
   std::span<const TypeId> parts(TypeId type) const;
