@@ -71,9 +71,9 @@ for vehicle in fleet.values(): spawn(vehicle.go)
 spawn(fleet["b"].go, load="log"))");
   run.ExpectLog("1 box | 2 crate | 4 log");
   EXPECT_THAT(run.trace, testing::Contains(testing::AllOf(
-                             Field(&TraceEvent::time, 2), Field(&TraceEvent::function, "Truck.go"),
-                             Field(&TraceEvent::line, 4),
-                             Field(&TraceEvent::text, "gets 1 of fleet[b].dock"))));
+                             Field(&KeptEvent::time, 2), Field(&KeptEvent::function, "Truck.go"),
+                             Field(&KeptEvent::line, 4), Field(&KeptEvent::kind, TraceKind::kGrant),
+                             Field(&KeptEvent::object, "fleet[b].dock"))));
 }
 
 TEST(Components, ArriveAsMethodsClosuresAndLambdas) {

@@ -60,7 +60,8 @@ ModelRun RunWith(const std::shared_ptr<const Program>& program, vm::JitUse jit,
   const TraceSink sink = {[&run](const TraceEvent& event) {
     if (run.trace.size() >= kLongestTrace) return;
     run.trace.push_back({event.time, event.kind, event.process, std::string(event.object),
-                         event.value, std::string(event.text), std::string(event.method)});
+                         event.value, std::string(event.text), std::string(event.method),
+                         std::string(event.function), event.line});
   }};
   machine.Start(binding, settings, replication, &sink);
   std::vector<double> pauses;

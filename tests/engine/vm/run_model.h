@@ -31,6 +31,8 @@ struct KeptEvent {
   double value;
   std::string text;
   std::string method;
+  std::string function;
+  int line;
 };
 
 struct ModelRun {
