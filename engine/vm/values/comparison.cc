@@ -81,7 +81,20 @@ bool EqualCells(ValueContext& context, const Cell& a, const Cell& b) {
 
 // Sequences are ordered by their first items that are not equal. So the result of a comparison is
 // empty for values that are equal, and 0 for those that only tie by their `__lt__`.
-using Decision = std::optional<double>;
+// This is one word, because copying a std::optional<double> stalls the processor for each item.
+class Decision {
+ public:
+  Decision(std::nullopt_t /*equal*/) {}
+  Decision(double order) : order_(order) {}
+
+  explicit operator bool() const { return order_ != kEqual; }
+  double value_or(double if_equal) const { return *this ? order_ : if_equal; }
+
+ private:
+  static constexpr double kEqual = 2;
+
+  double order_ = kEqual;
+};
 
 class Orderer {
  public:
