@@ -131,17 +131,18 @@ absl::Status DataFiles::ReadScenarios(const DocumentNode& map) {
   return absl::OkStatus();
 }
 
-absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, bool may_pack,
+absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, Place place,
                              google::protobuf::Value& value) {
   const std::string prefix = path.empty() ? "" : path + ": ";
   MANYRUN_LET(reference, CsvReference::Parse(source_, map, prefix));
+  const bool is_table = reference.names.empty();
+  const bool may_pack = place == Place::kWhole || (is_table && place == Place::kItemOfWhole);
   const std::string origin = reference.Text();
   if (const auto known = tables_.find(origin); may_pack && known != tables_.end()) {
     value = known->second;
     return absl::OkStatus();
   }
 
-  const bool is_table = reference.names.empty();
   if (is_table && !may_pack) {
     return source_.ErrorAt(
         map.offset, prefix + "a column's name is missing",

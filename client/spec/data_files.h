@@ -27,9 +27,13 @@ class DataFiles {
   DataFiles(const Source& source, v1::ExperimentSpec& spec, std::vector<std::string>& files_read)
       : source_(source), spec_(spec), files_read_(files_read) {}
 
-  // Reads the list that `map` refers to into `value`. If `may_pack`, a long list is stored in the
-  // spec's `tables`, and `value` refers to it. So is the text of a table, which the server reads.
-  absl::Status Read(const DocumentNode& map, const std::string& path, bool may_pack,
+  // Where a reference stands in a parameter's value.
+  enum class Place { kWhole, kItemOfWhole, kDeeper };
+
+  // Reads the list that `map` refers to into `value`. A long list that is the whole is stored in
+  // the spec's `tables`, and `value` refers to it. So is the text of a table, which the server
+  // reads.
+  absl::Status Read(const DocumentNode& map, const std::string& path, Place place,
                     google::protobuf::Value& value);
 
   // Adds a scenario to the spec for each row.

@@ -160,9 +160,10 @@ class Reader {
   }
 
   // `table_depth` is the number of list levels between `node` and a parameter's whole value, which
-  // is the only place where a packed table may stand. It is negative if there is no such place.
+  // is where a packed table may stand. It is negative if there is no such place.
   absl::Status ReadValue(const DocumentNode& node, const std::string& path, int table_depth,
                          Value& value) {
+    using Place = DataFiles::Place;
     switch (node.kind) {
       case DocumentNode::Kind::kNull:
         return Refuse(node, path, "a value is missing");
@@ -176,13 +177,16 @@ class Reader {
         }
         value.mutable_list_value();
         for (const auto& child : node.children) {
-          MANYRUN_RETURN_IF_ERROR(
-              ReadValue(*child, path, table_depth - 1, *value.mutable_list_value()->add_values()));
+          Value& item = *value.mutable_list_value()->add_values();
+          const bool is_file = table_depth == 0 && child->kind == DocumentNode::Kind::kMap &&
+                               CsvReference::IsCsvReference(*child, /*is_within_value=*/true);
+          MANYRUN_RETURN_IF_ERROR(is_file ? csv_.Read(*child, path, Place::kItemOfWhole, item)
+                                          : ReadValue(*child, path, table_depth - 1, item));
         }
         return absl::OkStatus();
       case DocumentNode::Kind::kMap:
         if (CsvReference::IsCsvReference(node, table_depth < 0))
-          return csv_.Read(node, path, table_depth == 0, value);
+          return csv_.Read(node, path, table_depth == 0 ? Place::kWhole : Place::kDeeper, value);
         return ReadMapping(node, path, /*is_range=*/table_depth > 0, value);
     }
     return absl::OkStatus();

@@ -16,6 +16,7 @@
 #include "proto/mappings.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/diagnostic_text.h"
+#include "server/convert/stacked_rows.h"
 #include "server/convert/table_reader.h"
 
 namespace manyrun::server {
@@ -248,10 +249,33 @@ class SpecReader {
     return rows->second;
   }
 
-  ParameterValue Parameter(const Value& value, const std::string& name) {
+  static bool RefersToTable(const Value& value) {
     const ValueMap& fields = value.struct_value().fields();
-    if (fields.size() != 1 || !fields.contains("table")) return Data(value);
-    const double index = Number(fields.at("table"));
+    return fields.size() == 1 && fields.contains("table");
+  }
+
+  // A table's rows may come from several files, one after another.
+  ParameterValue FromTables(const ListValue& list, const std::string& name) {
+    std::vector<ParameterValue> parts = Items(list.values(), [&](const Value& item) {
+      if (RefersToTable(item)) return Parameter(item, name);
+      Expected("a file, like the other entries", item);
+      return ParameterValue(0.0);
+    });
+    if (!status_.ok()) return 0.0;
+    std::vector<const Datum*> files;
+    for (const ParameterValue& part : parts) files.push_back(AsDatum(part, Datum::kRows));
+    if (files[0] == nullptr) return manyrun::ListValue(std::move(parts));
+    const auto [rows, is_new] = stacks_.try_emplace(std::move(files), 0.0);
+    if (is_new) rows->second = StackRows(parts);
+    return rows->second;
+  }
+
+  ParameterValue Parameter(const Value& value, const std::string& name) {
+    if (std::ranges::any_of(value.list_value().values(), RefersToTable)) {
+      return FromTables(value.list_value(), name);
+    }
+    if (!RefersToTable(value)) return Data(value);
+    const double index = Number(value.struct_value().fields().at("table"));
     if (index >= 0 && index < tables_.size() && index == std::trunc(index)) {
       return FromTable(static_cast<size_t>(index), name);
     }
@@ -277,6 +301,7 @@ class SpecReader {
   const std::span<const ParameterInfo> parameters_;
   const std::optional<ModelClock> clock_;
   std::map<std::pair<size_t, const ParameterType*>, ParameterValue> rows_;  // So each is read once.
+  std::map<std::vector<const Datum*>, ParameterValue> stacks_;              // So each is held once.
   std::unordered_map<std::string_view, size_t> ranks_;
   std::vector<ParameterValue> tables_;
   std::vector<Key> path_;
