@@ -8,8 +8,8 @@ namespace manyrun {
 
 bool IsStandardModule(std::string_view name) {
   constexpr std::string_view kStandard[] = {
-      "__future__", "abc",       "bisect",  "builtins", "collections", "dataclasses", "enum",
-      "heapq",      "itertools", "manyrun", "math",     "statistics",  "typing"};
+      "__future__", "_clock", "abc",       "bisect",  "builtins", "collections", "dataclasses",
+      "enum",       "heapq",  "itertools", "manyrun", "math",     "statistics",  "typing"};
   return std::ranges::count(kStandard, name) > 0;
 }
 

@@ -123,10 +123,17 @@ double ProcessScheduler::UnspentWork(const Process& process) const {
   return claim->full().holding.work_left;
 }
 
-void ProcessScheduler::Raise(Process& process, Raised raised) {
-  process.Raise(raised, UnspentWork(process));
-  CancelEvent(process);
+// In this order, because the work left is read from the claims, and then overwrites the time of the
+// request, which they read as they are withdrawn.
+void ProcessScheduler::EndWaitWith(Process& process, Raised raised) {
+  const double unspent = UnspentWork(process);
   WithdrawClaims(process);
+  process.Raise(raised, unspent);
+}
+
+void ProcessScheduler::Raise(Process& process, Raised raised) {
+  EndWaitWith(process, raised);
+  CancelEvent(process);
   MakeReady(process, State::kRaising);
 }
 
@@ -136,8 +143,7 @@ void ProcessScheduler::TimeOut(Process& process) {
     claim->target->CountTimeout();
     if (claim->older == nullptr || claim->older->purpose != Claim::Purpose::kAll) break;
   }
-  process.Raise(Raised::kTimeout, UnspentWork(process));
-  WithdrawClaims(process);
+  EndWaitWith(process, Raised::kTimeout);
   process.state = State::kRunning;
   ServePending();
 }

@@ -341,6 +341,7 @@ class ProcessScheduler {
   void QueueReady(Process& process);
   void StartWorkSlowPath(Process& process, Actor& actor, double length);
   double UnspentWork(const Process& process) const;
+  void EndWaitWith(Process& process, Raised raised);
   void ServeAllPending();
 
   std::unique_ptr<Tracer> tracer_;

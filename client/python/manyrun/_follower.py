@@ -31,6 +31,7 @@ class Follower:
         self._header = results_pb2.Header()
         self._latest: results_pb2.Result | None = None
         self._retry = RetryPolicy(0)
+        self._is_stored = False
         # Another thread may set an exception here, which cancels the call and is then raised.
         self.abort: Future[None] = Future()
 
@@ -42,6 +43,7 @@ class Follower:
     def watch(self, id: str, retry: RetryPolicy, revision: int = 0) -> Result:
         """Follows a stored experiment, across lost connections."""
         self._retry = retry
+        self._is_stored = True
         while True:
             request = WatchRequest(
                 id=self._header.id or id,
@@ -87,6 +89,8 @@ class Follower:
                 raise CompileError(reply.rejection.diagnostics, model_name)
             case "header":
                 self._header = reply.header
+                if not self._is_stored:
+                    self._header.ClearField("id")  # No later call could find it.
             case "progress":
                 self._on_progress(reply.progress)
             case "snapshot":

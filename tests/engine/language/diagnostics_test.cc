@@ -242,7 +242,7 @@ TEST(Diagnostics, Types) {
       {"v = Level()\nx = v > §3", "must be a Level", "`.value`"},
       {"x = len(§3)", "a list, a tuple, a string"},
       {"§x: list[float] = 1", "must be a list of numbers"},
-      {"x = §param((1, 2))", "cannot be a tuple"},
+      {"x = §param({1, 2})", "cannot be a set"},
       {"x = [y for y in zip(§(i for i in [1]), [2])]", "generator", "square brackets"},
       {"@record\nclass J:\n  seen: list = §[]", "would share", "default_factory"},
       {"@output\ndef §o():\n  pass", "returns nothing"},

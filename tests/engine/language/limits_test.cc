@@ -112,7 +112,7 @@ TEST(Limits, Definitions) {
 TEST(Limits, Types) {
   ExpectLimit(kMaxTupleSize - 1, "items or more", [](int n) { return "x = " + Repeat("1,", n); });
   ExpectRefused("a0 = 1, 1\n" + Repeat("a% = a$ + a$\n", 100), "items or more");
-  ExpectLimit(kMaxListDepth, "a parameter cannot be",
+  ExpectLimit(kMaxListDepth, "type is too large",
               [](int n) { return "p = param(" + Repeat("[", n) + "1" + Repeat("]", n) + ")"; });
   ExpectLimit(kMaxInheritanceDepth, "inherit more than",
               [](int n) { return "class C0: pass\n" + Repeat("class C%(C$): pass\n", n - 1); });

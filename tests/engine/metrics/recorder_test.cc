@@ -242,7 +242,8 @@ if pi < 3:
   std::string names;
   for (const auto& [name, value] : run.metrics) names += name + " ";
   EXPECT_EQ(names,
-            "c.final c.max c.mean c.min c.wait.max c.wait.mean f.finished f.population.mean "
+            "c.final c.max c.mean c.min c.queue.final c.queue.max c.queue.mean c.wait.max "
+            "c.wait.mean f.finished f.population.mean "
             "f.started f.time.max f.time.mean f.unfinished n[0][0] n[1][0] r.busy.mean "
             "r.capacity.mean r.granted r.overtime r.preempted r.queue.final r.queue.max "
             "r.queue.mean r.timed_out r.utilization r.wait.max r.wait.mean t.count t.max t.mean "
