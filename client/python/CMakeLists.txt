@@ -11,6 +11,9 @@ file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/manyrun CONFIGURE_DEPENDS
 foreach(name IN LISTS sources ITEMS dask)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/manyrun/${name} ${package}/${name} SYMBOLIC)
 endforeach()
+# The compiler embeds these. The package has them for editors and type checkers.
+set(parts ${PROJECT_SOURCE_DIR}/engine/language/library/parts)
+file(CREATE_LINK ${parts} ${package}/parts SYMBOLIC)
 
 set(proto_root ${PROJECT_SOURCE_DIR}/proto)
 file(GLOB protos CONFIGURE_DEPENDS ${proto_root}/manyrun/v1/*.proto)
@@ -29,5 +32,7 @@ add_custom_target(manyrun_python ALL DEPENDS ${generated})
 set(component COMPONENT wheel EXCLUDE_FROM_ALL)
 install(FILES ${generated} ${package}/v1/__init__.py DESTINATION manyrun/v1 ${component})
 install(FILES ${package}/_version.py DESTINATION manyrun ${component})
+install(DIRECTORY ${parts} DESTINATION manyrun ${component} FILES_MATCHING PATTERN *.py
+        PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS $<TARGET_FILE:manyrun> DESTINATION manyrun/bin ${component})
 install(SCRIPT bundle_libraries.cmake ${component})

@@ -4,5 +4,6 @@ find_path(MANYRUN_XXHASH xxhash.h REQUIRED)
 
 manyrun_library(server_convert
                 PUBLIC manyrun::diagnostics manyrun::experiment manyrun::proto
-                PRIVATE manyrun::common_csv manyrun::server_base absl::strings)
+                PRIVATE manyrun::common_csv manyrun::language_library manyrun::server_base
+                        absl::strings)
 target_include_directories(manyrun_server_convert SYSTEM PRIVATE ${MANYRUN_XXHASH})

@@ -1,8 +1,10 @@
 #include "server/convert/diagnostics.h"
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
+#include "engine/language/library/library.h"
 #include "proto/modules.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/diagnostic_text.h"
@@ -12,13 +14,25 @@ namespace {
 
 constexpr size_t kMaxSourceLineBytes = 4000;
 
-const v1::Module* FindModule(const v1::ExperimentSpec& spec, int file) {
-  return file >= 1 && file <= spec.modules_size() ? &spec.modules(file - 1) : nullptr;
+struct ModuleFile {
+  std::string name;
+  std::string_view text;
+};
+
+std::optional<ModuleFile> FindModule(const v1::ExperimentSpec& spec, int file) {
+  if (file < 1) return std::nullopt;
+  if (file <= spec.modules_size()) {
+    const v1::Module& module = spec.modules(file - 1);
+    return ModuleFile{FileNameOf(module), module.text()};
+  }
+  const size_t part = file - 1 - spec.modules_size();
+  if (part >= language::PartsFiles().size()) return std::nullopt;
+  return ModuleFile{language::PartsFiles()[part].file_name(), language::PartsFiles()[part].text};
 }
 
 // A span in a file that the spec lacks must not pass for that line of the model.
 bool IsInSpec(const SourceSpan& span, const v1::ExperimentSpec& spec) {
-  return span.line > 0 && (span.file == 0 || FindModule(spec, span.file) != nullptr);
+  return span.line > 0 && (span.file == 0 || FindModule(spec, span.file).has_value());
 }
 
 v1::SourceSpan SpanToProto(const SourceSpan& span, const v1::ExperimentSpec& spec) {
@@ -43,17 +57,17 @@ void SetPlace(const Place& place, const v1::ExperimentSpec& spec, Proto& proto) 
   proto.set_message(ValidUtf8(place.message));
   if (!IsInSpec(place.span, spec)) return;
   *proto.mutable_span() = SpanToProto(place.span, spec);
-  const v1::Module* const module = FindModule(spec, place.span.file);
+  const std::optional<ModuleFile> module = FindModule(spec, place.span.file);
   const std::string_view line =
-      LineOf(module != nullptr ? module->text() : spec.model(), place.span.line);
+      LineOf(module ? module->text : std::string_view(spec.model()), place.span.line);
   if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
 }
 
 }  // namespace
 
 std::string ModuleFileName(const v1::ExperimentSpec& spec, int file) {
-  const v1::Module* const module = FindModule(spec, file);
-  return module != nullptr ? FileNameOf(*module) : "";
+  const std::optional<ModuleFile> module = FindModule(spec, file);
+  return module ? module->name : "";
 }
 
 v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec) {

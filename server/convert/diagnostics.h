@@ -11,7 +11,8 @@
 
 namespace manyrun::server {
 
-// The file name of the spec's module with this SourceSpan::file. Empty if there is none.
+// The file name of the module, the spec's or a part's, with this SourceSpan::file. Empty if there
+// is none.
 std::string ModuleFileName(const v1::ExperimentSpec& spec, int file);
 
 v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec);

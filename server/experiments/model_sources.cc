@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/bytecode/compile_limits.h"
 #include "proto/modules.h"
+#include "server/convert/diagnostics.h"
 
 namespace manyrun::server {
 namespace {
@@ -63,12 +64,13 @@ Compilation CompileSpec(const v1::ExperimentSpec& spec, CompileOptions options) 
     options.modules.push_back({.name = module.name(), .text = module.text()});
   }
   Compilation compilation = Compile(spec.model(), options);
-  if (compilation.program == nullptr || spec.modules().empty()) return compilation;
+  if (compilation.program == nullptr) return compilation;
 
   // These go into the text of messages, from which a shared report could not remove a folder.
   auto program = std::make_shared<Program>(*compilation.program);
-  for (const v1::Module& module : spec.modules()) {
-    const std::string path = FileNameOf(module);
+  for (int file = 1;; ++file) {
+    const std::string path = ModuleFileName(spec, file);
+    if (path.empty()) break;
     program->module_files.push_back(path.substr(path.rfind('/') + 1));
   }
   compilation.program = std::move(program);

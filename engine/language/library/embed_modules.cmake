@@ -1,6 +1,7 @@
-# Writes the name and text of each module to OUT, as the rows of the table in library.cc.
+# Writes the name and text of each file that matches PATTERN to OUT, as the rows of a table in
+# library.cc.
 
-file(GLOB modules ${CMAKE_CURRENT_LIST_DIR}/*.sim)
+file(GLOB modules ${PATTERN})
 foreach(path IN LISTS modules)
   get_filename_component(name ${path} NAME_WE)
   file(READ ${path} text)

@@ -14,4 +14,20 @@ std::optional<std::string_view> LibraryModule(std::string_view name) {
   return std::nullopt;
 }
 
+std::string PartsFile::module_name() const {
+  std::string name(kPartsPackage);
+  return stem == "__init__" ? name : name.append(".").append(stem);
+}
+
+std::string PartsFile::file_name() const {
+  return std::string("manyrun/parts/").append(stem).append(".py");
+}
+
+std::span<const PartsFile> PartsFiles() {
+  static constexpr PartsFile kFiles[] = {
+#include "parts.inc"
+  };
+  return kFiles;
+}
+
 }  // namespace manyrun::language

@@ -93,12 +93,30 @@ void DeclareImport(Environment& env, Stmt& stmt, bool is_indented) {
     return env.reporter.Error(name.span, Text(Quote(name.name), " imports this file in turn"),
                               "move what they share into a module of its own");
   }
-  if (module->file != kLibraryFile && is_indented) {
-    return env.reporter.Error(name.span, "a module of your own is imported at top level only",
+  bool has_code = module->file != kLibraryFile;
+  for (const auto& [member, alias] : import.names) {
+    if (const Module* const inner = env.modules.LoadSubmodule(*module, member->name)) {
+      has_code |= inner->file != kLibraryFile;
+    }
+  }
+  if (has_code && is_indented) {
+    return env.reporter.Error(name.span,
+                              name.name.starts_with("manyrun.") || name.name == "manyrun"
+                                  ? "`manyrun.parts` is imported at top level only"
+                                  : "a module of your own is imported at top level only",
                               "move this to the top of the file, without indentation");
   }
   stmt.kind = StmtKind::kImport;
   if (!import.is_from) {
+    // As in Python, `import a.b` binds `a`, which then has `b`.
+    const size_t dot = import.module.alias->name.find('.');
+    if (dot != std::string::npos) {
+      Module& package = *env.modules.Load(name.name.substr(0, dot));
+      env.modules.LoadSubmodule(package, name.name.substr(dot + 1));
+      return BindImported(
+          env, *env.tree.AddSymbol({.kind = SymbolKind::kModule, .module = package.index}),
+          *env.tree.NewName(package.name, name.span));
+    }
     return BindImported(env,
                         *env.tree.AddSymbol({.kind = SymbolKind::kModule, .module = module->index}),
                         *import.module.alias);

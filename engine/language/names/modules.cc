@@ -51,8 +51,15 @@ bool HasEveryName(std::string_view module) {
 
 }  // namespace
 
+// Which of its files holds a part is no concern of traces and streams.
+std::string Module::prefix() const {
+  if (file <= 0) return "";
+  return Text(name.starts_with(kPartsPackage) ? kPartsPackage : std::string_view(name), ".");
+}
+
 Modules::Modules(std::vector<Source> sources, SyntaxTree& tree, Reporter& reporter)
     : sources_(std::move(sources)), tree_(tree), reporter_(reporter) {
+  for (const PartsFile& file : PartsFiles()) sources_.emplace_back(file.module_name(), file.text);
   tree.module_names = {""};
   for (const auto& [name, text] : sources_) tree.module_names.emplace_back(name);
 }
@@ -70,6 +77,14 @@ Module* Modules::Load(const std::string& name) {
   const auto own = std::ranges::find(sources_, name, &Source::first);
   if (own == sources_.end()) return nullptr;
   return &Add(name, static_cast<int>(own - sources_.begin()) + 1, own->second);
+}
+
+Module* Modules::LoadSubmodule(Module& package, const std::string& name) {
+  Module* const module = Load(Text(package.name, ".", name));
+  if (module != nullptr && !package.globals.contains(name)) {
+    package.globals[name] = tree_.AddSymbol({.kind = SymbolKind::kModule, .module = module->index});
+  }
+  return module;
 }
 
 Symbol* Modules::FindMember(Module& module, const std::string& name) {

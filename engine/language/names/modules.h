@@ -20,7 +20,7 @@ using Scope = absl::flat_hash_map<std::string, Symbol*>;
 
 struct Module {
   // What goes before the names of its functions and variables.
-  std::string prefix() const { return file > 0 ? name + "." : ""; }
+  std::string prefix() const;
 
   std::string name;
   int index = 0;
@@ -44,13 +44,16 @@ struct Shadowing {
 
 class Modules {
  public:
-  using Source = std::pair<std::string_view, std::string_view>;  // A module's name and text.
+  using Source = std::pair<std::string, std::string_view>;  // A module's name and text.
 
   Modules(std::vector<Source> sources, SyntaxTree& tree, Reporter& reporter);
 
   // These parse a file once, and declare its globals.
   Module& LoadModel(std::string_view text);
   Module* Load(const std::string& name);  // Null if there is no such module.
+
+  // For `from package import name`. If that is a module, it becomes a member of the package.
+  Module* LoadSubmodule(Module& package, const std::string& name);
 
   // What `module.name` refers to, or null.
   Symbol* FindMember(Module& module, const std::string& name);
@@ -71,7 +74,7 @@ class Modules {
   Symbol* AddProvided(Module& module, const std::string& name);
   Module& Add(const std::string& name, int file, std::string_view text);
 
-  const std::vector<Source> sources_;
+  std::vector<Source> sources_;
   SyntaxTree& tree_;
   Reporter& reporter_;
   std::deque<Module> modules_;

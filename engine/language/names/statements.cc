@@ -37,14 +37,19 @@ bool IsNew(const Expr& value) {
          std::ranges::count(kMakers, callee.name) > 0;
 }
 
+void RunOnce(Environment& env, Module& module, Block& block) {
+  if (module.file == kLibraryFile || module.has_run) return;
+  const Block body = ResolveModule(env.modules, module);
+  block.insert(block.end(), body.begin(), body.end());
+}
+
 void ResolveImport(Environment& env, const Import& import, Block& block) {
   Module& module = *env.modules.Load(import.module.name->name);
-  if (module.file == kLibraryFile) return;
-  if (!module.has_run) {
-    const Block body = ResolveModule(env.modules, module);
-    block.insert(block.end(), body.begin(), body.end());
-  }
+  RunOnce(env, module, block);
   for (const auto& [name, alias] : import.names) {
+    if (Module* const inner = env.modules.LoadSubmodule(module, name->name)) {
+      RunOnce(env, *inner, block);
+    }
     Symbol* const symbol = env.modules.FindMember(module, name->name);
     if (symbol == nullptr || !symbol->is_variable()) continue;
     symbol->is_read = true;

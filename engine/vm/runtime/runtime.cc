@@ -41,6 +41,8 @@ Runtime::Runtime(const ProgramImage& image)
                                       function.is_endless, is_numbered};
     type = &types_.emplace_back(shape, scheduler().budget());
     type->name = function.name;
+    // A part reports through its own objects, and its processes are only its workings.
+    if (function.name.starts_with("manyrun.parts.")) continue;
     const auto [first, is_first] = first_of_name.emplace(function.name, type);
     is_first ? reporting_types_.push_back(type) : first->second->Include(*type);
   }
