@@ -1,8 +1,10 @@
 #include "server/convert/diagnostics.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/language/library/library.h"
 #include "proto/modules.h"
@@ -63,6 +65,18 @@ void SetPlace(const Place& place, const v1::ExperimentSpec& spec, Proto& proto) 
   if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
 }
 
+// A part fails because of how it was called, so the error belongs at that call.
+Diagnostic OutsideParts(Diagnostic diagnostic, const v1::ExperimentSpec& spec) {
+  std::vector<CallSite>& calls = diagnostic.calls;
+  const auto caller = std::ranges::find_if(
+      calls, [&](const CallSite& call) { return call.span.file <= spec.modules_size(); });
+  if (caller == calls.begin() || caller == calls.end()) return diagnostic;
+  diagnostic.span = caller->span;
+  caller->omitted_calls = 0;
+  calls.erase(calls.begin(), caller);
+  return diagnostic;
+}
+
 }  // namespace
 
 std::string ModuleFileName(const v1::ExperimentSpec& spec, int file) {
@@ -70,7 +84,8 @@ std::string ModuleFileName(const v1::ExperimentSpec& spec, int file) {
   return module ? module->name : "";
 }
 
-v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec) {
+v1::Diagnostic DiagnosticToProto(const Diagnostic& original, const v1::ExperimentSpec& spec) {
+  const Diagnostic diagnostic = OutsideParts(original, spec);
   v1::Diagnostic proto;
   SetPlace(diagnostic, spec, proto);
   proto.set_hint(ValidUtf8(diagnostic.hint));

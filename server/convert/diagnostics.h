@@ -15,7 +15,7 @@ namespace manyrun::server {
 // is none.
 std::string ModuleFileName(const v1::ExperimentSpec& spec, int file);
 
-v1::Diagnostic DiagnosticToProto(const Diagnostic& diagnostic, const v1::ExperimentSpec& spec);
+v1::Diagnostic DiagnosticToProto(const Diagnostic& original, const v1::ExperimentSpec& spec);
 Diagnostic DiagnosticFromProto(const v1::Diagnostic& proto);
 
 }  // namespace manyrun::server

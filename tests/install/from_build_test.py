@@ -50,7 +50,7 @@ def test_wheel(tmp_path):
 
     (package,) = home.glob("lib/*/site-packages/manyrun")
     assert (package / "py.typed").exists() and (package / "v1" / "spec_pb2.pyi").exists()
-    assert (package / "model.pyi").exists()
+    assert (package / "model.pyi").exists() and (package / "parts" / "_fleet.py").exists()
     loaded = re.findall(r"lib(\S+)\.so\S* => (\S+)", run("ldd", package / "bin" / "manyrun"))
     borrowed = {name for name, path in loaded if not path.startswith(str(package))}
     assert borrowed <= {"c", "m", "gcc_s", "stdc++"} and len(loaded) > len(borrowed)

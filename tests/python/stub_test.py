@@ -116,11 +116,17 @@ def test_python_says_how_to_run_a_model(folder, text, name):
     assert "`manyrun run FILE`" in last_line
 
 
+def test_python_can_import_the_parts_but_not_run_them(folder):
+    text = "from manyrun.parts import Conveyor\nConveyor(length=2, speed=1, spacing=1)"
+    assert "RuntimeError: Resource() is built in" in python(folder, text).stderr
+
+
 @pytest.mark.skipif(not MYPY, reason="mypy is not installed; scripts/lint fetches it")
 def test_mypy_accepts_models_and_finds_mistakes(folder):
     (folder / "stubs" / "manyrun").mkdir(parents=True)
     (folder / "stubs" / "manyrun" / "__init__.pyi").touch()
     shutil.copy(BUILD / "python" / "manyrun" / "model.pyi", folder / "stubs" / "manyrun")
+    shutil.copytree(BUILD / "python" / "manyrun" / "parts", folder / "stubs" / "manyrun" / "parts")
     for model in [ROOT / "examples" / "clinic.sim", *ROOT.glob("tests/cases/components/*.sim")]:
         (folder / f"{model.stem}.py").write_text(HEADER + model.read_text("utf-8"), "utf-8")
     (folder / "wrong.py").write_text(
@@ -133,6 +139,8 @@ desk.sieze()
 shelf.put(1)
 gamma(2, 3)
 random(stream=desk)
+from manyrun.parts import Conveyor
+Conveyor(length=2, speed=1, spacing=1).convey(to=shelf)
 """
     )
     done = subprocess.run(
@@ -143,4 +151,4 @@ random(stream=desk)
         timeout=PATIENCE,
     )
     errors = [line.split(": ")[0] for line in done.stdout.splitlines() if ": error: " in line]
-    assert errors == [f"wrong.py:{line}" for line in (6, 7, 8, 9)], done.stdout + done.stderr
+    assert errors == [f"wrong.py:{line}" for line in (6, 7, 8, 9, 11)], done.stdout + done.stderr

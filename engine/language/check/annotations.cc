@@ -26,6 +26,8 @@ void ApplyAnnotation(Checker check, const Expr* annotation, TypeId type, const s
     if (named->kind == Class::kDataclass) RequireSubclass(check, type, *named, reason);
     return;
   }
+  // A function is an instance, and an instance of any class may have `__call__`.
+  if (annotation->name == "Callable") return check.Flow(check.types().AnyObject(), type, reason);
   if (kind == TypeKind::kUnknown || (kind == TypeKind::kTuple && parts.empty())) return;
   if (kind == TypeKind::kLog) return check.Flow(check.types().Make(kind, 0), type, reason);
   if (!HasParts(kind)) return check.Flow(SoleType(kind), type, reason);

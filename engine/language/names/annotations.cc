@@ -99,6 +99,7 @@ class AnnotationResolver {
       inner->allows_none |= name == "Optional";
       return inner;
     }
+    if (name == "Callable" && is_imported) return env_.tree.NewName(name, type.span);
     if (const std::optional<TypeKind> kind = KindCalled(name)) {
       Expr* const resolved = OfKind(type, *kind, parts);
       const auto* const special = std::ranges::find(kSpecialNumbers, name);

@@ -215,7 +215,7 @@ void ResolveIsInstance(Environment& env, Expr& call) {
     // Every number is a float here, so a test for one kind of number could not be answered.
     const bool is_partial =
         !has_several && (type->name == "int" || type->name == "float" || type->name == "bool");
-    if (operands.back()->kind == ExprKind::kNone || is_partial) {
+    if (KindNamedBy(*operands.back()) == TypeKind::kUnknown || is_partial) {
       return env.Refuse(call, "`isinstance` cannot test for this type",
                         "name one of your classes, `str`, `list`, or `(int, float)` for a number");
     }

@@ -142,9 +142,11 @@ class Fleet:
         vehicle = self.request(origin, priority=priority, timeout=timeout, unless=unless)
         waited = now() - asked
         try:
-            delay(load)
+            if load:
+                delay(load)
             vehicle.move(destination)
-            delay(unload)
+            if unload:
+                delay(unload)
         finally:
             vehicle.release()
         return waited
