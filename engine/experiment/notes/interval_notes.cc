@@ -111,6 +111,10 @@ void NoteIntervals(const Plan& plan, const ExperimentResult& result, int scenari
   for (const int i : prominent) {
     const std::string& name = figures[i].name;
     const Appraisal& appraisal = own.appraisals[i];
+    // It leads only as a warning, which has notes of its own. A few stragglers are always skewed.
+    const bool counts_stragglers =
+        figures[i].source == MetricSource::kProcess && name.ends_with(".unfinished");
+    if (counts_stragglers && appraisal.prominence != Prominence::kNamed) continue;
     if (std::isnan(appraisal.chance_bound)) {
       if (appraisal.doubt == Doubt::kSkewed || appraisal.doubt == Doubt::kFewBeyond) {
         collector.Add(NoteKind::kSkewed, scenario, name,
