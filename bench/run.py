@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the workloads of this folder through the program, start-up included."""
+"""Times the workloads of this folder and the large examples, start-up included."""
 
 import argparse
 import json
@@ -33,25 +33,35 @@ WORKLOADS |= {
 }
 
 
+EXAMPLES = ["hospital"]  # Each runs as its spec in examples/ says.
+NAMES = [*WORKLOADS, *EXAMPLES]
+
+
+def experiment_of(workload: str) -> list[str]:
+    if workload in EXAMPLES:
+        return [str(FOLDER.parent / "examples" / f"{workload}.yaml")]
+    until, replications = WORKLOADS[workload]
+    return [str(FOLDER / f"{workload}.sim"), f"--until={until}", f"--replications={replications}"]
+
+
 def run_once(program: Path, workload: str, threads: int) -> tuple[float, int]:
     """Returns the seconds taken and the events executed."""
-    until, replications = WORKLOADS[workload]
-    command = [str(program.resolve()), "run", str(FOLDER / f"{workload}.sim"), "--format=json"]
-    command += [f"--until={until}", f"--replications={replications}", f"--threads={threads}"]
+    command = [str(program.resolve()), "run", *experiment_of(workload)]
+    command += ["--format=json", f"--threads={threads}"]
     start = time.perf_counter()
     done = subprocess.run(command, check=True, stdout=subprocess.PIPE)
     seconds = time.perf_counter() - start
-    return seconds, int(json.loads(done.stdout)["scenarios"][0]["events"])
+    return seconds, sum(int(each["events"]) for each in json.loads(done.stdout)["scenarios"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)}; default all")
+    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(NAMES)}; default all")
     parser.add_argument("--program", type=Path, default=FOLDER.parent / "build" / "manyrun")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3, help="the median is reported")
     args = parser.parse_args()
-    if unknown := [name for name in args.workloads if name not in WORKLOADS]:
+    if unknown := [name for name in args.workloads if name not in NAMES]:
         parser.error(f"no such workload: {', '.join(unknown)}")
     if not args.program.is_file():
         parser.error(f"{args.program} is not there; scripts/run builds it")
@@ -60,7 +70,7 @@ def main() -> None:
 
     # They take turns, so that a slow spell of the machine falls on all alike.
     rounds = [
-        {name: run_once(args.program, name, args.threads) for name in args.workloads or WORKLOADS}
+        {name: run_once(args.program, name, args.threads) for name in args.workloads or NAMES}
         for _ in range(args.rounds)
     ]
     print(f"{'workload':26}{'seconds':>9}{'events':>14}{'events a second':>18}{'extra time':>12}")

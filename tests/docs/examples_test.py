@@ -1,5 +1,6 @@
 """Each example runs without a note, and agrees with theory, a textbook or a law of conservation."""
 
+import csv
 import math
 import random
 import re
@@ -90,6 +91,25 @@ class ExamplesTest(ResultTest):
         stays = [mean(terminal, "hours_in_port.mean") for terminal in self.scenarios]
         self.assertEqual(stays, sorted(stays, reverse=True))
         self.assertGreater(stays[-1], 72 / 6)
+
+    def test_hospital(self):
+        with open(ROOT / "examples/hospital/patients.csv") as file:
+            records = list(csv.DictReader(file))
+        emergencies = [row for row in records if row["Acuity"] != "Booked"]
+        admitted = [row for row in emergencies if row["Ward"]]
+        resuscitations = [row["Treatment"] for row in records if row["Acuity"] == "Resuscitation"]
+        resus_hours = sum(int(time[:-3]) + int(time[-2:]) / 60 for time in resuscitations)
+        # The records cover four weeks. The window has eight, with two holidays in 40 weekdays.
+        for plan, at_weekends in zip(self.scenarios, [1, 1, 2, 1], strict=True):
+            self.assert_mean(plan, "emergency.started", 2 * len(emergencies))
+            self.assert_mean(plan, "trolley_hours.count", 2 * len(admitted))
+            self.assert_mean(plan, "booked.started", 7 * 38)
+            self.assert_mean(plan, "resus_bays.busy.mean", resus_hours / (4 * 168))
+            on_rounds = (38 * 7 * 4 + 16 * 3 * at_weekends) / (8 * 168)
+            self.assert_mean(plan, "consultants.capacity.mean", on_rounds)
+            self.assertAlmostEqual(mean(plan, "left_unseen"), mean(plan, "doctors.timed_out"))
+        today, *changes = (mean(plan, "trolley_hours.mean") for plan in self.scenarios)
+        self.assertLess(max(changes), today)
 
     def test_inventory(self):
         policies = {policy["name"]: policy for policy in self.scenarios}
