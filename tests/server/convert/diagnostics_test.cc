@@ -34,8 +34,21 @@ TEST(DiagnosticsTest, EachPlaceHasItsOwnFileAndLine) {
             proto.SerializeAsString());
 }
 
+TEST(DiagnosticsTest, AnErrorInAPartMovesToItsCaller) {
+  const SourceSpan in_part = {1, 1, 1, 3};  // The parts' files follow the spec's two.
+  Diagnostic error{.span = in_part, .calls = {{"inner", in_part}}};
+  EXPECT_TRUE(
+      DiagnosticToProto(error, SpecWithModules()).span().file().starts_with("manyrun/parts/"));
+
+  error.calls.push_back({"f", {2, 1, 1, 1}});
+  const v1::Diagnostic proto = DiagnosticToProto(error, SpecWithModules());
+  EXPECT_EQ(proto.source_line(), "wards 2");
+  ASSERT_EQ(proto.calls_size(), 1);
+  EXPECT_EQ(proto.calls(0).function(), "f");
+}
+
 TEST(DiagnosticsTest, AnUnknownFileQuotesNoLine) {
-  for (const int file : {-1, 3}) {
+  for (const int file : {-1, 1000}) {
     const v1::Diagnostic proto = DiagnosticToProto({.span = {1, 1, 1, file}}, SpecWithModules());
     EXPECT_FALSE(proto.has_span());
     EXPECT_EQ(proto.source_line(), "");
