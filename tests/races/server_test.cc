@@ -94,9 +94,11 @@ class TestServer {
   template <typename Response, typename Request>
   Response LastReply(const Request& request) {
     Response last;
+    std::string parts;
     const auto keep = [&](const Response& reply) {
       last = reply;
-      return true;
+      parts += reply.part().data();
+      return !reply.part().last() || last.ParseFromString(std::exchange(parts, {}));
     };
     EXPECT_EQ(Stream<Response>(request, keep), absl::OkStatus());
     return last;
