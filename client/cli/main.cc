@@ -20,7 +20,9 @@ using manyrun::client::LocalService;
 using manyrun::client::ServiceOptions;
 
 manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
-  const manyrun::ServerLimits defaults;
+  manyrun::ServerLimits defaults;
+  // An embedded server has no other users to protect.
+  if (options.listen.empty()) defaults.max_request_mb = manyrun::ServerLimits::kMostRequestMb;
   return {
       .listen = options.listen,
       .threads = options.threads,

@@ -13,7 +13,7 @@
 
 namespace manyrun::client {
 
-// The most that a server takes in one request, and so in any file.
+// The most that a server takes in one request by default, and so in a spec or a model.
 inline constexpr size_t kMaxRequestBytes = size_t{64} << 20;
 
 // UTF-8 text with no byte-order mark, whose lines end with "\n".

@@ -35,7 +35,9 @@ absl::StatusOr<RowChoice> ParseRows(const DocumentNode& node) {
 bool CsvReference::IsCsvReference(const DocumentNode& map, bool is_within_value) {
   for (size_t i = 0; i < map.children.size(); i += 2) {
     const std::string& key = map.children[i]->text;
-    if (IsFileKey(key) || (IsColumnKey(key) && !is_within_value)) return true;
+    // A parameter such as {rows: 3, columns: 4} names no column.
+    const bool names_column = IsColumnKey(key) && !ParseNumber(map.children[i + 1]->text).ok();
+    if (IsFileKey(key) || (names_column && !is_within_value)) return true;
   }
   return false;
 }
@@ -60,8 +62,8 @@ absl::StatusOr<CsvReference> CsvReference::Parse(const Source& source, const Doc
       if (!has_header) return refuse("header is true or false", "write header: false");
       reference.options.lacks_header = !*has_header;
     } else if (key.text == "dates") {
-      if (value.text != "dmy" && value.text != "mdy") {
-        return refuse("dates is dmy or mdy", "write dates: dmy if the day comes first");
+      if (std::ranges::count(kDateOptions, value.text) == 0) {
+        return refuse(kBadDateOption, "write dates: dmy if the day comes first");
       }
       reference.dates = value.text;
     } else if (key.text == "columns" && value.kind == DocumentNode::Kind::kMap) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "client/input/source.h"
 #include "client/spec/csv_reference.h"
@@ -57,22 +58,28 @@ void SetSheet(const CsvReference& reference, Source file, v1::Sheet& sheet) {
   sheet.set_dates(reference.dates);
 }
 
-// Without a name of its own, a scenario is named as in a sweep.
+// Without a name of its own, a scenario is named as in a sweep. `table` has each of the columns as
+// text, and then each again as it was requested.
 void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, size_t row,
                  v1::Scenario& scenario) {
   std::vector<std::string> settings;
   for (size_t i = 0; i < columns.size(); ++i) {
-    const std::string* const text = table.columns[i].TextAt(row);
+    const std::string text(table.columns[i].texts.TextAt(row));
+    if (text.empty()) continue;
     if (columns[i].kind == ColumnRequest::kText) {
-      if (text != nullptr) scenario.set_name(*text);
+      scenario.set_name(text);
       continue;
     }
-    const double number = table.columns[i].numbers[row];
-    if (text == nullptr && std::isnan(number)) continue;
+    const double number = table.columns[columns.size() + i].numbers[row];
+    const std::string shown = std::isnan(number) ? text : fmt::format("{}", number);
+    // The parameter may be text, such as a code "1.10". The server reads a number in that form too.
+    double plain = 0;
+    const bool keeps_text =
+        std::isnan(number) || (absl::SimpleAtod(text, &plain) && plain == number &&
+                               (text != shown || number != std::floor(number)));
     google::protobuf::Value& value = (*scenario.mutable_parameters())[columns[i].name];
-    text != nullptr ? value.set_string_value(*text) : value.set_number_value(number);
-    settings.push_back(columns[i].name + "=" +
-                       (text != nullptr ? *text : fmt::format("{}", number)));
+    keeps_text ? value.set_string_value(text) : value.set_number_value(number);
+    settings.push_back(columns[i].name + "=" + shown);
   }
   if (scenario.name().empty()) scenario.set_name(absl::StrJoin(settings, ", "));
 }
@@ -80,10 +87,10 @@ void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, 
 }  // namespace
 
 absl::StatusOr<Source> DataFiles::Open(CsvReference& reference, size_t offset,
-                                       const std::string& prefix, size_t max_bytes) {
+                                       const std::string& prefix) {
   const std::string path = source_.PathOf(reference.file);
-  absl::StatusOr<Source> file = reference.is_workbook ? Source::ReadBinary(path, max_bytes)
-                                                      : Source::ReadUnchecked(path, max_bytes);
+  absl::StatusOr<Source> file = reference.is_workbook ? Source::ReadBinary(path, kMaxCsvBytes)
+                                                      : Source::ReadUnchecked(path, kMaxCsvBytes);
   if (!file.ok()) {
     return source_.ErrorAt(offset, prefix + std::string(file.status().message()),
                            source_.name.empty() ? "" : "the path is relative to the spec file");
@@ -112,21 +119,22 @@ absl::Status DataFiles::ReadScenarios(const DocumentNode& map) {
     return source_.ErrorAt(map.offset, prefix + "only sheet, rows and decimal can be given here",
                            "head each column with the name of a parameter");
   }
-  MANYRUN_LET(file, Open(reference, map.offset, prefix, kMaxRequestBytes));
+  MANYRUN_LET(file, Open(reference, map.offset, prefix));
   file.text = WithBadBytesReplaced(std::move(file.text));
   MANYRUN_LET(headings, FindHeadings(file.AsCsv()));
-  std::vector<ColumnRequest> columns;
-  for (const std::string& heading : headings) {
-    const bool is_name = FoldName(heading) == "name";
-    columns.push_back({heading, is_name ? ColumnRequest::kText : ColumnRequest::kEither,
-                       /*may_be_blank=*/true});
+  std::vector<ColumnRequest> requests;
+  for (const ColumnRequest::Kind kind : {ColumnRequest::kText, ColumnRequest::kEither}) {
+    for (const std::string& heading : headings) {
+      requests.push_back({heading, FoldName(heading) == "name" ? ColumnRequest::kText : kind,
+                          /*may_be_blank=*/true});
+    }
   }
   // A design's levels often add up, and it has no totals.
   if (!reference.options.rows) MANYRUN_RETURN_IF_ERROR(reference.options.rows.emplace().Add("all"));
-  MANYRUN_LET(table, ReadCsvTable(file.AsCsv(), columns, reference.options));
+  MANYRUN_LET(table, ReadCsvTable(file.AsCsv(), requests, reference.options));
   if (table.rows.empty()) return file.ErrorAt(std::nullopt, "there are no rows under the header");
   for (size_t row = 0; row < table.rows.size(); ++row) {
-    SetScenario(table, columns, row, *spec_.add_scenarios());
+    SetScenario(table, std::span(requests).last(headings.size()), row, *spec_.add_scenarios());
   }
   return absl::OkStatus();
 }
@@ -148,8 +156,7 @@ absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, P
         map.offset, prefix + "a column's name is missing",
         "only a whole parameter can be a table; write {csv: FILE, column: NAME}");
   }
-  MANYRUN_LET(file,
-              Open(reference, map.offset, prefix, is_table ? kMaxRequestBytes : kMaxCsvBytes));
+  MANYRUN_LET(file, Open(reference, map.offset, prefix));
   if (is_table) {
     // This check is for the files that are not text, which would not reach the server as they are.
     MANYRUN_RETURN_IF_ERROR(FindHeadings(file.AsCsv()).status());

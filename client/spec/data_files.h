@@ -41,8 +41,7 @@ class DataFiles {
 
  private:
   // The file as CSV. It settles the decimal mark of a workbook.
-  absl::StatusOr<Source> Open(CsvReference& reference, size_t offset, const std::string& prefix,
-                              size_t max_bytes);
+  absl::StatusOr<Source> Open(CsvReference& reference, size_t offset, const std::string& prefix);
   // `value` comes to refer to the new table.
   v1::Table& AddTable(const std::string& origin, google::protobuf::Value& value);
 

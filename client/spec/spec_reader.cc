@@ -106,6 +106,9 @@ absl::Status AddScalar(Message& message, const FieldDescriptor& field, const std
   if (field.type() == FieldDescriptor::TYPE_DOUBLE) {
     MANYRUN_LET(number, ParseNumber(text));
     message.GetReflection()->AddDouble(&message, &field, number);
+  } else if (field.type() == FieldDescriptor::TYPE_UINT32) {
+    MANYRUN_LET(count, ParseCount(text, std::numeric_limits<uint32_t>::max()));
+    message.GetReflection()->AddUInt32(&message, &field, static_cast<uint32_t>(count));
   } else {
     message.GetReflection()->AddString(&message, &field, text);
   }
@@ -229,8 +232,8 @@ class Reader {
     }
     for (size_t i = 0; i < node.children.size(); ++i) {
       const std::string entry_path = fmt::format("{}[{}]", path, i);
-      // The numbers of a table are too many to remember each one's place.
-      if (field.type() != FieldDescriptor::TYPE_DOUBLE) {
+      // The cells of a table are too many to remember each one's place.
+      if (!IsScalar(field) || !path.starts_with("tables")) {
         offsets_[entry_path] = node.children[i]->offset;
       }
       MANYRUN_RETURN_IF_ERROR(ReadOne(*node.children[i], entry_path, field, message));

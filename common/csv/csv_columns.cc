@@ -42,7 +42,7 @@ struct CellReadings {
 };
 
 std::string HintForText(std::string_view text) {
-  if (std::ranges::none_of(text, absl::ascii_isdigit)) {
+  if (std::ranges::none_of(text, absl::ascii_isdigit) || text.starts_with('#')) {
     return "give a number, or delete the row, or leave it out with rows:";
   }
   if (text.find_first_of(":/") != std::string_view::npos || std::ranges::count(text, '-') > 1) {

@@ -45,7 +45,11 @@ std::string Squeezed(const std::string& name) {
 // A row that may be the header.
 struct Candidate {
   Candidate(const CsvRows& rows, char delimiter, std::span<const ColumnRequest> columns)
-      : header{delimiter, rows.number(), rows.cells().size()}, cells(rows.cells()) {
+      : Candidate(rows.cells(), rows.number(), delimiter, columns) {}
+
+  Candidate(std::span<const CsvRows::Cell> row, size_t number, char delimiter,
+            std::span<const ColumnRequest> columns)
+      : header{delimiter, number, row.size()}, cells(row.begin(), row.end()) {
     std::unordered_map<std::string, std::vector<size_t>> by_name;
     for (size_t i = 0; i < cells.size(); ++i) {
       if (cells[i].text.empty()) continue;
@@ -140,7 +144,8 @@ absl::Status MissingColumnError(const CsvFile& file, const Candidate& nearest) {
   }
   std::string hint = is_utf8 ? DidYouMean(*nearest.missing, known)
                              : "this row is not UTF-8 text; save the file as CSV UTF-8";
-  if (nearest.words == 0) hint = "add a first row that names the columns, or write header: false";
+  if (nearest.words == 0 && nearest.header.row > 0)
+    hint = "add a first row that names the columns, or write header: false";
   if (hint.empty()) {
     const bool is_cut = known.size() > kMaxNamesListed;
     if (is_cut) known.resize(kMaxNamesListed);
@@ -150,11 +155,7 @@ absl::Status MissingColumnError(const CsvFile& file, const Candidate& nearest) {
   return file.ErrorAt(offset, "there is no column " + QuoteCell(*nearest.missing), hint);
 }
 
-}  // namespace
-
-absl::StatusOr<CsvHeader> CsvHeader::Find(const CsvFile& file,
-                                          std::span<const ColumnRequest> columns) {
-  MANYRUN_LET(best, FindBest(file, columns));
+absl::StatusOr<CsvHeader> CheckedHeader(const CsvFile& file, const Candidate& best) {
   if (best.missing) return MissingColumnError(file, best);
   if (best.repeated) {
     const CsvRows::Cell& cell = best.cells[*best.repeated];
@@ -162,6 +163,26 @@ absl::StatusOr<CsvHeader> CsvHeader::Find(const CsvFile& file,
                         "rename one of them");
   }
   return best.header;
+}
+
+}  // namespace
+
+absl::StatusOr<CsvHeader> CsvHeader::Find(const CsvFile& file,
+                                          std::span<const ColumnRequest> columns) {
+  MANYRUN_LET(best, FindBest(file, columns));
+  return CheckedHeader(file, best);
+}
+
+absl::StatusOr<std::vector<size_t>> MatchHeadings(std::span<const std::string> headings,
+                                                  std::span<const ColumnRequest> columns) {
+  if (headings.empty()) return absl::InvalidArgumentError("there are no columns");
+  std::vector<CsvRows::Cell> cells;
+  for (const std::string& heading : headings) cells.push_back({heading, 0});
+  const CsvFile file = {.make_error = [](auto /*offset*/, const auto& message, const auto& hint) {
+    return absl::InvalidArgumentError(message + "; " + hint);
+  }};
+  MANYRUN_LET(header, CheckedHeader(file, Candidate(cells, 0, 0, columns)));
+  return header.places;
 }
 
 absl::StatusOr<CsvHeader> CsvHeader::ByNumber(const CsvFile& file,

@@ -45,6 +45,10 @@ struct CsvHeader {
   std::vector<size_t> places;  // The index of each requested column, or kMissing.
 };
 
+// The place of each column among headings that are known to be the header, or kMissing.
+absl::StatusOr<std::vector<size_t>> MatchHeadings(std::span<const std::string> headings,
+                                                  std::span<const ColumnRequest> columns);
+
 // For when no names are known: those in the first row that has the most words.
 absl::StatusOr<std::vector<std::string>> FindHeadings(const CsvFile& file);
 

@@ -20,22 +20,22 @@ CsvRows::CsvRows(const CsvFile& file, char delimiter) : file_(file), delimiter_(
 bool CsvRows::Next() {
   while (ReadRow()) {
     // In a single column, "" is how pandas writes a missing value.
-    if (cells_.size() == 1 && ends_with_empty_quotes_) return true;
-    if (!std::ranges::all_of(cells_, &std::string::empty, &Cell::text)) return true;
+    if (width_ == 1 && ends_with_empty_quotes_) return true;
+    if (!std::ranges::all_of(cells(), &std::string::empty, &Cell::text)) return true;
   }
   return false;
 }
 
 // Feeds the parser up to one delimiter at a time, so as to know where each cell starts.
 bool CsvRows::ReadRow() {
-  cells_.clear();
+  width_ = 0;
   has_ended_ = false;
   cell_offset_ = fed_;
   ++number_;
   const std::string_view text = file_.text;
   bool is_broken = false;
   while (!has_ended_ && !is_broken && fed_ < text.size()) {
-    if (cells_.size() == kMaxCells) {
+    if (width_ == kMaxCells) {
       status_ =
           file_.ErrorAt(cell_offset_, fmt::format("row {} has over {} cells", number_, kMaxCells));
       return false;
@@ -50,7 +50,7 @@ bool CsvRows::ReadRow() {
   status_ = file_.ErrorAt(
       cell_offset_,
       fmt::format("row {}, column {}: a quotation mark is out of place or never closed", number_,
-                  cells_.size() + 1),
+                  width_ + 1),
       "a cell that holds one goes in quotes, with the mark written twice");
   return false;
 }
@@ -58,8 +58,10 @@ bool CsvRows::ReadRow() {
 void CsvRows::OnCell(void* text, size_t size, void* self) {
   auto& rows = *static_cast<CsvRows*>(self);
   rows.ends_with_empty_quotes_ = text != nullptr && size == 0;
-  rows.cells_.emplace_back(std::string(TrimCell({static_cast<const char*>(text), size})),
-                           rows.cell_offset_);
+  if (rows.width_ == rows.cells_.size()) rows.cells_.emplace_back();
+  Cell& cell = rows.cells_[rows.width_++];
+  cell.text = TrimCell({static_cast<const char*>(text), size});
+  cell.offset = rows.cell_offset_;
   rows.cell_offset_ = rows.fed_;
 }
 

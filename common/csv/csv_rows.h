@@ -6,6 +6,7 @@
 #include <csv.h>
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,7 @@ class CsvRows {
   // Moves to the next row that is not empty. False at the end, and at an error.
   bool Next();
 
-  const std::vector<Cell>& cells() const { return cells_; }
+  std::span<const Cell> cells() const { return {cells_.data(), width_}; }
   // The row's number as a spreadsheet shows it: from 1, counting empty rows.
   size_t number() const { return number_; }
 
@@ -50,7 +51,8 @@ class CsvRows {
   size_t fed_ = 0;
   size_t cell_offset_ = 0;
   size_t number_ = 0;
-  std::vector<Cell> cells_;
+  std::vector<Cell> cells_;  // Their strings are reused, so there may be more than the row has.
+  size_t width_ = 0;
   bool ends_with_empty_quotes_ = false;  // Whether the last cell was "" and no more.
   bool has_ended_ = false;
   absl::Status status_;

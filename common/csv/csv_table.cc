@@ -9,7 +9,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "common/csv/csv_columns.h"
 #include "common/csv/csv_file.h"
@@ -54,6 +53,8 @@ std::vector<std::string> NumericNames(const CsvHeader& header,
 
 bool LooksLikeNumber(const std::string& text) {
   if (text.size() > 1 && text[0] == '0' && absl::ascii_isdigit(text[1])) return false;
+  // Dates and times are common here, and quicker to rule out than to parse twice.
+  if (text.find(':') != std::string::npos) return false;
   return ParseCell(text, '.') || ParseCell(text, ',');
 }
 
@@ -61,8 +62,9 @@ bool LooksLikeNumber(const std::string& text) {
 class ColumnReader {
  public:
   ColumnReader(const CsvFile& file, std::span<const ColumnRequest> requests, CsvHeader header,
-               const CsvOptions& options)
+               const CsvOptions& options, size_t max_cells)
       : file_(file),
+        max_cells_(max_cells),
         requests_(requests),
         header_(std::move(header)),
         numeric_names_(NumericNames(header_, requests)),
@@ -97,9 +99,7 @@ class ColumnReader {
     size_t numeric = 0;
     for (size_t i = 0; i < requests_.size(); ++i) {
       CsvTable::Column& column = table.columns.emplace_back();
-      column.codes = std::move(texts_[i].codes);
-      column.texts.resize(texts_[i].code_of.size());
-      for (const auto& [text, code] : texts_[i].code_of) column.texts[code - 1] = text;
+      column.texts = std::move(texts_[i]);
       if (requests_[i].kind == ColumnRequest::kText || header_.places[i] == CsvHeader::kMissing)
         continue;
       column.numbers.reserve(table.rows.size());
@@ -110,11 +110,6 @@ class ColumnReader {
   }
 
  private:
-  struct Texts {
-    std::vector<uint32_t> codes;
-    absl::flat_hash_map<std::string, uint32_t> code_of;
-  };
-
   struct BlankRow {
     size_t number;
     size_t offset;
@@ -123,11 +118,10 @@ class ColumnReader {
   bool IsChosen(size_t row) const { return !choice_ || choice_->Contains(row); }
 
   absl::Status ReadRow() {
-    const std::vector<CsvRows::Cell>& cells = rows_.cells();
+    const std::span<const CsvRows::Cell> cells = rows_.cells();
     MANYRUN_RETURN_IF_ERROR(CheckWidth());
-    if ((data_rows_.size() + 1) * requests_.size() > kMaxCsvNumbers) {
-      return file_.ErrorAt(cells[0].offset, fmt::format("these columns hold over {} million cells",
-                                                        kMaxCsvNumbers / 1'000'000));
+    if ((data_rows_.size() + 1) * requests_.size() > max_cells_) {
+      return file_.ErrorAt(cells[0].offset, TooManyCells(max_cells_));
     }
     size_t numeric = 0;
     for (size_t i = 0; i < requests_.size(); ++i) {
@@ -145,7 +139,7 @@ class ColumnReader {
 
   // `numeric` counts the columns of this row that NumberColumns has been given.
   absl::Status ReadCell(size_t column, size_t& numeric) {
-    const std::vector<CsvRows::Cell>& cells = rows_.cells();
+    const std::span<const CsvRows::Cell> cells = rows_.cells();
     const ColumnRequest& request = requests_[column];
     const size_t place = header_.places[column];
     const CsvRows::Cell& cell = cells[std::min(place, cells.size() - 1)];
@@ -161,12 +155,7 @@ class ColumnReader {
     const bool is_number = !is_blank && request.kind != ColumnRequest::kText &&
                            (request.kind == ColumnRequest::kNumber || LooksLikeNumber(cell.text));
     if (request.kind != ColumnRequest::kNumber) {
-      auto& [codes, code_of] = texts_[column];
-      codes.push_back(
-          is_blank || is_number
-              ? 0
-              : code_of.try_emplace(cell.text, static_cast<uint32_t>(code_of.size() + 1))
-                    .first->second);
+      texts_[column].Add(is_blank || is_number ? std::string_view() : cell.text);
     }
     if (request.kind == ColumnRequest::kText) return absl::OkStatus();
     if (is_number) return columns_.AddCell(cell, rows_.number(), numeric++);
@@ -189,7 +178,7 @@ class ColumnReader {
   // Refuses a row with extra cells. An unquoted decimal comma in a comma-separated file shifts the
   // later cells to the right, so even an empty extra cell counts if the rows differ in width.
   absl::Status CheckWidth() {
-    const std::vector<CsvRows::Cell>& cells = rows_.cells();
+    const std::span<const CsvRows::Cell> cells = rows_.cells();
     if (data_rows_.empty()) first_width_ = cells.size();
     const bool is_odd = header_.delimiter == ',' && cells.size() != first_width_;
     for (size_t i = header_.width; i < cells.size(); ++i) {
@@ -282,6 +271,7 @@ class ColumnReader {
   }
 
   const CsvFile& file_;
+  const size_t max_cells_;
   const std::span<const ColumnRequest> requests_;
   const CsvHeader header_;
   const std::vector<std::string> numeric_names_;
@@ -289,7 +279,7 @@ class ColumnReader {
   const std::vector<size_t> label_columns_;
   CsvRows rows_;
   NumberColumns columns_;
-  std::vector<Texts> texts_;  // For each requested column.
+  std::vector<TextCells> texts_;  // For each requested column.
   char decimal_mark_ = '.';
   TotalRowFinder totals_;
   std::vector<uint32_t> data_rows_;  // The number of each row that was read.
@@ -307,10 +297,14 @@ absl::StatusOr<CsvHeader> HeaderOf(const CsvFile& file, std::span<const ColumnRe
 
 }  // namespace
 
+std::string TooManyCells(size_t limit) {
+  return fmt::format("these columns hold over {} million cells", limit / 1'000'000);
+}
+
 absl::StatusOr<CsvTable> ReadCsvTable(const CsvFile& file, std::span<const ColumnRequest> columns,
                                       const CsvOptions& options) {
   MANYRUN_LET(header, HeaderOf(file, columns, options));
-  ColumnReader reader(file, columns, std::move(header), options);
+  ColumnReader reader(file, columns, std::move(header), options, kMaxTableCells);
   MANYRUN_LET(numbers, reader.Read());
   return std::move(reader).TakeTable(numbers);
 }
@@ -321,7 +315,8 @@ absl::StatusOr<std::vector<double>> ReadColumns(const CsvFile& file,
   std::vector<ColumnRequest> columns;
   for (const std::string& name : names) columns.push_back({.name = name});
   MANYRUN_LET(header, HeaderOf(file, columns, options));
-  MANYRUN_LET(numbers, ColumnReader(file, columns, std::move(header), options).Read());
+  MANYRUN_LET(numbers,
+              ColumnReader(file, columns, std::move(header), options, kMaxCsvNumbers).Read());
   if (!numbers.empty()) return std::move(numbers);
   return file.ErrorAt(std::nullopt, "there are no rows under " + QuoteCell(names[0]));
 }

@@ -8,18 +8,30 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/csv/csv_file.h"
 #include "common/csv/csv_header.h"
 #include "common/csv/row_choice.h"
+#include "common/csv/text_cells.h"
 
 namespace manyrun {
 
 inline constexpr size_t kMaxCsvBytes = size_t{512} << 20;
 // The limit for all of a spec's CSV files together. It leaves room in a request for the model.
 inline constexpr size_t kMaxCsvNumbers = 8'000'000;
+inline constexpr size_t kMaxTableCells = 40'000'000;  // Its rows times its fields.
+
+// Stands for a workbook's formula that was saved without its result.
+inline constexpr char kUncalculatedCell[] = "#UNCALCULATED";
+
+// What `dates:` may say.
+inline constexpr std::string_view kDateOptions[] = {"dmy", "mdy", "serial", "none"};
+inline constexpr char kBadDateOption[] = "dates is dmy, mdy, serial or none";
+
+std::string TooManyCells(size_t limit);  // The message.
 
 // What a user can say to settle a file that would be refused as unclear.
 struct CsvOptions {
@@ -31,14 +43,8 @@ struct CsvOptions {
 struct CsvTable {
   // Both of its lists have an entry for each row, or none if the column cannot have such cells.
   struct Column {
-    // Null unless the cell in the row of this index is text.
-    const std::string* TextAt(size_t index) const {
-      return codes.empty() || codes[index] == 0 ? nullptr : &texts[codes[index] - 1];
-    }
-
-    std::vector<double> numbers;     // NaN where the cell is blank or text.
-    std::vector<uint32_t> codes;     // 1 more than an index into `texts`, or else 0.
-    std::vector<std::string> texts;  // Each once, in the order of the rows.
+    std::vector<double> numbers;  // NaN where the cell is blank or text.
+    TextCells texts;
   };
 
   std::vector<uint32_t> rows;  // The number of each, as a spreadsheet shows it.

@@ -1,6 +1,7 @@
 #include "engine/calendar/time_text.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <span>
 #include <string>
@@ -8,7 +9,6 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/time/civil_time.h"
 
@@ -22,7 +22,8 @@ constexpr std::string_view kWeekdays[] = {"monday", "tuesday",  "wednesday", "th
                                           "friday", "saturday", "sunday"};
 
 bool StartsInAnyCase(std::string_view text, std::string_view start) {
-  return absl::StartsWithIgnoreCase({text.data(), text.size()}, {start.data(), start.size()});
+  return std::ranges::equal(text.substr(0, start.size()), start, {}, absl::ascii_tolower,
+                            absl::ascii_tolower);
 }
 
 std::string_view WithoutSpaces(std::string_view text) {
@@ -33,9 +34,10 @@ std::string_view WithoutSpaces(std::string_view text) {
 
 // A name may be cut short, to three letters or more.
 std::optional<int> IndexOfName(std::span<const std::string_view> names, std::string_view word) {
+  if (word.size() < 3) return std::nullopt;
   const auto found = std::ranges::find_if(
       names, [&](std::string_view name) { return StartsInAnyCase(name, word); });
-  if (word.size() < 3 || found == names.end()) return std::nullopt;
+  if (found == names.end()) return std::nullopt;
   return static_cast<int>(found - names.begin());
 }
 
@@ -65,8 +67,8 @@ class TimeScanner {
     return true;
   }
 
-  std::string_view Digits() { return TakeWhile(absl::ascii_isdigit); }
-  std::string_view Letters() { return TakeWhile(absl::ascii_isalpha); }
+  std::string_view Digits() { return TakeWhile<absl::ascii_isdigit>(); }
+  std::string_view Letters() { return TakeWhile<absl::ascii_isalpha>(); }
 
   // Digits, with a fraction or without.
   std::optional<double> Decimal(char mark) {
@@ -77,8 +79,10 @@ class TimeScanner {
   }
 
  private:
-  std::string_view TakeWhile(bool (*test)(unsigned char)) {
-    const std::string_view taken(rest_.begin(), std::ranges::find_if_not(rest_, test));
+  template <bool (*kTest)(unsigned char)>
+  std::string_view TakeWhile() {
+    const auto passes = [](char c) { return kTest(c); };
+    const std::string_view taken(rest_.begin(), std::ranges::find_if_not(rest_, passes));
     rest_.remove_prefix(taken.size());
     return taken;
   }
@@ -89,8 +93,9 @@ class TimeScanner {
 // -1 unless there are from one to `most` digits.
 int SmallNumber(std::string_view digits, size_t most) {
   int value = 0;
-  return digits.size() <= most && absl::SimpleAtoi({digits.data(), digits.size()}, &value) ? value
-                                                                                           : -1;
+  const std::from_chars_result read =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return digits.size() <= most && read.ec == std::errc() ? value : -1;
 }
 
 // Reads the `30` or `30:15.5` that follows an hour and its colon, as seconds.
@@ -164,6 +169,7 @@ std::optional<WrittenDate> ScanDate(std::string_view text) {
 }
 
 std::optional<double> PlainNumber(std::string_view text, char decimal_mark) {
+  if (text.find(':') != text.npos) return std::nullopt;
   if (decimal_mark != '.' && text.find('.') != text.npos) return std::nullopt;
   std::string number(text);
   std::ranges::replace(number, decimal_mark, '.');
@@ -221,6 +227,7 @@ absl::Status NeedsClock() {
 }  // namespace
 
 DateOrder OrderShownBy(std::string_view text) {
+  if (TimeScanner(text).Digits().size() == 4) return DateOrder::kUnknown;  // It starts with a year.
   const std::optional<WrittenDate> date = ScanDate(text);
   if (!date) return DateOrder::kUnknown;
   const bool day_first = date->In(DateOrder::kDayFirst).has_value();
@@ -252,13 +259,14 @@ absl::StatusOr<int64_t> ParseDate(std::string_view text, DateOrder order) {
 std::optional<int64_t> ParseTimeOfDay(std::string_view text) {
   TimeScanner scanner(text);
   int hour = SmallNumber(scanner.Digits(), 2);
+  if (hour < 0) return std::nullopt;
   const bool has_colon = scanner.Take(":");
   const std::optional<double> rest =
       has_colon ? MinutesAndSeconds(scanner, text.find(',') != text.npos ? ',' : '.') : 0;
   scanner.SkipSpaces();
   const bool is_pm = scanner.Take("pm") || scanner.Take("p.m.");
   const bool has_half = is_pm || scanner.Take("am") || scanner.Take("a.m.");
-  if (hour < 0 || !rest || !scanner.at_end() || (has_half ? hour > 12 : !has_colon)) {
+  if (!rest || !scanner.at_end() || (has_half ? hour > 12 : !has_colon)) {
     return std::nullopt;
   }
   if (has_half) hour = hour % 12 + (is_pm ? 12 : 0);

@@ -18,8 +18,7 @@ struct LimitFlag {
 };
 
 constexpr auto kLimitFlags = std::to_array<LimitFlag>({
-    {&ServerLimits::max_request_mb, "--max-request-mb", 1,
-     900},  // An SQLite value is at most 1 GB.
+    {&ServerLimits::max_request_mb, "--max-request-mb", 1, ServerLimits::kMostRequestMb},
     {&ServerLimits::max_scenarios, "--max-scenarios", 1, 1'000'000'000},
     {&ServerLimits::max_stored_outcomes, "--max-stored-outcomes"},
     {&ServerLimits::max_running, "--max-running"},

@@ -13,6 +13,8 @@ namespace manyrun {
 // limit as a flag: `max_streams` is "--max-streams". Each must be at least 1, unless its comment
 // says otherwise.
 struct ServerLimits {
+  static constexpr int64_t kMostRequestMb = 900;  // An SQLite value is at most 1 GB.
+
   int64_t max_request_mb = 64;
   int64_t max_scenarios = 100'000;            // In one experiment.
   int64_t max_stored_outcomes = 100'000'000;  // In one experiment.

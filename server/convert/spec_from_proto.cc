@@ -16,6 +16,7 @@
 #include "proto/mappings.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/diagnostic_text.h"
+#include "server/convert/frame_reader.h"
 #include "server/convert/stacked_rows.h"
 #include "server/convert/table_reader.h"
 
@@ -75,7 +76,13 @@ class SpecReader {
 
   void ReadTables(const v1::ExperimentSpec& proto) {
     const PathScope step(*this, "tables");
-    tables_ = Items(proto.tables(), [&](const v1::Table& table) { return Unpack(table); });
+    tables_ = Items(proto.tables(), [&](const v1::Table& table) {
+      const auto& values = table.values();
+      if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) Fail("holds NaN");
+      if (table.columns() > 0 && values.size() % table.columns() != 0)
+        Fail("its last row is short");
+      return std::optional<ParameterValue>();
+    });
   }
 
   std::vector<ParameterSetting> Parameters(const ValueMap& map) {
@@ -207,12 +214,21 @@ class SpecReader {
         Items(value.list_value().values(), [&](const Value& item) { return Data(item); }));
   }
 
-  ParameterValue Unpack(const v1::Table& table) {
+  // Null for a part, an unknown name, or a C++ model's parameter.
+  const ParameterType* TypeNamed(const std::string& name) const {
+    const auto rank = ranks_.find(name);
+    return rank != ranks_.end() ? parameters_[rank->second].type.get() : nullptr;
+  }
+
+  ParameterValue Numbers(size_t index) {
+    if (!status_.ok()) return 0.0;
+    if (!tables_[index]) tables_[index] = Unpack(proto_.tables(static_cast<int>(index)));
+    return *tables_[index];
+  }
+
+  static ParameterValue Unpack(const v1::Table& table) {
     const auto& values = table.values();
     const size_t columns = table.columns();
-    if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) Fail("holds NaN");
-    if (columns > 0 && values.size() % columns != 0) Fail("its last row is short");
-    if (!status_.ok()) return 0.0;
     NumberList list;
     if (columns == 0) {
       list.numbers.assign(values.begin(), values.end());
@@ -228,17 +244,15 @@ class SpecReader {
   // The rows that a table gives the named parameter, or else its numbers.
   ParameterValue FromTable(size_t index, const std::string& name) {
     const v1::Table& table = proto_.tables(static_cast<int>(index));
-    const auto rank = ranks_.find(name);
-    const ParameterType* const type =
-        rank != ranks_.end() ? parameters_[rank->second].type.get() : nullptr;
+    const ParameterType* const type = TypeNamed(name);
     if (type == nullptr || type->kind != ParameterType::kTable) {
-      // An unknown name has an error of its own.
-      if (table.has_sheet() && table.values().empty() && rank != ranks_.end()) {
-        Fail(
-            "only a table takes rows with text or gaps; for a list from a file, write {csv: FILE, "
-            "column: NAME}");
+      if (!ranks_.contains(name)) return Numbers(index);  // An unknown name has its own error.
+      if (table.has_sheet()) {
+        Fail("this is not a table; for a list from a file, write {csv: FILE, column: NAME}");
+      } else if (const absl::Status found = FindNonNumber(table); !found.ok()) {
+        Fail(std::string(found.message()) + "; only a table takes text, times and gaps");
       }
-      return tables_[index];
+      return Numbers(index);
     }
     const auto [rows, is_new] = rows_.try_emplace({index, type}, 0.0);
     if (is_new && status_.ok()) {
@@ -275,10 +289,15 @@ class SpecReader {
       return FromTables(value.list_value(), name);
     }
     if (!RefersToTable(value)) return Data(value);
-    const double index = Number(value.struct_value().fields().at("table"));
-    if (index >= 0 && index < tables_.size() && index == std::trunc(index)) {
-      return FromTable(static_cast<size_t>(index), name);
-    }
+    const Value& given = value.struct_value().fields().at("table");
+    // A mapping's only key may happen to be "table".
+    const ParameterType* const type = TypeNamed(name);
+    const bool is_mapping = type != nullptr && (type->kind == ParameterType::kDict ||
+                                                type->kind == ParameterType::kRecord);
+    const double index = is_mapping ? given.number_value() : Number(given);
+    const bool is_there = index >= 0 && index < tables_.size() && index == std::trunc(index);
+    if (is_mapping && !is_there) return Data(value);
+    if (is_there) return FromTable(static_cast<size_t>(index), name);
     Fail(absl::StrCat("there is no table ", index));
     return 0.0;
   }
@@ -303,7 +322,7 @@ class SpecReader {
   std::map<std::pair<size_t, const ParameterType*>, ParameterValue> rows_;  // So each is read once.
   std::map<std::vector<const Datum*>, ParameterValue> stacks_;              // So each is held once.
   std::unordered_map<std::string_view, size_t> ranks_;
-  std::vector<ParameterValue> tables_;
+  std::vector<std::optional<ParameterValue>> tables_;  // The numbers of those in use as lists.
   std::vector<Key> path_;
   absl::Status status_;
 };

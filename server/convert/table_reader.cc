@@ -10,50 +10,59 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_replace.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/time/civil_time.h"
 #include "common/csv/csv_table.h"
 #include "engine/bytecode/datum.h"
 #include "engine/calendar/time_text.h"
 #include "engine/experiment/plan/parameter_values.h"
 #include "proto/status_macros.h"
 #include "server/convert/diagnostic_text.h"
+#include "server/convert/frame_reader.h"
 
 namespace manyrun::server {
 namespace {
 
 constexpr size_t kLongestCell = 1'000'000;  // A model's longest string.
 
-// Packed numbers go by the same rules as a file's.
-v1::Sheet SheetOfNumbers(const v1::Table& table) {
-  v1::Sheet sheet;
-  sheet.set_decimal(".");
-  sheet.add_rows("all");
-  sheet.set_lacks_header(table.headings().empty());
-  std::string& text = *sheet.mutable_text();
-  for (const std::string& heading : table.headings()) {
-    text += (text.empty() ? "\"" : ",\"") + absl::StrReplaceAll(heading, {{"\"", "\"\""}}) + '"';
-  }
-  const auto width = static_cast<int>(std::max(table.columns(), 1U));
-  for (int i = 0; i < table.values_size(); ++i) {
-    if (!text.empty()) text += i % width == 0 ? '\n' : ',';
-    text += fmt::format("{}", table.values(i));
-  }
-  return sheet;
+constexpr double kSerialDayOf1970 = 25'569;
+constexpr double kDaysNearStart = 3653;
+constexpr std::string_view kErrorCells[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
+                                            "#NAME?", "#NUM!",   "#NULL!",  kUncalculatedCell};
+
+// Whether it is a day near the clock's start, as a spreadsheet counts days or as in 20270104.
+bool LooksLikeDate(double number, int64_t start) {
+  const int64_t today = start / kSecondsPerDay;
+  if (std::abs(number - kSerialDayOf1970 - static_cast<double>(today)) < kDaysNearStart)
+    return true;
+  if (!(number > 0 && number < 1e8) || number != std::floor(number)) return false;
+  const auto digits = static_cast<int>(number);
+  const absl::CivilDay day(digits / 10'000, digits / 100 % 100, digits % 100);
+  return day.month() == digits / 100 % 100 && day.day() == digits % 100 &&
+         std::abs(static_cast<double>(day - absl::CivilDay(1970) - today)) < kDaysNearStart;
+}
+
+// Whether the mark could be a thousands separator, as in "1,500 min".
+bool MayGroupThousands(std::string_view text, char mark) {
+  const size_t at = text.find(mark);
+  return at != std::string_view::npos && !text.starts_with('0') &&
+         std::min(text.find_first_not_of("0123456789", at + 1), text.size()) == at + 4;
 }
 
 class TableReader {
  public:
-  TableReader(const v1::Sheet& sheet, const ParameterType& type,
+  TableReader(const v1::Table& source, const ParameterType& type,
               const std::optional<ModelClock>& clock)
-      : sheet_(sheet), row_(type.parts[0]), key_(type.key), clock_(clock) {}
+      : source_(source),
+        sheet_(source.sheet()),
+        row_(type.parts[0]),
+        key_(type.key),
+        clock_(clock) {}
 
   absl::StatusOr<ParameterValue> Read() && {
-    MANYRUN_LET(options, Options());
     MANYRUN_RETURN_IF_ERROR(RequestColumns());
-    const CsvFile file = {sheet_.text(),
-                          [this](auto /*offset*/, const std::string& message,
-                                 const std::string& hint) { return Error(message, hint); }};
-    MANYRUN_LET(table, ReadCsvTable(file, requests_, options));
+    MANYRUN_LET(table,
+                source_.has_sheet() ? ReadSheet() : ReadFrame(source_, requests_, types_, clock_));
     table_ = std::move(table);
     MANYRUN_RETURN_IF_ERROR(FindDateOrder());
     Datum rows = {.kind = Datum::kRows,
@@ -79,7 +88,7 @@ class TableReader {
                              QuoteCell(requests_[column].name), cause));
   }
 
-  absl::StatusOr<CsvOptions> Options() const {
+  absl::StatusOr<CsvTable> ReadSheet() const {
     const std::string& decimal = sheet_.decimal();
     if (!decimal.empty() && decimal != "." && decimal != ",")
       return Error("decimal is a point or a comma");
@@ -87,17 +96,23 @@ class TableReader {
     if (!sheet_.rows().empty()) options.rows.emplace();
     for (const std::string& range : sheet_.rows())
       MANYRUN_RETURN_IF_ERROR(options.rows->Add(range));
-    return options;
+    const CsvFile file = {sheet_.text(),
+                          [this](auto /*offset*/, const std::string& message,
+                                 const std::string& hint) { return Error(message, hint); }};
+    return ReadCsvTable(file, requests_, options);
   }
 
   absl::Status RequestColumns() {
+    const bool lacks_header = source_.has_sheet() ? sheet_.lacks_header() : !HasHeadings(source_);
     absl::flat_hash_map<std::string, std::string> headings;
+    absl::flat_hash_set<std::string> taken;
     for (const v1::Sheet::Column& column : sheet_.columns()) {
       if (std::ranges::count(row_.names, column.field()) == 0) {
         return Error("columns: the table has no field " + QuoteCell(column.field()) +
                      DidYouMean(column.field(), row_.names));
       }
       headings[column.field()] = column.heading();
+      taken.insert(column.heading());
     }
     for (size_t i = 0; i < row_.parts.size(); ++i) {
       const ParameterType& field = row_.parts[i];
@@ -111,10 +126,15 @@ class TableReader {
       const bool is_mapped = headings.contains(name);
       const bool is_number =
           field.kind == ParameterType::kNumber || field.kind == ParameterType::kWhole;
+      const std::string usual = lacks_header ? std::to_string(i + 1) : name;
+      if (lacks_header && !is_mapped && taken.contains(usual)) {
+        if (field.may_be_omitted()) continue;
+        return Error(fmt::format("column {} is taken, so the field '{}' has none", usual, name),
+                     "give its number in columns:");
+      }
       fields_.push_back(i);
-      requests_.push_back({.name = is_mapped               ? headings[name]
-                                   : sheet_.lacks_header() ? std::to_string(i + 1)
-                                                           : name,
+      types_.push_back(&field);
+      requests_.push_back({.name = is_mapped ? headings[name] : usual,
                            .kind = is_number             ? ColumnRequest::kNumber
                                    : field.is_temporal() ? ColumnRequest::kEither
                                                          : ColumnRequest::kText,
@@ -130,96 +150,141 @@ class TableReader {
     const std::string& given = sheet_.dates();
     if (given == "dmy") order_ = DateOrder::kDayFirst;
     if (given == "mdy") order_ = DateOrder::kMonthFirst;
-    if (!given.empty() && order_ == DateOrder::kUnknown) return Error("dates is dmy or mdy");
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      if (row_.parts[fields_[i]].kind != ParameterType::kTime) continue;
-      for (const std::string& text : table_.columns[i].texts) {
-        if (order_ != DateOrder::kUnknown) return absl::OkStatus();
-        order_ = OrderShownBy(text);
+    if (!given.empty() && std::ranges::count(kDateOptions, given) == 0)
+      return Error(kBadDateOption);
+    for (size_t i = 0; i < types_.size(); ++i) {
+      if (types_[i]->kind != ParameterType::kTime) continue;
+      const TextCells& texts = table_.columns[i].texts;
+      for (uint32_t code = 1; code < texts.code_count() && order_ == DateOrder::kUnknown; ++code) {
+        order_ = OrderShownBy(texts.TextOf(code));
       }
     }
     return absl::OkStatus();
   }
 
-  // Gives the number that a text stands for, or else leaves the text as the model has it. An error
-  // follows the quoted text.
-  absl::StatusOr<std::optional<double>> Interpret(std::string& text,
-                                                  const ParameterType& field) const {
-    if (field.is_temporal()) {
-      const auto read = [&](char mark) {
-        return field.kind == ParameterType::kTime ? ReadTime(text, clock_, order_, mark)
-                                                  : ReadDuration(text, clock_, mark);
-      };
-      // No number in the file may have shown the mark, and "1,5 h" shows it for itself.
-      absl::StatusOr<double> time = read(table_.decimal_mark);
-      if (!time.ok()) time = read(table_.decimal_mark == '.' ? ',' : '.');
-      if (!time.ok()) return time.status();
-      return std::optional(*time);
+  // A date that has lost its format is a number, which would pass for one in the model's unit.
+  absl::Status ReadNumbersAsTimes(size_t column, std::vector<double>& numbers) const {
+    const auto is_number = [](double cell) { return !std::isnan(cell); };
+    const auto first = std::ranges::find_if(numbers, is_number);
+    if (first == numbers.end() || sheet_.dates() == "none") return absl::OkStatus();
+    const std::optional<int64_t> start = clock_ ? clock_->start : std::nullopt;
+    if (sheet_.dates() == "serial") {
+      if (!start) return Error("dates: serial needs the model to have a clock with a start");
+      for (double& cell : numbers) {
+        const double seconds = std::round((cell - kSerialDayOf1970) * kSecondsPerDay);
+        cell = clock_->FromSeconds(seconds - static_cast<double>(*start));
+      }
+      return absl::OkStatus();
     }
+    const auto may_be_date = [&](double x) { return std::isnan(x) || LooksLikeDate(x, *start); };
+    if (!start || !std::ranges::all_of(numbers, may_be_date)) return absl::OkStatus();
+    return CellError(
+        first - numbers.begin(), column,
+        fmt::format("'{}' could be a date that has lost its format; write it as one, or "
+                    "add dates: serial if it is a spreadsheet's count of days, or "
+                    "dates: none if it is in {}",
+                    *first, clock_->unit.name));
+  }
+
+  absl::StatusOr<double> ReadTimeCell(std::string_view text, const ParameterType& field) const {
+    const auto read = [&](char mark) {
+      return field.kind == ParameterType::kTime ? ReadTime(text, clock_, order_, mark)
+                                                : ReadDuration(text, clock_, mark);
+    };
+    if (absl::StatusOr<double> time = read(table_.decimal_mark); time.ok()) return time;
+    // No number in the file may have shown the mark, and "1,5 h" shows it for itself.
+    const char other = table_.decimal_mark == '.' ? ',' : '.';
+    absl::StatusOr<double> time = read(other);
+    if (!time.ok() || !MayGroupThousands(text, other)) return time;
+    return absl::InvalidArgumentError(
+        R"(is ambiguous; leave out a thousands mark, or give decimal: "." or decimal: ",")");
+  }
+
+  // Gives the number that a text stands for, or else its index among `kept`, to which it is added
+  // as the model has it. An error follows the quoted text.
+  absl::StatusOr<double> Interpret(std::string_view text, const ParameterType& field,
+                                   std::vector<std::string>& kept) const {
+    if (field.is_temporal()) return ReadTimeCell(text, field);
     if (text.find("\uFFFD") != std::string::npos)
       return absl::InvalidArgumentError("is not UTF-8 text; save the file as CSV UTF-8");
     if (text.size() > kLongestCell) return absl::InvalidArgumentError("is too long");
-    if (field.kind == ParameterType::kString) return std::optional<double>();
-    const std::optional<ParameterValue> value = ConformScalar(TextValue(text), field);
-    if (!value) return absl::InvalidArgumentError("is not " + Describe(field));
-    if (const auto* number = std::get_if<double>(&*value)) return std::optional(*number);
-    text = AsDatum(*value, Datum::kText)->text;
-    return std::optional<double>();
+    if (text.starts_with('#') && std::ranges::count(kErrorCells, text) > 0)
+      return absl::InvalidArgumentError("is a formula that has no result");
+    if (field.kind == ParameterType::kString) {
+      kept.emplace_back(text);
+    } else {
+      const auto value = ConformScalar(TextValue(std::string(text)), field);
+      if (!value) return absl::InvalidArgumentError("is not " + Describe(field));
+      if (const auto* number = std::get_if<double>(&*value)) return *number;
+      kept.push_back(AsDatum(*value, Datum::kText)->text);
+    }
+    return static_cast<double>(kept.size() - 1);
   }
 
   absl::Status Convert(size_t column, DataColumn& result) {
-    CsvTable::Column& cells = table_.columns[column];
-    const ParameterType& field = row_.parts[fields_[column]];
-    if (cells.numbers.empty() && cells.codes.empty()) return absl::OkStatus();
+    CsvTable::Column cells = std::move(table_.columns[column]);
+    const ParameterType& field = *types_[column];
+    if (cells.numbers.empty() && cells.texts.empty()) return absl::OkStatus();
+    if (field.kind == ParameterType::kTime && source_.has_sheet())
+      MANYRUN_RETURN_IF_ERROR(ReadNumbersAsTimes(column, cells.numbers));
     result.cells = std::move(cells.numbers);
     result.cells.resize(table_.rows.size(), NAN);
-    std::vector<double> meanings;  // Of the texts so far.
+    if (!field.is_number()) result.texts.reserve(cells.texts.code_count());
+    std::vector<double> meanings(cells.texts.code_count(), NAN);  // By code.
     for (size_t i = 0; i < result.cells.size(); ++i) {
       double& cell = result.cells[i];
       if (!std::isnan(cell) && !FitsNumber(cell, field))
-        return CellError(i, column, fmt::format("'{}' is not a whole number", cell));
-      if (cells.TextAt(i) == nullptr) continue;
-      const size_t index = cells.codes[i] - 1;
-      if (index == meanings.size()) {
-        const auto meaning = Interpret(cells.texts[index], field);
+        return CellError(i, column, fmt::format("'{}' is not {}", cell, Describe(field)));
+      const uint32_t code = cells.texts.CodeAt(i);
+      if (code == 0) continue;
+      if (std::isnan(meanings[code])) {
+        const std::string_view text = cells.texts.TextOf(code);
+        const absl::StatusOr<double> meaning = Interpret(text, field, result.texts);
         if (!meaning.ok()) {
-          return CellError(
-              i, column,
-              QuoteCell(cells.texts[index]) + " " + std::string(meaning.status().message()));
+          return CellError(i, column,
+                           QuoteCell(text) + " " + std::string(meaning.status().message()));
         }
-        meanings.push_back(meaning->value_or(static_cast<double>(index)));
+        meanings[code] = *meaning;
       }
-      cell = meanings[index];
+      cell = meanings[code];
     }
-    if (static_cast<int>(fields_[column]) == key_)
-      MANYRUN_RETURN_IF_ERROR(CheckKeys(column, result.cells));
-    if (!field.is_number()) result.texts = std::move(cells.texts);
-    return absl::OkStatus();
+    if (std::cmp_not_equal(fields_[column], key_)) return absl::OkStatus();
+    if (field.is_number())
+      return CheckKeys(column, cells, result, [](double x) { return x + 0.0; });
+    return CheckKeys(column, cells, result, [&](double index) {
+      return std::string_view(result.texts[static_cast<size_t>(index)]);
+    });
   }
 
-  absl::Status CheckKeys(size_t column, const std::vector<double>& keys) const {
-    // Keys usually rise, and the indices of distinct texts always do.
-    if (std::ranges::adjacent_find(keys, std::not_fn(std::less())) == keys.end())
+  template <typename KeyOf>
+  absl::Status CheckKeys(size_t column, const CsvTable::Column& written, const DataColumn& read,
+                         KeyOf key_of) const {
+    const std::vector<double>& cells = read.cells;
+    const auto blank = std::ranges::find_if(cells, [](double x) { return std::isnan(x); });
+    if (blank != cells.end()) return CellError(blank - cells.begin(), column, "the key is missing");
+    // Keys usually rise.
+    if (std::ranges::adjacent_find(cells, std::greater_equal(), key_of) == cells.end())
       return absl::OkStatus();
-    absl::flat_hash_map<double, size_t> first_of;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (std::isnan(keys[i])) return CellError(i, column, "the key is missing");
-      const auto [first, is_new] = first_of.emplace(keys[i] + 0.0, i);
+    absl::flat_hash_map<decltype(key_of(0.0)), size_t> first_of(cells.size());
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const auto [first, is_new] = first_of.emplace(key_of(cells[i]), i);
       if (is_new) continue;
-      const std::string* const text = table_.columns[column].TextAt(i);
+      const std::string text(written.texts.TextAt(i));
       return CellError(i, column,
                        fmt::format("{} is the key of row {} too",
-                                   QuoteCell(text != nullptr ? *text : ValueText(keys[i])),
+                                   QuoteCell(text.empty() ? ValueText(cells[i]) : text),
                                    table_.rows[first->second]));
     }
     return absl::OkStatus();
   }
 
+  const v1::Table& source_;
   const v1::Sheet& sheet_;
   const ParameterType& row_;
   const int key_;
   const std::optional<ModelClock>& clock_;
   std::vector<size_t> fields_;  // The field of each requested column.
+  std::vector<const ParameterType*> types_;
   std::vector<ColumnRequest> requests_;
   CsvTable table_;
   DateOrder order_ = DateOrder::kUnknown;
@@ -229,8 +294,7 @@ class TableReader {
 
 absl::StatusOr<ParameterValue> ReadTable(const v1::Table& table, const ParameterType& type,
                                          const std::optional<ModelClock>& clock) {
-  if (table.has_sheet()) return TableReader(table.sheet(), type, clock).Read();
-  return TableReader(SheetOfNumbers(table), type, clock).Read();
+  return TableReader(table, type, clock).Read();
 }
 
 }  // namespace manyrun::server

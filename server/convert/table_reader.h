@@ -1,4 +1,4 @@
-// Reads the rows of a model's `table` from the text of a sheet.
+// Reads the rows of a model's `table` from the text of a sheet, or from a data frame.
 
 #ifndef MANYRUN_SERVER_CONVERT_TABLE_READER_H_
 #define MANYRUN_SERVER_CONVERT_TABLE_READER_H_

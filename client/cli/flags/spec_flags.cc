@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "client/input/document.h"
+#include "client/input/file_diagnostics.h"
 #include "client/input/source.h"
 #include "client/spec/spec_file.h"
 #include "client/spec/spec_reader.h"
@@ -32,10 +33,18 @@ struct Assignment {
   std::string value;
 };
 
-// A metric's name may hold a '=', and so may a parameter's value.
+// A parameter's value may hold a '=', and so may a key in its name.
+size_t EndOfParameterName(std::string_view text) {
+  const size_t first = text.find('=');
+  const std::string_view name = text.substr(0, first);
+  const bool is_in_key = std::ranges::count(name, '[') > std::ranges::count(name, ']');
+  return is_in_key ? text.find('=', text.find(']', first)) : first;
+}
+
+// A metric's name may hold a '=' anywhere.
 Assignment Split(const SpecFlag& flag, const std::string& text) {
   const size_t mark =
-      std::string_view(flag.field) == "precision" ? text.rfind('=') : text.find('=');
+      std::string_view(flag.field) == "precision" ? text.rfind('=') : EndOfParameterName(text);
   Assignment parts{text.substr(0, mark), mark == std::string::npos ? "" : text.substr(mark + 1)};
   absl::StripAsciiWhitespace(&parts.name);
   absl::StripAsciiWhitespace(&parts.value);
@@ -123,11 +132,10 @@ absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& f
   const std::string& points = assignment.value;
   const bool is_range =
       points.find(':') != std::string::npos && points.find_first_of(",{[") == std::string::npos;
-  const bool is_written_range =
-      points.starts_with('{') && std::ranges::count(points, '{') == 1 &&
-      (points.find("from") != std::string::npos || points.find("to:") != std::string::npos);
+  // One mapping is a range or a column of a file, as it is in a spec.
+  const bool is_one_mapping = points.starts_with('{') && std::ranges::count(points, '{') == 1;
   MANYRUN_LET(value, is_range ? ParseRange(points)
-                              : ParseValue(is_written_range ? points : "[" + points + "]", file,
+                              : ParseValue(is_one_mapping ? points : "[" + points + "]", file,
                                            /*is_sweep=*/true));
   ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
@@ -283,7 +291,10 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
       if (!is_new) return ContradictionError(*first->second, override);
     }
     if (const absl::Status status = Apply(override, file); !status.ok()) {
-      return absl::InvalidArgumentError(AsTyped(override) + ": " + std::string(status.message()));
+      const std::optional<Diagnostics> in_file = Diagnostics::Of(status);
+      const std::string hint = in_file ? in_file->list.diagnostics(0).hint() : "";
+      return absl::InvalidArgumentError(AsTyped(override) + ": " + std::string(status.message()) +
+                                        (hint.empty() ? "" : "; " + hint));
     }
   }
   return CheckComplete(overrides, file.spec);

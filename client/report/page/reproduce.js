@@ -16,7 +16,8 @@ function specText({ model, model_name, modules, tables = [], ...fields }, modelF
         : values,
     );
   // Rows from a DataFrame have no file to name, so the spec keeps them.
-  const isInline = ({ origin, sheet, headings }) => !origin && Boolean(sheet || headings?.length);
+  const isInline = ({ origin, sheet, headings, frame }) =>
+    !origin && Boolean(sheet || headings?.length || frame?.length);
   const flow = (value) => {
     if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
     if (typeof value === "string") return isPlain(value) ? value : quoted(value);

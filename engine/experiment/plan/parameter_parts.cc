@@ -74,6 +74,9 @@ absl::StatusOr<ParameterPart> FindPart(const std::string& name, const ParameterT
     if (!step) return SpecError("{}: a bracket is never closed", place);
     if (absl::Status status = AddStep(*step, clock, place, part); !status.ok()) return status;
   }
+  if (whole.key >= 0 && part.type == &whole.parts[0].parts[whole.key]) {
+    return SpecError("{}: a row's key cannot be changed", place);
+  }
   return part;
 }
 

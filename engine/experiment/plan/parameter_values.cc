@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/bytecode/datum.h"
 #include "engine/calendar/time_text.h"
+#include "engine/diagnostics/suggest.h"
 #include "engine/experiment/plan/message_text.h"
 
 namespace manyrun {
@@ -58,20 +59,37 @@ std::optional<size_t> FindName(const std::vector<std::string>& names, const std:
 absl::Status MismatchError(const ParameterValue& value, const ParameterType& type,
                            const std::string& place) {
   const bool is_scalar = std::holds_alternative<double>(value) || AsDatum(value, Datum::kText);
+  if (type.kind == ParameterType::kString && is_scalar) {
+    return SpecError("{}: must be text, so put the number in quotes", place);
+  }
+  if (type.kind == ParameterType::kTable) {
+    return SpecError("{}: must be {}; write {{csv: FILE}}, or a list of rows", place,
+                     Describe(type));
+  }
   if (!is_scalar || !type.is_scalar()) return SpecError("{}: must be {}", place, Describe(type));
   return SpecError("{}: must be {}, but it is {}", place, Describe(type), Quoted(ValueText(value)));
 }
 
+// A table's row may have other keys, as a file may have other columns, unless one seems to be a
+// misspelling of a field that the row lacks.
 absl::StatusOr<ParameterValue> ConformRecord(const Datum& map, const ParameterType& type,
                                              const std::optional<ModelClock>& clock,
-                                             const std::string& place) {
+                                             const std::string& place, bool is_row = false) {
   std::vector<const ParameterValue*> given(type.parts.size());
+  std::vector<std::string> others;
   for (size_t i = 0; i < map.keys.size(); ++i) {
     const std::string key = ValueText(map.keys[i], 1000);
     const std::optional<size_t> field = FindName(type.names, key);
-    if (!field) return UnknownNameError(place, "field", key, type.names);
-    if (std::exchange(given[*field], &map.items[i]) != nullptr) {
+    if (!field) {
+      others.push_back(key);
+    } else if (std::exchange(given[*field], &map.items[i]) != nullptr) {
       return SpecError("{}: is set twice", FieldPath(place, key));
+    }
+  }
+  for (const std::string& key : others) {
+    const std::optional<std::string> meant = NearestName(key, type.names);
+    if (!is_row || (meant && given[*FindName(type.names, *meant)] == nullptr)) {
+      return UnknownNameError(place, "field", key, type.names);
     }
   }
   Datum record = {.kind = Datum::kMap};
@@ -115,8 +133,11 @@ absl::StatusOr<ParameterValue> ConformList(const ParameterValue& value, const Pa
     return MismatchError(value, type, place);
   }
   for (size_t i = 0; i < items->size(); ++i) {
-    const auto item =
-        Conform((*items)[i], type.parts[is_tuple ? i : 0], clock, fmt::format("{}[{}]", place, i));
+    const std::string here = fmt::format("{}[{}]", place, i);
+    const Datum* const map = AsDatum((*items)[i], Datum::kMap);
+    const auto item = map != nullptr && type.kind == ParameterType::kTable
+                          ? ConformRecord(*map, type.parts[0], clock, here, /*is_row=*/true)
+                          : Conform((*items)[i], type.parts[is_tuple ? i : 0], clock, here);
     if (!item.ok()) return item;
     (*items)[i] = *item;
   }
@@ -136,8 +157,13 @@ std::optional<ParameterValue> ConformScalar(const ParameterValue& value,
                                             const ParameterType& type) {
   const Datum* const text = AsDatum(value, Datum::kText);
   if (text == nullptr && !std::holds_alternative<double>(value)) return std::nullopt;
-  if (type.kind == ParameterType::kString)
-    return text != nullptr ? value : TextValue(ValueText(value));
+  if (type.kind == ParameterType::kString) {
+    if (text != nullptr) return value;
+    // Other numbers have lost their spelling: 1.10 is 1.1, and a long code is rounded.
+    const double number = std::get<double>(value);
+    if (number != std::floor(number) || std::abs(number) >= 1e15) return std::nullopt;
+    return TextValue(ValueText(value));
+  }
   if (!type.is_number() && text != nullptr) {
     if (const auto member = FindName(type.names, text->text)) return TextValue(type.names[*member]);
   }

@@ -3,12 +3,29 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 
 #include "engine/bytecode/program.h"
 #include "engine/replication/model_error.h"
 #include "engine/vm/values/dict.h"
 
 namespace manyrun::vm {
+namespace {
+
+constexpr size_t kMostItemsPerBuffer = 4096;
+
+// A table's rows are many and small, so they share buffers. These never grow past their capacity,
+// and so never move.
+Value* AllocateFrozenItems(std::vector<std::vector<Value>>& buffers, size_t size) {
+  if (buffers.empty() || buffers.back().capacity() - buffers.back().size() < size) {
+    const size_t room = std::max(size, std::min(16 * buffers.size(), kMostItemsPerBuffer));
+    buffers.emplace_back().reserve(room);
+  }
+  std::vector<Value>& buffer = buffers.back();
+  return std::to_address(buffer.insert(buffer.end(), size, Value(0.0)));
+}
+
+}  // namespace
 
 Cell& FrozenCells::New(int shape, size_t size) {
   Cell& cell = cells_.emplace_back(Cell{.size = static_cast<uint32_t>(size),
@@ -17,7 +34,7 @@ Cell& FrozenCells::New(int shape, size_t size) {
                                         .color = Cell::Color::kReached,
                                         .local = {}});
   const bool is_inline = size <= Cell::kLocalItems && shape != kDictShape;
-  cell.items = is_inline ? cell.local.data() : buffers_.emplace_back(size, Value(0.0)).data();
+  cell.items = is_inline ? cell.local.data() : AllocateFrozenItems(buffers_, size);
   return cell;
 }
 

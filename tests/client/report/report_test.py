@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 from program import PATIENCE, ProgramTest
+from tools_table import TOOLS
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium")) or sys.exit(77)
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -395,6 +396,24 @@ for i in range(8):
         self.write("received/bowl.yaml", seen["files"][0])
         self.write("received/bowl.sim", seen["files"][1])
         self.assertEqual(self.result("received/bowl.yaml")["scenarios"], expected)
+
+    def test_the_page_names_a_tables_file_and_keeps_a_frame(self):
+        self.write("tools.sim", TOOLS)
+        (self.folder / "private").mkdir()
+        for path in ("private/t.csv", "t.csv"):
+            self.write(path, "name,No.\nconfidential,3\n")
+        frame = [
+            {"heading": "name", "numbers": [1, 0], "texts": ["null", "007"]},
+            {"heading": "count", "numbers": [2, 5]},
+            {"heading": "repair_time", "numbers": [0, 90], "are_durations": True, "blanks": [0]},
+        ]
+        files = {"csv": "private/t.csv", "columns": {"count": "No."}}
+        spec = {"model": "tools.sim", "replications": 2, "tables": [{"frame": frame}]}
+        self.write("s.json", json.dumps(spec | {"sweep": {"tools": [files, {"table": 0}]}}))
+        saved = self.report("s.json", 'return texts("#reproduce pre")[0]')
+        self.assertNotRegex(saved, "private|confidential")
+        self.write("again.yaml", saved)
+        self.assertEqual(self.result("again.yaml")["scenarios"], self.result("s.json")["scenarios"])
 
     def test_names_stay_text_and_the_page_reproduces_the_result(self):
         names = [
