@@ -2,167 +2,313 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <exception>
-#include <ixion/cell_access.hpp>
-#include <ixion/model_context.hpp>
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
 #include <map>
-#include <orcus/orcus_xlsx.hpp>
-#include <orcus/spreadsheet/document.hpp>
-#include <orcus/spreadsheet/factory.hpp>
-#include <orcus/spreadsheet/sheet.hpp>
-#include <orcus/spreadsheet/styles.hpp>
-#include <orcus/types.hpp>
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/time/civil_time.h"
+#include "client/workbook/cell_format.h"
+#include "client/workbook/xml_package.h"
+#include "common/csv/csv_header.h"
+#include "common/csv/csv_table.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
 namespace {
 
-namespace sheets = orcus::spreadsheet;
+constexpr size_t kMaxSheetRows = 1'048'576;
+constexpr size_t kMaxSheetColumns = 16'384;
+constexpr size_t kLongestFormatCode = 255;
 
-constexpr int64_t kSecondsInDay = 86'400;
-constexpr double kLastSerialDay = 2'958'465;  // The end of the year 9999.
-
-// A workbook holds a date or a time as a number of days. Only the cell's format tells them apart.
-enum class Shown { kNumber, kDate, kTime };
-
-Shown ShownByCode(std::string_view code) {
-  std::string letters;
-  for (size_t i = 0; i < code.size(); ++i) {
-    const bool is_elapsed =
-        code.substr(i, 2) == "[h" || code.substr(i, 2) == "[m" || code.substr(i, 2) == "[s";
-    if (code[i] == '"' || (code[i] == '[' && !is_elapsed)) {
-      i = std::min(code.find(code[i] == '"' ? '"' : ']', i + 1), code.size());
-    } else if (code[i] == '\\' || code[i] == '_' || code[i] == '*') {
-      ++i;
-    } else {
-      letters += absl::ascii_tolower(code[i]);
-    }
-  }
-  if (letters.find_first_of("dy") != std::string::npos) return Shown::kDate;
-  return letters.find_first_of("hms") != std::string::npos ? Shown::kTime : Shown::kNumber;
+template <typename Number>
+std::optional<Number> NumberOf(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
 }
 
-// The formats that ECMA-376 builds in have only a number.
-Shown ShownByFormat(const sheets::styles& styles, size_t id) {
-  for (size_t i = 0; i < styles.get_number_format_count(); ++i) {
-    const sheets::number_format_t& format = *styles.get_number_format(i);
-    if (format.identifier == id && !format.format_string.empty())
-      return ShownByCode(format.format_string);
+// One file's reference to another.
+struct PackageLink {
+  std::string kind;  // Such as "worksheet".
+  std::string path;
+};
+using PackageLinks = std::map<std::string, PackageLink, std::less<>>;  // By id.
+
+absl::StatusOr<PackageLinks> ReadLinks(const XmlPackage& package,
+                                       const std::filesystem::path& from) {
+  PackageLinks links;
+  const auto on_start = [&](const XmlTag& tag) {
+    const std::string_view type = tag.Attribute("Type");
+    const auto path = (from.parent_path() / tag.Attribute("Target")).lexically_normal();
+    links[std::string(tag.Attribute("Id"))] = {std::string(type.substr(type.rfind('/') + 1)),
+                                               path.relative_path()};
+    return absl::OkStatus();
+  };
+  MANYRUN_RETURN_IF_ERROR(package.Read(
+      from.parent_path() / "_rels" / (from.filename().string() + ".rels"), {on_start}));
+  return links;
+}
+
+// Empty if there is none.
+std::string PathOfKind(const PackageLinks& links, std::string_view kind) {
+  const auto found =
+      std::ranges::find_if(links, [&](const auto& link) { return link.second.kind == kind; });
+  return found != links.end() ? found->second.path : "";
+}
+
+// Joins the runs of a string, without the guides to pronunciation that Japanese ones have.
+class RichText {
+ public:
+  void Start(std::string_view tag) { is_in_guide_ |= tag == "rPh"; }
+  void End(std::string_view tag, std::string_view text) {
+    if (tag == "rPh") is_in_guide_ = false;
+    if (tag == "t" && !is_in_guide_) text_ += text;
   }
-  if ((id >= 14 && id <= 17) || id == 22) return Shown::kDate;
-  return (id >= 18 && id <= 21) || (id >= 45 && id <= 47) ? Shown::kTime : Shown::kNumber;
+
+  // As a cell of CSV.
+  std::string Take() {
+    std::string text = std::exchange(text_, "");
+    if (text.find_first_of(",;|\t\"\r\n_") == std::string::npos) return text;
+    return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}, {"\r", ""}, {"_x000D_", ""}}) + '"';
+  }
+
+ private:
+  std::string text_;
+  bool is_in_guide_ = false;
+};
+
+// What all the sheets share.
+struct WorkbookIndex {
+  struct Sheet {
+    std::string name;
+    std::string path;
+    bool is_hidden;
+  };
+
+  std::vector<Sheet> sheets;  // Those that have cells.
+  bool counts_from_1904 = false;
+  std::string strings;  // One after another, as cells of CSV.
+  std::vector<size_t> string_starts = {0};
+  std::vector<CellFormat> formats;
+};
+
+absl::Status ReadSheetNames(const XmlPackage& package, const std::string& path,
+                            const PackageLinks& links, WorkbookIndex& index) {
+  return package.Read(
+      path, {[&](const XmlTag& tag) {
+        const std::string_view flag = tag.Attribute("date1904");
+        index.counts_from_1904 |= flag == "1" || flag == "true";
+        const auto link = links.find(tag.Attribute("id"));
+        if (tag.name == "sheet" && link != links.end() && link->second.kind == "worksheet") {
+          const std::string_view state = tag.Attribute("state");
+          index.sheets.push_back(
+              {std::string(tag.Attribute("name")), link->second.path, state.ends_with("idden")});
+        }
+        return absl::OkStatus();
+      }});
+}
+
+absl::Status ReadStrings(const XmlPackage& package, const std::string& path, WorkbookIndex& index) {
+  RichText string;
+  const auto on_start = [&](const XmlTag& tag) {
+    string.Start(tag.name);
+    return absl::OkStatus();
+  };
+  const auto on_end = [&](std::string_view tag, std::string_view text) {
+    string.End(tag, text);
+    if (tag == "si") index.string_starts.push_back((index.strings += string.Take()).size());
+    return absl::OkStatus();
+  };
+  return package.Read(path, {on_start, on_end});
+}
+
+absl::Status ReadFormats(const XmlPackage& package, const std::string& path, WorkbookIndex& index) {
+  std::map<int, CellFormat> custom;
+  std::string list;  // Other lists than the cells' have the same items.
+  const auto on_start = [&](const XmlTag& tag) {
+    const int id = NumberOf<int>(tag.Attribute("numFmtId")).value_or(0);
+    if (tag.name == "numFmt" && list == "numFmts") {
+      custom[id] = CellFormat::OfCode(tag.Attribute("formatCode").substr(0, kLongestFormatCode));
+    } else if (tag.name == "xf" && list == "cellXfs") {
+      index.formats.push_back(custom.contains(id) ? custom[id] : CellFormat::BuiltIn(id));
+    } else if (tag.name == "numFmts" || tag.name.ends_with("Xfs") || tag.name == "dxfs") {
+      list = tag.name;
+    }
+    return absl::OkStatus();
+  };
+  return package.Read(path, {on_start});
+}
+
+absl::StatusOr<WorkbookIndex> ReadIndex(const XmlPackage& package) {
+  MANYRUN_LET(top, ReadLinks(package, ""));
+  const std::string path = PathOfKind(top, "officeDocument");
+  MANYRUN_LET(links, ReadLinks(package, path));
+  WorkbookIndex index;
+  MANYRUN_RETURN_IF_ERROR(ReadSheetNames(package, path, links, index));
+  if (index.sheets.empty()) return absl::DataLossError("it has no sheets");
+  if (const std::string strings = PathOfKind(links, "sharedStrings"); !strings.empty()) {
+    MANYRUN_RETURN_IF_ERROR(ReadStrings(package, strings, index));
+  }
+  if (const std::string styles = PathOfKind(links, "styles"); !styles.empty()) {
+    MANYRUN_RETURN_IF_ERROR(ReadFormats(package, styles, index));
+  }
+  return index;
 }
 
 class SheetWriter {
  public:
-  SheetWriter(const sheets::document& document, const sheets::sheet& sheet)
-      : document_(document), sheet_(sheet) {}
+  SheetWriter(const XmlPackage& package, const WorkbookIndex& index)
+      : package_(package), index_(index) {}
 
-  absl::StatusOr<std::string> Write(const Source& workbook) {
-    const ixion::abs_range_t range = sheet_.get_data_range();
-    std::string text;
-    for (int row = 0; range.valid() && row <= range.last.row; ++row) {
-      for (int column = 0; column <= range.last.column; ++column) {
-        text += CellText(row, column);
-        text += column < range.last.column ? ',' : '\n';
-      }
-      if (text.size() > kMaxRequestBytes) {
-        return workbook.ErrorAt(std::nullopt,
-                                fmt::format("the sheet holds over {} MB", kMaxRequestBytes >> 20));
-      }
+  absl::StatusOr<std::string> Write(const std::string& path) && {
+    MANYRUN_RETURN_IF_ERROR(package_.Read(path, {std::bind_front(&SheetWriter::OnStart, this),
+                                                 std::bind_front(&SheetWriter::OnEnd, this)}));
+    // Rows are filled out to one width, as a spreadsheet saves them.
+    std::string csv;
+    Line last = {};
+    for (const Line& line : lines_) {
+      csv.append(line.row - last.row - 1, '\n').append(text_, last.end, line.end - last.end);
+      csv.append(width_ - line.width, ',').push_back('\n');
+      MANYRUN_RETURN_IF_ERROR(CheckSize(csv.size()));
+      last = line;
     }
-    return text;
+    return csv;
   }
 
  private:
-  std::string CellText(int row, int column) {
-    const ixion::cell_access cell = document_.get_model_context().get_cell_access(
-        ixion::abs_address_t(sheet_.get_index(), row, column));
-    try {
-      switch (cell.get_value_type()) {
-        case ixion::cell_value_t::string:
-          return Quoted(std::string(cell.get_string_value()));
-        case ixion::cell_value_t::numeric:
-          return NumberText(cell.get_numeric_value(), ShownAt(row, column));
-        case ixion::cell_value_t::boolean:
-          return cell.get_boolean_value() ? "TRUE" : "FALSE";
-        case ixion::cell_value_t::empty:
-          return "";
-        default:
-          return "#ERROR";
+  // A row that is not empty.
+  struct Line {
+    size_t row;
+    size_t width;
+    size_t end;  // In `text_`.
+  };
+
+  absl::Status CheckSize(size_t bytes) const {
+    if (bytes <= kMaxCsvBytes) return package_.CheckSize(bytes);
+    return absl::ResourceExhaustedError(
+        fmt::format("the sheet holds over {} MB", kMaxCsvBytes >> 20));
+  }
+
+  // Rows and cells may leave out their places, and then each follows the one before.
+  absl::Status OnStart(const XmlTag& tag) {
+    string_.Start(tag.name);
+    if (tag.name == "f") has_formula_ = true;
+    if (tag.name == "row") {
+      const std::string_view place = tag.Attribute("r");
+      const size_t row = place.empty() ? row_ + 1 : NumberOf<size_t>(place).value_or(0);
+      if (row <= std::exchange(row_, row) || row > kMaxSheetRows) return OutOfPlace();
+      column_ = 0;
+    } else if (tag.name == "c") {
+      size_t column = 0;
+      for (const char letter : tag.Attribute("r").substr(0, 4)) {
+        if (absl::ascii_isupper(letter)) column = 26 * column + (letter - 'A' + 1);
       }
-    } catch (const std::exception&) {
-      return "#ERROR";  // A formula that was saved without its result.
+      if (column == 0) column = column_ + 1;
+      if (column <= column_ || column > kMaxSheetColumns || row_ == 0) return OutOfPlace();
+      column_ = column;
+      type_ = tag.Attribute("t");
+      style_ = NumberOf<size_t>(tag.Attribute("s")).value_or(0);
+      value_.clear();
+      has_formula_ = false;
     }
+    return absl::OkStatus();
   }
 
-  static std::string Quoted(const std::string& text) {
-    if (text.find_first_of(",;|\t\"\r\n") == std::string::npos) return text;
-    return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}, {"\r", ""}}) + '"';
+  static absl::Status OutOfPlace() { return absl::DataLossError("a cell is out of place"); }
+
+  absl::Status OnEnd(std::string_view tag, std::string_view text) {
+    string_.End(tag, text);
+    if (tag == "v") type_ == "str" ? string_.End("t", text) : static_cast<void>(value_ = text);
+    if (tag != "c") return absl::OkStatus();
+    MANYRUN_LET(cell, CellText());
+    if (cell.empty()) return absl::OkStatus();
+    const bool is_first = lines_.empty() || lines_.back().row != row_;
+    Line& line = is_first ? lines_.emplace_back(Line{row_, 1, 0}) : lines_.back();
+    if (column_ < line.width) return OutOfPlace();
+    text_.append(column_ - line.width, ',').append(cell);
+    line = {row_, column_, text_.size()};
+    width_ = std::max(width_, column_);
+    return CheckSize(text_.size());
   }
 
-  Shown ShownAt(int row, int column) {
-    const size_t index = sheet_.get_cell_format(row, column);
-    const auto [shown, is_new] = shown_.try_emplace(index, Shown::kNumber);
-    const sheets::styles& styles = document_.get_styles();
-    if (const auto* format = is_new ? styles.get_cell_format(index) : nullptr)
-      shown->second = ShownByFormat(styles, format->number_format);
-    return shown->second;
+  absl::StatusOr<std::string> CellText() {
+    if (type_ == "str" || type_ == "inlineStr") return string_.Take();
+    if (value_.empty()) return has_formula_ ? kUncalculatedCell : "";
+    if (type_ == "b") return value_ == "1" || value_ == "true" ? "TRUE" : "FALSE";
+    if (type_ == "s") {
+      const std::vector<size_t>& starts = index_.string_starts;
+      const size_t number = NumberOf<size_t>(value_).value_or(starts.size());
+      if (number >= starts.size() - 1) return absl::DataLossError("a cell's text is missing");
+      return index_.strings.substr(starts[number], starts[number + 1] - starts[number]);
+    }
+    if (const std::optional<double> number = NumberOf<double>(value_)) {
+      if (style_ > 0 && style_ >= index_.formats.size()) {
+        return absl::DataLossError("a cell's format is missing");
+      }
+      const CellFormat format =
+          style_ < index_.formats.size() ? index_.formats[style_] : CellFormat();
+      return format.Text(*number, index_.counts_from_1904);
+    }
+    string_.End("t", value_);  // An error, or an ISO date.
+    return string_.Take();
   }
 
-  std::string NumberText(double number, Shown shown) const {
-    // A spreadsheet shows 15 digits, so 0.1 * 30 is a whole number to its user.
-    if (shown == Shown::kNumber || !(number >= 0 && number <= kLastSerialDay))
-      return fmt::format("{:.15g}", number);
-    const int64_t seconds = std::llround(number * kSecondsInDay);
-    if (shown == Shown::kTime || number < 1)
-      return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    const orcus::date_time_t origin = document_.get_origin_date();
-    const absl::CivilSecond time =
-        absl::CivilSecond(origin.year, origin.month, origin.day) + seconds;
-    return seconds % kSecondsInDay == 0 ? absl::FormatCivilTime(absl::CivilDay(time))
-                                        : absl::FormatCivilTime(time);
-  }
+  const XmlPackage& package_;
+  const WorkbookIndex& index_;
+  std::string text_;
+  std::vector<Line> lines_;
+  size_t width_ = 0;
 
-  const sheets::document& document_;
-  const sheets::sheet& sheet_;
-  std::map<size_t, Shown> shown_;  // By the index of a cell's format.
+  // These describe the cell that is being read. Rows and columns count from 1.
+  size_t row_ = 0;
+  size_t column_ = 0;
+  std::string type_;
+  size_t style_ = 0;
+  bool has_formula_ = false;
+  std::string value_;
+  RichText string_;
 };
 
-absl::StatusOr<int> FindSheet(const Source& workbook, const sheets::document& document,
-                              const std::string& wanted) {
+absl::StatusOr<std::string> FindSheet(const WorkbookIndex& index, const std::string& wanted) {
   std::vector<std::string> names;
-  for (int i = 0; i < static_cast<int>(document.get_sheet_count()); ++i) {
-    const std::string& name = names.emplace_back(document.get_sheet_name(i));
-    if (absl::EqualsIgnoreCase(name, wanted)) return i;
+  const WorkbookIndex::Sheet* visible = nullptr;
+  for (const WorkbookIndex::Sheet& sheet : index.sheets) {
+    if (FoldName(sheet.name) == FoldName(wanted)) return sheet.path;
+    if (sheet.is_hidden) continue;
+    names.push_back(QuoteCell(sheet.name));
+    visible = &sheet;
   }
-  if (wanted.empty() && names.size() == 1) return 0;
-  return workbook.ErrorAt(std::nullopt,
-                          wanted.empty() ? "say which sheet to read, with sheet: NAME"
-                                         : "there is no sheet '" + wanted + "'",
-                          "the sheets are '" + absl::StrJoin(names, "', '") + "'");
+  if (wanted.empty() && names.size() == 1) return visible->path;
+  return absl::NotFoundError(fmt::format("{}; the sheets are {}",
+                                         wanted.empty()
+                                             ? "say which sheet to read, with sheet: NAME"
+                                             : "there is no sheet " + QuoteCell(wanted),
+                                         absl::StrJoin(names, ", ")));
+}
+
+absl::StatusOr<std::string> ReadSheet(std::string_view bytes, const std::string& sheet) {
+  MANYRUN_LET(package, XmlPackage::Open(bytes));
+  MANYRUN_LET(index, ReadIndex(package));
+  MANYRUN_LET(path, FindSheet(index, sheet));
+  return SheetWriter(package, index).Write(path);
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> SheetAsCsv(const Source& workbook, const std::string& sheet) try {
-  sheets::document document({.rows = 1'048'576, .columns = 16'384});
-  sheets::import_factory factory(document);
-  factory.set_formula_error_policy(sheets::formula_error_policy_t::skip);
-  orcus::orcus_xlsx(&factory).read_stream(workbook.text);
-  MANYRUN_LET(index, FindSheet(workbook, document, sheet));
-  return SheetWriter(document, *document.get_sheet(index)).Write(workbook);
-} catch (const std::exception&) {
-  return workbook.ErrorAt(std::nullopt, "this cannot be read as an .xlsx workbook",
+absl::StatusOr<std::string> SheetAsCsv(const Source& workbook, const std::string& sheet) {
+  absl::StatusOr<std::string> csv = ReadSheet(workbook.text, sheet);
+  if (csv.ok()) return csv;
+  const std::string cause(csv.status().message());
+  if (!absl::IsDataLoss(csv.status())) return workbook.ErrorAt(std::nullopt, cause);
+  return workbook.ErrorAt(std::nullopt, "this cannot be read as an .xlsx workbook: " + cause,
                           "save it as .xlsx with no password, or as CSV");
 }
 

@@ -1,4 +1,5 @@
-// Reads a sheet of an .xlsx workbook, with liborcus.
+// Reads a sheet of an .xlsx workbook (ECMA-376). The one reader that Debian has for C++, liborcus
+// 0.17, finds no cells in what pandas writes, drops inline strings, and unpacks without limit.
 
 #ifndef MANYRUN_CLIENT_WORKBOOK_WORKBOOK_H_
 #define MANYRUN_CLIENT_WORKBOOK_WORKBOOK_H_
