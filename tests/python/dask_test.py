@@ -13,6 +13,7 @@ from pathlib import Path
 
 import distributed
 import numpy as np
+import pandas as pd
 import pytest
 from support import (
     FAILING,
@@ -118,6 +119,28 @@ def test_a_large_spec(dask):
     spec = {"model": model, "parameters": {"x": np.arange(600_000)}}
     assert_identical(manyrun.run(spec, dask=dask), manyrun.run(spec))
     assert not dask.list_datasets()
+
+
+def test_tables_reach_the_workers(dask):
+    model = """
+        clock("minutes")
+
+        @record
+        class Job:
+            name: str
+            takes: Duration
+
+        jobs = table(Job, key="name")
+
+        @output
+        def work():
+            return jobs["a"].takes + jobs["b"].takes + 0 * random()
+        """
+    Path("jobs.csv").write_text("name,takes\na,1:30\nb,5\n")
+    frame = pd.DataFrame({"name": ["a", "b"], "takes": pd.to_timedelta(["1h", "5s"])})
+    sweep = {"jobs": [{"csv": "jobs.csv"}, frame], "jobs[b].takes": [1, "2h"]}
+    result = manyrun.run(model=model, sweep=sweep, replications=50, dask=dask)
+    assert list(result["work"]["mean"]) == [91, 210, 61, 180]
 
 
 def test_a_model_error_comes_back(dask):

@@ -43,7 +43,7 @@ def once(model, x):
 
 def test_every_field_is_a_typed_keyword():
     fields = set(ExperimentSpec.DESCRIPTOR.fields_by_name)
-    assert set(Fields.__annotations__) == fields - {"tables", "overridden"}
+    assert set(Fields.__annotations__) == fields - {"tables", "overridden", "until_duration"}
 
 
 def test_keywords_give_the_same_spec_as_a_file():
@@ -117,7 +117,7 @@ def test_tables(kind, rows):
     ],
 )
 def test_a_missing_entry_is_named(spoil, length):
-    with pytest.raises(manyrun.SpecError, match=rf"^parameters\.x\[{length}\]: expected a number"):
+    with pytest.raises(manyrun.SpecError, match=rf"^parameters\.x\[{length}\]: .* a number"):
         once(LIST, spoil([1] * length))
 
 
@@ -127,7 +127,7 @@ def test_a_missing_entry_is_named(spoil, length):
         {1, 2},
         b"12",
         [1j],
-        ["1"] * 200,
+        ["one"] * 200,
         np.arange(200).astype("timedelta64[m]"),
         np.arange(200).astype("datetime64[ns]"),
         pd.to_timedelta([1, 2], unit="m"),
@@ -147,7 +147,7 @@ def test_what_is_not_plainly_numbers_is_refused(x):
         ({"replications": 2.5}, "replications: expected a whole number, but found 2.5"),
         ({"replications": 2**40}, "replications: 1099511627776 is out of range"),
         ({"seed": -1}, "seed: -1 is out of range"),
-        ({"until": "600"}, "until: expected a number, but found '600'"),
+        ({"confidence": "high"}, "confidence: expected a number, but found 'high'"),
         ({"antithetic": "no"}, "antithetic: expected True or False, but found 'no'"),
         ({"sweep": [1, 2]}, "sweep: expected a dict, but found [1, 2]"),
         ({"scenarios": [{"name": 1}]}, "scenarios[0].name: expected text, but found 1"),

@@ -72,6 +72,7 @@ def test_the_stub_has_the_compilers_names_and_parameters():
         stub[name].append(signature(function, skipped=int(name[0].isupper())))
     table = compilers_table()
     table["normal"].pop(0)  # The second only adds optional bounds.
+    stub["table"] = [(1, stub["table"][1][1] | {"key": True})]  # Only their results differ.
 
     from_math = {n.names[0].name for n in STUB.body if getattr(n, "module", "") == "math"}
     functions_of_numbers = {name for name in table.keys() - stub.keys() if hasattr(math, name)}

@@ -19,8 +19,8 @@ from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
 from manyrun._spec import Fields, Spec
+from manyrun._spec.values import Filler
 from manyrun._trace import Trace
-from manyrun._values import Filler
 from manyrun.v1 import results_pb2
 from manyrun.v1 import service_pb2 as v1
 from manyrun.v1.spec_pb2 import ExperimentSpec

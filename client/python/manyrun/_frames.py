@@ -20,15 +20,17 @@ Columns = Mapping[str, Any]
 
 _STATISTICS = ("mean", "sd", "half_width", "min", "max")
 _PERCENTILES = ("p1", "p5", "p10", "p25", "p50", "p75", "p90", "p95", "p99")
+_SPELT_OUT = {"Infinity": math.inf, "-Infinity": -math.inf, "None": None}
 
 
 def parameter_value(value: Value) -> Any:
-    """A number, or nested tuples, which unlike lists can be grouped by."""
+    """A number, a string, None, a dict, or a tuple, which unlike a list can be grouped by."""
     if value.HasField("list_value"):
         return tuple(parameter_value(item) for item in value.list_value.values)
+    if value.HasField("struct_value"):
+        return {key: parameter_value(v) for key, v in sorted(value.struct_value.fields.items())}
     if value.HasField("string_value"):
-        text = value.string_value
-        return float(text) if text.endswith("Infinity") else text
+        return _SPELT_OUT.get(value.string_value, value.string_value)
     number = value.number_value
     return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 

@@ -37,6 +37,7 @@ def _built_ins() -> dict[str, object]:
             found |= {alias.name: getattr(math, alias.name) for alias in node.names}
         elif isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_"):
             found[node.name] = _stand_in(node)
+    found |= {"Time": float, "Duration": float}
     return found | {"record": dataclasses.dataclass, "output": lambda function: function}
 
 

@@ -27,8 +27,30 @@ _StreamKey: TypeAlias = float | str | Enum | tuple[_StreamKey, ...]
 
 # Declarations
 
-def param(default: _T) -> _T:
-    """Declares a value that a spec, `--set` or `--sweep` can change: `beds = param(12)`."""
+Time: TypeAlias = float
+"""In an annotation: a time since time 0, which a file gives as a date or a time of day."""
+
+Duration: TypeAlias = float
+"""In an annotation: a length of time, which a file may give as "15 min" or "1:30"."""
+
+def param(
+    default: _T,
+    *,
+    choices: Iterable[_T] = ...,
+    low: float | None = None,
+    high: float | None = None,
+    step: float | None = None,
+    help: str = ...,
+) -> _T:
+    """Declares a value that a spec, `--set` or `--sweep` can change: `beds = param(12, low=1)`."""
+
+@overload
+def table(row: type[_T], *, default: list[_T] = ..., help: str = ...) -> list[_T]:
+    """Declares a parameter whose rows, each a dataclass, come from a file or a data frame."""
+
+@overload
+def table(row: type[_T], *, key: str, default: list[_T] = ..., help: str = ...) -> dict[Any, _T]:
+    """The same, as a dict by the field `key`."""
 
 def output(function: _Output, /) -> _Output:
     """Makes a metric of what the function returns when a replication has ended."""

@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypedDict
+from datetime import timedelta
+from typing import Any, TypedDict
+
+import pandas as pd
 
 from manyrun._errors import SpecError
 from manyrun._program import StrPath
-from manyrun._values import Filler, read_file
+from manyrun._spec.frames import scenarios_of
+from manyrun._spec.values import Filler, names_file, read_file, read_reference
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec
@@ -27,20 +31,20 @@ class Fields(TypedDict, total=False):
     native: str | None
     model_name: str | None
     modules: Mapping[str, str] | None
-    until: float | str | None
-    warmup: float | Literal["auto"] | None
+    until: float | str | timedelta | None
+    warmup: float | str | timedelta | None
     max_events: int | None
     seed: int | None
     confidence: float | None
     parameters: Mapping[str, Any] | None
-    scenarios: Iterable[Mapping[str, Any]] | None
+    scenarios: Iterable[Mapping[str, Any]] | pd.DataFrame | Mapping[str, Any] | None
     sweep: Mapping[str, Any] | None
     sample: Mapping[str, Any] | None
     replications: int | None
     precision: Mapping[str, Any] | None
     select: Mapping[str, Any] | None
     antithetic: bool | None
-    series: Mapping[str, float | str] | None
+    series: Mapping[str, float | str | timedelta] | None
 
 
 def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
@@ -48,6 +52,12 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     fields = _with_model_text(_with_module_list(fields))
     fields = _take_tables(fields, spec)
     changes = ExperimentSpec()
+    scenarios = fields.get("scenarios")
+    if isinstance(scenarios, pd.DataFrame):
+        fields = {**fields, "scenarios": scenarios_of(scenarios)}
+    elif names_file(scenarios):
+        changes = read_reference(scenarios, "scenarios", "scenarios")
+        fields = {**fields, "scenarios": None}
     Filler(spec).fill(changes, fields)
 
     for name, value in fields.items():

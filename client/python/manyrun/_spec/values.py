@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import difflib
 import json
 import numbers
@@ -9,9 +10,10 @@ import os
 import reprlib
 import tempfile
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -21,10 +23,12 @@ from google.protobuf.struct_pb2 import Value
 
 from manyrun import _input_files, _program
 from manyrun._errors import SpecError
+from manyrun._spec.frames import as_text, fill_table
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
 _MAX_DEPTH = 24
 _LONGEST_UNPACKED = 100
+_FILE_KEYS = ("csv", "xlsx")
 
 
 class Filler:
@@ -50,9 +54,9 @@ class Filler:
         if isinstance(target, Value):
             self._value(target, value, path)
         elif isinstance(target, MutableMapping):
-            is_parameters = field.name == "parameters"
+            setters = {"parameters": self._parameter, "sweep": self._sweep}
             for name, item in _items(value, path):
-                set_value = self._parameter if is_parameters else self._value
+                set_value = setters.get(field.name, self._value)
                 set_value(target[name], item, f"{path}.{name}")
         elif isinstance(target, MutableSequence):
             for index, item in enumerate([value] if isinstance(value, str) else _list(value, path)):
@@ -63,8 +67,8 @@ class Filler:
         elif isinstance(target, Message):
             target.SetInParent()
             self.fill(target, value, path)
-        elif isinstance(value, str) and hasattr(message, f"{field.name}_duration"):
-            setattr(message, f"{field.name}_duration", value)
+        elif isinstance(value, str | timedelta) and hasattr(message, f"{field.name}_duration"):
+            setattr(message, f"{field.name}_duration", as_text(value, path))
         else:
             scalar = _scalar(field, value, path)
             try:
@@ -72,7 +76,29 @@ class Filler:
             except ValueError:
                 raise SpecError(f"{path}: {reprlib.repr(scalar)} is out of range") from None
 
+    def _sweep(self, target: Value, values: object, path: str) -> None:
+        if names_file(values):
+            self._read_file(target, values, path, "sweep")
+        elif isinstance(values, Mapping):
+            for key, end in _items(values, path):
+                self._value(target.struct_value.fields[key], end, f"{path}.{key}")
+        elif isinstance(values, list | tuple) and values:
+            self._each_whole(target, values, path)
+        if not target.WhichOneof("kind"):
+            self._value(target, values, path)
+
+    def _each_whole(self, target: Value, values: Iterable[object], path: str) -> None:
+        for index, value in enumerate(values):
+            self._parameter(target.list_value.values.add(), value, f"{path}[{index}]")
+
     def _parameter(self, target: Value, value: object, path: str) -> None:
+        if isinstance(value, pd.DataFrame):
+            target.struct_value["table"] = len(self._spec.tables)
+            fill_table(self._spec.tables.add(), value, path)
+            return
+        if isinstance(value, list) and value and all(isinstance(v, pd.DataFrame) for v in value):
+            self._each_whole(target, value, path)
+            return
         table = _as_table(value)
         if table is None:
             self._value(target, value, path)
@@ -84,14 +110,17 @@ class Filler:
     def _value(self, target: Value, value: object, path: str, depth: int = 0) -> None:
         if depth > _MAX_DEPTH:
             raise SpecError(f"{path}: lists are nested more than {_MAX_DEPTH} deep")
-        if isinstance(value, str):
-            target.string_value = value
-        elif isinstance(value, Mapping) and "csv" in value:
-            self._read_csv(target, value, path)
+        if value is None:
+            target.string_value = "None"
+        elif (text := as_text(value, path)) is not None:
+            target.string_value = text
+        elif names_file(value):
+            self._read_file(target, value, path, "parameters")
         elif isinstance(value, Mapping):
-            target.struct_value.SetInParent()
-            for name, item in _items(value, path):
-                self._value(target.struct_value.fields[name], item, f"{path}.{name}", depth + 1)
+            self._mapping(target, value, path, depth)
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            self._mapping(target, fields, path, depth)
         elif isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
             target.list_value.SetInParent()
             for index, item in enumerate(_list(value, path)):
@@ -101,23 +130,49 @@ class Filler:
         else:
             target.number_value = number
 
-    def _read_csv(self, target: Value, request: Mapping[str, Any], path: str) -> None:
-        """Has the program read the file, as it would for a spec file."""
-        section = "sweep" if path.startswith("sweep.") else "parameters"
+    def _mapping(self, target: Value, value: Mapping[Any, object], path: str, depth: int) -> None:
+        target.struct_value.SetInParent()
+        fields = target.struct_value.fields
+        keys = [_key_text(key, path) for key in value]
+        for key, item in zip(keys, value.values(), strict=True):
+            if key in fields:
+                raise SpecError(f"{path}.{key}: given twice")
+            self._value(fields[key], item, f"{path}.{key}", depth + 1)
+        if keys != sorted(keys) and "$order" not in keys:  # Protobuf's mappings have no order.
+            fields["$order"].list_value.extend(keys)
+
+    def _read_file(
+        self, target: Value, request: Mapping[str, Any], path: str, section: str
+    ) -> None:
         name = path.rpartition(".")[2]
-        request = {**request, "csv": str(Path(request["csv"]).absolute())}
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
-            json.dump({section: {name: request}}, file, default=_as_json, ensure_ascii=False)
-            file.flush()
-            try:
-                read = read_file(file.name)
-            except SpecError as error:
-                raise SpecError(str(error).replace(file.name, path)) from None
-            _input_files.forget(file.name)
+        read = read_reference(request, path, section, name)
         target.CopyFrom(getattr(read, section)[name])
         if read.tables:
             target.struct_value["table"] = len(self._spec.tables)
             self._spec.tables.extend(read.tables)
+
+
+def names_file(value: object) -> TypeGuard[Mapping[str, Any]]:
+    return isinstance(value, Mapping) and any(key in value for key in _FILE_KEYS)
+
+
+def read_reference(request: Mapping[str, Any], path: str, *keys: str) -> ExperimentSpec:
+    """Has the program read a spec file that has `request` under these keys."""
+    document: Mapping[str, Any] = {
+        key: str(Path(value).absolute()) if key in _FILE_KEYS else value
+        for key, value in request.items()
+    }
+    for key in reversed(keys):
+        document = {key: document}
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
+        json.dump(document, file, default=_as_json, ensure_ascii=False)
+        file.flush()
+        try:
+            return read_file(file.name)
+        except SpecError as error:
+            raise SpecError(str(error).replace(file.name, path)) from None
+        finally:
+            _input_files.forget(file.name)
 
 
 def read_file(path: _program.StrPath) -> ExperimentSpec:
@@ -127,6 +182,13 @@ def read_file(path: _program.StrPath) -> ExperimentSpec:
         spec = _program.call("spec", "--format=binary", f"--list-files={listing}", "--", path)
         _input_files.remember(*map(os.fsdecode, listing.read_bytes().split(b"\0")[:-1]))
     return ExperimentSpec.FromString(spec)
+
+
+def _key_text(key: object, path: str) -> str:
+    if isinstance(key, tuple):
+        return ",".join(_key_text(part, path) for part in key)
+    text = as_text(key, path)
+    return str(_number(key, path)).removesuffix(".0") if text is None else text
 
 
 def _as_json(value: Any) -> object:
@@ -202,9 +264,7 @@ def _scalar(field: FieldDescriptor, value: Any, path: str) -> str | bool | int |
 
 def _as_table(value: object) -> np.typing.NDArray[np.float64] | None:
     """The value as one array, if it is a long list, or a rectangle, of nothing but numbers."""
-    if not isinstance(
-        value, list | tuple | range | np.ndarray | pd.Series | pd.Index | pd.DataFrame
-    ):
+    if not isinstance(value, list | tuple | range | np.ndarray | pd.Series | pd.Index):
         return None
     if np.ma.is_masked(value):
         return None
