@@ -6,6 +6,7 @@
 A page is read from the top, in a folder of its own that has the examples:
 
     ```python or ```yaml    whose first line is `# NAME.EXT` is saved as that file
+    ```csv NAME.csv         is saved as that file
     ```console              is a command after `$ `, then its output; a line `...` is any lines
     ```sh                   has its `manyrun run`, `check`, `trace` and `log` commands run
 """
@@ -28,11 +29,12 @@ PROGRAM = r"(?:manyrun|build/manyrun|scripts/run)"
 class Block:
     language: str
     text: str
+    title: str = ""
 
     @property
     def file_name(self):
         named = re.match(r"# ([\w-]+\.(?:sim|yaml))\n", self.text)
-        return named and named[1]
+        return self.title or (named and named[1])
 
     @property
     def is_model(self):
@@ -53,8 +55,9 @@ class Block:
 
 
 def blocks(page):
-    found = re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
-    return [Block(*parts) for parts in found]
+    fenced = r"^```(\w*) ?([\w.]*)\n(.*?)^```$"
+    found = re.findall(fenced, page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return [Block(language, text, title) for language, title, text in found]
 
 
 @contextlib.contextmanager
