@@ -1,12 +1,14 @@
 #include "client/format/clock_text.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
-#include "absl/time/time.h"
+#include "absl/time/civil_time.h"
 #include "client/text/display_text.h"
 
 namespace manyrun::client {
@@ -25,8 +27,24 @@ std::optional<int64_t> SecondAt(double time, const v1::Clock& clock) {
   return static_cast<int64_t>(second);
 }
 
-std::string CalendarText(const std::string& format, int64_t second) {
-  return absl::FormatTime(format, absl::FromUnixSeconds(second), absl::UTCTimeZone());
+// A log has a time in every row, and absl::FormatTime is too slow for that.
+std::string Describe(double time, const v1::Clock& clock, bool has_weekday, ClockDetail detail) {
+  constexpr std::string_view kWeekdays[] = {"Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "};
+  const std::optional<int64_t> second = SecondAt(time, clock);
+  if (!second) return "";
+  const absl::CivilSecond at = absl::CivilSecond(1970) + *second;
+  char text[48];
+  char* end = text;
+  if (has_weekday)
+    end = std::ranges::copy(kWeekdays[static_cast<int>(absl::GetWeekday(at))], end).out;
+  end = clock.has_start()
+            ? fmt::format_to(end, FMT_COMPILE("{:04}-{:02}-{:02}"), at.year(), at.month(), at.day())
+            : fmt::format_to(end, FMT_COMPILE("day {}"),
+                             (*second - kFirstMonday) / kSecondsOfDay + 1);
+  end = fmt::format_to(end, FMT_COMPILE(" {:02}:{:02}"), at.hour(), at.minute());
+  if (detail == ClockDetail::kSeconds)
+    end = fmt::format_to(end, FMT_COMPILE(":{:02}"), at.second());
+  return {text, end};
 }
 
 }  // namespace
@@ -39,18 +57,11 @@ std::string WithUnit(const std::string& number, const v1::Clock& clock) {
 }
 
 std::string DayAndTime(double time, const v1::Clock& clock, ClockDetail detail) {
-  const std::optional<int64_t> second = SecondAt(time, clock);
-  if (!second) return "";
-  const std::string day = clock.has_start()
-                              ? "%Y-%m-%d"
-                              : fmt::format("day {}", (*second - kFirstMonday) / kSecondsOfDay + 1);
-  return CalendarText("%a " + day + (detail == ClockDetail::kSeconds ? " %H:%M:%S" : " %H:%M"),
-                      *second);
+  return Describe(time, clock, /*has_weekday=*/true, detail);
 }
 
-std::string IsoDateAndTime(double time, const v1::Clock& clock) {
-  const std::optional<int64_t> second = SecondAt(time, clock);
-  return second && clock.has_start() ? CalendarText("%Y-%m-%d %H:%M:%S", *second) : "";
+std::string Timestamp(double time, const v1::Clock& clock) {
+  return Describe(time, clock, /*has_weekday=*/!clock.has_start(), ClockDetail::kSeconds);
 }
 
 }  // namespace manyrun::client

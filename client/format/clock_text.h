@@ -19,8 +19,9 @@ enum class ClockDetail { kMinutes, kSeconds };
 std::string DayAndTime(double time, const v1::Clock& clock,
                        ClockDetail detail = ClockDetail::kMinutes);
 
-// "2027-01-04 08:00:00", which spreadsheets read. Also empty if the clock has no start.
-std::string IsoDateAndTime(double time, const v1::Clock& clock);
+// "2027-01-04 08:00:00", which spreadsheets read, or "Mon day 1 08:00:00" if the clock has no
+// start.
+std::string Timestamp(double time, const v1::Clock& clock);
 
 }  // namespace manyrun::client
 

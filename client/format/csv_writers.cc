@@ -96,7 +96,7 @@ std::string SeriesRows(const v1::ScenarioResult& scenario, const Names& varied,
       for (const double value : {from, series.time(i), series.mean(i), series.half_width(i)}) {
         AppendCell(std::isfinite(value), value, rows);
       }
-      if (clock.has_start()) rows.append(",").append(IsoDateAndTime(from, clock));
+      if (clock.has_start()) rows.append(",").append(Timestamp(from, clock));
       rows += kEndOfRow;
     }
   }
@@ -198,14 +198,18 @@ std::string LogHeadings(const v1::LogHeader& header) {
   std::string row;
   for (const auto& column : header.columns())
     row += (row.empty() ? "" : ",") + CsvText(column.name());
+  if (header.has_clock()) row += ",day_and_time";
   return row.append(kEndOfRow);
 }
 
 void AppendLogRows(const v1::LogHeader& header, const v1::LogBatch& batch, std::string& rows) {
   std::vector<std::string> texts;
   for (const std::string& text : batch.texts()) texts.push_back(CsvText(text));
+  constexpr int kTimeColumn = 2;
   int column = 0;
+  double time = 0;
   for (const double value : batch.values()) {
+    if (column == kTimeColumn) time = value;
     if (header.columns(column).type() != v1::LogHeader::Column::TEXT) {
       if (!std::isnan(value)) AppendCell(value, rows);
     } else if (value >= 0 && value < static_cast<double>(texts.size())) {
@@ -213,10 +217,11 @@ void AppendLogRows(const v1::LogHeader& header, const v1::LogBatch& batch, std::
     }
     if (++column < header.columns_size()) {
       rows += ',';
-    } else {
-      rows += kEndOfRow;
-      column = 0;
+      continue;
     }
+    if (header.has_clock()) rows.append(",").append(Timestamp(time, header.clock()));
+    rows += kEndOfRow;
+    column = 0;
   }
 }
 

@@ -19,6 +19,7 @@
 #include "server/calls/log_queue.h"
 #include "server/calls/log_schema.h"
 #include "server/calls/replayer.h"
+#include "server/convert/clock.h"
 #include "server/convert/results_to_proto.h"
 
 namespace manyrun::server {
@@ -226,6 +227,9 @@ absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Exe
 
   v1::LogResponse first;
   *first.mutable_header() = schema.header();
+  if (const auto clock = plan.model->clock()) {
+    *first.mutable_header()->mutable_clock() = ClockToProto(*clock);
+  }
   replies.Send(first);
   LogJob job = {executor, *planned, schema, warmup, LogQueue(ranges, executor.threads())};
   StreamLog(job, std::min<int64_t>(total, executor.threads()), replies);

@@ -73,3 +73,22 @@ def test_mistakes():
         manyrun.run(model="assert random() > 2, 'unlucky'", replications=1)
     with pytest.raises(manyrun.ModelError, match="unlucky"):
         error.value.result.log(replication=0)
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [("", pd.Timedelta("25:30:00")), (", start='2027-01-04'", pd.Timestamp("2027-01-05 01:30"))],
+)
+def test_a_clock_adds_the_day_and_time(start, expected):
+    model = f"""
+clock('hours'{start})
+def visit(at):
+    delay(at)
+    visits.add(n=1)
+visits = Log()
+spawn(visit, 25.5)
+spawn(visit, 1e9)
+"""
+    shown = manyrun.run(model=model, replications=1).log("visits").day_and_time
+    assert shown[0] == expected
+    assert pd.isna(shown[1])

@@ -14,7 +14,7 @@ from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ModelError, format_diagnostic
 from manyrun._outcomes import raw_fields
 from manyrun._program import private_server
-from manyrun.v1.results_pb2 import Result
+from manyrun.v1.results_pb2 import Clock, Result
 from manyrun.v1.service_pb2 import LogBatch, LogHeader, LogRequest, LogResponse
 
 
@@ -69,6 +69,7 @@ class _Table:
 
     def __init__(self, header: LogHeader) -> None:
         self._columns = list(header.columns)
+        self._clock = header.clock if header.HasField("clock") else None
         self._values = [bytearray() for _ in self._columns]
         self._codes: list[dict[str, int]] = [{} for _ in self._columns]
 
@@ -86,6 +87,8 @@ class _Table:
 
     def frame(self) -> pd.DataFrame:
         columns = {column.name: self._typed(i) for i, column in enumerate(self._columns)}
+        if self._clock is not None:
+            columns["day_and_time"] = _on_the_clock(columns["time"], self._clock)
         return pd.DataFrame(columns, copy=False)
 
     def _typed(self, i: int) -> Any:
@@ -97,6 +100,14 @@ class _Table:
             return values
         is_blank = np.isnan(values)
         return pd.arrays.IntegerArray(np.where(is_blank, 0, values).astype(np.int64), is_blank)
+
+
+def _on_the_clock(times: NDArray[np.float64], clock: Clock) -> NDArray[Any]:
+    """Dates, or else durations since time 0. Those beyond what pandas can hold are blank."""
+    microseconds = np.round((times * clock.unit_seconds + clock.start) * 1e6)
+    microseconds[np.abs(microseconds) >= pd.Timestamp.max.value // 1000] = np.nan
+    spans = microseconds.astype("timedelta64[us]").astype("timedelta64[ns]")
+    return spans.view("datetime64[ns]") if clock.HasField("start") else spans
 
 
 def _encode(

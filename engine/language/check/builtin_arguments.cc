@@ -227,7 +227,7 @@ void CheckLogRow(Checker check, Expr& call) {
       check.Refuse(argument->span, "each value in a Log needs the name of its column",
                    "write `add(column=value, ...)`");
     } else if (keyword->name == "scenario" || keyword->name == "replication" ||
-               keyword->name == "time") {
+               keyword->name == "time" || keyword->name == "day_and_time") {
       check.Refuse(keyword->span, Text("every row of a Log already has ", Quote(keyword->name)),
                    "leave it out, or give the column another name");
     } else if (!columns.insert(keyword->name).second) {

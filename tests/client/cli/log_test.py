@@ -186,6 +186,23 @@ spawn(patient)
             4,3,cleaner,beds,3,1,2,4,6,done"""
         self.check(model, "", REQUEST + rows)
 
+    def test_a_clock_adds_the_day_and_time(self):
+        model = """
+clock("hours"{})
+def visit():
+    delay(25.5)
+    visits.add(n=1)
+visits = Log()
+spawn(visit)
+"""
+        for start, shown in [
+            ("", "Tue day 2 01:30:00"),
+            (', start="1968-02-28 08:00"', "1968-02-29 09:30:00"),
+        ]:
+            self.write("m.sim", model.format(start))
+            (row,) = self.table("m.sim", "visits", "-n", 1)
+            self.assertEqual((row["time"], row["day_and_time"]), ("25.5", shown))
+
     def test_processes_have_parents_unless_they_arrive(self):
         model = """
 def child():
