@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT shown_model.inc CONTENT "${CMAKE_MATCH_1}" @ONLY)
 manyrun_test(docs manyrun::experiment)
 target_include_directories(docs_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(suite examples pages)
+foreach(suite examples fab pages)
   add_test(NAME docs/${suite}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py)
   set_property(TEST docs/${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>)

@@ -27,12 +27,13 @@ def final_sizes(susceptible, pupils, r0):
 
 # The rosters lose different shares of callers, and few of the clinic's patients balk.
 NOTES = {"callcentre": ["unserved"], "clinic": ["skewed"]}
+FLAGS = {"fab": ["--replications", 4]}  # To keep the test quick.
 
 
 class ExamplesTest(ResultTest):
     def setUp(self):
         name = self.id().rpartition("test_")[2]
-        self.result = run(ROOT / f"examples/{name}.yaml")
+        self.result = run(ROOT / f"examples/{name}.yaml", *FLAGS.get(name, []))
         self.scenarios = self.result["scenarios"]
         kinds = [note["kind"] for note in self.result.get("notes", [])]
         self.assertEqual(kinds, NOTES.get(name, []))
@@ -71,6 +72,18 @@ class ExamplesTest(ResultTest):
             self.assert_mean(school, "case.started", sum(size * p for size, p in sizes))
             large = sum(p for size, p in sizes if size > 20)
             self.assertAlmostEqual(mean(school, "outbreak"), large, delta=4.5 * 0.5 / 2000**0.5)
+
+    def test_fab(self):
+        lots_a_day = {"Logic": 8, "Sensor": 6, "Power": 5, "Logic_hot": 0.5}
+        for fab in self.scenarios:
+            in_fab = 0  # By Little's law.
+            for kind, rate in lots_a_day.items():
+                self.assert_mean(fab, f"lots[{kind}].cycle_days.count", 70 * rate, 1)
+                in_fab += rate * mean(fab, f"lots[{kind}].cycle_days.mean")
+            self.assertAlmostEqual(mean(fab, "in_fab.mean"), in_fab, delta=0.01 * in_fab)
+        today, scanner, ratio = (mean(fab, "share_on_time") for fab in self.scenarios)
+        self.assertLess(today, scanner)
+        self.assertLess(scanner, ratio)
 
     def test_factory(self):
         for line in self.scenarios:
@@ -158,8 +171,8 @@ class ExamplesTest(ResultTest):
 
 
 class CoverageTest(unittest.TestCase):
-    def test_every_model_has_a_test(self):
-        models = {f"test_{path.stem}" for path in ROOT.glob("examples/*.sim")}
+    def test_every_spec_has_a_test(self):
+        models = {f"test_{path.stem}" for path in ROOT.glob("examples/*.yaml")}
         self.assertEqual(models, set(unittest.TestLoader().getTestCaseNames(ExamplesTest)))
 
 
