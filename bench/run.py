@@ -33,7 +33,7 @@ WORKLOADS |= {
 }
 
 
-EXAMPLES = ["hospital"]  # Each runs as its spec in examples/ says.
+EXAMPLES = ["hospital", "fab"]  # Each runs as its spec in examples/ says.
 NAMES = [*WORKLOADS, *EXAMPLES]
 
 
