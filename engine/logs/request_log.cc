@@ -151,8 +151,8 @@ class RequestLog final : public LogBuilder {
   // The units keep their numbers. As at the resource, they count as the receiver's oldest.
   void TakeOver(const TraceEvent& event, Requests& requests) {
     std::ranges::sort(handed_over_, {}, &UnitRange::first);
-    Hold(*requests.insert(requests.begin(), Open(event)), std::exchange(handed_over_, {}),
-         event.time);
+    Hold(*requests.insert(requests.begin(), Open(event)), handed_over_, event.time);
+    handed_over_.clear();
   }
 
   // As the resource does, it takes the units of the newest requests first.

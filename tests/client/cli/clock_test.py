@@ -65,7 +65,9 @@ class ClockTest(ProgramTest):
     def test_a_bad_duration_names_its_flag(self):
         for model, words in [("queue.sim", "add a line such as"), ("pump.sim", "not a duration")]:
             text = "8h" if model == "queue.sim" else "8 moons"
-            self.assertRegex(self.call("run", model, "--until", text, status=2)[1], f"--until.*{words}")
+            self.assertRegex(
+                self.call("run", model, "--until", text, status=2)[1], f"--until.*{words}"
+            )
 
     def test_the_table_shows_the_clock_and_stacks_a_state(self):
         flags = ["--until", "2d", "--series", "1d", "--metrics", "pump"]
