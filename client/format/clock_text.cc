@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "absl/time/civil_time.h"
 #include "client/text/display_text.h"
@@ -54,6 +55,18 @@ std::string WithUnit(const std::string& number, const v1::Clock& clock) {
   std::string unit = Printable(clock.unit());
   if (number == "1") unit.pop_back();
   return number + " " + unit;
+}
+
+std::string InLongerUnit(double time, const v1::Clock& clock) {
+  constexpr std::pair<std::string_view, int64_t> kUnits[] = {
+      {"week", 7 * kSecondsOfDay}, {"day", kSecondsOfDay}, {"hour", 3600}};
+  for (const auto& [unit, seconds] : kUnits) {
+    const double count = time * clock.unit_seconds() / static_cast<double>(seconds);
+    if (seconds > clock.unit_seconds() && count >= 1 && count == std::floor(count)) {
+      return fmt::format(" ({} {}{})", count, unit, count > 1 ? "s" : "");
+    }
+  }
+  return "";
 }
 
 std::string DayAndTime(double time, const v1::Clock& clock, ClockDetail detail) {

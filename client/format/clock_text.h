@@ -12,6 +12,9 @@ namespace manyrun::client {
 // "600 minutes" or "1 hour". With an empty clock, it is the number alone.
 std::string WithUnit(const std::string& number, const v1::Clock& clock);
 
+// " (12 weeks)" for 120,960 minutes. Empty unless the time is a whole number of a longer unit.
+std::string InLongerUnit(double time, const v1::Clock& clock);
+
 enum class ClockDetail { kMinutes, kSeconds };
 
 // "Mon 2027-01-04 08:00", or "Mon day 1 08:00" if the clock has no start. Empty if the clock is, or

@@ -26,7 +26,10 @@ class Calendar {
   ticks(end) {
     const minutes = (end * this.unit) / 60000;
     if (!(minutes >= 5 && minutes <= (this.hasDates ? 1e9 : 1e6))) return undefined;
-    const dates = d3.scaleUtc().domain([this.dateAt(0), this.dateAt(end)]).ticks(4);
+    const dates = d3
+      .scaleUtc()
+      .domain([this.dateAt(0), this.dateAt(end)])
+      .ticks(4);
     const format = (time) => {
       const date = this.dateAt(time);
       if (d3.utcDay(date) < date) return d3.utcFormat("%H:%M")(date);
