@@ -110,8 +110,10 @@ TEST(References, UseEveryBuiltinAndOption) {
   for (const Builtin& builtin : AllBuiltins()) {
     expect_used(Feature(builtin));
     for (const BuiltinParameter& parameter : builtin.parameters) {
-      // Whether an object is reported has no part in what it does.
-      if (parameter.name != "report") expect_used(Feature(builtin, parameter.name));
+      // Whether an object is reported has no part in what it does. A table's `row` is a class,
+      // which the checker takes out of the call.
+      if (parameter.name == "report" || parameter.name == "row") continue;
+      expect_used(Feature(builtin, parameter.name));
     }
   }
   for (const auto& [name, preempt] : kPreemptNames) expect_used(std::string(name));
