@@ -71,7 +71,7 @@ void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, 
       continue;
     }
     const double number = table.columns[columns.size() + i].numbers[row];
-    const std::string shown = std::isnan(number) ? text : fmt::format("{}", number);
+    const std::string shown = fmt::format("{}", number);
     // The parameter may be text, such as a code "1.10". The server reads a number in that form too.
     double plain = 0;
     const bool keeps_text =
@@ -79,7 +79,7 @@ void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, 
                                (text != shown || number != std::floor(number)));
     google::protobuf::Value& value = (*scenario.mutable_parameters())[columns[i].name];
     keeps_text ? value.set_string_value(text) : value.set_number_value(number);
-    settings.push_back(columns[i].name + "=" + shown);
+    settings.push_back(columns[i].name + "=" + (keeps_text ? text : shown));
   }
   if (scenario.name().empty()) scenario.set_name(absl::StrJoin(settings, ", "));
 }
@@ -111,7 +111,7 @@ v1::Table& DataFiles::AddTable(const std::string& origin, google::protobuf::Valu
   return table;
 }
 
-absl::Status DataFiles::ReadScenarios(const DocumentNode& map) {
+absl::StatusOr<std::vector<std::string>> DataFiles::ReadScenarios(const DocumentNode& map) {
   const std::string prefix = "scenarios: ";
   MANYRUN_LET(reference, CsvReference::Parse(source_, map, prefix));
   if (!reference.names.empty() || !reference.headings.empty() || reference.options.lacks_header ||
@@ -133,10 +133,12 @@ absl::Status DataFiles::ReadScenarios(const DocumentNode& map) {
   if (!reference.options.rows) MANYRUN_RETURN_IF_ERROR(reference.options.rows.emplace().Add("all"));
   MANYRUN_LET(table, ReadCsvTable(file.AsCsv(), requests, reference.options));
   if (table.rows.empty()) return file.ErrorAt(std::nullopt, "there are no rows under the header");
+  std::vector<std::string> places;
   for (size_t row = 0; row < table.rows.size(); ++row) {
+    places.push_back(fmt::format("{}: row {}", file.name, table.rows[row]));
     SetScenario(table, std::span(requests).last(headings.size()), row, *spec_.add_scenarios());
   }
-  return absl::OkStatus();
+  return places;
 }
 
 absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, Place place,

@@ -36,8 +36,8 @@ class DataFiles {
   absl::Status Read(const DocumentNode& map, const std::string& path, Place place,
                     google::protobuf::Value& value);
 
-  // Adds a scenario to the spec for each row.
-  absl::Status ReadScenarios(const DocumentNode& map);
+  // Adds a scenario to the spec for each row, and returns the file and row of each.
+  absl::StatusOr<std::vector<std::string>> ReadScenarios(const DocumentNode& map);
 
  private:
   // The file as CSV. It settles the decimal mark of a workbook.

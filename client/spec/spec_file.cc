@@ -27,7 +27,7 @@ bool NamesModelFile(const v1::ExperimentSpec& spec) {
 }
 
 absl::Status ReadNamedModel(SpecFile& file) {
-  const size_t offset = file.offsets["model"];
+  const size_t offset = file.offsets["model"].offset;
   absl::Status status =
       ReadModel(file.source.PathOf(file.spec.model()), file.spec, file.files_read);
   if (status.ok() || Diagnostics::Of(status)) return status;
@@ -69,12 +69,18 @@ absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
 absl::Status SpecFile::Locate(const absl::Status& status) const {
   const bool is_about_spec = absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status);
   if (!is_about_spec || Diagnostics::Of(status)) return status;
-  std::optional<size_t> innermost;
+  const FieldOffsets::value_type* innermost = nullptr;
   // A path sorts after those of the fields that hold it.
-  for (const auto& [path, offset] : offsets) {
-    if (IsAboutField(status, path)) innermost = offset;
+  for (const auto& field : offsets) {
+    if (IsAboutField(status, field.first)) innermost = &field;
   }
-  return innermost ? source.ErrorAt(innermost, std::string(status.message())) : status;
+  if (innermost == nullptr) return status;
+  const auto& [path, place] = *innermost;
+  std::string message(status.message());
+  if (const size_t end = message.find(": "); !place.row.empty() && end != std::string::npos) {
+    message.insert(end, "'").replace(0, path.size() + 1, place.row + ", column '");
+  }
+  return source.ErrorAt(place.offset, message);
 }
 
 bool IsAboutField(const absl::Status& status, const std::string& path) {

@@ -156,7 +156,7 @@ class Reader {
         return Refuse(key, path, "'" + std::string(field->name()) + "' is given twice");
       }
       const std::string field_path = Join(path, std::string(field->name()));
-      offsets_[field_path] = key.offset;
+      offsets_[field_path].offset = key.offset;
       MANYRUN_RETURN_IF_ERROR(ReadField(key, *node.children[i + 1], field_path, *field, message));
     }
     return absl::OkStatus();
@@ -224,7 +224,11 @@ class Reader {
     if (!field.is_repeated()) return ReadOne(node, path, field, message);
     if (field.message_type() == v1::Scenario::descriptor() &&
         node.kind == DocumentNode::Kind::kMap && CsvReference::IsCsvReference(node)) {
-      return csv_.ReadScenarios(node);
+      MANYRUN_LET(rows, csv_.ReadScenarios(node));
+      for (size_t i = 0; i < rows.size(); ++i) {
+        offsets_[fmt::format("{}[{}].parameters", path, i)] = {node.offset, rows[i]};
+      }
+      return absl::OkStatus();
     }
     if (node.kind != DocumentNode::Kind::kList) {
       if (IsScalar(field)) return ReadOne(node, path, field, message);
@@ -234,7 +238,7 @@ class Reader {
       const std::string entry_path = fmt::format("{}[{}]", path, i);
       // The cells of a table are too many to remember each one's place.
       if (!IsScalar(field) || !path.starts_with("tables")) {
-        offsets_[entry_path] = node.children[i]->offset;
+        offsets_[entry_path].offset = node.children[i]->offset;
       }
       MANYRUN_RETURN_IF_ERROR(ReadOne(*node.children[i], entry_path, field, message));
     }
@@ -281,7 +285,7 @@ class Reader {
       const DocumentNode& node = *map.children[i + 1];
       if (key.text.size() > kMaxNameBytes) return Refuse(key, path, "this name is too long");
       const std::string entry_path = Join(path, key.text);
-      offsets_[entry_path] = key.offset;
+      offsets_[entry_path].offset = key.offset;
       if (node.kind == DocumentNode::Kind::kNull) {
         return Refuse(key, entry_path, "the value is missing");
       }

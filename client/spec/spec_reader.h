@@ -19,7 +19,11 @@
 namespace manyrun::client {
 
 // Where fields were written, by paths such as "scenarios[1].parameters.doctors".
-using FieldOffsets = std::map<std::string, size_t>;
+struct FieldPlace {
+  size_t offset = 0;
+  std::string row;  // Of a scenario that came from a file: "design.csv: row 3".
+};
+using FieldOffsets = std::map<std::string, FieldPlace>;
 
 // Fills `spec` from `root`. Each field's type decides what a scalar means, so a name such as `123`
 // or `no` stays text. Whole numbers cannot be negative, and the values of maps are read as by

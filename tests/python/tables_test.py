@@ -148,6 +148,24 @@ def test_a_bad_cell_is_named(columns, message):
     assert message in str(error.value)
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"numbers": [0, 0]},
+        {"numbers": [1], "texts": ["a"]},
+        {"numbers": [-1], "texts": ["a"]},
+        {"numbers": [0], "blanks": [1]},
+        {"numbers": [1e300], "are_dates": True},
+    ],
+)
+def test_the_server_checks_a_frames_columns(column):
+    frame = [{"heading": "count", "numbers": [1]}, {"heading": "name", **column}]
+    with pytest.raises(manyrun.SpecError, match="column 'name' is malformed"):
+        printed(
+            {"model": MODEL, "tables": [{"frame": frame}], "parameters": {"jobs": {"table": 0}}}
+        )
+
+
 def test_a_list_of_rows_takes_only_numbers():
     with pytest.raises(manyrun.SpecError, match="row 1, column 'b': the value is missing"):
         printed(matrix=pd.DataFrame({"a": [1, 2], "b": [1, np.nan]}))

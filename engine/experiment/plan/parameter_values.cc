@@ -29,7 +29,8 @@ bool HasDepth(const NumberList& list, const ParameterType& item) {
 
 std::optional<double> NumberIn(const std::string& text, const ParameterType& type) {
   // YAML may take 010 for eight, and [1,000] is a list of two.
-  if (text.size() > 1 && text[0] == '0' && absl::ascii_isdigit(text[1])) return std::nullopt;
+  const size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  if (text[first] == '0' && absl::ascii_isdigit(text[first + 1])) return std::nullopt;
   if (double number = 0; absl::SimpleAtod(text, &number)) return number;
   const bool is_bool = type.kind == ParameterType::kBool;
   if (type.kind != ParameterType::kNumber && !is_bool) return std::nullopt;
@@ -67,7 +68,12 @@ absl::Status MismatchError(const ParameterValue& value, const ParameterType& typ
                      Describe(type));
   }
   if (!is_scalar || !type.is_scalar()) return SpecError("{}: must be {}", place, Describe(type));
-  return SpecError("{}: must be {}, but it is {}", place, Describe(type), Quoted(ValueText(value)));
+  const std::string text = ValueText(value);
+  const bool is_unclear = AsDatum(value, Datum::kText) && type.is_number() && !text.empty() &&
+                          text.find_first_not_of("-0123456789.,") == std::string::npos &&
+                          (text[0] == '0' || text.find(',') != std::string::npos);
+  return SpecError("{}: must be {}, but it is {}{}", place, Describe(type), Quoted(text),
+                   is_unclear ? "; write numbers with no leading zero and no comma" : "");
 }
 
 // A table's row may have other keys, as a file may have other columns, unless one seems to be a

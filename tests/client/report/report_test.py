@@ -410,7 +410,7 @@ for i in range(8):
         files = {"csv": "private/t.csv", "columns": {"count": "No."}}
         spec = {"model": "tools.sim", "replications": 2, "tables": [{"frame": frame}]}
         self.write("s.json", json.dumps(spec | {"sweep": {"tools": [files, {"table": 0}]}}))
-        saved = self.report("s.json", 'return texts("#reproduce pre")[0]')
+        saved = self.report("s.json", 'return {spec: texts("#reproduce pre")[0]}')["spec"]
         self.assertNotRegex(saved, "private|confidential")
         self.write("again.yaml", saved)
         self.assertEqual(self.result("again.yaml")["scenarios"], self.result("s.json")["scenarios"])

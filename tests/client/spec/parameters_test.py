@@ -112,6 +112,10 @@ class ParametersTest(ProgramTest):
             ("cap=0", "the lowest is 1"),
             ("speed=2.1", "the highest is 2"),
             ("speed=0.25", "steps of 0.1 from 0.1"),
+            ("speed=1,2", "but it is '1,2'; write numbers with no leading zero and no comma"),
+            ("roster=[1,000]", "roster[1]: must be a number, but it is '000'"),
+            ("speed=-010", "must be a number"),
+            ("speed=.nan", "must be a number"),
             ("speed=None", "must be a number"),
             ("gap=soon", "'soon' is not a duration"),
             ("pay.nurses=2.5", "must be a whole number"),
@@ -159,10 +163,16 @@ class ParametersTest(ProgramTest):
             ],
             [
                 ["today", "shop", 80, 5],
-                ["site=1.1, pay.doctor=90.5, gap=1h", "1.10", 90.5, 60],
+                ["site=1.10, pay.doctor=90.50, gap=1h", "1.10", 90.5, 60],
                 ["big", "007", 1, 2],
             ],
         )
+
+    def test_a_bad_cell_among_the_scenarios_is_named(self):
+        self.write("s.yaml", f"model: {self.model()}\nscenarios: {{csv: design.csv}}\n")
+        self.write("design.csv", "name,pay.nurses\na,1\n\nb,2.5\n")
+        _, error = self.call("run", "s.yaml", status=2)
+        self.assertIn("design.csv: row 4, column 'pay.nurses': must be a whole number", error)
 
     def test_a_spec_that_stands_alone_keeps_order_and_text(self):
         flags = ["--set", "rates={z: 1, b: 2}", "--set", "site='1.10'", "--set", "roster[0]=7"]

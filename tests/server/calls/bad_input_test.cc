@@ -41,18 +41,21 @@ TEST(BadSpecTest, EveryCallNamesThePlaceAndTheCause) {
       {R"("confidence": 95)", "confidence", "0.95"},
       {R"("until": 5, "series": {})", "series.every", ""},
       {R"("parameters": {"gapp": 1})", "parameters.gapp", "gap'"},
-      {R"("parameters": {"gap": true})", "parameters.gap", "found true"},
+      {R"("parameters": {"gap": "soon"})", "parameters.gap", "a number, but it is 'soon'"},
+      {R"("parameters": {"gap": "nan"})", "parameters.gap", "a number, but it is 'nan'"},
       {R"("parameters": {"gap": null})", "parameters.gap", "found nothing"},
-      {R"("parameters": {"gap": {"csv": "gaps.csv"}})", "parameters.gap", "found a mapping"},
+      {R"("parameters": {"gap": {"csv": "gaps.csv"}})", "parameters.gap", "must be a number"},
       {R"("parameters": {"gap": [1]})", "parameters.gap", "a number"},
       {R"("parameters": {"rates": 1})", "parameters.rates", "list"},
       {R"("parameters": {"rates": [[1]]})", "parameters.rates", "list"},
-      {R"("parameters": {"rates": [1, "2"]})", "parameters.rates[1]", "the text '2'"},
-      {R"("parameters": {"rates": [1, [2]]})", "parameters.rates[1]", "expected a number"},
-      {R"("parameters": {"grid": [[1], 2]})", "parameters.grid[1]", "expected a list"},
+      {R"("parameters": {"rates": [1, "000"]})", "parameters.rates[1]", "no leading zero"},
+      {R"("parameters": {"rates": [1, [2]]})", "parameters.rates[1]", "must be a number"},
+      {R"("parameters": {"grid": [[1], 2]})", "parameters.grid[1]", "must be a list"},
       {R"("parameters": {"grid": [[1], [[2]]]})", "parameters.grid", "list"},
       {R"("scenarios": [{"name": "a"}, {"name": "b", "parameters": {"grid": [[1, null]]}}])",
        "scenarios[1].parameters.grid[0][1]", "found nothing"},
+      {R"("tables": [{"sheet": {"text": "a"}}], "parameters": {"rates": {"table": 0}})",
+       "parameters.rates", "this is not a table"},
       {R"("parameters": {"rates": {"table": 0}})", "parameters.rates", "no table 0"},
       {R"("tables": [{}], "sweep": {"rates": [{"table": 0.5}]})", "sweep.rates[0]", "no table 0.5"},
       {R"("tables": [{"values": [1, "NaN"]}])", "tables[0]", "NaN"},
@@ -106,9 +109,9 @@ TEST(BadSpecTest, AMisspeltNativeModel) {
 TEST(BadSpecTest, AHugeNameStillFitsInTheStatus) {
   std::string name;
   for (int i = 0; i < 50'000; ++i) name += "é";
-  const v1::RunRequest request = RequestFor(kModel, R"("parameters": {")" + name + R"(": "x"})");
+  const v1::RunRequest request = RequestFor(kModel, R"("parameters": {")" + name + R"(": null})");
   ExpectRefusal(Harness(Transport::kLoopback).Call(request).status,
-                AllOf(StartsWith("parameters.éé"), EndsWith("found the text 'x'")));
+                AllOf(StartsWith("parameters.éé"), EndsWith("found nothing")));
 }
 
 TEST(LimitTest, Scenarios) {
@@ -159,7 +162,8 @@ TEST(ValidateTest, DescribesAGoodSpec) {
       R"("sweep": {"n": [1, 2]}, "scenarios": [{"name": "a"}, {"name": "b"}])"));
   ASSERT_EQ(answer.status, absl::OkStatus());
   const v1::Validation& validation = answer.replies.at(0).validation();
-  EXPECT_EQ(ToJson(validation.parameters(1)), R"({"name":"xs","depth":1})");
+  EXPECT_EQ(ToJson(validation.parameters(1)),
+            R"({"name":"xs","depth":1,"type":"a list of numbers"})");
   ASSERT_EQ(validation.header().scenarios_size(), 4);
   ASSERT_EQ(validation.header().metric_lists_size(), 2);
   EXPECT_EQ(
