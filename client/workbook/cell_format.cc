@@ -64,7 +64,7 @@ std::string CellFormat::Text(double number, bool counts_from_1904) const {
   const absl::CivilSecond time =
       (counts_from_1904 ? absl::CivilSecond(1904, 1, 1) : absl::CivilSecond(1899, 12, 30)) +
       seconds;
-  const std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
+  std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
   if (seconds % kSecondsInDay == 0) return date;
   return fmt::format("{} {:02}:{:02}:{:02}", date, time.hour(), time.minute(), time.second());
 }

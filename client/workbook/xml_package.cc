@@ -36,8 +36,8 @@ class XmlStream {
   // An empty piece is the last.
   absl::Status Feed(std::string_view piece) {
     untagged_bytes_ += piece.size();
-    const auto size = static_cast<int>(piece.size());
-    if (XML_Parse(parser_.get(), piece.data(), size, piece.empty()) != XML_STATUS_OK) {
+    if (XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), piece.empty()) !=
+        XML_STATUS_OK) {
       status_.Update(absl::DataLossError(XML_ErrorString(XML_GetErrorCode(parser_.get()))));
     }
     if (untagged_bytes_ > kLongestToken) status_.Update(absl::DataLossError("a text is too long"));

@@ -113,6 +113,12 @@ def test_columns(columns, expected):
     assert printed(jobs=pd.DataFrame(columns))[:-1] == [expected]
 
 
+def test_whole_seconds_are_exact():
+    jobs = pd.DataFrame({"name": range(100), "count": 1})
+    jobs["takes"] = pd.to_timedelta(60 * jobs.name, unit="s")
+    assert [line.split()[2] for line in printed(jobs=jobs)[:-1]] == list(map(str, range(100)))
+
+
 def test_numbers_with_a_named_index():
     frame = pd.DataFrame({"count": [4]}, index=pd.Index(["x"], name="name"))
     assert printed(jobs=frame)[0] == "x 4 None None FIFO 0"

@@ -13,7 +13,6 @@ from pandas.api import types
 from manyrun._errors import SpecError
 from manyrun.v1.spec_pb2 import FrameColumn, Table
 
-_SECOND = pd.Timedelta(seconds=1)
 _NO_ZONES = "a model has no time zones; remove it, as with .dt.tz_localize(None)"
 
 
@@ -99,16 +98,21 @@ def _cell_text(value: object, path: str) -> str:
     return str(value) if text is None else text
 
 
+def _seconds(durations: pd.Series[Any]) -> pd.Series[Any]:
+    """`total_seconds` multiplies by 1e-9, and so misses some whole numbers."""
+    return pd.Series(durations.to_numpy() / np.timedelta64(1, "s"))
+
+
 def _fill_column(target: FrameColumn, column: pd.Series[Any], path: str) -> None:
     is_blank = column.isna().to_numpy()
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         raise SpecError(f"{path}: {_NO_ZONES}")
     if column.dtype.kind == "M":
         target.are_dates = True
-        column = (column - pd.Timestamp(0)) / _SECOND
+        column = _seconds(column - pd.Timestamp(0))
     elif column.dtype.kind == "m":
         target.are_durations = True
-        column = column / _SECOND
+        column = _seconds(column)
     elif not _is_plain(column):
         try:
             codes, distinct = pd.factorize(column.array)
