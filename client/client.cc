@@ -228,6 +228,17 @@ absl::StatusOr<v1::Validation> Client::Validate(const v1::ValidateRequest& reque
   return LastReply(status, validation);
 }
 
+absl::StatusOr<v1::FitResult> Client::Fit(const v1::FitRequest& request,
+                                          const std::stop_token& stop) const {
+  std::optional<v1::FitResult> result;
+  const absl::Status status =
+      CallStreaming(*connection_, &Stub::Fit, request, stop, [&](const auto& response) {
+        if (response->has_result()) result = response->result();
+        return absl::OkStatus();
+      });
+  return LastReply(status, result);
+}
+
 absl::StatusOr<v1::TraceEnd> Client::Trace(const v1::TraceRequest& request,
                                            const Callback<v1::TraceBatch>& on_batch,
                                            const std::stop_token& stop) const {

@@ -92,6 +92,9 @@ class Client {
                                  const Callback<v1::LogBatch>& on_batch,
                                  const std::stop_token& stop = {}) const;
 
+  absl::StatusOr<v1::FitResult> Fit(const v1::FitRequest& request,
+                                    const std::stop_token& stop = {}) const;
+
   // The events always have their words. With `without_words`, it is this client that adds them.
   absl::StatusOr<v1::TraceEnd> Trace(const v1::TraceRequest& request,
                                      const Callback<v1::TraceBatch>& on_batch,

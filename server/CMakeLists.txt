@@ -3,7 +3,8 @@ find_package(fmt CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 # Lowest first: a folder may use only those before it. Only transport/ includes gRPC's headers.
-foreach(folder base host convert store experiments jobs results cluster calls service transport)
+foreach(folder base host convert fit store experiments jobs results cluster calls service
+        transport)
   add_subdirectory(${folder})
 endforeach()
 

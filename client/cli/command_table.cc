@@ -9,6 +9,8 @@ constexpr char kProgramGroup[] = "For other programs";
 
 constexpr Operand kFileOperand{"FILE", "A model (.sim, .py) or a spec (.yaml, .yml, .json)",
                                &Options::file, "clinic.sim --until 600"};
+constexpr Operand kDataOperand{"FILE", "A CSV file or a workbook (.xlsx)", &Options::file,
+                               "tickets.csv --column minutes"};
 constexpr Operand kIdOperand{"ID", "As 'manyrun list' shows it; its start will do", &Options::id,
                              "3f9a"};
 constexpr Operand kIdsOperand{"ID", "One or more, each with at least its first 8 digits",
@@ -55,6 +57,12 @@ std::span<const Command> Commands() {
   manyrun log clinic.yaml > requests.csv
   manyrun log clinic.yaml processes --scenario busier --replication 0:29
   manyrun log --id 3f9a visits)"},
+
+      {kLocalGroup, "fit", "Find distributions and rates of arrival from data", &kDataOperand,
+       {FitFlags, DataFileFlags, FitOutputFlags, ServerFlags}, FitCommand, R"(
+  manyrun fit tickets.csv --column minutes --by type
+  manyrun fit tickets.csv --start began --end ended --unit minutes
+  manyrun fit tickets.csv --arrivals created --every 1h --period 1d)"},
 
       {kSharedGroup, "serve", "Run and store experiments for clients", nullptr,
        {ServeFlags, LocalFlags, AccessFlags, LimitFlags}, ServeCommand, R"(

@@ -272,13 +272,21 @@ class PageData {
   size_t series_left_out_ = 0;
 };
 
+void WritePage(const std::string& json, const std::function<void(std::string_view)>& write) {
+  write(kPageBeforeData);
+  // Only a '<' can end a script element, and JSON has one only inside a string.
+  write(absl::StrReplaceAll(json, {{"<", "\\u003c"}}));
+  write(kPageAfterData);
+}
+
 }  // namespace
 
 void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write) {
-  write(kPageBeforeData);
-  // Only a '<' can end a script element, and JSON has one only inside a string.
-  write(absl::StrReplaceAll(PageData(result).Json(), {{"<", "\\u003c"}}));
-  write(kPageAfterData);
+  WritePage(PageData(result).Json(), write);
+}
+
+void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write) {
+  WritePage(JsonLine(result), write);
 }
 
 }  // namespace manyrun::client

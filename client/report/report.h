@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "manyrun/v1/fit.pb.h"
 #include "manyrun/v1/results.pb.h"
 
 namespace manyrun::client {
@@ -11,6 +12,7 @@ namespace manyrun::client {
 // Gives `write`, in pieces, one HTML page that needs no other file and no network. The result may
 // be in any state. The same result always gives the same page.
 void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write);
+void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write);
 
 }  // namespace manyrun::client
 

@@ -1,3 +1,3 @@
-manyrun_library(client_spec HEADERS csv_reference.h spec_file.h spec_reader.h
+manyrun_library(client_spec HEADERS csv_reference.h data_files.h spec_file.h spec_reader.h
                 PUBLIC manyrun::client_input manyrun::proto
                 PRIVATE manyrun::client_text manyrun::client_workbook absl::strings fmt::fmt)

@@ -43,7 +43,23 @@ std::string WithBadBytesReplaced(std::string text) {
   return valid;
 }
 
-void SetSheet(const CsvReference& reference, Source file, v1::Sheet& sheet) {
+absl::StatusOr<Source> ReadBytes(const CsvReference& reference, const std::string& path) {
+  return reference.is_workbook ? Source::ReadBinary(path, kMaxCsvBytes)
+                               : Source::ReadUnchecked(path, kMaxCsvBytes);
+}
+
+// It settles the decimal mark of a workbook.
+absl::StatusOr<Source> AsCsvText(CsvReference& reference, Source file) {
+  if (!reference.is_workbook) return file;
+  MANYRUN_LET(text, SheetAsCsv(file, reference.sheet));
+  reference.options.decimal_mark = '.';
+  return Source{reference.sheet.empty() ? file.name : file.name + "[" + reference.sheet + "]",
+                std::move(text)};
+}
+
+absl::Status SetSheet(const CsvReference& reference, Source file, v1::Sheet& sheet) {
+  // This check is for the files that are not text, which would not reach the server as they are.
+  MANYRUN_RETURN_IF_ERROR(FindHeadings(file.AsCsv()).status());
   sheet.set_file_name(WithBadBytesReplaced(file.name));
   sheet.set_text(WithBadBytesReplaced(std::move(file.text)));
   for (const auto& [field, heading] : reference.headings) {
@@ -56,6 +72,7 @@ void SetSheet(const CsvReference& reference, Source file, v1::Sheet& sheet) {
   if (options.decimal_mark != 0) sheet.set_decimal(std::string(1, options.decimal_mark));
   for (const std::string& range : options.rows.value_or(RowChoice()).Texts()) sheet.add_rows(range);
   sheet.set_dates(reference.dates);
+  return absl::OkStatus();
 }
 
 // Without a name of its own, a scenario is named as in a sweep. `table` has each of the columns as
@@ -86,21 +103,22 @@ void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, 
 
 }  // namespace
 
+absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet) {
+  MANYRUN_LET(bytes, ReadBytes(reference, reference.file));
+  MANYRUN_LET(file, AsCsvText(reference, std::move(bytes)));
+  return SetSheet(reference, std::move(file), sheet);
+}
+
 absl::StatusOr<Source> DataFiles::Open(CsvReference& reference, size_t offset,
                                        const std::string& prefix) {
   const std::string path = source_.PathOf(reference.file);
-  absl::StatusOr<Source> file = reference.is_workbook ? Source::ReadBinary(path, kMaxCsvBytes)
-                                                      : Source::ReadUnchecked(path, kMaxCsvBytes);
+  absl::StatusOr<Source> file = ReadBytes(reference, path);
   if (!file.ok()) {
     return source_.ErrorAt(offset, prefix + std::string(file.status().message()),
                            source_.name.empty() ? "" : "the path is relative to the spec file");
   }
   files_read_.push_back(path);
-  if (!reference.is_workbook) return file;
-  MANYRUN_LET(text, SheetAsCsv(*file, reference.sheet));
-  reference.options.decimal_mark = '.';
-  return Source{reference.sheet.empty() ? path : path + "[" + reference.sheet + "]",
-                std::move(text)};
+  return AsCsvText(reference, *std::move(file));
 }
 
 v1::Table& DataFiles::AddTable(const std::string& origin, google::protobuf::Value& value) {
@@ -160,10 +178,7 @@ absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, P
   }
   MANYRUN_LET(file, Open(reference, map.offset, prefix));
   if (is_table) {
-    // This check is for the files that are not text, which would not reach the server as they are.
-    MANYRUN_RETURN_IF_ERROR(FindHeadings(file.AsCsv()).status());
-    SetSheet(reference, std::move(file), *AddTable(origin, value).mutable_sheet());
-    return absl::OkStatus();
+    return SetSheet(reference, std::move(file), *AddTable(origin, value).mutable_sheet());
   }
   MANYRUN_LET(numbers, ReadColumns(file.AsCsv(), reference.names, reference.options));
   numbers_ += numbers.size();

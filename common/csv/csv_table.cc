@@ -69,6 +69,7 @@ class ColumnReader {
         header_(std::move(header)),
         numeric_names_(NumericNames(header_, requests)),
         choice_(options.rows),
+        skips_blank_rows_(options.skips_blank_rows),
         label_columns_(LabelColumns(header_, requests)),
         rows_(file, header_.delimiter),
         columns_(file, numeric_names_, header_, options.decimal_mark),
@@ -86,7 +87,7 @@ class ColumnReader {
     }
     MANYRUN_RETURN_IF_ERROR(rows_.status());
     if (choice_) MANYRUN_RETURN_IF_ERROR(CheckChoice());
-    MANYRUN_RETURN_IF_ERROR(CheckBlankRows());
+    if (!skips_blank_rows_) MANYRUN_RETURN_IF_ERROR(CheckBlankRows());
     decimal_mark_ = columns_.DecimalMark();
     MANYRUN_LET(numbers, std::move(columns_).Finish());
     if (!choice_ && !numbers.empty()) MANYRUN_RETURN_IF_ERROR(CheckTotals(numbers));
@@ -276,6 +277,7 @@ class ColumnReader {
   const CsvHeader header_;
   const std::vector<std::string> numeric_names_;
   const std::optional<RowChoice>& choice_;
+  const bool skips_blank_rows_;
   const std::vector<size_t> label_columns_;
   CsvRows rows_;
   NumberColumns columns_;

@@ -38,6 +38,7 @@ struct CsvOptions {
   char decimal_mark = 0;          // '.', ',', or 0 to tell from the file.
   std::optional<RowChoice> rows;  // The rows to read, with no check for totals. Never empty.
   bool lacks_header = false;
+  bool skips_blank_rows = false;  // Even in a file of one column, where one is a missing value.
 };
 
 struct CsvTable {

@@ -48,6 +48,10 @@ absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Exe
                        MemoryGuard& memory, v1::LogRequest request,
                        ReplyStream<v1::LogResponse>& replies);
 
+// fit_call.cc
+absl::Status HandleFit(Executor& executor, MemoryGuard& memory, const v1::FitRequest& request,
+                       ReplyStream<v1::FitResponse>& replies);
+
 // extend_call.cc
 absl::Status HandleExtend(const Planner& planner, Lifecycle& lifecycle,
                           const ExperimentStore& store, const MemoryGuard& memory,

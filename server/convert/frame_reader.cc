@@ -72,7 +72,8 @@ CsvTable::Column CellsOf(const v1::FrameColumn& column, std::vector<double> numb
   return cells;
 }
 
-// Those of `values` come first.
+}  // namespace
+
 std::vector<std::string> HeadingsOf(const v1::Table& table) {
   std::vector<std::string> headings(table.headings().begin(), table.headings().end());
   headings.resize(table.values().empty() ? table.headings_size() : std::max(table.columns(), 1U));
@@ -82,8 +83,6 @@ std::vector<std::string> HeadingsOf(const v1::Table& table) {
   }
   return headings;
 }
-
-}  // namespace
 
 bool HasHeadings(const v1::Table& table) {
   return !table.headings().empty() ||

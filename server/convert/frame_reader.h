@@ -5,6 +5,8 @@
 
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/csv/csv_table.h"
@@ -20,6 +22,8 @@ absl::StatusOr<CsvTable> ReadFrame(const v1::Table& table, std::span<const Colum
                                    std::span<const ParameterType* const> fields,
                                    const std::optional<ModelClock>& clock);
 
+// Those of `values` come first. A column that has none gets its number.
+std::vector<std::string> HeadingsOf(const v1::Table& table);
 bool HasHeadings(const v1::Table& table);
 
 // Says where a frame has the first thing that a list of numbers cannot hold.

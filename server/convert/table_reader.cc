@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/time/civil_time.h"
+#include "common/csv/csv_number.h"
 #include "common/csv/csv_table.h"
 #include "engine/bytecode/datum.h"
 #include "engine/calendar/time_text.h"
@@ -61,10 +62,7 @@ class TableReader {
 
   absl::StatusOr<ParameterValue> Read() && {
     MANYRUN_RETURN_IF_ERROR(RequestColumns());
-    MANYRUN_LET(table,
-                source_.has_sheet() ? ReadSheet() : ReadFrame(source_, requests_, types_, clock_));
-    table_ = std::move(table);
-    MANYRUN_RETURN_IF_ERROR(FindDateOrder());
+    MANYRUN_RETURN_IF_ERROR(ReadRequested(/*skips_blank_rows=*/false));
     Datum rows = {.kind = Datum::kRows,
                   .text = std::filesystem::path(sheet_.file_name()).filename().string(),
                   .columns = std::vector<DataColumn>(row_.parts.size()),
@@ -76,7 +74,51 @@ class TableReader {
     return Share(std::move(rows));
   }
 
+  // The fields' names are their columns' headings.
+  absl::StatusOr<TableCells> ReadCells(std::span<const std::string> blanks) && {
+    blanks_ = blanks;
+    for (size_t i = 0; i < row_.parts.size(); ++i) {
+      Request(i, row_.names[i], /*may_be_missing=*/false);
+    }
+    MANYRUN_RETURN_IF_ERROR(ReadRequested(/*skips_blank_rows=*/true));
+    TableCells cells = {.columns = std::vector<DataColumn>(fields_.size())};
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      if (types_[i]->is_temporal()) NoteUnits(i, cells);
+      MANYRUN_RETURN_IF_ERROR(Convert(i, cells.columns[i]));
+      cells.columns[i].cells.resize(table_.rows.size(), NAN);
+    }
+    cells.rows = std::move(table_.rows);
+    return cells;
+  }
+
  private:
+  absl::Status ReadRequested(bool skips_blank_rows) {
+    MANYRUN_LET(table, source_.has_sheet() ? ReadSheet(skips_blank_rows)
+                                           : ReadFrame(source_, requests_, types_, clock_));
+    table_ = std::move(table);
+    return FindDateOrder();
+  }
+
+  bool StandsForBlank(std::string_view text) const { return std::ranges::count(blanks_, text) > 0; }
+
+  void NoteUnits(size_t column, TableCells& cells) const {
+    const bool is_time = types_[column]->kind == ParameterType::kTime;
+    const TextCells& texts = table_.columns[column].texts;
+    cells.has_dates |= is_time && sheet_.dates() == "serial";
+    for (uint32_t code = 1; code < texts.code_count() && !cells.has_dates; ++code) {
+      const std::string_view text = texts.TextOf(code);
+      cells.has_units |= !StandsForBlank(text) && !ParseCell(text, table_.decimal_mark);
+      cells.has_dates |= is_time && ParseDate(text, order_).ok();
+    }
+    for (const v1::FrameColumn& typed : source_.frame()) {
+      if (!typed.heading().empty() && FoldName(typed.heading()) != FoldName(requests_[column].name))
+        continue;
+      cells.has_units |= typed.are_durations();
+      cells.has_dates |= typed.are_dates();
+    }
+    cells.has_units |= cells.has_dates;
+  }
+
   absl::Status Error(const std::string& message, const std::string& hint = "") const {
     const std::string& file = sheet_.file_name();
     return absl::InvalidArgumentError((file.empty() ? "" : file + ": ") + message +
@@ -88,11 +130,13 @@ class TableReader {
                              QuoteCell(requests_[column].name), cause));
   }
 
-  absl::StatusOr<CsvTable> ReadSheet() const {
+  absl::StatusOr<CsvTable> ReadSheet(bool skips_blank_rows) const {
     const std::string& decimal = sheet_.decimal();
     if (!decimal.empty() && decimal != "." && decimal != ",")
       return Error("decimal is a point or a comma");
-    CsvOptions options = {.decimal_mark = decimal[0], .lacks_header = sheet_.lacks_header()};
+    CsvOptions options = {.decimal_mark = decimal[0],
+                          .lacks_header = sheet_.lacks_header(),
+                          .skips_blank_rows = skips_blank_rows};
     if (!sheet_.rows().empty()) options.rows.emplace();
     for (const std::string& range : sheet_.rows())
       MANYRUN_RETURN_IF_ERROR(options.rows->Add(range));
@@ -100,6 +144,20 @@ class TableReader {
                           [this](auto /*offset*/, const std::string& message,
                                  const std::string& hint) { return Error(message, hint); }};
     return ReadCsvTable(file, requests_, options);
+  }
+
+  void Request(size_t index, const std::string& heading, bool may_be_missing) {
+    const ParameterType& field = row_.parts[index];
+    const bool is_number =
+        field.kind == ParameterType::kNumber || field.kind == ParameterType::kWhole;
+    fields_.push_back(index);
+    types_.push_back(&field);
+    requests_.push_back({.name = heading,
+                         .kind = is_number             ? ColumnRequest::kNumber
+                                 : field.is_temporal() ? ColumnRequest::kEither
+                                                       : ColumnRequest::kText,
+                         .may_be_blank = field.may_be_omitted(),
+                         .may_be_missing = may_be_missing});
   }
 
   absl::Status RequestColumns() {
@@ -124,22 +182,13 @@ class TableReader {
             "make it a str, and split that in the model");
       }
       const bool is_mapped = headings.contains(name);
-      const bool is_number =
-          field.kind == ParameterType::kNumber || field.kind == ParameterType::kWhole;
       const std::string usual = lacks_header ? std::to_string(i + 1) : name;
       if (lacks_header && !is_mapped && taken.contains(usual)) {
         if (field.may_be_omitted()) continue;
         return Error(fmt::format("column {} is taken, so the field '{}' has none", usual, name),
                      "give its number in columns:");
       }
-      fields_.push_back(i);
-      types_.push_back(&field);
-      requests_.push_back({.name = is_mapped ? headings[name] : usual,
-                           .kind = is_number             ? ColumnRequest::kNumber
-                                   : field.is_temporal() ? ColumnRequest::kEither
-                                                         : ColumnRequest::kText,
-                           .may_be_blank = field.may_be_omitted(),
-                           .may_be_missing = field.may_be_omitted() && !is_mapped});
+      Request(i, is_mapped ? headings[name] : usual, field.may_be_omitted() && !is_mapped);
     }
     return requests_.empty() ? Error("the table has no field that a cell can hold")
                              : absl::OkStatus();
@@ -239,6 +288,7 @@ class TableReader {
       if (code == 0) continue;
       if (std::isnan(meanings[code])) {
         const std::string_view text = cells.texts.TextOf(code);
+        if (StandsForBlank(text)) continue;
         const absl::StatusOr<double> meaning = Interpret(text, field, result.texts);
         if (!meaning.ok()) {
           return CellError(i, column,
@@ -286,6 +336,7 @@ class TableReader {
   std::vector<size_t> fields_;  // The field of each requested column.
   std::vector<const ParameterType*> types_;
   std::vector<ColumnRequest> requests_;
+  std::span<const std::string> blanks_;
   CsvTable table_;
   DateOrder order_ = DateOrder::kUnknown;
 };
@@ -295,6 +346,18 @@ class TableReader {
 absl::StatusOr<ParameterValue> ReadTable(const v1::Table& table, const ParameterType& type,
                                          const std::optional<ModelClock>& clock) {
   return TableReader(table, type, clock).Read();
+}
+
+absl::StatusOr<TableCells> ReadTableCells(const v1::Table& table,
+                                          std::span<const WantedColumn> columns,
+                                          const ModelClock& clock,
+                                          std::span<const std::string> blanks) {
+  ParameterType type = {.kind = ParameterType::kTable, .parts = {{.kind = ParameterType::kRecord}}};
+  for (const WantedColumn& column : columns) {
+    type.parts[0].names.push_back(column.heading);
+    type.parts[0].parts.push_back({.kind = column.kind, .is_optional = true});
+  }
+  return TableReader(table, type, clock).ReadCells(blanks);
 }
 
 }  // namespace manyrun::server

@@ -97,6 +97,10 @@ absl::Status Service::Handle(v1::LogRequest request, ReplyStream<v1::LogResponse
                    std::move(request), replies);
 }
 
+absl::Status Service::Handle(const v1::FitRequest& request, ReplyStream<v1::FitResponse>& replies) {
+  return HandleFit(workers_.executor(), memory_, request, replies);
+}
+
 absl::Status Service::Handle(v1::SubmitRequest request, UnaryReply<v1::ExperimentInfo>& reply) {
   if (!stored_) return NoStoreError();
   return HandleSubmit(planner_, stored_->lifecycle, std::move(request), reply);

@@ -77,7 +77,9 @@ class CallAdapter {
   template <typename Request, typename Stream, typename Replies>
   absl::Status ReadAndHandle(Stream& stream, Replies& replies) {
     Request request;
-    if constexpr (requires { request.spec(); }) MANYRUN_RETURN_IF_ERROR(service_.AdmitSpec());
+    if constexpr (requires { request.spec(); } || requires { request.data(); }) {
+      MANYRUN_RETURN_IF_ERROR(service_.AdmitSpec());
+    }
     if (!stream.Read(&request)) {
       return absl::InvalidArgumentError(
           "the request does not parse: its text must be UTF-8, and its lists nested at most 40 "
@@ -155,6 +157,11 @@ class GrpcExperimentService final : public v1::ExperimentService::StreamedServic
 
   grpc::Status StreamedLog(ServerContext* context,
                            ServerSplitStreamer<v1::LogRequest, v1::LogResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+  grpc::Status StreamedFit(ServerContext* context,
+                           ServerSplitStreamer<v1::FitRequest, v1::FitResponse>* stream) override {
     return adapter_.Serve(*context, *stream);
   }
 

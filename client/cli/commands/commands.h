@@ -19,7 +19,7 @@ CommandFunction SubmitCommand, ListCommand, CancelCommand, ExtendCommand, Delete
     HealthCommand;                              // remote_commands.cc
 CommandFunction SpecCommand, ReportCommand;     // convert_commands.cc
 CommandFunction BackupCommand, RestoreCommand;  // backup_commands.cc
-CommandFunction InitCommand, CheckCommand, TraceCommand, LogCommand, ServeCommand;
+CommandFunction InitCommand, CheckCommand, TraceCommand, LogCommand, FitCommand, ServeCommand;
 
 }  // namespace manyrun::client
 

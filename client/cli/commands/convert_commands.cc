@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstring>
 #include <span>
+#include <variant>
 
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
@@ -36,7 +37,9 @@ absl::StatusOr<std::string> ReadSaved(const std::string& path) {
       fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
 }
 
-absl::StatusOr<v1::Result> ReadSavedResult(const Options& options) {
+using SavedResult = std::variant<v1::Result, v1::FitResult>;
+
+absl::StatusOr<SavedResult> ReadSavedResult(const Options& options) {
   MANYRUN_LET(bytes, ReadSaved(options.file));
   v1::Result result;
   google::protobuf::util::JsonParseOptions from_any_version;
@@ -46,6 +49,11 @@ absl::StatusOr<v1::Result> ReadSavedResult(const Options& options) {
           ? result.ParseFromString(bytes)
           : google::protobuf::util::JsonStringToMessage(bytes, &result, from_any_version).ok();
   if (is_read && result.state() != v1::Result::STATE_UNSPECIFIED) return result;
+  v1::FitResult fits;
+  if (google::protobuf::util::JsonStringToMessage(bytes, &fits, from_any_version).ok() &&
+      !fits.groups().empty()) {
+    return fits;
+  }
   return absl::InvalidArgumentError(fmt::format(
       "'{}' is not a whole result, such as 'manyrun run --format json' prints", options.file));
 }
@@ -90,16 +98,19 @@ absl::StatusOr<ExitStatus> SpecCommand(const CommandContext& context) {
 
 absl::StatusOr<ExitStatus> ReportCommand(const CommandContext& context) {
   MANYRUN_LET(result, ReadSavedResult(context.options));
-  if (LacksSpreads(result)) {
+  const auto write_to = [&result](Output& output) {
+    std::visit([&](const auto& saved) { WriteReport(saved, output.writer()); }, result);
+  };
+  if (const auto* run = std::get_if<v1::Result>(&result); run != nullptr && LacksSpreads(*run)) {
     context.Note("the page has no histograms, as the result was saved without --spread.");
   }
   if (!context.options.report) {
-    WriteReport(result, context.out.writer());
+    write_to(context.out);
     return ExitStatus::kDone;
   }
   const std::string input = context.options.file == "-" ? "/dev/stdin" : context.options.file;
   MANYRUN_LET(page, OpenCheckedOutput({&input, 1}, {"--output", context.options.report}));
-  WriteReport(result, page->writer());
+  write_to(*page);
   MANYRUN_RETURN_IF_ERROR(page->Commit());
   return ExitStatus::kDone;
 }

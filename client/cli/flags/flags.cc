@@ -6,7 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "client/text/display_text.h"
 #include "client/text/names.h"
 #include "client/text/scalar_parsing.h"
@@ -252,6 +254,62 @@ FlagSet LogFlags(Options& options) {
        {"--scenario", "NAME", "The default is all of them", NeedsUtf8(StoresText(log.scenario))},
        {"--replication", "N|FIRST:LAST", "Numbered from 0; the default is all of them",
         parse_range}}};
+}
+
+FlagSet FitFlags(Options& options) {
+  v1::FitRequest& fit = options.fit.request;
+  const auto stores = [](std::string* field) { return NeedsUtf8(StoresText(*field)); };
+  return {
+      "What to fit",
+      {{"--column", "NAME", "A column of numbers or durations", stores(fit.mutable_column())},
+       {"--start", "NAME", "Or the time from this column", stores(fit.mutable_start())},
+       {"--end", "NAME", "to this one", stores(fit.mutable_end())},
+       {"--arrivals", "NAME", "Or the rate of the times in this column",
+        stores(fit.mutable_arrivals())},
+       {"--every", "DURATION", "How long each rate lasts, as in 1h", stores(fit.mutable_every())},
+       {"--period", "DURATION", "After how long the rates repeat, as in 1d or 1w",
+        stores(fit.mutable_period())},
+       {"--unit", "UNIT", "The model's unit of time (default: minutes)",
+        stores(fit.mutable_unit())},
+       {"--by", "NAME", "Fit each value of this column separately", stores(fit.mutable_by())}}};
+}
+
+FlagSet DataFileFlags(Options& options) {
+  FitOptions& fit = options.fit;
+  const auto add_missing = [&fit](const std::string& text) {
+    fit.request.add_missing(text);
+    return absl::OkStatus();
+  };
+  const auto parse_decimal = [&fit](const std::string& text) {
+    if (text != "." && text != ",")
+      return absl::InvalidArgumentError("expected a point or a comma");
+    fit.csv.decimal_mark = text[0];
+    return absl::OkStatus();
+  };
+  const auto parse_rows = [&fit](const std::string& text) -> absl::Status {
+    RowChoice& rows = fit.csv.rows.emplace();
+    for (const auto range : absl::StrSplit(text, ',')) {
+      MANYRUN_RETURN_IF_ERROR(rows.Add(std::string(absl::StripAsciiWhitespace(range))));
+    }
+    return absl::OkStatus();
+  };
+  return {"Reading the file",
+          {{"--missing", "TEXT", "Take this for a blank, as in n/a", NeedsUtf8(add_missing),
+            Flag::Repeats::kEachCounts},
+           {"--sheet", "NAME", "Of a workbook that has several", StoresText(fit.sheet)},
+           {"--dates", "dmy|mdy|serial|none", "How to read dates that are in doubt",
+            NeedsUtf8(StoresText(fit.dates))},
+           {"--decimal", "MARK", "Whether . or , starts a fraction", parse_decimal},
+           {"--rows", "RANGE,...", "Which rows are data, as in 2-13 or all", parse_rows},
+           {"--no-header", "", "The first row is data, and columns go by number",
+            Sets(fit.csv.lacks_header)}}};
+}
+
+FlagSet FitOutputFlags(Options& options) {
+  return {"Output",
+          {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options),
+           {"--report", "FILE.html", "Also write a page with charts", StoresText(options.report)},
+           {"--all", "", "List every distribution that was tried", Sets(options.all)}}};
 }
 
 FlagSet SubmitFlags(Options& options) {

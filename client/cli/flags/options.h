@@ -11,6 +11,8 @@
 
 #include "client/cli/flags/spec_flags.h"
 #include "client/rpc/connect_options.h"
+#include "common/csv/csv_table.h"
+#include "manyrun/v1/fit.pb.h"
 
 namespace manyrun::client {
 
@@ -54,6 +56,13 @@ struct LogOptions {
   std::optional<std::pair<uint32_t, uint32_t>> replications;  // The first and the last.
 };
 
+struct FitOptions {
+  v1::FitRequest request;  // Without its data.
+  std::string sheet;
+  std::string dates;
+  CsvOptions csv;
+};
+
 struct Options {
   enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kBinary };
 
@@ -82,6 +91,7 @@ struct Options {
   std::optional<uint64_t> limit;
   TraceOptions trace;
   LogOptions log;
+  FitOptions fit;
 };
 
 }  // namespace manyrun::client

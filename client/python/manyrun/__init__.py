@@ -15,7 +15,8 @@ from manyrun._errors import (
     ServerError,
     SpecError,
 )
-from manyrun._functions import run, trace, validate
+from manyrun._fit import Fit
+from manyrun._functions import fit, run, trace, validate
 from manyrun._result import Result, Validation
 from manyrun._run_errors import HaltedError, RunError
 from manyrun._trace import Trace
@@ -26,6 +27,7 @@ __all__ = [
     "Client",
     "CompileError",
     "Error",
+    "Fit",
     "HaltedError",
     "ModelError",
     "NotFoundError",
@@ -37,6 +39,7 @@ __all__ = [
     "Trace",
     "Validation",
     "__version__",
+    "fit",
     "run",
     "trace",
     "validate",

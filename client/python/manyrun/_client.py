@@ -14,6 +14,7 @@ from manyrun import _frames, _progress, _spec
 from manyrun._calls import Call, Reply, RetryPolicy, call_unary
 from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, SpecError
+from manyrun._fit import Data, Fit, FitFields, build_request
 from manyrun._follower import Follower, raise_or_warn
 from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
@@ -237,6 +238,10 @@ class Client:
                     raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
                 events += reply.batch.events
         return Trace.of(events, reply.end, request.spec.model_name)
+
+    def fit(self, data: Data, **fields: Unpack[FitFields]) -> Fit:
+        """Does what `manyrun.fit` does, on this server."""
+        return Fit(self._call_unary("Fit", build_request(data, fields), v1.FitResponse).result)
 
     def _submit_if_stored(self, spec: ExperimentSpec) -> str:
         """The experiment's id, or nothing if the server has no store."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from manyrun._client import Client
+from manyrun._fit import Data, Fit, FitFields
 from manyrun._program import StrPath, private_server
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
@@ -89,6 +90,26 @@ def trace(
     >>> trace("clinic.yaml", scenario="busier", replication=7, to_time=60).events
     """
     return _client(server, None, plugins).trace(spec, **options)
+
+
+def fit(data: Data, *, server: str | Client | None = None, **fields: Unpack[FitFields]) -> Fit:
+    """Fits the model language's distributions, or a rate of arrival, to data.
+
+    >>> fit(service_times).expression
+    >>> fit(tickets, start="began", end="ended", unit="minutes", by="type").code
+    >>> fit("tickets.csv", arrivals="created", every="1h", period="1d").code
+
+    Args:
+        data: Numbers or durations; a data frame; a file's name; or {"csv": name, "dates": "dmy"}
+            and the like, as for a table. Rows with a blank or NaN are left out.
+        server: As for `run`.
+        **fields: column, start, end, arrivals, by, unit, every, period and missing, which are as
+            the flags of `manyrun fit`.
+
+    Raises:
+        SpecError: The data cannot be read, or the keywords are wrong.
+    """
+    return _client(server, None, ()).fit(data, **fields)
 
 
 def _client(

@@ -1,0 +1,124 @@
+#include "engine/fit/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+
+namespace manyrun::fit {
+namespace {
+
+// The grid, if it is a whole number of `parts` of 1; or else 0.
+double GridIn(std::span<const Point> points, double parts) {
+  int64_t divisor = 0;
+  for (const Point& point : points) {
+    const double scaled = point.x * parts;
+    const double whole = std::round(scaled);
+    if (std::abs(scaled) > 1e12 || std::abs(scaled - whole) > 1e-6 || (whole == 0 && scaled != 0))
+      return 0;
+    if (divisor != 1) divisor = std::gcd(divisor, static_cast<int64_t>(whole));
+  }
+  return static_cast<double>(divisor) / parts;
+}
+
+// Decimals, and seconds as parts of the larger units of time.
+double FindGrid(std::span<const Point> points) {
+  for (const double parts : {1., 60., 1e2, 3600., 1e4, 86'400., 604'800., 1e6}) {
+    if (const double grid = GridIn(points, parts); grid > 0) return grid;
+  }
+  return 0;
+}
+
+// Adds two points with the same weight and first three moments as `bin`: Gauss's quadrature.
+void Condense(std::span<const Point> bin, double weight, std::vector<Point>& points) {
+  if (bin.size() <= 2) {
+    points.insert(points.end(), bin.begin(), bin.end());
+    return;
+  }
+  const double low = bin.front().x;
+  const double width = bin.back().x - low;
+  double mean = 0;
+  for (const Point& point : bin) mean += point.weight / weight * (point.x - low) / width;
+  double second = 0;
+  double third = 0;
+  for (const Point& point : bin) {
+    const double gap = (point.x - low) / width - mean;
+    second += point.weight / weight * gap * gap;
+    third += point.weight / weight * gap * gap * gap;
+  }
+  const double lean = third / second / 2;
+  const double reach = std::sqrt(lean * lean + second);
+  points.push_back({low + width * (mean + lean - reach), weight * (reach + lean) / (2 * reach)});
+  points.push_back({low + width * (mean + lean + reach), weight * (reach - lean) / (2 * reach)});
+}
+
+// Bins narrow towards both ends, where a log-density bends most, down to single values.
+std::vector<Point> Condensed(std::span<const Point> distinct, double total) {
+  std::vector<Point> points;
+  double below = 0;
+  for (size_t first = 0, end = 0; first < distinct.size(); first = end) {
+    const double reach = distinct[first].x + (distinct[first].x - distinct[0].x) / 3;
+    double weight = distinct[end++].weight;
+    for (; end < distinct.size() && distinct[end].x < reach; ++end) {
+      const double more = weight + distinct[end].weight;
+      if (more > std::min({below / 5, (total - below - more) / 5, total / 24})) break;
+      weight = more;
+    }
+    Condense(distinct.subspan(first, end - first), weight, points);
+    below += weight;
+  }
+  return points;
+}
+
+}  // namespace
+
+Sample::Sample(std::span<const double> values)
+    : sorted(values.begin(), values.end()), size(static_cast<double>(values.size())) {
+  for (double& x : sorted) x += 0.0;  // Turns -0 into 0.
+  std::ranges::sort(sorted);
+  for (const double x : sorted) {
+    mean += x;
+    if (x == 0 && min() == 0) {
+      ++zeros;
+    } else if (!distinct.empty() && distinct.back().x == x) {
+      ++distinct.back().weight;
+    } else {
+      distinct.push_back({x, 1});
+    }
+  }
+  mean = std::clamp(mean / size, min(), max());
+  for (const double x : sorted) sd += (x - mean) * (x - mean);
+  sd = std::sqrt(sd / std::max(size - 1, 1.0));
+  grid = FindGrid(distinct);
+  if (grid > 0) {
+    // A difference of two times carries their rounding errors, which would split equal values.
+    const auto is_same = [&](double a, double b) { return b - a < grid / 2; };
+    size_t kept = 0;
+    for (size_t i = 1; i < distinct.size(); ++i) {
+      if (is_same(distinct[kept].x, distinct[i].x)) {
+        distinct[kept].weight += distinct[i].weight;
+      } else {
+        distinct[++kept] = distinct[i];
+      }
+    }
+    distinct.resize(kept + 1);
+    for (size_t i = 1; i < sorted.size(); ++i) {
+      if (is_same(sorted[i - 1], sorted[i])) sorted[i] = sorted[i - 1];
+    }
+  }
+  condensed = Condensed(distinct, size - zeros);
+}
+
+double Sample::Quantile(double share) const {
+  return sorted[std::min(static_cast<size_t>(share * size), sorted.size() - 1)];
+}
+
+double Sample::CountBelow(double x) const {
+  return static_cast<double>(std::ranges::lower_bound(sorted, x) - sorted.begin());
+}
+
+double Sample::CountUpTo(double x) const {
+  return static_cast<double>(std::ranges::upper_bound(sorted, x) - sorted.begin());
+}
+
+}  // namespace manyrun::fit
