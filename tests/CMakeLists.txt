@@ -5,7 +5,7 @@ if(MANYRUN_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
   add_compile_definitions(MANYRUN_SHOULD_TRANSLATE)
 endif()
 
-foreach(folder kernel random stats metrics process objects calendar bytecode language vm
+foreach(folder kernel random stats fit metrics process objects calendar bytecode language vm
         model parallel experiment fingerprint differential)
   add_subdirectory(engine/${folder})
 endforeach()

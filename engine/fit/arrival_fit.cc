@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kMostRates = 20'000;
 constexpr double kMostSteps = 1e12;
-constexpr double kDispersionLevel = 0.002;  // For each of up to three tests.
+constexpr double kDispersionLevel = 0.002;  // For each of three tests.
 constexpr double kNotableDispersion = 1.1;
 constexpr double kMissedByChance =
     5;  // So many arrivals are expected, and none come, 1 time in 150.
@@ -67,22 +67,18 @@ struct Dispersion {
   Dispersion(const StepCounts& steps, int64_t slots) {
     const std::vector<double> means = steps.Means(slots);
     double statistic = 0;
-    double variance = 0;  // Of the statistic, given each slot's total.
     for (const auto& [index, count] : steps.counts)
       statistic += count * count / means[index % slots] - count;
     for (int64_t slot = 0; slot < slots; ++slot) {
-      const double visits = VisitsTo(slot, slots, steps.first, steps.end);
-      if (means[slot] == 0) continue;
-      freedom += visits - 1;
-      variance += 2 * (visits - 1) * (1 - 1 / (means[slot] * visits));
+      if (means[slot] > 0) freedom += VisitsTo(slot, slots, steps.first, steps.end) - 1;
     }
     if (freedom == 0) return;
     ratio = std::max(statistic / freedom, 0.0);
     // Small counts skew the statistic, so no test is made unless many pairs could share a step.
     double pairs = 0;
     for (const auto& [index, count] : steps.counts) pairs += count * means[index % slots] / 2;
-    if (variance > 0 && pairs >= 10) p_value = ChiSquaredTail(freedom, statistic);
-    is_tested = variance > 0 && pairs >= 10;
+    is_tested = pairs >= 10;
+    if (is_tested) p_value = ChiSquaredTail(freedom, statistic);
   }
 
   bool is_high() const { return p_value < kDispersionLevel && ratio > kNotableDispersion; }
@@ -237,7 +233,7 @@ void JudgeCounts(const StepCounts& steps, const StepCounts& periods, const Arriv
     result.verdict = fmt::format(
         "The counts vary more than Poisson's do: {} has {} times the variance. A model with {} "
         "will understate queues.",
-        by_step.is_high() ? "that of a step" : "that of a whole period",
+        by_step.is_high() ? "a step's count" : "a whole period's count",
         by_step.is_high() ? ratio : NumberWords(by_period.ratio),
         window.options.step > 0 ? "these rates" : "one rate");
     if (window.options.step == 0) result.verdict += " Try a rate for each step of a period.";

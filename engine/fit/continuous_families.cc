@@ -196,14 +196,13 @@ Made MakePert(const Arguments& arguments) {
   return MakeBeta(1 + 4 * peak, 5 - 4 * peak, low, high - low);
 }
 
-// The mean is that of the ends and of `weight` times the mode.
-Guesses GuessThreePoints(const Moments& m, double weight) {
+// The likelihood may have a maximum with the mode near each end, and others between.
+Guesses GuessThreePoints(const Moments& m) {
   Guesses guesses;
-  for (const double margin : {0.01 * m.sd, 0.3 * m.sd}) {
-    const double low = m.low - margin;
-    const double high = m.high + margin;
-    const double mode = ((weight + 2) * m.mean - low - high) / weight;
-    guesses.push_back({low, std::clamp(mode, m.low, m.high), high});
+  for (const double peak : {0.0, 0.15, 0.35, 0.65, 0.85, 1.0}) {
+    const double margin = 0.2 * m.sd;
+    guesses.push_back({m.low - margin * (peak + 0.001), m.low + peak * (m.high - m.low),
+                       m.high + margin * (1.001 - peak)});
   }
   return guesses;
 }
@@ -308,13 +307,13 @@ std::vector<Family> ContinuousFamilies(bool has_negatives) {
                              .call = "triangular({}, {}, {})",
                              .arguments = three_points,
                              .make = MakeTriangular,
-                             .guess = [](const Moments& m) { return GuessThreePoints(m, 1); },
+                             .guess = GuessThreePoints,
                              .find_peak = FindTriangularMode};
   const Family pert = {.name = "pert",
                        .call = "pert({}, {}, {})",
                        .arguments = three_points,
                        .make = MakePert,
-                       .guess = [](const Moments& m) { return GuessThreePoints(m, 4); }};
+                       .guess = GuessThreePoints};
   const Family beta = {.name = "beta",
                        .call = "beta({}, {})",
                        .arguments = {{"a"}, {"b"}},

@@ -128,34 +128,40 @@ Arguments Estimator::Search(const Arguments& start, bool holds_peak) const {
   return LogLikelihood(found) > LogLikelihood(start) ? found : start;
 }
 
+Arguments Estimator::ClimbPeaks(Arguments best, std::span<const Point> points) const {
+  double highest = ModelOf(best).LogLikelihood(points);
+  for (int round = 0; round < 3; ++round) {
+    Arguments moved = best;
+    family_.find_peak(points, moved);
+    if (moved[1] == best[1]) break;
+    moved = Search(moved, /*holds_peak=*/true);
+    const double value = ModelOf(moved).LogLikelihood(points);
+    if (value <= highest) break;
+    highest = value;
+    best = moved;
+  }
+  return best;
+}
+
 std::optional<Arguments> Estimator::Estimate() const {
+  const bool has_peaks = family_.find_peak != nullptr && !is_rounded_;
+  // A whole argument's best value depends on the others, if rounding has moved those.
+  const bool searches_each =
+      family_.find_peak != nullptr ||
+      (is_rounded_ && !family_.is_discrete && family_.arguments[0].range == Argument::kWhole);
   std::optional<Arguments> best;
   double highest = -kEndless;
   for (Arguments guess : Guesses()) {
-    // A whole argument's best value depends on the others, if rounding has moved those.
-    if (family_.find_peak != nullptr || (is_rounded_ && family_.name == "erlang"))
-      guess = Search(guess);
+    if (LogLikelihood(guess) == -kEndless) continue;
+    if (searches_each) guess = Search(guess);
+    if (has_peaks) guess = ClimbPeaks(guess, sample_.condensed);
     if (const double value = LogLikelihood(guess); value > highest) {
       highest = value;
       best = guess;
     }
   }
   if (!best) return best;
-  if (family_.find_peak != nullptr && !is_rounded_) {
-    // Condensing blurs the peaks, so these are compared over all the values.
-    highest = ModelOf(*best).LogLikelihood(sample_.distinct);
-    for (int round = 0; round < 3; ++round) {
-      Arguments moved = *best;
-      family_.find_peak(sample_.distinct, moved);
-      if (moved[1] == (*best)[1]) break;
-      moved = Search(moved, /*holds_peak=*/true);
-      const double value = ModelOf(moved).LogLikelihood(sample_.distinct);
-      if (value <= highest) break;
-      highest = value;
-      best = moved;
-    }
-    return best;
-  }
+  if (has_peaks) return ClimbPeaks(*best, sample_.distinct);  // Condensing has blurred them.
   return family_.guesses_exactly && !is_rounded_ ? *best : Search(*best);
 }
 
@@ -165,12 +171,21 @@ std::string Estimator::Expression(Arguments arguments) const {
   for (size_t i = 0; i < family_.arguments.size(); ++i) {
     const double exact = arguments[i];
     const double before = LogLikelihood(arguments);
+    const Argument::Range range = family_.arguments[i].range;
+    // A bound may only move away from the data, and every move costs in proportion to its size.
+    const double outward = range == Argument::kBelowData   ? -1
+                           : range == Argument::kAboveData ? 1
+                                                           : 0;
+    const double allowed = outward == 0 ? kLossByRounding : 10 * kLossByRounding;
     const auto is_harmless = [&](double value) {
       arguments[i] = value;
-      return std::abs(LogLikelihood(arguments) - before) <= kLossByRounding || value == exact;
+      return std::abs(LogLikelihood(arguments) - before) <= allowed || value == exact;
     };
-    for (int digits = kFewestDigits; family_.arguments[i].range != Argument::kWhole; ++digits) {
+    for (int digits = kFewestDigits; range != Argument::kWhole; ++digits) {
       if (is_harmless(WithDigits(exact, digits))) break;
+      const double unit =
+          portable::Pow(10, std::floor(portable::Log10(std::abs(exact))) + 1 - digits);
+      if (outward != 0 && is_harmless(WithDigits(exact + outward * unit / 2, digits))) break;
     }
     texts[i] = NumberCode(arguments[i]);
   }

@@ -4,6 +4,7 @@
 #define MANYRUN_ENGINE_FIT_ESTIMATOR_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ class Estimator {
   std::vector<Arguments> Guesses() const;
   // Moves those arguments that are not whole, and with `holds_peak` not the second.
   Arguments Search(const Arguments& start, bool holds_peak = false) const;
+  // Takes turns at moving to the highest peak, and searching among the other arguments.
+  Arguments ClimbPeaks(Arguments best, std::span<const Point> points) const;
 
   const Family& family_;
   const Recording recording_;

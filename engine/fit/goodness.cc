@@ -76,8 +76,10 @@ double PValueOf(const ObservationModel& model, const Sample& sample, double para
 }  // namespace
 
 Goodness Judge(const ObservationModel& model, const Sample& sample, double parameter_count) {
-  Goodness goodness = {.distance = DistanceBetween(model, sample),
-                       .p_value = PValueOf(model, sample, parameter_count)};
+  Goodness goodness = {.distance = DistanceBetween(model, sample)};
+  // Bins cannot see a heap of equal values within one, such as a cap. Kolmogorov's test can.
+  const double tail = 2 * portable::Exp(-2 * sample.size * goodness.distance * goodness.distance);
+  goodness.p_value = std::min(PValueOf(model, sample, parameter_count), tail);
   goodness.is_significant = goodness.p_value < kTestLevel;
   const Recording& recording = model.recording();
   const double mean = sample.mean + recording.TopOf(0) - recording.grid / 2;

@@ -10,7 +10,7 @@ namespace manyrun::fit {
 
 struct Goodness {
   double distance = 0;  // Kolmogorov's.
-  double p_value = 1;   // Of a likelihood-ratio test over bins, which suits rounded values too.
+  double p_value = 1;   // The lesser of his test's and a G-test's.
   bool is_significant = false;
   // With enough real data every family fails a test, so one that is very close also counts.
   bool is_acceptable = false;

@@ -99,7 +99,7 @@ Ranked Assess(const Candidate& candidate, const Sample& sample) {
   for (size_t i = 0; i < family.arguments.size(); ++i)
     fitted.parameters.emplace_back(family.arguments[i].name, candidate.arguments[i]);
   if (model.zero_chance() > 0) fitted.parameters.emplace_back("zeros", model.zero_chance());
-  return {std::move(fitted), std::move(model), goodness.is_significant};
+  return {std::move(fitted), std::move(model), family.is_discrete, goodness.is_significant};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ namespace manyrun::fit {
 struct Ranked {
   Fitted fitted;
   ObservationModel model;
+  bool is_discrete;
   bool is_significant;  // The sample differs from it by more than chance.
 };
 

@@ -13,6 +13,7 @@ namespace manyrun::fit {
 namespace {
 
 constexpr double kTermPrecision = 1e-15;
+constexpr double kLargeShape = 500;
 constexpr uintmax_t kMaxTerms = 100'000;  // About ten times the root of the shape are needed.
 
 // Gives Boost.Math the terms `term(0)`, `term(1)` and so on.
@@ -38,6 +39,11 @@ double ContinuedFraction(Term term) {
 double GammaCdf(double shape, double x) {
   if (!(x > 0)) return 0;
   if (std::isinf(x)) return 1;
+  if (shape > kLargeShape) {
+    // The series would be long, and the cube root is all but normal (Wilson and Hilferty, 1931).
+    const double root = portable::Expm1(portable::Log(x / shape) / 3);
+    return portable::NormalCdf((root + 1 / (9 * shape)) * 3 * std::sqrt(shape));
+  }
   const double factor = portable::Exp(shape * portable::Log(x) - x - portable::LogGamma(shape));
   if (x < shape + 1) {
     auto next = [=, term = 1 / x](double i) mutable { return term *= x / (shape + i); };
@@ -76,9 +82,7 @@ double BetaCdf(double a, double b, double x) {
 }
 
 double ChiSquaredTail(double degrees_of_freedom, double x) {
-  constexpr double kNearlyNormal = 1e6;
-  if (degrees_of_freedom < kNearlyNormal) return 1 - GammaCdf(degrees_of_freedom / 2, x / 2);
-  return portable::NormalCdf((degrees_of_freedom - x) / std::sqrt(2 * degrees_of_freedom));
+  return 1 - GammaCdf(degrees_of_freedom / 2, x / 2);
 }
 
 }  // namespace manyrun::fit

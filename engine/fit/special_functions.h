@@ -6,11 +6,12 @@
 
 namespace manyrun::fit {
 
-// The cumulative distribution of a gamma with this shape and a scale of 1.
+// The cumulative distribution of a gamma with this shape and a scale of 1. Above a shape of 500
+// it may be out by 1e-5.
 double GammaCdf(double shape, double x);
 double BetaCdf(double a, double b, double x);
 double LogBeta(double a, double b);
-// The chance that a chi-squared variable is above `x`. Its error is absolute, about 1e-15.
+// The chance that a chi-squared variable is above `x`.
 double ChiSquaredTail(double degrees_of_freedom, double x);
 
 }  // namespace manyrun::fit

@@ -20,13 +20,9 @@ constexpr double kFewValues = 50;
 constexpr size_t kMostChoices = 30;
 constexpr size_t kEmpiricalGaps = 100;
 constexpr double kCloseBic = 2;
+constexpr double kVisibleGrid = 0.005;  // As a share of the interquartile range.
 
 std::string PercentWords(double share) { return NumberWords(100 * share) + "%"; }
-
-std::string ZerosWords(const Sample& sample) {
-  return fmt::format("Zeros are {} of the values ({} of them)",
-                     PercentWords(sample.zeros / sample.size), sample.zeros);
-}
 
 // With its zeros.
 std::vector<Point> AllDistinct(const Sample& sample) {
@@ -96,24 +92,43 @@ std::string VerdictFor(const Ranked& chosen, std::span<const Ranked> ranking) {
   return verdict;
 }
 
-void NoteRecording(const ObservationModel& model, const Sample& sample, std::vector<Note>& notes) {
-  const Recording& recording = model.recording();
-  if (recording.exact_from == kEndless) {
-    const char* way = recording.rounding == Rounding::kDown ? "down "
-                      : recording.rounding == Rounding::kUp ? "up "
-                                                            : "";
-    notes.push_back({"rounding", fmt::format("The values seem to be rounded {}to steps of {}. The "
-                                             "fits are of what they were before that.",
-                                             way, NumberWords(recording.grid))});
+void NoteRounding(const Ranked& ranked, const Sample& sample, const ValueOptions& options,
+                  std::vector<Note>& notes) {
+  if (ranked.is_discrete) {
+    if (sample.max() == 1) return;
+    notes.push_back({"counts",
+                     "The values are whole, and fit best as counts. If they are rounded "
+                     "times, give their unit."});
+    return;
   }
-  if (sample.zeros == 0) return;
-  const std::string share = ZerosWords(sample);
-  if (model.zero_chance() > 0) {
-    notes.push_back({"zeros", share + ", so the code draws them apart from the rest. If they stand "
-                                      "for missing data, make them blank."});
-  } else if (recording.exact_from > 0) {
-    notes.push_back({"zeros", share + ", which rounding explains."});
+  if (sample.grid <= kVisibleGrid * (sample.Quantile(0.75) - sample.Quantile(0.25))) return;
+  const Recording& recording = ranked.model.recording();
+  const char* way = recording.rounding == Rounding::kDown ? "down "
+                    : recording.rounding == Rounding::kUp ? "up "
+                                                          : "";
+  std::string message =
+      fmt::format("The values seem to be rounded {}to steps of {}{}", way, NumberWords(sample.grid),
+                  recording.exact_from == kEndless ? ". The fits are of what they were before that."
+                                                   : ", which is too fine to matter.");
+  if (sample.grid == 1 && !options.are_times && ranked.fitted.is_acceptable) {
+    message += fmt::format(" If they are counts, put {}() around the draw.",
+                           recording.rounding == Rounding::kDown ? "floor"
+                           : recording.rounding == Rounding::kUp ? "ceil"
+                                                                 : "round");
   }
+  notes.push_back({"rounding", message});
+}
+
+void NoteZeros(const Ranked& ranked, const Sample& sample, std::vector<Note>& notes) {
+  const bool is_apart = ranked.model.zero_chance() > 0;
+  if (sample.zeros == 0 || (ranked.is_discrete && !is_apart)) return;
+  const char* consequence = !ranked.fitted.is_acceptable ? ""
+                            : is_apart ? ", so the code draws them apart from the rest. If they "
+                                         "stand for missing data, make them blank"
+                                       : ", which rounding explains";
+  notes.push_back(
+      {"zeros", fmt::format("Zeros are {} of the values ({} of them){}.",
+                            PercentWords(sample.zeros / sample.size), sample.zeros, consequence)});
 }
 
 // A cap, a timeout or a default value is far commoner than its neighbours.
@@ -166,15 +181,19 @@ ValueFit FitValues(std::span<const double> values, const ValueOptions& options,
   } else if (chosen == ranking.end()) {
     result.verdict = "None fits. " + UseTheData(sample, result) +
                      " If they mix several kinds of thing, each kind may fit by itself.";
-    if (sample.zeros > 0) result.notes.push_back({"zeros", ZerosWords(sample) + "."});
   } else {
     result.distribution = chosen->fitted.distribution;
     result.expression = chosen->fitted.expression;
     result.verdict = VerdictFor(*chosen, ranking);
-    NoteRecording(chosen->model, sample, result.notes);
     NoteTail(*chosen, sample, result.notes);
   }
-  if (!ranking.empty()) NoteSpike(ranking.front().model, sample, result.notes);
+  if (!ranking.empty()) {
+    const Ranked& best = chosen != ranking.end() ? *chosen : ranking.front();
+    if (!best.is_discrete || best.fitted.is_acceptable)
+      NoteRounding(best, sample, options, result.notes);
+    NoteZeros(best, sample, result.notes);
+    NoteSpike(best.model, sample, result.notes);
+  }
   if (varies) NoteRowOrder(values, result.notes);
   if (sample.size < kFewValues && chosen != ranking.end()) {
     result.notes.push_back(

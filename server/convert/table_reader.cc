@@ -84,6 +84,10 @@ class TableReader {
     TableCells cells = {.columns = std::vector<DataColumn>(fields_.size())};
     for (size_t i = 0; i < fields_.size(); ++i) {
       if (types_[i]->is_temporal()) NoteUnits(i, cells);
+      for (const std::string& text : blanks) {
+        if (const std::optional<double> number = ParseCell(text, table_.decimal_mark))
+          std::ranges::replace(table_.columns[i].numbers, *number, NAN);
+      }
       MANYRUN_RETURN_IF_ERROR(Convert(i, cells.columns[i]));
       cells.columns[i].cells.resize(table_.rows.size(), NAN);
     }

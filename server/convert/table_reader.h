@@ -33,8 +33,8 @@ struct TableCells {
   bool has_dates = false;
 };
 
-// Reads columns by the same rules, but with no model. Any cell may be blank, and one whose text is
-// among `blanks` is taken to be.
+// Reads columns by the same rules, but with no model. Any cell may be blank, and one whose text or
+// number is among `blanks` is taken to be.
 absl::StatusOr<TableCells> ReadTableCells(const v1::Table& table,
                                           std::span<const WantedColumn> columns,
                                           const ModelClock& clock,

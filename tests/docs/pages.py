@@ -8,7 +8,7 @@ A page is read from the top, in a folder of its own that has the examples:
     ```python or ```yaml    whose first line is `# NAME.EXT` is saved as that file
     ```csv NAME.csv         is saved as that file
     ```console              is a command after `$ `, then its output; a line `...` is any lines
-    ```sh                   has its `manyrun run`, `check`, `trace` and `log` commands run
+    ```sh                   has its `manyrun run`, `check`, `trace`, `log` and `fit` commands run
 """
 
 import contextlib
@@ -49,7 +49,7 @@ class Block:
         return [
             line.split("|")[0]
             for line in lines
-            if re.match(PROGRAM + " (run|check|trace|log) ", line)
+            if re.match(PROGRAM + " (run|check|trace|log|fit) ", line)
             and not re.search("--(server|plugin)", line)
         ]
 
@@ -98,7 +98,7 @@ def replay(block, folder):
 
 
 def transcripts(page):
-    starts = rf"\$ {PROGRAM} (run|check|trace|log) (?!.*--server)"
+    starts = rf"\$ {PROGRAM} (run|check|trace|log|fit) (?!.*--server)"
     return [b for b in blocks(page) if b.language == "console" and re.match(starts, b.text)]
 
 

@@ -143,6 +143,11 @@ std::unique_ptr<Stream<v1::ValidateResponse>> Harness::Open(const v1::ValidateRe
                                                             &Stub::Validate, request);
 }
 
+std::unique_ptr<Stream<v1::FitResponse>> Harness::Open(const v1::FitRequest& request) {
+  return std::make_unique<GrpcStream<v1::FitResponse>>(channel_, authorization_, &Stub::Fit,
+                                                       request);
+}
+
 std::unique_ptr<Stream<v1::LogResponse>> Harness::Open(const v1::LogRequest& request) {
   return std::make_unique<GrpcStream<v1::LogResponse>>(channel_, authorization_, &Stub::Log,
                                                        request);

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypedDict
@@ -37,7 +37,7 @@ class FitFields(TypedDict, total=False):
     unit: str | None
     every: float | str | timedelta | None
     period: float | str | timedelta | None
-    missing: str | Iterable[str] | None
+    missing: str | float | Iterable[str | float] | None
 
 
 class Fit:
@@ -117,7 +117,8 @@ def build_request(data: Data, fields: Mapping[str, Any]) -> FitRequest:
         if name not in FitFields.__annotations__:
             raise TypeError(f"fit() got an unexpected keyword argument {name!r}")
         if name == "missing":
-            request.missing.extend([value] if isinstance(value, str) else value or [])
+            texts = [value] if isinstance(value, str | int | float) else value or []
+            request.missing.extend(map(str, texts))
         elif value is not None:
             setattr(request, name, as_text(value, name) or str(value))
     if isinstance(data, str | os.PathLike):
@@ -134,6 +135,8 @@ def build_request(data: Data, fields: Mapping[str, Any]) -> FitRequest:
 
 def _frame_of(data: Any, request: FitRequest) -> pd.DataFrame:
     """Only the columns that are needed, since the others may hold what a table cannot."""
+    if isinstance(data, Sized) and len(data) == 0:
+        raise SpecError("data: there are no values to fit")
     try:
         is_table = isinstance(data, pd.DataFrame | Mapping)
         frame = pd.DataFrame(data if is_table else pd.Series(data).reset_index(drop=True))

@@ -34,7 +34,7 @@ function quantilePlot({ quantiles }, fits) {
   // A poor fit's tail would squeeze the rest into a corner, so only the best sets the scale.
   const all = [...quantiles, ...fits[0].quantiles];
   const [x, y] = [paddedScale(all), paddedScale(all)];
-  const plot = Plot.framed("Q-Q plot: a good fit follows the line", x, y, "fitted, against data");
+  const plot = Plot.framed("Q-Q plot: a good fit follows the line", x, y, "fitted (across), observed (up)");
   plot.xAxis(x, y.range());
   const [low, high] = x.domain();
   plot.stroke([`M${x(low)},${y(low)}L${x(high)},${y(high)}`], "var(--faint)", 1);

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 
-from program import PATIENCE, ProgramTest
+from program import EXAMPLES, PATIENCE, ProgramTest
 from tools_table import TOOLS
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium")) or sys.exit(77)
@@ -128,6 +128,19 @@ class ReportTest(ProgramTest):
         self.write("r.json", json.dumps(result))
         self.call("report", "r.json", "--output", "r.html")
         return self.look(probe)
+
+    def test_fits(self):
+        fit = ["fit", EXAMPLES / "tickets.csv", "--report", "r.html"]
+        probe = """return {
+            charts: texts('figcaption'), rows: rowsOf('group-1'), code: texts('#code pre')}"""
+        self.call(*fit, "--column", "minutes", "--by", "type")
+        seen = self.look(probe)
+        self.assertEqual(seen["sections"], ["group-0", "group-1", "code"])
+        self.assertEqual([title[:3] for title in seen["charts"]], ["His", "Q-Q"] * 2)
+        self.assertEqual(seen["rows"][0][0], "lognormal")
+        self.assertIn(seen["rows"][0][1], seen["code"][0])
+        self.call(*fit, "--arrivals", "created", "--period", "1d")
+        self.assertEqual(self.look(probe)["charts"], ["Arrivals per minute"])
 
     def test_one_scenario(self):
         seen = self.report(

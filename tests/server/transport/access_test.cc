@@ -22,7 +22,8 @@ std::vector<absl::Status> CallEveryMethod(Harness& server) {
           server.Ask(v1::DeleteRequest()).status(), server.Ask(v1::ExtendRequest()).status(),
           server.Call(v1::BackupRequest()).status,  server.Call(v1::ValidateRequest()).status,
           server.Call(v1::TraceRequest()).status,   borrow->Finish(),
-          server.Call(v1::WorkRequest()).status,    server.Call(v1::LogRequest()).status};
+          server.Call(v1::WorkRequest()).status,    server.Call(v1::LogRequest()).status,
+          server.Call(v1::FitRequest()).status};
 }
 
 void MakeCertificate(const std::string& certificate, const std::string& key) {
