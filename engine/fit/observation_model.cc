@@ -21,6 +21,7 @@ ObservationModel::ObservationModel(Distribution distribution, const Recording& r
 }
 
 double ObservationModel::DrawnUpTo(double x) const {
+  if (recording_.rounding == Rounding::kNeverZero && x < recording_.grid / 2) return 0;
   const double top = recording_.TopOf(x);
   if (recording_.rounding != Rounding::kBothEnds) return distribution_.cdf(top);
   // The start may be anywhere within a step, so this averages over one, by Gauss's rule.

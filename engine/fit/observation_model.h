@@ -12,6 +12,7 @@ namespace manyrun::fit {
 
 enum class Rounding {
   kNearest,
+  kNeverZero,  // To the nearest, but at least one step.
   kDown,
   kUp,
   kBothEnds,  // The value is the time between two others, which were each rounded.

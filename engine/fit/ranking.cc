@@ -24,9 +24,9 @@ struct Candidate {
 double ParameterCount(const Family& family, const Recording& recording) {
   // Whole bounds are soon known exactly, and a rounded `uniform` must not win for its loose ones.
   const double own = family.name == "randint" ? 1 : static_cast<double>(family.arguments.size());
-  const bool is_one_way =
-      recording.rounding == Rounding::kDown || recording.rounding == Rounding::kUp;
-  return own + (recording.sets_zeros_apart ? 1 : 0) + (is_one_way ? 1 : 0);
+  const bool is_usual =
+      recording.rounding == Rounding::kNearest || recording.rounding == Rounding::kBothEnds;
+  return own + (recording.sets_zeros_apart ? 1 : 0) + (is_usual ? 0 : 1);
 }
 
 // Zeros are set apart if there is no other way to explain them, or no better one.
@@ -78,9 +78,13 @@ std::vector<Recording> PossibleRecordings(const Sample& sample, const ValueOptio
   if (grid == 0) return {Recording()};
   if (grid <= kCoarseGrid * (sample.Quantile(0.75) - sample.Quantile(0.25)))
     return {{grid, usual, sample.zeros > 0 ? kStepsNearZero * grid : -kEndless}};
-  if (options.are_differences || sample.min() < 0) return {{grid, usual, kEndless}};
-  return {
-      {grid, usual, kEndless}, {grid, Rounding::kDown, kEndless}, {grid, Rounding::kUp, kEndless}};
+  std::vector<Recording> recordings = {{grid, usual, kEndless}};
+  if (sample.min() < 0) return recordings;
+  recordings.push_back({grid, Rounding::kDown, kEndless});
+  recordings.push_back({grid, Rounding::kUp, kEndless});
+  if (sample.zeros == 0 && sample.min() < 1.5 * grid)
+    recordings.push_back({grid, Rounding::kNeverZero, kEndless});
+  return recordings;
 }
 
 Ranked Assess(const Candidate& candidate, const Sample& sample) {

@@ -9,10 +9,10 @@ namespace manyrun::fit {
 namespace {
 
 // The grid, if it is a whole number of `parts` of 1; or else 0.
-double GridIn(std::span<const Point> points, double parts) {
+double GridIn(std::span<const double> values, double parts) {
   int64_t divisor = 0;
-  for (const Point& point : points) {
-    const double scaled = point.x * parts;
+  for (const double value : values) {
+    const double scaled = value * parts;
     const double whole = std::round(scaled);
     if (std::abs(scaled) > 1e12 || std::abs(scaled - whole) > 1e-6 || (whole == 0 && scaled != 0))
       return 0;
@@ -22,9 +22,28 @@ double GridIn(std::span<const Point> points, double parts) {
 }
 
 // Decimals, and seconds as parts of the larger units of time.
-double FindGrid(std::span<const Point> points) {
+double FindGrid(std::span<const double> values) {
   for (const double parts : {1., 60., 1e2, 3600., 1e4, 86'400., 604'800., 1e6}) {
-    if (const double grid = GridIn(points, parts); grid > 0) return grid;
+    if (const double grid = GridIn(values, parts); grid > 0) return grid;
+  }
+  return 0;
+}
+
+// Whole minutes that are shown as hours, to two decimals, are 0.02, 0.03, 0.05, 0.07 and so on.
+// This finds such a grid behind the one that is `shown`, if it is coarse enough to matter; or else
+// 0.
+double FindHiddenGrid(std::span<const double> sorted, double shown, double spread) {
+  for (const double parts : {3., 4., 6., 12., 24., 60., 1440., 3600.}) {
+    const double grid = 1 / parts;
+    if (shown == 0 || grid < 1.5 * shown || grid < 0.01 * spread) break;
+    const auto is_near = [&](double x) {
+      return std::abs(std::remainder(x, grid)) < 0.501 * shown;
+    };
+    if (!std::ranges::all_of(sorted, is_near)) continue;
+    double by_chance = 1;
+    for (size_t i = 1; i < sorted.size(); ++i)
+      by_chance *= sorted[i] > sorted[i - 1] ? shown / grid : 1;
+    if (by_chance < 1e-5) return grid;
   }
   return 0;
 }
@@ -76,36 +95,26 @@ Sample::Sample(std::span<const double> values)
     : sorted(values.begin(), values.end()), size(static_cast<double>(values.size())) {
   for (double& x : sorted) x += 0.0;  // Turns -0 into 0.
   std::ranges::sort(sorted);
-  for (const double x : sorted) {
-    mean += x;
+  grid = FindGrid(sorted);
+  if (const double hidden = FindHiddenGrid(sorted, grid, Quantile(0.75) - Quantile(0.25));
+      hidden > 0) {
+    grid = hidden;
+    for (double& x : sorted) x = std::round(x / grid) * grid;
+  }
+  for (double& x : sorted) {
     if (x == 0 && min() == 0) {
       ++zeros;
-    } else if (!distinct.empty() && distinct.back().x == x) {
+    } else if (!distinct.empty() && x - distinct.back().x <= grid / 2) {
+      x = distinct.back().x;  // Errors of arithmetic must not split equal values.
       ++distinct.back().weight;
     } else {
       distinct.push_back({x, 1});
     }
+    mean += x;
   }
   mean = std::clamp(mean / size, min(), max());
   for (const double x : sorted) sd += (x - mean) * (x - mean);
   sd = std::sqrt(sd / std::max(size - 1, 1.0));
-  grid = FindGrid(distinct);
-  if (grid > 0) {
-    // A difference of two times carries their rounding errors, which would split equal values.
-    const auto is_same = [&](double a, double b) { return b - a < grid / 2; };
-    size_t kept = 0;
-    for (size_t i = 1; i < distinct.size(); ++i) {
-      if (is_same(distinct[kept].x, distinct[i].x)) {
-        distinct[kept].weight += distinct[i].weight;
-      } else {
-        distinct[++kept] = distinct[i];
-      }
-    }
-    distinct.resize(kept + 1);
-    for (size_t i = 1; i < sorted.size(); ++i) {
-      if (is_same(sorted[i - 1], sorted[i])) sorted[i] = sorted[i - 1];
-    }
-  }
   condensed = Condensed(distinct, size - zeros);
 }
 

@@ -103,9 +103,10 @@ void NoteRounding(const Ranked& ranked, const Sample& sample, const ValueOptions
   }
   if (sample.grid <= kVisibleGrid * (sample.Quantile(0.75) - sample.Quantile(0.25))) return;
   const Recording& recording = ranked.model.recording();
-  const char* way = recording.rounding == Rounding::kDown ? "down "
-                    : recording.rounding == Rounding::kUp ? "up "
-                                                          : "";
+  const char* way = recording.rounding == Rounding::kNeverZero ? "(but never to 0) "
+                    : recording.rounding == Rounding::kDown    ? "down "
+                    : recording.rounding == Rounding::kUp      ? "up "
+                                                               : "";
   std::string message =
       fmt::format("The values seem to be rounded {}to steps of {}{}", way, NumberWords(sample.grid),
                   recording.exact_from == kEndless ? ". The fits are of what they were before that."

@@ -132,7 +132,7 @@ def test_a_frame_of_dates_gives_what_its_file_does():
         ([np.nan, None], {}, "no values"),
         ([1, np.inf], {}, "row 1, .* too large"),
         (["1", "soon"], {}, "row 1, .*'soon' is not a number"),
-        (np.ones((3, 2)), {}, "expected numbers"),
+        (np.ones((3, 2, 2)), {}, "expected numbers"),
         ({"a": [1], "b": [2]}, {}, "say which to fit, such as 'a', 'b'"),
         ({"time": [1], "b": [2]}, {"column": "tme"}, "did you mean 'time'"),
         ({"a": range(1001)}, {"column": "a", "by": "a"}, "over 1,000"),

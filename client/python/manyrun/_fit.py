@@ -135,10 +135,10 @@ def build_request(data: Data, fields: Mapping[str, Any]) -> FitRequest:
 
 def _frame_of(data: Any, request: FitRequest) -> pd.DataFrame:
     """Only the columns that are needed, since the others may hold what a table cannot."""
-    if isinstance(data, Sized) and len(data) == 0:
+    if data is None or isinstance(data, Sized) and len(data) == 0:
         raise SpecError("data: there are no values to fit")
     try:
-        is_table = isinstance(data, pd.DataFrame | Mapping)
+        is_table = isinstance(data, Mapping) or getattr(data, "ndim", 1) > 1
         frame = pd.DataFrame(data if is_table else pd.Series(data).reset_index(drop=True))
     except (TypeError, ValueError) as error:
         raise SpecError(f"data: expected numbers, a data frame or a file's name: {error}") from None
@@ -148,4 +148,4 @@ def _frame_of(data: Any, request: FitRequest) -> pd.DataFrame:
     frame = frame.rename(columns=str).infer_objects()
     if wanted != [request.by] and wanted and set(wanted) <= set(frame.columns):
         return frame[wanted].reset_index(drop=True)
-    return frame
+    return frame if wanted else frame.reset_index(drop=True)

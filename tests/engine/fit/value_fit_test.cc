@@ -78,6 +78,11 @@ TEST(ValueFitTest, SeesThroughRounding) {
   };
   check([](double x) { return std::round(x); }, "rounded to steps of 2");
   check([](double x) { return std::floor(x); }, "rounded down to steps of 2");
+  check([](double x) { return std::max(std::round(x), 1.0); }, "never to 0");
+  const auto in_hours = [](double p) {
+    return std::round(std::round(3 * WeibullAt(p)) / 0.6) / 100;
+  };
+  EXPECT_EQ(Fit(SampleOf(5000, in_hours)).distribution, "weibull");
 }
 
 TEST(ValueFitTest, SetsZerosApart) {

@@ -9,7 +9,7 @@ namespace manyrun::server {
 namespace {
 
 TEST(FitCallTest, FitsAPackedListAndRefusesAMalformedOne) {
-  Harness server({});
+  Harness server;
   const auto refuses = [&](const v1::FitRequest& request, const char* cause) {
     EXPECT_THAT(server.Call(request).status, FailsWith(absl::StatusCode::kInvalidArgument, cause));
   };
