@@ -17,7 +17,7 @@ import manyrun
 SAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 20
 SIZES = (100, 1_000, 10_000, 100_000)
 
-CONTINUOUS = {
+CONTINUOUS: dict[str, Any] = {
     "exponential": stats.expon(scale=4),
     "gamma": stats.gamma(2.5, scale=4),
     "weibull": stats.weibull_min(1.7, scale=9),
@@ -77,7 +77,7 @@ def true_families(title: str, families: dict[str, Any], record: Callable[[Any], 
     measures: dict[str, Callable[[str, manyrun.Fit], bool]] = {
         "the right family": lambda name, fit: fit.distribution == name,
         "none fits": lambda _, fit: fits_none(fit),
-        "a trend or dependence": lambda _, fit: fit.notes.kind.isin(["trend", "dependence"]).any(),
+        "a trend or dependence": lambda _, fit: bool({"trend", "dependence"} & {*fit.notes.kind}),
     }
     for label, measure in measures.items():
         print(f"| {title}: {label} |", *(share(measure(*f) for f in row) + " |" for row in rows))

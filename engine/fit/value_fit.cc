@@ -40,7 +40,7 @@ std::vector<double> EmpiricalValues(const Sample& sample) {
   if (gaps == kEmpiricalGaps) {
     // A draw is uniform within its gap, which would give an extreme value far too much weight.
     const auto tail = static_cast<ptrdiff_t>(sample.sorted.size() / gaps);
-    const auto mean_from = [&](auto first) {
+    const auto mean_from = [&](const auto& first) {
       return std::accumulate(first, first + tail, 0.0) / static_cast<double>(tail);
     };
     values[0] = std::clamp(2 * mean_from(sample.sorted.begin()) - values[1], values[0], values[1]);

@@ -59,7 +59,7 @@ absl::StatusOr<std::string> OnlyHeading(const v1::Table& data) {
   if (data.sheet().lacks_header()) return "1";
   std::vector<std::string> headings = HeadingsOf(data);
   if (data.has_sheet()) {
-    const auto refuse = [](auto /*offset*/, const std::string& message, auto /*hint*/) {
+    const auto refuse = [](auto /*offset*/, const std::string& message, const auto& /*hint*/) {
       return absl::InvalidArgumentError(message);
     };
     MANYRUN_LET(found, FindHeadings({data.sheet().text(), refuse}));

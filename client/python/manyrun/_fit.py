@@ -143,7 +143,7 @@ def _frame_of(data: Any, request: FitRequest) -> pd.DataFrame:
     except (TypeError, ValueError) as error:
         raise SpecError(f"data: expected numbers, a data frame or a file's name: {error}") from None
     wanted = list(dict.fromkeys(filter(None, (getattr(request, name) for name in _COLUMN_FIELDS))))
-    if not is_table and frame.columns[0] == 0:
+    if not is_table and str(frame.columns[0]) == "0":
         frame.columns = pd.Index(wanted[:1] or ["value"])
     frame = frame.rename(columns=str).infer_objects()
     if wanted != [request.by] and wanted and set(wanted) <= set(frame.columns):

@@ -34,7 +34,12 @@ function quantilePlot({ quantiles }, fits) {
   // A poor fit's tail would squeeze the rest into a corner, so only the best sets the scale.
   const all = [...quantiles, ...fits[0].quantiles];
   const [x, y] = [paddedScale(all), paddedScale(all)];
-  const plot = Plot.framed("Q-Q plot: a good fit follows the line", x, y, "fitted (across), observed (up)");
+  const plot = Plot.framed(
+    "Q-Q plot: a good fit follows the line",
+    x,
+    y,
+    "fitted (across), observed (up)",
+  );
   plot.xAxis(x, y.range());
   const [low, high] = x.domain();
   plot.stroke([`M${x(low)},${y(low)}L${x(high)},${y(high)}`], "var(--faint)", 1);
@@ -77,7 +82,10 @@ function rankingTable(fits) {
     ]),
   );
   const headings = row("th", ["Distribution", "Code", "BIC", "Distance", "Mean", "Fits"]);
-  return element("div.scrolls", element("table", element("thead", headings), element("tbody", rows)));
+  return element(
+    "div.scrolls",
+    element("table", element("thead", headings), element("tbody", rows)),
+  );
 }
 
 function fitNotes(notes) {
@@ -99,7 +107,8 @@ function groupSection(group, index, { fits, unit = "" }) {
     fitNotes(group.notes),
     legend(drawn.map((fit, rank) => ({ name: fit.distribution, colour: PALETTE[rank] }))),
     group.step && charts([ratePlot(group, unit)]),
-    group.bin_edges.length > 1 && charts([densityPlot(group, drawn, unit), quantilePlot(group, drawn)]),
+    group.bin_edges.length > 1 &&
+      charts([densityPlot(group, drawn, unit), quantilePlot(group, drawn)]),
     !isRate && own.length > 0 && rankingTable(own),
   );
 }

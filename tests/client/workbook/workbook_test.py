@@ -96,6 +96,14 @@ class WorkbookTest(ToolsTest):
             with self.subTest(xml):
                 self.assertEqual(self.read(self.one_cell(field, xml), field), [expected])
 
+    def test_fit_reads_a_sheet(self):
+        times = row(cell(46392.5, 's="1"'), cell(46392.75, 's="1"'))
+        self.workbook(sheet(row(text("began"), text("ended")), times))
+        out, _ = self.call(
+            *"fit t.xlsx --sheet Tools --start began --end ended --unit hours".split()
+        )
+        self.assertIn("Every value is 6,", out)
+
     def test_days_counted_from_1904(self):
         reference = self.one_cell("due", cell(46392 - 1462, 's="3"'), properties='date1904="1"')
         self.assertEqual(self.read(reference, "due"), ["960"])
