@@ -5,15 +5,16 @@
 #include "engine/language/types/builtins.h"
 
 int main() {
-  using namespace manyrun::language;
-  for (const Builtin& builtin : AllBuiltins()) {
+  namespace language = manyrun::language;
+  for (const language::Builtin& builtin : language::AllBuiltins()) {
     std::cout << std::boolalpha << R"({"receiver": ")"
-              << (builtin.receiver == kNoReceiver ? "" : NameOf(builtin.receiver))
+              << (builtin.receiver == language::kNoReceiver ? ""
+                                                            : language::NameOf(builtin.receiver))
               << R"(", "name": ")" << builtin.name << R"(", "is_attribute": )"
-              << (builtin.form == Form::kAttribute) << R"(, "positional": )" << builtin.positional
-              << R"(, "is_optional": {)";
+              << (builtin.form == language::Form::kAttribute) << R"(, "positional": )"
+              << builtin.positional << R"(, "is_optional": {)";
     const char* separator = "";
-    for (const BuiltinParameter& parameter : builtin.parameters) {
+    for (const language::BuiltinParameter& parameter : builtin.parameters) {
       std::cout << separator << '"' << parameter.name << R"(": )"
                 << parameter.default_value.has_value();
       separator = ", ";

@@ -23,7 +23,8 @@ function timePlot({ clock }, title, points, y) {
   const plot = Plot.framed(title, x, y, label);
   const [bottom, top] = y.range();
   if (ticks) {
-    const axis = d3.axisBottom(x).tickValues(ticks.times).tickFormat(ticks.format);
+    const fits = (time) => x(time) + widest([ticks.format(time)]) / 2 <= plot.width;
+    const axis = d3.axisBottom(x).tickValues(ticks.times.filter(fits)).tickFormat(ticks.format);
     plot.axis(axis.tickSize(bottom - top), 0, top);
   } else {
     plot.xAxis(x, y.range());

@@ -81,7 +81,7 @@ TEST_F(StringsTest, ReadNumbers) {
 }
 
 TEST_F(StringsTest, StopAtTheLimit) {
-  const std::string_view longest = TextOf(Keep(strings.Repeat("ab", kMaxStringBytes / 2)));
+  const std::string_view longest = TextOf(Keep(strings.Repeat("ab", kMaxStringBytes / 2.0)));
   EXPECT_EQ(longest.size(), kMaxStringBytes);
   const auto is_too_long = HasSubstr("longer than the limit of 1000000 bytes");
   EXPECT_THAT(ErrorOf([&] { strings.Concatenate(longest, "a"); }), is_too_long);
