@@ -11,6 +11,7 @@
 
 #include "absl/time/civil_time.h"
 #include "client/text/display_text.h"
+#include "client/text/number_format.h"
 
 namespace manyrun::client {
 namespace {
@@ -57,16 +58,16 @@ std::string WithUnit(const std::string& number, const v1::Clock& clock) {
   return number + " " + unit;
 }
 
-std::string InLongerUnit(double time, const v1::Clock& clock) {
+std::string InLongestUnit(double time, const v1::Clock& clock) {
   constexpr std::pair<std::string_view, int64_t> kUnits[] = {
       {"week", 7 * kSecondsOfDay}, {"day", kSecondsOfDay}, {"hour", 3600}};
   for (const auto& [unit, seconds] : kUnits) {
     const double count = time * clock.unit_seconds() / static_cast<double>(seconds);
     if (seconds > clock.unit_seconds() && count >= 1 && count == std::floor(count)) {
-      return fmt::format(" ({} {}{})", count, unit, count > 1 ? "s" : "");
+      return fmt::format("{} {}{}", count, unit, count > 1 ? "s" : "");
     }
   }
-  return "";
+  return WithUnit(Exact(time), clock);
 }
 
 std::string DayAndTime(double time, const v1::Clock& clock, ClockDetail detail) {

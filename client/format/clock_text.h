@@ -12,8 +12,8 @@ namespace manyrun::client {
 // "600 minutes" or "1 hour". With an empty clock, it is the number alone.
 std::string WithUnit(const std::string& number, const v1::Clock& clock);
 
-// " (12 weeks)" for 120,960 minutes. Empty unless the time is a whole number of a longer unit.
-std::string InLongerUnit(double time, const v1::Clock& clock);
+// "12 weeks" for 120,960 minutes: in the longest unit that it is a whole number of.
+std::string InLongestUnit(double time, const v1::Clock& clock);
 
 enum class ClockDetail { kMinutes, kSeconds };
 

@@ -52,20 +52,14 @@ std::vector<std::string> HeadingFacts(const v1::Result& result) {
   std::vector<std::string> facts = {DescribeCounts(result)};
   if (spec.antithetic()) facts.emplace_back("antithetic");
   const v1::Clock& clock = result.clock();
-  const auto span = [&](double time) {
-    return WithUnit(Exact(time), clock) + InLongerUnit(time, clock);
-  };
   if (clock.has_start()) facts.push_back("from " + DayAndTime(0, clock));
-  if (spec.has_until()) {
-    facts.push_back("until " + span(spec.until()));
-  } else if (result.has_clock()) {
-    facts.push_back("times in " + Printable(clock.unit()));
-  }
+  if (spec.has_until()) facts.push_back("until " + InLongestUnit(spec.until(), clock));
   if (spec.warmup().has_string_value() && result.has_warmup()) {
     facts.push_back("warm-up " + WithUnit(Significant(result.warmup(), 6), clock) + " (auto)");
   } else if (result.warmup() > 0) {
-    facts.push_back("warm-up " + span(result.warmup()));
+    facts.push_back("warm-up " + InLongestUnit(result.warmup(), clock));
   }
+  if (result.has_clock()) facts.push_back("times in " + Printable(clock.unit()));
   if (spec.has_seed()) facts.push_back(fmt::format("seed {}", spec.seed()));
   if (result.scenarios(0).replications() > 1) {
     facts.push_back(Percent(result.confidence()) + " confidence intervals");

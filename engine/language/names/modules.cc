@@ -138,10 +138,13 @@ Module& Modules::Add(const std::string& name, int file, std::string_view text) {
   Module& module = modules_.emplace_back(
       Module{.name = name, .index = static_cast<int>(modules_.size()), .file = file});
   by_name_[name] = &module;
-  if (const std::optional<std::string> decoded = DecodeSource(text, reporter_, file)) {
-    module.body = Parse(Tokenize(*decoded, reporter_, file), tree_, reporter_);
+  // A full reporter stops the parser, but the compiler relies on the library's definitions.
+  Reporter spare;
+  Reporter& reporter = file == kLibraryFile && reporter_.full() ? spare : reporter_;
+  if (const std::optional<std::string> decoded = DecodeSource(text, reporter, file)) {
+    module.body = Parse(Tokenize(*decoded, reporter, file), tree_, reporter);
   }
-  if (reporter_.full()) module.body.clear();
+  if (reporter.full()) module.body.clear();
   DeclareGlobals(*this, module);
   for (const auto& [owner, member] : kProvidedMembers) {
     if (owner == name) AddProvided(module, std::string(member));

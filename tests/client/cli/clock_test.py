@@ -72,7 +72,7 @@ class ClockTest(ProgramTest):
     def test_the_table_shows_the_clock_and_stacks_a_state(self):
         flags = ["--until", "2d", "--series", "1d", "--metrics", "pump"]
         out = self.call("run", "pump.sim", "-n", 2, *flags)[0]
-        self.assertIn("from Mon 2027-03-29 06:00, until 48 hours (2 days)", out)
+        self.assertIn("from Mon 2027-03-29 06:00, until 2 days, times in hours", out)
         self.assertRegex(out, "Mon 2027-03-29 06:00 +Wed 2027-03-31 06:00")
         rows = [line.partition("│")[2] for line in out.splitlines() if "│" in line]
         self.assertEqual([row[0] + row[-1] for row in rows], ["█░"] * 5 + ["██"] * 5)
