@@ -25,7 +25,7 @@ std::string ShortestText(double number) {
 std::string DescribeOldSetting(const v1::Overridden& setting) {
   if (setting.sweep()) return "the spec's sweep of it";
   if (setting.sample()) return "the spec's sample of it";
-  return (setting.has_value() ? ShortestText(setting.value()) : "the list") + " in scenario '" +
+  return (setting.has_value() ? ShortestText(setting.value()) : "the value") + " in scenario '" +
          setting.scenario() + "'";
 }
 

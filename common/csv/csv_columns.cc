@@ -42,6 +42,7 @@ struct CellReadings {
 };
 
 std::string HintForText(std::string_view text) {
+  if (text == kUncalculatedCell) return "open the workbook and save it, to work out its formulas";
   if (std::ranges::none_of(text, absl::ascii_isdigit) || text.starts_with('#')) {
     return "give a number, or delete the row, or leave it out with rows:";
   }

@@ -13,6 +13,9 @@
 
 namespace manyrun {
 
+// Stands for a workbook's formula that was saved without its result.
+inline constexpr char kUncalculatedCell[] = "#UNCALCULATED";
+
 struct CsvFile {
   // An error at a byte of the text, or with no offset about the whole file.
   absl::Status ErrorAt(std::optional<size_t> offset, const std::string& message,

@@ -23,6 +23,10 @@ namespace {
 
 constexpr size_t kMaxRangesSuggested = 20;
 
+bool IsName(const ColumnRequest& request) {
+  return request.kind == ColumnRequest::kText && !request.may_be_blank;
+}
+
 // The columns that may label rows: the first that was requested as text, or else the first few
 // that were not requested.
 std::vector<size_t> LabelColumns(const CsvHeader& header, std::span<const ColumnRequest> requests) {
@@ -30,7 +34,7 @@ std::vector<size_t> LabelColumns(const CsvHeader& header, std::span<const Column
   for (size_t i = 0; i < requests.size(); ++i) {
     const size_t place = header.places[i];
     if (place == CsvHeader::kMissing) continue;
-    if (requests[i].kind == ColumnRequest::kText && !requests[i].may_be_blank) return {place};
+    if (IsName(requests[i])) return {place};
     is_asked[place] = true;
   }
   std::vector<size_t> places;
@@ -74,6 +78,7 @@ class ColumnReader {
         rows_(file, header_.delimiter),
         columns_(file, numeric_names_, header_, options.decimal_mark),
         texts_(requests.size()),
+        totals_(std::ranges::any_of(requests, IsName)),
         latest_row_(header_.row) {}
 
   // Returns the numbers, row after row.

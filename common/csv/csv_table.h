@@ -24,9 +24,6 @@ inline constexpr size_t kMaxCsvBytes = size_t{512} << 20;
 inline constexpr size_t kMaxCsvNumbers = 8'000'000;
 inline constexpr size_t kMaxTableCells = 40'000'000;  // Its rows times its fields.
 
-// Stands for a workbook's formula that was saved without its result.
-inline constexpr char kUncalculatedCell[] = "#UNCALCULATED";
-
 // What `dates:` may say.
 inline constexpr std::string_view kDateOptions[] = {"dmy", "mdy", "serial", "none"};
 inline constexpr char kBadDateOption[] = "dates is dmy, mdy, serial or none";

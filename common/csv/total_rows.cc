@@ -160,6 +160,7 @@ void TotalRowFinder::AddRow(const Labels& labels) {
     } else {
       column.latest_text = text;
       row[i] = Classify(column.latest_text);
+      if (labels_are_names_ && !text.empty()) row[i].shape = Shape::kWords;
     }
     // Skip the first column, whose numbers are row names: "3" is not the total of "1" and "2".
     if (i > 0 && column.numbers.size() == rows_.size()) {

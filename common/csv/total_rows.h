@@ -36,6 +36,9 @@ class TotalRowFinder {
   // A row's first cells that are not among its numbers. Those that it lacks are empty.
   using Labels = std::array<std::string_view, kMaxLabels>;
 
+  // Labels that the model reads as names may have any form: ICU is no odder than wards 1 and 2.
+  explicit TotalRowFinder(bool labels_are_names) : labels_are_names_(labels_are_names) {}
+
   void AddRow(const Labels& labels);
 
   // Whether any row has a label.
@@ -86,6 +89,7 @@ class TotalRowFinder {
   std::array<LabelColumn, kMaxLabels> columns_;
   std::unordered_map<std::string, TotalWording> known_names_;
   bool has_labels_ = false;
+  bool labels_are_names_;
 };
 
 }  // namespace manyrun

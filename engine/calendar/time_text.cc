@@ -280,7 +280,12 @@ std::optional<int> ParseWeekday(std::string_view text) {
 
 absl::StatusOr<double> ReadTime(std::string_view text, const std::optional<ModelClock>& clock,
                                 DateOrder order, char decimal_mark) {
-  if (const std::optional<double> number = PlainNumber(text, decimal_mark)) return *number;
+  if (const std::optional<double> number = PlainNumber(text, decimal_mark)) {
+    if (!clock || text.size() < 4 || text[0] != '0' || !absl::ascii_isdigit(text[1]))
+      return *number;
+    return absl::InvalidArgumentError(
+        "could be a time of day or a number; write it as in 08:30, or with no leading zero");
+  }
   if (const std::optional<int64_t> time = ParseTimeOfDay(text)) {
     if (!clock) return NeedsClock();
     return clock->FromSeconds(static_cast<double>(*time - clock->start_in_week() % kSecondsPerDay));
@@ -288,7 +293,7 @@ absl::StatusOr<double> ReadTime(std::string_view text, const std::optional<Model
   const absl::StatusOr<int64_t> date = ParseDate(text, order);
   if (!date.ok() && !ScanDate(text)) {
     return absl::InvalidArgumentError(
-        "is not a time, such as 2027-01-04, 2027-01-04 08:00 or 8:30");
+        "is not a time, such as 2027-01-04, 2027-01-04 08:00 or 8:30, with no time zone");
   }
   if (!clock || !clock->start) {
     return absl::InvalidArgumentError(
@@ -296,8 +301,9 @@ absl::StatusOr<double> ReadTime(std::string_view text, const std::optional<Model
         "`clock(\"minutes\", start=\"2027-01-04 08:00\")`");
   }
   if (absl::IsFailedPrecondition(date.status())) {
-    return absl::InvalidArgumentError(std::string(date.status().message()) +
-                                      ": say which with `dates: dmy` or `dates: mdy`");
+    return absl::InvalidArgumentError(
+        std::string(date.status().message()) +
+        ": put the year first, or give the table `dates: dmy` or `dates: mdy`");
   }
   if (!date.ok()) return date.status();
   return clock->FromSeconds(static_cast<double>(*date - *clock->start));

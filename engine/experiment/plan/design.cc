@@ -86,11 +86,13 @@ class Design::Builder {
       return UnknownNameError(place, "parameter", WholeOf(name), names_);
     }
     const size_t index = found->second;
-    const ParameterType& type =
-        index < types_.size() ? types_[index] : *design_.parts_[index - types_.size()].type;
-    const absl::StatusOr<ParameterValue> typed = Conform(value, type, clock_, place);
-    if (typed.ok()) level.values.emplace_back(index, *typed);
-    return typed.status();
+    const ParameterPart* const part =
+        index < types_.size() ? nullptr : &design_.parts_[index - types_.size()];
+    const absl::StatusOr<ParameterValue> typed =
+        Conform(value, part != nullptr ? *part->type : types_[index], clock_, place);
+    if (!typed.ok()) return typed.status();
+    level.values.emplace_back(index, *typed);
+    return part != nullptr ? CheckKeepsKey(*part, *typed, place) : absl::OkStatus();
   }
 
   absl::Status SetAll(Level& level, const std::string& place,

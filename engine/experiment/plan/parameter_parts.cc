@@ -1,6 +1,7 @@
 #include "engine/experiment/plan/parameter_parts.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "engine/bytecode/datum.h"
 #include "engine/experiment/plan/message_text.h"
@@ -56,6 +57,10 @@ absl::Status AddStep(const std::string& step, const std::optional<ModelClock>& c
   return absl::OkStatus();
 }
 
+absl::Status KeyChangedError(const std::string& place) {
+  return SpecError("{}: a row's key cannot be changed", place);
+}
+
 }  // namespace
 
 std::string_view WholeOf(std::string_view name) { return name.substr(0, name.find_first_of(".[")); }
@@ -75,9 +80,22 @@ absl::StatusOr<ParameterPart> FindPart(const std::string& name, const ParameterT
     if (absl::Status status = AddStep(*step, clock, place, part); !status.ok()) return status;
   }
   if (whole.key >= 0 && part.type == &whole.parts[0].parts[whole.key]) {
-    return SpecError("{}: a row's key cannot be changed", place);
+    return KeyChangedError(place);
   }
+  if (whole.key >= 0 && part.path.size() == 1) part.key_field = part.type->names[whole.key];
   return part;
+}
+
+absl::Status CheckKeepsKey(const ParameterPart& part, const ParameterValue& value,
+                           const std::string& place) {
+  if (part.key_field.empty()) return absl::OkStatus();
+  const auto whole_text = [](const ParameterValue& each) { return ValueText(each, SIZE_MAX); };
+  const Datum& row = *AsDatum(value, Datum::kMap);
+  const auto field = std::ranges::find(row.keys, part.key_field, whole_text);
+  const bool keeps_key =
+      field != row.keys.end() &&
+      whole_text(row.items[field - row.keys.begin()]) == whole_text(part.path[0]);
+  return keeps_key ? absl::OkStatus() : KeyChangedError(place);
 }
 
 }  // namespace manyrun

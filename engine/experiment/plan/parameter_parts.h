@@ -19,6 +19,7 @@ struct ParameterPart {
   std::string name;
   std::vector<ParameterValue> path;  // As in PartSetting.
   const ParameterType* type = nullptr;
+  std::string key_field;  // If the part is a whole row of a table with a key.
 };
 
 // The `tools` of `tools[Litho].count`.
@@ -29,6 +30,11 @@ std::string_view WholeOf(std::string_view name);
 absl::StatusOr<ParameterPart> FindPart(const std::string& name, const ParameterType& whole,
                                        const std::optional<ModelClock>& clock,
                                        const std::string& place);
+
+// Refuses a row whose key is not that of the row which it replaces. `value` must have been
+// conformed.
+absl::Status CheckKeepsKey(const ParameterPart& part, const ParameterValue& value,
+                           const std::string& place);
 
 }  // namespace manyrun
 

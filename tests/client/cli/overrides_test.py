@@ -75,7 +75,7 @@ class OverridesTest(ProgramTest):
 
     def test_sweeps_samples_and_lists(self):
         (note,) = self.notes("s.yaml", "--sample", "x=1:2", "--points", "2", "--set", "mix=[3]")
-        self.assertIn("An override sets mix, in place of the list in scenario 'most'.", note)
+        self.assertIn("An override sets mix, in place of the value in scenario 'most'.", note)
         self.assertIn("Another samples x, in place of 5 in scenario 'today', 6.5 in", note)
         self.write("t.yaml", "model: m.sim\nreplications: 2\nsweep: {x: [1, 2]}")
         self.assertEqual(

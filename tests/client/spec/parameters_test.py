@@ -130,6 +130,7 @@ class ParametersTest(ProgramTest):
             ("tools=[{name: A, count: 1, repiar: 5}]", "did you mean 'repair'?"),
             ("tools=[{name: A, count: 1}, {name: A, count: 2}]", "the key 'A' twice"),
             ("tools[Litho].name=B", "a row's key cannot be changed"),
+            ("tools[Litho]={name: B, count: 3}", "a row's key cannot be changed"),
         ]:
             with self.subTest(setting):
                 _, error = self.call("run", self.model(), "--set", setting, status=2)

@@ -55,6 +55,7 @@ class TablesTest(ToolsTest):
             ("repair_time", "long", "'long' is not a duration"),
             ("repair_time", '"1,500 min"', "'1,500 min' is ambiguous"),
             ("due", "02/01/2027", "'02/01/2027' could have the day or the month first"),
+            ("due", "0830", "'0830' could be a time of day or a number"),
             ("due", "2027-02-30", "'2027-02-30' is not a day of the calendar"),
             ("due", "46392", "'46392' could be a date that has lost its format"),
             ("due", "20270105", "'20270105' could be a date that has lost its format"),
@@ -84,6 +85,10 @@ class TablesTest(ToolsTest):
 
     def test_a_header_alone_is_a_table_without_rows(self):
         self.assertEqual(self.read(self.csv("name,count\n")), [])
+
+    def test_a_name_of_another_form_is_no_sign_of_a_total(self):
+        reference = self.csv("name,count\n101,4\n102,6\n103,2\nICU,4\n")  # The last is the mean.
+        self.assertEqual(self.read(reference, "name"), ["101", "102", "103", "ICU"])
 
     def test_chosen_rows(self):
         reference = self.csv("name,count\na,1\nb,2\nTotal,3\n", "rows: 2-3")

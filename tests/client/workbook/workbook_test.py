@@ -128,7 +128,7 @@ class WorkbookTest(ToolsTest):
 
     def test_a_formula_that_was_never_worked_out_is_not_a_blank(self):
         reference = self.one_cell("cost", "<c><f>1+2</f><v/></c>")
-        self.assertIn("'#UNCALCULATED' is not a number", self.refusal(reference))
+        self.assertIn("is not a number; open the workbook and save it", self.refusal(reference))
 
     def test_choosing_a_sheet(self):
         reference = self.workbook("never read", state="visible")
