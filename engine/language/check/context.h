@@ -12,9 +12,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/language/check/checker.h"
 #include "engine/language/check/instances.h"
-#include "engine/language/check/process_results.h"
 #include "engine/language/syntax/reporter.h"
 #include "engine/language/syntax/syntax.h"
+#include "engine/language/types/process_results.h"
 #include "engine/language/types/type_solver.h"
 #include "engine/language/types/types.h"
 

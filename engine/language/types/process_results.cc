@@ -1,4 +1,4 @@
-#include "engine/language/check/process_results.h"
+#include "engine/language/types/process_results.h"
 
 #include <algorithm>
 
