@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from generator import Program
 
+LONGEST_PRINT = 10_000  # A model cuts longer lines short.
 WAYS = ["optimised", "optimised machine code", "unoptimised", "unoptimised machine code"]
 SECONDS_ALLOWED = 60
 
@@ -23,8 +24,13 @@ class Result(NamedTuple):
 def in_python(program: Program) -> Result | None:
     """None if the program fails in a way that says nothing of what a model must do."""
     lines: list[str] = []
+
+    def record(value):
+        if sys.exc_info()[1] is None:  # A model that fails runs no `finally`.
+            lines.append(f"{value}\n")
+
     names = vars(builtins) | {
-        "print": lambda value: lines.append(f"{value}\n"),
+        "print": record,
         "spawn": lambda function: function(),
         "delay": lambda time: None,
     }
@@ -43,6 +49,8 @@ def in_python(program: Program) -> Result | None:
     finally:
         for name in program:
             sys.modules.pop(name, None)
+    if any(len(line) > LONGEST_PRINT for line in lines):
+        return None
     return Result(ending, "".join(lines))
 
 

@@ -71,11 +71,13 @@ bool EndAlike(const Observation& a, const Observation& b) {
   return a.ending == Ending::kCutShort || SameResults(a.outcome, b.outcome);
 }
 
-// Optimising saves memory and steps, and printing costs them, so either can move such an ending.
+// Optimising saves memory, objects and steps, and printing costs them, so either can move such an
+// ending.
 bool RanOutOfRoom(const Observation& seen) {
   const std::string& message = seen.error.message;
   return seen.ending == Ending::kCutShort || message.ends_with("MB of memory") ||
-         message.find(" steps ") != std::string::npos;
+         message.find(" steps ") != std::string::npos ||
+         message.find(" objects (an object made during a run") != std::string::npos;
 }
 
 class Comparison {
