@@ -41,6 +41,10 @@ spawn(worker)
 """
 
 
+def has_address_sanitizer():
+    return b"__asan_init" in Path(MANYRUN).read_bytes()
+
+
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition():

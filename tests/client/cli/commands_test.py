@@ -12,7 +12,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from program import EXAMPLES, FAILING, MANYRUN, PATIENCE, QUEUE, ProgramTest
+from program import EXAMPLES, FAILING, MANYRUN, PATIENCE, QUEUE, ProgramTest, has_address_sanitizer
 
 
 def metrics_of(scenario):
@@ -106,7 +106,7 @@ class RunTest(ProgramTest):
         self.assertEqual(self.call("run", "failing.sim", *flags, status=1)[0], "")
 
     def test_a_limit_on_memory_is_met_or_named(self):
-        if b"__asan_init" in Path(MANYRUN).read_bytes():
+        if has_address_sanitizer():
             self.skipTest("the sanitizer reserves terabytes")
 
         def run(megabytes, threads, replications, status):

@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 
-from program import FAILING, ProgramTest
+from program import FAILING, ProgramTest, has_address_sanitizer
 
 REQUEST = "time,process,function,resource,priority,amount,unit,granted,released,outcome"
 
@@ -304,6 +304,8 @@ make()
         )
 
     def test_memory_does_not_grow_with_the_rows(self):
+        if has_address_sanitizer():
+            self.skipTest("the sanitizer holds on to freed memory")
         self.write("m.sim", LONG)
 
         def peak_kilobytes(until):

@@ -3,9 +3,8 @@
 import json
 import os
 import resource
-from pathlib import Path
 
-from program import MANYRUN, ProgramTest
+from program import ProgramTest, has_address_sanitizer
 
 # Each replication holds 100 MB for a while.
 HOARDER = """\
@@ -32,7 +31,7 @@ arrivals(customer, rate=1000)
 
 class MemoryTest(ProgramTest):
     def setUp(self):
-        if b"__asan_init" in Path(MANYRUN).read_bytes():
+        if has_address_sanitizer():
             self.skipTest("the sanitizer holds on to freed memory")
         super().setUp()
         self.write("hoarder.sim", HOARDER)

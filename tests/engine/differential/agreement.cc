@@ -76,8 +76,7 @@ bool EndAlike(const Observation& a, const Observation& b) {
 bool RanOutOfRoom(const Observation& seen) {
   const std::string& message = seen.error.message;
   return seen.ending == Ending::kCutShort || message.ends_with("MB of memory") ||
-         message.find(" steps ") != std::string::npos ||
-         message.find(" objects (an object made during a run") != std::string::npos;
+         message.find(" steps ") != std::string::npos || message.ends_with(" objects");
 }
 
 class Comparison {
