@@ -14,7 +14,6 @@
 
 namespace manyrun::search {
 
-inline constexpr int kMostVariables = 100;
 // The search uses only replications below this one, so those from it on are fresh.
 inline constexpr int64_t kFirstFreshReplication = int64_t{1} << 30;
 

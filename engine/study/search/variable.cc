@@ -1,7 +1,10 @@
 #include "engine/study/search/variable.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace manyrun::search {
 
@@ -32,6 +35,29 @@ double Variable::Quantile(double share) const {
   const int64_t count = levels();
   if (count == 0) return share >= 1 ? high : std::min(low + share * (high - low), high);
   return ValueAt(std::min(static_cast<int64_t>(share * static_cast<double>(count)), count - 1));
+}
+
+absl::Status CheckVariables(const std::vector<Variable>& variables) {
+  if (variables.empty() || std::ssize(variables) > kMostVariables) {
+    return absl::InvalidArgumentError(fmt::format("a study can vary from 1 to {} values, not {}",
+                                                  kMostVariables, variables.size()));
+  }
+  // Squares of larger numbers would overflow.
+  const auto is_moderate = [](double x) { return std::abs(x) <= 1e100; };
+  for (size_t i = 0; i < variables.size(); ++i) {
+    const auto& [low, high, step, choices, ordered] = variables[i];
+    const bool is_valid =
+        choices.empty()
+            ? is_moderate(low) && is_moderate(high) && is_moderate(step) && low <= high &&
+                  step >= 0 && ordered
+            : std::ranges::all_of(choices, is_moderate) &&
+                  std::ranges::adjacent_find(choices, std::greater_equal()) == choices.end();
+    if (!is_valid) {
+      return absl::InvalidArgumentError(fmt::format(
+          "variable {} needs a rising range or rising choices, within 1e100 of 0", i + 1));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace manyrun::search

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/status/status.h"
+
 namespace manyrun::search {
 
 // A range of numbers, or a list of choices.
@@ -29,6 +31,11 @@ struct Variable {
   // Whether choices that are close in that order are likely to give close results, as numbers are.
   bool ordered = true;
 };
+
+inline constexpr int kMostVariables = 100;
+
+// Fails with InvalidArgument unless there are from 1 to kMostVariables, each as described above.
+absl::Status CheckVariables(const std::vector<Variable>& variables);
 
 // A value for each variable.
 using Point = std::vector<double>;
