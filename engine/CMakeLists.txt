@@ -3,6 +3,6 @@ find_package(fmt CONFIG REQUIRED)
 
 # A folder may include only those before it.
 foreach(folder kernel random stats fit replication metrics process objects diagnostics calendar
-        bytecode language vm model logs parallel experiment)
+        bytecode language vm model logs parallel experiment study)
   add_subdirectory(${folder})
 endforeach()

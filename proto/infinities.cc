@@ -35,6 +35,8 @@ void SetNumber(double number, Value& value) {
 void SpellOutInfinities(v1::ExperimentSpec& spec) {
   SpellOut(*spec.mutable_parameters());
   SpellOut(*spec.mutable_sweep());
+  SpellOut(*spec.mutable_over());
+  if (spec.has_sample()) SpellOut(*spec.mutable_sample()->mutable_ranges());
   for (v1::Scenario& scenario : *spec.mutable_scenarios()) SpellOut(*scenario.mutable_parameters());
 }
 

@@ -64,7 +64,9 @@ std::vector<RankedScenario> RankScenarios(const v1::Result& result) {
   // If the objective is missing, the scenarios that were dropped latest come first.
   std::ranges::stable_sort(placings, {}, [&](const RankedScenario& placing) {
     const double mean = placing.objective != nullptr ? placing.objective->mean() : 0;
-    return std::tuple(placing.dropped != nullptr, selection.maximize() ? -mean : mean,
+    const bool is_start = result.has_search() && placing.scenario == &result.scenarios(0);
+    return std::tuple(placing.scenario->name() != selection.winner(),
+                      placing.dropped != nullptr || is_start, selection.maximize() ? -mean : mean,
                       -int64_t{placing.scenario->replications()});
   });
   return placings;

@@ -37,8 +37,8 @@ struct RankedMetric {
 // points into `scenarios`.
 std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios);
 
-// The scenarios of a selection: the winner, the contenders, and then those that were dropped. The
-// last two go by their means, best first. Points into the result.
+// The scenarios of a selection: the winner, the contenders, and then those that were dropped or a
+// search's start. Each group goes by its means, best first. Points into the result.
 struct RankedScenario {
   const v1::ScenarioResult* scenario;
   const v1::MetricSummary* objective;     // Null if it has been left out of the result.

@@ -20,6 +20,7 @@
 #include "client/format/json.h"
 #include "client/format/labels.h"
 #include "client/format/ranking.h"
+#include "client/format/study_text.h"
 #include "client/report/page.h"
 #include "client/report/shared_spec.h"
 #include "client/text/display_text.h"
@@ -34,6 +35,7 @@ using Metric = v1::MetricSummary;
 constexpr size_t kMaxCells = 25'000;
 constexpr size_t kMaxSpreads = 5'000;
 constexpr size_t kMaxSeriesPoints = 60'000;
+constexpr int kMaxSearchSteps = 2'000;
 
 // A JSON object whose values are already JSON text. A member with an empty value is left out.
 std::string Object(std::initializer_list<std::pair<const char*, std::string>> members) {
@@ -86,14 +88,56 @@ std::string SpreadJson(const Metric& metric) {
                  {"histogram", spread.has_histogram() ? JsonLine(spread.histogram()) : ""}});
 }
 
-std::string CellJson(const Metric* metric, bool with_spread) {
+std::string CellJson(const v1::Result& result, const Metric* metric, bool with_spread) {
   if (metric == nullptr) return "null";
-  return Object({{"n", std::to_string(metric->n())},
-                 {"mean", metric->has_mean() ? IfFinite(metric->mean()) : ""},
-                 {"half", metric->has_half_width() ? IfFinite(metric->half_width()) : ""},
-                 {"text", EstimateLabel(*metric)},
-                 {"difference", DifferenceJson(metric->difference())},
-                 {"spread", with_spread ? SpreadJson(*metric) : ""}});
+  return Object(
+      {{"n", std::to_string(metric->n())},
+       {"mean", metric->has_mean() ? IfFinite(metric->mean()) : ""},
+       {"half", metric->has_half_width() ? IfFinite(metric->half_width()) : ""},
+       {"text", EstimateLabel(*metric)},
+       {"difference", DifferenceJson(metric->difference())},
+       {"input", metric->has_input_low() ? Label(InputIntervalText(*metric)) : ""},
+       {"sample", metric->has_input_low() ? JsonString(MainSampleOf(result, *metric)) : ""},
+       {"spread", with_spread ? SpreadJson(*metric) : ""}});
+}
+
+std::string SearchJson(const v1::Result& result) {
+  // A long search is thinned from its end, so that its last step stays.
+  const auto& steps = result.search().steps();
+  std::vector<const v1::Search::Step*> kept;
+  for (int i = 0, stride = steps.size() / kMaxSearchSteps + 1; i < steps.size(); ++i) {
+    if ((steps.size() - 1 - i) % stride == 0 && steps[i].has_mean()) kept.push_back(&steps[i]);
+  }
+  const auto step_json = [](const v1::Search::Step* step) {
+    return Object({{"at", std::to_string(step->replications())},
+                   {"mean", IfFinite(step->mean())},
+                   {"text", JsonString(Significant(step->mean(), 5))}});
+  };
+  return Object({{"summary", JsonString(DescribeSearch(result))},
+                 {"spent", std::to_string(result.search().replications())},
+                 {"steps", Array(kept, step_json)}});
+}
+
+std::string SensitivityJson(const v1::Result& result) {
+  const auto share = [](bool has_share, double value, double half) {
+    if (!has_share) return std::string();
+    return Object({{"mean", IfFinite(value)},
+                   {"half", IfFinite(half)},
+                   {"text", JsonString(ShareText(true, value, half))}});
+  };
+  const auto number = [](double value) { return std::isfinite(value) ? Exact(value) : "null"; };
+  const auto row_json = [&](const v1::SensitivityIndex& row) {
+    return Object({{"metric", Label(row.metric())},
+                   {"variable", Label(row.variable())},
+                   {"first", share(row.has_first(), row.first(), row.first_half_width())},
+                   {"total", share(row.has_total(), row.total(), row.total_half_width())},
+                   {"values", Array(row.effect_values(), number)},
+                   {"means", Array(row.effect_means(), number)},
+                   {"choices", Array(row.choices(), Label)}});
+  };
+  return Object({{"summary", JsonString(DescribeSensitivity(result))},
+                 {"meaning", JsonString(ExplainSensitivity(result))},
+                 {"rows", Array(result.sensitivity(), row_json)}});
 }
 
 std::string ProvenanceJson(v1::Provenance provenance) {
@@ -129,6 +173,9 @@ class PageData {
          {"clock", result_.has_clock() ? JsonLine(result_.clock()) : ""},
          {"failure", result_.has_failure() ? FailureJson(result_.failure()) : ""},
          {"selection", result_.has_selection() ? SelectionJson() : ""},
+         {"search", result_.has_search() ? SearchJson(result_) : ""},
+         {"sensitivity", result_.sensitivity().empty() ? "" : SensitivityJson(result_)},
+         {"input_meaning", JsonString(kInputIntervalMeaning)},
          {"notes", Array(result_.notes(), [](const v1::Note& note) { return Label(note.text()); })},
          {"varied", Array(result_.varied_parameters(), JsonString)},
          {"scenarios", Array(result_.scenarios(), [&](const auto& s) { return ScenarioJson(s); })},
@@ -206,7 +253,8 @@ class PageData {
     // The page opens on the first scenario or the winner, so those have their spreads regardless.
     const Metric* winner = winner_ ? column.cells[*winner_] : nullptr;
     const auto cell = [&](const Metric* metric) {
-      return CellJson(metric, column.with_spread || metric == column.cells[0] || metric == winner);
+      return CellJson(result_, metric,
+                      column.with_spread || metric == column.cells[0] || metric == winner);
     };
     return Object({{"name", Label(column.first->name())},
                    {"is_headline", IfTrue(column.is_headline)},
@@ -249,12 +297,16 @@ class PageData {
     const v1::Selection& selection = result_.selection();
     const auto placing = [&](const RankedScenario& placing) {
       return Object({{"scenario", std::to_string(indices_.at(placing.scenario->name()))},
+                     {"standing", JsonString(StandingOf(result_, placing))},
                      {"dropped_after",
                       placing.dropped ? std::to_string(placing.dropped->replications()) : ""}});
     };
     return Object({{"metric", Label(selection.metric())},
                    {"maximize", IfTrue(selection.maximize())},
                    {"winner", winner_ ? std::to_string(*winner_) : ""},
+                   {"nearest", selection.nearest().empty() ? "" : Label(selection.nearest())},
+                   {"constrained",
+                    result_.scenarios().empty() ? "[]" : Array(ConstrainedMetrics(result_), Label)},
                    {"placings", Array(RankScenarios(result_), placing)},
                    {"guarantee", Label(selection.guarantee())}});
   }

@@ -46,6 +46,7 @@ bool IsWrittenByUsers(const FieldDescriptor& field) {
   return field.message_type() != v1::Table::descriptor() &&
          field.message_type() != v1::Module::descriptor() &&
          field.message_type() != v1::Overridden::descriptor() &&
+         field.name() != "earlier_budgets" &&
          !std::string_view(field.name()).ends_with(kDurationSuffix);
 }
 
@@ -264,17 +265,44 @@ class Reader {
 
   absl::Status ReadMap(const DocumentNode& node, const std::string& path,
                        const FieldDescriptor& field, Message& message) {
-    if (node.kind != DocumentNode::Kind::kMap) {
-      return Refuse(node, path, "expected names with values, such as 'doctors: 5'");
-    }
     const Descriptor& type = *field.message_type();
     assert(type.map_value()->message_type() == Value::descriptor());
-    const int table_depth = field.name() == "sweep" ? 1 : 0;
-    return ReadEntries(node, path, table_depth, [&](const std::string& key) -> Value& {
+    const auto add_entry = [&](const std::string& key) -> Value& {
       Message* entry = message.GetReflection()->AddMessage(&message, &field);
       entry->GetReflection()->SetString(entry, type.map_key(), key);
       return static_cast<Value&>(*entry->GetReflection()->MutableMessage(entry, type.map_value()));
-    });
+    };
+    if (field.name() == "over") return ReadOver(node, path, add_entry);
+    if (node.kind != DocumentNode::Kind::kMap) {
+      return Refuse(node, path, "expected names with values, such as 'doctors: 5'");
+    }
+    return ReadEntries(node, path, field.name() == "parameters" ? 0 : 1, add_entry);
+  }
+
+  // A parameter that declares its own range needs only its name, in a list or with no value.
+  template <typename AddEntry>
+  absl::Status ReadOver(const DocumentNode& node, const std::string& path,
+                        const AddEntry& add_entry) {
+    const bool is_map = node.kind == DocumentNode::Kind::kMap;
+    const auto add_name = [&](const DocumentNode& name) {
+      if (name.kind != DocumentNode::Kind::kScalar || name.text.size() > kMaxNameBytes) {
+        return Refuse(name, path,
+                      "expected names with ranges, such as 'doctors: {from: 1, to: 9}'");
+      }
+      offsets_[Join(path, name.text)].offset = name.offset;
+      add_entry(name.text).mutable_struct_value();
+      return absl::OkStatus();
+    };
+    if (node.kind == DocumentNode::Kind::kScalar) return add_name(node);
+    DocumentNode ranges = {.kind = DocumentNode::Kind::kMap};
+    for (size_t i = 0; i < node.children.size(); i += is_map ? 2 : 1) {
+      if (is_map && node.children[i + 1]->kind != DocumentNode::Kind::kNull) {
+        ranges.children.insert(ranges.children.end(), {node.children[i], node.children[i + 1]});
+      } else {
+        MANYRUN_RETURN_IF_ERROR(add_name(*node.children[i]));
+      }
+    }
+    return ReadEntries(ranges, path, 1, add_entry);
   }
 
   template <typename AddEntry>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/format/ranking.h"
+#include "client/format/study_text.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
 
@@ -19,6 +20,7 @@ using Metric = v1::MetricSummary;
 constexpr size_t kMaxScenarioColumns = 12;
 constexpr size_t kMaxLines = 45;
 constexpr size_t kMaxVerdicts = 10;
+constexpr size_t kMaxConstrainedColumns = 3;
 
 bool CountsDiffer(const TableView& view) {
   return std::ranges::any_of(view.scenarios, [&](const TableView::Scenario& scenario) {
@@ -126,14 +128,23 @@ std::string Verdict(const v1::Result& result, const Terminal& terminal) {
   const v1::Selection& selection = result.selection();
   const std::string goal = fmt::format("the {} {}", selection.maximize() ? "most" : "least",
                                        Printable(selection.metric()));
+  const std::string search = result.has_search() ? terminal.Paragraph(DescribeSearch(result)) : "";
+  if (!selection.nearest().empty()) {
+    return terminal.Paragraph(
+               fmt::format("nothing was shown to meet the constraints. The nearest is {}.",
+                           Printable(selection.nearest())),
+               Style::kPlain, "No winner: ", Style::kWarning) +
+           search;
+  }
   if (selection.winner().empty()) {
+    if (result.has_search()) return search;
     return terminal.Paragraph(fmt::format("{} still in contention for {}.",
                                           Counted(selection.contenders_size(), "scenario"), goal),
                               Style::kPlain, "No winner: ", Style::kWarning);
   }
   return terminal.Paragraph(fmt::format("{}, for {}.", Printable(selection.winner()), goal),
                             Style::kBold, "Best: ", Style::kGood) +
-         terminal.Paragraph(Printable(selection.guarantee()));
+         terminal.Paragraph(Printable(selection.guarantee())) + search;
 }
 
 }  // namespace
@@ -154,14 +165,26 @@ std::string FormatSelection(const v1::Result& result, const TableOptions& option
       options.all_scenarios ? 0 : placings.size() - std::min(placings.size(), kMaxVerdicts);
   placings.resize(placings.size() - left_out);
 
-  Grid grid({"scenario", Printable(selection.metric()), "verdict"});
-  for (const auto& [scenario, objective, dropped] : placings) {
-    const GridCell verdict =
-        dropped != nullptr
-            ? GridCell::Text("dropped after " + Grouped(dropped->replications()), Style::kFaint)
-        : selection.winner().empty() ? GridCell::Text("in contention")
-                                     : GridCell::Text("best", Style::kGood);
-    grid.Add({GridCell::Text(Printable(scenario->name())), EstimateCell(objective), verdict});
+  std::vector<std::string> metrics = ConstrainedMetrics(result);
+  metrics.resize(std::min(metrics.size(), kMaxConstrainedColumns));
+  metrics.insert(metrics.begin(), selection.metric());
+  std::vector<std::string> headings = {"scenario"};
+  for (const std::string& metric : metrics) headings.push_back(Printable(metric));
+  headings.emplace_back("verdict");
+  Grid grid(headings);
+  for (const RankedScenario& placing : placings) {
+    const auto& own = placing.scenario->metrics();
+    std::vector<GridCell> row = {GridCell::Text(Printable(placing.scenario->name()))};
+    for (const std::string& name : metrics) {
+      const auto metric = std::ranges::find(own, name, &Metric::name);
+      row.push_back(EstimateCell(metric != own.end() ? &*metric : nullptr));
+    }
+    const bool is_best = placing.scenario->name() == selection.winner();
+    row.push_back(GridCell::Text(StandingOf(result, placing), is_best ? Style::kGood
+                                                              : placing.dropped != nullptr
+                                                                  ? Style::kFaint
+                                                                  : Style::kPlain));
+    grid.Add(row);
   }
   std::string text = Verdict(result, options.terminal) + "\n" + grid.Render(options.terminal);
   if (left_out == 0) return text;

@@ -36,9 +36,9 @@ std::string PlaceInQueue(const v1::Progress& progress) {
 
 std::string ProgressLine(const v1::Progress& progress, std::optional<double> seconds_left,
                          int width) {
-  std::string rest;
+  std::string rest = progress.stage().empty() ? "" : "  " + Printable(progress.stage());
   if (progress.has_simulated_time()) {
-    rest = "  at time " + Significant(progress.simulated_time(), kTimeDigits);
+    rest += "  at time " + Significant(progress.simulated_time(), kTimeDigits);
     if (progress.has_until()) rest += " of " + Significant(progress.until(), kTimeDigits);
   }
   if (seconds_left) rest += "  " + Duration(*seconds_left) + " left";

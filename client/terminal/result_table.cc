@@ -9,11 +9,13 @@
 #include "absl/strings/str_join.h"
 #include "client/format/estimate_text.h"
 #include "client/format/heading.h"
+#include "client/format/study_text.h"
 #include "client/terminal/comparison_table.h"
 #include "client/terminal/error_text.h"
 #include "client/terminal/family_table.h"
 #include "client/terminal/series_chart.h"
 #include "client/terminal/spread_chart.h"
+#include "client/terminal/study_tables.h"
 #include "client/terminal/table_view.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
@@ -99,7 +101,12 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
   const Terminal& terminal = options.terminal;
   if (result.scenarios().empty()) return FormatNotes(result, terminal);
   std::vector<std::string> sections = {FormatHeading(result, terminal)};
+  if (result.has_search() && !HasReplications(result)) {
+    return sections[0] + "\n" + terminal.Paragraph(DescribeSearch(result)) +
+           FormatNotes(result, terminal);
+  }
   if (result.has_selection()) sections.push_back(FormatSelection(result, options));
+  sections.push_back(FormatSensitivity(result, options));
 
   TableView view(result, options);
   if (view.metrics.empty() && view.families.empty()) {
@@ -115,6 +122,7 @@ std::string FormatTable(const v1::Result& result, const TableOptions& options) {
     sections.push_back(FormatLegend(view, terminal, legend) +
                        FormatLeftOut(result, view, terminal));
   }
+  sections.push_back(FormatInputIntervals(result, view, terminal));
   if (options.spread) sections.push_back(FormatSpread(view, options));
   sections.push_back(FormatSeries(view, result.clock(), options));
   sections.push_back(FormatNotes(result, terminal));

@@ -247,6 +247,8 @@ double FindWarmup(const Plan& plan, Executor& executor, const std::atomic<bool>&
 absl::StatusOr<CompletedExperiment> RunExperiment(ExperimentSpec spec,
                                                   std::shared_ptr<const Model> model,
                                                   Executor& executor) {
+  if (spec.is_study())
+    return absl::InvalidArgumentError("this spec needs a Study, not an Experiment");
   const std::atomic<bool> never = false;
   const auto plan = MakePlan(std::move(spec), std::move(model), executor, never);
   if (!plan.ok()) return plan.status();

@@ -36,7 +36,7 @@ class PluginModels {
 
 // Increment this when model.h, or a type that it uses, changes in a way that the sizes below do not
 // detect.
-inline constexpr uint64_t kPluginInterface = 4;
+inline constexpr uint64_t kPluginInterface = 5;
 
 // What a plugin exports. `interface` stays first, so that any program can read any plugin's.
 struct PluginManifest {

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/bytecode/declared_limits.h"
 #include "engine/bytecode/parameter.h"
 #include "engine/bytecode/revisions.h"
 #include "engine/calendar/clock.h"
@@ -30,6 +31,7 @@ struct BoundModel {
   std::vector<ParameterValue> parameters;
   // The value of each PartSetting that the Binder was given, in that order.
   std::vector<ParameterValue> parts;
+  std::vector<DeclaredLimits> limits;  // Of the parameters that have any.
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
@@ -89,6 +91,8 @@ class Model {
   virtual std::optional<ModelClock> clock() const { return std::nullopt; }
   // Whether the length of the warm-up can change what the model does.
   virtual bool depends_on_warmup() const { return false; }
+  // The indices of the parameters that it is seen to draw items from, as from observations.
+  virtual std::vector<int> drawn_parameters() const { return {}; }
 };
 
 }  // namespace manyrun

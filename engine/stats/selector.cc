@@ -27,15 +27,6 @@ double SquaredBoundaryConstant(double risk, int64_t observations) {
                         std::expm1(-2 * std::log(static_cast<long double>(risk)) / freedom));
 }
 
-// Whether Lai's sequential t test (1976) rejects equal means. Its mixture likelihood ratio passes
-// 1 / risk with probability at most `risk`, however often it is looked at.
-bool PassesSequentialTest(double lead, double variance, int64_t observations, double risk) {
-  const long double n = observations;
-  const long double explained = n * lead * lead / ((n - 1) * variance + n * lead * lead);
-  const long double log_ratio = -(std::log(n + 1) + n * std::log1p(-explained * n / (n + 1))) / 2;
-  return PortableResult(log_ratio + std::log(static_cast<long double>(risk))) >= 0;
-}
-
 // The factor by which to inflate a variance. A short sample of a skewed output that has missed its
 // tail looks both better and less variable than it is. The factor tends to 1 as the sample grows.
 double VarianceInflation(const SkewMoments& moments) {
@@ -54,7 +45,9 @@ Selector::Selector(int candidates, double tolerance, double confidence)
   std::iota(contenders_.begin(), contenders_.end(), 0);
 }
 
-bool Selector::Observe(int candidate, std::vector<double> observations, bool are_cheap) {
+bool Selector::Observe(int candidate, std::vector<double> observations, bool are_cheap,
+                       Feasibility feasibility) {
+  candidates_[candidate].feasibility = feasibility;
   for (const double x : observations) candidates_[candidate].all.Add(x);
   candidates_[candidate].round = std::move(observations);
   if (++observed_ < contenders_.size()) return false;
@@ -63,6 +56,14 @@ bool Selector::Observe(int candidate, std::vector<double> observations, bool are
 }
 
 bool Selector::CloseRound(bool are_cheap) {
+  const size_t before = contenders_.size();
+  std::erase_if(contenders_, [this](int candidate) {
+    if (candidates_[candidate].feasibility != Feasibility::kInfeasible) return false;
+    candidates_[candidate].dropped_by = candidate;
+    return true;
+  });
+  if (contenders_.size() < 2) return contenders_.size() < before || !Wants(contenders_[0]);
+
   FillPanel();
   for (const int candidate : contenders_) candidates_[candidate].expected_count = kNever;
   for (PanelMember& member : panel_) Compare(member, are_cheap);
@@ -81,7 +82,12 @@ bool Selector::CloseRound(bool are_cheap) {
 
   const auto is_dropped = [this](int candidate) { return dropped_by(candidate).has_value(); };
   std::erase_if(panel_, [&](const PanelMember& member) { return is_dropped(member.candidate); });
-  return std::erase_if(contenders_, is_dropped) > 0;
+  std::erase_if(contenders_, is_dropped);
+  return contenders_.size() < before;
+}
+
+bool Selector::Wants(int candidate) const {
+  return !dropped_by(candidate) && (contenders_.size() > 1 || !IsFeasible(candidate));
 }
 
 // If this round's drops would leave only the leader, reinstates the best of the dropped candidates.
@@ -103,9 +109,11 @@ void Selector::FillPanel() {
   while (panel_.size() < std::min(kPanelSize, contenders_.size())) {
     int best = -1;
     for (const int candidate : contenders_) {
-      if (!candidates_[candidate].on_panel && (best < 0 || Leads(candidate, best)))
+      if (!candidates_[candidate].on_panel && IsFeasible(candidate) &&
+          (best < 0 || Leads(candidate, best)))
         best = candidate;
     }
+    if (best < 0) return;
     candidates_[best].on_panel = true;
     panel_.push_back(
         {.candidate = best, .differences = std::vector<SkewMoments>(candidates_.size())});
@@ -153,6 +161,7 @@ void Selector::Compare(PanelMember& member, bool are_cheap) {
     const int ahead = member_leads ? member.candidate : rival;
     Candidate& behind = candidates_[member_leads ? rival : member.candidate];
     behind.expected_count = std::min(behind.expected_count, crossing);
+    if (!IsFeasible(ahead)) continue;
     if (behind.dropped_by && !Leads(ahead, *behind.dropped_by)) continue;
 
     const bool awaits_jumps = n < kObservationsForJumps;

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/stats/feasibility.h"
 #include "engine/stats/moments.h"
 
 namespace manyrun {
@@ -28,11 +29,18 @@ class Selector {
   Selector(int candidates, double tolerance, double confidence);
 
   // Gives a contender's next observations. Once each contender has had the same number, the round
-  // closes and the losers are dropped. Returns whether any were.
+  // closes and the losers are dropped. Returns whether any is no longer wanted.
   //
   // Neither rule can allow for a rare, large jump that has not been seen. So while observations
   // `are_cheap`, narrow leads and the final choice wait for a few hundred observations.
-  bool Observe(int candidate, std::vector<double> observations, bool are_cheap = false);
+  //
+  // Under constraints, a candidate can drop others only once it is feasible, which it must then
+  // stay. One that is infeasible is dropped by itself.
+  bool Observe(int candidate, std::vector<double> observations, bool are_cheap = false,
+               Feasibility feasibility = Feasibility::kFeasible);
+
+  // Whether the candidate needs more observations.
+  bool Wants(int candidate) const;
 
   const std::vector<int>& contenders() const { return contenders_; }  // Ascending.
   std::optional<int> dropped_by(int candidate) const { return candidates_[candidate].dropped_by; }
@@ -47,6 +55,7 @@ class Selector {
     double expected_count =
         kFewestObservations;  // The count at which it is expected to lose or win.
     bool on_panel = false;
+    Feasibility feasibility = Feasibility::kUntested;
     std::optional<int> dropped_by;
   };
   struct PanelMember {
@@ -54,6 +63,9 @@ class Selector {
     std::vector<SkewMoments> differences;  // From each candidate, since this one joined the panel.
   };
 
+  bool IsFeasible(int candidate) const {
+    return candidates_[candidate].feasibility == Feasibility::kFeasible;
+  }
   bool CloseRound(bool are_cheap);
   void KeepRunnerUp();
   bool Leads(int a, int b) const;

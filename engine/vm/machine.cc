@@ -238,7 +238,7 @@ Survey Machine::SurveyTopLevel(Binding& binding, Progress progress) {
   }
   if (progress == Progress::kFailed) vm_->objects.namer().RecordAsMade();
   FindLayout();
-  Survey survey{layout_};
+  Survey survey{.layout = layout_, .limits = std::exchange(vm_->declared_limits, {})};
   for (const Schedule* schedule : vm_->world.schedules()) {
     if (schedule->repeats() && schedule->steps().size() > 1) {
       survey.periods.push_back(schedule->period());

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/bytecode/declared_limits.h"
 #include "engine/diagnostics/diagnostic.h"
 #include "engine/replication/outcome.h"
 #include "engine/replication/trace.h"
@@ -39,6 +40,7 @@ struct Survey {
   std::optional<Diagnostic> failure;
   std::optional<Diagnostic> refusal;  // Why the scenario must not be run.
   std::vector<double> periods;        // The periods of the schedules that repeat.
+  std::vector<DeclaredLimits> limits;
 };
 
 bool AreAlike(const Layout& a, const Layout& b);

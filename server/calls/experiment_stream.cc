@@ -92,8 +92,8 @@ class StreamWriter {
     const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
     // If the experiment has ended, its result is being stored, and a snapshot would only delay
     // that.
-    if (update.live != nullptr && !update.live->experiment().Await({})) {
-      const ExperimentResult snapshot = update.live->experiment().Snapshot();
+    if (update.live != nullptr && !update.live->study().Await({})) {
+      const StudyResult snapshot = update.live->study().Snapshot();
       if (const int64_t replications = ReplicationsOf(snapshot);
           replications > snapshot_replications_) {
         snapshot_replications_ = replications;

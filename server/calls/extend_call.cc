@@ -16,7 +16,11 @@ namespace {
 // A spec with only the fields that say when to stop.
 v1::ExperimentSpec GoalOf(const v1::ExperimentSpec& spec) {
   v1::ExperimentSpec goal;
-  if (spec.has_precision()) {
+  if (spec.has_optimize()) {
+    *goal.mutable_optimize() = spec.optimize();
+  } else if (spec.has_sensitivity()) {
+    *goal.mutable_sensitivity() = spec.sensitivity();
+  } else if (spec.has_precision()) {
     *goal.mutable_precision() = spec.precision();
   } else if (spec.has_select()) {
     *goal.mutable_select() = spec.select();
@@ -35,7 +39,33 @@ void SetPrecision(const v1::Precision& wanted, v1::Precision& precision) {
   precision.MergeFrom(wanted);
 }
 
+absl::Status RaiseBudget(const Planner& planner, const v1::ExtendRequest& request,
+                         CallContext& call, v1::ExperimentSpec& spec) {
+  if (request.goal_case() == v1::ExtendRequest::GOAL_NOT_SET) return absl::OkStatus();
+  if (!request.has_budget())
+    return absl::InvalidArgumentError("the experiment stops at a budget, so give a higher one");
+  // Only a plan knows the default budget.
+  MANYRUN_LET(planned, planner.Prepare(spec, call));
+  const int64_t budget = planned->study != nullptr ? planned->study->budget : request.budget();
+  if (request.budget() == budget) return absl::OkStatus();
+  if (request.budget() < budget) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("budget: it counts what has run, so it must be more than ", budget));
+  }
+  if (spec.has_sensitivity()) {
+    spec.mutable_sensitivity()->set_budget(request.budget());
+  } else {
+    spec.mutable_optimize()->add_earlier_budgets(budget);
+    spec.mutable_optimize()->set_budget(request.budget());
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SetGoal(const v1::ExtendRequest& request, v1::ExperimentSpec& spec) {
+  if (request.has_budget()) {
+    return absl::InvalidArgumentError(
+        "budget: the experiment has neither optimize nor sensitivity; give replications");
+  }
   if (request.has_replications()) {
     spec.clear_precision();
     spec.clear_select();
@@ -97,7 +127,9 @@ absl::Status TryToExtend(const Planner& planner, Lifecycle& lifecycle, const Exp
   MANYRUN_LET(current, lifecycle.GetStatus(request.id()));
   MANYRUN_LET(spec, store.ReadSpecToRun(current.entry));
   const v1::ExperimentSpec old_goal = GoalOf(spec);
-  MANYRUN_RETURN_IF_ERROR(SetGoal(request, spec));
+  MANYRUN_RETURN_IF_ERROR(spec.has_optimize() || spec.has_sensitivity()
+                              ? RaiseBudget(planner, request, call, spec)
+                              : SetGoal(request, spec));
   if (google::protobuf::util::MessageDifferencer::Equals(GoalOf(spec), old_goal) &&
       (!current.is_over() || current.state() == v1::Result::DONE)) {
     return absl::OkStatus();

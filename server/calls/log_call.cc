@@ -200,13 +200,14 @@ absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Exe
                        MemoryGuard& memory, v1::LogRequest request,
                        ReplyStream<v1::LogResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
-  MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
+  MANYRUN_LET(prepared, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
+  MANYRUN_LET(planned, planner.WithScenario(prepared, request.scenario(), replies));
   const Plan& plan = *planned->plan;
   MANYRUN_RETURN_IF_ERROR(CheckReplications(request, plan));
   MANYRUN_LET(chosen, request.scenario().empty() ? -1 : plan.FindScenario(request.scenario()));
   MANYRUN_LET(schema, LogSchema::Find(plan, request.name().empty() ? "requests" : request.name()));
   const auto given = request.has_warmup() ? std::optional(request.warmup()) : std::nullopt;
-  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, plan, given, replies));
+  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, *prepared->plan, given, replies));
 
   const MemoryGuard::Registration memory_registration = memory.Register(replies);
   std::vector<int64_t> ends(request.counts().begin(), request.counts().end());

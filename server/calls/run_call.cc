@@ -39,7 +39,7 @@ class UnstoredFeed final : public Feed {
 
   absl::StatusOr<Update> Await(std::chrono::nanoseconds timeout) override {
     Update update{
-        .position = position_, .ended = live_->experiment().Await(timeout), .live = live_.share()};
+        .position = position_, .ended = live_->study().Await(timeout), .live = live_.share()};
     update.blocks = live_->TakeOutcomes();
     if (statistics_only_) update.blocks.clear();
     for (const OutcomeBlock& block : update.blocks) position_ += block.size();

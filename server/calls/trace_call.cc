@@ -192,12 +192,13 @@ absl::Status HandleTrace(const Planner& planner, const ExperimentStore* store, E
                          ReplyStream<v1::TraceResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckNumbers(request));
   MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
-  MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
+  MANYRUN_LET(prepared, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
+  MANYRUN_LET(planned, planner.WithScenario(prepared, request.scenario(), replies));
   const Plan& plan = *planned->plan;
   MANYRUN_LET(scenario, request.scenario().empty() ? 0 : plan.FindScenario(request.scenario()));
   MANYRUN_RETURN_IF_ERROR(CheckFunctions(request, *plan.scenarios[scenario].model));
   const auto given = request.has_warmup() ? std::optional(request.warmup()) : std::nullopt;
-  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, plan, given, replies));
+  MANYRUN_LET(warmup, ChooseWarmup(executor, memory, *prepared->plan, given, replies));
   replies.Send(Replay(executor, memory, request, *planned, scenario, warmup, replies));
   return absl::OkStatus();
 }

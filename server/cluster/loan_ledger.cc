@@ -18,8 +18,7 @@ LoanLedger::LoanLedger(std::shared_ptr<LiveExperiment> live, v1::Provenance buil
     : live_(std::move(live)), build_(std::move(build)) {}
 
 LoanLedger::~LoanLedger() {
-  for (const auto& [id, open_loan] : out_)
-    live_->experiment().Settle(open_loan.loan, {}).IgnoreError();
+  for (const auto& [id, open_loan] : out_) live_->study().Settle(open_loan.loan, {}).IgnoreError();
 }
 
 v1::LentSpec LoanLedger::MakeLentSpec() {
@@ -34,7 +33,7 @@ v1::LentSpec LoanLedger::MakeLentSpec() {
 
 std::optional<v1::Loan> LoanLedger::Lend(uint64_t id, double seconds, size_t max_bytes) {
   const std::lock_guard lock(mutex_);
-  Loan loan = live_->experiment().Lend(live_->loan_policy().RowsFor(seconds), max_bytes);
+  Loan loan = live_->study().Lend(live_->loan_policy().RowsFor(seconds), max_bytes);
   if (loan.spans.empty()) return std::nullopt;
 
   internal::Task task = LoanToTask(loan);
@@ -63,7 +62,7 @@ void LoanLedger::Renew(const v1::HeldLoan& held) {
                      .task_digest = Digest(held.loan().task()),
                      .start = Clock::now() - std::chrono::duration_cast<Clock::duration>(age)};
   const std::lock_guard lock(mutex_);
-  if (!out_.contains(held.loan().id()) && live_->experiment().Renew(open_loan.loan)) {
+  if (!out_.contains(held.loan().id()) && live_->study().Renew(open_loan.loan)) {
     out_[held.loan().id()] = std::move(open_loan);
   }
 }
@@ -75,7 +74,7 @@ std::optional<absl::Status> LoanLedger::Repay(uint64_t id, const std::string& ou
   lock.unlock();
   absl::Status status = outcomes.empty() ? absl::OkStatus() : Collect(open_loan.mapped(), outcomes);
   if (outcomes.empty() || !status.ok()) {
-    live_->experiment().Settle(open_loan.mapped().loan, {}).IgnoreError();
+    live_->study().Settle(open_loan.mapped().loan, {}).IgnoreError();
   }
   return status;
 }
@@ -89,7 +88,7 @@ absl::Status LoanLedger::Collect(const OpenLoan& open_loan, const std::string& o
   }
   const std::optional<Repayment> repayment = RepaymentFromRecord(record);
   if (!repayment) return absl::InvalidArgumentError("the outcomes do not make a table");
-  if (absl::Status status = live_->experiment().Settle(open_loan.loan, *repayment); !status.ok()) {
+  if (absl::Status status = live_->study().Settle(open_loan.loan, *repayment); !status.ok()) {
     return status;
   }
 
@@ -104,7 +103,7 @@ void LoanLedger::RecallOverdue(double seconds) {
   if (out_.empty()) return;
   const OpenLoan& oldest = out_.begin()->second;
   if (!live_->loan_policy().DecideToRecall(oldest.start, seconds)) return;
-  live_->experiment().Settle(oldest.loan, {}).IgnoreError();
+  live_->study().Settle(oldest.loan, {}).IgnoreError();
   overdue_.insert(out_.extract(out_.begin()));
 }
 

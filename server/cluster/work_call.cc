@@ -35,8 +35,11 @@ absl::Status WorkHandler::Handle(const v1::WorkRequest& request,
   internal::Task task;
   if (!Unseal(request.task(), task)) return absl::InvalidArgumentError("task: it is damaged");
   MANYRUN_LET(planned, FindPlan(task, request.spec(), replies));
-  const auto& [spec, plan, build] = *planned;
+  const v1::ExperimentSpec& spec = planned->spec;
   const Loan loan = LoanFromTask(task);
+  MANYRUN_LET(plan, loan.stage != 0 && planned->study != nullptr
+                        ? PlanOfStage(*planned->study, loan, executor_, replies.abandoned())
+                        : planned->plan);
   if (!IsPossible(*plan, loan)) return absl::InvalidArgumentError("task: it does not fit the spec");
 
   const MemoryGuard::Registration memory_registration = memory_.Register(replies);

@@ -161,8 +161,36 @@ WarmupChoice WarmupFromRecord(const internal::Warmup& record) {
   return warmup;
 }
 
+internal::Journal JournalToRecord(std::span<const TrialResult> trials) {
+  internal::Journal record;
+  for (const auto& [key, failed_replication, values] : trials) {
+    internal::Journal::Entry& entry = *record.add_entries();
+    entry.set_key(key);
+    entry.mutable_values()->Add(values.begin(), values.end());
+    if (failed_replication) entry.set_failed_replication(*failed_replication);
+  }
+  return record;
+}
+
+void AppendJournal(const internal::Journal& record, std::vector<TrialResult>& trials) {
+  for (const internal::Journal::Entry& entry : record.entries()) {
+    trials.push_back(
+        {.key = entry.key(), .values = {entry.values().begin(), entry.values().end()}});
+    if (entry.has_failed_replication())
+      trials.back().failed_replication = entry.failed_replication();
+  }
+}
+
 internal::Task LoanToTask(const Loan& loan) {
   internal::Task task;
+  task.set_stage(loan.stage);
+  for (const Trial& trial : loan.trials) {
+    internal::Task::Trial& record = *task.add_trials();
+    record.mutable_point()->Add(trial.point.begin(), trial.point.end());
+    record.set_first_replication(trial.first_replication);
+    record.set_count(trial.count);
+    record.set_first_row(trial.first_row);
+  }
   task.set_pilots(loan.pilots);
   task.set_warmup(loan.warmup);
   for (const Loan::Span& span : loan.spans) {
@@ -175,7 +203,13 @@ internal::Task LoanToTask(const Loan& loan) {
 }
 
 Loan LoanFromTask(const internal::Task& task) {
-  Loan loan{.pilots = task.pilots(), .warmup = task.warmup()};
+  Loan loan{.pilots = task.pilots(), .warmup = task.warmup(), .stage = task.stage()};
+  for (const internal::Task::Trial& trial : task.trials()) {
+    loan.trials.push_back({{trial.point().begin(), trial.point().end()},
+                           trial.first_replication(),
+                           trial.count(),
+                           trial.first_row()});
+  }
   for (const internal::Task::Span& span : task.spans()) {
     loan.spans.push_back({.scenario = span.scenario(),
                           .first_replication = span.first_replication(),

@@ -5,13 +5,16 @@
 #define MANYRUN_SERVER_CONVERT_RECORDS_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/experiment/run/loan.h"
 #include "engine/experiment/run/outcome_block.h"
 #include "engine/experiment/summary/result.h"
 #include "engine/experiment/warmup/warmup_choice.h"
+#include "engine/study/trial_result.h"
 #include "manyrun/internal/records.pb.h"
 
 namespace manyrun::server {
@@ -32,6 +35,9 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record);
 
 internal::Warmup WarmupToRecord(const WarmupChoice& warmup);
 WarmupChoice WarmupFromRecord(const internal::Warmup& record);
+
+internal::Journal JournalToRecord(std::span<const TrialResult> trials);
+void AppendJournal(const internal::Journal& record, std::vector<TrialResult>& trials);
 
 internal::Task LoanToTask(const Loan& loan);
 Loan LoanFromTask(const internal::Task& task);

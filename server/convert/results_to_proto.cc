@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -31,6 +32,7 @@ static_assert(static_cast<int>(StopReason::kEventLimit) + 1 == v1::STOP_REASON_E
 static_assert(static_cast<int>(MetricSource::kState) + 1 == v1::METRIC_SOURCE_STATE);
 // These enums have the same numbers as the engine's.
 static_assert(static_cast<int>(Doubt::kFewBeyond) == v1::DOUBT_FEW_BEYOND);
+static_assert(static_cast<int>(Feasibility::kInfeasible) == v1::FEASIBILITY_INFEASIBLE);
 static_assert(static_cast<int>(Prominence::kRedundant) == v1::MetricSummary::REDUNDANT);
 
 v1::MetricSource SourceToProto(MetricSource source) {
@@ -160,10 +162,14 @@ void SetSeries(const RunSettings& settings, const std::vector<MetricInfo>& infos
 }
 
 void SetSelection(const Plan& plan, const ExperimentResult& result, v1::Selection& proto) {
-  const SelectSpec& spec = *plan.spec.select;
-  proto.set_maximize(!spec.maximize.empty());
-  proto.set_metric(proto.maximize() ? spec.maximize : spec.minimize);
-  proto.set_tolerance(spec.tolerance);
+  const auto set_objective = [&](const auto& spec) {
+    proto.set_maximize(!spec.maximize.empty());
+    proto.set_metric(proto.maximize() ? spec.maximize : spec.minimize);
+  };
+  plan.spec.select ? set_objective(*plan.spec.select) : set_objective(*plan.spec.optimize);
+  if (plan.spec.select) proto.set_tolerance(plan.spec.select->tolerance);
+  if (const auto nearest = result.selection->nearest)
+    proto.set_nearest(ScenarioName(plan, *nearest));
   proto.set_guarantee(ValidUtf8(result.selection->guarantee));
   if (result.selection->winner) {
     proto.set_winner(ScenarioName(plan, *result.selection->winner));
@@ -178,7 +184,8 @@ void SetSelection(const Plan& plan, const ExperimentResult& result, v1::Selectio
     v1::Selection::Dropped& dropped = *proto.add_dropped();
     dropped.set_scenario(ScenarioName(plan, index));
     dropped.set_replications(scenario.replications);
-    dropped.set_beaten_by(ScenarioName(plan, *scenario.dropped_by));
+    if (std::cmp_not_equal(*scenario.dropped_by, index))
+      dropped.set_beaten_by(ScenarioName(plan, *scenario.dropped_by));
   }
   std::stable_sort(
       proto.mutable_dropped()->pointer_begin(), proto.mutable_dropped()->pointer_end(),
@@ -311,6 +318,16 @@ const char* NoteKindName(NoteKind kind) {
       return "kept_replications";
     case NoteKind::kNoWinner:
       return "no_winner";
+    case NoteKind::kTooClose:
+      return "too_close";
+    case NoteKind::kNoneFeasible:
+      return "none_feasible";
+    case NoteKind::kAtEdge:
+      return "at_edge";
+    case NoteKind::kFailedPoints:
+      return "failed_points";
+    case NoteKind::kLittleData:
+      return "little_data";
   }
   std::abort();
 }
@@ -351,6 +368,7 @@ void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t sc
   SetNameAndParameters(plan, scenario, proto);
   proto.set_replications(own.replications);
   proto.set_events(own.events);
+  proto.set_feasibility(static_cast<v1::Feasibility>(own.feasibility));
   for (size_t i = 0; i < figures.size(); ++i) {
     const Figures::Pooled* const pooled = figures.pooled(i);
     if (pooled != nullptr && pooled->share && own.lacks_samples) continue;

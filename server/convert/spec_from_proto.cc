@@ -112,12 +112,31 @@ class SpecReader {
   SampleSpec Sample(const v1::Sample& sample) {
     const PathScope step(*this, "sample.ranges");
     const auto range = [&](const std::string& name, const Value& value) {
-      if (value.list_value().values_size() != 2) Expected("[lowest, highest]", value);
+      if (value.has_struct_value()) {
+        OverRange given = OpenRange(name, value.struct_value().fields());
+        if (given.choices.empty() && !(given.from && given.to))
+          Fail("a range needs both from and to");
+        return SampleRange{name, given.from.value_or(0), given.to.value_or(0), given.step,
+                           std::move(given.choices)};
+      }
+      if (value.list_value().values_size() != 2)
+        Expected("[lowest, highest], {from, to, step} or {choices}", value);
       std::vector<double> ends = Numbers(value.list_value());
       ends.resize(2);
       return SampleRange{name, ends[0], ends[1]};
     };
     return {sample.points(), Entries(sample.ranges(), range)};
+  }
+
+  std::vector<OverRange> Over(const ValueMap& map) {
+    const PathScope step(*this, "over");
+    return Entries(map, [&](const std::string& name, const Value& value) {
+      if (value.has_list_value())
+        return OverRange{.parameter = name, .choices = Choices(name, value)};
+      if (!value.has_struct_value() && !value.has_null_value())
+        Expected("a list of choices, or {from, to, step}", value);
+      return OpenRange(name, value.struct_value().fields());
+    });
   }
 
  private:
@@ -316,6 +335,32 @@ class SpecReader {
     return {range["from"], range["to"], range["step"]};
   }
 
+  std::vector<ParameterValue> Choices(const std::string& name, const Value& list) {
+    if (list.list_value().values().empty()) Expected("a list of choices", list);
+    return Items(list.list_value().values(),
+                 [&](const Value& item) { return Parameter(item, name); });
+  }
+
+  // A range that may leave out any of its keys.
+  OverRange OpenRange(const std::string& name, const ValueMap& fields) {
+    const std::string keys[] = {"from", "to", "step", "choices"};
+    OverRange range{.parameter = name};
+    for (const auto& [rank, key, value] : InOrder(fields, {})) {
+      const PathScope step(*this, key);
+      if (key == "choices") {
+        range.choices = Choices(name, *value);
+      } else if (std::ranges::count(keys, key) > 0) {
+        (key == "from" ? range.from : key == "to" ? range.to : range.step) = Number(*value);
+      } else if (key != kOrderKey) {
+        Fail("a range has only the keys from, to and step, or choices" +
+             DidYouMean(std::string(key), keys));
+      }
+    }
+    if (!range.choices.empty() && (range.from || range.to || range.step))
+      Fail("give either choices or a range, not both");
+    return range;
+  }
+
   const v1::ExperimentSpec& proto_;
   const std::span<const ParameterInfo> parameters_;
   const std::optional<ModelClock> clock_;
@@ -341,6 +386,21 @@ SelectSpec SelectFromProto(const v1::Select& proto) {
   return select;
 }
 
+OptimizeSpec OptimizeFromProto(const v1::Optimize& proto) {
+  OptimizeSpec optimize{
+      .minimize = proto.minimize(),
+      .maximize = proto.maximize(),
+      .earlier_budgets = {proto.earlier_budgets().begin(), proto.earlier_budgets().end()}};
+  if (proto.has_budget()) optimize.budget = proto.budget();
+  return optimize;
+}
+
+SensitivitySpec SensitivityFromProto(const v1::Sensitivity& proto) {
+  SensitivitySpec sensitivity{.metrics = {proto.metrics().begin(), proto.metrics().end()}};
+  if (proto.has_budget()) sensitivity.budget = proto.budget();
+  return sensitivity;
+}
+
 }  // namespace
 
 absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
@@ -359,6 +419,10 @@ absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
   if (proto.has_replications()) spec.replications = proto.replications();
   if (proto.has_precision()) spec.precision = PrecisionFromProto(proto.precision());
   if (proto.has_select()) spec.select = SelectFromProto(proto.select());
+  if (proto.has_optimize()) spec.optimize = OptimizeFromProto(proto.optimize());
+  if (proto.has_sensitivity()) spec.sensitivity = SensitivityFromProto(proto.sensitivity());
+  spec.subject_to.assign(proto.subject_to().begin(), proto.subject_to().end());
+  spec.bootstrap.assign(proto.bootstrap().begin(), proto.bootstrap().end());
   if (proto.has_series()) spec.series_every = proto.series().every();
   spec.antithetic = proto.antithetic();
 
@@ -369,6 +433,7 @@ absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
   spec.scenarios = reader.Scenarios(proto);
   spec.sweep = reader.Sweep(proto.sweep());
   if (proto.has_sample()) spec.sample = reader.Sample(proto.sample());
+  spec.over = reader.Over(proto.over());
   if (!reader.status().ok()) return reader.status();
   return spec;
 }

@@ -8,6 +8,7 @@
 #include "proto/status_macros.h"
 #include "server/base/digest.h"
 #include "server/convert/results_to_proto.h"
+#include "server/convert/study_to_proto.h"
 
 namespace manyrun::server {
 namespace {
@@ -26,12 +27,14 @@ LiveExperiment::LiveExperiment(const Dependencies& dependencies, Setup setup)
             const CrashLog::Scope scope(crash_log, id);
             task();
           }),
-      experiment_(setup_.planned->plan, executor_, setup_.delivery,
-                  {.archive = setup_.archive.get(),
-                   .archive_only = setup_.archive_only,
-                   .warmup = setup_.warmup,
-                   .local_work = dependencies.local_work,
-                   .spreads = setup_.spreads}),
+      study_(setup_.planned->plan, setup_.planned->study, executor_, setup_.delivery,
+             {.experiment = {.archive = setup_.archive.get(),
+                             .archive_only = setup_.archive_only,
+                             .warmup = setup_.warmup,
+                             .local_work = dependencies.local_work,
+                             .spreads = setup_.spreads},
+              .journal = setup_.journal ? std::move(*setup_.journal) : std::vector<TrialResult>(),
+              .keeps_journal = setup_.journal.has_value()}),
       memory_registration_(
           dependencies.memory.Register({.bytes = [this] { return MemoryBytes(); },
                                         .evict = [this](const absl::Status& why) { Fail(why); }})) {
@@ -40,7 +43,7 @@ LiveExperiment::LiveExperiment(const Dependencies& dependencies, Setup setup)
 std::optional<int64_t> LiveExperiment::MemoryBytes() const {
   if (released_ || was_failed()) return 0;
   if (!spec().native().empty()) return std::nullopt;
-  int64_t bytes = experiment_.memory_bytes();
+  int64_t bytes = study_.memory_bytes();
   for (const Scenario& scenario : plan().scenarios) {
     bytes += kBytesPerMetric * scenario.model->metrics->size();
   }
@@ -48,7 +51,7 @@ std::optional<int64_t> LiveExperiment::MemoryBytes() const {
 }
 
 std::vector<OutcomeBlock> LiveExperiment::TakeOutcomes() {
-  std::vector<OutcomeBlock> blocks = experiment_.TakeOutcomes();
+  std::vector<OutcomeBlock> blocks = study_.TakeOutcomes();
   if (counters_ == nullptr) return blocks;
   for (const OutcomeBlock& block : blocks) {
     counters_->replications += block.size();
@@ -57,8 +60,8 @@ std::vector<OutcomeBlock> LiveExperiment::TakeOutcomes() {
   return blocks;
 }
 
-ExperimentResult LiveExperiment::Finish() {
-  ExperimentResult result = experiment_.Finish();
+StudyResult LiveExperiment::Finish() {
+  StudyResult result = study_.Finish();
   if (result.state == ExperimentState::kCancelled && was_failed()) {
     result.state = ExperimentState::kFailed;
     result.failure = {.diagnostic = {.message = failure_.reason().ToString()}};
@@ -67,20 +70,21 @@ ExperimentResult LiveExperiment::Finish() {
 }
 
 void LiveExperiment::Release() {
-  experiment_.Cancel();
+  study_.Cancel();
   released_ = true;
 }
 
 void LiveExperiment::Fail(const absl::Status& reason) {
   failure_.Abandon(reason);
-  experiment_.Cancel();
+  study_.Cancel();
 }
 
 v1::Progress LiveExperiment::progress() const {
-  const ExperimentProgress progress = experiment_.progress();
+  const StudyProgress progress = study_.progress();
   v1::Progress proto;
   proto.set_done(progress.finished);
   proto.set_expected(progress.expected);
+  proto.set_stage(progress.stage);
   proto.set_piloting(progress.finding_warmup);
   if (const auto& time = progress.simulated_time) {
     proto.set_simulated_time(time->now);
@@ -89,10 +93,11 @@ v1::Progress LiveExperiment::progress() const {
   return proto;
 }
 
-absl::Status LiveExperiment::ConvertResult(const ExperimentResult& result,
+absl::Status LiveExperiment::ConvertResult(const StudyResult& result,
                                            const FragmentSink& sink) const {
   v1::Result fragment;
-  ResultToProto(plan(), result, spec(), fragment);
+  ResultToProto(*result.plan, result, spec(), fragment);
+  StudyToProto(setup_.planned->study.get(), result, spec(), fragment);
   fragment.set_name(spec().name());
   AddOverriddenNote(spec(), fragment);
   *fragment.mutable_provenance() = setup_.planned->build;
@@ -103,14 +108,16 @@ absl::Status LiveExperiment::ConvertResult(const ExperimentResult& result,
       fragment = v1::Result();
       figures = 0;
     }
-    ScenarioToProto(plan(), result, i, *fragment.add_scenarios());
+    v1::ScenarioResult& scenario = *fragment.add_scenarios();
+    ScenarioToProto(*result.plan, result, i, scenario);
+    AddInputIntervals(result, i, scenario);
     figures += 1 + result.scenarios[i].metrics.size() + result.scenarios[i].series.size();
   }
   return sink(fragment, /*last=*/true);
 }
 
-int64_t ReplicationsOf(const ExperimentResult& result) {
-  int64_t replications = 0;
+int64_t ReplicationsOf(const StudyResult& result) {
+  int64_t replications = result.trial_replications;
   for (const ScenarioResult& scenario : result.scenarios) replications += scenario.replications;
   return replications;
 }

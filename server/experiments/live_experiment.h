@@ -1,5 +1,5 @@
 // An experiment that is running in this process, whether stored or not. It wraps the engine's
-// Experiment with what a server adds: an id, eviction when memory runs out, attribution of crashes,
+// Study with what a server adds: an id, eviction when memory runs out, attribution of crashes,
 // and conversion of its results to the protocol's messages.
 
 #ifndef MANYRUN_SERVER_EXPERIMENTS_LIVE_EXPERIMENT_H_
@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "engine/experiment/experiment.h"
+#include "engine/study/study.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/base/call_context.h"
 #include "server/convert/fragment_sink.h"
@@ -44,7 +44,7 @@ class LiveExperiment {
     bool local_work = true;               // See ServerOptions.
   };
 
-  // What to run. The fields from `spreads` on are passed to the engine as ExperimentOptions.
+  // What to run. The fields from `spreads` on are passed to the engine as StudyOptions.
   struct Setup {
     std::string id;
     std::shared_ptr<const PlannedSpec> planned;
@@ -53,6 +53,7 @@ class LiveExperiment {
     std::unique_ptr<Archive> archive;
     bool archive_only = false;
     std::optional<WarmupChoice> warmup;
+    std::optional<std::vector<TrialResult>> journal;  // Set if the experiment is stored.
   };
 
   // Starts running at once. Use ExperimentRegistry::Start, so that a cluster can find it.
@@ -61,12 +62,12 @@ class LiveExperiment {
   const std::string& id() const { return setup_.id; }
   const v1::ExperimentSpec& spec() const { return setup_.planned->spec; }
   const Plan& plan() const { return *setup_.planned->plan; }
-  Experiment& experiment() { return experiment_; }
+  Study& study() { return study_; }
   LoanPolicy& loan_policy() { return loan_policy_; }
 
   // Only the experiment's owner may call these two.
   std::vector<OutcomeBlock> TakeOutcomes();
-  ExperimentResult Finish();
+  StudyResult Finish();
 
   // Cancels it when its owner is done with it. Others may still hold it for a while, but it is no
   // longer a candidate for eviction.
@@ -78,23 +79,23 @@ class LiveExperiment {
 
   v1::Progress progress() const;
   // Converts `result`, which is one of this experiment's, and gives it to `sink` without the spec.
-  absl::Status ConvertResult(const ExperimentResult& result, const FragmentSink& sink) const;
+  absl::Status ConvertResult(const StudyResult& result, const FragmentSink& sink) const;
 
  private:
   std::optional<int64_t> MemoryBytes() const;
 
   WorkCounters* const counters_;
-  const Setup setup_;
+  Setup setup_;  // Its journal is moved into the study.
   WrappedExecutor executor_;
-  Experiment experiment_;
+  Study study_;
   LoanPolicy loan_policy_;
   CallContext failure_;  // Abandoned by Fail, with its reason.
   std::atomic<bool> released_ = false;
   MemoryGuard::Registration memory_registration_;
 };
 
-// The total over all scenarios.
-int64_t ReplicationsOf(const ExperimentResult& result);
+// The total over all scenarios and trials.
+int64_t ReplicationsOf(const StudyResult& result);
 
 std::string NewExperimentId();
 

@@ -22,7 +22,7 @@ namespace manyrun::server {
 namespace {
 
 // Raise this when internal::Task or internal::TaskOutcomes, or the columns of a block, change.
-constexpr uint64_t kClusterProtocol = 1;
+constexpr uint64_t kClusterProtocol = 2;
 
 // Puts the errors in `rejection`. The status repeats the first, for callers that read nothing else.
 absl::Status Reject(const v1::ExperimentSpec& spec, std::span<const Diagnostic> errors,
@@ -91,10 +91,19 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
   MANYRUN_RETURN_IF_ERROR(call.reason());
   if (!refusal.message.empty()) return Reject(spec, {&refusal, 1}, rejection);
   if (!plan.ok()) return plan.status();
+  MANYRUN_LET(study, MakeStudyPlan(*plan));
   SpellOutInfinities(spec);  // Results include the spec, and must be printable as JSON.
   v1::Provenance build = Build(spec, FingerprintOf(model->revisions()));
   return std::make_shared<PlannedSpec>(
-      PlannedSpec{std::move(spec), *std::move(plan), std::move(build)});
+      PlannedSpec{std::move(spec), *std::move(plan), std::move(build), std::move(study)});
+}
+
+absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::WithScenario(
+    std::shared_ptr<const PlannedSpec> planned, const std::string& scenario,
+    CallContext& call) const {
+  if (planned->study == nullptr) return planned;
+  MANYRUN_LET(plan, PlanWithScenario(*planned->study, scenario, executor_, call.abandoned()));
+  return std::make_shared<PlannedSpec>(PlannedSpec{planned->spec, std::move(plan), planned->build});
 }
 
 v1::Provenance Planner::Build(const v1::ExperimentSpec& spec, uint64_t fingerprint) const {

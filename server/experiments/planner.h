@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/experiment/executor.h"
 #include "engine/experiment/plan/experiment_plan.h"
+#include "engine/study/study_plan.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/base/call_context.h"
 #include "server/base/reply_stream.h"
@@ -27,6 +28,7 @@ struct PlannedSpec {
   std::shared_ptr<const Plan> plan;
   // Everything besides the spec that determines its outcomes on this server.
   v1::Provenance build;
+  std::shared_ptr<const StudyPlan> study;  // Null if the spec is no study.
 };
 
 // Thread-safe.
@@ -54,6 +56,11 @@ class Planner {
     if (!reply.rejection().diagnostics().empty()) replies.Send(reply);
     return planned;
   }
+
+  // For a replay. If `scenario` names a point of a study, returns a plan that has that point.
+  absl::StatusOr<std::shared_ptr<const PlannedSpec>> WithScenario(
+      std::shared_ptr<const PlannedSpec> planned, const std::string& scenario,
+      CallContext& call) const;
 
   // Identifies what a lending server and its workers must agree on: the outcomes of every model,
   // the spec's plugin, and the format of tasks and their outcomes.

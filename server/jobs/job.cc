@@ -55,24 +55,27 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned,
   }
   MANYRUN_LET(archive, deps_.store.OpenArchive(entry_));
   MANYRUN_LET(warmup, deps_.store.ReadWarmup(entry_.number));
+  MANYRUN_LET(journal, deps_.store.ReadJournal(entry_.number));
   has_warmup_ = warmup || !planned->plan->spec.auto_warmup;
   const bool spreads = planned->plan->max_replications > ExperimentStore::kFewReplications;
   const ExperimentRegistry::Owner live = deps_.registry.Start({.id = entry_.id,
                                                                .planned = std::move(planned),
                                                                .spreads = spreads,
                                                                .archive = std::move(archive),
-                                                               .warmup = std::move(warmup)});
+                                                               .warmup = std::move(warmup),
+                                                               .journal = std::move(journal)});
   Attach(live.share());
 
   using Clock = std::chrono::steady_clock;
   const Clock::time_point began = Clock::now();
   Clock::time_point snapshot_due = began + kStoredSnapshotInterval;
-  const int64_t outcomes_before = entry_.outcomes;
+  const int64_t stored_before = entry_.outcomes + trials_stored_;
   for (bool ended = false; !ended;) {
-    ended = live->experiment().Await(CommitInterval(Clock::now() - began));
+    ended = live->study().Await(CommitInterval(Clock::now() - began));
     MANYRUN_RETURN_IF_ERROR(StoreOutcomes(*live));
-    was_cleared_ = isolation && !ended &&
-                   (entry_.outcomes > outcomes_before || Clock::now() - began > *isolation);
+    was_cleared_ =
+        isolation && !ended &&
+        (entry_.outcomes + trials_stored_ > stored_before || Clock::now() - began > *isolation);
     if (was_cleared_) return absl::OkStatus();
     if (const Clock::time_point start = Clock::now(); !ended && start >= snapshot_due) {
       MANYRUN_RETURN_IF_ERROR(StoreSnapshot(*live));
@@ -92,16 +95,22 @@ absl::Status Job::RetryWhileLocked(const std::function<absl::Status()>& write) c
 
 void Job::Attach(std::shared_ptr<LiveExperiment> live) {
   const std::lock_guard lock(mutex_);
-  if (live != nullptr && (cancelled_ || work_.abandoned())) live->experiment().Cancel();
+  if (live != nullptr && (cancelled_ || work_.abandoned())) live->study().Cancel();
   run_.live.swap(live);  // The old one is destroyed after the mutex is released.
 }
 
 absl::Status Job::StoreOutcomes(LiveExperiment& live) {
   const std::vector<OutcomeBlock> blocks = live.TakeOutcomes();
-  if (const auto warmup = has_warmup_ ? std::nullopt : live.experiment().warmup()) {
+  const std::vector<TrialResult> trials = live.study().TakeJournal();
+  if (const auto warmup = has_warmup_ ? std::nullopt : live.study().warmup()) {
     MANYRUN_RETURN_IF_ERROR(
         RetryWhileLocked([&] { return deps_.store.WriteWarmup(entry_.number, *warmup); }));
     has_warmup_ = true;
+  }
+  if (!trials.empty()) {
+    MANYRUN_RETURN_IF_ERROR(
+        RetryWhileLocked([&] { return deps_.store.AppendJournal(entry_.number, trials); }));
+    trials_stored_ += std::ssize(trials);
   }
   if (blocks.empty()) return absl::OkStatus();
   MANYRUN_RETURN_IF_ERROR(
@@ -118,7 +127,7 @@ absl::Status Job::StoreOutcomes(LiveExperiment& live) {
 }
 
 absl::Status Job::StoreSnapshot(LiveExperiment& live) {
-  const ExperimentResult snapshot = live.experiment().Snapshot();
+  const StudyResult snapshot = live.study().Snapshot();
   const int64_t replications = ReplicationsOf(snapshot);
   // While a resumed experiment is still reading its stored outcomes, its snapshot covers fewer than
   // the stored statistics do.
@@ -129,7 +138,7 @@ absl::Status Job::StoreSnapshot(LiveExperiment& live) {
   return StoreStatistics(live, snapshot);
 }
 
-absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentResult& result) {
+absl::Status Job::StoreStatistics(const LiveExperiment& live, const StudyResult& result) {
   const int64_t edition = entry_.edition + 1;
   int parts = 0;
   MANYRUN_RETURN_IF_ERROR(live.ConvertResult(result, [&](v1::Result& fragment, bool /*last*/) {
@@ -146,7 +155,7 @@ absl::Status Job::StoreStatistics(const LiveExperiment& live, const ExperimentRe
 }
 
 absl::Status Job::StoreEnd(LiveExperiment& live) {
-  const ExperimentResult result = live.Finish();
+  const StudyResult result = live.Finish();
   const std::string error = result.failure ? result.failure->diagnostic.message : "";
   if (result.failure && !result.failure->replication && !live.was_failed()) {
     return absl::InternalError(error);
@@ -172,7 +181,7 @@ void Job::SetStage(Stage stage, const absl::Status& halt) {
 void Job::Cancel() {
   const std::lock_guard lock(mutex_);
   cancelled_ = true;
-  if (run_.live != nullptr) run_.live->experiment().Cancel();
+  if (run_.live != nullptr) run_.live->study().Cancel();
 }
 
 void Job::Abort() {

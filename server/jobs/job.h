@@ -87,13 +87,14 @@ class Job {
   void Attach(std::shared_ptr<LiveExperiment> live);
   absl::Status StoreOutcomes(LiveExperiment& live);
   absl::Status StoreSnapshot(LiveExperiment& live);
-  absl::Status StoreStatistics(const LiveExperiment& live, const ExperimentResult& result);
+  absl::Status StoreStatistics(const LiveExperiment& live, const StudyResult& result);
   absl::Status StoreEnd(LiveExperiment& live);
 
   const Dependencies deps_;
   CatalogEntry entry_;  // Only Run uses it, except for its number and id.
   bool was_cleared_ = false;
   bool has_warmup_ = false;
+  int64_t trials_stored_ = 0;  // By this job.
   int64_t snapshot_replications_ = 0;
   CallContext work_;  // Abandoned by Abort.
   std::atomic<int> watchers_ = 0;

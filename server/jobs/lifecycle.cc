@@ -99,7 +99,7 @@ absl::StatusOr<std::optional<CatalogEntry>> Lifecycle::FindRequest(
 absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec> planned,
                                               const std::string& request_id,
                                               const std::string& spec_digest) {
-  const auto& [spec, plan, build] = *planned;
+  const auto& [spec, plan, build, study] = *planned;
   CatalogEntry entry{.id = NewExperimentId(),
                      .request_id = request_id,
                      .spec_digest = spec_digest,

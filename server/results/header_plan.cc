@@ -79,6 +79,10 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> PlanFromHeader(const v1::Expe
   settings.clear_scenarios();
   settings.clear_sweep();
   settings.clear_sample();
+  settings.clear_over();
+  settings.clear_subject_to();
+  settings.clear_sensitivity();
+  settings.clear_bootstrap();
   settings.clear_tables();
   settings.clear_series();
   MANYRUN_LET(engine_spec, SpecFromProto(settings, {}));

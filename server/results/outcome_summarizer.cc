@@ -31,7 +31,7 @@ struct OutcomeSummarizer::Inputs {
 
 struct OutcomeSummarizer::Reduction {
   std::shared_ptr<const LiveExperiment> live;
-  ExperimentResult result;
+  StudyResult result;
 };
 
 absl::StatusOr<OutcomeSummarizer::Reduction> OutcomeSummarizer::ReduceWithModel(
@@ -62,10 +62,10 @@ absl::StatusOr<OutcomeSummarizer::Reduction> OutcomeSummarizer::Reduce(
                                                           .archive = std::move(archive),
                                                           .archive_only = true,
                                                           .warmup = std::move(warmup)});
-  while (!live->experiment().Await(std::chrono::milliseconds(100))) {
+  while (!live->study().Await(std::chrono::milliseconds(100))) {
     MANYRUN_RETURN_IF_ERROR(inputs.call.reason());
   }
-  ExperimentResult result = live->Finish();
+  StudyResult result = live->Finish();
   if (result.failure) return absl::DataLossError(result.failure->diagnostic.message);
   return Reduction{live.share(), std::move(result)};
 }

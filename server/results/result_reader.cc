@@ -137,7 +137,7 @@ absl::Status ResultReader::Read(const ExperimentStatus& current, bool with_sprea
         return sink(fragment, last);
       });
   if (const std::shared_ptr<LiveExperiment>& live = current.run.live) {
-    const ExperimentResult snapshot = live->experiment().Snapshot();
+    const StudyResult snapshot = live->study().Snapshot();
     if (ReplicationsOf(snapshot) >= entry.outcomes) return live->ConvertResult(snapshot, complete);
   }
   MANYRUN_LET(is_current, IsEditionCurrent(store_, entry));

@@ -154,6 +154,8 @@ absl::Status ReadDocument(Database& database, int64_t number, const std::string&
 
 std::string KindOfSpec(int64_t revision) { return absl::StrCat("spec ", revision); }
 
+std::string KindOfJournal(int64_t page) { return absl::StrCat("journal ", page); }
+
 // If the experiment is DONE, saves its spec and statistics as a revision.
 void KeepRevision(SQLite::Database& connection, int64_t number) {
   Query entry(connection,
@@ -390,6 +392,29 @@ absl::Status ExperimentStore::WriteWarmup(int64_t number, const WarmupChoice& wa
   return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
     WriteDocument(connection, number, "warmup", Seal(WarmupToRecord(warmup)));
     return CheckExists(connection, number);
+  });
+}
+
+absl::StatusOr<std::vector<TrialResult>> ExperimentStore::ReadJournal(int64_t number) const {
+  std::vector<TrialResult> trials;
+  for (int64_t page = 0;; ++page) {
+    internal::Journal record;
+    MANYRUN_LET(is_found, FindDocument(*database_, number, KindOfJournal(page), record));
+    if (!is_found) return trials;
+    server::AppendJournal(record, trials);
+  }
+}
+
+absl::Status ExperimentStore::AppendJournal(int64_t number, std::span<const TrialResult> trials) {
+  const std::string sealed = Seal(JournalToRecord(trials));
+  MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(sealed.size()));
+  return database_->Write(Database::kUnsynced, [&](SQLite::Database& connection) {
+    Query pages(connection,
+                "SELECT count(*) FROM documents WHERE experiment = ? AND kind GLOB 'journal *'",
+                number);
+    pages.executeStep();
+    WriteDocument(connection, number, KindOfJournal(pages.Number(0)), sealed);
+    return UpdateEntry(connection, number, "fruitless_starts = ?", 0);
   });
 }
 

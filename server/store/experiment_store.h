@@ -23,6 +23,7 @@
 #include "engine/experiment/run/archive.h"
 #include "engine/experiment/warmup/warmup_choice.h"
 #include "engine/stats/spread.h"
+#include "engine/study/trial_result.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/store/database.h"
 
@@ -105,6 +106,9 @@ class ExperimentStore {
   absl::Status ReadHeader(int64_t number, v1::Header& header) const;
   absl::StatusOr<std::optional<WarmupChoice>> ReadWarmup(int64_t number) const;
   absl::Status WriteWarmup(int64_t number, const WarmupChoice& warmup);
+  // The results of a study's trials. Each call of AppendJournal makes a document, 'journal N'.
+  absl::StatusOr<std::vector<TrialResult>> ReadJournal(int64_t number) const;
+  absl::Status AppendJournal(int64_t number, std::span<const TrialResult> trials);
 
   // Atomically appends outcomes. `position` is how many the experiment has so far.
   absl::Status Append(int64_t number, int64_t position, std::span<const OutcomeBlock> blocks);

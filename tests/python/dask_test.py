@@ -99,6 +99,25 @@ def test_one_answer(dask, goal):
     assert_identical(manyrun.run(DAY, dask=dask, **goal), manyrun.run(DAY, **goal))
 
 
+@pytest.mark.parametrize(
+    "study",
+    [
+        {
+            "optimize": {"minimize": "took.pooled.p90", "budget": 2000},
+            "over": {"servers": {"from": -1, "to": 5, "step": 1}},  # The lowest fails.
+        },
+        {"sensitivity": {"metrics": ["took.mean"], "budget": 2000}, "over": {"servers": [2, 3, 4]}},
+        {"bootstrap": ["times"], "replications": 100},
+    ],
+    ids=lambda study: next(iter(study)),
+)
+def test_studies(dask, study):
+    model = "times = param([1.0, 2, 2, 3, 7])\n" + WAITS.replace("exponential(3)", "choice(times)")
+    lent, local = (manyrun.run(model=model, until=480, dask=d, **study) for d in (dask, None))
+    assert lent.state == "done"
+    assert lent.proto == local.proto
+
+
 @pytest.mark.parametrize("steps", range(1, 12))
 def test_dropping_a_task_at_any_step_leaves_the_client_usable(dask, steps):
     future = dask.submit(abs, -1, pure=False)

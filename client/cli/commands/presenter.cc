@@ -118,13 +118,20 @@ absl::Status Presenter::Present(v1::Result& result, const std::string& trace_wor
   if (context_.options.format != Options::Format::kTable)
     KeepMatching(context_.options.metrics, result);
   Print(result);
+  const auto replay = [&](const v1::Failure& failure) {
+    return context_.CommandLine(fmt::format("{} --scenario {} --replication {}", trace_words,
+                                            ShellQuote(failure.scenario()), failure.replication()));
+  };
+  if (!result.search().failures().empty()) {
+    std::string text = "To replay points that failed:\n";
+    for (const v1::Failure& failure : result.search().failures())
+      text += "  " + Printable(replay(failure)) + "\n";
+    context_.PrintToStderr(text);
+  }
   if (result.state() != v1::Result::FAILED) return saved;
   const v1::Failure& failure = result.failure();
-  const std::string replay =
-      context_.CommandLine(fmt::format("{} --scenario {} --replication {}", trace_words,
-                                       ShellQuote(failure.scenario()), failure.replication()));
-  context_.PrintToStderr(FormatFailure(failure, ModelName(result.provenance().spec()), replay,
-                                       context_.error_terminal));
+  context_.PrintToStderr(FormatFailure(failure, ModelName(result.provenance().spec()),
+                                       replay(failure), context_.error_terminal));
   return saved;
 }
 

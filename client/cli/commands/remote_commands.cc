@@ -20,10 +20,15 @@ absl::StatusOr<v1::ExtendRequest> MakeExtendRequest(const Options& options) {
   SpecFile changes;
   v1::ExperimentSpec& goal = changes.spec;
   goal.mutable_precision();  // --max-replications alone is stored in `precision`.
+  goal.mutable_optimize();   // And --budget in `optimize`.
   MANYRUN_RETURN_IF_ERROR(ApplyOverrides(options.overrides, changes));
   v1::ExtendRequest request;
   request.set_id(options.id);
-  if (goal.has_replications()) {
+  if (goal.optimize().has_budget()) {
+    if (options.overrides.size() > 1)
+      return absl::InvalidArgumentError("--budget is a goal by itself; give no other");
+    request.set_budget(goal.optimize().budget());
+  } else if (goal.has_replications()) {
     request.set_replications(goal.replications());
   } else if (!goal.precision().metrics().empty()) {
     *request.mutable_precision() = goal.precision();

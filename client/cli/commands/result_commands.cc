@@ -112,6 +112,10 @@ absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Cli
 
 absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
   return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+    if (file.spec.has_optimize() && context.options.runs) {
+      return absl::InvalidArgumentError(
+          "--runs: a search keeps no rows; run its winner by itself, with --set");
+    }
     MANYRUN_LET(presenter, Presenter::Open(context, file.files_read));
     MANYRUN_LET(client, context.ConnectOrEmbed());
     const std::stop_token interrupt = context.interrupts.first();

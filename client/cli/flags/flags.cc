@@ -149,10 +149,13 @@ FlagSet GoalFlags(Options& options) {
   FlagSet set{"The new goal (with none, a stopped experiment carries on)"};
   for (const SpecFlag& flag : SpecFlags()) {
     const std::string_view field = flag.field;
-    if (field != "replications" && !field.starts_with("precision")) continue;
+    if (field != "replications" && !field.starts_with("precision") && field != "optimize.budget")
+      continue;
     set.flags.push_back(OverrideFlag(flag, options));
     if (field == "replications") set.flags.back().help = "For each scenario, in all";
     if (field == "precision.max_replications") set.flags.back().help = "A higher cap";
+    if (field == "optimize.budget")
+      set.flags.back().help = "A higher budget, for a study with --over";
   }
   return set;
 }

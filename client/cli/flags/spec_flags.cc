@@ -116,27 +116,32 @@ absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFil
   return absl::OkStatus();
 }
 
-absl::StatusOr<Value> ParseRange(const std::string& text) {
+bool IsRange(const std::string& text) {
+  return text.find(':') != std::string::npos && text.find_first_of(",{[") == std::string::npos;
+}
+
+// Parses FROM:TO[:STEP], or A,B,C.
+absl::StatusOr<Value> ParseRangeOrList(const std::string& text, SpecFile& file) {
+  // One mapping is a range or a column of a file, as it is in a spec.
+  const bool is_one_mapping = text.starts_with('{') && std::ranges::count(text, '{') == 1;
+  if (!IsRange(text))
+    return ParseValue(is_one_mapping ? text : "[" + text + "]", file, /*is_sweep=*/true);
   MANYRUN_LET(numbers, ParseColonSeparated(text));
   if (numbers.size() > 3) return absl::InvalidArgumentError("a range is FROM:TO or FROM:TO:STEP");
   Value range;
   auto& fields = *range.mutable_struct_value()->mutable_fields();
   fields["from"].set_number_value(numbers[0]);
   fields["to"].set_number_value(numbers[1]);
-  fields["step"].set_number_value(numbers.size() == 3 ? numbers[2] : 1);
+  if (numbers.size() == 3) fields["step"].set_number_value(numbers[2]);
   return range;
 }
 
 absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(flag, text);
-  const std::string& points = assignment.value;
-  const bool is_range =
-      points.find(':') != std::string::npos && points.find_first_of(",{[") == std::string::npos;
-  // One mapping is a range or a column of a file, as it is in a spec.
-  const bool is_one_mapping = points.starts_with('{') && std::ranges::count(points, '{') == 1;
-  MANYRUN_LET(value, is_range ? ParseRange(points)
-                              : ParseValue(is_one_mapping ? points : "[" + points + "]", file,
-                                           /*is_sweep=*/true));
+  MANYRUN_LET(value, ParseRangeOrList(assignment.value, file));
+  if (IsRange(assignment.value) && !value.struct_value().fields().contains("step")) {
+    (*value.mutable_struct_value()->mutable_fields())["step"].set_number_value(1);
+  }
   ClearParameter(assignment.name, flag, file.spec);
   (*file.spec.mutable_sweep())[assignment.name] = std::move(value);
   return absl::OkStatus();
@@ -144,14 +149,67 @@ absl::Status SetSweep(const SpecFlag& flag, const std::string& text, SpecFile& f
 
 absl::Status SetSample(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(flag, text);
-  MANYRUN_LET(ends, ParseColonSeparated(assignment.value));
-  if (ends.size() != 2) return MalformedError(flag);
+  MANYRUN_LET(given, ParseRangeOrList(assignment.value, file));
+  if (given.has_list_value() && given.list_value().values_size() < 2) return MalformedError(flag);
   const int points = file.spec.sample().points();
   ClearParameter(assignment.name, flag, file.spec);
   file.spec.mutable_sample()->set_points(points);
   Value& range = (*file.spec.mutable_sample()->mutable_ranges())[assignment.name];
-  for (const double end : ends) range.mutable_list_value()->add_values()->set_number_value(end);
+  const auto& fields = given.struct_value().fields();
+  if (given.has_list_value()) {
+    (*range.mutable_struct_value()->mutable_fields())["choices"] = std::move(given);
+  } else if (IsRange(assignment.value) && !fields.contains("step")) {
+    for (const char* end : {"from", "to"})
+      *range.mutable_list_value()->add_values() = fields.at(end);
+  } else {
+    range = std::move(given);
+  }
   return absl::OkStatus();
+}
+
+// The parameter keeps any value that it is given, as that is where a search starts.
+absl::Status SetOver(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  const Assignment assignment = Split(flag, text);
+  if (assignment.name.empty() || text.ends_with('=')) return MalformedError(flag);
+  MANYRUN_LET(value, ParseRangeOrList(assignment.value.empty() ? "{}" : assignment.value, file));
+  (*file.spec.mutable_over())[assignment.name] = std::move(value);
+  return absl::OkStatus();
+}
+
+absl::Status AddConstraint(const SpecFlag& /*flag*/, const std::string& text, SpecFile& file) {
+  file.spec.add_subject_to(text);
+  return absl::OkStatus();
+}
+
+absl::Status AddNames(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (text.empty()) return MalformedError(flag);
+  auto& names = std::string_view(flag.field) == "bootstrap"
+                    ? *file.spec.mutable_bootstrap()
+                    : *file.spec.mutable_sensitivity()->mutable_metrics();
+  for (const std::string& name : SplitNames(text)) *names.Add() = name;
+  return absl::OkStatus();
+}
+
+// The field that --minimize or --maximize sets if there is an `over`.
+std::string InOptimize(std::string_view field) {
+  return "optimize" + std::string(field.substr(field.find('.')));
+}
+
+absl::Status SetObjective(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (file.spec.over().empty()) return SetField(flag, text, file);
+  return SetField({.value_name = flag.value_name, .field = InOptimize(flag.field).c_str()}, text,
+                  file);
+}
+
+absl::Status SetBudget(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (!file.spec.has_optimize() && !file.spec.has_sensitivity()) {
+    return absl::InvalidArgumentError(
+        "it needs --over, and --minimize, --maximize or --sensitivity");
+  }
+  if (file.spec.has_optimize()) file.spec.mutable_optimize()->clear_earlier_budgets();
+  return SetField({.value_name = flag.value_name,
+                   .field = file.spec.has_optimize() ? flag.field : "sensitivity.budget"},
+                  text, file);
 }
 
 absl::Status SetPrecision(const SpecFlag& flag, const std::string& text, SpecFile& file) {
@@ -171,10 +229,15 @@ absl::Status SetPrecision(const SpecFlag& flag, const std::string& text, SpecFil
 
 absl::Status SetTolerance(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   if (file.spec.has_select()) return SetField(flag, text, file);
-  return absl::InvalidArgumentError("it needs --minimize or --maximize");
+  return absl::InvalidArgumentError(
+      file.spec.has_optimize()
+          ? "a search over ranges takes none; --budget says how long it goes on"
+          : "it needs --minimize or --maximize");
 }
 
 absl::Status SetCap(const SpecFlag& flag, const std::string& text, SpecFile& file) {
+  if (!file.spec.over().empty())
+    return absl::InvalidArgumentError("with --over, give --budget instead");
   if (!file.spec.has_precision() && !file.spec.has_select()) {
     return absl::InvalidArgumentError("it needs --precision, --minimize or --maximize");
   }
@@ -194,14 +257,24 @@ constexpr SpecFlag kFlags[] = {
     {"--sample", 0, "NAME=LOW:HIGH", "Try points spread over this range", "sample.ranges", true,
      SetSample},
     {"--points", 0, "N", "How many points to sample", "sample.points", false, SetField},
+    {"--over", 0, "NAME=FROM:TO", "Search this range; or FROM:TO:STEP, or A,B,C", "over", true,
+     SetOver},
+    {"--subject-to", 0, "'X <= 1'", "A constraint on parameters, or on means", "subject_to", true,
+     AddConstraint},
+    {"--bootstrap", 0, "NAME", "Allow for the luck of this observed sample", "bootstrap", true,
+     AddNames},
     {"--replications", 'n', "N", "For each scenario (default: chosen for you)", "replications",
      false, SetField},
     {"--precision", 0, "METRIC=1%", "Run until it is known to ±1%; or to ±0.5", "precision", true,
      SetPrecision},
     {"--minimize", 0, "METRIC", "Find the scenario with the least of it", "select.minimize", false,
-     SetField},
+     SetObjective},
     {"--maximize", 0, "METRIC", "Find the scenario with the most of it", "select.maximize", false,
-     SetField},
+     SetObjective},
+    {"--sensitivity", 0, "METRIC", "Rank the ranges of --over by their effect on it",
+     "sensitivity.metrics", true, AddNames},
+    {"--budget", 0, "N", "The replications that --over may spend", "optimize.budget", false,
+     SetBudget},
     {"--tolerance", 0, "X", "The least difference worth finding", "select.tolerance", false,
      SetTolerance},
     {"--max-replications", 0, "N", "Where those give up (default 100000)",
@@ -218,7 +291,8 @@ bool IsObjective(std::string_view field) {
 
 bool IsStoppingRule(const SpecFlag& flag) {
   const std::string_view field = flag.field;
-  return field == "replications" || field == "precision" || IsObjective(field);
+  return field == "replications" || field == "precision" || field == "sensitivity.metrics" ||
+         IsObjective(field);
 }
 
 // Clears the file's stopping rule. If `new_rule` is of the same kind, its cap and tolerance stay.
@@ -231,21 +305,33 @@ void ClearStoppingRule(std::string_view new_rule, Spec& spec) {
   } else {
     spec.clear_precision();
   }
-  if (IsObjective(new_rule)) {
+  if (IsObjective(new_rule) && spec.over().empty()) {
     spec.mutable_select()->clear_minimize();
     spec.mutable_select()->clear_maximize();
   } else {
     spec.clear_select();
   }
+  if (IsObjective(new_rule) && !spec.over().empty()) {
+    spec.clear_sensitivity();
+    spec.mutable_optimize()->clear_minimize();
+    spec.mutable_optimize()->clear_maximize();
+  } else if (new_rule == "sensitivity.metrics") {
+    spec.clear_optimize();
+    spec.mutable_sensitivity()->clear_metrics();
+  }
 }
 
-bool NamesParameter(const SpecFlag& flag) { return flag.repeats && !IsStoppingRule(flag); }
+bool NamesParameter(const SpecFlag& flag) {
+  return flag.apply == SetParameter || flag.apply == SetSweep || flag.apply == SetSample ||
+         flag.apply == SetOver;
+}
 
 absl::Status Apply(const Override& override, SpecFile& file) {
   if (ValidUtf8Bytes(override.value) < override.value.size()) {
     return absl::InvalidArgumentError("this is not UTF-8 text");
   }
-  if (override.flag->repeats) {
+  if ((NamesParameter(*override.flag) && override.flag->apply != SetOver) ||
+      override.flag->apply == SetPrecision) {
     const Assignment assignment = Split(*override.flag, override.value);
     if (assignment.name.empty() || assignment.value.empty()) return MalformedError(*override.flag);
   }
@@ -256,9 +342,17 @@ absl::Status Apply(const Override& override, SpecFile& file) {
 // command line or the file.
 absl::Status CheckComplete(std::span<const Override> overrides, const Spec& spec) {
   for (const Override& override : overrides) {
-    if (IsObjective(override.flag->field) && !spec.select().has_tolerance()) {
+    if (IsObjective(override.flag->field) && !spec.has_optimize() &&
+        !spec.select().has_tolerance()) {
       return absl::InvalidArgumentError(AsTyped(override) +
                                         " needs --tolerance X, the least difference worth finding");
+    }
+    if (override.flag->apply == SetOver && !spec.has_optimize() && !spec.has_sensitivity()) {
+      return absl::InvalidArgumentError(AsTyped(override) +
+                                        " needs --minimize, --maximize or --sensitivity");
+    }
+    if (override.flag->apply == AddNames && spec.has_sensitivity() && spec.over().empty()) {
+      return absl::InvalidArgumentError(AsTyped(override) + " needs --over, to say what may vary");
     }
     if (override.flag->apply == SetSample && spec.sample().points() == 0) {
       return absl::InvalidArgumentError(AsTyped(override) + " needs --points N, with N above 0");
@@ -278,7 +372,14 @@ std::span<const SpecFlag> SpecFlags() { return kFlags; }
 
 absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file) {
   const Override* rule = nullptr;
-  std::map<std::string, const Override*> parameters;
+  std::map<std::pair<bool, std::string>, const Override*> parameters;
+  for (const Override& override : overrides) {
+    // These replace the file's lists. Its constraints were its search's, so they go with that.
+    const std::string_view field = override.flag->field;
+    if (field == "subject_to" || (field == "sensitivity.metrics" && file.spec.has_optimize()))
+      file.spec.clear_subject_to();
+    if (field == "bootstrap") file.spec.clear_bootstrap();
+  }
   for (const Override& override : overrides) {
     if (IsStoppingRule(*override.flag)) {
       if (rule != nullptr && rule->flag != override.flag)
@@ -286,8 +387,9 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
       if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
       rule = &override;
     } else if (NamesParameter(*override.flag)) {
-      const auto [first, is_new] =
-          parameters.emplace(Split(*override.flag, override.value).name, &override);
+      const auto [first, is_new] = parameters.emplace(
+          std::pair(override.flag->apply == SetOver, Split(*override.flag, override.value).name),
+          &override);
       if (!is_new) return ContradictionError(*first->second, override);
     }
     if (const absl::Status status = Apply(override, file); !status.ok()) {
@@ -304,8 +406,15 @@ std::optional<absl::Status> AttributeToFlag(std::span<const Override> overrides,
                                             const absl::Status& error) {
   const Override* cause = nullptr;
   size_t longest = 0;  // A part's path starts with that of its whole.
+  int constraints = 0;
   for (const Override& override : overrides) {
     std::string path = override.flag->field;
+    if (override.flag->apply == AddConstraint) path += fmt::format("[{}]", constraints++);
+    if (path == "bootstrap") path += "." + override.value;
+    if (IsObjective(path) && IsAboutField(error, "optimize")) path = InOptimize(path);
+    if (override.flag->apply == SetBudget && !IsAboutField(error, "optimize")) {
+      path = IsAboutField(error, "budget") ? "budget" : "sensitivity.budget";
+    }
     if (NamesParameter(*override.flag)) path += "." + Split(*override.flag, override.value).name;
     if (!IsAboutField(error, path) || path.size() < longest) continue;
     cause = &override;

@@ -17,7 +17,7 @@ from manyrun._errors import (
 )
 from manyrun._fit import Fit
 from manyrun._functions import fit, run, trace, validate
-from manyrun._result import Result, Validation
+from manyrun._result import Result, Search, Validation
 from manyrun._run_errors import HaltedError, RunError
 from manyrun._trace import Trace
 from manyrun._version import __version__
@@ -34,6 +34,7 @@ __all__ = [
     "NoteWarning",
     "Result",
     "RunError",
+    "Search",
     "ServerError",
     "SpecError",
     "Trace",

@@ -179,13 +179,17 @@ class Client:
         replications: int | None = None,
         precision: Mapping[str, Any] | None = None,
         max_replications: int | None = None,
+        budget: int | None = None,
     ) -> str:
         """Sets an ended experiment running towards a further goal, or else the one that it had.
 
         Only the missing replications run. Returns the id, for `watch`.
         """
         goals = dict(
-            replications=replications, precision=precision, max_replications=max_replications
+            replications=replications,
+            precision=precision,
+            max_replications=max_replications,
+            budget=budget,
         )
         if sum(goal is not None for goal in goals.values()) > 1:
             raise SpecError(f"give at most one of {', '.join(goals)}")

@@ -54,6 +54,15 @@ def _heading(result: results_pb2.Result) -> list[str]:
         lines.append(f"Partial: {result.State.Name(result.state).lower()}.")
     if result.selection.winner:
         lines.append(f"Best: {result.selection.winner}. {result.selection.guarantee}")
+    for metric in dict.fromkeys(row.metric for row in result.sensitivity):
+        shares = [
+            f"{row.variable} {max(row.total if row.HasField('total') else row.first, 0):.0%}"
+            for row in result.sensitivity
+            if row.metric == metric and row.HasField("first")
+        ]
+        lines.append(f"What matters most to {metric}: {', '.join(shares[:5]) or 'nothing'}.")
+    if result.provenance.spec.bootstrap:
+        lines.append("input_low and input_high in result.summary allow for the data's luck too.")
     return lines
 
 

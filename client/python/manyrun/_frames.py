@@ -20,6 +20,7 @@ Columns = Mapping[str, Any]
 
 _STATISTICS = ("mean", "sd", "half_width", "min", "max")
 _PERCENTILES = ("p1", "p5", "p10", "p25", "p50", "p75", "p90", "p95", "p99")
+_INDICES = ("first", "first_half_width", "total", "total_half_width")
 _SPELT_OUT = {"Infinity": math.inf, "-Infinity": -math.inf, "None": None}
 
 
@@ -94,7 +95,29 @@ def scenarios(header: results_pb2.Header) -> pd.DataFrame:
 def summary(result: results_pb2.Result) -> pd.DataFrame:
     rows, metrics = _metrics(result)
     columns = {"metric": [m.name for m in metrics], "n": _counts(m.n for m in metrics)}
-    return _by_scenario(result, rows, {**columns, **_doubles(metrics, _STATISTICS)})
+    inputs = ("input_low", "input_high") if result.provenance.spec.bootstrap else ()
+    return _by_scenario(result, rows, {**columns, **_doubles(metrics, _STATISTICS + inputs)})
+
+
+def search(proto: results_pb2.Search) -> pd.DataFrame:
+    points = proto.points
+    figures = {
+        "replications": _counts(point.replications for point in points),
+        **_doubles(points, ["mean"]),
+        "failed": np.array([point.HasField("failed_replication") for point in points], dtype=bool),
+    }
+    columns: dict[str, Any] = {}
+    for place, variable in enumerate(proto.variables):
+        values = [point.values[place] for point in points]
+        name = f"parameter:{variable.name}" if variable.name in figures else variable.name
+        columns[name] = [variable.choices[int(v)] for v in values] if variable.choices else values
+    return pd.DataFrame({**columns, **figures})
+
+
+def sensitivity(result: results_pb2.Result) -> pd.DataFrame:
+    rows = result.sensitivity
+    names = {"metric": [row.metric for row in rows], "variable": [row.variable for row in rows]}
+    return pd.DataFrame({**names, **_doubles(rows, _INDICES)})
 
 
 def percentiles(result: results_pb2.Result) -> pd.DataFrame:

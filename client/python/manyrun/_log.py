@@ -26,6 +26,11 @@ def make_request(
         request.spec.CopyFrom(result.provenance.spec)
         if result.HasField("warmup"):
             request.warmup = result.warmup
+    if result.HasField("search"):
+        # The spec alone does not say which points the search came to, so one is replayed by name.
+        request.scenario = scenario or result.selection.winner or result.scenarios[0].name
+        counts = [each.replications for each in result.scenarios if each.name == request.scenario]
+        replication = range(max([1, *counts])) if replication is None else replication
     if replication is None:
         request.counts.extend(each.replications for each in result.scenarios)
         return request

@@ -64,6 +64,8 @@ def _describe(update: Progress) -> str:
     if update.queue_position:
         return f"queued, at place {update.queue_position:,}"
     phrases = ["finding the warm-up"] if update.piloting else []
+    if update.stage:
+        phrases.append(update.stage)
     if update.HasField("simulated_time"):
         end = f" of {update.until:.6g}" if update.HasField("until") else ""
         phrases.append(f"at time {update.simulated_time:.6g}{end}")

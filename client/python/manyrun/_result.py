@@ -63,8 +63,23 @@ class Result:
         return _frames.series(self.proto)
 
     @cached_property
+    def search(self) -> Search:
+        """What `optimize` tried."""
+        if not self.proto.HasField("search"):
+            raise Error("this result has no search: give over and optimize")
+        search = self.proto.search
+        return Search(search.replications, search.budget, _frames.search(search))
+
+    @cached_property
+    def sensitivity(self) -> pd.DataFrame:
+        """A row for each metric and variable: its indices `first` and `total`, with half-widths."""
+        return _frames.sensitivity(self.proto)
+
+    @cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each replication, with a column for each metric."""
+        if self.proto.HasField("search"):
+            raise Error("a search keeps no runs: run its winner, with parameters=result.best")
         if self._outcomes is None:
             raise Error("this result has no runs: use run or watch, without statistics_only")
         frame, self._outcomes = _frames.runs(self._header, self._outcomes), None
@@ -105,8 +120,17 @@ class Result:
 
     @property
     def winner(self) -> str | None:
-        """The scenario that `select` chose, if it could."""
+        """The scenario that `select` or `optimize` chose, if it could."""
         return self.proto.selection.winner or None
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The winner's value of each parameter or part that was varied."""
+        for scenario in self.proto.scenarios:
+            if scenario.name == self.winner:
+                varied = self.proto.varied_parameters
+                return {name: _frames.parameter_value(scenario.parameters[name]) for name in varied}
+        return None
 
     @property
     def notes(self) -> list[str]:
@@ -142,6 +166,15 @@ class Result:
 
     def _repr_html_(self) -> str:
         return _display.as_html(self.proto)
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What `optimize` tried."""
+
+    replications: int  # Those that the budget paid for.
+    budget: int
+    points: pd.DataFrame  # A row for each: its variables, replications, mean and failed.
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,18 +72,25 @@ function notesBanner({ notes }) {
 
 function selectionAnswer(experiment) {
   const { selection, scenarios, winner } = experiment;
-  const cells = experiment.metrics.find(({ name }) => name === selection.metric)?.cells ?? [];
+  const column = (metric) => {
+    const cells = experiment.metrics.find(({ name }) => name === metric)?.cells ?? [];
+    return { title: metric, cell: (row) => estimateText(cells[row.index]), cells };
+  };
+  const { cells } = column(selection.metric);
   const goal = [selection.maximize ? "highest " : "lowest ", strong(selection.metric)];
-  const standings = selection.placings.map(({ scenario: index, dropped_after: dropped }) => ({
-    name: scenarios[index].name,
-    cell: cells[index],
-    words:
-      dropped !== undefined
-        ? `dropped after ${counted(dropped, "replication")}`
-        : winner
-          ? element("b.best", "best")
-          : "in contention",
-  }));
+  const standings = selection.placings.map(
+    ({ scenario: index, dropped_after: dropped, standing }) => ({
+      index,
+      name: scenarios[index].name,
+      cell: cells[index],
+      words:
+        dropped !== undefined
+          ? `${standing} ${dropped === 1 ? "replication" : "replications"}`
+          : index === winner?.index
+            ? element("b.best", standing)
+            : standing,
+    }),
+  );
   const contenders = selection.placings.filter((placing) => placing.dropped_after === undefined);
   const leftOut = standings.length - MOST_STANDINGS;
   return [
@@ -95,16 +102,24 @@ function selectionAnswer(experiment) {
           standings[0].cell && [": ", estimateText(standings[0].cell)],
           ".",
         )
-      : verdict(
-          `No winner yet: ${counted(contenders.length, "scenario")} could still have the `,
-          goal,
-          ".",
-        ),
-    element("p.faint", selection.guarantee),
+      : selection.nearest
+        ? verdict(
+            "Nothing was shown to meet the constraints. The nearest is ",
+            strong(selection.nearest),
+            ".",
+          )
+        : experiment.search
+          ? verdict("The search has no winner yet.")
+          : verdict(
+              `No winner yet: ${counted(contenders.length, "scenario")} could still have the `,
+              goal,
+              ".",
+            ),
+    element("p.faint", selection.guarantee, experiment.search && [" ", experiment.search.summary]),
     table(
       [
         { title: "Scenario", cell: (row) => named(row.name) },
-        { title: selection.metric, cell: (row) => estimateText(row.cell) },
+        ...[selection.metric, ...selection.constrained].map(column),
         { title: "Verdict", cell: (row) => row.words },
       ],
       standings.slice(0, MOST_STANDINGS),
@@ -253,8 +268,21 @@ function manyScenariosAnswer(experiment) {
 // A sentence, and then what supports it.
 function answerFor(experiment) {
   const { failure, selection, headlines, scenarios } = experiment;
+  if (headlines.length === 0 && experiment.search && !failure)
+    return [verdict(experiment.search.summary)];
   if (headlines.length === 0) return failure ? [] : [verdict("There are no figures to show.")];
   if (selection) return selectionAnswer(experiment);
+  if (experiment.sensitivity) {
+    const [sentence, ...support] = (
+      scenarios.length === 1 ? oneScenarioAnswer : manyScenariosAnswer
+    )(experiment);
+    const lead = scenarios.length === 1 && "At the parameters' present values, ";
+    return [
+      verdict(experiment.sensitivity.summary),
+      element("p", lead, [...sentence.childNodes]),
+      ...support,
+    ];
+  }
   if (scenarios.length === 1) return oneScenarioAnswer(experiment);
   return (scenarios.length <= MOST_SCENARIO_COLUMNS ? fewScenariosAnswer : manyScenariosAnswer)(
     experiment,

@@ -51,10 +51,37 @@ class Experiment {
     return scenario.settings[this.varied.indexOf(parameter)];
   }
 
+  isSampled(name) {
+    const matches = (pattern) => {
+      const [head, ...rest] = pattern.split("[*]");
+      return rest.length === 0
+        ? name === head
+        : name.startsWith(`${head}[`) && name.endsWith(`]${rest.at(-1)}`);
+    };
+    return Object.keys(this.spec.sample.ranges).some(matches);
+  }
+
+  levelCount(swept) {
+    const listed = this.spec.subject_to?.length ? undefined : this.spec.sweep[swept].length;
+    return listed ?? new Set(this.scenarios.map((s) => this.setting(s, swept))).size;
+  }
+
+  isHoled() {
+    const { scenarios: alternatives, sweep, sample, subject_to: constraints = [] } = this.spec;
+    const swept = this.varied.filter((name) => Object.hasOwn(sweep, name));
+    const cells = swept.reduce(
+      (product, name) => product * this.levelCount(name),
+      alternatives.length || 1,
+    );
+    return constraints.length > 0 && (sample ? cells > 1 : cells !== this.scenarios.length);
+  }
+
   // The scenarios are a grid: named alternatives vary slowest, then each swept parameter, then the
   // sample's points. Gives the dimensions that have several `levels`; a scenario's level is
   // floor(index / stride) % levels.length.
   dimensions() {
+    // Constraints leave holes in the grid, which only a lone sweep or sample can bear.
+    if (this.isHoled()) return [];
     const dimensions = [];
     let stride = this.scenarios.length;
     const add = (kind, name, size, levelAt) => {
@@ -66,11 +93,11 @@ class Experiment {
     const { scenarios: alternatives, sweep, sample } = this.spec;
     add("named", "scenario", alternatives.length, (level) => alternatives[level].name);
     for (const name of this.varied.filter((name) => Object.hasOwn(sweep, name))) {
-      const size =
-        sweep[name].length ?? new Set(this.scenarios.map((s) => this.setting(s, name))).size;
+      const size = this.levelCount(name);
       add("sweep", name, size, (_, scenario) => this.setting(scenario, name));
     }
-    add("sample", "point", sample?.points ?? 1, String);
+    // A sample drops repeated points.
+    add("sample", "point", sample ? stride : 1, String);
     return dimensions;
   }
 }

@@ -38,6 +38,9 @@ function showReport(experiment) {
       element("p.faint", experiment.facts.join(" · ")),
     ),
     answerSection(experiment),
+    searchSection(experiment),
+    sensitivitySection(experiment),
+    inputsSection(experiment),
     experiment.headlines.length > 0 ? figureSections(experiment) : seriesSection(experiment),
     reproduceSection(experiment),
   );

@@ -68,7 +68,13 @@ function curvePlot(experiment, metric, dimension, groups) {
 }
 
 function scatterPlot(experiment, metric, dimension, groups, parameter) {
-  const x = paddedScale(experiment.spec.sample.ranges[parameter]);
+  const given = experiment.spec.sample.ranges[parameter];
+  const levels = [...new Set(experiment.scenarios.map((s) => experiment.setting(s, parameter)))];
+  const { isNumeric, values } = sweepAxis({ levels });
+  const places = new Map(levels.map((level, index) => [level, values[index]]));
+  const x = paddedScale(
+    Array.isArray(given) ? given : isNumeric ? values : [-0.5, levels.length - 0.5],
+  );
   const clouds = () =>
     groups.map((group) =>
       groupPoints(
@@ -77,7 +83,7 @@ function scatterPlot(experiment, metric, dimension, groups, parameter) {
         group,
         dimension,
         d3.range(dimension.levels.length),
-        (_, scenario) => x(Number(experiment.setting(scenario, parameter))),
+        (_, scenario) => x(places.get(experiment.setting(scenario, parameter))),
       ).filter((point) => isDefined(point.estimate)),
     );
   const y = paddedScale(
@@ -88,7 +94,10 @@ function scatterPlot(experiment, metric, dimension, groups, parameter) {
     ),
   );
   const plot = Plot.framed(metric.name, x, y, parameter);
-  plot.xAxis(x, y.range());
+  if (isNumeric) plot.xAxis(x, y.range());
+  for (const { text, place } of isNumeric ? [] : levelLabels(levels, x(1) - x(0))) {
+    plot.text(x(place), y.range()[0] + 12, text, "middle", "faint");
+  }
   for (const [i, points] of clouds().entries()) plot.intervals(points, y, groups[i].colour);
   plot.identify(clouds().flat(), y, experiment.winner);
   return plot;
@@ -206,7 +215,7 @@ function responseSection(experiment, metrics) {
   };
 
   const parameters = sample
-    ? experiment.varied.filter((name) => Object.hasOwn(experiment.spec.sample.ranges, name))
+    ? experiment.varied.filter((name) => experiment.isSampled(name))
     : plotted.map(({ name }) => name);
   const draw = (metric) =>
     sample

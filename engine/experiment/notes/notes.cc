@@ -1,5 +1,6 @@
 #include "engine/experiment/notes/notes.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -107,7 +108,60 @@ Note NoWinnerNote(const Plan& plan, const Selection& selection) {
           .scenarios = selection.contenders};
 }
 
+void NoteLittleData(const Plan& plan, std::vector<Note>& notes) {
+  // A shorter list is more likely a set of options than a sample.
+  constexpr size_t kFewestInSample = 5;
+  constexpr size_t kAmpleSample = 1000;
+  // Bootstrap is there already, or cannot go with this study, or with the finalists of a search.
+  if (plan.spec.is_study()) return;
+  std::vector<std::string> names;
+  size_t fewest = kAmpleSample;
+  for (const int parameter : plan.model->drawn_parameters()) {
+    const auto* const list = std::get_if<1>(&plan.ValueAt(0, parameter));
+    const size_t size = list != nullptr ? (*list)->numbers.size() : 0;
+    if (size < kFewestInSample || size >= kAmpleSample) continue;
+    names.push_back(plan.model->parameters()[parameter].name);
+    fewest = std::min(fewest, size);
+  }
+  if (names.empty()) return;
+  notes.push_back({.kind = NoteKind::kLittleData,
+                   .message = fmt::format(
+                       "The model draws from {}, with {} {} values. If those were observed, the "
+                       "intervals leave out the luck of that sample: add --bootstrap {}.",
+                       ListNames(names, names.size()), names.size() > 1 ? "as few as" : "only",
+                       fewest, names[0]),
+                   .subjects = names});
+}
+
+void NoteSelection(const Plan& plan, const Selection& selection, std::vector<Note>& notes) {
+  if (!selection.winner && !selection.nearest)
+    return notes.push_back(NoWinnerNote(plan, selection));
+  std::vector<int> undecided = selection.contenders;
+  std::erase(undecided, selection.winner.value_or(-1));
+  if (selection.nearest) notes.push_back(NoneFeasibleNote(plan, *selection.nearest));
+  if (!undecided.empty()) notes.push_back(TooCloseNote(plan, undecided, "Raise max_replications"));
+}
+
 }  // namespace
+
+Note NoneFeasibleNote(const Plan& plan, int nearest) {
+  return {.kind = NoteKind::kNoneFeasible,
+          .message = fmt::format("Nothing was shown to meet the constraints. {} came nearest.",
+                                 Quoted(plan.scenarios[nearest].name)),
+          .scenarios = {nearest}};
+}
+
+Note TooCloseNote(const Plan& plan, const std::vector<int>& scenarios, std::string_view remedy) {
+  std::vector<std::string> names;
+  names.reserve(scenarios.size());
+  for (const int scenario : scenarios) names.push_back(plan.scenarios[scenario].name);
+  return {.kind = NoteKind::kTooClose,
+          .message = fmt::format("{} may be the best, but whether {} the constraints is too close "
+                                 "to call. {} to settle it.",
+                                 ListNames(names, names.size()),
+                                 names.size() == 1 ? "it meets" : "they meet", remedy),
+          .scenarios = scenarios};
+}
 
 std::vector<Note> WriteNotes(const Plan& plan, const ExperimentResult& result,
                              std::span<const ScenarioState> states, const WarmupChoice& warmup) {
@@ -132,8 +186,9 @@ std::vector<Note> WriteNotes(const Plan& plan, const ExperimentResult& result,
   NoteUnserved(plan, result, collector);
   std::vector<Note> notes = std::move(collector).Finish();
   if (warmup.partial_period > 0) notes.push_back(PartialPeriodNote(warmup.partial_period));
-  if (result.state == ExperimentState::kDone && result.selection && !result.selection->winner) {
-    notes.push_back(NoWinnerNote(plan, *result.selection));
+  if (result.state == ExperimentState::kDone) NoteLittleData(plan, notes);
+  if (result.state == ExperimentState::kDone && result.selection) {
+    NoteSelection(plan, *result.selection, notes);
   }
   return notes;
 }

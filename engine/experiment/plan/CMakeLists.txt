@@ -1,4 +1,4 @@
 manyrun_library(experiment_plan
-  HEADERS check_spec.h experiment_plan.h figures.h message_text.h parameter_values.h pilots.h
-          spec.h
+  HEADERS check_spec.h constraints.h design.h experiment_plan.h figures.h message_text.h
+          parameter_parts.h parameter_values.h pilots.h spec.h sweep_values.h
   PUBLIC manyrun::model manyrun::parallel PRIVATE absl::strings)

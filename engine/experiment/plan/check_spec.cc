@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "engine/experiment/plan/message_text.h"
 #include "engine/stats/estimate.h"
@@ -111,6 +113,56 @@ absl::Status CheckStopping(const ExperimentSpec& spec) {
   return status;
 }
 
+absl::Status CheckBudget(std::string_view key, std::optional<int64_t> budget) {
+  constexpr int64_t kMostBudget = 100'000'000;
+  if (!budget || (*budget >= 1 && *budget <= kMostBudget)) return absl::OkStatus();
+  return SpecError("{}: must be from 1 to {}, not {}", key, kMostBudget, *budget);
+}
+
+absl::Status CheckStudy(const ExperimentSpec& spec) {
+  if (!spec.optimize && !spec.sensitivity) {
+    if (spec.over.empty()) return absl::OkStatus();
+    return SpecError("over: needs optimize or sensitivity; to try every value, use sweep");
+  }
+  const std::string_view key = spec.optimize ? "optimize" : "sensitivity";
+  for (const auto& [is_given, other] :
+       {std::pair(spec.replications.has_value(), "replications"),
+        std::pair(spec.precision.has_value(), "precision"),
+        std::pair(spec.select.has_value(), "select"),
+        std::pair(spec.optimize && spec.sensitivity, "sensitivity")}) {
+    if (!is_given) continue;
+    return SpecError(
+        "{0}: {1} also decides when to stop; give only one of them ({1} takes a budget)", other,
+        key);
+  }
+  if (spec.over.empty()) return SpecError("{}: needs over, to say what may vary", key);
+  if (!spec.scenarios.empty() || !spec.sweep.empty() || spec.sample) {
+    return SpecError("over: cannot go with {}, as {} chooses its own points",
+                     spec.sample          ? "sample"
+                     : spec.sweep.empty() ? "scenarios"
+                                          : "sweep",
+                     key);
+  }
+  if (!spec.bootstrap.empty()) {
+    return SpecError("bootstrap: cannot go with {}; run it afterwards, at the point of interest",
+                     key);
+  }
+  if (spec.antithetic) return SpecError("antithetic: cannot go with {}", key);
+  if (spec.sensitivity) {
+    if (spec.sensitivity->metrics.empty())
+      return SpecError("sensitivity.metrics: must name at least one");
+    if (!spec.subject_to.empty()) {
+      return SpecError(
+          "subject_to: cannot go with sensitivity, whose variables must be independent");
+    }
+    return CheckBudget("sensitivity.budget", spec.sensitivity->budget);
+  }
+  if (spec.optimize->minimize.empty() == spec.optimize->maximize.empty()) {
+    return SpecError("optimize: needs either minimize or maximize, and not both");
+  }
+  return CheckBudget("optimize.budget", spec.optimize->budget);
+}
+
 }  // namespace
 
 absl::Status CheckSpec(const ExperimentSpec& spec) {
@@ -120,6 +172,7 @@ absl::Status CheckSpec(const ExperimentSpec& spec) {
         SpecError("confidence: must be between 0 and 1 (0.95 is 95%), not {}", spec.confidence));
   }
   status.Update(CheckSeries(spec));
+  status.Update(CheckStudy(spec));
   status.Update(CheckStopping(spec));
   return status;
 }

@@ -28,8 +28,8 @@ class Design::Builder {
     }
   }
 
-  absl::StatusOr<Design> Build() && {
-    absl::Status status = FindParts();
+  absl::StatusOr<Design> Build(std::span<const Mention> mentions) && {
+    absl::Status status = FindParts(mentions);
     if (status.ok()) status = AddCommon();
     if (status.ok() && !spec_.scenarios.empty()) status = AddScenarios();
     for (const SweepAxis& axis : spec_.sweep) {
@@ -43,7 +43,7 @@ class Design::Builder {
  private:
   // Gives each part an index after those of the parameters. They are in the order in which they
   // apply: by parameter, and each before the parts within it.
-  absl::Status FindParts() {
+  absl::Status FindParts(std::span<const Mention> mentions) {
     std::vector<ParameterPart>& parts = design_.parts_;
     absl::Status status;
     absl::flat_hash_set<std::string> seen;
@@ -67,6 +67,12 @@ class Design::Builder {
     for (const SweepAxis& axis : spec_.sweep) add("sweep", axis.parameter);
     if (spec_.sample) {
       for (const SampleRange& range : spec_.sample->ranges) add("sample.ranges", range.parameter);
+    }
+    for (const auto& [field, name] : mentions) {
+      if (!index_of_.contains(std::string(WholeOf(name)))) {
+        status.Update(UnknownNameError(FieldPath(field, name), "parameter", WholeOf(name), names_));
+      }
+      add(field, name);
     }
     std::ranges::stable_sort(parts, {}, [](const ParameterPart& part) {
       return std::pair(part.parameter, part.path.size());
@@ -199,31 +205,54 @@ class Design::Builder {
       const auto values = SampleValues(range, place, sample.points, spec_.seed);
       status = values.status();
       for (size_t i = 0; i < levels.size() && status.ok(); ++i) {
-        status = Vary(levels[i], place, range.parameter, (*values)[i], i);
+        const ParameterValue& value = (*values)[i];
+        status = Vary(levels[i], place, range.parameter, value,
+                      std::ranges::find(range.choices, value) - range.choices.begin());
       }
       if (status.ok()) status = MarkVaried(index_of_[range.parameter], "sample.ranges");
-      if (!status.ok()) break;
+      if (!status.ok()) return status;
     }
+    // Steps and choices can give the same point twice.
+    absl::flat_hash_set<std::string> seen;
+    std::erase_if(levels, [&](const Level& level) { return !seen.insert(level.name).second; });
+    design_.size_ = design_.size_ / sample.points * levels.size();
     return status;
   }
 
   const ExperimentSpec& spec_;
   std::span<const ParameterInfo> parameters_;
   const std::optional<ModelClock> clock_;
-  std::vector<ParameterType> types_;
-  std::vector<std::string> names_;  // Of the parameters, and then the parts.
   absl::flat_hash_map<std::string, int> index_of_;
   std::vector<std::string_view> varied_by_;
   Design design_;
+  std::vector<ParameterType>& types_ = design_.types_;
+  std::vector<std::string>& names_ = design_.names_;
 };
 
 absl::StatusOr<Design> Design::Make(const ExperimentSpec& spec,
                                     std::span<const ParameterInfo> parameters,
-                                    const std::optional<ModelClock>& clock) {
-  return Builder(spec, parameters, clock).Build();
+                                    const std::optional<ModelClock>& clock,
+                                    std::span<const Mention> mentions) {
+  return Builder(spec, parameters, clock).Build(mentions);
+}
+
+void Design::Keep(std::vector<size_t> scenarios) {
+  for (size_t& scenario : scenarios) scenario = kept_ ? (*kept_)[scenario] : scenario;
+  kept_ = std::move(scenarios);
+}
+
+std::optional<int> Design::Find(const std::string& name) const {
+  const auto found = std::ranges::find(names_, name);
+  return found != names_.end() ? std::optional<int>(found - names_.begin()) : std::nullopt;
+}
+
+ParameterPart Design::PartAt(int index) const {
+  if (index >= std::ssize(types_)) return parts_[index - types_.size()];
+  return {.parameter = index, .name = names_[index], .type = &types_[index]};
 }
 
 std::vector<const Design::Level*> Design::LevelsOf(size_t scenario) const {
+  if (kept_) scenario = (*kept_)[scenario];
   std::vector<const Level*> levels(factors_.size());
   for (size_t i = factors_.size(); i-- > 0;) {
     levels[i] = &factors_[i][scenario % factors_[i].size()];
@@ -238,11 +267,18 @@ std::string Design::Name(size_t scenario) const {
   return name.empty() ? "base" : name;
 }
 
-std::vector<std::optional<ParameterValue>> Design::Values(size_t scenario) const {
+std::vector<std::optional<ParameterValue>> Design::Given(size_t scenario) const {
   std::vector<std::optional<ParameterValue>> values = common_;
   for (const Level* level : LevelsOf(scenario)) {
     for (const auto& [parameter, value] : level->values) values[parameter] = value;
   }
+  return values;
+}
+
+std::vector<std::optional<ParameterValue>> Design::Values(size_t scenario,
+                                                          std::span<const Setting> changes) const {
+  std::vector<std::optional<ParameterValue>> values = Given(scenario);
+  for (const auto& [parameter, value] : changes) values[parameter] = value;
   const size_t wholes = values.size() - parts_.size();
   for (size_t i = 0; i < parts_.size();) {
     const int parameter = parts_[i].parameter;

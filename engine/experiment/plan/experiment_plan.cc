@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "engine/bytecode/datum.h"
 #include "engine/experiment/plan/check_spec.h"
-#include "engine/experiment/plan/design.h"
 #include "engine/experiment/plan/message_text.h"
 #include "engine/experiment/plan/pilots.h"
+#include "engine/experiment/plan/wildcards.h"
 #include "engine/model/current_exception.h"
 #include "engine/parallel/shared_memory_budget.h"
 #include "engine/parallel/time_slice.h"
@@ -24,7 +26,8 @@ absl::Status NameScenarios(const Design& design, Plan& plan) {
   absl::flat_hash_set<std::string_view> names;
   names.reserve(design.size());
   for (size_t i = 0; i < design.size(); ++i) {
-    const std::string& name = plan.scenarios[i].name = design.Name(i);
+    const std::string& name = plan.scenarios[i].name =
+        plan.spec.optimize ? "start" : design.Name(i);
     if (!names.insert(name).second)
       return SpecError("{}: two scenarios are named {}",
                        plan.spec.scenarios.empty() ? "sweep" : "scenarios", Quoted(name));
@@ -181,13 +184,6 @@ absl::Status FindTargets(std::string_view key, std::span<const std::string> name
     const auto [targets, is_new] = targets_of.try_emplace(&figures);
     for (size_t i = 0; is_new && i < figures.size(); ++i) {
       if (!wanted.contains(figures[i].name)) continue;
-      if (const Figures::Pooled* pooled = figures.pooled(i);
-          pooled != nullptr && plan.spec.select) {
-        return SpecError(
-            "{}: select compares single replications, and {} has no value in one; select on {}, or "
-            "give it to precision and read the differences",
-            key, Quoted(figures[i].name), Quoted(figures[pooled->metric].name));
-      }
       found.insert(figures[i].name);
       targets->second.push_back(i);
     }
@@ -205,6 +201,13 @@ absl::Status FindTargets(std::string_view key, std::span<const std::string> name
 absl::Status FindTargets(Plan& plan) {
   if (plan.spec.precision)
     return FindTargets("precision.metrics", plan.spec.precision->metrics, plan);
+  if (plan.spec.sensitivity)
+    return FindTargets("sensitivity.metrics", plan.spec.sensitivity->metrics, plan);
+  if (const auto& optimize = plan.spec.optimize) {
+    return optimize->minimize.empty()
+               ? FindTargets("optimize.maximize", {&optimize->maximize, 1}, plan)
+               : FindTargets("optimize.minimize", {&optimize->minimize, 1}, plan);
+  }
   if (!plan.spec.select) return absl::OkStatus();
   const SelectSpec& select = *plan.spec.select;
   absl::Status status = select.minimize.empty()
@@ -214,6 +217,138 @@ absl::Status FindTargets(Plan& plan) {
     status.Update(SpecError("select: needs two or more scenarios to choose from"));
   }
   return status;
+}
+
+// Every scenario must have each metric that a constraint names.
+absl::Status CheckConstrainedMetrics(const Plan& plan) {
+  absl::flat_hash_set<const Figures*> checked;
+  for (const Scenario& scenario : plan.scenarios) {
+    const Figures& figures = *scenario.figures;
+    if (scenario.model->startup_error || !checked.insert(&figures).second) continue;
+    for (const Constraint& constraint : plan.constraints) {
+      for (const Constraint::Term& term : constraint.metrics) {
+        if (figures.Find(term.name)) continue;
+        std::vector<std::string> names;
+        for (const ParameterInfo& parameter : plan.model->parameters())
+          names.push_back(parameter.name);
+        for (size_t i = 0; i < figures.size(); ++i) names.push_back(figures[i].name);
+        return UnknownNameError(constraint.place, "metric or parameter", term.name, names);
+      }
+    }
+  }
+  for (const Constraint& constraint : plan.constraints) {
+    if (constraint.metrics.empty() || plan.spec.select || plan.spec.optimize) continue;
+    return SpecError("{}: {} names a metric, and so needs select or optimize", constraint.place,
+                     Quoted(constraint.text));
+  }
+  return absl::OkStatus();
+}
+
+// Removes the scenarios that break a constraint on parameters alone. `sum_of` gives the sum of a
+// constraint's terms in a scenario, or NaN if that is not known yet.
+template <typename SumOf>
+absl::Status RemoveExcluded(Design& design, Plan& plan, SumOf sum_of) {
+  if (plan.constraints.empty() || plan.spec.optimize) return absl::OkStatus();
+  std::vector<size_t> kept;
+  std::vector<Scenario> scenarios;
+  std::vector<std::string> causes;
+  for (size_t i = 0; i < design.size(); ++i) {
+    const auto broken = std::ranges::find_if(plan.constraints, [&](const Constraint& constraint) {
+      if (!constraint.metrics.empty()) return false;
+      const double sum = sum_of(i, constraint);
+      return !std::isnan(sum) && !constraint.Allows(sum);
+    });
+    if (broken == plan.constraints.end()) {
+      kept.push_back(i);
+      scenarios.push_back(plan.scenarios[i]);
+    } else if (std::ranges::count(causes, broken->text) == 0) {
+      causes.push_back(broken->text);
+    }
+  }
+  if (kept.empty())
+    return SpecError("subject_to: no scenario meets {}", ListNames(causes, causes.size(), 8));
+  design.Keep(std::move(kept));
+  plan.scenarios = std::move(scenarios);
+  return absl::OkStatus();
+}
+
+// Judges by the values that the spec gives, so that the model never sees a point that is excluded.
+absl::Status RemoveExcludedBySpec(Design& design, Plan& plan) {
+  return RemoveExcluded(design, plan, [&](size_t scenario, const Constraint& constraint) {
+    const std::vector<std::optional<ParameterValue>> given = design.Given(scenario);
+    double sum = 0;
+    for (const Constraint::Term& term : constraint.parameters) {
+      const double* const number =
+          given[term.index] ? std::get_if<double>(&*given[term.index]) : nullptr;
+      sum += number != nullptr ? term.coefficient * *number : std::nan("");
+    }
+    return sum;
+  });
+}
+
+// Judges by the model's defaults too.
+absl::Status RemoveExcludedByModel(Design& design, Plan& plan) {
+  absl::Status status;
+  status.Update(RemoveExcluded(design, plan, [&](size_t scenario, const Constraint& constraint) {
+    const absl::StatusOr<double> sum = plan.SumOfParameters(static_cast<int>(scenario), constraint);
+    if (!plan.scenarios[scenario].model->startup_error) status.Update(sum.status());
+    return sum.value_or(std::nan(""));
+  }));
+  return status;
+}
+
+// Gives a plan that has its model, spec and constraints the rest, except for its targets.
+absl::Status LayOut(Plan& plan, std::vector<Mention> mentions, Executor& executor,
+                    const std::atomic<bool>& cancelled, Diagnostic* refusal) {
+  for (const OverRange& range : plan.spec.over) mentions.push_back({"over", range.parameter});
+  for (const std::string& name : plan.spec.bootstrap) mentions.push_back({"bootstrap", name});
+  for (const Constraint& constraint : plan.constraints) {
+    for (const auto& term : constraint.parameters)
+      mentions.push_back({constraint.place, term.name});
+  }
+  absl::StatusOr<Design> made =
+      Design::Make(plan.spec, plan.model->parameters(), plan.model->clock(), mentions);
+  if (!made.ok()) return made.status();
+  const auto design = std::make_shared<Design>(*std::move(made));
+  for (Constraint& constraint : plan.constraints) {
+    for (Constraint::Term& term : constraint.parameters) term.index = *design->Find(term.name);
+  }
+  plan.design = design;
+  plan.settings = SettingsOf(plan.spec);
+  plan.max_replications = MaxReplicationsOf(plan.spec);
+  plan.varied_parameters = design->varied_parameters();
+  plan.part_names = design->PartNames();
+  if (absl::Status status = NameScenarios(*design, plan); !status.ok()) return status;
+  if (absl::Status status = RemoveExcludedBySpec(*design, plan); !status.ok()) return status;
+
+  BindScenarios(*design, executor, cancelled, plan);
+  if (cancelled) return absl::CancelledError("cancelled while the scenarios were being set up");
+  if (absl::Status status = CheckBoundModels(plan, refusal); !status.ok()) return status;
+  if (absl::Status status = RemoveExcludedByModel(*design, plan); !status.ok()) return status;
+  ListFigures(plan);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<PresentValue> FindPresentValue(const Plan& plan, const Mention& mention,
+                                              Executor& executor,
+                                              const std::atomic<bool>& cancelled,
+                                              Diagnostic* refusal) {
+  Plan first{.model = plan.model, .spec = plan.spec};
+  first.spec.scenarios.resize(std::min<size_t>(first.spec.scenarios.size(), 1));
+  first.spec.sweep.clear();
+  first.spec.sample.reset();
+  first.spec.over.clear();
+  if (absl::Status status = LayOut(first, {mention}, executor, cancelled, refusal); !status.ok())
+    return status;
+  const int index = *first.design->Find(mention.name);
+  const ParameterValue& value = first.ValueAt(0, index);
+  // A model that fails before it declares a parameter leaves a number in its place.
+  if (const auto& error = first.scenarios[0].model->startup_error;
+      error && std::holds_alternative<double>(value)) {
+    if (refusal != nullptr) *refusal = *error;
+    return SpecError("{}", error->message);
+  }
+  return PresentValue{value, *first.design->PartAt(index).type};
 }
 
 }  // namespace
@@ -230,7 +365,38 @@ absl::StatusOr<int> Plan::FindScenario(std::string_view name) const {
 std::optional<int> Plan::Objective(int scenario) const {
   const std::vector<int>& targets = scenarios[scenario].targets;
   if (!spec.select || targets.empty()) return std::nullopt;
+  if (scenarios[scenario].figures->pooled(targets[0]) != nullptr) return std::nullopt;
   return targets[0];
+}
+
+const ParameterValue& Plan::ValueAt(int scenario, int index) const {
+  const BoundModel& bound = *scenarios[scenario].model;
+  const size_t wholes = bound.parameters.size();
+  return std::cmp_less(index, wholes) ? bound.parameters[index] : bound.parts[index - wholes];
+}
+
+absl::StatusOr<double> Plan::SumOfParameters(int scenario, const Constraint& constraint) const {
+  double sum = 0;
+  for (const Constraint::Term& term : constraint.parameters) {
+    const ParameterValue& value = ValueAt(scenario, term.index);
+    if (const std::optional<double> number = NumberFor(term, value)) {
+      sum += term.coefficient * *number;
+    } else if (AsDatum(value, Datum::kNone) != nullptr) {
+      return SpecError("{}: there is no {}, or it is None", constraint.place, Quoted(term.name));
+    } else {
+      return SpecError("{}: {} is {}, not a number{}", constraint.place, Quoted(term.name),
+                       ValueText(value),
+                       !term.is_sum && ItemsOf(value)
+                           ? fmt::format("; name an item, or write sum({})", term.name)
+                           : "");
+    }
+  }
+  return sum;
+}
+
+bool Plan::constrains_metrics() const {
+  return std::ranges::any_of(constraints,
+                             [](const Constraint& each) { return !each.metrics.empty(); });
 }
 
 bool Plan::AllowsWarmup(double warmup) const {
@@ -248,23 +414,20 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
         "warmup: cannot be auto, as the model's processes read a Counter or a Tally, which the "
         "warm-up resets; give its length, or keep the figure in a variable");
   }
-  const absl::StatusOr<Design> design = Design::Make(spec, model->parameters(), model->clock());
-  if (!design.ok()) return design.status();
-
+  auto constraints = ParseConstraints(spec.subject_to, model->parameters());
+  if (!constraints.ok()) return constraints.status();
   auto plan = std::make_shared<Plan>();
   plan->model = std::move(model);
-  plan->settings = SettingsOf(spec);
-  plan->max_replications = MaxReplicationsOf(spec);
-  plan->varied_parameters = design->varied_parameters();
-  plan->part_names = design->PartNames();
   plan->spec = std::move(spec);
-  if (absl::Status status = NameScenarios(*design, *plan); !status.ok()) return status;
+  plan->constraints = *std::move(constraints);
 
-  BindScenarios(*design, executor, cancelled, *plan);
-  if (cancelled) return absl::CancelledError("cancelled while the scenarios were being set up");
-  if (absl::Status status = CheckBoundModels(*plan, refusal); !status.ok()) return status;
-  ListFigures(*plan);
-  if (absl::Status status = FindTargets(*plan); !status.ok()) return status;
+  absl::Status status = ExpandWildcards(plan->spec, plan->constraints, [&](const Mention& mention) {
+    return FindPresentValue(*plan, mention, executor, cancelled, refusal);
+  });
+  if (status.ok()) status = LayOut(*plan, {}, executor, cancelled, refusal);
+  if (status.ok()) status = CheckConstrainedMetrics(*plan);
+  if (status.ok()) status = FindTargets(*plan);
+  if (!status.ok()) return status;
   return plan;
 }
 

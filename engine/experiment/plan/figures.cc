@@ -83,6 +83,13 @@ void Figures::AddPooled(int metric) {
   pooled_.push_back(std::move(pooled));
 }
 
+std::optional<int> Figures::Find(std::string_view name) const {
+  for (size_t i = 0; i < size(); ++i) {
+    if ((*this)[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
 // The metrics of one object are adjacent.
 std::optional<int> Figures::Sibling(size_t metric, std::string_view statistic) const {
   const std::vector<MetricInfo>& metrics = *metrics_;

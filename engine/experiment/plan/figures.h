@@ -43,6 +43,7 @@ class Figures {
   std::span<const Mean> means() const { return means_; }
   size_t samples() const { return samples_; }
 
+  std::optional<int> Find(std::string_view name) const;
   // Finds another metric of the same object, by the part of its name after the object's.
   std::optional<int> Sibling(size_t metric, std::string_view statistic) const;
 

@@ -40,12 +40,23 @@ struct SampleRange {
   std::string parameter;
   double low = 0;
   double high = 0;
+  std::optional<double> step;           // Without one, the range is continuous.
+  std::vector<ParameterValue> choices;  // If there are any, they stand in place of the range.
 };
 
 // A Latin hypercube.
 struct SampleSpec {
   int64_t points = 0;
   std::vector<SampleRange> ranges;
+};
+
+// What a study may vary. What it leaves out comes from the parameter's declaration.
+struct OverRange {
+  std::string parameter;
+  std::optional<double> from;
+  std::optional<double> to;
+  std::optional<double> step;
+  std::vector<ParameterValue> choices;
 };
 
 inline constexpr int64_t kDefaultMaxReplications = 100'000;
@@ -67,6 +78,19 @@ struct SelectSpec {
   int64_t max_replications = kDefaultMaxReplications;  // For each scenario.
 };
 
+// Searches `over` for the best point. Set exactly one of `minimize` and `maximize`.
+struct OptimizeSpec {
+  std::string minimize;
+  std::string maximize;
+  std::optional<int64_t> budget;
+  std::vector<int64_t> earlier_budgets;  // The search ends at each of these, and then goes on.
+};
+
+struct SensitivitySpec {
+  std::vector<std::string> metrics;
+  std::optional<int64_t> budget;
+};
+
 // A spec that exceeds one of these is refused.
 struct DesignLimits {
   int64_t scenarios = 100'000;
@@ -80,6 +104,8 @@ struct DesignLimits {
 struct ExperimentSpec {
   // Whether the number of replications is left to summary/default_count.h.
   bool has_default_count() const { return !replications && !precision && !select; }
+  // Whether it needs more than an Experiment: see engine/study/.
+  bool is_study() const { return optimize || sensitivity || !bootstrap.empty(); }
 
   std::optional<double> until;
   double warmup = 0;
@@ -96,11 +122,16 @@ struct ExperimentSpec {
   std::vector<ScenarioSpec> scenarios;
   std::vector<SweepAxis> sweep;
   std::optional<SampleSpec> sample;
+  std::vector<OverRange> over;          // In place of those three, for `optimize` or `sensitivity`.
+  std::vector<std::string> subject_to;  // See constraints.h.
+  std::vector<std::string> bootstrap;   // The parameters that are observed samples.
 
-  // At most one of these three.
+  // At most one of these five.
   std::optional<int64_t> replications;
   std::optional<PrecisionSpec> precision;
   std::optional<SelectSpec> select;
+  std::optional<OptimizeSpec> optimize;
+  std::optional<SensitivitySpec> sensitivity;
 
   DesignLimits design_limits;
   RunLimits run_limits;

@@ -15,6 +15,27 @@ namespace {
 
 constexpr size_t kLongestListName = 40;
 
+// A number in each of the strata [i, i + 1), shuffled.
+std::vector<double> ShuffledStrata(std::string_view name, int64_t points, uint64_t seed) {
+  // The C++ standard fixes the output of seed_seq and the generator, but not that of its
+  // distributions or of std::shuffle, so those are not used.
+  std::vector<uint32_t> key = {static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)};
+  for (const unsigned char c : name) key.push_back(c);
+  std::seed_seq sequence(key.begin(), key.end());
+  std::mt19937_64 generator(sequence);
+
+  std::vector<double> places;
+  for (int64_t i = 0; i < points; ++i) {
+    // Far enough from the stratum's edges to stay inside when rounded.
+    const double within = 0.03 + 0.94 * (generator() >> 11) * 0x1p-53;
+    places.push_back(i + within);
+    std::swap(places.back(), places[generator() % places.size()]);
+  }
+  return places;
+}
+
+}  // namespace
+
 double RoundToDecimals(double x, int decimals) {
   char text[700];  // A double has at most 309 digits before its point, and needs 340 after.
   const char* const end =
@@ -23,14 +44,11 @@ double RoundToDecimals(double x, int decimals) {
   return x + 0.0;  // Not -0.
 }
 
-// The fewest decimal places with which `x` can be written.
 int Decimals(double x) {
   int decimals = 0;
   while (RoundToDecimals(x, decimals) != x) ++decimals;
   return decimals;
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<double>> SweepValues(const SweepRange& range, const std::string& place,
                                                 int64_t most) {
@@ -56,29 +74,37 @@ absl::StatusOr<std::vector<double>> SweepValues(const SweepRange& range, const s
   return values;
 }
 
-absl::StatusOr<std::vector<double>> SampleValues(const SampleRange& range, const std::string& place,
-                                                 int64_t points, uint64_t seed) {
+absl::StatusOr<std::vector<ParameterValue>> SampleValues(const SampleRange& range,
+                                                         const std::string& place, int64_t points,
+                                                         uint64_t seed) {
   const double stratum = (range.high - range.low) / points;
-  if (!(std::isfinite(stratum) && stratum > 0)) {
+  if (range.choices.empty() && !(std::isfinite(stratum) && stratum > 0)) {
     return SpecError("{}: must run from a lower to a higher finite number", place);
   }
-  // At least 20 round values fit in a stratum.
+  const double step = range.step.value_or(1);
+  const double levels = range.choices.empty()
+                            ? std::floor((range.high - range.low) / step + 1e-9) + 1
+                            : static_cast<double>(range.choices.size());
+  if (range.step && !(step > 0 && std::isfinite(step) && std::isfinite(levels))) {
+    return SpecError("{}: step must be above 0, not {}", place, step);
+  }
   int decimals = 0;
-  for (double fit = stratum; fit < 20; fit *= 10) ++decimals;
+  if (range.step) {
+    decimals = std::max(Decimals(range.low), Decimals(step));
+  } else if (range.choices.empty()) {
+    for (double fit = stratum; fit < 20; fit *= 10)
+      ++decimals;  // 20 round values fit in a stratum.
+  }
 
-  // The C++ standard fixes the output of seed_seq and the generator, but not that of its
-  // distributions or of std::shuffle, so those are not used.
-  std::vector<uint32_t> key = {static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)};
-  for (const unsigned char c : range.parameter) key.push_back(c);
-  std::seed_seq sequence(key.begin(), key.end());
-  std::mt19937_64 generator(sequence);
-
-  std::vector<double> values;
-  for (int64_t i = 0; i < points; ++i) {
-    // Far enough from the stratum's edges to stay inside when rounded.
-    const double within = 0.03 + 0.94 * (generator() >> 11) * 0x1p-53;
-    values.push_back(RoundToDecimals(range.low + (i + within) * stratum, decimals));
-    std::swap(values.back(), values[generator() % values.size()]);
+  std::vector<ParameterValue> values;
+  for (const double at : ShuffledStrata(range.parameter, points, seed)) {
+    const double level = std::floor(at / points * levels);
+    if (!range.choices.empty()) {
+      values.push_back(range.choices[static_cast<size_t>(level)]);
+    } else {
+      values.emplace_back(
+          RoundToDecimals(range.low + (range.step ? level * step : at * stratum), decimals));
+    }
   }
   return values;
 }

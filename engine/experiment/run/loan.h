@@ -27,6 +27,14 @@ namespace manyrun {
 // earlier ones.
 inline constexpr size_t kLendingWindowBytes = size_t{256} << 20;
 
+// Consecutive replications of a point that a study has chosen (see engine/study/).
+struct Trial {
+  std::vector<double> point;
+  int64_t first_replication = 0;
+  int64_t count = 0;      // 0 if the point is a scenario of an experiment.
+  int64_t first_row = 0;  // How many replications come before it in its stage.
+};
+
 struct Loan {
   // Consecutive replications, within one batch.
   struct Span {
@@ -38,6 +46,9 @@ struct Loan {
   bool pilots = false;  // Whether these are the pilots of `warmup: auto`.
   double warmup = 0;
   std::vector<Span> spans;
+  // If not 0, the spans are of the plan that a study makes for this stage, from these trials.
+  uint64_t stage = 0;
+  std::vector<Trial> trials;
 };
 
 // The outcomes of a loan, or of its first replications.

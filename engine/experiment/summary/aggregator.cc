@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "engine/experiment/summary/constraint_checks.h"
 #include "engine/experiment/summary/estimator.h"
+#include "engine/stats/pseudo_values.h"
 
 namespace manyrun {
 namespace {
@@ -31,6 +35,27 @@ int SpreadBuckets(const Plan& plan) {
   for (const Scenario& scenario : plan.scenarios) metrics += scenario.model->metrics->size();
   return std::bit_floor(std::clamp<size_t>(kSpreadBytes / Spread::kBytesPerBucket / metrics,
                                            Spread::kFewestBuckets, 512));
+}
+
+// A figure's value in each row of the batch, or for a pooled figure what stands in for one.
+std::vector<double> ValuesOfFigure(const Figures& figures, int figure, const Batch& batch) {
+  const int rows = batch.rows();
+  const Figures::Pooled* const pooled = figures.pooled(figure);
+  if (pooled == nullptr)
+    return {batch.metric(figure, rows).begin(), batch.metric(figure, rows).end()};
+  std::vector<double> values;
+  if (pooled->share) {
+    std::vector<WeightedSample> samples(rows);
+    for (int row = 0; row < rows; ++row) {
+      if (!batch.samples(row).empty()) samples[row] = batch.samples(row)[pooled->pool];
+    }
+    values = PseudoValuesOfQuantile(samples, *pooled->share);
+  } else {
+    values = PseudoValuesOfMean(batch.metric(pooled->metric, rows),
+                                batch.metric(figures.means()[pooled->pool].count, rows));
+  }
+  std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0);
+  return values;
 }
 
 // Replaces the state's pools with a private copy, and returns it.
@@ -78,7 +103,7 @@ std::optional<int> Aggregator::RequiredMetric(int scenario) const {
 }
 
 bool Aggregator::Wants(int scenario) const {
-  if (selector_) return selector_->contenders().size() > 1 && !selector_->dropped_by(scenario);
+  if (selector_) return selector_->Wants(scenario);
   return !reached_default_count_ && !states_[scenario].precise;
 }
 
@@ -96,7 +121,8 @@ void Aggregator::AddRows(const Batch& batch, int rows, const Batch* baseline,
 
 // The independent observations of the objective, signed so that larger is better.
 std::vector<double> Aggregator::Objectives(const Batch& batch) const {
-  const auto values = batch.metric(*RequiredMetric(batch.scenario()), batch.rows());
+  const Scenario& scenario = plan_.scenarios[batch.scenario()];
+  const std::vector<double> values = ValuesOfFigure(*scenario.figures, scenario.targets[0], batch);
   const double sign = plan_.spec.select->maximize.empty() ? -1 : 1;
   const size_t step = plan_.settings.antithetic ? 2 : 1;
   std::vector<double> objectives;
@@ -133,9 +159,7 @@ void Aggregator::AddToPools(const Batch& batch) {
 
 // Called after each merge. Returns whether some scenario is no longer wanted.
 bool Aggregator::ApplyStoppingRule(int scenario, std::vector<double> objectives) {
-  if (selector_) {
-    return selector_->Observe(scenario, std::move(objectives), default_count_.has_budget_left());
-  }
+  if (selector_) return Select(scenario, std::move(objectives));
   if (plan_.spec.has_default_count()) {
     const bool ends_round = scenario + 1 == std::ssize(states_);
     reached_default_count_ =
@@ -146,6 +170,38 @@ bool Aggregator::ApplyStoppingRule(int scenario, std::vector<double> objectives)
   ScenarioState& state = states_[scenario];
   (HasArchivedMore(scenario) ? state.ran_past_precision : state.precise) = true;
   return state.precise;
+}
+
+bool Aggregator::Select(int scenario, std::vector<double> objectives) {
+  const Scenario& planned = plan_.scenarios[scenario];
+  ScenarioState& state = states_[scenario];
+  Estimator estimator(*planned.figures, state, t_);
+  Feasibility feasibility = Feasibility::kFeasible;
+  if (plan_.constrains_metrics()) {
+    if (state.feasibility != Feasibility::kFeasible) {
+      const auto estimate_of = [&](size_t figure) {
+        return estimator.HasFewBeyond(figure) ? Estimate() : estimator.Get(figure);
+      };
+      state.feasibility = TestConstraints(plan_, scenario, estimate_of,
+                                          (1 - plan_.spec.confidence) / states_.size());
+    }
+    feasibility = state.feasibility;
+  }
+  if (planned.figures->pooled(planned.targets[0]) != nullptr) {
+    // A batch's own figure is biased, so its values are moved until all the scenario's values
+    // average to the figure of all its replications. Until there is one, it cannot win.
+    const double figure = estimator.Get(planned.targets[0]).mean;
+    if (std::isnan(figure) && feasibility == Feasibility::kFeasible)
+      feasibility = Feasibility::kUndecided;
+    const int64_t count = state.totals->replications / (plan_.settings.antithetic ? 2 : 1);
+    const double sum =
+        std::isnan(figure) ? 0 : (plan_.spec.select->maximize.empty() ? -figure : figure) * count;
+    const double missing = sum - std::exchange(state.pooled_objective_sum, sum) -
+                           std::accumulate(objectives.begin(), objectives.end(), 0.0);
+    for (double& objective : objectives) objective += missing / objectives.size();
+  }
+  return selector_->Observe(scenario, std::move(objectives), default_count_.has_budget_left(),
+                            feasibility);
 }
 
 bool Aggregator::HasArchivedMore(int scenario) const {

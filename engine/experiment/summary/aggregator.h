@@ -54,6 +54,7 @@ class Aggregator final : public Reducer {
 
   Totals TotalsOf(const Batch& batch, int rows, const Batch* baseline) const;
   std::vector<double> Objectives(const Batch& batch) const;
+  bool Select(int scenario, std::vector<double> objectives);
   void AddToPools(const Batch& batch);
   bool ApplyStoppingRule(int scenario, std::vector<double> objectives);
   bool HasArchivedMore(int scenario) const;

@@ -14,6 +14,7 @@
 #include "engine/experiment/run/experiment_state.h"
 #include "engine/replication/outcome.h"
 #include "engine/stats/estimate.h"
+#include "engine/stats/feasibility.h"
 #include "engine/stats/interval_checks.h"
 #include "engine/stats/spread.h"
 
@@ -74,8 +75,10 @@ struct ScenarioResult {
   std::vector<Appraisal> appraisals;    // For each figure.
   // Some replications were stored without their observations, so no quantile could be pooled.
   bool lacks_samples = false;
-  // Under `select`: it was dropped after its last replication, having lost to this scenario.
+  // Under `select`: it was dropped after its last replication, having lost to this scenario. That
+  // is itself if it broke a constraint.
   std::optional<int> dropped_by;
+  Feasibility feasibility = Feasibility::kUntested;
 
   // The rest is in the final result only.
   std::vector<Spread> spreads;  // For each metric. Empty if there was no replication.
@@ -101,6 +104,11 @@ enum class NoteKind {
   kKeptReplications,  // An extended experiment already had more than `precision` needs.
   kPartialPeriod,     // `warmup: auto` could not leave whole periods after a warm-up.
   kNoWinner,          // `select` gave up at the cap.
+  kTooClose,          // A better scenario than the winner may or may not meet the constraints.
+  kNoneFeasible,
+  kAtEdge,        // The winner of a search lies at an end of a range.
+  kFailedPoints,  // A study left out points at which the model failed.
+  kLittleData,    // The model is given a short list of observations.
 };
 
 // Something that the reader of a result should know. One note covers all that it applies to.
@@ -113,8 +121,9 @@ struct Note {
 
 struct Selection {
   std::optional<int> winner;
-  std::vector<int> contenders;  // The scenarios not dropped. Only the winner, if there is one.
+  std::vector<int> contenders;  // The scenarios not dropped.
   std::string guarantee;        // In words. Empty without a winner.
+  std::optional<int> nearest;   // To meeting the constraints, if none was shown to.
 };
 
 struct ExperimentResult {
@@ -122,7 +131,7 @@ struct ExperimentResult {
   double warmup = 0;             // As given, or as `warmup: auto` chose it.
   bool choosing_warmup = false;  // The pilots have not finished, so `warmup` means nothing.
   std::vector<ScenarioResult> scenarios;
-  std::optional<Selection> selection;  // Under `select`.
+  std::optional<Selection> selection;  // Under `select` or `optimize`.
   std::vector<Note> notes;
   std::optional<ExperimentFailure> failure;
 };

@@ -6,6 +6,7 @@
 
 #include "engine/experiment/summary/pooled_data.h"
 #include "engine/experiment/summary/totals.h"
+#include "engine/stats/feasibility.h"
 
 namespace manyrun {
 
@@ -19,6 +20,8 @@ struct ScenarioState {
   double expected_replications = 0;  // The total that it is expected to need.
   // Under `select`.
   std::optional<int> dropped_by;
+  Feasibility feasibility = Feasibility::kUntested;  // Unless a constraint names a metric.
+  double pooled_objective_sum = 0;  // Of the values that have stood in for a pooled objective.
 };
 
 }  // namespace manyrun

@@ -86,7 +86,8 @@ ScenarioResult ScenarioSummarizer::Appraise(size_t scenario, Estimator& estimato
                         .events = state.totals->events,
                         .appraisals = std::vector<Appraisal>(figures.size()),
                         .lacks_samples = state.pools && state.pools->lacks_samples(),
-                        .dropped_by = state.dropped_by};
+                        .dropped_by = state.dropped_by,
+                        .feasibility = state.feasibility};
   result.metrics.reserve(figures.metric_count());
   result.pooled.reserve(figures.size() - figures.metric_count());
   for (size_t i = 0; i < figures.size(); ++i) {
@@ -121,6 +122,12 @@ ScenarioResult ScenarioSummarizer::Appraise(size_t scenario, Estimator& estimato
   }
   for (const int target : plan_.scenarios[scenario].targets) {
     result.appraisals[target].prominence = Prominence::kNamed;
+  }
+  for (const Constraint& constraint : plan_.constraints) {
+    for (const Constraint::Term& term : constraint.metrics) {
+      if (const auto figure = figures.Find(term.name))
+        result.appraisals[*figure].prominence = Prominence::kNamed;
+    }
   }
   return result;
 }

@@ -1,5 +1,7 @@
 #include "engine/model/script/script_model.h"
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <functional>
 #include <mutex>
@@ -50,6 +52,12 @@ class Interner {
     const auto* const list = std::get_if<SharedList>(&value);
     if (list == nullptr) return vm::BoundParameter(value);
     const std::scoped_lock lock(mutex_);
+    // A study's resamples come and go, so now and then drop the lists that only this holds.
+    if (std::has_single_bit(given_.size())) {
+      absl::erase_if(given_, [](const auto& entry) {
+        return std::get<SharedList>(entry.second.given).use_count() == 1;
+      });
+    }
     return given_.try_emplace(list->get(), value).first->second;
   }
 
@@ -97,6 +105,7 @@ class ScriptBinder {
     bound_->metrics = {binding.layout, &binding.layout->metrics};
     bound_->series = {binding.layout, &binding.layout->series};
     bound_->logs = {binding.layout, &binding.layout->logs};
+    bound_->limits = std::move(survey->limits);
     bound_->periods = std::move(survey->periods);
     bound_->refusal = std::move(survey->refusal);
     bound_->startup_error = std::move(survey->failure);
@@ -124,6 +133,30 @@ class ScriptBinder {
   const RunSettings settings_;
 };
 
+// Finds only the draws that name a parameter's own variable, with no weights.
+std::vector<int> DrawnParameters(const Program& program) {
+  absl::flat_hash_map<Operand, int> parameter_in;
+  std::optional<int> unstored;
+  for (const Instruction& instruction : program.code) {
+    if (instruction.opcode == Opcode::kDefaultParameter) {
+      unstored = instruction.a;
+    } else if (instruction.opcode == Opcode::kSetGlobal && unstored) {
+      parameter_in[instruction.to] = *std::exchange(unstored, std::nullopt);
+    }
+  }
+  std::vector<int> drawn;
+  for (const Instruction& instruction : program.code) {
+    const bool is_even_choice =
+        instruction.opcode == Opcode::kChoice && instruction.c < 0 &&
+        std::holds_alternative<NoneConstant>(program.statics[~instruction.c].value);
+    if (instruction.opcode != Opcode::kEmpirical && !is_even_choice) continue;
+    const auto found = parameter_in.find(instruction.b);
+    if (found != parameter_in.end() && std::ranges::count(drawn, found->second) == 0)
+      drawn.push_back(found->second);
+  }
+  return drawn;
+}
+
 class ScriptModel final : public Model {
  public:
   explicit ScriptModel(std::shared_ptr<const Program> program) : executable_(std::move(program)) {}
@@ -136,6 +169,10 @@ class ScriptModel final : public Model {
   std::optional<ModelClock> clock() const override { return executable_.program().clock; }
   bool depends_on_warmup() const override {
     return executable_.program().processes_read_statistics;
+  }
+
+  std::vector<int> drawn_parameters() const override {
+    return DrawnParameters(executable_.program());
   }
 
   Binder NewBinder(const RunSettings& settings) const override {

@@ -1,6 +1,7 @@
 #include "engine/vm/runtime/parameter_pool.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -256,6 +257,12 @@ ParameterValue ThawRecord(Runtime& vm, const Cell& cell, const ParameterType& ty
   return Share(std::move(map));
 }
 
+int64_t UseCount(const ParameterValue& value) {
+  if (const auto* list = std::get_if<1>(&value)) return list->use_count();
+  const auto* const datum = std::get_if<2>(&value);
+  return datum != nullptr ? datum->use_count() : 0;
+}
+
 const void* AddressOf(const ParameterValue& value) {
   if (const auto* list = std::get_if<1>(&value)) return list->get();
   const auto* const datum = std::get_if<2>(&value);
@@ -308,6 +315,12 @@ BoundParameter ParameterPool::Bind(Runtime& vm, const Whole& whole, const Datum*
   }
 
   std::unique_lock lock(mutex_);
+  // A study's resamples come and go, so now and then drop the values that only the pool holds.
+  if (whole.is_given && std::has_single_bit(entries_.size())) {
+    absl::erase_if(entries_, [](const auto& entry) {
+      return entry.first.second != nullptr && UseCount(entry.second.bound.given) == 1;
+    });
+  }
   Entry& entry = entries_[{whole.parameter, whole.is_given ? AddressOf(whole.value) : nullptr}];
   if (entry.bound.frozen.empty() || !AreEqual(entry.bound.given, whole.value) ||
       !std::ranges::equal(entry.field_defaults, defaults, AreEqual)) {

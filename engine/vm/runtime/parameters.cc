@@ -119,6 +119,18 @@ void CheckParameterLimits(Runtime& vm, int32_t parameter, const ParameterLimits&
     if (limits.low.is_number() || limits.high.is_number() || limits.step.is_number())
       CheckNumbers(vm, info.name, value, limits);
   });
+
+  const auto number = [](Value v) {
+    return v.is_number() ? std::optional(v.number()) : std::nullopt;
+  };
+  DeclaredLimits declared{parameter, number(limits.low), number(limits.high), number(limits.step)};
+  if (limits.choices.Is(Value::Kind::kCell)) {
+    for (const Value choice : limits.choices.pointer<Cell>()->span())
+      declared.choices.push_back(Thaw(vm, choice, *info.type));
+  }
+  // The top level may run more than once in a survey.
+  std::erase_if(vm.declared_limits, [&](const auto& old) { return old.parameter == parameter; });
+  vm.declared_limits.push_back(std::move(declared));
 }
 
 std::vector<const StringSet*> StringsOf(const BoundParameter& parameter) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/bytecode/declared_limits.h"
 #include "engine/bytecode/program.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/world.h"
@@ -85,6 +86,7 @@ class Runtime {
   // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
   Value best_key{0.0};
   std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that a survey has settled.
+  std::vector<DeclaredLimits> declared_limits;              // Those that a survey has passed.
   bool refuses_parameter = false;  // The error in flight is the experiment's, not the model's.
   std::vector<Resource::Option> seize_options;  // Scratch space for SeizeAny.
   Store::BatchSize batch_size = {};             // Of the StoreGetBatch that comes next.

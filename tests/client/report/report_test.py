@@ -142,6 +142,38 @@ class ReportTest(ProgramTest):
         self.call(*fit, "--arrivals", "created", "--period", "1d")
         self.assertEqual(self.look(probe)["charts"], ["Arrivals per minute"])
 
+    def test_a_search(self):
+        seen = self.report(
+            "bowl.sim --over a=0:6:1 --minimize cost --subject-to noisy>=4 --budget 1000",
+            'return {rows: rowsOf("answer")}',
+        )
+        self.assertEqual(seen["verdict"], "a=4 is best, with the lowest cost: 6.")
+        self.assertEqual(seen["sections"][:2], ["answer", "search"])
+        self.assertEqual([seen["rows"][0][i] for i in (0, 1, 3)], ["a=4", "6", "best"])
+
+    def test_which_variables_matter(self):
+        for flags in (
+            "--over a=2:4 --over b=0,1 --sensitivity cost --budget 1000",
+            "--sample a=2:4 --sample b=0,1 --sample mix[*]=0:3:1 --points 40 -n 5",
+        ):
+            seen = self.report(
+                f"bowl.sim {flags}", 'return {titles: texts("#sensitivity figcaption")}'
+            )
+            self.assertRegex(seen["verdict"], "^b matters most to cost")
+            self.assertEqual(seen["titles"][:2], ["Effect on cost", "cost"])
+
+    def test_a_grid_with_holes_has_no_heat_map(self):
+        seen = self.report("bowl.sim --sweep a=1:3 --sweep b=1:3 --subject-to a+b<=4 -n 5")
+        self.assertNotIn("response", seen["sections"])
+
+    def test_the_luck_of_the_data(self):
+        self.write(
+            "m.sim", "x = param([1, 2, 9])\ny = choice(x)\n@output\ndef z():\n    return y\n"
+        )
+        seen = self.report("m.sim --bootstrap x -n 400", 'return {rows: rowsOf("inputs")}')
+        self.assertRegex(seen["rows"][0][2], r"^[\d.]+ to [\d.]+$")
+        self.assertEqual(seen["rows"][0][3], "x")
+
     def test_one_scenario(self):
         seen = self.report(
             f"{self.folder}/bowl.sim -n 200",

@@ -19,7 +19,10 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec
 
 # Giving one keyword of a group clears the file's values for the whole group.
-_ALTERNATIVES = (("model", "native"), ("replications", "precision", "select"))
+_ALTERNATIVES = (
+    ("model", "native"),
+    ("replications", "precision", "select", "optimize", "sensitivity"),
+)
 _PARTS_OF_MODEL = ("model_name", "modules")
 
 
@@ -40,9 +43,14 @@ class Fields(TypedDict, total=False):
     scenarios: Iterable[Mapping[str, Any]] | pd.DataFrame | Mapping[str, Any] | None
     sweep: Mapping[str, Any] | None
     sample: Mapping[str, Any] | None
+    over: Mapping[str, Any] | Iterable[str] | None
+    subject_to: Iterable[str] | None
+    bootstrap: Iterable[str] | None
     replications: int | None
     precision: Mapping[str, Any] | None
     select: Mapping[str, Any] | None
+    optimize: Mapping[str, Any] | None
+    sensitivity: Mapping[str, Any] | None
     antithetic: bool | None
     series: Mapping[str, float | str | timedelta] | None
 
@@ -58,6 +66,8 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     elif names_file(scenarios):
         changes = read_reference(scenarios, "scenarios", "scenarios")
         fields = {**fields, "scenarios": None}
+    if (over := fields.get("over")) is not None:
+        fields = {**fields, "over": _with_ranges(over)}
     Filler(spec).fill(changes, fields)
 
     for name, value in fields.items():
@@ -94,6 +104,17 @@ def _load(base: Spec | None) -> ExperimentSpec:
     if base is not None:
         spec.CopyFrom(base)
     return spec
+
+
+def _with_ranges(over: object) -> object:
+    """A parameter that declares its own range needs only its name."""
+    if isinstance(over, str):
+        return {over: {}}
+    if isinstance(over, list | tuple) and all(isinstance(name, str) for name in over):
+        return {name: {} for name in over}
+    if isinstance(over, Mapping):
+        return {name: {} if given is None else given for name, given in over.items()}
+    return over
 
 
 def _dedent(text: str) -> str:

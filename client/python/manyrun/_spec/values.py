@@ -54,7 +54,7 @@ class Filler:
         if isinstance(target, Value):
             self._value(target, value, path)
         elif isinstance(target, MutableMapping):
-            setters = {"parameters": self._parameter, "sweep": self._sweep}
+            setters = {"parameters": self._parameter, "sweep": self._sweep, "over": self._sweep}
             for name, item in _items(value, path):
                 set_value = setters.get(field.name, self._value)
                 set_value(target[name], item, f"{path}.{name}")

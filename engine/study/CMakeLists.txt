@@ -1,0 +1,7 @@
+# The methods, which know nothing of specs or models.
+add_subdirectory(search)
+add_subdirectory(sensitivity)
+
+manyrun_library(study HEADERS space.h study.h study_plan.h study_result.h trial_result.h
+  PUBLIC manyrun::experiment manyrun::study_search
+  PRIVATE manyrun::experiment_notes manyrun::study_sensitivity)
