@@ -7,3 +7,5 @@ target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment manyrun::la
 add_executable(calibrate main.cc)
 target_link_libraries(calibrate PRIVATE manyrun_calibration)
 set_target_properties(calibrate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(search)

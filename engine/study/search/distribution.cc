@@ -87,13 +87,14 @@ void Distribution::DrawPair(Stream& stream, std::vector<Draw>& draws) const {
   }
 }
 
-void Distribution::Learn(std::span<const Draw> draws, std::span<const double> steps,
-                         std::span<const double> utilities, double trust) {
+void Distribution::Learn(std::span<const Draw> draws, std::span<const double> utilities,
+                         double trust) {
   Vector step(axes());
   const Vector before = Standing();
   for (size_t k = 0; k < draws.size(); ++k) {
-    AddScaled(mean_, steps[k], draws[k].offset);
-    AddScaled(step, steps[k], draws[k].z);
+    const double weight = utilities[k] * (1 + trust) / 2;
+    AddScaled(mean_, weight, draws[k].offset);
+    AddScaled(step, weight, draws[k].z);
   }
   Vector moved = Standing();
   // The mean may stand a little outside the region, so that most draws land on a bound that binds.
@@ -144,10 +145,10 @@ void Distribution::LearnShape(std::span<const Draw> draws, std::span<const doubl
   const size_t n = axes();
   if (n < 2) return;
   const double pairs = draws.size() / 2.0;
-  const double full_rate = trust * std::min(0.5, 1.5 * pairs / ((n + 2.0) * (n + 2) + pairs));
-  const double path_rate = trust * 1.0 * n / ((n + 1.3) * (n + 1.3) + pairs);
+  const double full_rate = trust * std::min(0.5, 0.5 * pairs / ((n + 2.0) * (n + 2) + pairs));
+  const double path_rate = trust * n / ((n + 1.3) * (n + 1.3) + pairs);
   // A width is one number to learn, and not n, so it can be learnt faster.
-  const double axis_rate = trust * std::min(0.4, 0.5 * pairs / (2.0 * n + pairs));
+  const double axis_rate = trust * std::min(0.4, 0.35 * pairs / (2.0 * n + pairs));
 
   std::vector<double> stretches(n);
   std::vector<double> along_path(n);

@@ -30,11 +30,10 @@ class Distribution {
   // Appends two draws that mirror each other about the centre.
   void DrawPair(Stream& stream, std::vector<Draw>& draws) const;
 
-  // Moves the mean by the sum of step * offset. It then stretches the shape along the draws whose
-  // `utility` is positive, and favours their choices. Utilities sum to 0, and their sizes to
-  // about 1. `trust`, up to 1, slows that learning where the ranking is mostly noise.
-  void Learn(std::span<const Draw> draws, std::span<const double> steps,
-             std::span<const double> utilities, double trust);
+  // Moves the mean towards the draws whose `utility` is positive, stretches the shape along them,
+  // and favours their choices. Utilities sum to 0, and their sizes to about 1. `trust`, up to 1,
+  // slows that learning where the ranking is mostly noise.
+  void Learn(std::span<const Draw> draws, std::span<const double> utilities, double trust);
   void Scale(double factor);
   // Positive if the mean's recent steps went the same way, and negative if they went back and
   // forth.

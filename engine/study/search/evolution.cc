@@ -1,10 +1,8 @@
 // Each generation runs mirrored pairs of draws, and the centre, on the same fresh replications.
 //
-// - The width follows the share of draws that beat the centre. Noise pushes that share towards a
-//   half, and so keeps the draws far enough apart to tell something.
+// - The distribution learns from the draws' ranks, which no outlier can mislead.
+// - It narrows when few draws beat the centre, or the centre's steps go back and forth.
 // - The observations of each point grow while noise hides the differences between points.
-// - While those are clear the mean follows ranks, which no outlier can mislead. In noise it follows
-//   values, since the ranks of a few skewed observations would lead to the best median.
 // - Constraints enter by an augmented Lagrangian, with each column in units of its spread.
 // - The answer is an average of the later centres, which cancels much of their noise.
 
@@ -22,6 +20,15 @@ namespace manyrun::search {
 namespace {
 
 constexpr double kSmoothing = 0.3;  // The weight of the latest generation in a running figure.
+
+constexpr double kFirstWidth = 0.22;  // As a share of each range.
+constexpr double kSuccessTarget = 0.22;
+// Shares of noise: the one that the count of observations aims at, and the one that stalls a run.
+constexpr double kNoiseTarget = 0.3;
+constexpr double kNoiseBound = 0.35;
+// Of the augmented Lagrangian.
+constexpr double kPenalty = 0.7;
+constexpr double kMultiplierRate = 0.2;
 
 void Smooth(double& figure, double latest) {
   figure += (figure == 0 ? 1 : kSmoothing) * (latest - figure);
@@ -63,14 +70,14 @@ Evolution::Evolution(const Region& region, Ledger& ledger, Stream& stream, const
       ledger_(ledger),
       stream_(stream),
       settings_(settings),
-      distribution_(region, start, 0.25),
+      distribution_(region, start, kFirstWidth),
       centre_(start),
       columns_(ledger.width(), {.covariance = Point(region.size())}),
       count_(static_cast<double>(settings.least_count)) {}
 
 Task Evolution::Step(int64_t allowance) {
   const double axes = distribution_.axes();
-  const double generations_to_come = std::max(6.0 + 1.0 * axes, 1.0);
+  const double generations_to_come = 6 + axes;
   const double affordable =
       std::max(allowance, ledger_.spent() / 2) / (size() * generations_to_come);
   count_ = std::max<double>(std::min(count_, affordable), settings_.least_count);
@@ -105,16 +112,14 @@ Task Evolution::Step(int64_t allowance) {
   const std::vector<double> utilities = RankUtilities(std::span(merits).first(draws.size()));
   const double noise_share = NoiseShare(generation);
   noise_share_ += kSmoothing * (noise_share - noise_share_);
-  distribution_.Learn(draws, Steps(merits, utilities), utilities, 1 - 0.7 * noise_share_);
-  const double target = 0.2;
-  const double surplus = std::min(SuccessRate(generation, merits) - target, 0.3);
+  distribution_.Learn(draws, utilities, 1 - 0.7 * noise_share_);
+
+  // Success is a weak reason to widen, as noise brings it too. A plateau is a strong one.
+  const double surplus = std::min(SuccessRate(generation, merits) - kSuccessTarget, 0.3);
   const bool is_flat = std::ranges::count(merits, merits.back()) > settings_.pairs;
-  distribution_.Scale(portable::Exp((surplus < 0 ? 0.8
-                                     : is_flat   ? 1
-                                                 : 0.1) *
-                                        surplus +
-                                    1.0 * distribution_.persistence()));
-  count_ *= portable::Exp(0.6 * (noise_share - 0.3));
+  distribution_.Scale(
+      portable::Exp((surplus < 0 || is_flat ? 0.8 : 0.1) * surplus + distribution_.persistence()));
+  count_ *= portable::Exp(0.6 * (noise_share - kNoiseTarget));
 
   centre_id_ = generation.means.back().empty() ? -1 : ids.back();
   if (centre_id_ >= 0) {
@@ -158,8 +163,10 @@ void Evolution::MeasureColumns(const Generation& generation) {
     }
     if (means.empty()) continue;
     std::ranges::sort(deviations);
-    column.noise +=
-        (trail_.empty() ? 1 : kSmoothing) * (deviations[deviations.size() / 2] - column.noise);
+    const double median = deviations[deviations.size() / 2];
+    const double noise =
+        median > 0 ? median : std::sqrt(Dot(deviations, deviations) / deviations.size());
+    column.noise += (trail_.empty() ? 1 : kSmoothing) * (noise - column.noise);
     if (const double spread = RobustSpread(means); spread > 0) {
       Smooth(column.spread, spread);
       column.spread = std::min(column.spread, 3 * spread);
@@ -168,8 +175,8 @@ void Evolution::MeasureColumns(const Generation& generation) {
 
     const double level = means.back() + Margin(c);
     column.level = Difference{level, column.spread}.z();
-    column.multiplier =
-        std::clamp(column.multiplier + 0.2 * std::clamp(column.level, -1.0, 1.0), 0.0, 10.0);
+    column.multiplier = std::clamp(
+        column.multiplier + kMultiplierRate * std::clamp(column.level, -1.0, 1.0), 0.0, 10.0);
     column.variance += kSmoothing * (all.SquaresAbout(all.mean()) - column.variance);
     for (size_t i = 0; i < region_.size(); ++i) {
       double sum = 0;
@@ -206,9 +213,9 @@ double Evolution::Merit(const std::vector<double>& means) const {
   for (size_t c = 1; c < means.size(); ++c) {
     const Column& column = columns_[c];
     if (column.spread == 0) continue;
-    const double pressure =
-        std::clamp(column.multiplier + 0.7 * (means[c] + Margin(c)) / column.spread, 0.0, 1e100);
-    merit += pressure * pressure / (2 * 0.7);
+    const double pressure = std::clamp(
+        column.multiplier + kPenalty * (means[c] + Margin(c)) / column.spread, 0.0, 1e100);
+    merit += pressure * pressure / (2 * kPenalty);
   }
   return std::clamp(merit, -1e100, 1e100);
 }
@@ -216,11 +223,19 @@ double Evolution::Merit(const std::vector<double>& means) const {
 // Of the differences in merit within pairs, with the merit made linear.
 double Evolution::NoiseShare(const Generation& generation) const {
   if (generation.count < 2) return 0;
+  // A constraint that did not vary may yet be broken by an event too rare for this many
+  // observations.
+  for (size_t c = 1; c < columns_.size() && !generation.means.back().empty(); ++c) {
+    const std::vector<double>& rows = generation.rows.back();
+    bool varied = false;
+    for (size_t k = c; k < rows.size(); k += columns_.size()) varied = varied || rows[k] != rows[c];
+    if (!varied && rows[c] < 0 && -rows[c] * generation.count < ledger_.UnseenJump(c)) return 1;
+  }
   std::vector<double> slopes;
   double level_noise = 0;
   for (const Column& column : columns_) {
     const double weight =
-        slopes.empty() ? 1 : std::max(column.multiplier + 0.7 * column.level, 0.0);
+        slopes.empty() ? 1 : std::max(column.multiplier + kPenalty * column.level, 0.0);
     slopes.push_back(column.spread > 0 ? weight / column.spread : 0);
     // Noise that all the points share still moves a constraint's bound.
     if (slopes.size() > 1 && column.spread > 0 && column.multiplier > 0 &&
@@ -248,45 +263,6 @@ double Evolution::NoiseShare(const Generation& generation) const {
   return std::max(noise < total ? noise / total : 1, level_noise);
 }
 
-std::vector<double> Evolution::Steps(const std::vector<double>& merits,
-                                     const std::vector<double>& utilities) {
-  std::vector<double> gaps;
-  double squares = 0;
-  for (size_t k = 0; k < utilities.size(); k += 2) {
-    const double gap =
-        gaps.emplace_back(merits[k] == merits[k + 1] ? 0 : merits[k + 1] - merits[k]);
-    if (std::isfinite(gap)) squares += gap * gap;
-  }
-  const double pairs = settings_.pairs;
-  const double latest = std::sqrt(squares / pairs);
-  Smooth(pair_gap_, pair_gap_ > 0 ? std::min(latest, 3 * pair_gap_) : latest);
-  const double by_value = std::clamp(0.0 * (noise_share_ - 0.1), 0.0, 1.0);
-  // A pair's average less the centre shows the curvature, and so how far Newton's method would go.
-  if (latest > 0 && std::isfinite(merits.back())) {
-    Moments rises;
-    for (size_t k = 0; k < utilities.size(); ++k) {
-      if (std::isfinite(merits[k])) rises.Add(merits[k] - merits.back());
-    }
-    curvature_ += 0.5 * (std::clamp(rises.mean() / pair_gap_, -1.0, 30.0) - curvature_);
-  }
-  const double axes = distribution_.axes();
-  const double length = [&] {
-    const double informed = pairs * axes / (pairs + axes + 1);
-    const double longest = 1.0;
-    return (1 - 0.3 * noise_share_) *
-           (curvature_ > 0 ? std::min(longest, 100.0 * informed / (4 * curvature_)) : longest);
-  }();
-  std::vector<double> steps;
-  for (size_t k = 0; k < utilities.size(); k += 2) {
-    const double gap = gaps[k / 2] == 0 ? 0 : std::clamp(gaps[k / 2] / pair_gap_, -3.0, 3.0);
-    const double step =
-        length * (by_value * gap / pairs + (1 - by_value) * (utilities[k] - utilities[k + 1]));
-    steps.push_back(step / 2);
-    steps.push_back(-step / 2);
-  }
-  return steps;
-}
-
 // Draws that change a coarse variable say little about the width that suits the others.
 double Evolution::SuccessRate(const Generation& generation,
                               const std::vector<double>& merits) const {
@@ -308,11 +284,11 @@ double Evolution::SuccessRate(const Generation& generation,
 }
 
 bool Evolution::IsNoiseBound() const {
-  return noise_share_ > 0.35 && trail_.size() >= 5.0 + distribution_.axes();
+  return noise_share_ > kNoiseBound && trail_.size() >= 5 + distribution_.axes();
 }
 
 bool Evolution::IsSettled() const {
-  return IsFinished() || (IsNoiseBound() && count_ >= 2.0 * settings_.least_count) ||
+  return IsFinished() || (IsNoiseBound() && count_ >= 2 * settings_.least_count) ||
          distribution_.IsNarrowerThan(1e-3);
 }
 

@@ -81,8 +81,7 @@ class Evolution {
   void MeasureColumns(const Generation& generation);
   std::vector<double> Merits(const Generation& generation) const;
   double NoiseShare(const Generation& generation) const;
-  std::vector<double> Steps(const std::vector<double>& merits,
-                            const std::vector<double>& utilities);
+
   double SuccessRate(const Generation& generation, const std::vector<double>& merits) const;
   Point AverageCentre(double share) const;
 
@@ -95,8 +94,6 @@ class Evolution {
   std::vector<Column> columns_;
   double count_;            // The observations that each point should have.
   double noise_share_ = 0;  // Of the variance between the points' merits.
-  double pair_gap_ = 0;     // The typical difference in merit within a pair.
-  double curvature_ = 0;    // How far the draws lie above the centre, in those gaps.
   int narrow_for_ = 0;      // Generations in a row.
   int flat_for_ = 0;        // The same.
   std::vector<Footprint> trail_;

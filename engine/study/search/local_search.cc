@@ -39,7 +39,7 @@ class LocalSearch {
 
   Task Run(const std::vector<Point>& seeds) {
     for (const Point& seed : seeds) panel_.Add(seed);
-    std::vector<Member> challengers = Everyone();
+    std::vector<Member> challengers = panel_.Members();
     count_ = std::clamp<int64_t>(left() / (60 * std::ssize(rules_.variables) + 60), 2, 16);
     co_await panel_.Raise(challengers, count_, left());
     const auto known =
@@ -69,7 +69,7 @@ class LocalSearch {
 
   // The centre, and in turn the most promising and the best of those that are ever safer.
   std::vector<Point> Finalists() {
-    std::vector<Member> known = Everyone();
+    std::vector<Member> known = panel_.Members();
     std::erase_if(known, [&](Member m) { return !panel_.IsKnown(m); });
     if (known.empty()) return {};
     if (!panel_.IsKnown(centre_))
@@ -110,12 +110,6 @@ class LocalSearch {
 
   int64_t left() const { return end_ - ledger_.spent(); }
   size_t Pick(size_t size) { return static_cast<size_t>(stream_.Uniform() * size); }
-
-  std::vector<Member> Everyone() const {
-    std::vector<Member> members(panel_.size());
-    for (Member member = 0; member < members.size(); ++member) members[member] = member;
-    return members;
-  }
 
   void MeasureCentre() {
     levels_.assign(ledger_.width(), 0);

@@ -1,5 +1,6 @@
 // The budget goes in turn to runs of an evolution strategy from different starts, to the best of
-// those runs, to a local search if some variables have few levels, and to a playoff.
+// those runs, to a local search if some variables have few levels, to response surfaces if noise
+// hides the others, and to a playoff. The shares were measured with bench/calibrate/search.
 
 #include "engine/study/search/optimizer.h"
 
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <iterator>
 #include <utility>
 
 #include "engine/random/stream.h"
@@ -26,6 +28,7 @@ namespace {
 constexpr uint64_t kSearchSite = 0x5ea2c4;
 constexpr int kTriesForAStart = 300;
 constexpr size_t kMostRuns = 8;
+constexpr double kExploringShare = 0.25;
 // A large budget buys more observations of each point, since every point is kept and reported.
 constexpr int64_t kMostPoints = 20'000;
 
@@ -94,110 +97,136 @@ class StagedOptimizer final : public Optimizer {
   const Answer& answer() const override { return answer_; }
 
  private:
+  // What may be spent before the playoff.
+  int64_t allowance() const { return ledger_.left() - for_playoff_; }
+  bool is_constrained() const { return problem_.constraints > 0; }
+
   Task Search(Point start) {
     const int64_t budget = ledger_.left();
-    const bool is_constrained = problem_.constraints > 0;
-    if (ledger_.spent() == 0) {
-      std::vector<Ledger::Order> first(1);
-      first[0].count = std::clamp<int64_t>(budget / 500, 2, 30);
-      co_await ledger_.Run(first);
-      if (trials()[0].verdict == Verdict::kFailed) co_return;
-      const std::vector<double>& means = trials()[0].means;
-      if (!means.empty() &&
-          std::all_of(means.begin() + 1, means.end(), [](double mean) { return mean <= 0; }))
-        ledger_.MarkBest(0, means[0]);
-    }
-    const auto for_playoff = static_cast<int64_t>(budget * (is_constrained ? 0.3 : 0.05)) + 12;
-    const Evolution::Settings settings = {
-        .pairs = static_cast<int>(std::clamp(std::sqrt(budget) / 8.0, 3.0, 24.0) + 0.5),
+    if (ledger_.spent() == 0) co_await RunStart();
+    if (trials()[0].verdict == Verdict::kFailed) co_return;
+    for_playoff_ = static_cast<int64_t>(budget * (is_constrained() ? 0.3 : 0.02)) + 12;
+    settings_ = {
+        .pairs = static_cast<int>(std::lround(std::clamp(std::sqrt(budget) / 8, 3.0, 24.0))),
         .least_count = std::max<int64_t>(2, budget / kMostPoints),
-        .proof_count = for_playoff / 2.5};
+        .proof_count = for_playoff_ / 2.5};
 
-    co_await Explore(start, settings, (ledger_.left() - for_playoff) * 0.25);
+    std::vector<Point> finalists;
+    co_await Explore(start);
+    co_await Exploit(start, finalists);
+    // With these, the answer is no worse than the start, and something is likely to be feasible.
+    finalists.insert(finalists.begin() + std::min<int64_t>(std::ssize(finalists), 2), start);
+    const std::optional<int64_t> safest = SafestTrial();
+    if (safest && is_constrained()) {
+      const Point& safe = trials()[*safest].point;
+      finalists.insert(finalists.begin() + 2, safe);
+      for (const double share : {0.1, 0.3}) {
+        Point between = finalists[0];
+        for (const size_t i : Variables(/*coarse=*/false))
+          between[i] += share * (safe[i] - between[i]);
+        finalists.push_back(region_.Repair(between).value_or(safe));
+      }
+    }
+
+    Answer answer;
+    const PlayoffRules rules = {ledger_.left(), 1 - problem_.confidence, !is_constrained()};
+    co_await RunPlayoff(ledger_, finalists, rules, answer);
+    if (!answer.winner && !answer.nearest)
+      (is_constrained() ? answer.nearest : answer.winner) = SafestTrial();
+    const bool had_winner = answer_.winner &&
+                            trials()[*answer_.winner].verdict != Verdict::kInfeasible &&
+                            !ledger_.IsBad(*answer_.winner);
+    if (!answer.winner && had_winner) {
+      // An earlier search showed it feasible.
+      answer = {.winner = answer_.winner};
+      ledger_.trials()[*answer.winner].verdict = Verdict::kFeasible;
+    }
+    answer_ = answer;
+  }
+
+  Task RunStart() {
+    std::vector<Ledger::Order> first(1);
+    first[0].count = std::clamp<int64_t>(ledger_.left() / 500, 2, 30);
+    co_await ledger_.Run(first);
+    const std::vector<double>& means = trials()[0].means;
+    if (!means.empty() &&
+        std::all_of(means.begin() + 1, means.end(), [](double mean) { return mean <= 0; }))
+      ledger_.MarkBest(0, means[0]);
+  }
+
+  // Carries on with the best run, and hands over to the methods that finish better than it does.
+  Task Exploit(const Point& start, std::vector<Point>& finalists) {
     Evolution& run = *best_run_;
-    const int64_t for_search = ledger_.left() - for_playoff;
-    const auto allowance = [&] { return ledger_.left() - for_playoff; };
+    const int64_t whole = allowance();
     const auto for_local_search = [&] {
-      const double coarse_share =
-          static_cast<double>(Variables(/*coarse=*/true).size()) / region_.size();
-      return static_cast<int64_t>(coarse_share > 0 ? for_search * (0.15 + 0.45 * coarse_share) : 0);
+      const double share = static_cast<double>(Variables(/*coarse=*/true).size()) / region_.size();
+      return static_cast<int64_t>(share > 0 ? whole * (0.15 + 0.45 * share) : 0);
     };
+    const auto for_fine = [&] { return allowance() - for_local_search(); };
     const auto is_time_to_refine = [&] {
-      return run.IsNoiseBound() && allowance() < for_search * 0.9 &&
-             CanRefine(Variables(/*coarse=*/false).size(), allowance() - for_local_search());
+      return run.IsNoiseBound() && allowance() < whole * 0.9 &&
+             CanRefine(Variables(/*coarse=*/false).size(), for_fine());
     };
-    while (!run.IsFinished() && !is_time_to_refine() &&
-           run.CanStep(allowance() - for_local_search())) {
-      co_await run.Step(allowance() - for_local_search());
+    while (!run.IsFinished() && !is_time_to_refine() && run.CanStep(for_fine())) {
+      co_await run.Step(for_fine());
       run.MarkProgress();
     }
 
-    std::vector<Point> finalists = run.Estimates();
+    finalists = run.Estimates();
     const bool refines = is_time_to_refine();
+    Point centre = finalists[finalists.size() / 2];
     if (for_local_search() > 0) {
       for (const Evolution& other : runs_) finalists.push_back(other.Estimates()[0]);
       finalists.push_back(start);
       const LocalSearchRules rules = {Variables(/*coarse=*/true),
                                       refines ? for_local_search() : allowance(),
-                                      settings.proof_count};
+                                      settings_.proof_count};
       co_await SearchLocally(region_, ledger_, stream_, rules, finalists);
+      centre = finalists[0];
     }
     std::vector<Point> refined;
     if (refines) {
       const std::vector<size_t> fine = Variables(/*coarse=*/false);
       const RefinementRules rules = {fine,
-                                     finalists[for_local_search() > 0 ? 0 : 1],
+                                     centre,
                                      run.Covariance(fine),
                                      run.Multipliers(),
                                      allowance(),
-                                     settings.proof_count};
+                                     settings_.proof_count};
       co_await Refine(region_, ledger_, stream_, rules, refined);
       if (refined.empty()) {
         while (!run.IsFinished() && run.CanStep(allowance())) co_await run.Step(allowance());
-        refined = run.Estimates();
-        if (is_constrained) refined = run.Ladder(refined[0]);
+        std::ranges::copy(run.Estimates(), std::inserter(finalists, finalists.begin()));
+      } else if (!is_constrained()) {
+        finalists.resize(1);
       }
-    } else if (is_constrained) {
-      refined = run.Ladder(finalists[0]);
     }
-    if (refines && !is_constrained) finalists.resize(1);
+    if (refined.empty() && is_constrained()) refined = run.Ladder(finalists[0]);
     finalists.insert(finalists.begin(), refined.begin(), refined.end());
-    // The start is there so that the answer is not worse than it.
-    finalists.insert(finalists.begin() + std::min<int64_t>(std::ssize(finalists), 2), start);
-    const double risk = 1 - problem_.confidence;
-    co_await RunPlayoff(ledger_, finalists, {ledger_.left(), risk, !is_constrained}, answer_);
-    if (!answer_.winner && ledger_.left() >= 2) co_await FallBack(risk);
-    if (!answer_.winner && !answer_.nearest) {
-      const std::vector<int64_t> ranked = RankTrials();
-      if (!ranked.empty()) (is_constrained ? answer_.nearest : answer_.winner) = ranked[0];
-    }
   }
 
-  // Starts runs until the allowance is spent, and picks the best. An earlier search's best run is
-  // among them.
-  Task Explore(const Point& start, const Evolution::Settings& settings, double share) {
-    const int64_t end = ledger_.spent() + static_cast<int64_t>(share);
-    const size_t first = runs_.size();
-    int64_t cost = 0;
+  // Makes runs from the start and from random points, each until it settles, and picks the best.
+  Task Explore(const Point& start) {
+    const auto share = static_cast<int64_t>(allowance() * kExploringShare);
+    const int64_t end = ledger_.spent() + share;
+    runs_.clear();
     for (std::optional<Point> from = start; from; from = region_.Draw(stream_)) {
-      Evolution& run = runs_.emplace_back(region_, ledger_, stream_, *from, settings);
+      Evolution& run = runs_.emplace_back(region_, ledger_, stream_, *from, settings_);
       const int64_t spent = ledger_.spent();
       while (!run.IsSettled() && run.CanStep(end - ledger_.spent())) {
         co_await run.Step(std::min(ledger_.left() / 2, 3 * (end - ledger_.spent())));
         if (runs_.size() == 1) run.MarkProgress();
       }
-      cost = ledger_.spent() - spent;
-      if (runs_.size() - first >= kMostRuns || ledger_.spent() + cost > end || cost == 0) break;
+      const int64_t cost = ledger_.spent() - spent;
+      if (runs_.size() >= kMostRuns || ledger_.spent() + cost > end || cost == 0) break;
     }
-    best_run_ = &runs_[first];
-    if (runs_.size() - first == 1) co_return;
+    best_run_ = &runs_[0];
+    if (runs_.size() == 1) co_return;
 
     Panel panel(ledger_);
     std::vector<Panel::Member> members;
-    for (size_t i = first; i < runs_.size(); ++i)
-      members.push_back(panel.Add(runs_[i].Estimates()[0]));
-    std::vector<Panel::Member> distinct(panel.size());
-    for (size_t i = 0; i < distinct.size(); ++i) distinct[i] = i;
+    for (const Evolution& run : runs_) members.push_back(panel.Add(run.Estimates()[0]));
+    const std::vector<Panel::Member> distinct = panel.Members();
     co_await panel.Raise(distinct, std::clamp<int64_t>(share / 8 / distinct.size(), 2, 400),
                          ledger_.left() / 2);
     double least = INFINITY;
@@ -207,44 +236,28 @@ class StagedOptimizer final : public Optimizer {
       for (size_t c = 0; c < ledger_.width(); ++c)
         means.push_back(panel.moments(members[i], c).mean());
       double merit = 0;
-      for (size_t judge = first; judge < runs_.size(); ++judge) merit += runs_[judge].Merit(means);
+      for (const Evolution& judge : runs_) merit += judge.Merit(means);
       if (merit < least) {
         least = merit;
-        best_run_ = &runs_[first + i];
+        best_run_ = &runs_[i];
       }
     }
   }
 
-  // When no finalist was feasible, tries the points that looked most so.
-  Task FallBack(double risk) {
-    std::vector<Point> finalists;
-    for (const int64_t id : RankTrials()) {
-      if (finalists.size() < 8) finalists.push_back(trials()[id].point);
-    }
-    if (finalists.empty()) co_return;
-    Answer second;
-    const int64_t left = ledger_.left();
-    co_await RunPlayoff(ledger_, finalists, {left, risk / 2, false}, second);
-    if (!second.too_close && second.winner) second.too_close = answer_.too_close;
-    if (second.winner || !answer_.nearest) answer_ = second;
-  }
-
-  // The points that have means and were not tested: those that broke the constraints least, and
-  // then those with the best objectives.
-  std::vector<int64_t> RankTrials() const {
-    std::vector<int64_t> ids;
-    for (int64_t id = 0; id < std::ssize(trials()); ++id) {
-      const Trial& trial = trials()[id];
-      if (!trial.means.empty() &&
-          (problem_.constraints == 0 || trial.verdict == Verdict::kUntested))
-        ids.push_back(id);
-    }
-    std::ranges::stable_sort(ids, {}, [&](int64_t id) {
+  // The point that looked furthest inside the constraints, and of equals the dearest, since a cheap
+  // one may only have been lucky. With no constraints, the one that looked best.
+  std::optional<int64_t> SafestTrial() const {
+    const auto key = [&](int64_t id) {
       const std::vector<double>& means = trials()[id].means;
-      return std::pair(means.size() > 1 ? *std::max_element(means.begin() + 1, means.end()) : 0,
-                       means[0]);
-    });
-    return ids;
+      return is_constrained()
+                 ? std::pair(*std::max_element(means.begin() + 1, means.end()), -means[0])
+                 : std::pair(means[0], 0.0);
+    };
+    std::optional<int64_t> safest;
+    for (int64_t id = 0; id < std::ssize(trials()); ++id) {
+      if (!ledger_.IsBad(id) && (!safest || key(id) < key(*safest))) safest = id;
+    }
+    return safest;
   }
 
   std::vector<size_t> Variables(bool coarse) const {
@@ -261,6 +274,8 @@ class StagedOptimizer final : public Optimizer {
   Stream stream_;
   std::deque<Evolution> runs_;
   Evolution* best_run_ = nullptr;
+  Evolution::Settings settings_;
+  int64_t for_playoff_ = 0;
   Answer answer_;
   std::optional<Task> task_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace manyrun::search {
 
@@ -15,6 +16,12 @@ Panel::Member Panel::Add(const Point& point) {
   if (is_new)
     entries_.push_back({.point = point, .moments = std::vector<SkewMoments>(ledger_.width())});
   return entry->second;
+}
+
+std::vector<Panel::Member> Panel::Members() const {
+  std::vector<Member> members(size());
+  std::iota(members.begin(), members.end(), 0);
+  return members;
 }
 
 Task Panel::Raise(const std::vector<Member>& members, int64_t count, int64_t allowance) {
@@ -54,13 +61,14 @@ Difference Panel::Compare(Member a, Member b, size_t column) const {
 
 // A score bound, which uses the variance that the values would have if their mean were at the
 // bound. Tilting a distribution raises its variance by sd * skewness for each unit that the mean
-// rises. For values of 0 or 1 this is close to Wilson's bound.
+// rises. For values of 0 or 1 this is close to Wilson's bound. The skewness is raised by 1, as a
+// sample that has missed its tail looks less skewed than it is.
 double Panel::Margin(Member member, size_t column, double z, double count) const {
   const SkewMoments& values = moments(member, column);
   const bool varied = values.min() < values.max();
   const double sd = varied ? values.sd() : 0;
-  const double jump =
-      varied ? std::max(0.0, (z > 0 ? sd : -sd) * values.skewness()) : ledger_.UnseenJump(column);
+  const double jump = varied ? sd * std::max(0.0, (z > 0 ? 1 : -1) * values.skewness() + 1)
+                             : ledger_.UnseenJump(column);
   const double half = z * z * jump / (2 * count);
   return half + std::sqrt(half * half + z * z * sd * sd / count);
 }

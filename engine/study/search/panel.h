@@ -34,7 +34,7 @@ class Panel {
   Task Raise(const std::vector<Member>& members, int64_t count, int64_t allowance);
 
   size_t size() const { return entries_.size(); }
-  bool Has(const Point& point) const { return members_.contains(point); }
+  std::vector<Member> Members() const;
   const Point& point(Member member) const { return entries_[member].point; }
   int64_t count(Member member) const { return entries_[member].rows.size() / ledger_.width(); }
   bool IsBad(Member member) const { return id(member) >= 0 && ledger_.IsBad(id(member)); }

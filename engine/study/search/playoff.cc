@@ -17,7 +17,8 @@ namespace {
 constexpr double kClearlyWorse = 3;  // In standard errors.
 constexpr double kBeatsFavourite = 1.5;
 // Lucky finalists get more tests than others, so only this part of the risk is handed out.
-constexpr double kRiskHandedOut = 0.5;
+constexpr double kRiskHandedOut = 0.4;
+constexpr double kRiskOfRejecting = 0.002;  // A feasible finalist, in one test.
 constexpr size_t kMostRunnersUp = 3;
 
 class Playoff {
@@ -34,8 +35,7 @@ class Playoff {
         panel_.Add(point);
     }
     verdicts_.assign(panel_.size(), Verdict::kTooClose);
-    std::vector<Member> round(panel_.size());
-    for (Member member = 0; member < round.size(); ++member) round[member] = member;
+    std::vector<Member> round = panel_.Members();
     int64_t count =
         std::min(std::clamp(left() / (3 * std::ssize(round)), least, kFewestObservations), left());
     while (!round.empty()) {
@@ -55,14 +55,18 @@ class Playoff {
     const std::optional<Member> winner = Winner();
     if (winner) answer.winner = panel_.id(*winner);
     double least_excess = INFINITY;
+    int64_t hardest_tested = 0;
     for (const Member member : Ranking()) {
       const int64_t id = panel_.id(member);
       ledger_.trials()[id].verdict = verdicts_[member];
+
       if (verdicts_[member] == Verdict::kFeasible) {
         if (member != winner && answer.runners_up.size() < kMostRunnersUp)
           answer.runners_up.push_back(id);
-      } else if (verdicts_[member] == Verdict::kTooClose && !answer.too_close &&
+      } else if (verdicts_[member] == Verdict::kTooClose && panel_.count(member) > hardest_tested &&
                  (!winner || panel_.Compare(member, *winner, 0).mean < 0)) {
+        // Those with fewer observations were set aside as less likely.
+        hardest_tested = panel_.count(member);
         answer.too_close = id;
       }
       if (!winner && (!answer.nearest || Excess(member) < least_excess)) {
@@ -84,13 +88,14 @@ class Playoff {
     if (ledger_.width() == 1 || added == 0 || count < 2) return;
     const double risk = kRiskHandedOut * rules_.risk * added / rules_.allowance;
     const double t = StudentT(2 * risk).CriticalValue(count - 1);
+    const double t_to_reject = std::min(t, StudentT(2 * kRiskOfRejecting).CriticalValue(count - 1));
     // A wrong "feasible" needs a wrong test of a broken constraint, so they need not share the
     // risk.
     bool all_met = true;
     for (size_t column = 1; column < ledger_.width(); ++column) {
       const double mean = panel_.moments(member, column).mean();
       all_met = all_met && mean + panel_.Margin(member, column, t, count) <= 0;
-      if (mean - panel_.Margin(member, column, -t, count) > 0)
+      if (mean - panel_.Margin(member, column, -t_to_reject, count) > 0)
         verdicts_[member] = Verdict::kInfeasible;
     }
     if (all_met) verdicts_[member] = Verdict::kFeasible;
@@ -141,6 +146,7 @@ class Playoff {
     const std::optional<Member> winner = Winner();
     std::vector<Member> wanted;
     std::optional<Member> long_shot;
+    std::optional<Member> surest;
     bool has_safe_bet = false;
     bool winner_has_rival = false;
     for (const Member member : Ranking()) {
@@ -159,8 +165,16 @@ class Playoff {
       } else if (!has_safe_bet) {
         wanted.push_back(member);
         has_safe_bet = CouldBeShown(member, -1);
+        if (has_safe_bet || !surest || Excess(member) <= Excess(*surest)) surest = member;
       }
     }
+    // Thinly spread, the rest would show none of them feasible.
+    if (ledger_.width() > 1 && wanted.size() > 2 && 12 * panel_.count(wanted[0]) > left()) {
+      std::ranges::stable_partition(wanted, [&](Member member) { return CouldBeShown(member, 0); });
+      wanted.resize(2);
+    }
+    // Any answer is better than none, so the second half of the allowance goes first to the surest.
+    if (!winner && 2 * left() < rules_.allowance && surest) return {*surest};
     if (wanted.empty() && long_shot) wanted.push_back(*long_shot);
     const auto needs_winner = [&](Member member) {
       return panel_.count(member) >= panel_.count(*winner) &&

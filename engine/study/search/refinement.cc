@@ -11,9 +11,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "engine/random/portable_math.h"
@@ -25,6 +25,22 @@ namespace {
 constexpr size_t kMostRefined = 20;
 constexpr int64_t kMostRefiningPoints = 2400;
 constexpr double kWidestCloud = 0.25;  // As a share of a range.
+
+constexpr int64_t kRounds = 12;
+constexpr int64_t kBlockSize = 6;
+constexpr double kFirstCloud = 0.7;  // As a share of the given one.
+constexpr double kMostShrinking = 0.6;
+constexpr double kMostGrowth = 1.15;
+constexpr double kCurvatureTarget = 4.5;  // In standard errors.
+constexpr double kLeastCurvature = 0.4;   // As a share of that target.
+constexpr double kWallHeight = 6;         // In typical rises above a block's lowest point.
+// In squared radii of the cloud: where a point's weight starts to fall, and how far beyond it ends.
+constexpr double kNear = 1.5;
+constexpr double kFaded = 5;
+// The longest steps: between rounds, to the answer, and to the other finalists.
+constexpr double kRoundStep = 1.2;
+constexpr double kLastStep = 1;
+constexpr double kLadderStep = 4;
 
 // normal * z <= bound
 struct HalfSpace {
@@ -64,10 +80,15 @@ class Refinement {
         ledger_(ledger),
         stream_(stream),
         rules_(rules),
+        end_(ledger.spent() + rules.allowance),
         centre_(rules.centre),
         multipliers_(rules.multipliers),
-        count_(std::max<int64_t>(2.0, rules.allowance / kMostRefiningPoints)) {
+        count_(1 + rules.allowance / kMostRefiningPoints) {
     Matrix factor = rules.covariance;
+    for (Vector& row : factor) {
+      for (double& entry : row) entry *= kFirstCloud * kFirstCloud;
+    }
+
     Factorize(factor);
     axes_.assign(size(), Vector(size()));
     for (size_t i = 0; i < size(); ++i) {
@@ -77,24 +98,21 @@ class Refinement {
   }
 
   Task Run(std::vector<Point>& finalists) {
-    const int64_t block_cost = block_size() * count_;
+    const int64_t block_cost = kBlockSize * count_;
     const int64_t all = rules_.allowance / block_cost;
     const int64_t round =
-        std::max<int64_t>(all / 12.0, QuadraticTerms(size()) / (block_size() - 1) + 2);
-    for (int64_t left = all; left > 0;) {
-      const int64_t blocks = left < 2 * round ? left
-                             : left == all    ? std::min(left, round + round / 2)
-                                              : round;
-      left -= blocks;
+        std::max<int64_t>(all / kRounds, QuadraticTerms(size()) / (kBlockSize - 1) + 2);
+    for (int64_t blocks = round + round / 2;; blocks = round) {
+      if (left() < (blocks + round / 2) * block_cost) blocks = left() / block_cost;
       bool is_sound = false;
-      co_await RunBlocks(blocks, is_sound);
+      if (blocks > 0) co_await RunBlocks(blocks, is_sound);
       if (!is_sound || !Fit()) co_return;
-      if (left == 0) break;
-      centre_ = Step(kMargins[0], 1.2);
+      if (left() < 2 * block_cost) break;
+      centre_ = Step(kMargins[0], kRoundStep);
       Reshape();
     }
     for (const double margin : kMargins) {
-      finalists.push_back(Step(margin, margin == kMargins[0] ? 0.7 : 4));
+      finalists.push_back(Step(margin, margin == kMargins[0] ? kLastStep : kLadderStep));
       if (ledger_.width() == 1) break;
     }
   }
@@ -104,7 +122,7 @@ class Refinement {
   static constexpr double kMargins[] = {3, 7, 20, 4.5, 1.5, 11, 0};
 
   size_t size() const { return rules_.variables.size(); }
-  int64_t block_size() const { return size() <= 4 ? 4.0 : 6; }
+  int64_t left() const { return end_ - ledger_.spent(); }
 
   std::optional<Point> PointAt(const Vector& z) const {
     const Vector offset = Combine(axes_, z);
@@ -121,26 +139,26 @@ class Refinement {
 
   Task RunBlocks(int64_t blocks, bool& is_sound) {
     std::vector<Ledger::Order> orders;
-    std::set<int64_t> ids;
+
     const int64_t first = ledger_.first_unused();
-    const auto order = [&](const Point& point, int64_t block) {
+    pair_of_.clear();
+    const auto order = [&](const Point& point, int64_t pair) {
       const int64_t id = ledger_.Enter(point);
-      if (!ledger_.IsBad(id) && ids.insert(id).second)
-        orders.push_back({id, first + block * count_, count_});
+      if (!ledger_.IsBad(id) && pair_of_.emplace(id, pair).second)
+        orders.push_back({id, first + 2 * pair / kBlockSize * count_, count_});
     };
     order(centre_, 0);
-    for (int64_t pair = 1; pair < blocks * block_size() / 2; ++pair) {
+    for (int64_t pair = 1; pair < blocks * kBlockSize / 2; ++pair) {
       // The radius is bounded, since far points would bend the fit, and varies to show the
       // curvature.
       Vector z(size());
       for (double& part : z) part = stream_.Normal();
-      const double squared_radius =
-          size() * (pair % 2 == 0 ? 1 + 0.6 * stream_.Uniform() : 1 - 0.6 * stream_.Uniform()) *
-          (size() == 1 && pair % 2 == 1 ? 0.2 : 1);
+      const double swing = (size() == 1 ? 0.9 : 0.5) * std::sqrt(stream_.Uniform());
+      const double squared_radius = size() * (pair % 2 == 0 ? 1 + swing : 1 - swing);
       for (const double sign : {1, -1}) {
         const double factor = sign * std::sqrt(squared_radius / Dot(z, z));
         for (double& part : z) part *= factor;
-        if (const std::optional<Point> point = PointAt(z)) order(*point, 2 * pair / block_size());
+        if (const std::optional<Point> point = PointAt(z)) order(*point, pair);
       }
     }
     centre_id_ = ledger_.Enter(centre_);
@@ -149,85 +167,156 @@ class Refinement {
     const size_t asked = orders.size();
     std::erase_if(orders, [](const Ledger::Order& done) { return done.rows.empty(); });
     is_sound = !ledger_.IsBad(centre_id_) && orders.size() >= 0.9 * asked;
-    if (is_sound) Keep(orders);
+    if (!is_sound) co_return;
+    co_await DropWalls(orders);
+    int64_t open = -1;
+    for (const Ledger::Order& done : orders) {
+      if (std::exchange(open, done.first) != done.first) blocks_.emplace_back();
+      blocks_.back().places.push_back(ledger_.trials()[done.id].point);
+      blocks_.back().values.push_back(ledger_.MeansOf(done));
+      pairs_.push_back(pair_of_[done.id]);
+    }
   }
 
-  // A point that is far above its block in every observation is on a wall, such as an overloaded
-  // queue's, which no quadratic could follow. A rare cost is high in only some, and is kept.
-  void Keep(const std::vector<Ledger::Order>& orders) {
-    Vector least_rises(orders.size(), INFINITY);
+  double Lagrangian(const Ledger::Order& done) const {
+    return Dot(multipliers_, ledger_.MeansOf(done));
+  }
+
+  // A point far above its block may be on a wall, such as an overloaded queue's, which no quadratic
+  // could follow. Or it met a rare cost, which must count. A second try tells which.
+  Task DropWalls(std::vector<Ledger::Order>& orders) {
+    std::map<int64_t, double> lowest;  // By block.
+    for (const Ledger::Order& done : orders) {
+      double& least = lowest.try_emplace(done.first, INFINITY).first->second;
+      least = std::min(least, Lagrangian(done));
+    }
+    const auto rise = [&](const Ledger::Order& done) {
+      return Lagrangian(done) - lowest[done.first];
+    };
     Vector rises;
-    for (size_t first = 0, end = 0; first < orders.size(); first = end) {
-      while (end < orders.size() && orders[end].first == orders[first].first) ++end;
-      for (int64_t i = 0; i < count_; ++i) {
-        Vector values;
-        for (size_t k = first; k < end; ++k)
-          values.push_back(
-              Dot(multipliers_, std::span(orders[k].rows).subspan(i * ledger_.width())));
-        const double lowest = std::ranges::min(values);
-        for (size_t k = first; k < end; ++k) {
-          least_rises[k] = std::min(least_rises[k], rises.emplace_back(values[k - first] - lowest));
-        }
+    for (const Ledger::Order& done : orders) rises.push_back(rise(done));
+    std::ranges::sort(rises);
+    const double wall = kWallHeight * rises[rises.size() * 2 / 3];
+    std::vector<Ledger::Order> again(1);
+    again[0] = {centre_id_, ledger_.first_unused(), count_};
+    for (const Ledger::Order& done : orders) {
+      if (wall > 0 && rise(done) > wall && done.id != centre_id_ &&
+          std::ssize(again) < left() / count_) {
+        again.push_back({done.id, again[0].first, count_});
       }
     }
-    std::ranges::sort(rises);
-    const double wall = 6.0 * rises[rises.size() * 2 / 3];
-    int64_t open = -1;
-    for (size_t k = 0; k < orders.size(); ++k) {
-      if (wall > 0 && least_rises[k] > wall) continue;
-      if (std::exchange(open, orders[k].first) != orders[k].first) blocks_.emplace_back();
-      blocks_.back().places.push_back(ledger_.trials()[orders[k].id].point);
-      blocks_.back().values.push_back(ledger_.MeansOf(orders[k]));
+    if (again.size() == 1) co_return;
+    co_await ledger_.Run(again);
+    for (const Ledger::Order& done : again) {
+      if (done.rows.empty() ||
+          (!again[0].rows.empty() && Lagrangian(done) - Lagrangian(again[0]) > wall / 2)) {
+        std::erase_if(orders, [&](const Ledger::Order& first) { return first.id == done.id; });
+      }
     }
   }
 
-  // Fits the surfaces, and turns the axes to those of the Lagrangian's curvature.
-  bool Fit() {
+  // A few wild days often make most of the noise, so blocks that fit badly are given less weight.
+  // That would be wrong if those days favour other points, so it stands only if it moves the slope
+  // by no more than noise could (Hausman's test).
+  void DiscountWildBlocks(std::vector<Block> near, double noise) {
+    std::span<const double> residuals = fit_.residuals[0];
+    for (Block& block : near) {
+      const std::span<const double> own = residuals.first(block.weights.size());
+      residuals = residuals.subspan(own.size());
+      const double wildness = Dot(own, own) / std::max(1.0, own.size() - 1.0) / (noise * noise);
+      for (double& weight : block.weights) weight /= 0.5 + wildness;
+    }
+    Quadratic calm = FitQuadratics(near).surfaces[0];
+    Vector shift = calm.slope;
+    AddScaled(shift, -1, fit_.surfaces[0].slope);
+    if (Dot(shift, shift) > 1.5 * size() * noise * noise / fit_.freedom) return;
+    calm.level = fit_.surfaces[0].level;
+    fit_.surfaces[0] = std::move(calm);
+  }
+
+  // The points that are near the centre, in terms of z, and the pair of each.
+  std::vector<Block> NearBlocks(std::vector<int64_t>& pairs) const {
     std::vector<Block> near;
+    auto pair = pairs_.begin();
     for (const Block& block : blocks_) {
       Block kept;
-      for (size_t k = 0; k < block.places.size(); ++k) {
+      for (size_t k = 0; k < block.places.size(); ++k, ++pair) {
         Vector z = PlaceOf(block.places[k]);
-        const double beyond = Dot(z, z) / size() - 2.0;
-        if (beyond > 5) continue;
-        kept.weights.push_back(portable::Exp(-1.0 * std::max(beyond, 0.0)));
+        const double beyond = Dot(z, z) / size() - kNear;
+        if (beyond > kFaded) continue;
+        kept.weights.push_back(portable::Exp(-std::max(beyond, 0.0)));
         kept.places.push_back(std::move(z));
         kept.values.push_back(block.values[k]);
+        pairs.push_back(*pair);
       }
-      if (kept.places.size() > 1) near.push_back(std::move(kept));
+      if (!kept.places.empty()) near.push_back(std::move(kept));
     }
+    return near;
+  }
+
+  // Fits the surfaces, and sets the target. False if there is nothing to fit.
+  bool Fit() {
+    std::vector<int64_t> pairs;
+    const std::vector<Block> near = NearBlocks(pairs);
     if (near.empty()) return false;
     fit_ = FitQuadratics(near);
+    if (fit_.freedom < 2) return false;
 
-    Matrix curvature(size(), Vector(size()));
-    for (size_t c = 0; c < ledger_.width(); ++c) {
-      for (size_t i = 0; i < size(); ++i)
-        AddScaled(curvature[i], multipliers_[c], fit_.surfaces[c].curvature[i]);
-    }
     const Vector residuals = Combine(fit_.residuals, multipliers_);
     const double spare = std::max(fit_.freedom - QuadraticTerms(size()), fit_.freedom / 4);
     const Vector& slope = fit_.surfaces[0].slope;
     const double noise =
         std::max(std::sqrt(Dot(residuals, residuals) / spare), 1e-6 * std::sqrt(Dot(slope, slope)));
-    target_ = 4.0 * noise / std::sqrt(rules_.allowance / count_);
+    // Noise in the slope parts a pair, and so spares the curvature. It also shrinks with the cloud,
+    // which can then be smaller.
+    double parted = 0;
+    for (size_t k = 1; k < pairs.size(); ++k) {
+      if (pairs[k] == pairs[k - 1])
+        parted += (residuals[k] - residuals[k - 1]) * (residuals[k] - residuals[k - 1]) / 2;
+    }
+    const double even_freedom =
+        fit_.freedom * (kBlockSize / 2 - 1) / (kBlockSize - 1) - (QuadraticTerms(size()) - size());
+    const double even_share =
+        even_freedom < 5
+            ? 1
+            : std::clamp((Dot(residuals, residuals) - parted) / even_freedom / (noise * noise),
+                         0.01, 1.0);
+    target_ = kCurvatureTarget * std::sqrt(std::sqrt(even_share)) * noise /
+              std::sqrt(rules_.allowance / count_);
     if (!(target_ > 0 && target_ < 1e100)) return false;
 
+    if (ledger_.width() == 1 && even_share > 0.5) DiscountWildBlocks(near, noise);
+    TurnAxes(2 * even_share * noise * noise / spare);
+    if (std::all_of(fit_.surfaces.begin() + 1, fit_.surfaces.end(),
+                    [](const Quadratic& s) { return s.level <= 0; })) {
+      ledger_.MarkBest(centre_id_, fit_.surfaces[0].level);
+    }
+    return true;
+  }
+
+  // Turns the axes to those of the Lagrangian's curvature, whose entries have the variance `error`.
+  void TurnAxes(double error) {
+    Matrix curvature(size(), Vector(size()));
+    for (size_t c = 0; c < ledger_.width(); ++c) {
+      for (size_t i = 0; i < size(); ++i)
+        AddScaled(curvature[i], multipliers_[c], fit_.surfaces[c].curvature[i]);
+    }
     // Noise spreads the eigenvalues, so they are drawn in towards their average, and that towards
     // the target.
     const Spectrum spectrum = SpectrumOf(curvature);
-    const double error = 2.0 * noise * noise / spare;
     const double average =
         std::accumulate(spectrum.values.begin(), spectrum.values.end(), 0.0) / size();
     double scatter = 0;
     for (const double value : spectrum.values)
       scatter += (value - average) * (value - average) / size();
     const double kept = scatter / (scatter + error * size());
-    const double common = target_ + (average - target_) * (average * average + target_ * target_) /
-                                        (average * average + target_ * target_ + 4 * error);
+    const double prior = average * average + target_ * target_;
+    const double common = target_ + (average - target_) * prior / (prior + 4 * error);
+    const double least = kLeastCurvature * target_ + std::sqrt(error) / 2;
     curvatures_.clear();
+
     for (const double value : spectrum.values)
-      curvatures_.push_back(
-          std::max(common + kept * (value - average), 0.3 * target_ + 0.5 * std::sqrt(error)));
+      curvatures_.push_back(std::max(common + kept * (value - average), least));
     Matrix axes;
     Matrix duals;
     for (const Vector& vector : spectrum.vectors) {
@@ -237,11 +326,6 @@ class Refinement {
     axes_ = std::move(axes);
     duals_ = std::move(duals);
     for (Quadratic& surface : fit_.surfaces) surface.slope = Times(spectrum.vectors, surface.slope);
-    if (std::all_of(fit_.surfaces.begin() + 1, fit_.surfaces.end(),
-                    [](const Quadratic& s) { return s.level <= 0; })) {
-      ledger_.MarkBest(centre_id_, fit_.surfaces[0].level);
-    }
-    return true;
   }
 
   // The surfaces' constraints come first.
@@ -274,7 +358,7 @@ class Refinement {
     return limits;
   }
 
-  // The surfaces' optimum within `radius` times the cloud's.
+  // The surfaces' optimum, with `margin` to spare in each constraint, within a trust region.
   Point Step(double margin, double radius) {
     const std::vector<HalfSpace> limits = Limits(margin);
     const double longest = radius * std::sqrt(std::sqrt(size()));
@@ -298,7 +382,7 @@ class Refinement {
 
   void Reshape() {
     for (size_t a = 0; a < size(); ++a) {
-      double factor = std::clamp(std::sqrt(target_ / curvatures_[a]), 0.6, 1.4);
+      double factor = std::clamp(std::sqrt(target_ / curvatures_[a]), kMostShrinking, kMostGrowth);
       for (size_t k = 0; k < size(); ++k) {
         const Variable& variable = region_[rules_.variables[k]];
         factor = std::min(
@@ -314,6 +398,7 @@ class Refinement {
   Ledger& ledger_;
   Stream& stream_;
   const RefinementRules& rules_;
+  int64_t end_;
   Point centre_;
   int64_t centre_id_ = 0;
   Vector multipliers_;
@@ -322,10 +407,12 @@ class Refinement {
   // dual.
   Matrix axes_;
   Matrix duals_;
-  std::vector<Block> blocks_;  // Their places are whole points.
-  QuadraticFit fit_;           // Its slopes are along the axes.
-  Vector curvatures_;          // Along the axes.
-  double target_ = 0;          // The curvature to which the axes are scaled.
+  std::vector<Block> blocks_;           // Their places are whole points.
+  std::vector<int64_t> pairs_;          // The mirrored pair of each of their points.
+  std::map<int64_t, int64_t> pair_of_;  // By id, in the latest round.
+  QuadraticFit fit_;                    // Its slopes are along the axes.
+  Vector curvatures_;                   // Along the axes.
+  double target_ = 0;                   // The curvature to which the axes are scaled.
 };
 
 }  // namespace

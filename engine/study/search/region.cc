@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
+
+#include "engine/study/search/matrix.h"
 
 namespace manyrun::search {
 namespace {
@@ -12,13 +14,24 @@ constexpr double kRowTolerance = 1e-12;
 constexpr double kRowInset = 1e-10;
 constexpr int kMostSweeps = 200;
 
-double RowSum(const LinearConstraint& row, const Point& point) {
-  return std::inner_product(point.begin(), point.end(), row.coefficients.begin(), 0.0);
-}
-
 }  // namespace
 
-Region::Region(const Problem& problem) : variables_(problem.variables), rows_(problem.linear) {
+Region::Region(const Problem& problem) : variables_(problem.variables) {
+  // Two bounds on one sum must be one row, or their insets could leave nothing between them.
+  for (LinearConstraint row : problem.linear) {
+    const auto lead = std::ranges::find_if(row.coefficients, [](double x) { return x != 0; });
+    if (lead != row.coefficients.end() && *lead < 0) {
+      for (double& coefficient : row.coefficients) coefficient = -coefficient;
+      row.low = -std::exchange(row.high, -row.low);
+    }
+    const auto same = std::ranges::find(rows_, row.coefficients, &LinearConstraint::coefficients);
+    if (same == rows_.end()) {
+      rows_.push_back(std::move(row));
+    } else {
+      same->low = std::max(same->low, row.low);
+      same->high = std::min(same->high, row.high);
+    }
+  }
   for (Variable& variable : variables_) {
     const int64_t levels = variable.levels();
     if (levels > 0) {
@@ -39,13 +52,17 @@ Region::Region(const Problem& problem) : variables_(problem.variables), rows_(pr
 }
 
 double Region::Excess(size_t row, double sum) const {
-  const double excess = std::max(rows_[row].low - sum, sum - rows_[row].high) / row_scales_[row];
-  return excess > kRowTolerance ? excess : 0;
+  const double excess = std::max(rows_[row].low - sum, sum - rows_[row].high);
+  // A vast range must not loosen an inequality, which has its inset to aim at.
+  const double scale = rows_[row].low < rows_[row].high
+                           ? std::min(row_scales_[row], 1e3 * (1 + std::abs(sum)))
+                           : row_scales_[row];
+  return excess > kRowTolerance * scale ? excess / row_scales_[row] : 0;
 }
 
 bool Region::Allows(const Point& point) const {
   for (size_t row = 0; row < rows_.size(); ++row) {
-    if (Excess(row, RowSum(rows_[row], point)) > 0) return false;
+    if (Excess(row, Dot(rows_[row].coefficients, point)) > 0) return false;
   }
   return true;
 }
@@ -65,7 +82,7 @@ void Region::ProjectAlong(std::span<const double> reach, Point& point) const {
     for (size_t r = 0; r < rows_.size(); ++r) {
       const LinearConstraint& row = rows_[r];
       const double inset = std::min(kRowInset * row_scales_[r], (row.high - row.low) / 2);
-      const double sum = RowSum(row, point);
+      const double sum = Dot(row.coefficients, point);
       const bool is_high = multipliers[r] != 0 ? multipliers[r] > 0 : sum > row.high;
       if (multipliers[r] == 0 && sum >= row.low && sum <= row.high) continue;
       const double gap = sum - (is_high ? row.high - inset : row.low + inset);
@@ -106,7 +123,7 @@ bool Region::StepTowardsConstraints(const Point& target, Point& point) const {
   std::vector<double> sums;
   double excess = 0;
   for (size_t r = 0; r < rows_.size(); ++r) {
-    sums.push_back(RowSum(rows_[r], point));
+    sums.push_back(Dot(rows_[r].coefficients, point));
     excess += Excess(r, sums[r]);
   }
   std::optional<std::pair<size_t, double>> best;

@@ -1,0 +1,1 @@
+manyrun_test(search manyrun::study_search manyrun::random manyrun::stats)

@@ -1,0 +1,1 @@
+manyrun_test(sensitivity manyrun::study_sensitivity manyrun::random)
