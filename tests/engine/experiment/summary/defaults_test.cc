@@ -264,7 +264,7 @@ arrivals(part, rate=2)
   EXPECT_LT(done.Get("size.pooled.p50").half_width, 0.04);
 }
 
-TEST(Pooled, FiguresCanBeNamedByPrecisionButNotBySelect) {
+TEST(Pooled, FiguresCanBeNamedByPrecisionAndSelect) {
   const calibration::Case test = calibration::HardCase("difference of pooled quantiles");
   ExperimentSpec spec = test.spec;
   spec.precision = {.metrics = {test.figure}, .relative = 0.03};
@@ -274,10 +274,11 @@ TEST(Pooled, FiguresCanBeNamedByPrecisionButNotBySelect) {
   EXPECT_NEAR(done.Change(test.figure).mean, test.truth, 2 * done.Change(test.figure).half_width);
 
   spec.precision.reset();
-  spec.select = {.minimize = test.figure, .tolerance = 1};
-  const auto refused =
+  spec.select = {.maximize = test.figure, .tolerance = 1};
+  const auto selected =
       RunExperiment(spec, calibration::CompileModel(test.source), *NewThreadPool(1));
-  EXPECT_THAT(std::string(refused.status().message()), HasSubstr("select on 'took.p99'"));
+  ASSERT_TRUE(selected.ok());
+  EXPECT_EQ(selected->result.selection.value_or(Selection()).winner, 1);  // It is the slower.
 }
 
 TEST(AutoWarmup, LeavesWholePeriods) {
