@@ -70,7 +70,8 @@ def test_bootstrap():
     assert row["input_low"] < 4 < 9 < row["input_high"]
 
 
-def test_extend(client):
+def test_extend(serve):
+    client = manyrun.Client(serve().address)
     id = client.submit(model=BOWL, over=["x[*]"], optimize={"minimize": "cost", "budget": 200})
     client.watch(id)
     assert client.watch(client.extend(id, budget=400)).search.budget == 400
