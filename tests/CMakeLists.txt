@@ -6,7 +6,7 @@ if(MANYRUN_JIT AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$")
 endif()
 
 foreach(folder kernel random stats fit metrics process objects calendar bytecode language vm
-        model parallel experiment fingerprint differential)
+        model parallel experiment study/search study/sensitivity fingerprint differential)
   add_subdirectory(engine/${folder})
 endforeach()
 add_subdirectory(cpython)
