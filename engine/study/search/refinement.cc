@@ -274,8 +274,8 @@ class Refinement {
       if (pairs[k] == pairs[k - 1])
         parted += (residuals[k] - residuals[k - 1]) * (residuals[k] - residuals[k - 1]) / 2;
     }
-    const double even_freedom =
-        fit_.freedom * (kBlockSize / 2 - 1) / (kBlockSize - 1) - (QuadraticTerms(size()) - size());
+    const double even_freedom = fit_.freedom * (kBlockSize / 2.0 - 1) / (kBlockSize - 1) -
+                                (QuadraticTerms(size()) - size());
     const double even_share =
         even_freedom < 5
             ? 1
