@@ -169,8 +169,8 @@ absl::StatusOr<Axis> MakeAxis(const Plan& plan, const OverRange& over) {
     });
   }
   const bool is_range = choices.empty() && (limits.choices.empty() || !axis.part.type->is_number());
-  const absl::Status status = is_range ? SetRange(over, limits, place, axis)
-                                       : SetChoices(plan, choices, limits, place, axis);
+  absl::Status status = is_range ? SetRange(over, limits, place, axis)
+                                 : SetChoices(plan, choices, limits, place, axis);
   if (!status.ok()) return status;
 
   const double* const number = std::get_if<double>(&present);

@@ -268,7 +268,7 @@ class Study::Driver final : private Stages {
     return results;
   }
 
-  BatchDispatcher::View RunStage(std::vector<Trial> trials, TrialStage::Options options,
+  BatchDispatcher::View RunStage(std::vector<Trial>&& trials, TrialStage::Options&& options,
                                  std::optional<int64_t> finished) {
     options.warmup = warmup()->length;
     const auto stage =

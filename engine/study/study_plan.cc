@@ -178,9 +178,9 @@ absl::StatusOr<std::shared_ptr<const StudyPlan>> MakeStudyPlan(
     if (!space.ok()) return space.status();
     study->space = *std::move(space);
   }
-  const absl::Status status = plan->spec.optimize      ? PlanSearch(*study)
-                              : plan->spec.sensitivity ? PlanSensitivity(*study)
-                                                       : PlanBootstrap(*study);
+  absl::Status status = plan->spec.optimize      ? PlanSearch(*study)
+                        : plan->spec.sensitivity ? PlanSensitivity(*study)
+                                                 : PlanBootstrap(*study);
   if (!status.ok()) return status;
   return study;
 }
@@ -208,7 +208,7 @@ absl::StatusOr<std::shared_ptr<const Plan>> PlanOfPoints(const StudyPlan& study,
   const auto made = MakePlan(std::move(spec), base.model, executor, cancelled);
   if (!made.ok()) return made.status();
 
-  const auto plan = std::make_shared<Plan>(**made);
+  auto plan = std::make_shared<Plan>(**made);
   plan->spec.optimize = base.spec.optimize;  // A result names its objective from this.
   for (size_t i = 0; i < plan->scenarios.size(); ++i) {
     Scenario& scenario = plan->scenarios[i];
