@@ -1,5 +1,5 @@
 # The tests run quick versions of the same studies.
-add_library(manyrun_calibration STATIC cases.cc studies.cc)
+add_library(manyrun_calibration STATIC cases.cc control_cases.cc studies.cc)
 manyrun_show_test_headers(manyrun_calibration)
 target_link_libraries(manyrun_calibration PUBLIC manyrun::experiment manyrun::language
                                           manyrun::script_model)

@@ -1,16 +1,18 @@
 // Prints the figures of docs/statistics.md, and exits 1 if one misses its target.
 //
-//   calibrate [EXPERIMENTS [default|fixed|precision|joint|select|common|threads]]
+//   calibrate [EXPERIMENTS [default|fixed|precision|controls|joint|select|common|threads]]
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "bench/calibrate/control_cases.h"
 #include "bench/calibrate/studies.h"
 
 namespace manyrun::calibration {
@@ -148,6 +150,37 @@ void Select(const Studies& studies, Sheet& sheet) {
                spread.mean_replications / EqualAllocationCount(kNormal, 100, kTolerance), 0.2);
 }
 
+// Where the plain interval itself falls short, the controls must not make it materially worse.
+void Controls(const Studies& studies, Sheet& sheet) {
+  const auto compare = [&](const std::string& what, Case test) {
+    const Coverage plain = studies.Cover(test);
+    test.spec.controls = true;
+    const Coverage controlled = studies.Cover(test);
+    const std::string label = fmt::format("{}, {}: ", test.name, what);
+    sheet.Show(label + "% covered without controls", 100 * plain.covered);
+    sheet.AtLeast(label + "% covered", 100 * controlled.covered,
+                  std::min(kLeastCoverage, std::floor(100 * plain.covered - 1)));
+    if (test.spec.precision) {
+      sheet.AtLeast(label + "replications cut by",
+                    plain.mean_replications / controlled.mean_replications, 0.95);
+    } else {
+      sheet.AtLeast(label + "squared error cut by",
+                    plain.mean_squared_error / controlled.mean_squared_error, 0.9);
+    }
+    return plain.mean_half_width;
+  };
+  for (Case test : ControlCases()) {
+    double half_width = 0;
+    for (const int count : {30, 100, 400, 2000}) {
+      test.spec.replications = count;
+      half_width = compare(std::to_string(count), test);
+    }
+    test.spec.replications.reset();
+    test.spec.precision = {.metrics = {test.figure}, .absolute = half_width};
+    if (test.spec.scenarios.empty()) compare("precision", test);
+  }
+}
+
 void CommonNumbers(const Studies& studies, Sheet& sheet) {
   sheet.AtLeast("common random numbers: variance cut by", studies.VarianceReduction(), 5);
 }
@@ -165,6 +198,7 @@ int Main(int argc, char** argv) {
          {std::pair<std::string_view, void (*)(const Studies&, Sheet&)>{"default", DefaultCounts},
           {"fixed", FixedCounts},
           {"precision", Precision},
+          {"controls", Controls},
           {"joint", Joint},
           {"select", Select},
           {"common", CommonNumbers},
@@ -175,9 +209,9 @@ int Main(int argc, char** argv) {
     }
   }
   if (!sheet.empty()) return sheet.all_met() ? 0 : 1;
-  fmt::print(
-      stderr,
-      "usage: calibrate [EXPERIMENTS [default|fixed|precision|joint|select|common|threads]]\n");
+  fmt::print(stderr,
+             "usage: calibrate [EXPERIMENTS "
+             "[default|fixed|precision|controls|joint|select|common|threads]]\n");
   return 2;
 }
 

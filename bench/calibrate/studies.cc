@@ -77,6 +77,7 @@ ExperimentSpec ReproducibilitySpec(int seed) {
                       .auto_warmup = seed % 5 == 0,
                       .seed = static_cast<uint64_t>(seed),
                       .antithetic = seed % 2 == 0,
+                      .controls = seed % 4 < 2,
                       .series_every = 10,
                       .sweep = {{"service", SweepRange{0.4, 0.7, 0.1}}}};
   if (seed % 3 == 0) spec.replications = 64;
@@ -156,10 +157,13 @@ Coverage Studies::Cover(const Case& test) const {
     coverage.covered_or_noted += covered || !result.notes.empty();
     coverage.mean_replications += last.replications;
     coverage.mean_warmup += result.warmup;
+    coverage.mean_half_width += found.half_width;
+    coverage.mean_squared_error += (found.mean - test.truth) * (found.mean - test.truth);
   });
   for (double* sum :
        {&coverage.covered, &coverage.noted, &coverage.wrong_sign, &coverage.covered_or_noted,
-        &coverage.mean_replications, &coverage.mean_warmup}) {
+        &coverage.mean_replications, &coverage.mean_warmup, &coverage.mean_half_width,
+        &coverage.mean_squared_error}) {
     *sum /= experiments_;
   }
   return coverage;

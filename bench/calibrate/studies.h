@@ -42,6 +42,8 @@ struct Coverage {
   double covered_or_noted = 0;
   double mean_replications = 0;
   double mean_warmup = 0;
+  double mean_half_width = 0;
+  double mean_squared_error = 0;
 };
 
 struct SelectionRate {

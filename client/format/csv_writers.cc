@@ -65,7 +65,7 @@ void AppendCell(bool is_defined, double value, std::string& row) {
   if (is_defined) row += Exact(value);
 }
 
-std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied) {
+std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied, bool with_raw) {
   const std::string first_cells = FirstCells(scenario.name(), scenario.parameters(), varied);
   std::string rows;
   for (const v1::MetricSummary& metric : scenario.metrics()) {
@@ -78,6 +78,10 @@ std::string SummaryRows(const v1::ScenarioResult& scenario, const Names& varied)
     AppendCell(metric.has_max(), metric.max(), rows);
     AppendCell(metric.difference().has_mean(), metric.difference().mean(), rows);
     AppendCell(metric.difference().has_half_width(), metric.difference().half_width(), rows);
+    if (with_raw) {
+      AppendCell(metric.has_raw_mean(), metric.raw_mean(), rows);
+      AppendCell(metric.has_raw_half_width(), metric.raw_half_width(), rows);
+    }
     rows += kEndOfRow;
   }
   return rows;
@@ -103,10 +107,14 @@ std::string SeriesRows(const v1::ScenarioResult& scenario, const Names& varied,
   return rows;
 }
 
-std::vector<std::string> SummaryHeadings(SummaryWriter::Rows rows, const v1::Clock& clock) {
+std::vector<std::string> SummaryHeadings(SummaryWriter::Rows rows, const v1::Clock& clock,
+                                         bool with_raw) {
   if (rows == SummaryWriter::Rows::kMetrics) {
-    return {"scenario",   "metric", "n",   "mean",       "sd",
-            "half_width", "min",    "max", "difference", "difference_half_width"};
+    std::vector<std::string> headings = {
+        "scenario",   "metric", "n",   "mean",       "sd",
+        "half_width", "min",    "max", "difference", "difference_half_width"};
+    if (with_raw) headings.insert(headings.end(), {"raw_mean", "raw_half_width"});
+    return headings;
   }
   std::vector<std::string> headings = {"scenario", "series", "from", "to", "mean", "half_width"};
   if (clock.has_start()) headings.emplace_back("from_date");
@@ -142,11 +150,15 @@ void SummaryWriter::Add(const v1::Result& fragment) {
   if (!varied_) {
     varied_ = fragment.varied_parameters();
     clock_ = fragment.clock();
-    write_(Headings(SummaryHeadings(rows_, clock_)).Row(*varied_, {}));
+    // The spec, which would say so, comes only with the last fragment.
+    with_raw_ = std::ranges::any_of(fragment.scenarios(), [](const v1::ScenarioResult& scenario) {
+      return std::ranges::any_of(scenario.metrics(), &v1::MetricSummary::has_raw_mean);
+    });
+    write_(Headings(SummaryHeadings(rows_, clock_, with_raw_)).Row(*varied_, {}));
   }
   for (const v1::ScenarioResult& scenario : fragment.scenarios()) {
     write_(rows_ == Rows::kSeries ? SeriesRows(scenario, *varied_, clock_)
-                                  : SummaryRows(scenario, *varied_));
+                                  : SummaryRows(scenario, *varied_, with_raw_));
   }
 }
 

@@ -33,7 +33,8 @@ class SummaryWriter {
  private:
   std::function<void(std::string_view)> write_;
   Rows rows_;
-  // These two are from the first fragment.
+  // These three are from the first fragment.
+  bool with_raw_ = false;  // Whether the result has control variates.
   v1::Clock clock_;
   std::optional<google::protobuf::RepeatedPtrField<std::string>> varied_;
 };

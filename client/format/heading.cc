@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 
 #include "client/format/clock_text.h"
 #include "client/text/display_text.h"
@@ -51,6 +52,7 @@ std::vector<std::string> HeadingFacts(const v1::Result& result) {
   const v1::ExperimentSpec& spec = result.provenance().spec();
   std::vector<std::string> facts = {DescribeCounts(result)};
   if (spec.antithetic()) facts.emplace_back("antithetic");
+  if (spec.controls()) facts.emplace_back("control variates");
   const v1::Clock& clock = result.clock();
   if (clock.has_start()) facts.push_back("from " + DayAndTime(0, clock));
   if (spec.has_until()) facts.push_back("until " + InLongestUnit(spec.until(), clock));
@@ -65,6 +67,22 @@ std::vector<std::string> HeadingFacts(const v1::Result& result) {
     facts.push_back(Percent(result.confidence()) + " confidence intervals");
   }
   return facts;
+}
+
+std::string ControlSavingsText(const v1::Result& result) {
+  uint64_t saved = 0;
+  std::set<std::string> metrics;
+  for (const v1::ScenarioResult& scenario : result.scenarios()) {
+    if (!scenario.has_control_savings()) continue;
+    saved += scenario.control_savings().replications();
+    metrics.insert(scenario.control_savings().metric());
+  }
+  if (saved == 0) return "";
+  uint64_t step = 1;  // It is an estimate, so two digits are enough.
+  while (saved / step >= 100) step *= 10;
+  return fmt::format("Control variates saved about {}{}.",
+                     Counted((saved + step / 2) / step * step, "replication"),
+                     metrics.size() == 1 ? ", judging by " + Printable(*metrics.begin()) : "");
 }
 
 }  // namespace manyrun::client

@@ -17,6 +17,9 @@ bool HasReplications(const v1::Result& result);
 // "3 scenarios × 1,000 replications", "until 600", and so on. The result must have a scenario.
 std::vector<std::string> HeadingFacts(const v1::Result& result);
 
+// A sentence on how many replications control variates saved. Empty if they saved none.
+std::string ControlSavingsText(const v1::Result& result);
+
 }  // namespace manyrun::client
 
 #endif  // MANYRUN_CLIENT_FORMAT_HEADING_H_

@@ -88,6 +88,15 @@ std::string SpreadJson(const Metric& metric) {
                  {"histogram", spread.has_histogram() ? JsonLine(spread.histogram()) : ""}});
 }
 
+// The estimate without control variates, if the result has them.
+std::string RawLabel(const Metric& metric) {
+  if (!metric.has_raw_half_width()) return "";
+  Metric raw = metric;
+  raw.set_mean(metric.raw_mean());
+  raw.set_half_width(metric.raw_half_width());
+  return EstimateLabel(raw);
+}
+
 std::string CellJson(const v1::Result& result, const Metric* metric, bool with_spread) {
   if (metric == nullptr) return "null";
   return Object(
@@ -95,6 +104,7 @@ std::string CellJson(const v1::Result& result, const Metric* metric, bool with_s
        {"mean", metric->has_mean() ? IfFinite(metric->mean()) : ""},
        {"half", metric->has_half_width() ? IfFinite(metric->half_width()) : ""},
        {"text", EstimateLabel(*metric)},
+       {"raw_text", RawLabel(*metric)},
        {"difference", DifferenceJson(metric->difference())},
        {"input", metric->has_input_low() ? Label(InputIntervalText(*metric)) : ""},
        {"sample", metric->has_input_low() ? JsonString(MainSampleOf(result, *metric)) : ""},
@@ -167,6 +177,7 @@ class PageData {
     return Object(
         {{"title", Label(result_.name().empty() ? WithoutFolder(Title(result_)) : Title(result_))},
          {"facts", Array(has_figures ? HeadingFacts(result_) : std::vector<std::string>(), Label)},
+         {"savings", Label(ControlSavingsText(result_))},
          {"state", JsonString(v1::Result::State_Name(result_.state()))},
          {"confidence", JsonString(Percent(result_.confidence()))},
          {"warmup", IfFinite(result_.warmup())},

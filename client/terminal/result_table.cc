@@ -26,8 +26,10 @@ namespace {
 using Metric = v1::MetricSummary;
 
 std::string FormatHeading(const v1::Result& result, const Terminal& terminal) {
+  const std::string savings = ControlSavingsText(result);
   return terminal.Paint(Style::kBold, Abridge(Printable(Title(result)), terminal.width)) + "\n" +
-         terminal.Paragraph(absl::StrJoin(HeadingFacts(result), ", "), Style::kFaint);
+         terminal.Paragraph(absl::StrJoin(HeadingFacts(result), ", "), Style::kFaint) +
+         (savings.empty() ? "" : terminal.Paragraph(savings, Style::kFaint));
 }
 
 // The sd, min and max. They are rounded by the standard deviation, not by the mean's interval.

@@ -13,10 +13,12 @@ void Recorder::Start(const RunSettings& settings) {
   meters_.clear();
   unreported_.clear();
   warmup_ = settings.warmup > 0 ? settings.warmup : kInfinity;
+  pause_ = kInfinity;
   samples_ = 0;
   totals_.clear();
   outcome_.metrics.clear();
   outcome_.series.clear();
+  outcome_.controls.clear();
   outcome_.deadlock.reset();
   outcome_.samples.clear();
   FindHorizon();
@@ -59,11 +61,12 @@ double Recorder::NextSampleTime() const {
 void Recorder::AdvancePastHorizon() {
   if (NextSampleTime() == horizon_) TakeSample(horizon_);
   if (warmup_ == horizon_) EndWarmup(horizon_);
+  if (pause_ == horizon_) pause_ = kInfinity;
   FindHorizon();
 }
 
 void Recorder::FindHorizon() {
-  horizon_ = std::min({settings_.until, warmup_, NextSampleTime(), kLastTime});
+  horizon_ = std::min({settings_.until, warmup_, pause_, NextSampleTime(), kLastTime});
 }
 
 void Recorder::EndWarmup(double now) {

@@ -33,6 +33,12 @@ class Recorder {
   // The time up to which the caller should run its engine, inclusive. Always finite.
   double horizon() const { return horizon_; }
 
+  // Makes `time`, which may be infinite, one of the horizons. It replaces the last such time.
+  void PauseAt(double time) {
+    pause_ = time;
+    FindHorizon();
+  }
+
   // `reason` is why the engine stopped, and `now` the time of its last event. If the replication is
   // over, this fills in the outcome, except for `events` and `stranded`, and returns false.
   bool Continue(StopReason reason, double now);
@@ -55,6 +61,7 @@ class Recorder {
   std::vector<Meter*> unreported_;
   double horizon_ = 0;
   double warmup_ = kInfinity;  // When warm-up will end. Infinite once it has ended.
+  double pause_ = kInfinity;
   int samples_ = 0;
   std::vector<SeriesTotals> totals_;  // One entry for each series at each sample.
   ReportWindow window_;

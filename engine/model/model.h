@@ -35,6 +35,7 @@ struct BoundModel {
   // Never null. Scenarios that have the same objects usually share these.
   std::shared_ptr<const std::vector<MetricInfo>> metrics;
   std::shared_ptr<const std::vector<MetricInfo>> series;
+  ControlShape controls;  // Empty if its draws are not known, as a C++ model's are not.
   // Those that the model makes. Null if it cannot be logged at all, as a C++ model cannot.
   std::shared_ptr<const std::vector<LogInfo>> logs;
   // The periods at which the model is known to repeat, such as those of its schedules.

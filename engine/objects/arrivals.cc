@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/random/continuous.h"
+#include "engine/random/draw_sum.h"
 #include "engine/replication/model_error.h"
 
 namespace manyrun {
@@ -34,7 +35,10 @@ void ArrivalSource::Start(const Request& request) {
   }
 }
 
-void ArrivalSource::DrawGaps() { gaps_.Refill(dist::Exponential(1), stream_); }
+void ArrivalSource::DrawGaps() {
+  if (sum_ != nullptr) sum_->AddTaken();
+  gaps_.Refill(dist::Exponential(1), stream_);
+}
 
 bool ArrivalSource::endless() const {
   if (until_ != kInfinity) return false;

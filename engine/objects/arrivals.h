@@ -14,6 +14,8 @@
 
 namespace manyrun {
 
+class DrawSum;
+
 // A Poisson arrival process. Each arrival takes one event, in which the new process also starts.
 class ArrivalSource : public Actor {
  public:
@@ -25,6 +27,7 @@ class ArrivalSource : public Actor {
     double until;
     StreamAddress stream;
     const void* origin;  // For the VM: the `arrivals` instruction.
+    int site = 0;        // For controls: the call's index among the sites that draw.
   };
 
   ArrivalSource() : Actor{State::kArrivalSource} {}
@@ -57,6 +60,11 @@ class ArrivalSource : public Actor {
   std::span<const Value> arguments() const { return arguments_; }
   const void* origin() const { return origin_; }
 
+  // For the ControlRecorder. `sum` may be null.
+  DrawsAhead& gaps() { return gaps_; }
+  DrawSum* sum() const { return sum_; }
+  void set_sum(DrawSum* sum) { sum_ = sum; }
+
  private:
   void DrawGaps();
 
@@ -69,6 +77,7 @@ class ArrivalSource : public Actor {
   const void* origin_ = nullptr;
   DrawsAhead gaps_;  // Exponential draws with mean 1.
   Stream stream_;
+  DrawSum* sum_ = nullptr;
 };
 
 }  // namespace manyrun

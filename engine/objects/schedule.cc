@@ -87,6 +87,18 @@ Schedule::IntegralPoint Schedule::IntegralPointNow() const {
   return {periods_, step.integral + step.value * into_step};
 }
 
+double Schedule::IntegralTo(double time) const {
+  double ticks = time * scale_.ticks_per_unit;
+  double whole_periods = 0;
+  if (const double repeated = ticks - first_repeated_.time; repeated >= period_) {
+    const double rest = std::fmod(repeated, period_);
+    whole_periods = std::round((repeated - rest) / period_) * integral_of_period_;
+    ticks = first_repeated_.time + rest;
+  }
+  const Step& step = std::ranges::upper_bound(steps_, ticks, {}, &Step::time)[-1];
+  return InUnits(whole_periods + step.integral + step.value * (ticks - step.time));
+}
+
 double Schedule::Advance(IntegralPoint& point, double amount) const {
   point.rest += amount * scale_.ticks_per_unit;
   if (const double repeated = point.rest - first_repeated_.integral;

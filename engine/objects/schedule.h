@@ -70,6 +70,9 @@ class Schedule final : public Meter, public Observable, public Actor {
   // The integral up to the current time. The schedule's values must be finite and not negative.
   IntegralPoint IntegralPointNow() const;
 
+  // The integral from 0 to a finite time, on the same condition.
+  double IntegralTo(double time) const;
+
   // Adds `amount` to `point`. Returns the time at which the integral reaches it, or infinity.
   double Advance(IntegralPoint& point, double amount) const;
 

@@ -29,6 +29,7 @@ World::World() {
 void World::Reset(const RunSettings& settings, Evaluator& evaluator, const TraceSink* sink) {
   scheduler_.Reset(settings, evaluator, sink);
   recorder_.Start(settings);
+  controls_.Reset();
   conditions_.Reset();
   objects_.clear();
   transients_.Reset();
@@ -88,10 +89,15 @@ void World::StartArrivals(const ArrivalSource::Request& request) {
         static_cast<int64_t>(sizeof(ArrivalSource) + request.arguments.size_bytes()));
     if (sources_made_ == sources_.size()) sources_.push_back(std::make_unique<ArrivalSource>());
     idle_sources_.push_back(sources_[sources_made_++].get());
+    idle_sources_.back()->set_sum(nullptr);
   } else {
     reused_origins_.insert(idle_sources_.back()->origin());
   }
   ArrivalSource& source = *idle_sources_.back();
+  if (controls_.is_on()) {
+    controls_.Watch(source, request, now());
+    recorder_.PauseAt(controls_.slice_end());
+  }
   source.Start(request);
   if (request.schedule != nullptr) scheduler_.work().Spend(std::ssize(request.schedule->steps()));
   if (source.ScheduleNext(scheduler_)) idle_sources_.pop_back();
@@ -163,6 +169,10 @@ bool World::IsIdle() {
   if (recorder_.Continue(reason, idle_since_.value_or(now()))) {
     if (scheduler_.tracing() && was_warming_up && !recorder_.warming_up()) {
       scheduler_.WriteTraceAt(horizon, "warm-up ends");
+    }
+    if (horizon == controls_.slice_end()) {
+      controls_.EndSlice(scheduler_.engine().executed());
+      recorder_.PauseAt(controls_.slice_end());
     }
     return true;
   }

@@ -14,6 +14,7 @@
 #include "engine/metrics/recorder.h"
 #include "engine/objects/arrivals.h"
 #include "engine/objects/container.h"
+#include "engine/objects/control_recorder.h"
 #include "engine/objects/joint_requests.h"
 #include "engine/objects/one_shot_event.h"
 #include "engine/objects/resource.h"
@@ -44,6 +45,7 @@ class World {
   UnlessCalls& unless_calls() { return unless_calls_; }
   Recorder& recorder() { return recorder_; }
   const Recorder& recorder() const { return recorder_; }
+  ControlRecorder& controls() { return controls_; }
   double now() const { return scheduler_.now(); }
 
   // Makes an object that lasts as long as the replication.
@@ -196,6 +198,7 @@ class World {
   std::vector<OneShotEvent*> events_;
   JointRequests joint_requests_{scheduler_};
   UnlessCalls unless_calls_{scheduler_.budget()};
+  ControlRecorder controls_;
 };
 
 }  // namespace manyrun

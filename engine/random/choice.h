@@ -62,6 +62,8 @@ class Categorical {
   size_t operator()(Stream& stream) const { return Of(stream.Uniform()); }
   void Fill(Stream& stream, std::span<double> draws) const;
 
+  std::span<const double> cumulative() const { return cumulative_; }
+
  private:
   // Returns the total, or NaN if a weight is negative.
   template <typename Weights>

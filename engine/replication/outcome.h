@@ -35,6 +35,8 @@ struct RunSettings {
   // If set, replications 2k and 2k + 1 both draw from the streams of replication k, and the second
   // mirrors each draw.
   bool antithetic = false;
+  // Whether outcomes have their controls. That never changes the rest of an outcome.
+  bool controls = false;
   // Each series has `series_points` intervals of this length, starting at time 0. The last is cut
   // off at `until`. Recording series never changes the rest of the outcome.
   double series_every = 0;
@@ -85,6 +87,12 @@ struct Deadlock {
   bool operator==(const Deadlock&) const = default;
 };
 
+// How many values Outcome::controls has, when they are asked for.
+struct ControlShape {
+  int totals = 0;  // The first are the plain sums of the sites, which usually explain the most.
+  int size = 0;
+};
+
 struct Outcome {
   StopReason stop_reason = StopReason::kQueueEmpty;
   double end_time = 0;  // When the window that the statistics cover ends.
@@ -95,6 +103,8 @@ struct Outcome {
   // Time averages over each interval, as series[point * series count + series]. NaN where
   // undefined, as after the replication's end.
   std::vector<double> series;
+  // Sums over the replication's draws, each with a true mean of 0: see control_recorder.h.
+  std::vector<double> controls;
   std::vector<WeightedSample> samples;  // The observations of each tally that has quantiles.
   std::optional<Deadlock> deadlock;     // A deadlock that still existed at the end.
 };

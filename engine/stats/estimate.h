@@ -34,6 +34,9 @@ struct Estimate {
   double skewness = 0;
   // If not 0, the standard error comes from a jackknife over this many groups of observations.
   int64_t groups = 0;
+  // Set if control variates have adjusted `mean` and `standard_error`: what they were before.
+  double raw_mean = kUndefined;
+  double raw_standard_error = kUndefined;
 };
 
 }  // namespace manyrun

@@ -22,6 +22,9 @@ constexpr double kAmplePerSquaredSkewness = 100;
 constexpr double kSkewnessOfLongTail = 3.5;
 constexpr double kAmpleForLongTail = 4000;
 
+// For each time that control variates divide the variance.
+constexpr double kAmplePerGain = 100;
+
 }  // namespace
 
 bool IsTooSkewed(const Estimate& estimate) {
@@ -39,12 +42,19 @@ double AmpleObservations(const Estimate& estimate) {
   // Values of one sign that vary much must have a tail, even if it has not shown yet. A gamma's
   // skewness is twice its coefficient of variation.
   const bool has_one_sign = estimate.min >= 0 || estimate.max <= 0;
-  const double implied = has_one_sign ? 2 * estimate.sd / std::abs(estimate.mean) : 0;
+  const double implied = has_one_sign ? 2 * estimate.sd / std::abs(PlainMean(estimate)) : 0;
   const double skewness = std::max(seen, implied);
   if (skewness > kSkewnessOfLongTail) {
     return std::max(kAmpleForLongTail, kCochranPerSquaredSkewness * seen * seen);
   }
-  return std::max<double>(kFewestObservations, kAmplePerSquaredSkewness * skewness * skewness);
+  const double ample =
+      std::max<double>(kFewestObservations, kAmplePerSquaredSkewness * skewness * skewness);
+  if (std::isnan(estimate.raw_mean)) return ample;
+  // Control variates gain most in a sample that has missed a tail or a rare jump, so stopping on
+  // them needs more: a fit that leaves nearly nothing is treated as values that are all equal.
+  const double ratio = estimate.raw_standard_error / estimate.standard_error;
+  return std::max({ample, kCochranPerSquaredSkewness * seen * seen * seen * seen,
+                   std::min<double>(kFewestEqualObservations, kAmplePerGain * ratio * ratio)});
 }
 
 double UnseenChanceBound(int64_t observations, double confidence) {

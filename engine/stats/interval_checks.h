@@ -4,6 +4,7 @@
 #ifndef MANYRUN_ENGINE_STATS_INTERVAL_CHECKS_H_
 #define MANYRUN_ENGINE_STATS_INTERVAL_CHECKS_H_
 
+#include <cmath>
 #include <cstdint>
 
 #include "engine/stats/estimate.h"
@@ -17,6 +18,12 @@ enum class Doubt : uint8_t {
   kUnvaried,   // All gave nearly the same value, and they are too few to rule out a rare jump.
   kFewBeyond,  // Too few observations lie beyond a quantile.
 };
+
+// The average of the values, whether or not control variates have adjusted `mean`.
+template <typename Statistic>
+double PlainMean(const Statistic& statistic) {
+  return std::isnan(statistic.raw_mean) ? statistic.mean : statistic.raw_mean;
+}
 
 // Whether the values are so skewed that their t interval covers noticeably less than it claims.
 bool IsTooSkewed(const Estimate& estimate);

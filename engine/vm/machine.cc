@@ -155,7 +155,9 @@ Progress Machine::RunSlice() {
   for (; outputs_done_ < vm_->program().outputs.size(); ++outputs_done_) {
     if (!RunOutput()) return Progress::kPaused;
   }
-  vm_->world.recorder().outcome().steps = vm_->work().spent();
+  Outcome& outcome = vm_->world.recorder().outcome();
+  outcome.steps = vm_->work().spent();
+  if (vm_->world.controls().is_on()) vm_->world.controls().Finish(outcome.controls);
   return Progress::kFinished;
 }
 

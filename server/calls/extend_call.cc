@@ -73,6 +73,7 @@ absl::Status SetGoal(const v1::ExtendRequest& request, v1::ExperimentSpec& spec)
   } else if (request.has_precision()) {
     spec.clear_replications();
     spec.clear_select();
+    spec.set_controls(spec.controls());  // So that running the spec afresh gives the same result.
     SetPrecision(request.precision(), *spec.mutable_precision());
   } else if (!request.has_max_replications()) {
     return absl::OkStatus();

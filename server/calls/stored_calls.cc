@@ -50,7 +50,7 @@ absl::Status HandleSubmit(const Planner& planner, Lifecycle& lifecycle, v1::Subm
   const std::string digest = request_id.empty() ? "" : Digest(CanonicalBytes(request.spec()));
   MANYRUN_LET(earlier, lifecycle.FindRequest(request_id, digest));
   if (earlier) return ReplyWithInfo(lifecycle, earlier->id, reply);
-  MANYRUN_LET(planned, planner.Prepare(std::move(*request.mutable_spec()), reply));
+  MANYRUN_LET(planned, planner.Prepare(Planner::AsNew(std::move(*request.mutable_spec())), reply));
   MANYRUN_LET(id, lifecycle.Submit(std::move(planned), request_id, digest));
   return ReplyWithInfo(lifecycle, id, reply);
 }

@@ -94,6 +94,7 @@ void BlockToRecord(const OutcomeBlock& block, internal::Block& record) {
   }
   record.mutable_metrics()->Add(block.metrics.begin(), block.metrics.end());
   record.mutable_series()->Add(block.series.begin(), block.series.end());
+  record.mutable_controls()->Add(block.controls.begin(), block.controls.end());
   record.mutable_deadlocked_rows()->Add(block.deadlocked_rows.begin(), block.deadlocked_rows.end());
   if (const auto& first = block.first_deadlock) {
     record.mutable_first_deadlock()->set_time(first->deadlock.time);
@@ -117,7 +118,8 @@ std::optional<OutcomeBlock> BlockFromRecord(const internal::Block& record) {
                      .steps = copy(record.steps()),
                      .stranded = std::vector<bool>(rows),
                      .metrics = copy(record.metrics()),
-                     .series = copy(record.series())};
+                     .series = copy(record.series()),
+                     .controls = copy(record.controls())};
   block.steps.resize(rows);
   if (!ReadSamples(record, block.samples)) return std::nullopt;
   block.stop_reasons.reserve(rows);

@@ -139,6 +139,13 @@ void SetSummary(const MetricInfo& info, const Estimate& estimate, v1::MetricSumm
   }
 }
 
+void SetRawInterval(const Estimate& estimate, v1::MetricSummary& proto) {
+  if (proto.has_mean()) proto.set_raw_mean(PlainMean(estimate));
+  if (!proto.has_half_width()) return;
+  const double ratio = estimate.raw_standard_error / estimate.standard_error;
+  proto.set_raw_half_width(estimate.half_width * (std::isnan(ratio) ? 1 : ratio));
+}
+
 void SetAppraisal(const Appraisal& appraisal, v1::MetricSummary& proto) {
   proto.set_prominence(static_cast<v1::MetricSummary::Prominence>(appraisal.prominence));
   proto.set_doubt(static_cast<v1::Doubt>(appraisal.doubt));
@@ -375,12 +382,20 @@ void ScenarioToProto(const Plan& plan, const ExperimentResult& result, size_t sc
     v1::MetricSummary& summary = *proto.add_metrics();
     summary.set_pooled(pooled != nullptr);
     SetSummary(figures[i], own.estimate(i), summary);
+    if (plan.spec.controls) SetRawInterval(own.estimate(i), summary);
     SetAppraisal(own.appraisals[i], summary);
     if (i < own.spreads.size()) SetSpread(own.spreads[i], summary);
     if (!own.differences.empty() && own.differences[i].n > 0) {
       SetInterval(own.differences[i], *summary.mutable_difference());
       summary.mutable_difference()->set_doubt(static_cast<v1::Doubt>(own.differences[i].doubt));
+      if (plan.spec.controls)
+        summary.mutable_difference()->set_raw_mean(PlainMean(own.differences[i]));
     }
+  }
+  if (own.savings) {
+    v1::ControlSavings& savings = *proto.mutable_control_savings();
+    savings.set_metric(ValidUtf8(figures[own.savings->metric].name));
+    savings.set_replications(std::min<int64_t>(own.savings->replications, UINT32_MAX));
   }
   if (own.series.empty()) return;
   SetSeries(plan.settings, *plan.scenarios[scenario].model->series, own.series, proto);

@@ -425,6 +425,7 @@ absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
   spec.bootstrap.assign(proto.bootstrap().begin(), proto.bootstrap().end());
   if (proto.has_series()) spec.series_every = proto.series().every();
   spec.antithetic = proto.antithetic();
+  spec.controls = proto.controls();
 
   SpecReader reader(proto, parameters, clock);
   if (proto.has_warmup()) reader.ReadWarmup(proto.warmup(), spec);

@@ -47,12 +47,19 @@ class Planner {
   absl::StatusOr<std::shared_ptr<const PlannedSpec>> Prepare(
       v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection = nullptr) const;
 
-  // Like Prepare, but sends any rejection to the caller as a reply.
+  // Writes into a new experiment's spec that `precision` uses controls. A spec that is read from
+  // the store must not pass through this: if it says nothing, it was run without them.
+  static v1::ExperimentSpec AsNew(v1::ExperimentSpec spec) {
+    if (spec.has_precision() && !spec.has_controls()) spec.set_controls(true);
+    return spec;
+  }
+
+  // Like Prepare, but for a new experiment, and sends any rejection to the caller as a reply.
   template <typename Response>
   absl::StatusOr<std::shared_ptr<const PlannedSpec>> PrepareOrReject(
       v1::ExperimentSpec spec, ReplyStream<Response>& replies) const {
     Response reply;
-    auto planned = Prepare(std::move(spec), replies, reply.mutable_rejection());
+    auto planned = Prepare(AsNew(std::move(spec)), replies, reply.mutable_rejection());
     if (!reply.rejection().diagnostics().empty()) replies.Send(reply);
     return planned;
   }

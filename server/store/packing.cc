@@ -75,13 +75,16 @@ void Pack(internal::Block& block) {
   PackColumns(rows, *block.mutable_end_times(), *block.mutable_end_times_packing());
   PackColumns(rows, *block.mutable_metrics(), *block.mutable_metrics_packing());
   PackColumns(rows, *block.mutable_series(), *block.mutable_series_packing());
+  if (block.controls().empty()) return;
+  PackColumns(rows, *block.mutable_controls(), *block.mutable_controls_packing());
 }
 
 bool Unpack(internal::Block& block) {
   const size_t rows = block.stop_reasons().size();
   return UnpackColumns(rows, block.end_times_packing(), *block.mutable_end_times()) &&
          UnpackColumns(rows, block.metrics_packing(), *block.mutable_metrics()) &&
-         UnpackColumns(rows, block.series_packing(), *block.mutable_series());
+         UnpackColumns(rows, block.series_packing(), *block.mutable_series()) &&
+         UnpackColumns(rows, block.controls_packing(), *block.mutable_controls());
 }
 
 }  // namespace manyrun::server

@@ -42,6 +42,15 @@ def assert_same_cells(frame, csv):
         np.testing.assert_array_equal(frame[name].to_numpy(), expected[name].to_numpy(), name)
 
 
+def test_control_variates_add_the_plain_figures():
+    plain = manyrun.run(model=AWKWARD, until=10, replications=300)
+    result = manyrun.run(model=AWKWARD, until=10, replications=300, controls=True)
+    assert "raw_mean" not in plain.summary
+    np.testing.assert_array_equal(result.summary["raw_mean"], plain.summary["mean"])
+    assert result.mean("events") == pytest.approx(10)
+    assert "Control variates saved about" in repr(result)
+
+
 @pytest.mark.parametrize("sweep", [[2], [2, 1, 3]])
 def test_frames_hold_what_the_command_line_writes(sweep):
     Path("m.sim").write_text(AWKWARD)

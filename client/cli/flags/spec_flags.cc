@@ -108,6 +108,10 @@ absl::Status SetField(const SpecFlag& flag, const std::string& text, SpecFile& f
   return SetScalar(*message, *field, flag.value_name == nullptr ? "true" : text);
 }
 
+absl::Status ClearFlag(const SpecFlag& flag, const std::string& /*text*/, SpecFile& file) {
+  return SetField({.value_name = "", .field = flag.field}, "false", file);
+}
+
 absl::Status SetParameter(const SpecFlag& flag, const std::string& text, SpecFile& file) {
   const Assignment assignment = Split(flag, text);
   MANYRUN_LET(value, ParseValue(assignment.value, file, /*is_sweep=*/false));
@@ -282,6 +286,10 @@ constexpr SpecFlag kFlags[] = {
     {"--confidence", 0, "LEVEL", "Of every interval (default 95%)", "confidence", false, SetField},
     {"--antithetic", 0, nullptr, "Pair replications, with mirrored draws", "antithetic", false,
      SetField},
+    {"--controls", 0, nullptr, "Narrow the intervals with control variates", "controls", false,
+     SetField},
+    {"--no-controls", 0, nullptr, "Do not, although --precision would", "controls", false,
+     ClearFlag},
     {"--series", 0, "EVERY", "Show queues and levels over time", "series.every", false, SetField},
 };
 
@@ -372,6 +380,7 @@ std::span<const SpecFlag> SpecFlags() { return kFlags; }
 
 absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file) {
   const Override* rule = nullptr;
+  const Override* controls = nullptr;
   std::map<std::pair<bool, std::string>, const Override*> parameters;
   for (const Override& override : overrides) {
     // These replace the file's lists. Its constraints were its search's, so they go with that.
@@ -386,6 +395,11 @@ absl::Status ApplyOverrides(std::span<const Override> overrides, SpecFile& file)
         return ContradictionError(*rule, override);
       if (rule == nullptr) ClearStoppingRule(override.flag->field, file.spec);
       rule = &override;
+    } else if (std::string_view(override.flag->field) == "controls") {
+      if (controls != nullptr && controls->flag != override.flag) {
+        return ContradictionError(*controls, override);
+      }
+      controls = &override;
     } else if (NamesParameter(*override.flag)) {
       const auto [first, is_new] = parameters.emplace(
           std::pair(override.flag->apply == SetOver, Split(*override.flag, override.value).name),

@@ -50,6 +50,8 @@ def _heading(result: results_pb2.Result) -> list[str]:
         f" {sum(scenario.replications for scenario in result.scenarios):,} replications,"
         f" {100 * result.confidence:g}% confidence intervals"
     )
+    if saved := sum(scenario.control_savings.replications for scenario in result.scenarios):
+        lines.append(f"Control variates saved about {float(f'{saved:.2g}'):,.0f} replications.")
     if result.state != result.DONE:
         lines.append(f"Partial: {result.State.Name(result.state).lower()}.")
     if result.selection.winner:

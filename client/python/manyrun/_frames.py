@@ -88,6 +88,11 @@ def _metrics(
     return _counts(rows), metrics
 
 
+def _raw(result: results_pb2.Result, *names: str) -> tuple[str, ...]:
+    """The columns that only a result with control variates has."""
+    return names if result.provenance.spec.controls else ()
+
+
 def scenarios(header: results_pb2.Header) -> pd.DataFrame:
     return _by_scenario(header, _counts(range(len(header.scenarios))), {})
 
@@ -96,7 +101,8 @@ def summary(result: results_pb2.Result) -> pd.DataFrame:
     rows, metrics = _metrics(result)
     columns = {"metric": [m.name for m in metrics], "n": _counts(m.n for m in metrics)}
     inputs = ("input_low", "input_high") if result.provenance.spec.bootstrap else ()
-    return _by_scenario(result, rows, {**columns, **_doubles(metrics, _STATISTICS + inputs)})
+    figures = _doubles(metrics, _STATISTICS + inputs + _raw(result, "raw_mean", "raw_half_width"))
+    return _by_scenario(result, rows, {**columns, **figures})
 
 
 def search(proto: results_pb2.Search) -> pd.DataFrame:
@@ -133,6 +139,7 @@ def differences(result: results_pb2.Result) -> pd.DataFrame:
     columns = {"metric": [m.name for m in metrics], "n": _counts(p.n for p in pairs), **figures}
     trusted = np.array([not pair.doubt for pair in pairs], dtype=bool)
     columns["significant"] = trusted & (np.abs(figures["mean"]) > figures["half_width"])
+    columns |= _doubles(pairs, _raw(result, "raw_mean"))
     return _by_scenario(result, rows, columns)
 
 

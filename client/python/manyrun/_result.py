@@ -44,7 +44,10 @@ class Result:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each metric of each scenario: n, mean, sd, half_width, min, max."""
+        """A row for each metric of each scenario: n, mean, sd, half_width, min, max.
+
+        With control variates, raw_mean and raw_half_width are the figures without them.
+        """
         return _frames.summary(self.proto)
 
     @cached_property

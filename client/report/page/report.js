@@ -36,6 +36,7 @@ function showReport(experiment) {
       "header",
       element("h1", named(experiment.title)),
       element("p.faint", experiment.facts.join(" · ")),
+      experiment.savings ? element("p.faint", experiment.savings) : [],
     ),
     answerSection(experiment),
     searchSection(experiment),

@@ -149,6 +149,11 @@ function metricsSection(experiment) {
         cell: ({ cells }) => estimateText(cells[index]),
         key: ({ cells }) => cells[index]?.mean,
       },
+      Boolean(experiment.spec.controls) && {
+        title: "Without controls",
+        cell: ({ cells }) => element("span.figure", cells[index]?.raw_text ?? "–"),
+        key: ({ cells }) => Number.parseFloat(cells[index]?.raw_text),
+      },
       index > 0 && {
         title: "Difference",
         cell: ({ cells }) => differenceMark("span", cells[index]),

@@ -181,6 +181,7 @@ RunSettings SettingsOf(const ExperimentSpec& spec) {
   RunSettings settings{.warmup = spec.warmup,
                        .seed = spec.seed,
                        .antithetic = spec.antithetic,
+                       .controls = spec.controls,
                        .limits = spec.run_limits};
   if (spec.until) settings.until = *spec.until;
   if (spec.max_events) settings.max_events = *spec.max_events;

@@ -29,6 +29,7 @@ PilotSettings PilotSettingsOf(const Plan& plan) {
     all_series += scenario.model->series->size();
   }
   settings.antithetic = false;  // The tests for a drift need independent pilots.
+  settings.controls = false;
   const size_t points =
       std::clamp<size_t>(kValuesPerPilot / most_series, kFewestPilotPoints, kMostPilotPoints);
   const int points_per_segment =

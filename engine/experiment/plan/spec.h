@@ -114,6 +114,7 @@ struct ExperimentSpec {
   uint64_t seed = 1;
   double confidence = 0.95;
   bool antithetic = false;
+  bool controls = false;  // Whether means are adjusted by control variates.
   std::optional<double> series_every;
 
   // For every scenario, unless one of the next three sets the same parameter.

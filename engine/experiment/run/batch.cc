@@ -33,19 +33,18 @@ Batch::Batch(int scenario, const BoundModel& model, const RunSettings& settings,
       samples_per_row_(CountSamples(*model.metrics)) {}
 
 size_t Batch::bytes_per_row() const {
-  return sizeof(Ending) + sizeof(double) * (metric_count() + series_count()) +
-         kUsualSampleBytes * samples_per_row_;
+  return sizeof(Ending) + sizeof(double) * column_count() + kUsualSampleBytes * samples_per_row_;
 }
 
 void Batch::Allocate() {
   endings_ = std::make_unique_for_overwrite<Ending[]>(rows_);
-  values_ = std::make_unique_for_overwrite<double[]>(rows_ * (metric_count() + series_count()));
+  values_ = std::make_unique_for_overwrite<double[]>(rows_ * column_count());
   if (samples_per_row_ > 0) samples_.resize(rows_);
 }
 
 bool Batch::Store(int row, const Outcome& outcome) {
   if (outcome.metrics.size() != metric_count() || outcome.series.size() != series_count() ||
-      outcome.samples.size() != samples_per_row_) {
+      outcome.controls.size() != control_count() || outcome.samples.size() != samples_per_row_) {
     return false;
   }
   const int64_t replication = first_replication_ + row;
@@ -57,7 +56,7 @@ bool Batch::Store(int row, const Outcome& outcome) {
                    outcome.stop_reason, outcome.stranded, outcome.deadlock.has_value()};
   if (outcome.deadlock) RecordDeadlock(replication, *outcome.deadlock);
   size_t cell = row;
-  for (const std::vector<double>* values : {&outcome.metrics, &outcome.series}) {
+  for (const std::vector<double>* values : {&outcome.metrics, &outcome.series, &outcome.controls}) {
     for (const double x : *values) {
       values_[cell] = std::isfinite(x) ? x : kUndefined;
       cell += rows_;
@@ -92,7 +91,12 @@ void Batch::Store(const OutcomeBlock& block, int begin, int end) {
   }
   if (const auto& first = block.first_deadlock) RecordDeadlock(first->replication, first->deadlock);
   size_t cell = begin;
-  for (const std::vector<double>* values : {&block.metrics, &block.series}) {
+  // A build that lays out its controls otherwise may have stored the block. Zeros are as valid,
+  // since all that a control needs is a mean of 0.
+  const bool has_controls = block.controls.size() == block.size() * control_count();
+  const std::vector<double> zeros(has_controls ? 0 : block.size() * control_count());
+  for (const auto* values :
+       {&block.metrics, &block.series, has_controls ? &block.controls : &zeros}) {
     for (size_t i = begin - offset; i < values->size(); i += block.size(), cell += rows_) {
       std::copy_n(&(*values)[i], end - begin, &values_[cell]);
     }
@@ -100,7 +104,7 @@ void Batch::Store(const OutcomeBlock& block, int begin, int end) {
 }
 
 void Batch::MarkUndefinedFrom(int begin) {
-  for (size_t i = 0; i < metric_count(); ++i) {
+  for (size_t i = 0; i < column_count(); ++i) {
     std::fill_n(values_.get() + i * rows_ + begin, rows_ - begin, kUndefined);
   }
 }
@@ -127,9 +131,12 @@ OutcomeBlock Batch::Outcomes(int begin, int end) const {
   block.first_deadlock = FirstDeadlock(begin, end);
   block.metrics.reserve(metric_count() * size);
   block.series.reserve(series_count() * size);
-  for (size_t i = 0; i < metric_count() + series_count(); ++i) {
+  block.controls.reserve(control_count() * size);
+  for (size_t i = 0; i < column_count(); ++i) {
     const std::span<const double> column = metric(i, end).subspan(begin);
-    std::vector<double>& values = i < metric_count() ? block.metrics : block.series;
+    std::vector<double>& values = i < metric_count()                    ? block.metrics
+                                  : i < metric_count() + series_count() ? block.series
+                                                                        : block.controls;
     values.insert(values.end(), column.begin(), column.end());
   }
   return block;

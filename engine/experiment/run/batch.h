@@ -32,7 +32,7 @@ class Batch {
   bool Fits(const OutcomeBlock& block) const;
   // Copies rows [begin, end) from a block that fits and contains them.
   void Store(const OutcomeBlock& block, int begin, int end);
-  // Makes every metric undefined, from row `begin` on.
+  // Makes every value undefined, from row `begin` on.
   void MarkUndefinedFrom(int begin);
 
   int scenario() const { return scenario_; }
@@ -42,6 +42,7 @@ class Batch {
   int rows() const { return rows_; }
   size_t metric_count() const { return model_.metrics->size(); }
   size_t series_count() const { return model_.series->size() * settings_.series_points; }
+  size_t control_count() const { return settings_.controls ? model_.controls.size : 0; }
   size_t bytes_per_row() const;  // An estimate.
 
   // How a replication ended.
@@ -55,12 +56,15 @@ class Batch {
   };
   const Ending& ending(int row) const { return endings_[row]; }
 
-  // The first `rows` values of a column. `index` is as in Outcome::metrics and Outcome::series.
+  // The first `rows` values of a column. `index` is as in the lists of an Outcome.
   std::span<const double> metric(size_t index, int rows) const {
     return {&values_[index * rows_], static_cast<size_t>(rows)};
   }
   std::span<const double> series(size_t index, int rows) const {
     return metric(metric_count() + index, rows);
+  }
+  std::span<const double> control(size_t index, int rows) const {
+    return series(series_count() + index, rows);
   }
 
   // The observations of the row's tallies that have quantiles. Empty if it was stored without them.
@@ -79,6 +83,7 @@ class Batch {
     std::optional<DeadlockedReplication> first;
   };
 
+  size_t column_count() const { return metric_count() + series_count() + control_count(); }
   void RecordDeadlock(int64_t replication, const Deadlock& deadlock);
 
   int scenario_;

@@ -40,7 +40,8 @@ bool HasValidValues(const OutcomeBlock& block, std::optional<int> required_metri
   }
   return std::ranges::all_of(block.end_times, is_time) &&
          std::ranges::none_of(block.metrics, is_infinite) &&
-         std::ranges::none_of(block.series, is_infinite);
+         std::ranges::none_of(block.series, is_infinite) &&
+         std::ranges::none_of(block.controls, is_infinite);
 }
 
 }  // namespace

@@ -30,8 +30,9 @@ struct OutcomeBlock {
   std::vector<uint64_t> events;
   std::vector<uint64_t> steps;
   std::vector<bool> stranded;
-  std::vector<double> metrics;  // As metrics[metric * size() + replication]. NaN where undefined.
-  std::vector<double> series;   // The same layout, for each index of Outcome::series.
+  std::vector<double> metrics;   // As metrics[metric * size() + replication]. NaN where undefined.
+  std::vector<double> series;    // The same layout, for each index of Outcome::series.
+  std::vector<double> controls;  // And for each index of Outcome::controls.
   std::vector<int> deadlocked_rows;  // In ascending order.
   // Only a scenario's first deadlock is ever described, so this may be left out for later ones.
   std::optional<DeadlockedReplication> first_deadlock;

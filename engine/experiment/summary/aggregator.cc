@@ -8,6 +8,7 @@
 
 #include "engine/experiment/summary/constraint_checks.h"
 #include "engine/experiment/summary/estimator.h"
+#include "engine/stats/interval_checks.h"
 #include "engine/stats/pseudo_values.h"
 
 namespace manyrun {
@@ -58,6 +59,22 @@ std::vector<double> ValuesOfFigure(const Figures& figures, int figure, const Bat
   return values;
 }
 
+// More observations than this would hardly improve the coefficients of the controls. A large design
+// keeps fewer, to bound its memory, and a vast one goes without.
+int64_t ObservationsToKeep(const Plan& plan) {
+  constexpr size_t kMost = 1000;
+  constexpr size_t kFewest = 40;
+  constexpr size_t kBytes = size_t{512} << 20;
+  if (!plan.settings.controls) return 0;
+  size_t columns = 1;
+  for (const Scenario& scenario : plan.scenarios) {
+    // For its metrics and for its differences.
+    columns += 2 * (scenario.model->metrics->size() + scenario.model->controls.size);
+  }
+  const size_t fit = std::min(kMost, kBytes / sizeof(double) / columns);
+  return fit < kFewest ? 0 : static_cast<int64_t>(fit);
+}
+
 // Replaces the state's pools with a private copy, and returns it.
 PooledData& CopyPools(const Scenario& scenario, const PooledData::Sizes& sizes,
                       ScenarioState& state) {
@@ -79,6 +96,7 @@ Aggregator::Aggregator(const Plan& plan, const Archive* archive, bool with_sprea
       archive_(archive),
       spread_buckets_(SpreadBuckets(plan)),
       pool_sizes_(PooledData::SizesFor(plan)),
+      observations_to_keep_(ObservationsToKeep(plan)),
       states_(plan.scenarios.size(), {.totals = std::make_shared<Totals>()}),
       unshared_pools_(plan.scenarios.size()),
       t_(1 - plan.spec.confidence),
@@ -108,7 +126,8 @@ bool Aggregator::Wants(int scenario) const {
 }
 
 Totals Aggregator::TotalsOf(const Batch& batch, int rows, const Batch* baseline) const {
-  return {batch, rows, baseline, plan_.scenarios[batch.scenario()].figures->metrics_in_first()};
+  return {batch, rows, baseline, plan_.scenarios[batch.scenario()].figures->metrics_in_first(),
+          observations_to_keep_};
 }
 
 void Aggregator::AddRows(const Batch& batch, int rows, const Batch* baseline,
@@ -211,14 +230,32 @@ bool Aggregator::HasArchivedMore(int scenario) const {
 bool Aggregator::IsPrecise(int scenario) {
   Estimator estimator(*plan_.scenarios[scenario].figures, states_[scenario], t_);
   ScenarioState& state = states_[scenario];
+  const auto replications = static_cast<double>(state.totals->replications);
+  const std::vector<int>& targets = plan_.scenarios[scenario].targets;
+  // Fitting controls costs far more than a checkpoint, so it waits until it could end the scenario.
+  const bool fits = observations_to_keep_ > 0 && std::ranges::all_of(targets, [&](int target) {
+                      const Estimate plain = estimator.Get(target);
+                      return plain.observations >= AmpleObservations(plain);
+                    });
+  if (fits && replications < state.next_fit) return false;
   bool is_precise = true;
   state.expected_replications = 0;
-  for (const int target : plan_.scenarios[scenario].targets) {
-    const Estimate estimate = estimator.Get(target);
-    is_precise &= precision_->IsMet(estimate) && !estimator.HasFewBeyond(target);
-    state.expected_replications = std::max(state.expected_replications,
-                                           precision_->ExpectedObservations(estimate) *
-                                               state.totals->replications / estimate.observations);
+  for (const int target : targets) {
+    const Estimate plain = estimator.Get(target);
+    const Estimate estimate = fits ? estimator.GetAdjusted(target) : plain;
+    // The adjusted values may be too skewed to stop on, when the plain ones are enough.
+    is_precise &=
+        (precision_->IsMet(estimate) ||
+         (precision_->IsMet(plain) && t_.HalfWidth(estimate) <= precision_->Target(estimate))) &&
+        !estimator.HasFewBeyond(target);
+    const double observations = std::min(precision_->ExpectedObservations(estimate),
+                                         precision_->ExpectedObservations(plain));
+    state.expected_replications =
+        std::max(state.expected_replications, observations * replications / estimate.observations);
+  }
+  if (fits) {
+    state.next_fit =
+        std::min(1.5 * replications, (2 * replications + state.expected_replications) / 3);
   }
   return is_precise;
 }

@@ -65,6 +65,7 @@ class Aggregator final : public Reducer {
   const Archive* archive_;
   int spread_buckets_;
   PooledData::Sizes pool_sizes_;
+  int64_t observations_to_keep_;  // For fitting controls. 0 if they are not used.
 
   std::vector<ScenarioState> states_;
   // A PooledData is too large to copy at each merge, so it is copied on write. Merges change it in

@@ -28,6 +28,7 @@ struct Difference {
   double mean = kUndefined;
   double half_width = kUndefined;  // NaN if it is in doubt and never varied.
   Doubt doubt = Doubt::kNone;      // A difference in doubt never counts as real.
+  double raw_mean = kUndefined;    // As in Estimate.
 
   bool is_real() const { return doubt == Doubt::kNone && std::abs(mean) > half_width; }
 };
@@ -59,6 +60,12 @@ struct SeriesPoint {
   double half_width = kUndefined;
 };
 
+// What control variates were worth to a scenario, as judged by one metric.
+struct ControlSavings {
+  int metric = 0;
+  int64_t replications = 0;  // How many more it would have taken for as narrow an interval.
+};
+
 struct ScenarioResult {
   // `figure` indexes Scenario::figures: the model's metrics, and then the pooled figures.
   const Estimate& estimate(size_t figure) const {
@@ -79,6 +86,7 @@ struct ScenarioResult {
   // is itself if it broke a constraint.
   std::optional<int> dropped_by;
   Feasibility feasibility = Feasibility::kUntested;
+  std::optional<ControlSavings> savings;
 
   // The rest is in the final result only.
   std::vector<Spread> spreads;  // For each metric. Empty if there was no replication.

@@ -18,6 +18,7 @@ struct ScenarioState {
   bool precise = false;
   bool ran_past_precision = false;   // It was precise, but the archive had more of its outcomes.
   double expected_replications = 0;  // The total that it is expected to need.
+  double next_fit = 0;               // The count at which to fit the controls again.
   // Under `select`.
   std::optional<int> dropped_by;
   Feasibility feasibility = Feasibility::kUntested;  // Unless a constraint names a metric.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "engine/experiment/summary/leading_metrics.h"
 #include "engine/stats/interval_checks.h"
@@ -46,6 +47,27 @@ bool HasTooFewObservations(const Estimate& estimate) {
   return estimate.min < estimate.max && estimate.observations < AmpleObservations(estimate);
 }
 
+// Of the metrics that the spec names, the one that gained least. Without any, the middle one of the
+// leading metrics that vary.
+std::optional<ControlSavings> SavingsOf(const ScenarioResult& result) {
+  const bool names_some = std::ranges::any_of(result.appraisals, [](const Appraisal& appraisal) {
+    return appraisal.prominence == Prominence::kNamed;
+  });
+  std::vector<std::pair<double, int>> gains;
+  for (int i = 0; i < std::ssize(result.appraisals); ++i) {
+    const Estimate& estimate = result.estimate(i);
+    const Prominence wanted = names_some ? Prominence::kNamed : Prominence::kLeading;
+    if (result.appraisals[i].prominence != wanted || !(estimate.standard_error > 0)) continue;
+    const double ratio = estimate.raw_standard_error / estimate.standard_error;
+    gains.emplace_back(std::isnan(ratio) ? 1 : ratio * ratio, i);
+  }
+  if (gains.empty()) return std::nullopt;
+  std::ranges::sort(gains);
+  const auto [gain, metric] = gains[names_some ? 0 : gains.size() / 2];
+  if (gain == 1) return std::nullopt;
+  return ControlSavings{metric, std::llround((gain - 1) * result.replications)};
+}
+
 }  // namespace
 
 ScenarioSummarizer::ScenarioSummarizer(const Plan& plan, std::span<const ScenarioState> states)
@@ -57,14 +79,34 @@ ScenarioSummarizer::ScenarioSummarizer(const Plan& plan, std::span<const Scenari
 
 ScenarioResult ScenarioSummarizer::Summarize(size_t scenario) {
   const Figures& figures = *plan_.scenarios[scenario].figures;
-  if (scenario == 0) return Appraise(scenario, first_);
-  Estimator estimator(figures, states_[scenario], single_);
+  std::optional<Estimator> own;
+  Estimator& estimator = scenario == 0 ? first_ : own.emplace(figures, states_[scenario], single_);
   ScenarioResult result = Appraise(scenario, estimator);
+  if (plan_.settings.controls) ApplyControls(estimator, result);
+  if (scenario == 0) return result;
   result.differences.reserve(figures.size());
   for (size_t i = 0; i < figures.size(); ++i) {
-    result.differences.push_back(AppraiseDifference(Compare(scenario, i, estimator)));
+    Comparison comparison = Compare(scenario, i, estimator);
+    Estimate& estimate = comparison.estimate;
+    if (plan_.settings.controls && i < figures.metric_count() && estimate.min < estimate.max &&
+        !comparison.is_unvaried) {
+      const double skewness = estimate.skewness;  // Doubt goes by the plain values.
+      estimate = estimator.AdjustDifference(i, estimate);
+      estimate.skewness = skewness;
+      estimate.half_width = joint_.HalfWidth(estimate);
+    }
+    result.differences.push_back(AppraiseDifference(comparison));
   }
   return result;
+}
+
+// What leads and what is in doubt has been decided from the plain values, and stays.
+void ScenarioSummarizer::ApplyControls(Estimator& estimator, ScenarioResult& result) {
+  for (size_t i = 0; i < result.metrics.size(); ++i) {
+    Estimate& estimate = result.metrics[i] = estimator.GetAdjusted(i);
+    estimate.half_width = single_.HalfWidth(estimate);
+  }
+  result.savings = SavingsOf(result);
 }
 
 std::vector<SeriesPoint> ScenarioSummarizer::Series(size_t scenario) {
@@ -180,7 +222,10 @@ ScenarioSummarizer::Comparison ScenarioSummarizer::Compare(size_t scenario, size
 
 Difference ScenarioSummarizer::AppraiseDifference(const Comparison& comparison) {
   const Estimate& estimate = comparison.estimate;
-  Difference difference{estimate.n, estimate.mean, estimate.half_width};
+  Difference difference{.n = estimate.n,
+                        .mean = estimate.mean,
+                        .half_width = estimate.half_width,
+                        .raw_mean = estimate.raw_mean};
   if (comparison.has_few_beyond) {
     difference.doubt = Doubt::kFewBeyond;
   } else if (comparison.is_unvaried && estimate.mean != 0 &&

@@ -43,6 +43,7 @@ class ScenarioSummarizer {
   };
 
   ScenarioResult Appraise(size_t scenario, Estimator& estimator);
+  void ApplyControls(Estimator& estimator, ScenarioResult& result);
   Comparison Compare(size_t scenario, size_t figure, Estimator& estimator);
   static Difference AppraiseDifference(const Comparison& comparison);
 

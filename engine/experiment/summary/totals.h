@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/experiment/run/batch.h"
+#include "engine/stats/control_variates.h"
 #include "engine/stats/replication_moments.h"
 
 namespace manyrun {
@@ -15,8 +16,10 @@ struct Totals {
   Totals() = default;
 
   // The totals of the first `rows` of `batch`. For each of its metrics, `matches` has the index of
-  // the metric of the same name in `baseline`, or -1. `baseline` may be null.
-  Totals(const Batch& batch, int rows, const Batch* baseline, std::span<const int> matches);
+  // the metric of the same name in `baseline`, or -1. `baseline` may be null. The controls are
+  // left out if `observations_to_keep` is 0.
+  Totals(const Batch& batch, int rows, const Batch* baseline, std::span<const int> matches,
+         int64_t observations_to_keep);
 
   // Merges in the totals of the replications that come before these.
   void Prepend(const Totals& earlier);
@@ -31,6 +34,9 @@ struct Totals {
   ReplicationMoments metrics;
   ReplicationMoments differences;  // From the first scenario. Empty if no replication was paired.
   ReplicationMoments series;
+  // Empty without control variates.
+  ControlledSample controlled_metrics;
+  ControlledSample controlled_differences;
 };
 
 }  // namespace manyrun

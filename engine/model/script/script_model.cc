@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/datum.h"
 #include "engine/bytecode/parameter_type.h"
+#include "engine/objects/control_recorder.h"
 #include "engine/vm/executable.h"
 #include "engine/vm/machine.h"
 #include "engine/vm/runtime/binding.h"
@@ -81,6 +82,7 @@ class ScriptBinder {
   ScriptBinder(const vm::Executable& executable, Interner& interner, const RunSettings& settings)
       : machine_(executable),
         parameters_(executable.program().parameters),
+        controls_(ControlShapeFor(executable.program().sites.size())),
         interner_(interner),
         settings_(settings) {}
 
@@ -106,6 +108,7 @@ class ScriptBinder {
     bound_->series = {binding.layout, &binding.layout->series};
     bound_->logs = {binding.layout, &binding.layout->logs};
     bound_->limits = std::move(survey->limits);
+    bound_->controls = controls_;
     bound_->periods = std::move(survey->periods);
     bound_->refusal = std::move(survey->refusal);
     bound_->startup_error = std::move(survey->failure);
@@ -129,6 +132,7 @@ class ScriptBinder {
   std::shared_ptr<BoundScript> bound_;  // Null unless a binding is in progress.
   vm::Machine machine_;
   const std::span<const ParameterInfo> parameters_;
+  const ControlShape controls_;
   Interner& interner_;
   const RunSettings settings_;
 };

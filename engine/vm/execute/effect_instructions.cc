@@ -19,7 +19,8 @@ void StartArrivals(Runtime& vm, const Instruction& call, const Value* arguments,
                           .schedule = rate.is_number() ? nullptr : &As<Schedule>(rate),
                           .until = until,
                           .stream = vm.draws.NewArrivalStream(call.e),
-                          .origin = &call});
+                          .origin = &call,
+                          .site = call.e});
 }
 
 void SetState(Runtime& vm, const Process& process, StateVariable& state, Value value) {

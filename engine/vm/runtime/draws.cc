@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <span>
 #include <utility>
 
 #include "engine/random/site_key.h"
@@ -43,14 +44,48 @@ void Draws::Reset(const StreamAddress& replication, uint64_t number) {
   keyed_streams_.Reset();
   for (Site& site : sites_) {
     const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
-    site.draws_ahead = site.is_steady && drawn >= kMinDrawsToBatch;
+    site.has_slow_path = site.draws_ahead = site.is_steady && drawn >= kMinDrawsToBatch;
+    site.sum = nullptr;
     site.ahead.Reset();
     site.frozen_weights = nullptr;  // Another scenario's list may now lie at that address.
   }
 }
 
-size_t Draws::ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work) {
+void Draws::StartSums(ControlRecorder& controls) {
+  sums_.clear();
+  sums_.reserve(sites_.size());
+  for (Site& site : sites_) {
+    site.sum = &sums_.emplace_back(site.ahead);
+    site.has_slow_path = true;
+    controls.Watch(*site.sum, static_cast<int>(&site - sites_.data()));
+  }
+}
+
+// What is summed is the number chosen, or else its index. A draw that is ready does not look at the
+// list, so the site's first list stands for all of that length: the mean is known either way.
+void Draws::ExpectChoice(Site& site, const Cell& values, Value weights) {
+  constexpr size_t kMostScores = 2000;  // They are copied in each replication.
+  const uint64_t count = values.size;
+  if (!site.sum->arguments) {
+    site.scores.clear();
+    if (count <= kMostScores && std::ranges::all_of(values.span(), &Value::is_number)) {
+      for (const Value value : values.span()) site.scores.push_back(value.number());
+    }
+  }
+  const bool has_weights = weights.pointer<Cell>() != nullptr;
+  if (!site.sum->AreNew(weights, count) && (!has_weights || site.frozen_weights != nullptr)) return;
+  const auto scores = std::span(site.scores).first(site.scores.size() == count ? count : 0);
+  site.sum->Expect(has_weights      ? dist::MomentsOfChoice(scores, site.categorical.cumulative())
+                   : scores.empty() ? dist::MomentsOf(dist::Tag<dist::RandInt>(), 0,
+                                                      static_cast<double>(count - 1))
+                                    : dist::MomentsOfChoice(scores, {}),
+                   scores);
+}
+
+size_t Draws::ChooseIndex(Site& site, const Cell& values, Value weights, WorkCounter& work) {
+  const uint64_t count = values.size;
   const auto draw = [&](const auto& distribution) {
+    if (site.sum != nullptr) ExpectChoice(site, values, weights);
     return static_cast<int64_t>(site.DrawSlowPath(distribution, weights, count));
   };
   if (count == 0) Fail("choice needs at least one value");
@@ -98,14 +133,20 @@ double Draws::DrawEmpirical(int32_t site_index, const Cell& values, WorkCounter&
       site.weights.assign(numbers.begin(), numbers.end());
       site.sorted = site.weights;
       std::ranges::stable_sort(site.sorted);
+      site.moments = dist::MomentsOfEmpirical(site.sorted);
     }
     if ((values.watchers & Cell::kFrozen) != 0) site.frozen_weights = &values;
   }
   const size_t last = values.size - 1;
   const double place = site.DrawOne(dist::Random()) * static_cast<double>(last);
   const auto below = static_cast<size_t>(place);
-  return std::lerp(site.sorted[below], site.sorted[std::min(below + 1, last)],
-                   place - static_cast<double>(below));
+  const double draw = std::lerp(site.sorted[below], site.sorted[std::min(below + 1, last)],
+                                place - static_cast<double>(below));
+  if (site.sum != nullptr) {
+    site.sum->Expect(site.moments);
+    site.sum->Add(draw);
+  }
+  return draw;
 }
 
 void Draws::SelectStream(int32_t site_index, uint64_t key) {

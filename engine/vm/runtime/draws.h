@@ -5,13 +5,18 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/program.h"
+#include "engine/objects/control_recorder.h"
 #include "engine/process/pool.h"
 #include "engine/process/work_counter.h"
 #include "engine/random/distributions.h"
+#include "engine/random/draw_moments.h"
+#include "engine/random/draw_sum.h"
 #include "engine/random/draws_ahead.h"
 #include "engine/random/stream.h"
 #include "engine/vm/runtime/distribution_cache.h"
@@ -30,11 +35,15 @@ namespace manyrun::vm {
 // such a site is then given other arguments, it rewinds its stream past the unused draws, and draws
 // one at a time from then on. A site that drew little in the last replication also draws one at a
 // time. The numbers drawn are the same either way.
+//
+// For controls, a batch's draws are summed once they have been taken, so taking one costs no more.
 class Draws {
  public:
   Draws(const Program& program, MemoryBudget& budget);
 
   void Reset(const StreamAddress& replication, uint64_t number);
+  // Sums the draws of this replication for `controls`. Call it just after Reset.
+  void StartSums(ControlRecorder& controls);
 
   // Reading the replication's number counts as a draw.
   double ReplicationNumber() {
@@ -48,9 +57,9 @@ class Draws {
     Site& site = sites_[site_index];
     if constexpr (DrawsAhead::kSuits<D>) {
       if (site.HasReady(arguments...)) return site.ahead.Take();
-      if (site.draws_ahead) [[unlikely]] {
-        return DrawAhead<D>(site, arguments...);
-      }
+    }
+    if (site.has_slow_path) [[unlikely]] {
+      return DrawSlowPath<D>(site, arguments...);
     }
     return site.DrawOne(SetUp<D>(arguments...));
   }
@@ -61,7 +70,7 @@ class Draws {
     Site& site = sites_[site_index];
     const size_t index = site.HasReady(weights, uint64_t{values.size})
                              ? static_cast<int64_t>(site.ahead.Take())
-                             : ChooseIndex(site, values.size, weights, work);
+                             : ChooseIndex(site, values, weights, work);
     return values.items[index];
   }
 
@@ -85,6 +94,20 @@ class Draws {
   // With fewer draws in a replication, most of a batch would be wasted.
   static constexpr int64_t kMinDrawsToBatch = 6;
 
+  // A site's part in the controls.
+  struct Sum : DrawSum {
+    using DrawSum::DrawSum;
+
+    // Whether these differ from the last arguments that it was given.
+    template <typename... Arguments>
+    bool AreNew(Arguments... given) {
+      const std::array<uint64_t, 4> bits = {std::bit_cast<uint64_t>(given)...};
+      return std::exchange(arguments, bits) != bits;
+    }
+
+    std::optional<std::array<uint64_t, 4>> arguments;
+  };
+
   struct Site {
     template <typename... Arguments>
     [[gnu::always_inline]] bool HasReady(Arguments... given) const {
@@ -102,19 +125,30 @@ class Draws {
     template <typename D, typename... Arguments>
     double DrawSlowPath(const D& distribution, Arguments... given) {
       if (!ahead.empty()) StopDrawingAhead();
-      if (!draws_ahead) return DrawOne(distribution);
-      arguments = {std::bit_cast<uint64_t>(given)...};
-      ahead.Refill(distribution, *stream);
-      return ahead.Take();
+      if constexpr (DrawsAhead::kSuits<D>) {
+        if (draws_ahead) {
+          if (sum != nullptr) sum->AddTaken();
+          arguments = {std::bit_cast<uint64_t>(given)...};
+          ahead.Refill(distribution, *stream);
+          return ahead.Take();
+        }
+      }
+      const double draw = DrawOne(distribution);
+      if (sum != nullptr) sum->Add(draw);
+      return draw;
     }
 
     void StopDrawingAhead() {
+      if (sum != nullptr) sum->AddTaken();
       if (!ahead.empty()) ahead.GiveBack(*stream);
       is_steady = draws_ahead = false;
+      has_slow_path = sum != nullptr;
     }
 
-    bool is_steady;            // It has its stream to itself, and has never had to rewind it.
-    bool draws_ahead = false;  // Whether it draws in batches in this replication.
+    bool is_steady;              // It has its stream to itself, and has never had to rewind it.
+    bool draws_ahead = false;    // Whether it draws in batches in this replication.
+    bool has_slow_path = false;  // It draws ahead or has a sum.
+    Sum* sum = nullptr;          // Null without controls.
     Stream* stream;
     uint64_t key;           // That of `stream`.
     uint64_t distribution;  // For a keyed site: a hash of its distribution's name.
@@ -127,6 +161,9 @@ class Draws {
         weights;  // The weights in `categorical`, if many; or the values of `empirical`.
     std::vector<double> sorted;            // Those values in order.
     const Cell* frozen_weights = nullptr;  // The list that they came from, if it is frozen.
+    // For controls: the numbers that a `choice` was first given, or the moments of `sorted`.
+    std::vector<double> scores;
+    dist::DrawMoments moments;
   };
 
   template <typename D, typename... Numbers>
@@ -139,12 +176,17 @@ class Draws {
   }
 
   template <typename D, typename... Numbers>
-  [[gnu::noinline]] double DrawAhead(Site& site, Numbers... arguments) {
-    return site.DrawSlowPath(SetUp<D>(arguments...), arguments...);
+  [[gnu::noinline]] double DrawSlowPath(Site& site, Numbers... arguments) {
+    const D& distribution = SetUp<D>(arguments...);
+    if (site.sum != nullptr && site.sum->AreNew(arguments...)) {
+      site.sum->Expect(dist::MomentsOf(dist::Tag<D>(), arguments...));
+    }
+    return site.DrawSlowPath(distribution, arguments...);
   }
 
   Stream* ShareFixedStream(uint64_t key);
-  static size_t ChooseIndex(Site& site, uint64_t count, Value weights, WorkCounter& work);
+  static size_t ChooseIndex(Site& site, const Cell& values, Value weights, WorkCounter& work);
+  static void ExpectChoice(Site& site, const Cell& values, Value weights);
   static void SetUpWeights(Site& site, const Cell& weights);
 
   const Program& program_;
@@ -153,6 +195,7 @@ class Draws {
   bool has_read_number_ = false;
   std::vector<Stream> streams_;
   std::vector<Site> sites_;
+  std::vector<Sum> sums_;
   DistributionCache distributions_;
   KeyedStreams keyed_streams_;
   // By key, a site of each stream that the program fixes. Empty unless some site is keyed.

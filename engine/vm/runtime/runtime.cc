@@ -56,6 +56,11 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   world.Reset(settings, evaluator, sink);
   objects.Reset(binding.layout.get(), rehearsal);
   draws.Reset(ReplicationAddress(settings.seed, replication, settings.antithetic), replication);
+  if (settings.controls && !program().sites.empty()) {
+    world.controls().Start(settings, program().sites.size(), types_);
+    world.recorder().PauseAt(world.controls().slice_end());
+    draws.StartSums(world.controls());
+  }
   for (ProcessType& type : types_) type.Reset();
   for (ProcessType* type : reporting_types_) world.recorder().Add(type);
   const Value* const first_values = image.statics().data() + statics_.size();

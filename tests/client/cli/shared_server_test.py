@@ -53,7 +53,8 @@ class StoredExperimentTest(ProgramTest):
             self.call("watch", id)
             self.assertIn(id, self.call("extend", id[:8], *goal)[0])
             extended = json.loads(self.call("watch", id, "--format", "json")[0])
-            self.assertEqual(extended["scenarios"], self.result(*SMALL, *goal)["scenarios"])
+            fresh = self.result(*SMALL, *goal, "--no-controls")  # It began without them.
+            self.assertEqual(extended["scenarios"], fresh["scenarios"])
         self.assertIn("-n 3: ", self.call("extend", id, "-n", 3, status=2)[1])
 
     def test_cancel_keeps_what_is_finished_and_delete_does_not(self):

@@ -150,7 +150,7 @@ TEST_F(SpecFileTest, NamesTheCauseAndThePlace) {
       {"# nothing\n", "s.yaml: the spec is empty"},
       {"- a", "s.yaml:1:1: expected keys with values"},
       {"untill: 5", "s.yaml:1:1: unknown key 'untill'", "did you mean 'until'?"},
-      {"colour: 5", "unknown key 'colour'", "the keys here are name, model"},
+      {"flavour: 5", "unknown key 'flavour'", "the keys here are name, model"},
       {"series: {every:5}", "unknown key 'every:5'", "space after the colon"},
       {"scenarios:\n  - {name: é, params: {}}", ":2:15: scenarios[0]: unknown key", "'parameters'"},
       {"until: 1\nseed: 2\nuntil: 3", ":3:1: 'until' is given twice, first on line 1"},

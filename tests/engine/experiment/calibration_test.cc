@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "bench/calibrate/control_cases.h"
 #include "bench/calibrate/studies.h"
 
 namespace manyrun::calibration {
@@ -20,6 +21,18 @@ TEST_F(Calibration, IntervalsCover) {
   EXPECT_NEAR(Over(400).FixedCount(kNormal, 30).covered, 0.95, 0.03);
   EXPECT_NEAR(Over(200).FixedCount(kSkewed, 200, /*antithetic=*/true).covered, 0.95, 0.045);
   EXPECT_NEAR(Over(200).JointCoverage(), 0.95, 0.045);
+}
+
+TEST_F(Calibration, ControlsCoverWithNarrowerIntervals) {
+  for (Case test : ControlCases()) {
+    if (test.name != "the largest of three" && test.name != "a capped draw") continue;
+    test.spec.replications = 200;
+    const Coverage plain = Over(100).Cover(test);
+    test.spec.controls = true;
+    const Coverage controlled = Over(100).Cover(test);
+    EXPECT_GE(controlled.covered, 0.88) << test.name;
+    EXPECT_LT(controlled.mean_half_width, 0.7 * plain.mean_half_width) << test.name;
+  }
 }
 
 TEST_F(Calibration, TooFewReplicationsAreNoted) {

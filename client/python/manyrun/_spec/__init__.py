@@ -52,6 +52,7 @@ class Fields(TypedDict, total=False):
     optimize: Mapping[str, Any] | None
     sensitivity: Mapping[str, Any] | None
     antithetic: bool | None
+    controls: bool | None
     series: Mapping[str, float | str | timedelta] | None
 
 
