@@ -193,6 +193,7 @@ std::shared_ptr<const Plan> PlanOfTrials(const StudyPlan& study, std::vector<Tri
   plan->settings = study.plan->settings;
   plan->settings.series_every = 0;
   plan->settings.series_points = 0;
+  plan->settings.controls = false;
   plan->scenarios = {{.model = model->bound(),
                       .figures = std::make_shared<Figures>(model->bound()->metrics, nullptr)}};
   return plan;
