@@ -2,6 +2,8 @@ find_package(absl CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_library(MANYRUN_UTF8PROC utf8proc REQUIRED)
 
+include(${PROJECT_SOURCE_DIR}/cmake/pages.cmake)
+
 # Lowest first: each of these uses only those above it.
 add_subdirectory(text)
 add_subdirectory(input)
