@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -21,7 +22,6 @@
 #include "client/format/labels.h"
 #include "client/format/ranking.h"
 #include "client/format/study_text.h"
-#include "client/report/page.h"
 #include "client/report/shared_spec.h"
 #include "client/text/display_text.h"
 #include "client/text/number_format.h"
@@ -335,21 +335,30 @@ class PageData {
   size_t series_left_out_ = 0;
 };
 
-void WritePage(const std::string& json, const std::function<void(std::string_view)>& write) {
-  write(kPageBeforeData);
-  // Only a '<' can end a script element, and JSON has one only inside a string.
-  write(absl::StrReplaceAll(json, {{"<", "\\u003c"}}));
-  write(kPageAfterData);
-}
-
 }  // namespace
 
+// The build defines this.
+const std::map<std::string_view, std::string_view>& ReportFiles();
+
+std::string ReportData(const v1::Result& result) { return PageData(result).Json(); }
+std::string ReportData(const v1::FitResult& result) { return JsonLine(result); }
+
+void WritePage(std::string_view page, std::string_view json,
+               const std::function<void(std::string_view)>& write) {
+  constexpr std::string_view kMark = "@DATA@";
+  const size_t mark = page.find(kMark);
+  write(page.substr(0, mark));
+  // Only a '<' can end a script element, and JSON has one only inside a string.
+  write(absl::StrReplaceAll({json.data(), json.size()}, {{"<", "\\u003c"}}));
+  write(page.substr(mark + kMark.size()));
+}
+
 void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write) {
-  WritePage(PageData(result).Json(), write);
+  WritePage(ReportFiles().at("report.html"), ReportData(result), write);
 }
 
 void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write) {
-  WritePage(JsonLine(result), write);
+  WritePage(ReportFiles().at("report.html"), ReportData(result), write);
 }
 
 }  // namespace manyrun::client

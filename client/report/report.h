@@ -2,6 +2,7 @@
 #define MANYRUN_CLIENT_REPORT_REPORT_H_
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "manyrun/v1/fit.pb.h"
@@ -13,6 +14,14 @@ namespace manyrun::client {
 // be in any state. The same result always gives the same page.
 void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write);
 void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write);
+
+// One line of JSON: all that the page's `showReport` needs.
+std::string ReportData(const v1::Result& result);
+std::string ReportData(const v1::FitResult& result);
+
+// Writes `page` with `json` in place of its first @DATA@, which must be in a script element.
+void WritePage(std::string_view page, std::string_view json,
+               const std::function<void(std::string_view)>& write);
 
 }  // namespace manyrun::client
 

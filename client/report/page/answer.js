@@ -1,14 +1,18 @@
 // The top of the page: a one-sentence conclusion, and the figures behind it.
 
+import { counted, element, grouped, inQuotes, named, strong } from "./elements.js";
+import { direction } from "./experiment.js";
+import { estimateText, scenarioColumns, table } from "./tables.js";
+
 const MOST_KEY_METRICS = 6;
 const MOST_TILES = 8;
-const MOST_SCENARIO_COLUMNS = 5;
+export const MOST_SCENARIO_COLUMNS = 5;
 const MOST_STANDINGS = 8;
 const MOST_NOTES = 5;
 
 const verdict = (...words) => element("p.verdict", words);
 
-function listed(phrases) {
+export function listed(phrases) {
   return phrases.map((phrase, i) => [
     i === 0 ? "" : i < phrases.length - 1 ? ", " : " and ",
     phrase,
@@ -289,7 +293,7 @@ function answerFor(experiment) {
   );
 }
 
-function answerSection(experiment) {
+export function answerSection(experiment) {
   const banner = experiment.failure ? failureBanner : partialBanner;
   const warning = experiment.state !== "DONE" && banner(experiment);
   const [sentence, ...support] = answerFor(experiment);

@@ -1,6 +1,6 @@
 // Simulated times as days and times of day, by the model's clock.
 
-class Calendar {
+export class Calendar {
   constructor({ unit_seconds: unit, start }) {
     const firstMonday = 4 * 86400;
     this.hasDates = start !== undefined;

@@ -1,7 +1,7 @@
 // Pieces of the page. Text enters it only as text nodes, so a user's names are never markup.
 
 // element("p.faint", "Some ", element("b", "text")). Lists are flattened, and false is left out.
-function element(selector, ...children) {
+export function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
   if (classes.length > 0) node.classList.add(...classes);
@@ -9,7 +9,7 @@ function element(selector, ...children) {
   return node;
 }
 
-function fill(node, ...children) {
+export function fill(node, ...children) {
   node.replaceChildren();
   for (const child of children.flat(Infinity)) {
     if (child || child === 0) node.append(child);
@@ -17,23 +17,23 @@ function fill(node, ...children) {
 }
 
 // Isolated, so that a right-to-left name does not reorder the figures around it.
-const named = (name) => element("bdi", name);
-const strong = (name) => element("b", named(name));
-const inQuotes = (name) => element("q", named(name));
-const grouped = (count) => count.toLocaleString("en");
-const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const named = (name) => element("bdi", name);
+export const strong = (name) => element("b", named(name));
+export const inQuotes = (name) => element("q", named(name));
+export const grouped = (count) => count.toLocaleString("en");
+export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-function button(selector, label, onClick) {
+export function button(selector, label, onClick) {
   return Object.assign(element(selector, label), { onclick: onClick });
 }
 
-function section(id, title, explanation, ...children) {
+export function section(id, title, explanation, ...children) {
   const node = element("section", element("h2", title), element("p.faint", explanation), children);
   return Object.assign(node, { id });
 }
 
 // A drop-down menu. There may be thousands of names, so its options are added only on first use.
-function menu(label, names, onChoose, selected = 0) {
+export function menu(label, names, onChoose, selected = 0) {
   const node = element("select", element("option", names[selected]));
   const list = () => {
     if (node.length === names.length) return;
@@ -47,7 +47,7 @@ function menu(label, names, onChoose, selected = 0) {
   return Object.assign(node, { ariaLabel: label, onfocus: list, onpointerdown: list, onchange });
 }
 
-function legend(entries) {
+export function legend(entries) {
   return element(
     "div.legend",
     entries.map(({ name, colour }) => {
@@ -59,7 +59,7 @@ function legend(entries) {
 }
 
 // A subset of named items, such as the metrics to plot, that the reader can change.
-class Choice {
+export class Choice {
   #listeners = [];
 
   constructor(label, items, chosen, most = Infinity) {

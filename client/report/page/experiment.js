@@ -4,23 +4,24 @@
 // `difference` from the first scenario, is an estimate: `text`, with `mean` and `half` (the
 // interval's half-width) where they are finite. The page computes and rounds no statistics itself.
 
-const isDefined = (estimate) => estimate?.mean !== undefined;
-const lowerEnd = (estimate) => estimate.mean - (estimate.half ?? 0);
-const upperEnd = (estimate) => estimate.mean + (estimate.half ?? 0);
-const ends = (estimates) => estimates.filter(isDefined).flatMap((e) => [lowerEnd(e), upperEnd(e)]);
+export const isDefined = (estimate) => estimate?.mean !== undefined;
+export const lowerEnd = (estimate) => estimate.mean - (estimate.half ?? 0);
+export const upperEnd = (estimate) => estimate.mean + (estimate.half ?? 0);
+export const ends = (estimates) =>
+  estimates.filter(isDefined).flatMap((e) => [lowerEnd(e), upperEnd(e)]);
 
 // "higher" or "lower" if a cell really differs from the first scenario's.
-function direction(cell) {
+export function direction(cell) {
   return cell?.difference?.is_real ? (cell.difference.mean > 0 ? "higher" : "lower") : undefined;
 }
 
-function differenceText(cell) {
+export function differenceText(cell) {
   if (!isDefined(cell?.difference)) return "–";
   const mark = { higher: "▲ ", lower: "▼ " }[direction(cell)] ?? "";
   return mark + cell.difference.text;
 }
 
-class Experiment {
+export class Experiment {
   constructor(data) {
     Object.assign(this, data);
     this.spec = this.provenance.spec ?? { scenarios: [], sweep: {} };

@@ -3,6 +3,9 @@
 // A family has the names of its `rows`, busiest first, and `columns`. A column has for each row
 // the index of a metric, or null.
 
+import { Choice, element, named, section } from "./elements.js";
+import { differenceMark, estimateText, scenarioChoice, sorted, table } from "./tables.js";
+
 function familyTable(experiment, family, scenario) {
   const columns = family.columns.filter(({ metrics }) => metrics.some((index) => index !== null));
   if (columns.length === 0) return false;
@@ -40,7 +43,7 @@ function familyTable(experiment, family, scenario) {
   );
 }
 
-function familiesSection(experiment) {
+export function familiesSection(experiment) {
   const [scenario, chooser] = scenarioChoice(experiment);
   const tables = experiment.families.map((family) => familyTable(experiment, family, scenario));
   return (

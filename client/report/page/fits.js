@@ -1,5 +1,8 @@
 // The page of `manyrun fit`, whose data is a FitResult.
 
+import { counted, element, fill, legend, named, section } from "./elements.js";
+import { ACCENT, box, charts, dot, PALETTE, Plot, paddedScale, scaleOver } from "./plot.js";
+
 const BAR_COLOUR = "#9aa5b1";
 const fitNumber = (value) => (Number.isFinite(value) ? d3.format(",.4~g")(value) : "infinite");
 
@@ -113,10 +116,9 @@ function groupSection(group, index, { fits, unit = "" }) {
   );
 }
 
-function showFits(result) {
-  document.title = result.title;
+export function showFits(container, result) {
   fill(
-    document.querySelector("main"),
+    container,
     element("header", element("h1", named(result.title))),
     fitNotes(result.notes),
     result.groups.map((group, index) => groupSection(group, index, result)),

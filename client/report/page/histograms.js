@@ -1,5 +1,11 @@
 // How much single replications vary.
 
+import { listed } from "./answer.js";
+import { Choice, counted, element, named, section } from "./elements.js";
+import { isDefined } from "./experiment.js";
+import { box, charts, dot, HALF_WIDTH, PALETTE, Plot, paddedScale, tickOverhang } from "./plot.js";
+import { scenarioLegend } from "./series.js";
+
 // Merges neighbouring bins until there are few enough for the number of replications.
 function coarsened({ low, width, counts }) {
   const size = Math.ceil(counts.length / Math.max(8, 2 * Math.sqrt(d3.sum(counts))));
@@ -54,7 +60,7 @@ function histogramPlot({ name, cells }, scenarios) {
   return plot;
 }
 
-function histogramsSection(experiment, metrics) {
+export function histogramsSection(experiment, metrics) {
   const hasHistograms = ({ cells }) => cells.some((cell) => cell?.n > 1 && cell.spread?.histogram);
   if (!experiment.metrics.some(hasHistograms)) return false;
   const scenarios = new Choice(

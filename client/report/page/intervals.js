@@ -1,5 +1,9 @@
 // Each scenario's mean and interval.
 
+import { Choice, inQuotes, section } from "./elements.js";
+import { differenceText, direction, ends, isDefined, lowerEnd, upperEnd } from "./experiment.js";
+import { ACCENT, charts, dot, FULL_WIDTH, Plot, paddedScale, shortened, widest } from "./plot.js";
+
 const MOST_NAMED_ROWS = 30;
 
 // A row for each scenario, with its mean on the left and its difference on the right.
@@ -59,7 +63,7 @@ function forestPlot({ scenarios, first, winner }, { name, cells }) {
     cells.map((cell, index) => ({
       estimate: cell?.difference,
       text: index === 0 ? "" : differenceText(cell),
-      colour: `var(--${direction(cell) ?? "faint"})`,
+      colour: direction(cell) ? "var(--ink)" : "var(--faint)",
     })),
   );
   plot.stroke([`M${x(0)},${top}V${bottom}`], "var(--ink)", 1, 0.6);
@@ -87,7 +91,7 @@ function rankedPlot(experiment, metric) {
   return plot;
 }
 
-function intervalsSection(experiment, metrics) {
+export function intervalsSection(experiment, metrics) {
   const { scenarios, confidence, first } = experiment;
   if (scenarios.length < 2) return false;
   const namesFit = scenarios.length <= MOST_NAMED_ROWS;

@@ -1,9 +1,12 @@
 // What the charts share. They are SVG, so they print sharply. Marks of one colour share a
 // path, which keeps thousands of them quick.
 
-const HALF_WIDTH = 480;
-const FULL_WIDTH = 1000;
-const PALETTE = [
+import { element, fill, grouped, named } from "./elements.js";
+import { isDefined, lowerEnd, upperEnd } from "./experiment.js";
+
+export const HALF_WIDTH = 480;
+export const FULL_WIDTH = 1000;
+export const PALETTE = [
   "#1f5fa8",
   "#d9730d",
   "#2b8a6e",
@@ -13,15 +16,15 @@ const PALETTE = [
   "#3aa6c9",
   "#5c6773",
 ];
-const ACCENT = PALETTE[0];
+export const ACCENT = PALETTE[0];
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
 const textWidth = (text) => ruler.measureText(text).width;
-const widest = (texts) => d3.max(texts, textWidth) ?? 0;
+export const widest = (texts) => d3.max(texts, textWidth) ?? 0;
 
 // Shortens text by cutting out its middle, since the names in a sweep differ at their ends.
-function shortened(text, width) {
+export function shortened(text, width) {
   const letters = [...text];
   for (let keep = Math.min(60, letters.length >> 1); textWidth(text) > width && keep > 0; --keep) {
     text = `${letters.slice(0, keep).join("")}…${letters.slice(-keep).join("")}`;
@@ -30,7 +33,7 @@ function shortened(text, width) {
 }
 
 // A scale that covers the values, even if there are none or they are all equal.
-function scaleOver(values, range = [0, 1]) {
+export function scaleOver(values, range = [0, 1]) {
   const [low = 0, high = 1] = d3.extent(values);
   const padding = low === high ? Math.abs(low) / 10 || 1 : 0;
   return d3
@@ -40,7 +43,7 @@ function scaleOver(values, range = [0, 1]) {
 }
 
 // Like scaleOver, with some padding at each end.
-function paddedScale(values, range) {
+export function paddedScale(values, range) {
   const scale = scaleOver(values);
   return scaleOver([scale.invert(-0.05), scale.invert(1.05)], range);
 }
@@ -51,15 +54,17 @@ function tickFormat(scale, count) {
 }
 
 // How far the label of a tick at the end of an x axis may reach past it.
-const tickOverhang = (x) => widest(x.ticks(5).map(tickFormat(x, 5))) / 2 + 8;
+export const tickOverhang = (x) => widest(x.ticks(5).map(tickFormat(x, 5))) / 2 + 8;
 
-const dot = (x, y, r) => `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
-const box = (x, y, width, height) => `M${x},${y}h${width}v${height}h${-width}z`;
+export const dot = (x, y, r) =>
+  `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
+export const box = (x, y, width, height) => `M${x},${y}h${width}v${height}h${-width}z`;
 
 // Splits marks among several paths, as a browser's time for one path grows faster than its length.
-const batches = (marks) => d3.range(0, marks.length, 250).map((i) => marks.slice(i, i + 250));
+export const batches = (marks) =>
+  d3.range(0, marks.length, 250).map((i) => marks.slice(i, i + 250));
 
-class Plot {
+export class Plot {
   constructor(title, width, height) {
     Object.assign(this, { width, height });
     this.svg = d3
@@ -183,7 +188,8 @@ class Plot {
 
   // Adds a tooltip: the lines that `describe` gives for the point, {x, y}, nearest the pointer.
   explain(points, describe) {
-    const [svg, tip] = [this.svg.node(), document.getElementById("tip")];
+    const [svg, tip] = [this.svg.node(), Object.assign(element("div.tip"), { hidden: true })];
+    this.figure.append(tip);
     svg.onpointerleave = () => (tip.hidden = true);
     svg.onpointermove = ({ clientX, clientY }) => {
       const at = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
@@ -210,7 +216,7 @@ class Plot {
   }
 }
 
-const charts = (plots) =>
+export const charts = (plots) =>
   element(
     "div.charts",
     plots.flat().map((plot) => plot?.figure),

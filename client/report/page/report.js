@@ -1,5 +1,18 @@
 // The page, from top to bottom.
 
+import { answerSection } from "./answer.js";
+import { Choice, element, fill, named } from "./elements.js";
+import { Experiment } from "./experiment.js";
+import { familiesSection } from "./families.js";
+import { showFits } from "./fits.js";
+import { histogramsSection } from "./histograms.js";
+import { intervalsSection } from "./intervals.js";
+import { reproduceSection } from "./reproduce.js";
+import { responseSection } from "./response.js";
+import { seriesSection } from "./series.js";
+import { inputsSection, searchSection, sensitivitySection } from "./studies.js";
+import { metricsSection, scenariosSection } from "./tables.js";
+
 const FIRST_METRICS = 4;
 
 function figureSections(experiment) {
@@ -25,13 +38,16 @@ function figureSections(experiment) {
   ];
 }
 
-function showReport(experiment) {
-  document.title = experiment.title;
-  addEventListener("beforeprint", () => {
-    for (const folded of document.querySelectorAll("main details")) folded.open = true;
-  });
+addEventListener("beforeprint", () => {
+  for (const folded of document.querySelectorAll(".report details")) folded.open = true;
+});
+
+export function showReport(container, data) {
+  container.classList.add("report");
+  if (data.fits) return showFits(container, data);
+  const experiment = new Experiment(data);
   fill(
-    document.querySelector("main"),
+    container,
     element(
       "header",
       element("h1", named(experiment.title)),

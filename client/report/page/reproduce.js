@@ -1,5 +1,7 @@
 // The model, spec, seed and version that give this result again.
 
+import { element, named, section } from "./elements.js";
+
 const MOST_LINES = 2000;
 const LONGEST_LINE = 400;
 
@@ -74,7 +76,7 @@ function modelFiles({ model, model_name: modelName = "", modules = [] }) {
   return { stem, files };
 }
 
-function reproduceSection({ spec, provenance, failure }) {
+export function reproduceSection({ spec, provenance, failure }) {
   const { stem, files } = modelFiles(spec);
   const fault = failure?.diagnostic.span;
   const facts = [

@@ -1,5 +1,22 @@
 // How metrics respond to parameters: curves for one swept, heat maps for two, scatter for a sample.
 
+import { listed } from "./answer.js";
+import { Choice, element, legend, menu, named, section } from "./elements.js";
+import { ends, isDefined } from "./experiment.js";
+import {
+  ACCENT,
+  box,
+  charts,
+  HALF_WIDTH,
+  PALETTE,
+  Plot,
+  paddedScale,
+  scaleOver,
+  shortened,
+  tickOverhang,
+  widest,
+} from "./plot.js";
+
 // A swept parameter's levels in order along an axis. Lists and infinities have no place on a
 // number line, so they are spaced evenly.
 function sweepAxis({ levels }) {
@@ -11,7 +28,7 @@ function sweepAxis({ levels }) {
 }
 
 // Labels for evenly spaced levels: as many as fit, `pitch` apart.
-function levelLabels(texts, pitch) {
+export function levelLabels(texts, pitch) {
   const every = Math.ceil((Math.min(widest(texts), 90) + 10) / pitch);
   return texts
     .map((text, place) => ({ text: shortened(text, every * pitch - 6), place }))
@@ -183,7 +200,7 @@ function heatMap(experiment, metric, [rows, columns], offset) {
   return plot;
 }
 
-function responseSection(experiment, metrics) {
+export function responseSection(experiment, metrics) {
   const dimensions = experiment.dimensions();
   const sample = dimensions.find(({ kind }) => kind === "sample");
   const longest = dimensions

@@ -1,5 +1,10 @@
 // Queues, levels and utilisation over time.
 
+import { Calendar } from "./calendar.js";
+import { Choice, grouped, legend, section } from "./elements.js";
+import { ends, isDefined } from "./experiment.js";
+import { batches, box, charts, HALF_WIDTH, PALETTE, Plot, scaleOver, widest } from "./plot.js";
+
 const FIRST_SERIES = 6;
 
 // A value is an average over its interval.
@@ -103,7 +108,7 @@ function stackedPlot(experiment, state, scenario) {
   return plot;
 }
 
-function seriesSection(experiment) {
+export function seriesSection(experiment) {
   const having = experiment.scenarios.filter((scenario) => scenario.series.length > 0);
   const leftOut =
     experiment.series_left_out > 0 &&
@@ -137,5 +142,5 @@ function seriesSection(experiment) {
   );
 }
 
-const scenarioLegend = (scenarios) =>
+export const scenarioLegend = (scenarios) =>
   legend(scenarios.map(({ name }, index) => ({ name, colour: PALETTE[index] })));

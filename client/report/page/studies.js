@@ -1,9 +1,27 @@
 // What studies add: the course of a search, which variables matter, and the luck of the data.
 
+import { MOST_SCENARIO_COLUMNS } from "./answer.js";
+import { counted, element, named, section } from "./elements.js";
+import { ends, isDefined, lowerEnd, upperEnd } from "./experiment.js";
+import {
+  ACCENT,
+  box,
+  charts,
+  FULL_WIDTH,
+  PALETTE,
+  Plot,
+  paddedScale,
+  scaleOver,
+  shortened,
+  widest,
+} from "./plot.js";
+import { levelLabels } from "./response.js";
+import { estimateText, table } from "./tables.js";
+
 const MOST_RANKED_VARIABLES = 30;
 const MOST_MAIN_EFFECTS = 12;
 
-function searchSection({ search, selection, metrics, winner }) {
+export function searchSection({ search, selection, metrics, winner }) {
   if (!search || search.steps.length === 0) return false;
   const { steps, spent } = search;
   const fresh = metrics.find(({ name }) => name === selection?.metric)?.cells[winner?.index];
@@ -82,7 +100,7 @@ function mainEffectPlot({ metric, variable, values, means, choices }, range) {
   return plot;
 }
 
-function sensitivitySection({ sensitivity }) {
+export function sensitivitySection({ sensitivity }) {
   if (!sensitivity) return false;
   const draw = (metric) => {
     const rows = sensitivity.rows.filter((row) => row.metric === metric);
@@ -104,7 +122,7 @@ function sensitivitySection({ sensitivity }) {
   );
 }
 
-function inputsSection(experiment) {
+export function inputsSection(experiment) {
   const shown = experiment.notable(MOST_SCENARIO_COLUMNS);
   const rows = experiment.headlines
     .flatMap(({ name, cells }) =>

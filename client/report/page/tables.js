@@ -1,15 +1,29 @@
 // Tables. A column is {title, cell(row)}, and sorts if it also has key(row).
 
+import {
+  button,
+  Choice,
+  counted,
+  element,
+  fill,
+  grouped,
+  inQuotes,
+  menu,
+  named,
+  section,
+} from "./elements.js";
+import { differenceText, direction, isDefined } from "./experiment.js";
+
 const FIRST_ROWS = 60;
 const MORE_ROWS = 1000;
 
-const estimateText = (estimate) =>
+export const estimateText = (estimate) =>
   element(isDefined(estimate) ? "span.figure" : "span.faint", estimate?.text ?? "–");
-const differenceMark = (tag, cell) =>
+export const differenceMark = (tag, cell) =>
   element(`${tag}.figure.${direction(cell) ?? "faint"}`, differenceText(cell));
 
 // Rows with no value go last, whichever way the rest are sorted.
-function sorted(rows, key, isDescending) {
+export function sorted(rows, key, isDescending) {
   const alphabet = new Intl.Collator("en", { numeric: true });
   const isMissing = (value) => value === undefined || Number.isNaN(value);
   const compare = (a, b) => (typeof a === "string" ? alphabet.compare(a, b) : d3.ascending(a, b));
@@ -19,7 +33,7 @@ function sorted(rows, key, isDescending) {
   return present.concat(rows.filter((row) => isMissing(key(row))));
 }
 
-function table(columns, rows) {
+export function table(columns, rows) {
   const [body, more] = [element("tbody"), element("p.faint")];
   let [ordered, shown] = [rows, FIRST_ROWS];
   const draw = () => {
@@ -65,7 +79,7 @@ function table(columns, rows) {
 }
 
 // For rows that are metrics: a column for each scenario, with its difference under its mean.
-function scenarioColumns(scenarios) {
+export function scenarioColumns(scenarios) {
   return [
     { title: "Metric", cell: ({ name }) => named(name) },
     ...scenarios.map(({ name, index }) => ({
@@ -78,7 +92,7 @@ function scenarioColumns(scenarios) {
   ];
 }
 
-function scenariosSection(experiment, metrics) {
+export function scenariosSection(experiment, metrics) {
   const { scenarios, first, varied, spec } = experiment;
   if (scenarios.length < 2) return false;
   // A swept or sampled scenario is named after its settings, so they stand in for its name.
@@ -120,7 +134,7 @@ function scenariosSection(experiment, metrics) {
 }
 
 // A choice of one scenario, and its menu if there are several.
-function scenarioChoice({ scenarios, winner, first }) {
+export function scenarioChoice({ scenarios, winner, first }) {
   const choice = new Choice("Scenario", scenarios, [winner ?? first]);
   if (scenarios.length < 2) return [choice, false];
   const chooser = menu(
@@ -132,7 +146,7 @@ function scenarioChoice({ scenarios, winner, first }) {
   return [choice, element("div.controls", element("span.faint", "Scenario"), chooser)];
 }
 
-function metricsSection(experiment) {
+export function metricsSection(experiment) {
   const { metrics, metrics_left_out: leftOut } = experiment;
   const [choice, chooser] = scenarioChoice(experiment);
   const columns = ([{ index, replications }]) => {

@@ -67,7 +67,7 @@ const pointAt = (id, x, y) => {
   const svg = document.querySelector(`#${id} svg`);
   const at = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
   svg.dispatchEvent(new PointerEvent("pointermove", { clientX: at.x, clientY: at.y }));
-  return texts("#tip div");
+  return texts(".tip div");
 };
 onload = () => {
   let seen;
