@@ -12,6 +12,7 @@
 #include "client/rpc/connection.h"
 #include "client/rpc/reply_reader.h"
 #include "grpc/health/v1/health.grpc.pb.h"
+#include "manyrun/v1/access.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 #include "proto/status_macros.h"
 #include "proto/trace_words.h"
@@ -20,6 +21,7 @@ namespace manyrun::client {
 namespace {
 
 using Stub = v1::ExperimentService::Stub;
+using AccessStub = v1::AccessService::Stub;
 using ChannelPointer = std::shared_ptr<grpc::Channel>;
 
 // Deadlines for a server that is alive but stuck. Keepalive pings detect a dead one sooner.
@@ -49,15 +51,15 @@ std::string NewRequestId() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-template <typename Request, typename Response>
+template <typename AnyStub, typename Request, typename Response>
 Connection::CallResult CallUnary(Connection& connection,
-                                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
-                                                              Response*),
+                                 grpc::Status (AnyStub::*method)(grpc::ClientContext*,
+                                                                 const Request&, Response*),
                                  const Request& request, Response& response,
                                  const std::stop_token& stop) {
   const auto rpc = [&](const ChannelPointer& channel, grpc::ClientContext& context) {
     context.set_deadline(std::chrono::system_clock::now() + kUnaryDeadline);
-    Stub stub(channel);
+    AnyStub stub(channel);
     return (stub.*method)(&context, request, &response);
   };
   return connection.Call(rpc, stop);
@@ -158,6 +160,12 @@ Client Client::WithPatience(std::chrono::duration<double> patience) const {
   return copy;
 }
 
+Client Client::WithToken(std::string token) const {
+  Client copy = *this;
+  copy.connection_ = connection_->WithToken(std::move(token));
+  return copy;
+}
+
 absl::Status Client::Retry(const std::function<absl::Status(Backoff&)>& attempt,
                            const std::stop_token& stop) const {
   Backoff backoff(patience_);
@@ -187,6 +195,7 @@ absl::StatusOr<ResultPointer> Client::Run(const v1::ExperimentSpec& spec,
   request.set_statistics_only(!callbacks.on_outcomes);
   if (callbacks.spread_limit) request.set_spread_limit(*callbacks.spread_limit);
   request.set_in_fragments(callbacks.on_fragment != nullptr);
+  request.set_unstored(callbacks.unstored);
   Follower follower{callbacks};
   // Half a result is useless, so `stop` cancels the call only until the first fragment arrives.
   std::stop_source call;
@@ -379,6 +388,32 @@ absl::Status Client::Backup(const Callback<std::string>& on_bytes,
                             const std::stop_token& stop) const {
   return CallStreaming(*connection_, &Stub::Backup, v1::BackupRequest(), stop,
                        [&](const auto& response) { return on_bytes(response->data()); });
+}
+
+absl::StatusOr<v1::TokenInfo> Client::WhoAmI(const std::stop_token& stop) const {
+  return RetryUnary<v1::TokenInfo>(&AccessStub::WhoAmI, v1::WhoAmIRequest(), stop);
+}
+
+absl::StatusOr<v1::AddTokenResponse> Client::AddToken(const v1::AddTokenRequest& request,
+                                                      const std::stop_token& stop) const {
+  v1::AddTokenResponse response;
+  MANYRUN_RETURN_IF_ERROR(
+      CallUnary(*connection_, &AccessStub::AddToken, request, response, stop).status);
+  return response;
+}
+
+absl::StatusOr<v1::ListTokensResponse> Client::ListTokens(const std::stop_token& stop) const {
+  return RetryUnary<v1::ListTokensResponse>(&AccessStub::ListTokens, v1::ListTokensRequest(), stop);
+}
+
+absl::StatusOr<v1::TokenInfo> Client::RevokeToken(const std::string& name,
+                                                  const std::stop_token& stop) const {
+  v1::RevokeTokenRequest request;
+  request.set_name(name);
+  v1::TokenInfo info;
+  MANYRUN_RETURN_IF_ERROR(
+      CallUnary(*connection_, &AccessStub::RevokeToken, request, info, stop).status);
+  return info;
 }
 
 absl::Status Client::CheckHealth(const std::stop_token& stop) const {

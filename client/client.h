@@ -16,6 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "client/rpc/connect_options.h"
+#include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/service.pb.h"
 
 namespace grpc {
@@ -51,6 +52,7 @@ struct RunCallbacks {
   // Once that has arrived, Run cannot be stopped. Watch never calls this, since it may have to
   // restart a result after a lost connection.
   Callback<ResultPointer> on_fragment;
+  bool unstored = false;  // Run stores nothing, even on a server that could.
 };
 
 struct StoredExperiment {
@@ -73,6 +75,8 @@ class Client {
 
   // A copy of this client with another ConnectOptions::patience.
   Client WithPatience(std::chrono::duration<double> patience) const;
+  // A client of the same server that sends `token`, even if it is empty, and no other.
+  Client WithToken(std::string token) const;
 
   // A model that fails while running gives a result in state FAILED. Stopping gives the last
   // snapshot, in state CANCELLED, or the status CANCELLED if there has been none.
@@ -129,6 +133,14 @@ class Client {
   // Streams a copy of the store to `on_bytes`. The copy is complete only if this returns OK.
   absl::Status Backup(const Callback<std::string>& on_bytes,
                       const std::stop_token& stop = {}) const;
+
+  // access.proto says what these do.
+  absl::StatusOr<v1::TokenInfo> WhoAmI(const std::stop_token& stop = {}) const;
+  absl::StatusOr<v1::AddTokenResponse> AddToken(const v1::AddTokenRequest& request,
+                                                const std::stop_token& stop = {}) const;
+  absl::StatusOr<v1::ListTokensResponse> ListTokens(const std::stop_token& stop = {}) const;
+  absl::StatusOr<v1::TokenInfo> RevokeToken(const std::string& name,
+                                            const std::stop_token& stop = {}) const;
 
   // OK if the server says that it is serving. Needs no token.
   absl::Status CheckHealth(const std::stop_token& stop = {}) const;

@@ -1,9 +1,11 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/experiment/executor.h"
 #include "proto/status_macros.h"
@@ -14,6 +16,7 @@
 #include "server/host/system_info.h"
 #include "server/service/service.h"
 #include "server/service/storage.h"
+#include "server/store/token_store.h"
 #include "server/transport/access.h"
 #include "server/transport/address.h"
 #include "server/transport/grpc_server.h"
@@ -35,23 +38,51 @@ absl::StatusOr<ServerOptions> WithDefaults(ServerOptions options) {
   return options;
 }
 
-// The token that calls must carry, or nothing if they need none.
-absl::StatusOr<std::optional<std::string>> ChooseToken(const ServerOptions& options,
-                                                       const Storage* storage) {
-  if (options.no_auth) return std::nullopt;
-  MANYRUN_LET(token, options.token.empty() ? storage->folder.Token() : options.token);
-  return std::move(token);
+// What the server has opened of its data folder, if it has one.
+struct OpenedFolder {
+  static absl::StatusOr<OpenedFolder> Open(const ServerOptions& options) {
+    OpenedFolder opened;
+    if (options.tokens_only) {
+      MANYRUN_LET(folder, LockedDataFolder::Open(options.data));
+      opened.bare_folder = std::move(folder);
+    } else {
+      MANYRUN_LET(storage, OpenStorage(options.data));
+      opened.storage = std::move(storage);
+    }
+    const LockedDataFolder* const folder = opened.folder();
+    MANYRUN_LET(tokens, TokenStore::Open(folder != nullptr ? folder->named_tokens() : ""));
+    opened.tokens = std::move(tokens);
+    return opened;
+  }
+
+  const LockedDataFolder* folder() const {
+    if (bare_folder) return &*bare_folder;
+    return storage != nullptr ? &storage->folder : nullptr;
+  }
+
+  std::optional<LockedDataFolder> bare_folder;  // In place of `storage`, for `tokens_only`.
+  std::unique_ptr<Storage> storage;
+  std::unique_ptr<TokenStore> tokens;  // Never null.
+};
+
+absl::Status RequireTokens(const ServerOptions& options, const OpenedFolder& opened) {
+  MANYRUN_LET(token, options.token.empty() ? opened.folder()->Token() : options.token);
+  if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
+    return absl::InvalidArgumentError("the token must be printable ASCII, with no spaces");
+  }
+  opened.tokens->RequireTokens(token);
+  return absl::OkStatus();
 }
 
 // Joins a Service to its data folder and its transports.
 class RunningServer final : public Server {
  public:
   RunningServer(const ServerOptions& options, std::vector<PluginModel> native_models,
-                std::unique_ptr<Storage> storage)
-      : storage_(std::move(storage)),
+                OpenedFolder opened)
+      : opened_(std::move(opened)),
         log_(options.log_fd),
-        service_(options, std::move(native_models), NewThreadPool(options.threads), storage_.get(),
-                 log_) {}
+        service_(options, std::move(native_models), NewThreadPool(options.threads),
+                 opened_.storage.get(), *opened_.tokens, log_) {}
 
   ~RunningServer() override {
     address_file_ = File();
@@ -62,8 +93,8 @@ class RunningServer final : public Server {
   absl::Status Start(const ServerOptions& options, const std::optional<Address>& address) {
     std::optional<ListeningPort> port;
     if (address) {
-      MANYRUN_LET(token, ChooseToken(options, storage_.get()));
-      MANYRUN_LET(prepared, PreparePort(options, *address, token));
+      if (!options.no_auth) MANYRUN_RETURN_IF_ERROR(RequireTokens(options, opened_));
+      MANYRUN_LET(prepared, PreparePort(options, *address, *opened_.tokens));
       port = std::move(prepared);
     }
     MANYRUN_RETURN_IF_ERROR(service_.Recover());
@@ -93,10 +124,10 @@ class RunningServer final : public Server {
 
   void Announce(const Address& address, const ServerOptions& options) {
     address_ = address.ToString();
-    if (storage_ != nullptr) {
+    if (Storage* const storage = opened_.storage.get()) {
       // A failure is only logged. Clients must then be given the token, but the server is usable.
-      const absl::Status status = storage_->store->UsingReserve([&]() -> absl::Status {
-        MANYRUN_LET(file, storage_->folder.Advertise(address.Dialable().ToString()));
+      const absl::Status status = storage->store->UsingReserve([&]() -> absl::Status {
+        MANYRUN_LET(file, storage->folder.Advertise(address.Dialable().ToString()));
         address_file_ = std::move(file);
         return absl::OkStatus();
       });
@@ -108,7 +139,7 @@ class RunningServer final : public Server {
   }
 
   // Each member may use those before it.
-  const std::unique_ptr<Storage> storage_;
+  const OpenedFolder opened_;
   Log log_;
   Service service_;
   std::shared_ptr<void> metrics_;
@@ -127,10 +158,10 @@ absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& given) 
     address = parsed;
   }
   MANYRUN_LET(native_models, LoadPlugins(options.plugins));
-  MANYRUN_LET(storage, OpenStorage(options.data));
+  MANYRUN_LET(opened, OpenedFolder::Open(options));
   InitGrpc(/*will_listen=*/address.has_value());
   auto server =
-      std::make_unique<RunningServer>(options, std::move(native_models), std::move(storage));
+      std::make_unique<RunningServer>(options, std::move(native_models), std::move(opened));
   MANYRUN_RETURN_IF_ERROR(server->Start(options, address));
   return server;
 }

@@ -34,7 +34,8 @@ class Server {
   // HOST:PORT of the Prometheus endpoint, with the port that was bound. Empty if there is none.
   virtual const std::string& metrics_address() const = 0;
 
-  // A channel that needs no socket. Its calls fail once the server is gone.
+  // A channel that needs no socket. If the server asks for tokens on its socket, it does here too.
+  // Its calls fail once the server is gone.
   virtual std::shared_ptr<grpc::Channel> InProcessChannel() = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cstdlib>
+#include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -125,8 +126,9 @@ absl::Status CheckUsage(const CLI::App& app, const CommandLine& line) {
   const Operand* operand = line.command->operand;
   if (operand != nullptr && operand->example != nullptr && options.file.empty() &&
       options.id.empty() && options.ids.empty()) {
+    const bool is_vowel = std::string_view("AEIOU").find(*operand->name) != std::string_view::npos;
     return absl::InvalidArgumentError(fmt::format("expected {} {}, as in 'manyrun {} {}'",
-                                                  *operand->name == 'I' ? "an" : "a", operand->name,
+                                                  is_vowel ? "an" : "a", operand->name,
                                                   command.get_name(), operand->example));
   }
   for (const std::string& id : options.ids.empty() ? std::vector{options.id} : options.ids) {
@@ -161,10 +163,11 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::span<const std::string> argume
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    return CommandLine{
-        .text = absl::StrReplaceAll(
-            app.help(),
-            {{"\n\n\n", "\n\n"}, {"[FILE]", "FILE"}, {"[ID]", "ID"}, {"[ID...]", "ID..."}})};
+    return CommandLine{.text = absl::StrReplaceAll(app.help(), {{"\n\n\n", "\n\n"},
+                                                                {"[FILE]", "FILE"},
+                                                                {"[ACTION]", "ACTION"},
+                                                                {"[ID]", "ID"},
+                                                                {"[ID...]", "ID..."}})};
   } catch (const CLI::CallForVersion& version) {
     return CommandLine{.text = version.what() + std::string("\n")};
   } catch (const CLI::ArgumentMismatch& error) {

@@ -19,6 +19,7 @@ constexpr Operand kNewBackupOperand{"FILE", "Where to write the backup", &Option
                                     "monday.db"};
 constexpr Operand kOldBackupOperand{
     "FILE", "What 'manyrun backup' wrote, or a copy of a data folder", &Options::file, "monday.db"};
+constexpr Operand kActionOperand{"ACTION", "add, list or revoke", &Options::file, "list"};
 constexpr Operand kNameOperand{"NAME", "For NAME.sim and NAME.yaml (default: model)",
                                &Options::file, nullptr};
 constexpr Operand kResultOperand{"FILE", "What --format json printed, or - for standard input",
@@ -86,7 +87,8 @@ std::span<const Command> Commands() {
 
       {kSharedGroup, "list", "List the stored experiments, newest first", nullptr,
        {ListFlags, ServerFlags}, ListCommand, R"(
-  manyrun list --limit 10)"},
+  manyrun list --limit 10
+  manyrun list --search clinic)"},
 
       {kSharedGroup, "cancel", "Stop an experiment, keeping what is finished", &kIdOperand,
        {ServerFlags}, CancelCommand, R"(
@@ -100,6 +102,12 @@ std::span<const Command> Commands() {
       {kSharedGroup, "delete", "Remove experiments for good", &kIdsOperand,
        {ServerFlags}, DeleteCommand, R"(
   manyrun delete 3f9a61c0 b7d2044e)"},
+
+      {kSharedGroup, "token", "Add, list or revoke a server's named tokens", &kActionOperand,
+       {TokenFlags, ServerFlags}, TokenCommand, R"(
+  manyrun token add alice --role run
+  manyrun token list
+  manyrun token revoke alice --server big:50051)"},
 
       {kSharedGroup, "backup", "Save every stored experiment in one file", &kNewBackupOperand,
        {ServerFlags}, BackupCommand, R"(

@@ -29,6 +29,7 @@ manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
       .plugins = options.plugins,
       .local_work = !options.no_local_work,
       .data = options.data,
+      .tokens_only = options.tokens_only,
       .token = options.token,
       .no_auth = options.no_auth,
       .tls_cert = options.tls_cert,

@@ -64,6 +64,15 @@ absl::StatusOr<std::string> ReadRootCertificates(const std::string& path) {
   return absl::InvalidArgumentError(fmt::format("'{}' holds no certificate in PEM format", path));
 }
 
+absl::Status AttachToken(const std::string& token, grpc::ClientContext& context) {
+  // gRPC aborts on metadata that is not printable ASCII.
+  if (!std::ranges::all_of(token, absl::ascii_isprint)) {
+    return absl::InvalidArgumentError("a token has only printable ASCII characters");
+  }
+  if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
+  return absl::OkStatus();
+}
+
 bool AwaitConnection(grpc::Channel& channel, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const grpc_connectivity_state state = channel.GetState(/*try_to_connect=*/true);
@@ -124,20 +133,35 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Make(ConnectOptions opti
 Connection::Connection(std::shared_ptr<grpc::Channel> in_process)
     : in_process_(std::move(in_process)) {}
 
-Connection::Connection(ConnectOptions options, std::string root_certificates)
-    : options_(std::move(options)), root_certificates_(std::move(root_certificates)) {}
+Connection::Connection(ConnectOptions options, std::string root_certificates,
+                       std::shared_ptr<grpc::Channel> in_process)
+    : options_(std::move(options)),
+      root_certificates_(std::move(root_certificates)),
+      in_process_(std::move(in_process)) {}
+
+std::shared_ptr<Connection> Connection::WithToken(std::string token) const {
+  ConnectOptions options = options_;
+  options.token = std::move(token);
+  std::shared_ptr<Connection> copy(
+      new Connection(std::move(options), root_certificates_, in_process_));
+  copy->may_use_folder_token_ = false;
+  return copy;
+}
 
 Connection::CallResult Connection::Call(const Rpc& rpc, const std::stop_token& stop) {
   grpc::ClientContext context;
   const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
-  if (in_process_ != nullptr) return {ToAbslStatus(rpc(in_process_, context)), true};
+  if (in_process_ != nullptr) {
+    if (absl::Status status = AttachToken(options_.token, context); !status.ok()) return {status};
+    return {ToAbslStatus(rpc(in_process_, context)), true};
+  }
 
   const absl::StatusOr<Route> route = FindRoute();
   if (!route.ok()) return {route.status()};
+  if (absl::Status status = AttachToken(route->token, context); !status.ok()) return {status};
   const std::shared_ptr<grpc::Channel> channel = ChannelFor(*route);
   const bool is_connected = AwaitConnection(*channel, stop);
   if (is_connected) has_reached_ = true;
-  if (!route->token.empty()) context.AddMetadata("authorization", "Bearer " + route->token);
   // Without a connection the call fails at once, but making it is the only way to learn the cause.
   const grpc::Status status = rpc(channel, context);
   if (!status.ok() && stop.stop_requested()) return {absl::CancelledError(), is_connected};
@@ -152,7 +176,7 @@ absl::StatusOr<Connection::Route> Connection::FindRoute() {
     if (live && (route.name.empty() || WithoutLocalhost(route.name) == live->address)) {
       follows_folder_ = true;
       if (route.name.empty()) route.name = live->address;
-      if (route.token.empty()) route.token = live->token;
+      if (route.token.empty() && may_use_folder_token_) route.token = live->token;
     } else if (follows_folder_) {
       return absl::UnavailableError(fmt::format("the server of '{}' has stopped", options_.data));
     } else if (route.name.empty()) {
@@ -160,10 +184,6 @@ absl::StatusOr<Connection::Route> Connection::FindRoute() {
           "no server is running on '{}'; start one with 'manyrun serve', or name one with --server",
           options_.data));
     }
-  }
-  // gRPC aborts on metadata that is not printable ASCII.
-  if (!std::ranges::all_of(route.token, absl::ascii_isprint)) {
-    return absl::InvalidArgumentError("a token has only printable ASCII characters");
   }
   route.target = WithoutLocalhost(route.name);
   route.has_tls = options_.security == ConnectOptions::Security::kAuto
@@ -220,7 +240,8 @@ absl::Status Connection::DescribeError(const grpc::Status& status, const Route& 
       return absl::UnauthenticatedError(
           server + (route.token.empty()
                         ? " needs a token; set MANYRUN_TOKEN, or name its folder with --data"
-                        : " refused the token; set MANYRUN_TOKEN to the one that it has"));
+                        : " refused the token, which is wrong or has been revoked; set "
+                          "MANYRUN_TOKEN to one that it has"));
     case grpc::UNIMPLEMENTED:
       return absl::UnimplementedError(server + " does not offer this manyrun call");
     case grpc::DEADLINE_EXCEEDED:

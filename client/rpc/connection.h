@@ -38,6 +38,9 @@ class Connection {
   static absl::StatusOr<std::shared_ptr<Connection>> Make(ConnectOptions options);
   explicit Connection(std::shared_ptr<grpc::Channel> in_process);
 
+  // A connection to the same server that sends `token`, even if it is empty, and no other.
+  std::shared_ptr<Connection> WithToken(std::string token) const;
+
   // Makes one attempt, on a new connection if the last was lost.
   CallResult Call(const Rpc& rpc, const std::stop_token& stop);
 
@@ -52,7 +55,8 @@ class Connection {
     bool has_tls = false;
   };
 
-  Connection(ConnectOptions options, std::string root_certificates);
+  Connection(ConnectOptions options, std::string root_certificates,
+             std::shared_ptr<grpc::Channel> in_process = nullptr);
 
   absl::StatusOr<Route> FindRoute();
   std::shared_ptr<grpc::Channel> ChannelFor(const Route& route);
@@ -63,6 +67,7 @@ class Connection {
   const ConnectOptions options_;
   const std::string root_certificates_;  // The contents of the `tls_ca` file.
   const std::shared_ptr<grpc::Channel> in_process_;
+  bool may_use_folder_token_ = true;
   std::atomic<bool> has_reached_ = false;
   std::atomic<bool> follows_folder_ = false;  // The data folder has supplied an address or a token.
 

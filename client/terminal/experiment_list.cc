@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "client/terminal/grid.h"
@@ -40,24 +42,44 @@ std::string LocalTime(std::time_t time) {
 }
 
 Grid ExperimentGrid(const v1::ListResponse& list, int name_width) {
-  Grid grid({"id", "state", "replications", "submitted", "name"});
+  const bool has_owners = std::ranges::any_of(
+      list.experiments(), [](const v1::ExperimentInfo& info) { return !info.owner().empty(); });
+  std::vector<std::string> headings = {"id", "state", "replications", "submitted"};
+  if (has_owners) headings.emplace_back("owner");
+  headings.emplace_back("name");
+  Grid grid(std::move(headings));
   for (const v1::ExperimentInfo& info : list.experiments()) {
-    grid.Add({GridCell::Text(Printable(info.id())),
-              GridCell::Text(StateName(info), StateStyle(info)), ReplicationsCell(info),
-              GridCell::Text(LocalTime(info.submit_time().seconds())),
-              GridCell::Text(Abridge(Printable(info.name()), name_width))});
+    std::vector<GridCell> row = {
+        GridCell::Text(Printable(info.id())), GridCell::Text(StateName(info), StateStyle(info)),
+        ReplicationsCell(info), GridCell::Text(LocalTime(info.submit_time().seconds()))};
+    if (has_owners)
+      row.push_back(GridCell::Text(info.owner().empty() ? "-" : Printable(info.owner())));
+    row.push_back(GridCell::Text(Abridge(Printable(info.name()), name_width)));
+    grid.Add(std::move(row));
   }
   return grid;
+}
+
+std::string RenderUnabridged(const Grid& grid, Terminal terminal) {
+  terminal.width = grid.width();
+  return grid.Render(terminal);
 }
 
 }  // namespace
 
 std::string FormatExperimentList(const v1::ListResponse& list, const Terminal& terminal) {
   const int room = terminal.width - ExperimentGrid(list, kMinNameWidth).width();
-  const Grid grid = ExperimentGrid(list, kMinNameWidth + std::max(room, 0));
-  Terminal wide_enough = terminal;
-  wide_enough.width = grid.width();
-  return grid.Render(wide_enough);
+  return RenderUnabridged(ExperimentGrid(list, kMinNameWidth + std::max(room, 0)), terminal);
+}
+
+std::string FormatTokenList(const v1::ListTokensResponse& list, const Terminal& terminal) {
+  Grid grid({"name", "role", "added"});
+  for (const v1::TokenInfo& info : list.tokens()) {
+    grid.Add({GridCell::Text(Printable(info.name())),
+              GridCell::Text(absl::AsciiStrToLower(v1::Role_Name(info.role()))),
+              GridCell::Text(LocalTime(info.add_time().seconds()))});
+  }
+  return RenderUnabridged(grid, terminal);
 }
 
 std::string DescribeExperiment(const v1::ExperimentInfo& info) {

@@ -18,9 +18,11 @@ struct ServerLimits {
   int64_t max_request_mb = 64;
   int64_t max_scenarios = 100'000;            // In one experiment.
   int64_t max_stored_outcomes = 100'000'000;  // In one experiment.
-  int64_t max_running = 64;                   // Experiments that share the threads. Others queue.
-  int64_t max_queued = 10'000;                // May be 0.
-  int64_t max_streams = 1'000;                // Open at once. Short calls have a limit as high.
+  // Stored experiments that share the threads. Others queue. As many unstored ones may run beside
+  // them, so that a preview never waits in the queue.
+  int64_t max_running = 64;
+  int64_t max_queued = 10'000;  // May be 0.
+  int64_t max_streams = 1'000;  // Open at once. Short calls have a limit as high.
   // The limit for the whole process. 0 means three quarters of what the machine or container has.
   int64_t max_memory_mb = 0;
 };
@@ -39,9 +41,11 @@ struct ServerOptions {
 
   // The data folder, which is made if it is missing. If empty, nothing is stored.
   std::string data;
+  // Opens only the folder's named tokens, and leaves its experiments untouched.
+  bool tokens_only = false;
 
-  // The bearer token that every call except health checks must carry. If empty, it is the token in
-  // the data folder, which the first start generates.
+  // The server's own bearer token, which is an admin's. If empty, it is the token in the data
+  // folder, which the first start generates. Every call but a health check needs it or a named one.
   std::string token;
   bool no_auth = false;  // Requires no token. Allowed on loopback only.
   // Paths of PEM files: give both or neither. Any address but loopback needs these or `plaintext`.

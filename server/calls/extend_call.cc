@@ -126,6 +126,8 @@ absl::Status TryToExtend(const Planner& planner, Lifecycle& lifecycle, const Exp
                          const MemoryGuard& memory, const v1::ExtendRequest& request,
                          CallContext& call) {
   MANYRUN_LET(current, lifecycle.GetStatus(request.id()));
+  MANYRUN_RETURN_IF_ERROR(
+      call.caller().CheckControls(current.entry.owner, current.entry.id, "extend"));
   MANYRUN_LET(spec, store.ReadSpecToRun(current.entry));
   const v1::ExperimentSpec old_goal = GoalOf(spec);
   MANYRUN_RETURN_IF_ERROR(spec.has_optimize() || spec.has_sensitivity()
@@ -145,7 +147,7 @@ absl::Status TryToExtend(const Planner& planner, Lifecycle& lifecycle, const Exp
   MANYRUN_RETURN_IF_ERROR(CheckCanPool(*planned->plan, current.entry));
   MANYRUN_LET(archive, store.OpenArchive(current.entry));
   MANYRUN_RETURN_IF_ERROR(CheckKeepsReplications(*planned->plan, *archive, current.entry));
-  return lifecycle.Extend(current, std::move(planned));
+  return lifecycle.Extend(call.caller(), current, std::move(planned));
 }
 
 }  // namespace

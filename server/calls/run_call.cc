@@ -21,9 +21,10 @@ namespace {
 class UnstoredFeed final : public Feed {
  public:
   UnstoredFeed(ExperimentRegistry& registry, const std::shared_ptr<const PlannedSpec>& planned,
-               const v1::RunRequest& request)
+               const v1::RunRequest& request, const Caller& caller)
       : statistics_only_(request.statistics_only()),
         live_(registry.Start({.id = NewExperimentId(),
+                              .submitter = caller.name,
                               .planned = planned,
                               .delivery = statistics_only_ && !registry.counts_outcomes()
                                               ? Experiment::kStatisticsOnly
@@ -155,7 +156,7 @@ absl::Status StreamStored(const Lifecycle& lifecycle, const ExperimentStore& sto
 absl::Status HandleUnstoredRun(const Planner& planner, ExperimentRegistry& registry,
                                v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
-  UnstoredFeed feed(registry, planned, request);
+  UnstoredFeed feed(registry, planned, request, replies.caller());
   return StreamExperiment(feed, 0, request.in_fragments(), replies);
 }
 
@@ -163,17 +164,18 @@ absl::Status HandleStoredRun(const Planner& planner, Lifecycle& lifecycle,
                              const ExperimentStore& store, ResultReader& results,
                              v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
-  MANYRUN_LET(id, lifecycle.Submit(std::move(planned)));
+  MANYRUN_LET(id, lifecycle.Submit(replies.caller(), std::move(planned)));
   v1::WatchRequest watch;
   watch.set_id(id);
   watch.set_statistics_only(request.statistics_only());
   if (request.has_spread_limit()) watch.set_spread_limit(request.spread_limit());
   absl::Status status =
       StreamStored(lifecycle, store, results, watch, request.in_fragments(), replies);
-  // Disconnecting cancels the experiment, unless the result was sent: the client may then already
-  // have extended it.
-  if (!status.ok() && absl::IsCancelled(replies.reason()))
-    lifecycle.Cancel(id).status().IgnoreError();
+  // Losing the client, or its token, cancels the experiment, unless the result was sent: the client
+  // may then already have extended it.
+  const absl::Status reason = replies.reason();
+  if (!status.ok() && (absl::IsCancelled(reason) || absl::IsUnauthenticated(reason)))
+    lifecycle.Cancel(replies.caller(), id).status().IgnoreError();
   return status;
 }
 

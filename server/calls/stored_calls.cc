@@ -21,6 +21,7 @@ namespace manyrun::server {
 namespace {
 
 constexpr size_t kMaxRequestIdBytes = 200;
+constexpr size_t kMaxSearchBytes = 1000;
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
 // With this many digits, a typing mistake is very unlikely to match another experiment.
@@ -48,10 +49,10 @@ absl::Status HandleSubmit(const Planner& planner, Lifecycle& lifecycle, v1::Subm
         absl::StrCat("request_id: it must be at most ", kMaxRequestIdBytes, " bytes long"));
   }
   const std::string digest = request_id.empty() ? "" : Digest(CanonicalBytes(request.spec()));
-  MANYRUN_LET(earlier, lifecycle.FindRequest(request_id, digest));
+  MANYRUN_LET(earlier, lifecycle.FindRequest(reply.caller(), request_id, digest));
   if (earlier) return ReplyWithInfo(lifecycle, earlier->id, reply);
   MANYRUN_LET(planned, planner.Prepare(Planner::AsNew(std::move(*request.mutable_spec())), reply));
-  MANYRUN_LET(id, lifecycle.Submit(std::move(planned), request_id, digest));
+  MANYRUN_LET(id, lifecycle.Submit(reply.caller(), std::move(planned), request_id, digest));
   return ReplyWithInfo(lifecycle, id, reply);
 }
 
@@ -76,9 +77,13 @@ absl::Status HandleList(const Lifecycle& lifecycle, const v1::ListRequest& reque
   if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &below)) {
     return absl::InvalidArgumentError("page_token: it is not one that List gave");
   }
+  if (request.search().size() > kMaxSearchBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("search: it must be at most ", kMaxSearchBytes, " bytes long"));
+  }
   const uint32_t size =
       request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
-  MANYRUN_LET(statuses, lifecycle.List(below, size + 1));
+  MANYRUN_LET(statuses, lifecycle.List(below, size + 1, request.search()));
   if (statuses.size() > size) {
     statuses.pop_back();
     reply.message.set_next_page_token(absl::StrCat(statuses.back().entry.number));
@@ -90,11 +95,12 @@ absl::Status HandleList(const Lifecycle& lifecycle, const v1::ListRequest& reque
 
 absl::Status HandleCancel(Lifecycle& lifecycle, const v1::CancelRequest& request,
                           UnaryReply<v1::ExperimentInfo>& reply) {
-  MANYRUN_LET(job, lifecycle.Cancel(request.id()));
+  MANYRUN_LET(job, lifecycle.Cancel(reply.caller(), request.id()));
   if (job == nullptr) return ReplyWithInfo(lifecycle, request.id(), reply);
   MANYRUN_RETURN_IF_ERROR(job->AwaitEnd(reply));
   // If the job halted before it could store its end, cancelling again ends the experiment.
-  if (!job->Await().halt.ok()) MANYRUN_RETURN_IF_ERROR(lifecycle.Cancel(job->id()).status());
+  if (!job->Await().halt.ok())
+    MANYRUN_RETURN_IF_ERROR(lifecycle.Cancel(reply.caller(), job->id()).status());
   return ReplyWithInfo(lifecycle, job->id(), reply);
 }
 
@@ -112,7 +118,7 @@ absl::Status HandleDelete(Lifecycle& lifecycle, const v1::DeleteRequest& request
         absl::StrCat("id: '", prefix, "' is too short to delete by; give at least its first ",
                      kMinDigitsToDelete, " digits"));
   }
-  MANYRUN_LET(ids, lifecycle.Delete(prefixes));
+  MANYRUN_LET(ids, lifecycle.Delete(reply.caller(), prefixes));
   reply.message.set_id(ids.front());
   for (const std::string& id : ids) reply.message.add_ids(id);
   return absl::OkStatus();

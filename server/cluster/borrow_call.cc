@@ -129,11 +129,13 @@ class Lender {
     }
   }
 
-  // Opens a ledger for each running experiment, and closes those of experiments that have ended.
+  // Opens a ledger for each running experiment that the borrower may have, and closes those of
+  // experiments that have ended.
   void UpdateLedgers(const v1::Demand& demand) {
     std::vector<std::shared_ptr<LiveExperiment>> unknown = registry_.List();
     std::erase_if(unknown, [&](const auto& live) {
-      return !demand.experiment().empty() && live->id() != demand.experiment();
+      return !replies_.caller().Controls(live->submitter()) ||
+             (!demand.experiment().empty() && live->id() != demand.experiment());
     });
     Ledgers kept;
     for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) {
@@ -204,11 +206,11 @@ absl::Status HandleBorrow(const ExperimentRegistry& registry, const Planner& pla
                           ReplyStream<v1::BorrowResponse>& replies) {
   Lender lender(registry, planner, limits, log, replies);
   v1::BorrowRequest request;
-  if (!read(request)) return absl::OkStatus();
+  if (!read(request) || replies.abandoned()) return absl::OkStatus();
   MANYRUN_RETURN_IF_ERROR(lender.HandleRequest(request));
   MANYRUN_RETURN_IF_ERROR(lender.Renew(request.demand()));
   const std::jthread sender([&](const std::stop_token& stop) { lender.SendWork(stop); });
-  while (!replies.abandoned() && read(request)) {
+  while (!replies.abandoned() && read(request) && !replies.abandoned()) {
     MANYRUN_RETURN_IF_ERROR(lender.HandleRequest(request));
   }
   return absl::OkStatus();

@@ -19,8 +19,8 @@ namespace manyrun::server {
 // Waits for the borrower's next request. Returns false after the last.
 using BorrowRequestReader = std::function<bool(v1::BorrowRequest&)>;
 
-// Lends replications of the running experiments, until the borrower's requests end or the call is
-// abandoned. The loans that are still out are then recalled.
+// Lends replications of the running experiments that the caller controls, until its requests end or
+// the call is abandoned. The loans that are still out are then recalled.
 absl::Status HandleBorrow(const ExperimentRegistry& registry, const Planner& planner,
                           const ServerLimits& limits, Log& log, const BorrowRequestReader& read,
                           ReplyStream<v1::BorrowResponse>& replies);

@@ -47,6 +47,7 @@ class LiveExperiment {
   // What to run. The fields from `spreads` on are passed to the engine as StudyOptions.
   struct Setup {
     std::string id;
+    std::string submitter;  // A Caller::name.
     std::shared_ptr<const PlannedSpec> planned;
     Experiment::Delivery delivery = Experiment::kWithOutcomes;
     bool spreads = true;
@@ -60,6 +61,7 @@ class LiveExperiment {
   LiveExperiment(const Dependencies& dependencies, Setup setup);
 
   const std::string& id() const { return setup_.id; }
+  const std::string& submitter() const { return setup_.submitter; }
   const v1::ExperimentSpec& spec() const { return setup_.planned->spec; }
   const Plan& plan() const { return *setup_.planned->plan; }
   Study& study() { return study_; }

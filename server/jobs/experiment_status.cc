@@ -24,6 +24,7 @@ v1::ExperimentInfo ExperimentStatus::Info() const {
   v1::ExperimentInfo info;
   info.set_id(entry.id);
   info.set_name(entry.name);
+  info.set_owner(entry.owner);
   info.set_state(state());
   info.set_outcomes(entry.outcomes);
   info.set_revisions(entry.revisions);

@@ -59,6 +59,7 @@ absl::Status Job::Resume(std::shared_ptr<const PlannedSpec> planned,
   has_warmup_ = warmup || !planned->plan->spec.auto_warmup;
   const bool spreads = planned->plan->max_replications > ExperimentStore::kFewReplications;
   const ExperimentRegistry::Owner live = deps_.registry.Start({.id = entry_.id,
+                                                               .submitter = entry_.owner,
                                                                .planned = std::move(planned),
                                                                .spreads = spreads,
                                                                .archive = std::move(archive),

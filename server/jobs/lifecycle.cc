@@ -89,18 +89,20 @@ absl::Status Lifecycle::GiveUpOn(const CatalogEntry& entry, const std::string& c
 }
 
 absl::StatusOr<std::optional<CatalogEntry>> Lifecycle::FindRequest(
-    const std::string& request_id, const std::string& spec_digest) const {
-  MANYRUN_LET(entry, deps_.store.FindRequest(request_id));
+    const Caller& caller, const std::string& request_id, const std::string& spec_digest) const {
+  MANYRUN_LET(entry, deps_.store.FindRequest(caller.name, request_id));
   if (!entry || entry->spec_digest == spec_digest) return entry;
   return absl::AlreadyExistsError(
       absl::StrCat("request_id: the experiment ", entry->id, " has it, and another spec"));
 }
 
-absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec> planned,
+absl::StatusOr<std::string> Lifecycle::Submit(const Caller& caller,
+                                              std::shared_ptr<const PlannedSpec> planned,
                                               const std::string& request_id,
                                               const std::string& spec_digest) {
   const auto& [spec, plan, build, study] = *planned;
   CatalogEntry entry{.id = NewExperimentId(),
+                     .owner = caller.name,
                      .request_id = request_id,
                      .spec_digest = spec_digest,
                      .name = TitleOf(spec),
@@ -112,17 +114,19 @@ absl::StatusOr<std::string> Lifecycle::Submit(std::shared_ptr<const PlannedSpec>
   header.set_id(entry.id);
 
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(earlier, FindRequest(request_id, spec_digest));
+  MANYRUN_LET(earlier, FindRequest(caller, request_id, spec_digest));
   if (earlier) return earlier->id;
   MANYRUN_RETURN_IF_ERROR(CheckCapacity(*plan));
   MANYRUN_RETURN_IF_ERROR(MarkBusy(deps_.store.Add(entry, spec, header)));
-  deps_.log.Info("submitted",
-                 {{"id", entry.id}, {"name", entry.name}, {"scenarios", header.scenarios_size()}});
+  deps_.log.Info("submitted", {{"id", entry.id},
+                               {"name", entry.name},
+                               {"scenarios", header.scenarios_size()},
+                               {"by", caller.name}});
   Enqueue(std::move(entry), std::move(planned));
   return header.id();
 }
 
-absl::Status Lifecycle::Extend(const ExperimentStatus& observed,
+absl::Status Lifecycle::Extend(const Caller& caller, const ExperimentStatus& observed,
                                std::shared_ptr<const PlannedSpec> planned) {
   const std::lock_guard lock(mutex_);
   MANYRUN_LET(entry, deps_.store.Find(observed.entry.id));
@@ -132,19 +136,21 @@ absl::Status Lifecycle::Extend(const ExperimentStatus& observed,
   MANYRUN_RETURN_IF_ERROR(CheckCapacity(*planned->plan));
   MANYRUN_RETURN_IF_ERROR(MarkBusy(
       deps_.store.Reopen(entry.number, planned->spec, OutcomesExpectedOf(*planned->plan))));
-  deps_.log.Info("extended", {{"id", entry.id}, {"outcomes", entry.outcomes}});
+  deps_.log.Info("extended", {{"id", entry.id}, {"outcomes", entry.outcomes}, {"by", caller.name}});
   entry.crash_count = 0;
   Enqueue(std::move(entry), std::move(planned));
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<Job>> Lifecycle::Cancel(const std::string& id_prefix) {
+absl::StatusOr<std::shared_ptr<Job>> Lifecycle::Cancel(const Caller& caller,
+                                                       const std::string& id_prefix) {
   const std::lock_guard lock(mutex_);
   MANYRUN_LET(entry, deps_.store.Find(id_prefix));
+  MANYRUN_RETURN_IF_ERROR(caller.CheckControls(entry.owner, entry.id, "cancel"));
   const ExperimentStatus current = StatusOf(entry);
   const std::shared_ptr<Job>& job = current.job;
   if (job == nullptr) return job;
-  deps_.log.Info("cancelled", {{"id", entry.id}});
+  deps_.log.Info("cancelled", {{"id", entry.id}, {"by", caller.name}});
   const bool is_queued = current.run.stage == Job::Stage::kQueued;
   if (current.is_over() || (is_queued && entry.outcomes == 0)) {
     MANYRUN_RETURN_IF_ERROR(deps_.store.End(entry.number, v1::Result::CANCELLED, ""));
@@ -158,12 +164,13 @@ absl::StatusOr<std::shared_ptr<Job>> Lifecycle::Cancel(const std::string& id_pre
 }
 
 absl::StatusOr<std::vector<std::string>> Lifecycle::Delete(
-    std::span<const std::string> id_prefixes) {
+    const Caller& caller, std::span<const std::string> id_prefixes) {
   const std::lock_guard lock(mutex_);
   std::vector<CatalogEntry> entries;
   std::set<int64_t> numbers;
   for (const std::string& prefix : id_prefixes) {
     MANYRUN_LET(entry, deps_.store.Find(prefix));
+    MANYRUN_RETURN_IF_ERROR(caller.CheckControls(entry.owner, entry.id, "delete"));
     if (numbers.insert(entry.number).second) entries.push_back(std::move(entry));
   }
   MANYRUN_RETURN_IF_ERROR(deps_.store.Remove(entries));
@@ -171,7 +178,7 @@ absl::StatusOr<std::vector<std::string>> Lifecycle::Delete(
   changed_.notify_all();
   std::vector<std::string> ids;
   for (const CatalogEntry& entry : entries) {
-    deps_.log.Info("deleted", {{"id", entry.id}});
+    deps_.log.Info("deleted", {{"id", entry.id}, {"by", caller.name}});
     ids.push_back(entry.id);
     if (const std::shared_ptr<Job> job = StatusOf(entry).job) {
       job->Abort();
@@ -189,10 +196,10 @@ absl::StatusOr<ExperimentStatus> Lifecycle::GetStatus(const std::string& id_pref
   return StatusOf(std::move(entry));
 }
 
-absl::StatusOr<std::vector<ExperimentStatus>> Lifecycle::List(int64_t below_number,
-                                                              int limit) const {
+absl::StatusOr<std::vector<ExperimentStatus>> Lifecycle::List(int64_t below_number, int limit,
+                                                              const std::string& search) const {
   const std::lock_guard lock(mutex_);
-  MANYRUN_LET(entries, deps_.store.List(below_number, limit));
+  MANYRUN_LET(entries, deps_.store.List(below_number, limit, search));
   std::vector<ExperimentStatus> statuses;
   for (CatalogEntry& entry : entries) statuses.push_back(StatusOf(std::move(entry)));
   return statuses;

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/base/caller.h"
 #include "server/experiments/planner.h"
 #include "server/host/crash_log.h"
 #include "server/host/heartbeat.h"
@@ -38,27 +39,33 @@ class Lifecycle {
   // Queues the experiments that earlier servers left unfinished, except those that crashed them.
   absl::Status Recover(CrashLog& crash_log);
 
-  // The experiment that an earlier Submit with this `request_id` created, if any. Gives
-  // ALREADY_EXISTS if its spec was different.
-  absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const std::string& request_id,
+  // The experiment that an earlier Submit by this caller with this `request_id` created, if any.
+  // Gives ALREADY_EXISTS if its spec was different.
+  absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const Caller& caller,
+                                                          const std::string& request_id,
                                                           const std::string& spec_digest) const;
   // Stores and queues a new experiment, and returns its id. A repeated `request_id` returns the
   // earlier experiment's id instead.
-  absl::StatusOr<std::string> Submit(std::shared_ptr<const PlannedSpec> planned,
+  absl::StatusOr<std::string> Submit(const Caller& caller,
+                                     std::shared_ptr<const PlannedSpec> planned,
                                      const std::string& request_id = "",
                                      const std::string& spec_digest = "");
   // Queues an ended experiment again, with a new plan. Gives ABORTED if the experiment has changed
-  // since `observed` was read, in which case the caller should retry.
-  absl::Status Extend(const ExperimentStatus& observed, std::shared_ptr<const PlannedSpec> planned);
+  // since `observed` was read, in which case the caller should retry. It must already have been
+  // checked that `caller` controls the experiment, which Cancel and Delete check for themselves.
+  absl::Status Extend(const Caller& caller, const ExperimentStatus& observed,
+                      std::shared_ptr<const PlannedSpec> planned);
   // Returns the job to wait for, or null if the experiment had already ended.
-  absl::StatusOr<std::shared_ptr<Job>> Cancel(const std::string& id_prefix);
+  absl::StatusOr<std::shared_ptr<Job>> Cancel(const Caller& caller, const std::string& id_prefix);
   // Deletes all the experiments or none. Returns their full ids, without duplicates.
-  absl::StatusOr<std::vector<std::string>> Delete(std::span<const std::string> id_prefixes);
+  absl::StatusOr<std::vector<std::string>> Delete(const Caller& caller,
+                                                  std::span<const std::string> id_prefixes);
 
   // The status at a revision of the experiment, or the current one if `revision` is 0.
   absl::StatusOr<ExperimentStatus> GetStatus(const std::string& id_prefix,
                                              int64_t revision = 0) const;
-  absl::StatusOr<std::vector<ExperimentStatus>> List(int64_t below_number, int limit) const;
+  absl::StatusOr<std::vector<ExperimentStatus>> List(int64_t below_number, int limit,
+                                                     const std::string& search) const;
   // Updates the job's part of a status, without reading the store.
   ExperimentStatus Refresh(ExperimentStatus current) const;
   int64_t queued() const;

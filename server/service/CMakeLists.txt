@@ -2,4 +2,4 @@
 
 manyrun_library(server_service
                 PUBLIC manyrun::server_cluster manyrun::server_results
-                PRIVATE manyrun::server_calls absl::strings)
+                PRIVATE manyrun::server_calls absl::cleanup absl::strings)

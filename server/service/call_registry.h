@@ -6,13 +6,16 @@
 #ifndef MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
 #define MANYRUN_SERVER_SERVICE_CALL_REGISTRY_H_
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
+#include <string>
 #include <thread>
 
 #include "absl/status/statusor.h"
@@ -30,10 +33,18 @@ class CallRegistry {
   // The call is unregistered when this is destroyed.
   using Registration = std::shared_ptr<void>;
 
+  // A call's link to its client. Another thread calls these.
+  struct Peer {
+    std::function<bool()> has_disconnected;
+    std::function<void()> disconnect;  // Ends any read or write that is waiting for the client.
+  };
+
   explicit CallRegistry(const ServerLimits& limits);
 
-  absl::StatusOr<Registration> Register(CallKind kind, CallContext& call,
-                                        std::function<bool()> has_disconnected);
+  absl::StatusOr<Registration> Register(CallKind kind, CallContext& call, Peer peer);
+  // Abandons every call that has this token, but for `spared`. A call that does not then return
+  // soon, because it is waiting for its client, is disconnected.
+  void Revoke(const std::string& token_digest, const CallContext& spared);
   // Abandons every call, and refuses any more.
   void Close();
 
@@ -42,7 +53,8 @@ class CallRegistry {
  private:
   struct ActiveCall {
     CallContext& call;
-    std::function<bool()> has_disconnected;
+    Peer peer;
+    std::optional<std::chrono::steady_clock::time_point> disconnect_time;
   };
 
   void PollForDisconnects(const std::stop_token& stop);

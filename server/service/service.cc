@@ -4,7 +4,9 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "proto/status_macros.h"
 #include "server/base/server_limits.h"
 #include "server/calls/handlers.h"
 #include "server/host/system_info.h"
@@ -19,9 +21,10 @@ Service::StoredExperiments::StoredExperiments(const Job::Dependencies& dependenc
       lifecycle(dependencies, heartbeat) {}
 
 Service::Service(const ServerOptions& options, std::vector<PluginModel> native_models,
-                 std::unique_ptr<Executor> threads, Storage* storage, Log& log)
+                 std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log)
     : limits_(options.limits),
       storage_(storage),
+      tokens_(tokens),
       log_(log),
       memory_(limits_),
       calls_(limits_),
@@ -53,12 +56,16 @@ void Service::Shutdown() {
 }
 
 absl::Status Service::RunCall(CallRegistry::CallKind kind, CallContext& call,
-                              std::function<bool()> has_disconnected,
+                              const std::optional<std::string>& token, CallRegistry::Peer peer,
                               const std::function<absl::Status()>& handle) {
   absl::Status status;
   try {
-    const auto registration = calls_.Register(kind, call, std::move(has_disconnected));
-    status = registration.ok() ? handle() : MarkBusy(registration.status());
+    MANYRUN_LET(caller, tokens_.Identify(token));
+    call.set_caller(std::move(caller));
+    const auto registration = calls_.Register(kind, call, std::move(peer));
+    // A revocation since the first look at the token would not have found this call.
+    status = registration.ok() ? tokens_.Identify(token).status() : MarkBusy(registration.status());
+    if (status.ok()) status = handle();
   } catch (const std::bad_alloc&) {
     status = MarkBusy(absl::ResourceExhaustedError("the server ran out of memory"));
   } catch (const std::system_error& error) {
@@ -78,8 +85,16 @@ absl::Status Service::CheckRequestSize(size_t bytes) const {
 
 absl::Status Service::Handle(v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   if (!stored_) return HandleUnstoredRun(planner_, experiments_, std::move(request), replies);
-  return HandleStoredRun(planner_, stored_->lifecycle, stored_->store, stored_->results,
-                         std::move(request), replies);
+  if (!request.unstored()) {
+    return HandleStoredRun(planner_, stored_->lifecycle, stored_->store, stored_->results,
+                           std::move(request), replies);
+  }
+  const absl::Cleanup count_out = [this] { --unstored_runs_; };
+  if (++unstored_runs_ > limits_.max_running) {
+    return MarkBusy(LimitExceeded("too many unstored experiments are running", limits_,
+                                  &ServerLimits::max_running));
+  }
+  return HandleUnstoredRun(planner_, experiments_, std::move(request), replies);
 }
 
 absl::Status Service::Handle(v1::ValidateRequest request,
@@ -153,7 +168,58 @@ absl::Status Service::Handle(const v1::WorkRequest& request,
 
 absl::Status Service::Handle(const BorrowRequestReader& read,
                              ReplyStream<v1::BorrowResponse>& replies) {
-  return HandleBorrow(experiments_, planner_, limits_, log_, read, replies);
+  absl::Status refusal;
+  const auto read_allowed = [&](v1::BorrowRequest& request) {
+    return read(request) && (refusal = CheckMayBorrow(replies.caller(), request)).ok();
+  };
+  MANYRUN_RETURN_IF_ERROR(
+      HandleBorrow(experiments_, planner_, limits_, log_, read_allowed, replies));
+  return refusal;
+}
+
+absl::Status Service::CheckMayBorrow(const Caller& caller, const v1::BorrowRequest& request) const {
+  const std::string& id = request.demand().experiment();
+  if (!stored_ || id.empty() || caller.role == Role::kAdmin) return absl::OkStatus();
+  // An unknown id is no error: nothing is lent for it.
+  const absl::StatusOr<CatalogEntry> entry = stored_->store.Find(id);
+  return entry.ok() ? caller.CheckControls(entry->owner, entry->id, "borrow") : absl::OkStatus();
+}
+
+absl::Status Service::Handle(const v1::WhoAmIRequest& /*request*/,
+                             UnaryReply<v1::TokenInfo>& reply) {
+  reply.message.set_name(reply.caller().name);
+  reply.message.set_role(static_cast<v1::Role>(reply.caller().role));
+  return absl::OkStatus();
+}
+
+absl::Status Service::Handle(const v1::AddTokenRequest& request,
+                             UnaryReply<v1::AddTokenResponse>& reply) {
+  MANYRUN_LET(added, tokens_.Add(request));
+  log_.Info("token added", {{"name", request.name()},
+                            {"role", RoleName(static_cast<Role>(request.role()))},
+                            {"by", reply.caller().name}});
+  reply.message = std::move(added);
+  return absl::OkStatus();
+}
+
+absl::Status Service::Handle(const v1::ListTokensRequest& /*request*/,
+                             UnaryReply<v1::ListTokensResponse>& reply) {
+  MANYRUN_LET(list, tokens_.List());
+  reply.message = std::move(list);
+  return absl::OkStatus();
+}
+
+absl::Status Service::Handle(const v1::RevokeTokenRequest& request,
+                             UnaryReply<v1::TokenInfo>& reply) {
+  const auto revoke = [&]() -> absl::Status {
+    MANYRUN_LET(revoked, tokens_.Revoke(request.name()));
+    calls_.Revoke(revoked.sha256(), reply);
+    log_.Info("token revoked", {{"name", request.name()}, {"by", reply.caller().name}});
+    reply.message = revoked.info();
+    return absl::OkStatus();
+  };
+  // It may be the token's holder who has filled the disk.
+  return storage_ != nullptr ? storage_->store->UsingReserve(revoke) : revoke();
 }
 
 ServiceStats Service::Stats() const {

@@ -7,15 +7,18 @@
 #ifndef MANYRUN_SERVER_SERVICE_SERVICE_H_
 #define MANYRUN_SERVER_SERVICE_SERVICE_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "engine/experiment/executor.h"
+#include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/cluster.pb.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/base/log.h"
@@ -33,6 +36,7 @@
 #include "server/results/result_reader.h"
 #include "server/service/call_registry.h"
 #include "server/service/storage.h"
+#include "server/store/token_store.h"
 
 namespace manyrun::server {
 
@@ -52,9 +56,9 @@ struct ServiceStats {
 class Service {
  public:
   // `options.limits` must hold the actual limits, with defaults filled in. `storage` is null for a
-  // server that stores nothing. It and `log` must outlive the service.
+  // server that stores nothing. It, `tokens` and `log` must outlive the service.
   Service(const ServerOptions& options, std::vector<PluginModel> native_models,
-          std::unique_ptr<Executor> threads, Storage* storage, Log& log);
+          std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log);
   ~Service() { Shutdown(); }
 
   // Resumes the stored experiments that had not ended. Call it once, before any RPC.
@@ -64,17 +68,18 @@ class Service {
   // not count as a crash.
   void Shutdown();
 
-  // Runs `handle` as a call, unless too many are in progress, and returns the call's final status.
-  // `has_disconnected` is polled from another thread. Running out of memory or threads fails this
+  // Runs `handle` as a call by the holder of `token`, unless that is refused or too many calls are
+  // in progress, and returns the call's final status. Running out of memory or threads fails this
   // call alone.
   absl::Status RunCall(CallRegistry::CallKind kind, CallContext& call,
-                       std::function<bool()> has_disconnected,
+                       const std::optional<std::string>& token, CallRegistry::Peer peer,
                        const std::function<absl::Status()>& handle);
   // Fails if there is no memory for a new spec. Ask before reading one from the network.
   absl::Status AdmitSpec() const;
   absl::Status CheckRequestSize(size_t bytes) const;
 
-  // One for each RPC, to be called inside RunCall. See server/calls/handlers.h.
+  // One for each RPC, to be called inside RunCall once permissions.h has allowed it. See
+  // server/calls/handlers.h.
   absl::Status Handle(v1::RunRequest request, ReplyStream<v1::RunResponse>& replies);
   absl::Status Handle(v1::ValidateRequest request, ReplyStream<v1::ValidateResponse>& replies);
   absl::Status Handle(v1::TraceRequest request, ReplyStream<v1::TraceResponse>& replies);
@@ -90,6 +95,11 @@ class Service {
   absl::Status Handle(const v1::BackupRequest& request, ReplyStream<v1::BackupResponse>& replies);
   absl::Status Handle(const v1::WorkRequest& request, ReplyStream<v1::WorkResponse>& replies);
   absl::Status Handle(const BorrowRequestReader& read, ReplyStream<v1::BorrowResponse>& replies);
+  static absl::Status Handle(const v1::WhoAmIRequest& request, UnaryReply<v1::TokenInfo>& reply);
+  absl::Status Handle(const v1::AddTokenRequest& request, UnaryReply<v1::AddTokenResponse>& reply);
+  absl::Status Handle(const v1::ListTokensRequest& request,
+                      UnaryReply<v1::ListTokensResponse>& reply);
+  absl::Status Handle(const v1::RevokeTokenRequest& request, UnaryReply<v1::TokenInfo>& reply);
 
   ServiceStats Stats() const;
 
@@ -105,10 +115,15 @@ class Service {
     Lifecycle lifecycle;
   };
 
+  // Fails if the request asks by its id for a stored experiment that the caller does not control.
+  absl::Status CheckMayBorrow(const Caller& caller, const v1::BorrowRequest& request) const;
+
   // Each member may use those before it.
   const ServerLimits limits_;
   Storage* const storage_;
+  TokenStore& tokens_;
   Log& log_;
+  std::atomic<int64_t> unstored_runs_ = 0;  // Counted only if there is a store.
   WorkCounters counters_;
   MemoryGuard memory_;
   CallRegistry calls_;

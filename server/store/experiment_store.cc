@@ -9,10 +9,12 @@
 #include <thread>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "proto/infinities.h"
 #include "proto/status_macros.h"
+#include "server/base/case_folding.h"
 #include "server/base/valid_utf8.h"
 #include "server/convert/records.h"
 #include "server/store/sql.h"
@@ -85,6 +87,10 @@ constexpr std::array kMigrations = {R"(
 
   -- Freeing a large row then writes little, and so can be done on a full disk.
   PRAGMA auto_vacuum = INCREMENTAL;
+)",
+                                    R"(
+  -- The name of the token that submitted it. Empty for the server's own token.
+  ALTER TABLE experiments ADD COLUMN owner TEXT NOT NULL DEFAULT '';
 )"};
 
 CatalogEntry EntryOf(Query& row) {
@@ -94,6 +100,7 @@ CatalogEntry EntryOf(Query& row) {
   };
   CatalogEntry entry{.number = number("number"),
                      .id = text("id"),
+                     .owner = text("owner"),
                      .request_id = text("request_id"),
                      .spec_digest = text("spec_digest"),
                      .name = text("name"),
@@ -229,13 +236,14 @@ absl::Status ExperimentStore::Add(CatalogEntry& entry, const v1::ExperimentSpec&
   const std::string sealed_header = Seal(header);
   MANYRUN_RETURN_IF_ERROR(database_->CheckDiskSpace(sealed_spec.size() + sealed_header.size()));
   return database_->Write(Database::kSynced, [&](SQLite::Database& connection) {
-    Query(connection,
-          "INSERT INTO experiments (id, request_id, spec_digest, name, version, fingerprint, "
-          "plugin_hash, submit_micros, state, expected, format) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
-          "?, ?)",
-          entry.id, entry.request_id, entry.spec_digest, entry.name, entry.build.version(),
-          entry.build.fingerprint(), entry.build.plugin_hash(), entry.submit_micros, entry.state,
-          entry.expected, entry.format = kMigrations.size())
+    Query(
+        connection,
+        "INSERT INTO experiments (id, request_id, spec_digest, name, version, fingerprint, "
+        "plugin_hash, submit_micros, state, expected, format, owner) VALUES (?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?, ?, ?)",
+        entry.id, entry.request_id, entry.spec_digest, entry.name, entry.build.version(),
+        entry.build.fingerprint(), entry.build.plugin_hash(), entry.submit_micros, entry.state,
+        entry.expected, entry.format = kMigrations.size(), entry.owner)
         .exec();
     entry.number = connection.getLastInsertRowid();
     WriteDocument(connection, entry.number, "spec", sealed_spec);
@@ -341,16 +349,31 @@ absl::StatusOr<CatalogEntry> ExperimentStore::FindRevision(const std::string& id
 }
 
 absl::StatusOr<std::optional<CatalogEntry>> ExperimentStore::FindRequest(
-    const std::string& request_id) const {
+    const std::string& owner, const std::string& request_id) const {
   if (request_id.empty()) return std::nullopt;
-  MANYRUN_LET(entries, SelectEntries(*database_, "request_id = ?", request_id));
+  MANYRUN_LET(entries,
+              SelectEntries(*database_, "request_id = ? AND owner = ?", request_id, owner));
   if (entries.empty()) return std::nullopt;
   return std::move(entries[0]);
 }
 
-absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::List(int64_t below_number,
-                                                                int limit) const {
-  return SelectEntries(*database_, "number < ? ORDER BY number DESC LIMIT ?", below_number, limit);
+// SQL's LIKE would give some characters a meaning, and knows the letter case of ASCII only.
+absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::List(int64_t below_number, int limit,
+                                                                const std::string& search) const {
+  const std::string wanted = FoldCase(search);
+  std::vector<CatalogEntry> entries;
+  MANYRUN_RETURN_IF_ERROR(database_->Read([&](SQLite::Database& connection) {
+    Query row(connection, "SELECT * FROM experiments WHERE number < ? ORDER BY number DESC",
+              below_number);
+    const auto matches = [&](const char* column) {
+      return absl::StrContains(FoldCase(row.getColumn(column).getString()), wanted);
+    };
+    while (std::ssize(entries) < limit && row.executeStep()) {
+      if (matches("id") || matches("name") || matches("owner")) entries.push_back(EntryOf(row));
+    }
+    return absl::OkStatus();
+  }));
+  return entries;
 }
 
 absl::StatusOr<std::vector<CatalogEntry>> ExperimentStore::ListUnfinished() const {

@@ -37,7 +37,8 @@ struct CatalogEntry {
 
   int64_t number = 0;  // Increases with each submission, and is never reused.
   std::string id;
-  std::string request_id;
+  std::string owner;        // Caller::name of whoever submitted it.
+  std::string request_id;   // Unique only among its owner's.
   std::string spec_digest;  // Of the spec as submitted.
   std::string name;
   v1::Provenance build;  // Without the spec.
@@ -92,9 +93,11 @@ class ExperimentStore {
 
   absl::StatusOr<CatalogEntry> Find(const std::string& id_prefix) const;
   absl::StatusOr<CatalogEntry> FindRevision(const std::string& id_prefix, int64_t revision) const;
-  absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const std::string& request_id) const;
-  // Newest first.
-  absl::StatusOr<std::vector<CatalogEntry>> List(int64_t below_number, int limit) const;
+  absl::StatusOr<std::optional<CatalogEntry>> FindRequest(const std::string& owner,
+                                                          const std::string& request_id) const;
+  // Newest first. Lists only those whose id, name or owner holds `search`, in any letter case.
+  absl::StatusOr<std::vector<CatalogEntry>> List(int64_t below_number, int limit,
+                                                 const std::string& search) const;
   // Oldest first.
   absl::StatusOr<std::vector<CatalogEntry>> ListUnfinished() const;
 

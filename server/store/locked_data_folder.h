@@ -23,6 +23,7 @@ class LockedDataFolder {
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path store() const { return path_ / kStoreName; }
+  std::filesystem::path named_tokens() const { return path_ / "tokens.json"; }
   std::filesystem::path crashes() const { return path_ / "crashes"; }
   std::filesystem::path heartbeat() const { return path_ / "vitals"; }
 

@@ -3,20 +3,17 @@
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
 #include <grpcpp/grpcpp.h>
-#include <openssl/crypto.h>
 #include <openssl/pem.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <span>
 #include <string_view>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "proto/status_macros.h"
-#include "server/base/digest.h"
 #include "server/base/files.h"
+#include "server/store/token_store.h"
 
 namespace manyrun::server {
 namespace {
@@ -43,32 +40,27 @@ class CoreCredentials final : public grpc::ServerCredentials {
 #endif
 };
 
-absl::string_view ViewOf(const grpc_slice& slice) {
+std::string_view ViewOf(const grpc_slice& slice) {
   return {reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(slice)), GRPC_SLICE_LENGTH(slice)};
 }
 
-// Compares digests in constant time, so that timing reveals neither the token nor its length.
-bool HasToken(absl::string_view authorization, const std::string& token_digest) {
-  constexpr absl::string_view kScheme = "Bearer ";
-  if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return false;
-  const std::string digest = Digest(std::string(authorization.substr(kScheme.size())));
-  return CRYPTO_memcmp(digest.data(), token_digest.data(), digest.size()) == 0;
-}
-
-void CheckToken(void* token_digest, grpc_auth_context* /*context*/, const grpc_metadata* metadata,
+// This covers gRPC's own services too, such as reflection, which never reach the Service.
+void CheckToken(void* tokens, grpc_auth_context* /*context*/, const grpc_metadata* metadata,
                 size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
-  bool allowed = false;
-  const char* refusal = "the call has no token; send 'authorization: Bearer TOKEN'";
+  bool is_health = false;
+  std::optional<std::string> token;
   for (const grpc_metadata& entry : std::span(metadata, count)) {
     if (ViewOf(entry.key) == ":path") {
-      allowed |= absl::StartsWith(ViewOf(entry.value), "/grpc.health.v1.Health/");
-    } else if (ViewOf(entry.key) == "authorization") {
-      allowed |= HasToken(ViewOf(entry.value), *static_cast<const std::string*>(token_digest));
-      refusal = "the token is not this server's";
+      is_health = ViewOf(entry.value).starts_with("/grpc.health.v1.Health/");
+    } else if (ViewOf(entry.key) == "authorization" && !token) {
+      token = BearerToken(ViewOf(entry.value));
     }
   }
-  done(call, nullptr, 0, nullptr, 0, allowed ? GRPC_STATUS_OK : GRPC_STATUS_UNAUTHENTICATED,
-       allowed ? nullptr : refusal);
+  const absl::Status status =
+      is_health ? absl::OkStatus() : static_cast<TokenStore*>(tokens)->Identify(token).status();
+  const std::string refusal(status.message());
+  done(call, nullptr, 0, nullptr, 0, status.ok() ? GRPC_STATUS_OK : GRPC_STATUS_UNAUTHENTICATED,
+       status.ok() ? nullptr : refusal.c_str());
 }
 
 template <typename T, void (*Free)(T*)>
@@ -127,18 +119,20 @@ absl::Status CheckAccess(const ServerOptions& options, const Address& address) {
   return absl::OkStatus();
 }
 
+std::optional<std::string> BearerToken(std::string_view authorization) {
+  constexpr absl::string_view kScheme = "Bearer ";
+  const std::string text(authorization);
+  if (!absl::StartsWithIgnoreCase(text, kScheme)) return std::nullopt;
+  return text.substr(kScheme.size());
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> NewCredentials(
-    const ServerOptions& options, const std::optional<std::string>& token) {
-  if (token && !std::ranges::all_of(*token, absl::ascii_isgraph)) {
-    return absl::InvalidArgumentError("the token must be printable ASCII, with no spaces");
-  }
+    const ServerOptions& options, TokenStore& tokens) {
   MANYRUN_LET(core, options.tls_cert.empty() ? grpc_insecure_server_credentials_create()
                                              : NewTlsCredentials(options));
-  if (token) {
-    grpc_server_credentials_set_auth_metadata_processor(
-        core, {.process = CheckToken,
-               .destroy = [](void* digest) { delete static_cast<std::string*>(digest); },
-               .state = new std::string(Digest(*token))});
+  if (!options.no_auth) {
+    grpc_server_credentials_set_auth_metadata_processor(core,
+                                                        {.process = CheckToken, .state = &tokens});
   }
   return std::make_shared<CoreCredentials>(core);
 }

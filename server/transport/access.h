@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "server/base/server_options.h"
@@ -17,13 +18,18 @@ class ServerCredentials;
 
 namespace manyrun::server {
 
+class TokenStore;
+
 // Fails if the options contradict each other, or would leave `address` unprotected.
 absl::Status CheckAccess(const ServerOptions& options, const Address& address);
 
-// Credentials that use TLS if the options ask for it. With a `token`, a call to any service except
-// health is refused, before its request is read, unless it carries that token.
+// The token in the value of an `authorization` header, if it has one.
+std::optional<std::string> BearerToken(std::string_view authorization);
+
+// Credentials that use TLS if the options ask for it. A call to any service except health is
+// refused, before its request is read, unless `tokens` accepts it. `tokens` must outlive them.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> NewCredentials(
-    const ServerOptions& options, const std::optional<std::string>& token);
+    const ServerOptions& options, TokenStore& tokens);
 
 }  // namespace manyrun::server
 

@@ -46,8 +46,8 @@ void InitGrpc(bool will_listen) {
 }
 
 absl::StatusOr<ListeningPort> PreparePort(const ServerOptions& options, const Address& address,
-                                          const std::optional<std::string>& token) {
-  MANYRUN_LET(credentials, NewCredentials(options, token));
+                                          TokenStore& tokens) {
+  MANYRUN_LET(credentials, NewCredentials(options, tokens));
   MANYRUN_RETURN_IF_ERROR(address.CheckBindable());
   return ListeningPort{address, std::move(credentials)};
 }
@@ -77,7 +77,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
   if (self->server_ == nullptr)
     return absl::InvalidArgumentError("cannot listen on " + options.listen);
   if (port) {
-    for (const char* name : {"manyrun.v1.ExperimentService", "manyrun.v1.ClusterService"}) {
+    for (const char* name : {"manyrun.v1.ExperimentService", "manyrun.v1.ClusterService",
+                             "manyrun.v1.AccessService"}) {
       self->server_->GetHealthCheckService()->SetServingStatus(name, true);
     }
   }

@@ -24,6 +24,7 @@ namespace manyrun::server {
 
 class Log;
 class Service;
+class TokenStore;
 
 // Sets up gRPC for the process. Call it before anything else here. If the server is to listen, this
 // also enables gRPC's health and reflection services.
@@ -35,9 +36,9 @@ struct ListeningPort {
 };
 
 // Loads the credentials and checks that the address can be bound, so that these mistakes are
-// reported before any stored experiment resumes. Without a `token`, calls need none.
+// reported before any stored experiment resumes. `tokens` must outlive the server.
 absl::StatusOr<ListeningPort> PreparePort(const ServerOptions& options, const Address& address,
-                                          const std::optional<std::string>& token);
+                                          TokenStore& tokens);
 
 // Thread-safe.
 class GrpcServer {

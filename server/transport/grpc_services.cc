@@ -1,9 +1,11 @@
 #include "server/transport/grpc_services.h"
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "manyrun/v1/access.grpc.pb.h"
 #include "manyrun/v1/cluster.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 #include "proto/status_macros.h"
@@ -11,7 +13,9 @@
 #include "server/base/reply_stream.h"
 #include "server/base/server_limits.h"
 #include "server/base/valid_utf8.h"
+#include "server/service/permissions.h"
 #include "server/service/service.h"
+#include "server/transport/access.h"
 
 namespace manyrun::server {
 namespace {
@@ -24,6 +28,15 @@ using grpc::ServerUnaryStreamer;
 constexpr size_t kMaxStatusBytes = 2000;
 constexpr char kMillisecondsToRetry[] = "1000";
 
+// The first that the call carries.
+std::optional<std::string> TokenOf(const ServerContext& context) {
+  for (const auto& [key, value] : context.client_metadata()) {
+    if (key != "authorization") continue;
+    if (auto token = BearerToken({value.data(), value.size()})) return token;
+  }
+  return std::nullopt;
+}
+
 // Passes a gRPC call to the service, and its outcome back to gRPC.
 class CallAdapter {
  public:
@@ -34,15 +47,16 @@ class CallAdapter {
   grpc::Status Serve(ServerContext& context, ServerSplitStreamer<Request, Response>& stream,
                      CallRegistry::CallKind kind = CallRegistry::kStream) {
     ReplyStream<Response> replies([&](const Response& reply) { return stream.Write(reply); });
-    return Run(context, kind, replies, [&] { return ReadAndHandle<Request>(stream, replies); });
+    return Run<Request>(context, kind, replies,
+                        [&] { return ReadAndHandle<Request>(stream, replies); });
   }
 
   // One request, and one reply.
   template <typename Request, typename Response>
   grpc::Status Serve(ServerContext& context, ServerUnaryStreamer<Request, Response>& stream) {
     UnaryReply<Response> reply;
-    grpc::Status status = Run(context, CallRegistry::kShort, reply,
-                              [&] { return ReadAndHandle<Request>(stream, reply); });
+    grpc::Status status = Run<Request>(context, CallRegistry::kShort, reply,
+                                       [&] { return ReadAndHandle<Request>(stream, reply); });
     if (status.ok()) stream.Write(reply.message, {});
     return status;
   }
@@ -52,19 +66,28 @@ class CallAdapter {
   grpc::Status Serve(ServerContext& context, grpc::ServerReaderWriter<Response, Request>& stream) {
     ReplyStream<Response> replies([&](const Response& reply) { return stream.Write(reply); });
     const auto read = [&](Request& request) { return stream.Read(&request); };
-    return Run(context, CallRegistry::kStream, replies,
-               [&] { return service_.Handle(read, replies); });
+    return Run<Request>(context, CallRegistry::kStream, replies,
+                        [&] { return service_.Handle(read, replies); });
   }
 
  private:
+  template <typename Request>
   grpc::Status Run(ServerContext& context, CallRegistry::CallKind kind, CallContext& call,
                    const std::function<absl::Status()>& handle) {
-    const absl::Status status =
-        service_.RunCall(kind, call, [&] { return context.IsCancelled(); }, handle);
+    const CallRegistry::Peer peer{.has_disconnected = [&] { return context.IsCancelled(); },
+                                  .disconnect = [&] { context.TryCancel(); }};
+    return Finish(context, call, service_.RunCall(kind, call, TokenOf(context), peer, [&] {
+      MANYRUN_RETURN_IF_ERROR(AuthorizeMethod<Request>(call.caller()));
+      return handle();
+    }));
+  }
+
+  grpc::Status Finish(ServerContext& context, const CallContext& call, const absl::Status& status) {
     if (IsBusy(status)) context.AddTrailingMetadata("grpc-retry-pushback-ms", kMillisecondsToRetry);
     if (!status.ok() && !absl::IsCancelled(status)) {
       log_.Info("refused",
                 {{"peer", context.peer()},
+                 {"by", call.caller().name},
                  {"error", status.ToString(absl::StatusToStringMode::kWithNoExtraData)}});
     }
     return {static_cast<grpc::StatusCode>(status.code()),
@@ -85,6 +108,9 @@ class CallAdapter {
           "the request does not parse: its text must be UTF-8, and its lists nested at most 40 "
           "deep");
     }
+    // The token may have been revoked while the client held back its request.
+    MANYRUN_RETURN_IF_ERROR(replies.reason());
+    MANYRUN_RETURN_IF_ERROR(AuthorizeRequest(replies.caller(), request));
     MANYRUN_RETURN_IF_ERROR(service_.CheckRequestSize(request.ByteSizeLong()));
     return service_.Handle(std::move(request), replies);
   }
@@ -195,12 +221,45 @@ class GrpcClusterService final : public v1::ClusterService::StreamedService {
   CallAdapter adapter_;
 };
 
+class GrpcAccessService final : public v1::AccessService::StreamedService {
+ public:
+  explicit GrpcAccessService(CallAdapter adapter) : adapter_(adapter) {}
+
+  grpc::Status StreamedWhoAmI(
+      ServerContext* context,
+      ServerUnaryStreamer<v1::WhoAmIRequest, v1::TokenInfo>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+  grpc::Status StreamedAddToken(
+      ServerContext* context,
+      ServerUnaryStreamer<v1::AddTokenRequest, v1::AddTokenResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+  grpc::Status StreamedListTokens(
+      ServerContext* context,
+      ServerUnaryStreamer<v1::ListTokensRequest, v1::ListTokensResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+  grpc::Status StreamedRevokeToken(
+      ServerContext* context,
+      ServerUnaryStreamer<v1::RevokeTokenRequest, v1::TokenInfo>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+ private:
+  CallAdapter adapter_;
+};
+
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> NewGrpcServices(Service& service, Log& log) {
   std::vector<std::unique_ptr<grpc::Service>> services;
   services.push_back(std::make_unique<GrpcExperimentService>(CallAdapter(service, log)));
   services.push_back(std::make_unique<GrpcClusterService>(CallAdapter(service, log)));
+  services.push_back(std::make_unique<GrpcAccessService>(CallAdapter(service, log)));
   return services;
 }
 

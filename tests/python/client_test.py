@@ -10,7 +10,15 @@ import grpc
 import numpy as np
 import pytest
 from google.protobuf.json_format import MessageToJson, Parse
-from support import ECHO, FAILING, QUEUE, assert_identical, make_certificate, wait_until
+from support import (
+    ECHO,
+    FAILING,
+    QUEUE,
+    assert_identical,
+    command_line,
+    make_certificate,
+    wait_until,
+)
 
 import manyrun
 from manyrun import _calls, _endpoint, _progress
@@ -47,6 +55,29 @@ def test_the_life_of_an_experiment(serve):
     assert client.list().empty
     with pytest.raises(manyrun.NotFoundError):
         client.get(id)
+
+
+def test_roles_and_owners(serve):
+    serve()
+    alice, bob, viewer = (
+        manyrun.Client(token=command_line("token", "add", name, "--role", role).decode().strip())
+        for name, role in (("alice", "run"), ("bob", "run"), ("viewer", "view"))
+    )
+    id = alice.submit(DAY, replications=3)
+    manyrun.Client().submit(DAY, replications=3)
+    assert viewer.list()["owner"].tolist() == ["", "alice"]
+    assert viewer.list("ALICE")["id"].tolist() == [id]
+    assert viewer.watch(id).log(replication=0).equals(alice.watch(id).log(replication=0))
+    for call, words in (
+        (lambda: viewer.run(DAY), "needs the role 'run'"),
+        (lambda: bob.delete(id), "belongs to 'alice'.* the role 'admin'"),
+    ):
+        with pytest.raises(manyrun.ServerError, match=words) as caught:
+            call()
+        assert caught.value.code == "PERMISSION_DENIED"
+    command_line("token", "revoke", "viewer")
+    with pytest.raises(manyrun.ServerError, match="revoked"):
+        viewer.list()
 
 
 def test_a_partial_result_says_so(serve):

@@ -36,6 +36,7 @@ constexpr const char* kGoals[] = {
     R"(until: 50 select { minimize: "desk.wait.mean" tolerance: 0.2 })",
 };
 constexpr char kEndless[] = "until: 1e15 replications: 4";
+constexpr char kServerToken[] = "sesame";
 
 template <typename Request>
 Request For(const std::string& goal) {
@@ -70,24 +71,26 @@ class TestServer {
  public:
   explicit TestServer(const ServerOptions& options)
       : storage_(OpenStorage(options.data).value()),
+        tokens_(
+            TokenStore::Open(storage_ != nullptr ? storage_->folder.named_tokens() : "").value()),
         service_(WithMemoryLimit(options), {}, std::make_unique<PlainThreads>(3), storage_.get(),
-                 log_) {
+                 *tokens_, log_) {
+    tokens_->RequireTokens(kServerToken);
     EXPECT_TRUE(service_.Recover().ok());
   }
 
   void Shutdown() { service_.Shutdown(); }
 
   absl::Status Borrow(const BorrowRequestReader& read, ReplyStream<v1::BorrowResponse>& replies) {
-    return service_.Handle(read, replies);
+    return Call(replies, kServerToken, [&] { return service_.Handle(read, replies); });
   }
 
   // The client leaves once `read` returns false.
   template <typename Response, typename Request>
-  absl::Status Stream(const Request& request, const std::function<bool(const Response&)>& read) {
+  absl::Status Stream(const Request& request, const std::function<bool(const Response&)>& read,
+                      const std::string& token = kServerToken) {
     ReplyStream<Response> replies(read);
-    return service_.RunCall(
-        CallRegistry::kStream, replies, [] { return false; },
-        [&] { return service_.Handle(request, replies); });
+    return Call(replies, token, [&] { return service_.Handle(request, replies); });
   }
 
   // Expects the call to succeed.
@@ -108,7 +111,8 @@ class TestServer {
   template <typename Response = v1::ExperimentInfo, typename Request>
   Response Ask(const Request& request) {
     UnaryReply<Response> reply;
-    EXPECT_EQ(service_.Handle(request, reply), absl::OkStatus());
+    EXPECT_EQ(Call(reply, kServerToken, [&] { return service_.Handle(request, reply); }),
+              absl::OkStatus());
     return reply.message;
   }
 
@@ -128,7 +132,14 @@ class TestServer {
   }
 
  private:
+  absl::Status Call(CallContext& call, const std::string& token,
+                    const std::function<absl::Status()>& handle) {
+    const CallRegistry::Peer peer{.has_disconnected = [] { return false; }, .disconnect = [] {}};
+    return service_.RunCall(CallRegistry::kStream, call, token, peer, handle);
+  }
+
   const std::unique_ptr<Storage> storage_;
+  const std::unique_ptr<TokenStore> tokens_;
   Log log_{-1};
   Service service_;
 };
@@ -288,6 +299,33 @@ TEST_F(Races, AStopEndsCallsAndTheNextStartResumes) {
   for (size_t i = 0; i < ids.size(); ++i) {
     EXPECT_TRUE(service.Figures(About<v1::WatchRequest>(ids[i])) == Alone(kGoals[i])) << kGoals[i];
   }
+}
+
+// Whether a call begins before the revocation or after it, it must not outlive it.
+TEST_F(Races, TokensComeAndGoBesideTheirCalls) {
+  TestServer service(options_);
+  const auto watch = About<v1::WatchRequest>(service.Submit(kEndless));
+  auto preview = For<v1::RunRequest>(kEndless);
+  preview.set_unstored(true);
+  const auto add_and_revoke = [&](const std::string& name) {
+    v1::AddTokenRequest addition;
+    addition.set_name(name);
+    addition.set_role(v1::RUN);
+    v1::RevokeTokenRequest revocation;
+    revocation.set_name(name);
+    for (int round = 0; round < 5; ++round) {
+      const std::string token = service.Ask<v1::AddTokenResponse>(addition).token();
+      const auto follow = [&](const auto& request) {
+        const auto stay = [](const v1::RunResponse& /*reply*/) { return true; };
+        EXPECT_TRUE(absl::IsUnauthenticated(service.Stream<v1::RunResponse>(request, stay, token)));
+      };
+      AtOnce({[&] { follow(watch); }, [&] { follow(preview); },
+              [&] { service.Ask<v1::ListTokensResponse>(v1::ListTokensRequest()); },
+              [&] { service.Ask<v1::TokenInfo>(revocation); }});
+    }
+  };
+  AtOnce({[&] { add_and_revoke("alice"); }, [&] { add_and_revoke("bob"); }});
+  EXPECT_EQ(service.Ask<v1::ListTokensResponse>(v1::ListTokensRequest()).tokens_size(), 0);
 }
 
 TEST_F(Races, RunsThatAreNotStored) {

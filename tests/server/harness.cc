@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "manyrun/v1/access.grpc.pb.h"
 #include "manyrun/v1/cluster.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 
@@ -22,6 +23,7 @@ namespace {
 using Stub = v1::ExperimentService::Stub;
 
 using ClusterStub = v1::ClusterService::Stub;
+using AccessStub = v1::AccessService::Stub;
 
 void SetAuthorization(const std::string& header, grpc::ClientContext& context) {
   if (!header.empty()) context.AddMetadata("authorization", header);
@@ -86,13 +88,13 @@ class GrpcBorrowStream final
   void Write(const v1::BorrowRequest& request) override { reader_->Write(request); }
 };
 
-template <typename Request, typename Response>
+template <typename AnyStub, typename Request, typename Response>
 absl::StatusOr<Response> CallUnary(const std::shared_ptr<grpc::Channel>& channel,
                                    const std::string& authorization,
-                                   grpc::Status (Stub::*method)(grpc::ClientContext*,
-                                                                const Request&, Response*),
+                                   grpc::Status (AnyStub::*method)(grpc::ClientContext*,
+                                                                   const Request&, Response*),
                                    const Request& request) {
-  Stub stub(channel);
+  AnyStub stub(channel);
   grpc::ClientContext context;
   SetAuthorization(authorization, context);
   Response response;
@@ -200,6 +202,59 @@ absl::StatusOr<v1::DeleteResponse> Harness::Ask(const v1::DeleteRequest& request
 
 absl::StatusOr<v1::ExperimentInfo> Harness::Ask(const v1::ExtendRequest& request) {
   return CallUnary(channel_, authorization_, &Stub::Extend, request);
+}
+
+absl::StatusOr<v1::TokenInfo> Harness::Ask(const v1::WhoAmIRequest& request) {
+  return CallUnary(channel_, authorization_, &AccessStub::WhoAmI, request);
+}
+
+absl::StatusOr<v1::AddTokenResponse> Harness::Ask(const v1::AddTokenRequest& request) {
+  return CallUnary(channel_, authorization_, &AccessStub::AddToken, request);
+}
+
+absl::StatusOr<v1::ListTokensResponse> Harness::Ask(const v1::ListTokensRequest& request) {
+  return CallUnary(channel_, authorization_, &AccessStub::ListTokens, request);
+}
+
+absl::StatusOr<v1::TokenInfo> Harness::Ask(const v1::RevokeTokenRequest& request) {
+  return CallUnary(channel_, authorization_, &AccessStub::RevokeToken, request);
+}
+
+std::map<std::string, absl::Status> Harness::CallEveryMethod() {
+  const auto borrow = Borrow();
+  borrow->Write({});
+  borrow->Next();
+  std::map<std::string, absl::Status> statuses = {
+      {"Borrow", borrow->Finish()},
+      {"Run", Call(v1::RunRequest()).status},
+      {"Watch", Call(v1::WatchRequest()).status},
+      {"Get", Call(v1::GetRequest()).status},
+      {"Backup", Call(v1::BackupRequest()).status},
+      {"Validate", Call(v1::ValidateRequest()).status},
+      {"Trace", Call(v1::TraceRequest()).status},
+      {"Log", Call(v1::LogRequest()).status},
+      {"Fit", Call(v1::FitRequest()).status},
+      {"Work", Call(v1::WorkRequest()).status},
+      {"Submit", Ask(v1::SubmitRequest()).status()},
+      {"List", Ask(v1::ListRequest()).status()},
+      {"Cancel", Ask(v1::CancelRequest()).status()},
+      {"Delete", Ask(v1::DeleteRequest()).status()},
+      {"Extend", Ask(v1::ExtendRequest()).status()},
+      {"WhoAmI", Ask(v1::WhoAmIRequest()).status()},
+      {"AddToken", Ask(v1::AddTokenRequest()).status()},
+      {"ListTokens", Ask(v1::ListTokensRequest()).status()},
+      {"RevokeToken", Ask(v1::RevokeTokenRequest()).status()},
+  };
+  for (const char* name :
+       {v1::ExperimentService::service_full_name(), v1::ClusterService::service_full_name(),
+        v1::AccessService::service_full_name()}) {
+    const auto* service =
+        google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
+    for (int i = 0; i < service->method_count(); ++i) {
+      EXPECT_TRUE(statuses.contains(service->method(i)->name())) << service->method(i)->name();
+    }
+  }
+  return statuses;
 }
 
 std::string Harness::Submit(const std::string& model, const std::string& settings) {

@@ -7,12 +7,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/cluster.pb.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/server.h"
@@ -77,6 +79,10 @@ class Harness {
   absl::StatusOr<v1::ExperimentInfo> Ask(const v1::CancelRequest& request);
   absl::StatusOr<v1::DeleteResponse> Ask(const v1::DeleteRequest& request);
   absl::StatusOr<v1::ExperimentInfo> Ask(const v1::ExtendRequest& request);
+  absl::StatusOr<v1::TokenInfo> Ask(const v1::WhoAmIRequest& request);
+  absl::StatusOr<v1::AddTokenResponse> Ask(const v1::AddTokenRequest& request);
+  absl::StatusOr<v1::ListTokensResponse> Ask(const v1::ListTokensRequest& request);
+  absl::StatusOr<v1::TokenInfo> Ask(const v1::RevokeTokenRequest& request);
 
   template <typename Request>
   auto Call(const Request& request) {
@@ -86,6 +92,10 @@ class Harness {
     transcript.status = stream->Finish();
     return transcript;
   }
+
+  // How each method ends when given an empty request, by its name. Fails the test if a service has
+  // a method that it does not call.
+  std::map<std::string, absl::Status> CallEveryMethod();
 
   // Expects the call to succeed.
   v1::Result ResultOf(const v1::RunRequest& request);
@@ -100,6 +110,8 @@ class Harness {
   const std::string& metrics_address() const { return server_->metrics_address(); }
   // What later calls give as `authorization`. If empty, they give none.
   void Authorize(std::string header) { authorization_ = std::move(header); }
+  // Later calls do not use the socket.
+  void CallInProcess() { channel_ = server_->InProcessChannel(); }
   void StopServer() { server_.reset(); }
 
  private:

@@ -19,6 +19,7 @@ CommandFunction SubmitCommand, ListCommand, CancelCommand, ExtendCommand, Delete
     HealthCommand;                              // remote_commands.cc
 CommandFunction SpecCommand, ReportCommand;     // convert_commands.cc
 CommandFunction BackupCommand, RestoreCommand;  // backup_commands.cc
+CommandFunction TokenCommand;                   // token_command.cc
 CommandFunction InitCommand, CheckCommand, TraceCommand, LogCommand, FitCommand, ServeCommand;
 
 }  // namespace manyrun::client

@@ -64,6 +64,7 @@ absl::StatusOr<ExitStatus> ListCommand(const CommandContext& context) {
   const uint64_t limit = context.options.limit.value_or(std::numeric_limits<uint64_t>::max());
   v1::ListResponse all;
   v1::ListRequest request;
+  request.set_search(context.options.search);
   do {
     request.set_page_size(std::min(kPageSize, limit - all.experiments_size()));
     MANYRUN_LET(page, client.List(request, context.interrupts.first()));

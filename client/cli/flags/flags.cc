@@ -338,7 +338,25 @@ FlagSet RestoreFlags(Options& options) {
 FlagSet ListFlags(Options& options) {
   return {"Output",
           {FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options),
-           {"--limit", "N", "Only the newest N", StoresCount<uint64_t>(options.limit, 1)}}};
+           {"--limit", "N", "Only the newest N", StoresCount<uint64_t>(options.limit, 1)},
+           {"--search", "TEXT", "Only those with this in their id, name or owner",
+            NeedsUtf8(StoresText(options.search))}}};
+}
+
+FlagSet TokenFlags(Options& options) {
+  TokenOptions& token = options.token;
+  const auto parse_role = [&token](const std::string& text) {
+    if (text != "view" && text != "run" && text != "admin") {
+      return absl::InvalidArgumentError(fmt::format("expected view, run or admin, not '{}'", text));
+    }
+    v1::Role_Parse(absl::AsciiStrToUpper(text), &token.role.emplace());
+    return absl::OkStatus();
+  };
+  return {"The token",
+          {{"NAME", "TEXT", "Whose token to add or revoke", NeedsUtf8(StoresText(token.name))},
+           {"--role", "view|run|admin", "Read results; also run; or do anything", parse_role},
+           FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options,
+                      "Of the list; the first is the default")}};
 }
 
 FlagSet SpecOutputFlags(Options& options) {

@@ -45,6 +45,7 @@ FlagSet SubmitFlags(Options& options);
 FlagSet RevisionFlags(Options& options);
 FlagSet RestoreFlags(Options& options);
 FlagSet ListFlags(Options& options);
+FlagSet TokenFlags(Options& options);
 FlagSet SpecOutputFlags(Options& options);
 FlagSet ReportFlags(Options& options);
 FlagSet ServeFlags(Options& options);

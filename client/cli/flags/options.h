@@ -12,6 +12,7 @@
 #include "client/cli/flags/spec_flags.h"
 #include "client/rpc/connect_options.h"
 #include "common/csv/csv_table.h"
+#include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/fit.pb.h"
 
 namespace manyrun::client {
@@ -25,6 +26,7 @@ struct ServiceOptions {
   std::vector<std::string> plugins;
   bool no_local_work = false;
   std::string data;
+  bool tokens_only = false;
   std::string token;
   bool no_auth = false;
   std::string tls_cert;
@@ -63,6 +65,11 @@ struct FitOptions {
   CsvOptions csv;
 };
 
+struct TokenOptions {
+  std::string name;
+  std::optional<v1::Role> role;
+};
+
 struct Options {
   enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kBinary };
 
@@ -89,9 +96,11 @@ struct Options {
   bool all = false;
   bool dump_ir = false;
   std::optional<uint64_t> limit;
+  std::string search;
   TraceOptions trace;
   LogOptions log;
   FitOptions fit;
+  TokenOptions token;
 };
 
 }  // namespace manyrun::client

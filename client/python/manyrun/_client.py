@@ -150,10 +150,10 @@ class Client:
         header = results_pb2.Header(id=first.info.id)
         return raise_or_warn(Result(last.result, header, endpoint=self._endpoint))
 
-    def list(self) -> pd.DataFrame:
-        """The stored experiments, newest first."""
+    def list(self, search: str = "") -> pd.DataFrame:
+        """The stored experiments, newest first: those with `search` in their id, name or owner."""
         infos: builtins.list[v1.ExperimentInfo] = []
-        request = v1.ListRequest(page_size=1000)
+        request = v1.ListRequest(page_size=1000, search=search)
         while True:
             page = self._call_unary("List", request, v1.ListResponse)
             infos += page.experiments

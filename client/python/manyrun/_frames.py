@@ -226,8 +226,9 @@ def experiments(infos: Iterable[service_pb2.ExperimentInfo]) -> pd.DataFrame:
         [
             (i.id, i.name, state_name(i.state), i.progress.done, i.progress.expected, i.error)
             + tuple(moment(i, name) for name in times)
+            + (i.owner,)
             for i in infos
         ],
-        columns=["id", "name", "state", "done", "expected", "error", *times],
+        columns=["id", "name", "state", "done", "expected", "error", *times, "owner"],
     )
     return frame.assign(**{name: pd.to_datetime(frame[name], utc=True) for name in times})

@@ -14,6 +14,7 @@ COMMANDS = [
     *([name, *FILE] for name in ("run", "check", "trace", "submit")),
     *([name, "3f9a"] for name in ("watch", "results", "cancel", "extend", "delete")),
     ["list"],
+    ["token", "list"],
     ["backup", "copy.db"],
 ]
 needs_grpcurl = unittest.skipUnless(shutil.which("grpcurl"), "grpcurl is not installed")
@@ -92,6 +93,8 @@ class AccessTest(ProgramTest):
         for flags in ([by_name], [address, "--tls-name", "big.example"]):
             secure = self.call("run", *FILE, "--tls-ca", "ca.pem", "--server", *flags, env=env)
             self.assertEqual(secure, self.call("run", *FILE))
+        own_folder = ["--tls-ca", "ca.pem", "--tls-name", "big.example"]
+        self.call("token", "add", "alice", "--role", "run", *own_folder, env=env)
         self.call("health", env={"MANYRUN_SERVER": by_name, "MANYRUN_TLS_CA": "ca.pem"})
         for flags, hint in (
             ([by_name], "if it has TLS"),

@@ -52,6 +52,13 @@ class FullDiskTest(ProgramTest):
         self.assert_delete_frees_room(large)
         self.assertEqual(self.call("results", small, "--format=json")[0], result)
 
+    def test_a_token_can_be_revoked(self):
+        self.serve()
+        holder = {"MANYRUN_TOKEN": self.call("token", "add", "alice", "--role=run")[0]}
+        self.fill_disk()
+        self.call("token", "revoke", "alice")
+        self.assertIn("revoked", self.call("list", env=holder, status=3)[1])
+
     def test_a_server_starts_however_it_was_stopped(self):
         server, _ = self.serve()
         large, result = self.finished(*LARGE)

@@ -92,6 +92,16 @@ class ReleasedStoreTest(ProgramTest):
             del experiment["listed"]["progress"]  # It changes while outcomes are read back.
             self.assert_includes(info, experiment["listed"])
 
+    def test_named_tokens_read_it_and_only_an_admin_changes_it(self):
+        analyst = {"MANYRUN_TOKEN": self.call("token", "add", "ann", "--role=run")[0]}
+        admin = {"MANYRUN_TOKEN": self.call("token", "add", "boss", "--role=admin")[0]}
+        self.serve("--no-local-work")
+        experiment = self.experiments["fixed"]
+        result = self.call("results", experiment["id"], "--format=json", env=analyst)[0]
+        self.assert_is_as_released(json.loads(result), experiment)
+        self.assertIn("'admin'", self.call("delete", experiment["id"], env=analyst, status=3)[1])
+        self.call("delete", experiment["id"], env=admin)
+
     def test_what_had_ended_reads_in_every_format(self):
         self.serve("--no-local-work")
         for name, experiment in self.stored_as("DONE", "CANCELLED"):

@@ -33,6 +33,64 @@ class StoredTest : public testing::Test {
 
 const std::string kThreeQueues = R"("until": 40, "sweep": {"service": [0.5, 0.52, 0.8]}, )";
 
+TEST_F(StoredTest, AnUnstoredRunSkipsTheQueueHasItsOwnLimitAndLeavesNothing) {
+  server_.reset();
+  server_.emplace(
+      ServerOptions{.threads = 1, .data = folder_.path(), .limits = {.max_running = 1}});
+  server_->Submit(kQueue, kForever);
+  const std::string waiting = server_->Submit(kJobs);
+  auto preview = RequestFor(kQueue, R"("until": 40)");
+  preview.set_unstored(true);
+  const Watched seen(server_->Call(preview));
+  EXPECT_EQ(seen.outcomes.size(), 30);
+  EXPECT_EQ(seen.outcomes, Uninterrupted(R"("until": 40)").outcomes);
+  EXPECT_EQ(server_->Info(waiting).state(), v1::Result::QUEUED);
+
+  auto endless = RequestFor(kQueue, kForever);
+  endless.set_unstored(true);
+  auto stream = server_->Open(endless);
+  ASSERT_TRUE(stream->Next()->has_header());
+  EXPECT_THAT(server_->Call(preview).status,
+              FailsWith(StatusCode::kResourceExhausted, "--max-running is 1"));
+  EXPECT_EQ(server_->Ask(v1::ListRequest())->experiments_size(), 2);
+  stream.reset();
+  EXPECT_TRUE(Eventually([&] { return server_->Call(preview).status.ok(); }));
+}
+
+TEST_F(StoredTest, SearchTakesTextAsTextAndPages) {
+  std::string id;
+  for (const std::string name :
+       {"Ward North", "100% o_n", "WARD south", "ÄRZTE Straße", "O'Neil", "ward west"}) {
+    id = server_->Submit(kJobs, R"("replications": 1, "name": ")" + name + '"');
+  }
+  const auto pages = [&](const std::string& text) {
+    v1::ListRequest request;
+    request.set_search(text);
+    request.set_page_size(2);
+    std::string names;
+    do {
+      const v1::ListResponse page = server_->Ask(request).value();
+      for (const v1::ExperimentInfo& info : page.experiments()) names += info.name() + ",";
+      names += "|";
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return names;
+  };
+  EXPECT_EQ(pages("wArd"), "ward west,WARD south,|Ward North,|");
+  EXPECT_EQ(pages("th"), "WARD south,Ward North,|");
+  EXPECT_EQ(pages("%"), "100% o_n,|");
+  EXPECT_EQ(pages("o_n"), "100% o_n,|");
+  EXPECT_EQ(pages("'"), "O'Neil,|");
+  EXPECT_EQ(pages("ärzte STRASSE"), "ÄRZTE Straße,|");
+  EXPECT_EQ(pages(id.substr(3)), "ward west,|");
+  EXPECT_EQ(pages("' OR 1=1 --"), "|");
+  EXPECT_EQ(pages(std::string("ward\0", 5)), "|");
+
+  v1::ListRequest request;
+  request.set_search(std::string(1001, 'x'));
+  EXPECT_THAT(server_->Ask(request), FailsWith(StatusCode::kInvalidArgument, "search: "));
+}
+
 TEST_F(StoredTest, WatchGivesWhatRunWouldFromAnyCursor) {
   const std::string settings = kThreeQueues + R"("replications": 45, "series": {"every": 10})";
   const Watched expected = Uninterrupted(settings);

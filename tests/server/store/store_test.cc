@@ -83,6 +83,32 @@ TEST_F(FolderTest, OpensAllOfTheFirstSchema) {
   EXPECT_THAT(archive->Read(1, 0, 3)->at(0).series, testing::Contains(0.2));  // Busy for 1 of 5.
 }
 
+// The fixture is the dump of a store of schema 2, and must never change.
+TEST_F(FolderTest, OpensAllOfTheSecondSchema) {
+  Edit(ContentsOf(MANYRUN_SOURCE_DIR "/tests/server/store/fixtures/store_v2.sql"));
+  Harness server = Serve();
+  const auto infos = server.Ask(v1::ListRequest())->experiments();
+  ASSERT_EQ(infos.size(), 2);
+
+  // Three jobs of length 2 wait for 0, 2 and 4.
+  const Watched extended = server.Watch(infos[1].id());
+  EXPECT_EQ(extended.outcomes.size(), 5);
+  EXPECT_EQ(MetricOf(extended.result.scenarios(0), "machine.wait.mean").mean(), 2);
+  const auto first = About<v1::WatchRequest>(infos[1].id(), R"("revision": 1)");
+  EXPECT_EQ(Watched(server.Call(first)).outcomes.size(), 3);
+
+  // Those of length 3 wait for 0, 3 and 6.
+  const Watched resumed = server.Watch(infos[0].id());
+  EXPECT_EQ(resumed.outcomes.size(), 4);
+  EXPECT_EQ(MetricOf(resumed.result.scenarios(0), "machine.wait.mean").mean(), 3);
+
+  // What was stored before there were owners belongs to the server's own token.
+  EXPECT_EQ(infos[1].owner(), "");
+  auto again = RequestFor<v1::SubmitRequest>(kQueue);
+  again.set_request_id("once");
+  EXPECT_THAT(server.Ask(again), FailsWith(StatusCode::kAlreadyExists, infos[1].id()));
+}
+
 TEST_F(FolderTest, CompletesTheFirstSchemasStatisticsAndReadsItsOutcomesOnce) {
   Edit(ContentsOf(MANYRUN_SOURCE_DIR "/tests/server/store/fixtures/store_v1.sql"));
   const auto get = [](Harness& server) {

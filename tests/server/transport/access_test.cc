@@ -1,7 +1,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "server/base/files.h"
 #include "tests/server/harness.h"
@@ -10,21 +9,6 @@ namespace manyrun::server {
 namespace {
 
 using absl::StatusCode;
-
-// Calls every method, in the order of the .proto files.
-std::vector<absl::Status> CallEveryMethod(Harness& server) {
-  const auto borrow = server.Borrow();
-  borrow->Write({});
-  borrow->Next();
-  return {server.Call(v1::RunRequest()).status,     server.Ask(v1::SubmitRequest()).status(),
-          server.Call(v1::WatchRequest()).status,   server.Call(v1::GetRequest()).status,
-          server.Ask(v1::ListRequest()).status(),   server.Ask(v1::CancelRequest()).status(),
-          server.Ask(v1::DeleteRequest()).status(), server.Ask(v1::ExtendRequest()).status(),
-          server.Call(v1::BackupRequest()).status,  server.Call(v1::ValidateRequest()).status,
-          server.Call(v1::TraceRequest()).status,   borrow->Finish(),
-          server.Call(v1::WorkRequest()).status,    server.Call(v1::LogRequest()).status,
-          server.Call(v1::FitRequest()).status};
-}
 
 void MakeCertificate(const std::string& certificate, const std::string& key) {
   const std::string command =
@@ -45,15 +29,16 @@ TEST(AccessTest, EveryMethodNeedsTheToken) {
     for (const char* header :
          {"", "sesame", "Bearer", "Bearer sesam", "Bearer sesame2", "Basic sesame"}) {
       server.Authorize(header);
-      for (const absl::Status& status : CallEveryMethod(server)) {
+      for (const auto& [method, status] : server.CallEveryMethod()) {
         EXPECT_THAT(status, FailsWith(StatusCode::kUnauthenticated, "token")) << header;
         EXPECT_THAT(std::string(status.message()), testing::Not(testing::HasSubstr("sesam")));
       }
     }
     server.Authorize("Bearer sesame");
-    for (const absl::Status& status : CallEveryMethod(server)) {
-      EXPECT_THAT(status.code(),
-                  testing::AnyOf(StatusCode::kInvalidArgument, StatusCode::kFailedPrecondition));
+    for (const auto& [method, status] : server.CallEveryMethod()) {
+      EXPECT_THAT(status.code(), testing::AnyOf(StatusCode::kOk, StatusCode::kInvalidArgument,
+                                                StatusCode::kFailedPrecondition))
+          << method;
     }
   }
 }
