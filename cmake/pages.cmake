@@ -5,6 +5,19 @@ find_file(MANYRUN_D3 d3.min.js PATHS /usr/share/nodejs/d3/dist REQUIRED
           DOC "D3 5 or later, which every report carries")
 find_file(MANYRUN_D3_LICENCE copyright PATHS /usr/share/doc/node-d3 NO_DEFAULT_PATH REQUIRED
           DOC "D3's licence")
+find_file(MANYRUN_DAGRE dagre.min.js PATHS /usr/share/nodejs/dagre/dist REQUIRED
+          DOC "dagre 0.8, which lays out a replay")
+
+# dagre's script contains two other libraries, so their licences go with it.
+set(dagre_licences)
+foreach(package dagre-layout graphlibrary lodash)
+  find_file(MANYRUN_LICENCE_OF_${package} copyright PATHS /usr/share/doc/node-${package}
+            NO_DEFAULT_PATH REQUIRED)
+  list(APPEND dagre_licences ${MANYRUN_LICENCE_OF_${package}})
+endforeach()
+set(MANYRUN_DAGRE_LICENCE ${CMAKE_CURRENT_BINARY_DIR}/dagre_licences.txt)
+execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${dagre_licences} OUTPUT_VARIABLE text)
+file(CONFIGURE OUTPUT ${MANYRUN_DAGRE_LICENCE} CONTENT "@text@" @ONLY)
 
 # manyrun_bundle(OUTPUT ENTRY)
 #

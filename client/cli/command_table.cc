@@ -51,7 +51,8 @@ std::span<const Command> Commands() {
        {TraceFlags, OverrideFlags, LocalFlags, ServerFlags}, TraceCommand, R"(
   manyrun trace clinic.sim --until 600 --from 100 --to 120
   manyrun trace clinic.yaml --scenario busier --replication 3 --process patient#17
-  manyrun trace clinic.yaml --format chrome > trace.json)"},
+  manyrun trace clinic.yaml --format chrome > trace.json
+  manyrun trace clinic.yaml --format html > replay.html)"},
 
       {kLocalGroup, "log", "Print a CSV row for each request, process or entry", &kFileOperand,
        {LogFlags, OverrideFlags, LocalFlags, ServerFlags}, LogCommand, R"(

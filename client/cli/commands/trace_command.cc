@@ -8,8 +8,10 @@
 #include "absl/strings/numbers.h"
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
+#include "client/replay/replay.h"
 #include "client/terminal/error_text.h"
 #include "client/terminal/trace_writer.h"
+#include "client/text/number_format.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
@@ -63,12 +65,35 @@ std::unique_ptr<TraceWriter> NewWriter(const CommandContext& context) {
   }
 }
 
+ExitStatus ReportEnd(const CommandContext& context, const v1::TraceEnd& end,
+                     const v1::ExperimentSpec& spec) {
+  if (!end.has_failure()) return ExitStatus::kDone;
+  context.PrintToStderr(FormatFailure(end.failure(), ModelName(spec), "", context.error_terminal));
+  return ExitStatus::kModelFailed;
+}
+
+absl::StatusOr<ExitStatus> Animate(const CommandContext& context, const Client& client,
+                                   const v1::TraceRequest& request,
+                                   const v1::ExperimentSpec& spec) {
+  MANYRUN_LET(page, MakeReplayPage(client, request, spec, context.interrupts.first()));
+  context.out.Write(page.html);
+  if (page.cut_at) {
+    context.Note(
+        fmt::format("the replay stops at time {}, as one file can hold no more; "
+                    "choose another range with --from and --to",
+                    Significant(*page.cut_at, 6)));
+  }
+  return ReportEnd(context, page.end, spec);
+}
+
 absl::StatusOr<ExitStatus> Replay(const CommandContext& context, const Client& client,
                                   const v1::ExperimentSpec& spec) {
   const TraceOptions& options = context.options.trace;
   std::vector<ProcessChoice> unseen(options.processes.begin(), options.processes.end());
   v1::TraceRequest request = MakeTraceRequest(context.options, unseen);
   if (request.id().empty()) *request.mutable_spec() = spec;
+  if (context.options.format == Options::Format::kHtml)
+    return Animate(context, client, request, spec);
 
   const std::unique_ptr<TraceWriter> writer = NewWriter(context);
   bool has_begun = false;
@@ -89,9 +114,7 @@ absl::StatusOr<ExitStatus> Replay(const CommandContext& context, const Client& c
   }
   if (end.ok() || has_begun) context.out.Write(writer->Finish(end.ok() ? &*end : nullptr));
   if (!end.ok()) return end.status();
-  if (!end->has_failure()) return ExitStatus::kDone;
-  context.PrintToStderr(FormatFailure(end->failure(), ModelName(spec), "", context.error_terminal));
-  return ExitStatus::kModelFailed;
+  return ReportEnd(context, *end, spec);
 }
 
 }  // namespace
@@ -100,6 +123,10 @@ absl::StatusOr<ExitStatus> TraceCommand(const CommandContext& context) {
   const Options& options = context.options;
   if (options.trace.from && options.trace.to && *options.trace.from > *options.trace.to) {
     return absl::InvalidArgumentError("--from is later than --to");
+  }
+  if (options.format == Options::Format::kHtml && !options.trace.processes.empty()) {
+    return absl::InvalidArgumentError(
+        "--format html shows every process, so it takes no --process; click on one in the page");
   }
   if (options.id.empty()) {
     return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {

@@ -234,7 +234,10 @@ FlagSet TraceFlags(Options& options) {
        {"--to", "T", "Leave out later events", StoresNumber(trace.to)},
        {"--process", "NAME|N,...", "Only these, as in patient, patient#17 or 17",
         NeedsUtf8(AppendsNames(trace.processes)), Flag::Repeats::kEachCounts},
-       FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}, {"chrome", Format::kChrome}},
+       FormatFlag({{"table", Format::kTable},
+                   {"json", Format::kJson},
+                   {"chrome", Format::kChrome},
+                   {"html", Format::kHtml}},
                   options)}};
 }
 

@@ -71,7 +71,7 @@ struct TokenOptions {
 };
 
 struct Options {
-  enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kBinary };
+  enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kHtml, kBinary };
 
   std::string file;
   std::string id;

@@ -1,0 +1,243 @@
+// Draws one frame, in the diagram's own coordinates.
+
+import { numberText } from "../clock.js";
+import { countUpTo } from "../recording.js";
+import { PADDING } from "./boxes.js";
+import { RADIUS } from "./dots.js";
+
+/**
+ * @typedef {import("./boxes.js").Box} Box
+ * @typedef {import("../scene.js").PlaceState} PlaceState
+ */
+
+const TURN = 2 * Math.PI;
+const TITLE_BASELINE = 20;
+
+export class Painter {
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {import("./theme.js").Theme} theme
+   */
+  constructor(context, theme) {
+    this.context = context;
+    this.theme = theme;
+  }
+
+  /** @param {import("./diagram.js").Diagram} diagram */
+  arrows({ arrows, frames }) {
+    const { context } = this;
+    for (const frame of frames) this.#shape(frame, 14, "", "rule");
+    context.strokeStyle = context.fillStyle = this.theme.colours.faint;
+    for (const { path, weight } of arrows) {
+      const [tip, before] = [path[path.length - 1], path[path.length - 2]];
+      const angle = Math.atan2(tip.y - before.y, tip.x - before.x);
+      const size = 6.5 + 2.5 * weight;
+      const back = (turn, length) =>
+        /** @type {const} */ ([
+          tip.x - length * Math.cos(angle + turn),
+          tip.y - length * Math.sin(angle + turn),
+        ]);
+      context.globalAlpha = 0.3 + 0.25 * weight;
+      context.lineWidth = 1 + 1.4 * weight;
+      context.beginPath();
+      for (const { x, y } of path) {
+        if (Math.hypot(tip.x - x, tip.y - y) > size) context.lineTo(x, y);
+      }
+      context.lineTo(...back(0, size * 0.88));
+      context.stroke();
+      context.beginPath();
+      context.moveTo(tip.x, tip.y);
+      context.lineTo(...back(0.5, size));
+      context.lineTo(...back(-0.5, size));
+      context.fill();
+    }
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * @param {Box} box
+   * @param {import("../scene.js").Scene} scene
+   * @param {number} history How far back a level's chart goes.
+   */
+  box(box, scene, history, isSelected) {
+    const state = scene.places[box.index];
+    const { kind } = box.place;
+    const [fill, border] = state.down > 0 ? ["badWash", "bad"] : ["paper", "rule"];
+    this.#shape(box, box.isPill ? box.height / 2 : 8, fill, isSelected ? "ink" : border);
+
+    const { main, waiting, gaveUp } = box.captions(state);
+    const [left, right] = [box.x + PADDING, box.x + box.width - PADDING];
+    const [top, bottom] = [box.y + TITLE_BASELINE, box.y + box.height - 8];
+    if (box.isPill) {
+      const { x } = box.middle;
+      this.#text(box.title, x, top + 3, "title", "ink", "center");
+      this.#text(main, x, top + 19, "caption", kind === "gave_up" ? "bad" : "faint", "center");
+      return;
+    }
+    this.#text(box.title, left, top, "title", "ink");
+    if (box.queue) this.#text(waiting, left, bottom, "caption", "ink");
+    if (kind === "resource") {
+      this.#text(main, right, bottom, "caption", state.down > 0 ? "bad" : "faint", "right");
+      this.#text(gaveUp, right, top, "caption", "bad", "right", box.width - box.titleWidth - 4);
+      if (box.cells) this.#units(box, box.cells, state);
+      if (box.chart) this.#bar(box, box.chart, state);
+    } else if (kind === "activity") {
+      this.#text(main, right, top, "title", "faint", "right");
+      this.#text(box.code, left, top + 16, "code", "faint");
+    } else if (kind === "stock" || kind === "level") {
+      this.#text(main, right, top + 1, "figure", "ink", "right", box.width - box.titleWidth - 4);
+      if (!waiting && box.queue) this.#text(gaveUp, left, bottom, "caption", "bad");
+      if (box.cells) this.#items(box, box.cells, state.level ?? 0);
+      if (box.chart) this.#history(box, box.chart, scene, history);
+    } else {
+      this.#text(main, left, bottom - 2, "figure", "ink", "left", right - left);
+    }
+  }
+
+  /** @param {import("./dots.js").Dot[]} dots */
+  dots(dots) {
+    const { context } = this;
+    for (const { x, y, radius, colour, isHollow, progress } of dots) {
+      context.fillStyle = context.strokeStyle = this.theme.colours[colour];
+      context.lineWidth = 1.5;
+      context.beginPath();
+      context.arc(x, y, isHollow ? radius - 0.75 : radius, 0, TURN);
+      if (isHollow) context.stroke();
+      else context.fill();
+      if (!progress) continue;
+      context.beginPath();
+      context.arc(x, y, radius + 2.75, -TURN / 4, (progress - 1 / 4) * TURN);
+      context.stroke();
+    }
+  }
+
+  counts(counts) {
+    for (const { x, y, count } of counts) {
+      this.#text(`+${numberText(count)}`, x, y + 3.5, "count", "ink", "center", 38);
+    }
+  }
+
+  /** @param {import("./flights.js").Flights} flights */
+  flights(flights) {
+    const { context } = this;
+    for (const { at, colour } of flights.all.values()) {
+      context.fillStyle = this.theme.colours[colour];
+      context.beginPath();
+      if (colour === "goods") context.rect(at.x - 4, at.y - 4, 8, 8);
+      else context.arc(at.x, at.y, RADIUS, 0, TURN);
+      context.fill();
+    }
+  }
+
+  /** @param {import("../data").Point} point */
+  halo({ x, y }) {
+    this.#shape({ x: x - 11, y: y - 11, width: 22, height: 22 }, 11, "", "ink", 2);
+  }
+
+  /** Units are alike, so the first free ones are shown as on duty, and the rest as off. */
+  #units(box, grid, /** @type {PlaceState} */ { units, capacity, busy, down }) {
+    let idle = (capacity ?? Infinity) - busy;
+    const size = grid.pitch - (grid.pitch > 20 ? 3 : 2);
+    for (let unit = 0; unit < grid.count; unit++) {
+      const { x, y } = grid.at(box, unit);
+      const cell = { x: x - size / 2, y: y - size / 2, width: size, height: size };
+      if (units[unit] || idle-- > 0) {
+        this.#shape(cell, size / 5, "rule");
+        continue;
+      }
+      const { context } = this;
+      this.#shape(cell, size / 5, "", down > 0 ? "bad" : "rule");
+      context.beginPath();
+      context.moveTo(x - size / 4, y + size / 4);
+      context.lineTo(x + size / 4, y - size / 4);
+      if (down > 0) {
+        context.moveTo(x - size / 4, y - size / 4);
+        context.lineTo(x + size / 4, y + size / 4);
+      }
+      context.stroke();
+    }
+  }
+
+  /** For a resource with too many units to draw. */
+  #bar(box, area, /** @type {PlaceState} */ { busy, capacity }) {
+    const bar = (units) => ({
+      x: box.x + area.x,
+      y: box.y + area.y + 4,
+      width: area.width * Math.min(units / box.place.high, 1),
+      height: area.height - 8,
+    });
+    this.#shape(bar(Infinity), 3, "", "rule");
+    this.#shape(bar(capacity ?? Infinity), 3, "rule");
+    this.#shape(bar(busy), 3, "working");
+  }
+
+  #items(box, grid, level) {
+    for (let item = 0; item < grid.count; item++) {
+      const { x, y } = grid.at(box, item);
+      this.context.fillStyle = this.theme.colours[item < level ? "goods" : "wash"];
+      this.context.fillRect(x - 5, y - 5, 10, 10);
+    }
+  }
+
+  /** A level's recent past, between its least and greatest of the whole replication. */
+  #history(box, area, { recording, time }, history) {
+    const level = recording.levels.get(box.index);
+    if (!level) return;
+    const { context } = this;
+    const { low, high } = box.place;
+    const yOf = (value) => {
+      const share = Math.min(Math.max((value - low) / (high - low || 1), 0), 1);
+      return box.y + area.y + area.height * (1 - share);
+    };
+    const xOf = (at) => box.x + area.x + area.width * (1 - (time - at) / history);
+    const valueAt = (at) => level.values[countUpTo(level.times, at) - 1] ?? 0;
+    // The samples are at fixed times, so that the curve slides and does not flicker.
+    const samples = Math.round(area.width / 2);
+    const step = history / samples;
+    const start = Math.max(time - history, recording.from);
+    context.beginPath();
+    context.moveTo(xOf(start), yOf(valueAt(start)));
+    for (let sample = 1; sample <= samples; sample++) {
+      const at = Math.min((Math.floor(start / step) + sample) * step, time);
+      context.lineTo(xOf(at), yOf(valueAt(at)));
+      if (at === time) break;
+    }
+    context.lineTo(xOf(time), yOf(valueAt(time)));
+    context.strokeStyle = context.fillStyle = this.theme.colours.goods;
+    context.lineWidth = 1.25;
+    context.lineJoin = "bevel";
+    context.stroke();
+    context.lineTo(xOf(time), yOf(0));
+    context.lineTo(xOf(start), yOf(0));
+    context.globalAlpha = 0.18;
+    context.fill();
+    context.globalAlpha = 1;
+    context.fillRect(xOf(time) - 2, yOf(valueAt(time)) - 2, 4, 4);
+  }
+
+  /** The fill or the border may be empty. */
+  #shape({ x, y, width, height }, radius, fill, border = "", lineWidth = 1.25) {
+    const { context, theme } = this;
+    context.beginPath();
+    context.roundRect(x, y, width, height, radius);
+    if (fill) {
+      context.fillStyle = theme.colours[fill];
+      context.fill();
+    }
+    if (border) {
+      context.strokeStyle = theme.colours[border];
+      context.lineWidth = lineWidth;
+      context.stroke();
+    }
+  }
+
+  /** @param {CanvasTextAlign} align @param {number} [maxWidth] */
+  #text(text, x, y, font, colour, align = "left", maxWidth) {
+    if (!text) return;
+    const { context, theme } = this;
+    context.font = theme.fonts[font];
+    context.fillStyle = theme.colours[colour];
+    context.textAlign = align;
+    context.fillText(text, x, y, maxWidth);
+  }
+}
