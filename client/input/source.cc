@@ -1,14 +1,9 @@
 #include "client/input/source.h"
 
-#include <fmt/core.h>
 #include <iconv.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdint>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <string_view>
 #include <utility>
@@ -22,30 +17,6 @@ namespace {
 
 constexpr size_t kLongestQuotedLine = 4000;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-// Reads in pieces, since a pipe or a device has no size, and may have no end.
-absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t max_bytes) {
-  const auto cannot_read = [&](const std::string& cause) {
-    return absl::InvalidArgumentError(fmt::format("cannot read '{}': {}", path, cause));
-  };
-  const auto too_large = [&] {
-    return cannot_read(fmt::format("it is larger than {} MB", max_bytes >> 20));
-  };
-  if (path.find('\0') != std::string::npos) return cannot_read("no file has such a name");
-  std::string bytes;
-  std::error_code has_no_size;
-  if (const uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size) {
-    if (size > max_bytes) return too_large();
-    bytes.reserve(size);
-  }
-  std::ifstream file(path, std::ios::binary);
-  for (char piece[1 << 16]; file.read(piece, sizeof piece) || file.gcount() > 0;) {
-    bytes.append(piece, file.gcount());
-    if (bytes.size() > max_bytes) return too_large();
-  }
-  if (!file.eof()) return cannot_read(std::strerror(errno));
-  return bytes;
-}
 
 // Excel's "Unicode Text" and PowerShell write UTF-16, with a byte-order mark.
 absl::Status DecodeUtf16(Source& source) {
@@ -90,29 +61,30 @@ void PointAt(std::string_view text, size_t offset, v1::Diagnostic& diagnostic) {
 
 }  // namespace
 
-absl::StatusOr<Source> Source::Read(const std::string& path) {
-  MANYRUN_LET(source, ReadUnchecked(path, kMaxRequestBytes));
+absl::StatusOr<Source> Source::Read(const std::string& path, const FileSource& files) {
+  MANYRUN_LET(source, ReadUnchecked(path, kMaxRequestBytes, files));
   if (const size_t valid = ValidUtf8Bytes(source.text); valid < source.text.size()) {
     return source.ErrorAt(valid, "this is not UTF-8 text", "save the file as UTF-8");
   }
   return std::move(source);
 }
 
-absl::StatusOr<Source> Source::ReadUnchecked(const std::string& path, size_t max_bytes) {
-  MANYRUN_LET(bytes, ReadBytes(path, max_bytes));
-  Source source{path, std::move(bytes)};
+absl::StatusOr<Source> Source::ReadUnchecked(const std::string& path, size_t max_bytes,
+                                             const FileSource& files) {
+  MANYRUN_LET(source, ReadBinary(path, max_bytes, files));
   std::string& text = source.text;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     MANYRUN_RETURN_IF_ERROR(DecodeUtf16(source));
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   UnifyLineEnds(text);
-  return source;
+  return std::move(source);
 }
 
-absl::StatusOr<Source> Source::ReadBinary(const std::string& path, size_t max_bytes) {
-  MANYRUN_LET(bytes, ReadBytes(path, max_bytes));
-  return Source{path, std::move(bytes)};
+absl::StatusOr<Source> Source::ReadBinary(const std::string& path, size_t max_bytes,
+                                          const FileSource& files) {
+  MANYRUN_LET(bytes, files.Read(path, max_bytes));
+  return Source{path, std::move(bytes), &files};
 }
 
 CsvFile Source::AsCsv() const { return {text, std::bind_front(&Source::ErrorAt, this)}; }

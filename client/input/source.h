@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "client/input/file_source.h"
 #include "common/csv/csv_file.h"
 
 namespace manyrun::client {
@@ -18,13 +19,16 @@ inline constexpr size_t kMaxRequestBytes = size_t{64} << 20;
 
 // UTF-8 text with no byte-order mark, whose lines end with "\n".
 struct Source {
-  static absl::StatusOr<Source> Read(const std::string& path);
+  static absl::StatusOr<Source> Read(const std::string& path,
+                                     const FileSource& files = FileSource::Disk());
   // Like Read, but keeps bytes that are not UTF-8. It is for files of which only some parts are
   // used.
-  static absl::StatusOr<Source> ReadUnchecked(const std::string& path, size_t max_bytes);
+  static absl::StatusOr<Source> ReadUnchecked(const std::string& path, size_t max_bytes,
+                                              const FileSource& files = FileSource::Disk());
 
   // The bytes as they are, for a file that is not text.
-  static absl::StatusOr<Source> ReadBinary(const std::string& path, size_t max_bytes);
+  static absl::StatusOr<Source> ReadBinary(const std::string& path, size_t max_bytes,
+                                           const FileSource& files = FileSource::Disk());
 
   // Resolves a path that this file names, relative to this file's folder.
   std::string PathOf(const std::string& file) const;
@@ -39,6 +43,7 @@ struct Source {
 
   std::string name;
   std::string text;
+  const FileSource* files = &FileSource::Disk();  // Holds this file, and those that it names.
 };
 
 }  // namespace manyrun::client

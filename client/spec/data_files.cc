@@ -20,6 +20,9 @@
 namespace manyrun::client {
 namespace {
 
+// Roughly how many times its own size a file of scenarios takes in a spec.
+constexpr size_t kScenarioExpansion = 50;
+
 void SetList(std::span<const double> numbers, size_t columns, google::protobuf::Value& value) {
   google::protobuf::ListValue& list = *value.mutable_list_value();
   for (size_t i = 0; i < numbers.size(); i += std::max<size_t>(columns, 1)) {
@@ -43,9 +46,10 @@ std::string WithBadBytesReplaced(std::string text) {
   return valid;
 }
 
-absl::StatusOr<Source> ReadBytes(const CsvReference& reference, const std::string& path) {
-  return reference.is_workbook ? Source::ReadBinary(path, kMaxCsvBytes)
-                               : Source::ReadUnchecked(path, kMaxCsvBytes);
+absl::StatusOr<Source> ReadBytes(const CsvReference& reference, const std::string& path,
+                                 const FileSource& files) {
+  return reference.is_workbook ? Source::ReadBinary(path, kMaxCsvBytes, files)
+                               : Source::ReadUnchecked(path, kMaxCsvBytes, files);
 }
 
 // It settles the decimal mark of a workbook.
@@ -103,8 +107,8 @@ void SetScenario(const CsvTable& table, std::span<const ColumnRequest> columns, 
 
 }  // namespace
 
-absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet) {
-  MANYRUN_LET(bytes, ReadBytes(reference, reference.file));
+absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet, const FileSource& files) {
+  MANYRUN_LET(bytes, ReadBytes(reference, reference.file, files));
   MANYRUN_LET(file, AsCsvText(reference, std::move(bytes)));
   return SetSheet(reference, std::move(file), sheet);
 }
@@ -112,7 +116,7 @@ absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet) {
 absl::StatusOr<Source> DataFiles::Open(CsvReference& reference, size_t offset,
                                        const std::string& prefix) {
   const std::string path = source_.PathOf(reference.file);
-  absl::StatusOr<Source> file = ReadBytes(reference, path);
+  absl::StatusOr<Source> file = ReadBytes(reference, path, *source_.files);
   if (!file.ok()) {
     return source_.ErrorAt(offset, prefix + std::string(file.status().message()),
                            source_.name.empty() ? "" : "the path is relative to the spec file");
@@ -138,6 +142,8 @@ absl::StatusOr<std::vector<std::string>> DataFiles::ReadScenarios(const Document
                            "head each column with the name of a parameter");
   }
   MANYRUN_LET(file, Open(reference, map.offset, prefix));
+  const absl::Status room = source_.files->CheckExpansion(kScenarioExpansion * file.text.size());
+  if (!room.ok()) return source_.ErrorAt(map.offset, prefix + std::string(room.message()));
   file.text = WithBadBytesReplaced(std::move(file.text));
   MANYRUN_LET(headings, FindHeadings(file.AsCsv()));
   std::vector<ColumnRequest> requests;

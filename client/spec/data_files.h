@@ -20,8 +20,9 @@ namespace manyrun::client {
 // Longer lists travel in ExperimentSpec.tables.
 inline constexpr size_t kMaxUnpackedNumbers = 10'000;
 
-// Reads a whole file, relative to the working folder, for the server to take its columns from.
-absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet);
+// Reads a whole file for the server to take its columns from.
+absl::Status LoadSheet(CsvReference reference, v1::Sheet& sheet,
+                       const FileSource& files = FileSource::Disk());
 
 class DataFiles {
  public:

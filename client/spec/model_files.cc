@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <deque>
-#include <filesystem>
 #include <optional>
 #include <string_view>
 #include <unordered_set>
@@ -23,22 +22,9 @@
 namespace manyrun::client {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Protobuf's strings must be UTF-8, and paths need not be.
 std::string NameForDiagnostics(const std::string& path) {
   return ValidUtf8Bytes(path) == path.size() ? path : absl::CHexEscape(path);
-}
-
-// Whether the file is still under its own folder once every symbolic link is followed.
-bool StaysInFolder(const fs::path& file) {
-  std::error_code error;
-  const fs::path folder = fs::canonical(file.parent_path() / ".", error);
-  if (error) return false;
-  const fs::path target = fs::canonical(file, error);
-  return !error &&
-         std::mismatch(folder.begin(), folder.end(), target.begin(), target.end()).first ==
-             folder.end();
 }
 
 class ModuleReader {
@@ -70,7 +56,7 @@ class ModuleReader {
     std::vector<std::string> paths;
     for (const std::string_view extension : kModelExtensions) {
       const std::string path = model_.PathOf(std::string(name).append(extension));
-      if (std::error_code absent; fs::is_regular_file(path, absent)) paths.push_back(path);
+      if (model_.files->Has(path)) paths.push_back(path);
     }
     if (paths.empty()) return absl::OkStatus();
     const std::string file_name = NameForDiagnostics(paths.front());
@@ -79,7 +65,7 @@ class ModuleReader {
                                 NameForDiagnostics(paths.back())),
                     "rename or remove one of them");
     }
-    if (!StaysInFolder(paths.front())) {
+    if (!model_.files->StaysInFolder(paths.front())) {
       return refuse(fmt::format("'{}' is a link to a file outside the model's folder", file_name),
                     "only files in that folder are sent with the model, so copy it there");
     }
@@ -87,7 +73,7 @@ class ModuleReader {
       return refuse(fmt::format("the model imports more than {} modules", kMaxModules),
                     "join some of them");
     }
-    absl::StatusOr<Source> source = Source::Read(paths.front());
+    absl::StatusOr<Source> source = Source::Read(paths.front(), *model_.files);
     if (!source.ok()) {
       return Diagnostics::Of(source.status())
                  ? source.status()
@@ -122,9 +108,9 @@ bool HasModelExtension(const std::string& path) {
                              [&](std::string_view ending) { return lower.ends_with(ending); });
 }
 
-absl::Status ReadModel(const std::string& path, v1::ExperimentSpec& spec,
+absl::Status ReadModel(const std::string& path, const FileSource& files, v1::ExperimentSpec& spec,
                        std::vector<std::string>& files_read) {
-  MANYRUN_LET(model, Source::Read(path));
+  MANYRUN_LET(model, Source::Read(path, files));
   files_read.push_back(path);
   if (absl::StripAsciiWhitespace(model.text).empty()) {
     return model.ErrorAt(std::nullopt, "the model is empty");

@@ -28,8 +28,8 @@ bool NamesModelFile(const v1::ExperimentSpec& spec) {
 
 absl::Status ReadNamedModel(SpecFile& file) {
   const size_t offset = file.offsets["model"].offset;
-  absl::Status status =
-      ReadModel(file.source.PathOf(file.spec.model()), file.spec, file.files_read);
+  absl::Status status = ReadModel(file.source.PathOf(file.spec.model()), *file.source.files,
+                                  file.spec, file.files_read);
   if (status.ok() || Diagnostics::Of(status)) return status;
   return file.source.ErrorAt(offset, std::string(status.message()),
                              "a model's path is relative to the spec file");
@@ -37,18 +37,16 @@ absl::Status ReadNamedModel(SpecFile& file) {
 
 }  // namespace
 
-absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path) {
+absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path, const FileSource& files) {
   SpecFile file;
   if (HasModelExtension(path)) {
     file.is_bare_model = true;
-    MANYRUN_RETURN_IF_ERROR(ReadModel(path, file.spec, file.files_read));
+    MANYRUN_RETURN_IF_ERROR(ReadModel(path, files, file.spec, file.files_read));
     return file;
   }
 
-  MANYRUN_LET(source, Source::Read(path));
-  const std::string extension =
-      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-  if (extension != ".yaml" && extension != ".yml" && extension != ".json") {
+  MANYRUN_LET(source, Source::Read(path, files));
+  if (!HasSpecExtension(path)) {
     return source.ErrorAt(
         std::nullopt, "cannot tell what kind of file this is",
         "a model's name ends in .sim or .py, and a spec's in .yaml, .yml or .json");
@@ -81,6 +79,12 @@ absl::Status SpecFile::Locate(const absl::Status& status) const {
     message.insert(end, "'").replace(0, path.size() + 1, place.row + ", column '");
   }
   return source.ErrorAt(place.offset, message);
+}
+
+bool HasSpecExtension(const std::string& path) {
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+  return extension == ".yaml" || extension == ".yml" || extension == ".json";
 }
 
 bool IsAboutField(const absl::Status& status, const std::string& path) {

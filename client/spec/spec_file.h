@@ -15,7 +15,9 @@ namespace manyrun::client {
 // A spec ready to send, and where its fields came from.
 struct SpecFile {
   // Reads a spec (.yaml, .yml, .json) and the model that it names, or a bare model (.sim, .py).
-  static absl::StatusOr<SpecFile> Load(const std::string& path);
+  // Every file comes from `files`.
+  static absl::StatusOr<SpecFile> Load(const std::string& path,
+                                       const FileSource& files = FileSource::Disk());
 
   // Adds the line and column to a server's error about a field, such as "sweep.gap: ...". Any other
   // status is returned unchanged.
@@ -27,6 +29,8 @@ struct SpecFile {
   Source source;  // Empty for a bare model.
   FieldOffsets offsets;
 };
+
+bool HasSpecExtension(const std::string& path);
 
 // Whether a server's error is about the field at `path`, or something inside it.
 bool IsAboutField(const absl::Status& status, const std::string& path);

@@ -294,8 +294,8 @@ absl::StatusOr<std::string> FindSheet(const WorkbookIndex& index, const std::str
                                          absl::StrJoin(names, ", ")));
 }
 
-absl::StatusOr<std::string> ReadSheet(std::string_view bytes, const std::string& sheet) {
-  MANYRUN_LET(package, XmlPackage::Open(bytes));
+absl::StatusOr<std::string> ReadSheet(const Source& workbook, const std::string& sheet) {
+  MANYRUN_LET(package, XmlPackage::Open(workbook));
   MANYRUN_LET(index, ReadIndex(package));
   MANYRUN_LET(path, FindSheet(index, sheet));
   return SheetWriter(package, index).Write(path);
@@ -304,7 +304,7 @@ absl::StatusOr<std::string> ReadSheet(std::string_view bytes, const std::string&
 }  // namespace
 
 absl::StatusOr<std::string> SheetAsCsv(const Source& workbook, const std::string& sheet) {
-  absl::StatusOr<std::string> csv = ReadSheet(workbook.text, sheet);
+  absl::StatusOr<std::string> csv = ReadSheet(workbook, sheet);
   if (csv.ok()) return csv;
   const std::string cause(csv.status().message());
   if (!absl::IsDataLoss(csv.status())) return workbook.ErrorAt(std::nullopt, cause);

@@ -91,20 +91,23 @@ std::string_view XmlTag::Attribute(std::string_view wanted) const {
   return {};
 }
 
-XmlPackage::XmlPackage(zip* archive, size_t size)
+XmlPackage::XmlPackage(zip* archive, const Source& file)
     : archive_(archive, zip_discard),
-      max_bytes_(std::min(kAlwaysAllowedBytes + kMaxPackingRatio * size, kMaxUnpackedBytes)) {}
+      max_bytes_(
+          std::min(kAlwaysAllowedBytes + kMaxPackingRatio * file.text.size(), kMaxUnpackedBytes)),
+      files_(file.files) {}
 
-absl::StatusOr<XmlPackage> XmlPackage::Open(std::string_view bytes) {
+absl::StatusOr<XmlPackage> XmlPackage::Open(const Source& file) {
+  const std::string& bytes = file.text;
   zip_source_t* const source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
   zip* const archive = zip_open_from_source(source, ZIP_RDONLY, nullptr);
-  if (archive != nullptr) return XmlPackage(archive, bytes.size());
+  if (archive != nullptr) return XmlPackage(archive, file);
   zip_source_free(source);
   return absl::DataLossError("it is not a whole zip archive");
 }
 
 absl::Status XmlPackage::CheckSize(size_t bytes) const {
-  if (bytes <= max_bytes_) return absl::OkStatus();
+  if (bytes <= max_bytes_) return files_->CheckExpansion(bytes);
   return absl::ResourceExhaustedError(fmt::format(
       "the workbook unpacks to over {} MB, the limit for a file of its size", max_bytes_ >> 20));
 }

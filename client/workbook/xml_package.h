@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "client/input/source.h"
 
 struct zip;
 
@@ -35,19 +36,21 @@ struct XmlHandlers {
 // An error is RESOURCE_EXHAUSTED for a limit, and else says what is damaged.
 class XmlPackage {
  public:
-  // `bytes` must outlive the package.
-  static absl::StatusOr<XmlPackage> Open(std::string_view bytes);
+  // `file` must outlive the package.
+  static absl::StatusOr<XmlPackage> Open(const Source& file);
 
   absl::Status Read(const std::string& path, const XmlHandlers& handlers) const;
 
-  // Refuses a size of contents that is out of all proportion to the archive's.
+  // Refuses a size of contents that is out of all proportion to the archive's, or that the file's
+  // source does not allow.
   absl::Status CheckSize(size_t bytes) const;
 
  private:
-  XmlPackage(zip* archive, size_t size);
+  XmlPackage(zip* archive, const Source& file);
 
   std::shared_ptr<zip> archive_;
   size_t max_bytes_;
+  const FileSource* files_;
 };
 
 }  // namespace manyrun::client

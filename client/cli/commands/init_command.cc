@@ -6,45 +6,11 @@
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
 #include "client/format/json.h"
+#include "client/spec/starter.h"
 #include "client/text/display_text.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
-namespace {
-
-constexpr char kStarterModel[] =
-    R"(# Customers queue for a desk, and leave if they wait too long. Times are in minutes.
-
-clerks = param(2)  # A spec, --set or --sweep can change a param.
-customers_per_hour = param(20)
-
-desk = Resource(clerks)  # Its waits, queue and utilisation are measured for you.
-visit = Tally()
-gave_up = Counter()
-
-def customer():
-    try:
-        desk.use(triangular(2, 4, 9), timeout=15)
-    except Timeout:
-        gave_up.add()
-        return
-    visit.observe(age())
-
-arrivals(customer, rate=customers_per_hour / 60)
-)";
-
-constexpr char kStarterSpec[] = R"(name: How many clerks?
-model: {}
-until: 480  # A day of eight hours.
-
-sweep:
-  clerks: [2, 3, 4]  # The others are compared with the first.
-
-# The number of replications is chosen for you. To run until a mean is known to 1% instead:
-# precision: {{metrics: [visit.mean], relative: 0.01}}
-)";
-
-}  // namespace
 
 absl::StatusOr<ExitStatus> InitCommand(const CommandContext& context) {
   namespace fs = std::filesystem;
