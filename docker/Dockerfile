@@ -29,9 +29,9 @@ COPY --from=build --chown=10001:10001 /volume /
 USER 10001:10001
 ENV PATH=/usr/local/bin:/bin MANYRUN_DATA=/data
 VOLUME /data
-EXPOSE 50051
+EXPOSE 50051 8080
 HEALTHCHECK --interval=10s --timeout=10s --start-period=30s \
     CMD ["manyrun", "health", "--server", "localhost:50051"]
 ENTRYPOINT ["manyrun"]
-# The container's network is private. Publish the port on loopback only, or give the server TLS.
-CMD ["serve", "--listen", "0.0.0.0:50051", "--plaintext"]
+# The container's network is private. Publish the ports on loopback only, or give the server TLS.
+CMD ["serve", "--listen", "0.0.0.0:50051", "--web-listen", "0.0.0.0:8080", "--plaintext"]

@@ -11,6 +11,7 @@ services:
     ports:
       # There is no TLS here, so only this machine may connect.
       - 127.0.0.1:50051:50051
+      - 127.0.0.1:8080:8080 # The web page.
     environment:
       # Passed on if it is set. Otherwise the server makes a token, and keeps it in /data/token.
       - MANYRUN_TOKEN

@@ -173,3 +173,11 @@ absl::StatusOr<std::unique_ptr<manyrun::Server>> manyrun::Server::Start(
     const ServerOptions& options) {
   return server::StartServer(options);
 }
+
+absl::StatusOr<manyrun::HostAndPort> manyrun::CheckOtherAddress(const ServerOptions& options,
+                                                                const std::string& listen) {
+  MANYRUN_LET(address, server::Address::Parse(listen));
+  MANYRUN_RETURN_IF_ERROR(server::CheckAccess(options, address));
+  MANYRUN_RETURN_IF_ERROR(address.CheckBindable());
+  return HostAndPort{address.host, address.port};
+}

@@ -39,6 +39,16 @@ class Server {
   virtual std::shared_ptr<grpc::Channel> InProcessChannel() = 0;
 };
 
+struct HostAndPort {
+  std::string host;  // Numeric: "127.0.0.1" or "[::1]".
+  int port = 0;
+};
+
+// Applies the rules for `options.listen` to another HOST:PORT, at which the caller means to pass on
+// calls to the server.
+absl::StatusOr<HostAndPort> CheckOtherAddress(const ServerOptions& options,
+                                              const std::string& listen);
+
 }  // namespace manyrun
 
 #endif  // MANYRUN_SERVER_SERVER_H_

@@ -22,6 +22,8 @@ constexpr Operand kOldBackupOperand{
 constexpr Operand kActionOperand{"ACTION", "add, list or revoke", &Options::file, "list"};
 constexpr Operand kNameOperand{"NAME", "For NAME.sim and NAME.yaml (default: model)",
                                &Options::file, nullptr};
+constexpr Operand kWorkOperand{"FILE|FOLDER", "What to open (default: this folder)", &Options::file,
+                               nullptr};
 constexpr Operand kResultOperand{"FILE", "What --format json printed, or - for standard input",
                                  &Options::file, "result.json --output report.html"};
 
@@ -33,6 +35,11 @@ std::span<const Command> Commands() {
       {kLocalGroup, "init", "Write a model and a spec to start from", &kNameOperand,
        {}, InitCommand, R"(
   manyrun init shop && manyrun run shop.yaml)"},
+
+      {kLocalGroup, "ui", "Edit, run and replay models in a browser", &kWorkOperand,
+       {UiFlags, LocalFlags, ServerFlags}, UiCommand, R"(
+  manyrun ui
+  manyrun ui clinic.yaml --no-browser --port 8080)"},
 
       {kLocalGroup, "run", "Run an experiment and print its results", &kFileOperand,
        {OverrideFlags, ResultFlags, LocalFlags, ServerFlags}, RunCommand, R"(

@@ -72,15 +72,22 @@ int main(int argc, char** argv) {
   std::shared_ptr<manyrun::Server> embedded;
   const auto start = [&](const ServiceOptions& options) -> absl::StatusOr<LocalService> {
     LimitAllocatorSlack();
+    const bool has_page = !options.web_listen.empty();
+    const auto page = has_page
+                          ? manyrun::CheckOtherAddress(ToServerOptions(options), options.web_listen)
+                          : manyrun::HostAndPort();
+    if (!page.ok()) return page.status();
     auto started = manyrun::Server::Start(ToServerOptions(options));
     // A server in this process fails to start only because of the user's settings: bad input.
     if (!started.ok()) return absl::InvalidArgumentError(started.status().message());
     const std::shared_ptr<manyrun::Server> server = *std::move(started);
     if (options.listen.empty()) embedded = server;
     return LocalService{.owner = server,
-                        .channel = embedded ? server->InProcessChannel() : nullptr,
+                        .channel = embedded || has_page ? server->InProcessChannel() : nullptr,
                         .address = server->address(),
-                        .metrics_address = server->metrics_address()};
+                        .metrics_address = server->metrics_address(),
+                        .web_host = page->host,
+                        .web_port = page->port};
   };
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const manyrun::client::ExitStatus status = manyrun::client::RunCommandLine(

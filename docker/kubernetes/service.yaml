@@ -10,3 +10,6 @@ spec:
     - name: grpc
       port: 50051
       appProtocol: kubernetes.io/h2c
+    - name: web
+      port: 8080
+      appProtocol: http

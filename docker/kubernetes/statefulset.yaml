@@ -23,10 +23,17 @@ spec:
       containers:
         - name: manyrun
           image: manyrun
+          args:
+            - serve
+            - --listen=0.0.0.0:50051
+            - --web-listen=0.0.0.0:8080
+            - --web-host=manyrun # Add the name that an ingress gives the page.
+            - --plaintext
           envFrom:
             - secretRef: {name: manyrun}
           ports:
             - {name: grpc, containerPort: 50051}
+            - {name: web, containerPort: 8080}
           resources:
             # The server runs a thread for each core of its limit.
             limits: {cpu: "4", memory: 8Gi}

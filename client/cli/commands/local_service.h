@@ -21,9 +21,12 @@ namespace manyrun::client {
 // A service that runs in this process for as long as it has an owner.
 struct LocalService {
   std::shared_ptr<void> owner;
-  std::shared_ptr<grpc::Channel> channel;  // Set only if the service has no network address.
+  std::shared_ptr<grpc::Channel> channel;  // Set if there is no network address, or a web page.
   std::string address;
   std::string metrics_address;
+  // `web_listen`, which has passed the same checks as `listen`. The caller is to listen there.
+  std::string web_host;
+  int web_port = 0;
 };
 
 using StartService = std::function<absl::StatusOr<LocalService>(const ServiceOptions&)>;

@@ -1,25 +1,24 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
 #include <csignal>
-#include <cstdlib>
+#include <memory>
 #include <stop_token>
 #include <thread>
 
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
+#include "client/web/gateway.h"
 #include "proto/status_macros.h"
 
 namespace manyrun::client {
 namespace {
 
-// How long shutdown may take before the process exits anyway, as a plugin's model may never return.
-// Exiting at any moment leaves the store consistent.
-constexpr std::chrono::seconds kShutdownTimeout(4);
-
 absl::StatusOr<ServiceOptions> ListeningOptions(const Options& options) {
   ServiceOptions service = options.service;
+  if (service.web_listen.empty() && !options.web.public_hosts.empty()) {
+    return absl::InvalidArgumentError("--web-host has no use without --web-listen");
+  }
   if (service.listen.empty()) {
     service.listen = options.is_private ? "127.0.0.1:0" : "127.0.0.1:50051";
   }
@@ -44,23 +43,30 @@ void StopAtEndOfInput() {
   kill(getpid(), SIGTERM);
 }
 
-void ExitIfStuck() {
-  std::this_thread::sleep_for(kShutdownTimeout);
-  std::_Exit(static_cast<int>(ExitStatus::kDone));
+absl::StatusOr<std::unique_ptr<Gateway>> StartSharedPage(const Options& options,
+                                                         const LocalService& service) {
+  if (options.service.web_listen.empty()) return nullptr;
+  return Gateway::Start(SharedPageOptions{.host = service.web_host,
+                                          .port = service.web_port,
+                                          .tls_cert = options.service.tls_cert,
+                                          .tls_key = options.service.tls_key,
+                                          .public_hosts = options.web.public_hosts},
+                        Client(service.channel));
 }
 
 }  // namespace
 
 absl::StatusOr<ExitStatus> ServeCommand(const CommandContext& context) {
   MANYRUN_LET(options, ListeningOptions(context.options));
-  const std::stop_callback watchdog(context.interrupts.first(),
-                                    [] { std::thread(ExitIfStuck).detach(); });
+  const std::stop_callback watchdog(context.interrupts.first(), ExitSoon);
   if (context.options.is_private) std::thread(StopAtEndOfInput).detach();
   MANYRUN_LET(service, context.start_service(options));
+  MANYRUN_LET(page, StartSharedPage(context.options, service));
   context.out.Write("listening on " + service.address + "\n");
   if (!service.metrics_address.empty()) {
     context.out.Write("metrics on http://" + service.metrics_address + "/metrics\n");
   }
+  if (page != nullptr) context.out.Write("web page on " + page->NewLink() + "\n");
   context.out.Flush();
   if (context.out.status().ok()) context.interrupts.WaitForFirst();
   return ExitStatus::kDone;

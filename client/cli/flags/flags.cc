@@ -377,6 +377,13 @@ FlagSet ReportFlags(Options& options) {
        {"--output", "FILE.html", "The default is standard output", StoresText(options.report)}}};
 }
 
+FlagSet UiFlags(Options& options) {
+  return {"The page",
+          {{"--port", "N", "On 127.0.0.1; the default is any free one",
+            StoresCount<uint16_t>(options.web.port)},
+           {"--no-browser", "", "Only print the link", Sets(options.web.opens_browser, false)}}};
+}
+
 FlagSet ServeFlags(Options& options) {
   ServiceOptions& service = options.service;
   return {
@@ -389,6 +396,9 @@ FlagSet ServeFlags(Options& options) {
        {"--no-local-work", "", "Leave the replications to a cluster", Sets(service.no_local_work)},
        {"--metrics-listen", "HOST:PORT", "Serve Prometheus's /metrics there",
         StoresText(service.metrics_listen)},
+       {"--web-listen", "HOST:PORT", "Serve the web page there", StoresText(service.web_listen)},
+       {"--web-host", "NAME,...", "The names by which browsers reach that page",
+        AppendsNames(options.web.public_hosts), Flag::Repeats::kEachCounts},
        {"--quiet", "", "Log nothing", Sets(options.quiet)}}};
 }
 

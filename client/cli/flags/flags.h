@@ -48,6 +48,7 @@ FlagSet ListFlags(Options& options);
 FlagSet TokenFlags(Options& options);
 FlagSet SpecOutputFlags(Options& options);
 FlagSet ReportFlags(Options& options);
+FlagSet UiFlags(Options& options);
 FlagSet ServeFlags(Options& options);
 FlagSet AccessFlags(Options& options);
 FlagSet LimitFlags(Options& options);

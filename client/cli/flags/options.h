@@ -33,6 +33,7 @@ struct ServiceOptions {
   std::string tls_key;
   bool plaintext = false;
   std::string metrics_listen;
+  std::string web_listen;
   bool logs = false;
 
   Limit max_request_mb;
@@ -70,6 +71,12 @@ struct TokenOptions {
   std::optional<v1::Role> role;
 };
 
+struct WebOptions {
+  int port = 0;
+  bool opens_browser = true;
+  std::vector<std::string> public_hosts;
+};
+
 struct Options {
   enum class Format { kTable, kJson, kCsv, kSeriesCsv, kChrome, kHtml, kBinary };
 
@@ -100,6 +107,7 @@ struct Options {
   TraceOptions trace;
   LogOptions log;
   FitOptions fit;
+  WebOptions web;
   TokenOptions token;
 };
 

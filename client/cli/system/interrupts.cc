@@ -16,6 +16,7 @@ namespace {
 // Signals closer together than this count as one, because `timeout` and some other wrappers signal
 // both a process and its group.
 constexpr std::chrono::milliseconds kDebounceTime(50);
+constexpr std::chrono::seconds kShutdownTimeout(4);
 
 sigset_t StopSignals() {
   sigset_t signals;
@@ -61,6 +62,13 @@ void Interrupts::Listen() {
       std::_Exit(static_cast<int>(ExitStatus::kInterrupted));
     }
   }
+}
+
+void ExitSoon() {
+  std::thread([] {
+    std::this_thread::sleep_for(kShutdownTimeout);
+    std::_Exit(static_cast<int>(ExitStatus::kDone));
+  }).detach();
 }
 
 }  // namespace manyrun::client

@@ -34,6 +34,10 @@ class Interrupts {
   std::thread listener_;
 };
 
+// Makes the process exit within a few seconds, even if it is still shutting down: a plugin's model
+// may never return. Exiting at any moment leaves the store consistent.
+void ExitSoon();
+
 }  // namespace manyrun::client
 
 #endif  // MANYRUN_CLIENT_CLI_SYSTEM_INTERRUPTS_H_
