@@ -31,8 +31,9 @@ namespace {
 
 constexpr int kMaxCalls = 288;
 static_assert(kMaxCalls < kMaxConnections);
-constexpr uint64_t kLargeBodyBytes = uint64_t{4} << 20;
+constexpr uint64_t kLargeBodyBytes = uint64_t{1} << 20;
 constexpr uint64_t kMaxSessionBytes = 1024;
+constexpr uint64_t kMaxViewerBytes = 64 << 10;  // A viewer's requests only name what is stored.
 // How long a call other than Watch waits for a lost server: enough for a restart.
 constexpr std::chrono::seconds kShortPatience(10);
 // Browsers never show or run a file of this type.
@@ -62,7 +63,7 @@ WebApi::WebApi(Client client, Desk* desk)
       desk_(desk),
       calls_("calls in progress", kMaxCalls, 96),
       streams_("open streams", 192, 64),
-      large_bodies_("large uploads in progress", 8, 4),
+      large_bodies_("large uploads in progress", 12, 6),
       spec_readings_("specs being read", 16, 8) {}
 
 HttpResponse WebApi::Handle(const std::string& route, HttpRequest& request) {
@@ -88,6 +89,9 @@ WebApi::Answer WebApi::Dispatch(const std::string& route, HttpRequest& request) 
   MANYRUN_LET(call, Authenticate(request));
   if (request.body_size > kMaxRequestBytes) {
     return BodyTooLarge(fmt::format("{} MB", kMaxRequestBytes >> 20));
+  }
+  if (desk_ == nullptr && request.body_size > kMaxViewerBytes && call.user.role() < v1::RUN) {
+    return absl::PermissionDeniedError("sending a spec needs a token with the role 'run'");
   }
   if (desk_ == nullptr && route.starts_with("files")) {
     return absl::NotFoundError("a shared page has no folder");

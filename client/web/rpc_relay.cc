@@ -18,6 +18,39 @@ namespace manyrun::client {
 namespace {
 
 constexpr int kLongestJsonComplaint = 300;
+constexpr int kMaxJsonDepth = 64;
+constexpr int kMaxJsonValues = 2'000'000;
+
+// Protobuf's parser takes quadratic time over nested lists, and hundreds of bytes for a value that
+// is written in three. It accepts strings in either kind of quotation mark.
+absl::Status CheckJsonSize(const std::string& json) {
+  int depth = 0;
+  int values = 0;
+  char quote = 0;
+  for (size_t i = 0; i < json.size(); ++i) {
+    const char c = json[i];
+    if (quote != 0) {
+      if (c == '\\') ++i;
+      if (c == quote) quote = 0;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if (c == '[' || c == '{' || c == ',') {
+      depth += c != ',';
+      if (depth > kMaxJsonDepth) {
+        return absl::InvalidArgumentError(
+            fmt::format("the request nests more than {} deep", kMaxJsonDepth));
+      }
+      if (++values > kMaxJsonValues) {
+        return absl::InvalidArgumentError(fmt::format(
+            "the request has over {} million values; send it with 'manyrun submit' instead",
+            kMaxJsonValues / 1'000'000));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
 
 // It has a method for each RPC. A reply is written as the RPC's response type would be.
 class Relayer {
@@ -195,6 +228,7 @@ bool IsLongCall(const std::string& method) {
 }
 
 absl::Status ParseJson(const std::string& json, google::protobuf::Message& message) {
+  MANYRUN_RETURN_IF_ERROR(CheckJsonSize(json));
   const auto status = google::protobuf::util::JsonStringToMessage(json, &message);
   if (status.ok()) return absl::OkStatus();
   return absl::InvalidArgumentError(

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
@@ -55,6 +56,8 @@ absl::StatusOr<LocalService> ServeDataFolder(const CommandContext& context) {
 
 absl::StatusOr<ExitStatus> UiCommand(const CommandContext& context) {
   const Options& options = context.options;
+  // If it is closed, the next file that is opened takes its number.
+  const bool has_input = fcntl(STDIN_FILENO, F_GETFD) != -1;
   const std::string path = options.file.empty() ? "." : options.file;
   if (std::error_code error; !std::filesystem::exists(std::filesystem::status(path, error))) {
     return CannotRead(path, error.message());
@@ -83,7 +86,7 @@ absl::StatusOr<ExitStatus> UiCommand(const CommandContext& context) {
     OpenInBrowser(link,
                   [] { std::fputs("No browser opened, so open the link yourself.\n", stderr); });
   }
-  OnEachEnter(print_link, context.interrupts.first());
+  if (has_input) OnEachEnter(print_link, context.interrupts.first());
   context.interrupts.WaitForFirst();
   return ExitStatus::kDone;
 }

@@ -309,6 +309,7 @@ class HttpConnection final : private httplib::Server {
     }));
     set_post_routing_handler([this](const httplib::Request&, httplib::Response& out) {
       out.headers.erase("Keep-Alive");
+      if (out.status == 304) out.headers.erase("Content-Length");
       if (!CanGoOn() && !out.has_header("Connection")) out.set_header("Connection", "close");
     });
   }

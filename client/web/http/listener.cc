@@ -20,6 +20,9 @@ namespace {
 
 // When the process is out of descriptors, accepting again at once would spin.
 constexpr std::chrono::milliseconds kPauseAfterFailedAccept(20);
+// httplib's regular expression for the longest header of a form takes 4 MB. The default size
+// follows `ulimit -s`, and is only 2 MB if that is unlimited.
+constexpr size_t kStackBytes = size_t{8} << 20;
 
 bool TurnOn(const OwnedDescriptor& socket, int level, int option) {
   const int on = 1;
@@ -67,6 +70,27 @@ void Listener::Start(std::function<void(Peer&)> serve) {
 
 void Listener::Wake() const { eventfd_write(wakeup_.get(), 1); }
 
+Listener::Session::~Session() {
+  if (thread) pthread_join(*thread, nullptr);
+}
+
+bool Listener::Session::Start() {
+  const auto serve = [](void* self) -> void* {
+    Session& session = *static_cast<Session*>(self);
+    session.listener.serve_(session.peer);
+    session.has_ended = true;
+    session.listener.Wake();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  if (pthread_t started{}; pthread_create(&started, &attributes, serve, this) == 0)
+    thread = started;
+  pthread_attr_destroy(&attributes);
+  return thread.has_value();
+}
+
 void Listener::Session::Close() {
   is_closed = true;
   shutdown(peer.socket.get(), SHUT_RDWR);
@@ -105,17 +129,9 @@ void Listener::Accept() {
   // This finds a client that vanished while it waited for an experiment.
   TurnOn(socket, SOL_SOCKET, SO_KEEPALIVE);
   MakeRoom();
-  Session& session = sessions_.emplace_back();
+  Session& session = sessions_.emplace_back(*this);
   session.peer.socket = std::move(socket);
-  try {
-    session.thread = std::jthread([this, &session] {
-      serve_(session.peer);
-      session.has_ended = true;
-      Wake();
-    });
-  } catch (const std::system_error&) {
-    sessions_.pop_back();  // The system has no thread for it.
-  }
+  if (!session.Start()) sessions_.pop_back();
 }
 
 void Listener::MakeRoom() {

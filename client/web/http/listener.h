@@ -7,12 +7,15 @@
 #ifndef MANYRUN_CLIENT_WEB_HTTP_LISTENER_H_
 #define MANYRUN_CLIENT_WEB_HTTP_LISTENER_H_
 
+#include <pthread.h>
+
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -50,12 +53,18 @@ class Listener {
 
  private:
   struct Session {
+    explicit Session(Listener& owner) : listener(owner) {}
+    ~Session();  // Waits for the thread.
+
+    // False if the system has no thread for it.
+    bool Start();
     void Close();
 
+    Listener& listener;
     Peer peer;
     bool is_closed = false;
     std::atomic<bool> has_ended = false;
-    std::jthread thread;
+    std::optional<pthread_t> thread;
   };
 
   Listener(OwnedDescriptor socket, OwnedDescriptor wakeup, int port);

@@ -4,6 +4,7 @@ import http.client
 import io
 import os
 import resource
+import select
 import shutil
 import signal
 import socket
@@ -154,8 +155,13 @@ class PersonalTest(GuardTest):
         ]:
             with self.subTest(text[:200]):
                 self.assertEqual(self.statuses(self.page, text), statuses)
+
+    def test_long_names_in_a_form_fit_on_a_small_stack(self):
+        _, page = self.ui(
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (2 << 20,) * 2)
+        )
         for size in range(4000, 14_000, 1000):
-            self.assertEqual(self.page.spec("m.sim", {"x" * size: ""}).status, 400)
+            self.assertEqual(page.spec("m.sim", {"x" * size: ""}).status, 400)
 
 
 class CrowdTest(GuardTest):
@@ -211,6 +217,7 @@ class SharedTest(GuardTest):
         self.assertEqual([about[key] for key in ("shared", "name", "role")], [True, "vera", "view"])
         self.assert_error(vera.rpc("Submit", spec=SCORES_SPEC), 403, "run")
         self.assert_error(vera.spec("m.sim", {"m.sim": SCORES}), 403, "run")
+        self.assert_error(vera.rpc("List", search=" " * 70_000), 403, "run")
         id = ron.finished(SCORES_SPEC)
         self.assertEqual(vera.rpc("List").json["experiments"][0]["owner"], "ron")
         self.assertEqual(vera.get(f"/api/experiments/{id}/runs.csv").status, 200)
@@ -262,6 +269,18 @@ class SharedTest(GuardTest):
         self.assert_error(read("scenarios: {csv: t.csv}", t_csv=rows), 400, "over 128 MB")
         many = {f"{n}.csv": "" for n in range(2000)}
         self.assert_error(page.spec("s.yaml", many), 400, "at most 2000 parts")
+
+    def test_large_uploads_take_turns(self):
+        _, page = self.shared()
+        large = {"Content-Length": str(2 << 20)}
+        stalled = [page.send("POST", "/api/rpc/Validate", b"", large) for _ in range(7)]
+        for connection in stalled:
+            self.addCleanup(connection.close)
+        (ready,), _, _ = select.select([each.sock for each in stalled], [], [], PATIENCE)
+        response = next(each for each in stalled if each.sock is ready).getresponse()
+        self.assertEqual(response.status, 503)
+        self.assertIn(b"6 large uploads", response.read())
+        self.assertEqual(page.rpc("Validate", spec=SCORES_SPEC).status, 200)
 
     def test_public_names(self):
         _, page = self.shared("--web-host", "Sim.example,proxy.example:8443")

@@ -286,8 +286,16 @@ class CallsTest(PageTest):
         self.assert_error(wrong, 400, "none")
 
     def test_bad_requests(self):
-        for body in ["", "{", '{"page_siz": 1}', "[" * 100_000, b'{"search": "\xff"}']:
+        for body in ["", "{", '{"page_siz": 1}', b'{"search": "\xff"}']:
             self.assert_error(self.page.ask("POST", "/api/rpc/List", body), 400, "ListRequest")
+        for start, item, words in [
+            ("", "[", "64 deep"),
+            ("'\"', ", "[", "64 deep"),
+            ("", "1,", "2 million"),
+        ]:
+            body = '{"spec": {"parameters": {"a": [' + start + item * 2_000_000
+            self.assert_error(self.page.ask("POST", "/api/rpc/Run", body), 400, words)
+        self.assertEqual(self.page.rpc("List", search='"' + "[" * 100).status, 200)
         self.assert_error(self.page.rpc("Backup"), 404, "Backup")
         self.assert_error(self.page.get("/api/rpc/List"), 404, "no call")
         self.assert_error(self.page.ask("POST", "/api/spec", "x"), 400, "multipart")
