@@ -1,11 +1,13 @@
 """What a user does with each kind of installation, in a folder outside the checkout."""
 
+import http.client
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -41,6 +43,15 @@ def use_program(program, folder):
     means = {metric["name"]: metric.get("mean") for metric in result["scenarios"][0]["metrics"]}
     assert means["desk.utilization"] == UTILIZATION
     assert "desk.utilization" in (folder / "desk.html").read_text()
+
+    command = [program, "ui", "--no-browser", "--data=ui-data"]
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as ui:
+        try:
+            page = http.client.HTTPConnection(urlsplit(ui.stdout.readline().decode()).netloc)
+            page.request("GET", "/vendor.js")
+            assert b"CodeMirror" in page.getresponse().read()
+        finally:
+            ui.terminate()
 
 
 def pip_install(what, folder, **environment):
