@@ -6,3 +6,4 @@ warmup: 10
 sweep:
   chargers: {from: 6, to: 10}
 replications: 200
+leading_metrics: [profit, share_lost]

@@ -3,6 +3,7 @@ name: Clinic staffing
 model: clinic.sim
 until: 600
 replications: 200
+leading_metrics: [stay.mean, reneged, doctor.wait.mean, doctor.utilization]
 
 # The first is the textbook's clinic, and the others are compared with it.
 scenarios:

@@ -61,11 +61,12 @@ void AppendNumber(double number, std::string& json) {
   }
 }
 
-// An empty list is printed, so that a program can rely on it, unless only studies ever fill it.
-bool IsOfStudies(const FieldDescriptor& field) {
+// An empty list is printed, so that a program can rely on it, unless few experiments fill it.
+bool IsSeldomFilled(const FieldDescriptor& field) {
   const std::string_view name = field.name();
   return name == "input_shares" || name == "sensitivity" || name == "over" ||
-         name == "subject_to" || name == "bootstrap" || name == "earlier_budgets";
+         name == "subject_to" || name == "bootstrap" || name == "earlier_budgets" ||
+         name == "leading_metrics";
 }
 
 // Prints any message, by reflection.
@@ -158,7 +159,8 @@ class Printer {
     for (int i = begin; i < end; ++i) {
       const FieldDescriptor& field = *message.GetDescriptor()->field(i);
       if (!field.is_repeated() && !reflection.HasField(message, &field)) continue;
-      if (field.is_repeated() && reflection.FieldSize(message, &field) == 0 && IsOfStudies(field))
+      if (field.is_repeated() && reflection.FieldSize(message, &field) == 0 &&
+          IsSeldomFilled(field))
         continue;
       members.Next();
       text_.append("\"").append(field.name()).append("\": ");

@@ -28,7 +28,8 @@ std::string NameOfPooled(const Metric& pooled) {
 
 }  // namespace
 
-std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios) {
+std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const> scenarios,
+                                      const v1::ExperimentSpec& spec) {
   std::vector<RankedMetric> ranked;
   std::unordered_map<std::string_view, size_t> places;
   for (const v1::ScenarioResult* scenario : scenarios) {
@@ -38,6 +39,12 @@ std::vector<RankedMetric> RankMetrics(std::span<const v1::ScenarioResult* const>
       Metric::Prominence& prominence = ranked[place->second].prominence;
       prominence = std::ranges::min(prominence, metric.prominence(), {}, Precedence);
     }
+  }
+  for (int i = 0; i < spec.leading_metrics_size(); ++i) {
+    const auto place = places.find(spec.leading_metrics(i));
+    if (place == places.end()) continue;
+    ranked[place->second].prominence = Metric::NAMED;
+    ranked[place->second].lead = spec.leading_metrics_size() - i;
   }
   std::vector<std::tuple<int, size_t, size_t>> order;
   for (size_t i = 0; i < ranked.size(); ++i) {

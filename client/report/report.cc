@@ -1,9 +1,10 @@
-// Writes the HTML report: a fixed page with the result embedded as JSON, which page/experiment.js
-// reads. All statistics are rounded here, so the page shows the same digits as the terminal.
+// Writes the HTML report: a fixed page with the result embedded as JSON, which page/data.d.ts
+// describes. All statistics are rounded here, so the page shows the same digits as the terminal.
 
 #include "client/report/report.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -20,6 +21,7 @@
 #include "client/format/heading.h"
 #include "client/format/json.h"
 #include "client/format/labels.h"
+#include "client/format/metric_patterns.h"
 #include "client/format/ranking.h"
 #include "client/format/study_text.h"
 #include "client/report/shared_spec.h"
@@ -36,6 +38,8 @@ constexpr size_t kMaxCells = 25'000;
 constexpr size_t kMaxSpreads = 5'000;
 constexpr size_t kMaxSeriesPoints = 60'000;
 constexpr int kMaxSearchSteps = 2'000;
+
+constexpr size_t kMaxNamedByPattern = 8;
 
 // A JSON object whose values are already JSON text. A member with an empty value is left out.
 std::string Object(std::initializer_list<std::pair<const char*, std::string>> members) {
@@ -73,6 +77,30 @@ std::string DifferenceJson(const v1::Difference& difference) {
                  {"is_real", IfTrue(IsSignificant(difference))}});
 }
 
+// A result does not say whether every value was a whole number, so this goes by those that it has,
+// and by their sum.
+bool HasWholeValues(const Metric& metric) {
+  const v1::Spread& spread = metric.spread();
+  const std::array values = {metric.min(), spread.p1(),  spread.p5(),  spread.p10(),
+                             spread.p25(), spread.p50(), spread.p75(), spread.p90(),
+                             spread.p95(), spread.p99(), metric.max()};
+  const double sum = (metric.has_raw_mean() ? metric.raw_mean() : metric.mean()) * metric.n();
+  return spread.histogram().width() >= 1 &&
+         std::ranges::all_of(values, [](double value) { return value == std::floor(value); }) &&
+         std::abs(sum - std::round(sum)) <= 1e-6 + 1e-12 * std::abs(sum);
+}
+
+std::string HistogramJson(const Metric& metric) {
+  const v1::Histogram& histogram = metric.spread().histogram();
+  if (!std::isfinite(histogram.low() + histogram.width())) return "";
+  return Object({{"low", Exact(histogram.low())},
+                 {"width", Exact(histogram.width())},
+                 {"counts", Array(histogram.counts(), [](uint32_t count) { return count; })},
+                 {"min", IfFinite(metric.min())},
+                 {"max", IfFinite(metric.max())},
+                 {"is_whole", IfTrue(HasWholeValues(metric))}});
+}
+
 std::string SpreadJson(const Metric& metric) {
   if (!metric.has_sd() || metric.pooled()) return "";
   const int decimals = DecimalsFor(metric.mean(), metric.sd());
@@ -85,7 +113,7 @@ std::string SpreadJson(const Metric& metric) {
                  {"p50", quantile(spread.p50())},
                  {"p95", quantile(spread.p95())},
                  {"max", observed(metric.max())},
-                 {"histogram", spread.has_histogram() ? JsonLine(spread.histogram()) : ""}});
+                 {"histogram", spread.has_histogram() ? HistogramJson(metric) : ""}});
 }
 
 // The estimate without control variates, if the result has them.
@@ -162,13 +190,13 @@ std::string FailureJson(v1::Failure failure) {
 
 class PageData {
  public:
-  explicit PageData(const v1::Result& result) : result_(result) {
+  PageData(const v1::Result& result, std::span<const std::string> patterns) : result_(result) {
     for (const v1::ScenarioResult& scenario : result.scenarios()) {
       if (scenario.name() == result.selection().winner()) winner_ = indices_.size();
       indices_.emplace(scenario.name(), indices_.size());
     }
     if (result.state() == v1::Result::FAILED && !HasReplications(result)) return;
-    ChooseMetrics();
+    ChooseMetrics(patterns);
     ChooseSeries();
   }
 
@@ -193,7 +221,6 @@ class PageData {
          {"metrics", Array(columns_, [&](const Column& c) { return ColumnJson(c); })},
          {"families", Array(families_, [&](const Family& f) { return FamilyJson(f); })},
          {"legend", Array(legend_.Sentences(), Label)},
-         {"headline_legend", Array(headline_legend_.Sentences(), Label)},
          {"metrics_left_out", std::to_string(metrics_left_out_)},
          {"series_left_out", std::to_string(series_left_out_)},
          {"provenance", ProvenanceJson(result_.provenance())}});
@@ -204,22 +231,44 @@ class PageData {
   struct Column {
     const Metric* first;  // As the first scenario that has it reports it.
     bool is_headline = false;
+    bool is_named = false;  // By the spec or by --metrics.
     bool with_spread = false;
     std::vector<const Metric*> cells;
+    Legend legend;
   };
 
+  // Marks the metric of that name, or else the first few that match, with leading ones preferred.
+  void MarkAsNamed(const std::string& pattern) {
+    std::vector<Column*> matches;
+    for (Column& column : columns_) {
+      if (Matches(pattern, column.first->name())) matches.push_back(&column);
+    }
+    const auto narrow_to = [&](const auto& is_preferred) {
+      if (std::ranges::any_of(matches, is_preferred))
+        std::erase_if(matches, std::not_fn(is_preferred));
+    };
+    narrow_to([&](const Column* column) { return column->first->name() == pattern; });
+    narrow_to([](const Column* column) { return column->is_headline; });
+    matches.resize(std::min(matches.size(), kMaxNamedByPattern));
+    for (Column* column : matches) column->is_named = column->is_headline = true;
+  }
+
   // Chooses as many metrics as fit in kMaxCells, most important first.
-  void ChooseMetrics() {
+  void ChooseMetrics(std::span<const std::string> patterns) {
     const size_t count = result_.scenarios_size();
     const std::vector<const v1::ScenarioResult*> scenarios(result_.scenarios().pointer_begin(),
                                                            result_.scenarios().pointer_end());
-    std::vector<RankedMetric> ranked = RankMetrics(scenarios);
+    std::vector<RankedMetric> ranked = RankMetrics(scenarios, result_.provenance().spec());
     families_ = GroupFamilies(ranked, scenarios);
     for (const RankedMetric& metric : ranked) {
-      columns_.push_back({.first = metric.first, .is_headline = metric.leads()});
+      columns_.push_back({.first = metric.first,
+                          .is_headline = metric.leads(),
+                          .is_named = metric.prominence == Metric::NAMED});
     }
     if (columns_.empty()) return;
+    for (const std::string& pattern : patterns) MarkAsNamed(pattern);
     std::ranges::stable_partition(columns_, &Column::is_headline);
+    std::ranges::stable_partition(columns_, &Column::is_named);
     metrics_left_out_ = columns_.size();
     columns_.resize(std::clamp<size_t>(kMaxCells / count, 1, columns_.size()));
     metrics_left_out_ -= columns_.size();
@@ -236,7 +285,7 @@ class PageData {
         Column& column = columns_[place->second];
         column.cells[i] = &metric;
         legend_.Include(metric);
-        if (column.is_headline) headline_legend_.Include(metric);
+        column.legend.Include(metric);
       }
     }
   }
@@ -267,8 +316,16 @@ class PageData {
       return CellJson(result_, metric,
                       column.with_spread || metric == column.cells[0] || metric == winner);
     };
+    const std::vector<std::string> sentences = legend_.Sentences();
+    const auto index_of = [&](const std::string& sentence) {
+      return std::ranges::find(sentences, sentence) - sentences.begin();
+    };
     return Object({{"name", Label(column.first->name())},
+                   {"legend", Array(column.legend.Sentences(), index_of)},
                    {"is_headline", IfTrue(column.is_headline)},
+                   {"is_named", IfTrue(column.is_named)},
+                   {"owner", Label(column.first->owner())},
+                   {"source", JsonString(v1::MetricSource_Name(column.first->source()))},
                    {"is_pooled", IfTrue(column.first->pooled())},
                    {"cells", Array(column.cells, cell)}});
   }
@@ -330,7 +387,6 @@ class PageData {
   std::vector<Family> families_;
   size_t metrics_left_out_ = 0;
   Legend legend_;
-  Legend headline_legend_;
   std::unordered_set<const v1::Series*> series_;
   size_t series_left_out_ = 0;
 };
@@ -340,8 +396,15 @@ class PageData {
 // The build defines this.
 const std::map<std::string_view, std::string_view>& ReportFiles();
 
-std::string ReportData(const v1::Result& result) { return PageData(result).Json(); }
-std::string ReportData(const v1::FitResult& result) { return JsonLine(result); }
+std::string ReportData(const v1::Result& result) { return PageData(result, {}).Json(); }
+
+std::string ReportData(const v1::FitResult& result) {
+  // The title starts with the path of the data, whose folders are the sender's own business.
+  v1::FitResult shared = result;
+  const size_t slash = result.title().rfind('/', result.title().find(": "));
+  shared.set_title(result.title().substr(slash + 1));
+  return JsonLine(shared);
+}
 
 void WritePage(std::string_view page, std::string_view json,
                const std::function<void(std::string_view)>& write) {
@@ -353,8 +416,9 @@ void WritePage(std::string_view page, std::string_view json,
   write(page.substr(mark + kMark.size()));
 }
 
-void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write) {
-  WritePage(ReportFiles().at("report.html"), ReportData(result), write);
+void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write,
+                 std::span<const std::string> patterns) {
+  WritePage(ReportFiles().at("report.html"), PageData(result, patterns).Json(), write);
 }
 
 void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write) {

@@ -2,6 +2,7 @@
 #define MANYRUN_CLIENT_REPORT_REPORT_H_
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,10 @@
 namespace manyrun::client {
 
 // Gives `write`, in pieces, one HTML page that needs no other file and no network. The result may
-// be in any state. The same result always gives the same page.
-void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write);
+// be in any state. The same result always gives the same page. The table at the top has the
+// metrics that `patterns`, as --metrics takes them, ask for.
+void WriteReport(const v1::Result& result, const std::function<void(std::string_view)>& write,
+                 std::span<const std::string> patterns = {});
 void WriteReport(const v1::FitResult& result, const std::function<void(std::string_view)>& write);
 
 // One line of JSON: all that the page's `showReport` needs.

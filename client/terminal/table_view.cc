@@ -33,7 +33,7 @@ void KeepHeadlines(std::vector<RankedMetric>& metrics) {
     return total;
   };
   size_t share = kMaxMetrics;
-  while (total_with(share) > kMaxMetrics) --share;
+  while (share > 1 && total_with(share) > kMaxMetrics) --share;
   counts.clear();
   std::erase_if(metrics,
                 [&](const RankedMetric& metric) { return ++counts[metric.rank()] > share; });
@@ -48,7 +48,7 @@ std::set<int> ChooseScenarios(const v1::Result& result, bool all) {
   const v1::ScenarioResult* const first = &result.scenarios(0);
   if (fits || first->metrics().empty()) return chosen;
 
-  std::vector<RankedMetric> metrics = RankMetrics({&first, 1});
+  std::vector<RankedMetric> metrics = RankMetrics({&first, 1}, result.provenance().spec());
   KeepHeadlines(metrics);
   std::vector<std::pair<double, int>> means;
   for (int i = 0; i < count; ++i) {
@@ -92,7 +92,7 @@ TableView::TableView(const v1::Result& result, const TableOptions& options) {
       scenarios.back().metrics.emplace(metric.name(), &metric);
     }
   }
-  std::vector<RankedMetric> ranked = RankMetrics(shown);
+  std::vector<RankedMetric> ranked = RankMetrics(shown, result.provenance().spec());
   std::vector<Family> found = GroupFamilies(ranked, shown);
   // A comparison needs its columns for scenarios, and --spread draws metric by metric, so those
   // list a family among the other metrics.

@@ -193,9 +193,15 @@ std::vector<SensitivityRow> EffectsInSample(const Plan& plan, const ExperimentRe
   const std::vector<Appraisal>& appraisals = result.scenarios[0].appraisals;
   std::vector<size_t> order(figures.size());
   std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](size_t i) { return !appraisals[i].is_prominent(); });
-  std::ranges::stable_sort(
-      order, {}, [&](size_t i) { return std::pair(appraisals[i].prominence, figures[i].source); });
+  const auto lead = [&](size_t i) {
+    return std::ranges::find(spec.leading_metrics, figures[i].name);
+  };
+  std::erase_if(order, [&](size_t i) {
+    return !appraisals[i].is_prominent() && lead(i) == spec.leading_metrics.end();
+  });
+  std::ranges::stable_sort(order, {}, [&](size_t i) {
+    return std::tuple(lead(i), appraisals[i].prominence, figures[i].source);
+  });
 
   StudentT t(1 - spec.confidence);
   std::vector<SensitivityRow> rows;

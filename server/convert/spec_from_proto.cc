@@ -423,6 +423,7 @@ absl::StatusOr<ExperimentSpec> SpecFromProto(const v1::ExperimentSpec& proto,
   if (proto.has_sensitivity()) spec.sensitivity = SensitivityFromProto(proto.sensitivity());
   spec.subject_to.assign(proto.subject_to().begin(), proto.subject_to().end());
   spec.bootstrap.assign(proto.bootstrap().begin(), proto.bootstrap().end());
+  spec.leading_metrics.assign(proto.leading_metrics().begin(), proto.leading_metrics().end());
   if (proto.has_series()) spec.series_every = proto.series().every();
   spec.antithetic = proto.antithetic();
   spec.controls = proto.controls();

@@ -85,6 +85,7 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> PlanFromHeader(const v1::Expe
   settings.clear_bootstrap();
   settings.clear_tables();
   settings.clear_series();
+  settings.clear_leading_metrics();
   MANYRUN_LET(engine_spec, SpecFromProto(settings, {}));
   engine_spec.design_limits.scenarios = header.scenarios_size();
   for (const v1::ScenarioHeader& scenario : header.scenarios()) {

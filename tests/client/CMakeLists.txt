@@ -32,4 +32,4 @@ foreach(suite IN LISTS suites)
   set_property(TEST ${name} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>
                EXAMPLE_PLUGIN=$<TARGET_FILE:example_plugin>)
 endforeach()
-set_property(TEST cli_report cli_full_disk PROPERTY SKIP_RETURN_CODE 77)
+set_property(TEST cli_full_disk PROPERTY SKIP_RETURN_CODE 77)

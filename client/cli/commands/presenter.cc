@@ -145,7 +145,7 @@ absl::Status Presenter::SaveFiles(const v1::Result& result, bool is_complete) {
   };
   if (runs_ != nullptr && HasFiguresToShow(result)) save(*runs_, "the rows so far are");
   if (report_ != nullptr) {
-    WriteReport(result, report_->writer());
+    WriteReport(result, report_->writer(), context_.options.metrics);
     save(*report_, "the report is");
   }
   return status;

@@ -69,7 +69,9 @@ def _heading(result: results_pb2.Result) -> list[str]:
 
 
 def _footnotes(result: results_pb2.Result) -> list[str]:
-    shown = [m for s in result.scenarios[:_MAX_SCENARIOS] for m in s.metrics if _leads(m)]
+    named = result.provenance.spec.leading_metrics
+    metrics = [m for scenario in result.scenarios[:_MAX_SCENARIOS] for m in scenario.metrics]
+    shown = [m for m in metrics if _leads(m) or m.name in named]
     lines = []
     if any(m.doubt and not m.HasField("chance_bound") for m in shown):
         lines.append("? marks an interval that cannot be trusted without more replications.")
@@ -91,7 +93,9 @@ def _table(result: results_pb2.Result) -> pd.DataFrame:
         return rank, places.get(pools, places[metric.name]), places[metric.name]
 
     leading = sorted([m for m in metrics if _leads(m)] or metrics, key=order)
-    names = list(dict.fromkeys(metric.name for metric in leading))[:_MAX_METRICS]
+    named = [name for name in result.provenance.spec.leading_metrics if name in places]
+    names = list(dict.fromkeys([*named, *(metric.name for metric in leading)]))
+    del names[max(_MAX_METRICS, len(named)) :]
     cells = {
         s.name: {m.name: estimate_text(m) for m in s.metrics if m.name in names} for s in scenarios
     }

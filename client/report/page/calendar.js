@@ -1,6 +1,7 @@
 // Simulated times as days and times of day, by the model's clock.
 
 export class Calendar {
+  /** @param {{unit_seconds: number, start?: string | number}} clock */
   constructor({ unit_seconds: unit, start }) {
     const firstMonday = 4 * 86400;
     this.hasDates = start !== undefined;
@@ -23,13 +24,13 @@ export class Calendar {
   }
 
   // Ticks from time 0 to `end`. There are none for so short or long a time that days say nothing.
-  ticks(end) {
+  ticks(end, count = 4) {
     const minutes = (end * this.unit) / 60000;
     if (!(minutes >= 5 && minutes <= (this.hasDates ? 1e9 : 1e6))) return undefined;
     const dates = d3
       .scaleUtc()
       .domain([this.dateAt(0), this.dateAt(end)])
-      .ticks(4);
+      .ticks(count);
     const format = (time) => {
       const date = this.dateAt(time);
       if (d3.utcDay(date) < date) return d3.utcFormat("%H:%M")(date);

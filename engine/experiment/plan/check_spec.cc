@@ -163,6 +163,18 @@ absl::Status CheckStudy(const ExperimentSpec& spec) {
   return CheckBudget("optimize.budget", spec.optimize->budget);
 }
 
+absl::Status CheckLeadingMetrics(const std::vector<std::string>& names) {
+  constexpr size_t kMostNames = 20;
+  if (names.size() > kMostNames) {
+    return SpecError("leading_metrics: may name at most {}, not {}", kMostNames, names.size());
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) > 1)
+      return SpecError("leading_metrics: names {} twice", Quoted(name));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckSpec(const ExperimentSpec& spec) {
@@ -172,6 +184,7 @@ absl::Status CheckSpec(const ExperimentSpec& spec) {
         SpecError("confidence: must be between 0 and 1 (0.95 is 95%), not {}", spec.confidence));
   }
   status.Update(CheckSeries(spec));
+  status.Update(CheckLeadingMetrics(spec.leading_metrics));
   status.Update(CheckStudy(spec));
   status.Update(CheckStopping(spec));
   return status;

@@ -219,6 +219,20 @@ absl::Status FindTargets(Plan& plan) {
   return status;
 }
 
+// Each must occur in some scenario.
+absl::Status CheckLeadingMetricsExist(const Plan& plan) {
+  for (const std::string& name : plan.spec.leading_metrics) {
+    absl::flat_hash_set<const Figures*> checked;
+    const auto may_have = [&](const Scenario& scenario) {
+      return scenario.model->startup_error ||
+             (checked.insert(scenario.figures.get()).second && scenario.figures->Find(name));
+    };
+    if (std::ranges::none_of(plan.scenarios, may_have))
+      return UnknownMetricError("leading_metrics", name, *plan.scenarios[0].figures);
+  }
+  return absl::OkStatus();
+}
+
 // Every scenario must have each metric that a constraint names.
 absl::Status CheckConstrainedMetrics(const Plan& plan) {
   absl::flat_hash_set<const Figures*> checked;
@@ -427,6 +441,7 @@ absl::StatusOr<std::shared_ptr<const Plan>> MakePlan(ExperimentSpec spec,
   if (status.ok()) status = LayOut(*plan, {}, executor, cancelled, refusal);
   if (status.ok()) status = CheckConstrainedMetrics(*plan);
   if (status.ok()) status = FindTargets(*plan);
+  if (status.ok()) status = CheckLeadingMetricsExist(*plan);
   if (!status.ok()) return status;
   return plan;
 }

@@ -116,6 +116,9 @@ struct ExperimentSpec {
   bool antithetic = false;
   bool controls = false;  // Whether means are adjusted by control variates.
   std::optional<double> series_every;
+  // Only for showing results. They do not change a figure's prominence, since the default count of
+  // replications depends on that.
+  std::vector<std::string> leading_metrics;
 
   // For every scenario, unless one of the next three sets the same parameter.
   std::vector<ParameterSetting> parameters;

@@ -1,144 +1,28 @@
-"""The report, as Chromium shows it. Without one, it exits with the status for a skipped test."""
+"""What the report says, as a browser shows it."""
 
-import html
+import base64
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
+import unittest
 
-from program import EXAMPLES, PATIENCE, ProgramTest
+from browser import IS_FIREFOX
+from program import EXAMPLES
+from report.report_page import BOWL, ReportPageTest
 from tools_table import TOOLS
 
-CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium")) or sys.exit(77)
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"""
 
-# Every figure of this model can be worked out by hand.
-BOWL = """\
-a = param(1)
-b = param(0)
-mix = param([1, 2])
-level = Level(0)
-
-def tick():
-    delay(4)
-    level.set(a)
-
-spawn(tick)
-
-@output
-def cost():
-    return (a - 3) ** 2 + 10 * b + 5
-
-@output
-def noisy():
-    return a + uniform(0, 1)
-"""
-
-BEFORE = """<script>
-const faults = [];
-addEventListener("error", (event) => faults.push(event.message));
-addEventListener("securitypolicyviolation", (event) => faults.push(event.blockedURI));
-</script>"""
-
-AFTER = r"""<script>
-const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((node) => node.textContent);
-const rowsOf = (id) => all(`#${id} tbody tr`).map((row) => [...row.cells].map((c) => c.innerText));
-const press = (selector, text) => all(selector).find((node) => node.textContent === text).click();
-const choose = (selector, text) => {
-  const node = document.querySelector(selector);
-  node.dispatchEvent(new Event("focus"));
-  node.selectedIndex = [...node.options].findIndex((option) => option.text === text);
-  node.dispatchEvent(new Event("change"));
-};
-// Where an axis of a section's first chart has a label, and the box around one of its paths.
-const tickAt = (id, axis, label) => {
-  const ticks = document.querySelector(`#${id} svg`).querySelectorAll(".axis")[axis].children;
-  const tick = [...ticks].find((node) => node.textContent === label);
-  const { e, f } = tick.transform.baseVal[0].matrix;
-  return e || f;
-};
-const boxOf = (id, index) =>
-  [...document.querySelector(`#${id} svg`).querySelectorAll(":scope > path")].at(index).getBBox();
-const pointAt = (id, x, y) => {
-  const svg = document.querySelector(`#${id} svg`);
-  const at = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
-  svg.dispatchEvent(new PointerEvent("pointermove", { clientX: at.x, clientY: at.y }));
-  return texts(".tip div");
-};
-onload = () => {
-  let seen;
-  try {
-    seen = (() => { PROBE })();
-  } catch (error) {
-    faults.push(error.stack);
-  }
-  const drawn = all("svg").map((svg) => svg.outerHTML).join("");
-  if (/NaN|Infinity|"undefined/.test(drawn)) faults.push("a chart has no number somewhere");
-  if (/NaN|\[object/.test(document.body.innerText)) faults.push("the text has a stray value");
-  if (document.documentElement.scrollWidth > innerWidth) faults.push("the page is too wide");
-  for (const label of all("svg text")) {
-    const [own, chart] = [label, label.closest("svg")].map((node) => node.getBoundingClientRect());
-    const isCut = own.width > 0 && (own.left < chart.left - 2 || own.right > chart.right + 2);
-    if (isCut) faults.push(`"${label.textContent}" is cut off`);
-  }
-  faults.push(...performance.getEntriesByType("resource").map(({ name }) => name));
-  const sections = all("section").map(({ id }) => id);
-  const report = { faults, sections, verdict: texts(".verdict")[0], ...seen };
-  document.body.textContent = JSON.stringify(report);
-};
-</script>"""
-
-
-class ReportTest(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        self.write("bowl.sim", BOWL)
-
-    def browse(self, *arguments):
-        flags = FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0)
-        return subprocess.run(
-            [CHROMIUM, *flags, f"--user-data-dir={self.folder / 'profile'}", *arguments],
-            capture_output=True,
-            check=True,
-            encoding="utf-8",
-            timeout=PATIENCE,
-        ).stdout
-
-    def look(self, probe=""):
-        """Opens r.html, expects no faults, and returns what the function body `probe` does."""
-        page = (self.folder / "r.html").read_text(encoding="utf-8")
-        page = page.replace("</title>", "</title>" + BEFORE, 1)
-        self.write("probed.html", page + AFTER.replace("PROBE", probe))
-        dom = self.browse("--dump-dom", (self.folder / "probed.html").as_uri())
-        seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
-        self.assertEqual(seen["faults"], [])
-        return seen
-
-    def report(self, command, probe=""):
-        self.call("run", *command.split(), "--report", "r.html")
-        return self.look(probe)
-
-    def edited(self, command, edit, probe=""):
-        result = self.result(*command.split())
-        edit(result)
-        self.write("r.json", json.dumps(result))
-        self.call("report", "r.json", "--output", "r.html")
-        return self.look(probe)
-
+class ReportTest(ReportPageTest):
     def test_fits(self):
         fit = ["fit", EXAMPLES / "tickets.csv", "--report", "r.html"]
         probe = """return {
-            charts: texts('figcaption'), rows: rowsOf('group-1'), code: texts('#code pre')}"""
+            charts: texts('figcaption bdi'), rows: rowsOf('group-1'), code: texts('#code pre')}"""
         self.call(*fit, "--column", "minutes", "--by", "type")
         seen = self.look(probe)
         self.assertEqual(seen["sections"], ["group-0", "group-1", "code"])
         self.assertEqual([title[:3] for title in seen["charts"]], ["His", "Q-Q"] * 2)
         self.assertEqual(seen["rows"][0][0], "lognormal")
-        self.assertIn(seen["rows"][0][1], seen["code"][0])
+        self.assertEqual(self.driver.title, "tickets.csv: minutes, by type")
+        self.assertIn(seen["rows"][0][-1], seen["code"][0])
         self.call(*fit, "--arrivals", "created", "--period", "1d")
         self.assertEqual(self.look(probe)["charts"], ["Arrivals per minute"])
 
@@ -147,7 +31,7 @@ class ReportTest(ProgramTest):
             "bowl.sim --over a=0:6:1 --minimize cost --subject-to noisy>=4 --budget 1000",
             'return {rows: rowsOf("answer")}',
         )
-        self.assertEqual(seen["verdict"], "a=4 is best, with the lowest cost: 6.")
+        self.assertEqual(seen["verdict"], "a=4 is the best found, with cost at 6.")
         self.assertEqual(seen["sections"][:2], ["answer", "search"])
         self.assertEqual([seen["rows"][0][i] for i in (0, 1, 3)], ["a=4", "6", "best"])
 
@@ -157,7 +41,7 @@ class ReportTest(ProgramTest):
             "--sample a=2:4 --sample b=0,1 --sample mix[*]=0:3:1 --points 40 -n 5",
         ):
             seen = self.report(
-                f"bowl.sim {flags}", 'return {titles: texts("#sensitivity figcaption")}'
+                f"bowl.sim {flags}", 'return {titles: texts("#sensitivity figcaption bdi")}'
             )
             self.assertRegex(seen["verdict"], "^b matters most to cost")
             self.assertEqual(seen["titles"][:2], ["Effect on cost", "cost"])
@@ -250,7 +134,7 @@ class ReportTest(ProgramTest):
         seen = self.report(
             "bowl.sim --until 10 --warmup 6 --series 1 --set a=7",
             """const shade = boxOf("series", 0);
-               const titles = texts("#series figcaption");
+               const titles = texts("#series figcaption bdi");
                return {off: shade.x + shade.width - tickAt("series", 1, "6"), titles}""",
         )
         self.assertIn("level", seen["titles"])
@@ -266,7 +150,7 @@ class ReportTest(ProgramTest):
             "pump.sim --until 4d --series 1d -n 2 --metrics pump",
             """const [up, down] = [boxOf("series", 0), boxOf("series", 1)];
                return {height: up.height / down.height, width: up.width / down.width,
-                       titles: texts("#series figcaption"), labels: texts("#series svg text")}""",
+                       titles: texts("#series figcaption bdi"), labels: texts("#series svg text")}""",
         )
         self.assertEqual(seen["titles"], ["pump"])
         self.assertAlmostEqual(seen["height"], 1 / 2, places=2)
@@ -284,7 +168,7 @@ class ReportTest(ProgramTest):
                press("#scenarios button", "Show more");
                press(".metric-picker button", "cost");
                choose(".metric-picker select", "tick.started");
-               return {lowest, highest, elements, titles: texts("#response figcaption")}""",
+               return {lowest, highest, elements, titles: texts("#response figcaption bdi")}""",
         )
         self.assertEqual(
             seen["verdict"], "cost ranges from 5 with a=3, b=0 to 1614 with a=40, b=24."
@@ -295,12 +179,18 @@ class ReportTest(ProgramTest):
         self.assertNotIn("cost", seen["titles"])
         self.assertEqual(seen["titles"][-1], "tick.started")
 
-    def test_prints_on_a_few_pages_with_no_bitmap(self):
-        self.call("run", "bowl.sim", "--sweep=a=1:40", "--sweep=b=0:24", "-n30", "--report=r.html")
-        self.browse(f"--print-to-pdf={self.folder / 'r.pdf'}", (self.folder / "r.html").as_uri())
-        pdf = (self.folder / "r.pdf").read_bytes()
-        self.assertIn(len(re.findall(rb"/Type /Page\b", pdf)), range(3, 9))
+    @unittest.skipIf(IS_FIREFOX, "it needs Chromium's DevTools")
+    def test_prints_every_row_on_a_few_pages_with_no_bitmap(self):
+        self.report(
+            "bowl.sim --sweep=a=1:10 --sweep=b=0:8 -n 30",
+            """addEventListener("beforeprint", () => {
+                 window.printed = all("#scenarios tbody tr").length;
+               })""",
+        )
+        pdf = base64.b64decode(self.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
+        self.assertIn(len(re.findall(rb"/Type /Page\b", pdf)), range(4, 11))
         self.assertNotIn(b"/Subtype /Image", pdf)
+        self.assertEqual(self.ask('return [printed, rowsOf("scenarios").length]'), [90, 60])
 
     def test_says_what_did_not_fit(self):
         self.write("wide.sim", "a = param(0)\nc = [Counter() for i in range(30)]\n")
@@ -348,11 +238,13 @@ class ReportTest(ProgramTest):
             "bowl.sim -n 2",
             edit,
             """return {banner: texts(".failed")[0], marked: texts("mark"),
-                       names: all("#reproduce a").map((link) => link.download),
+                       names: texts("#reproduce h3 bdi"),
                        spec: texts("#reproduce pre")[0]}""",
         )
         self.assertIn("Line 2 of bowl.py: clashLine 1: from here", seen["banner"])
         self.assertEqual(seen["marked"], ["y = 2"])
+        self.click("Save bowl_.yaml")
+        self.assertEqual(self.downloaded("bowl_.yaml"), seen["spec"])
         self.assertEqual(seen["names"], ["bowl_.yaml", "bowl_.sim", "bowl.py", "empty.sim"])
         self.assertEqual(seen["spec"], "model: bowl_.sim\nreplications: 2\nseed: 1\n")
         self.assertNotIn("private/", (self.folder / "r.html").read_text(encoding="utf-8"))
@@ -363,7 +255,7 @@ class ReportTest(ProgramTest):
         self.write("lib/rates.py", "def draw():\n    return exponential(3)\n")
         seen = self.report(
             "lib/m.py -n 5",
-            """return {names: all("#reproduce a").map((link) => link.download),
+            """return {names: texts("#reproduce h3 bdi"),
                        texts: texts("#reproduce pre")}""",
         )
         for name, text in zip(seen["names"], seen["texts"], strict=True):
@@ -396,7 +288,7 @@ for i in range(8):
                press("#families th button", "utilization");
                const rising = rowsOf("families");
                choose("#families select", "load=0.5");
-               return {opening, rising, other: rowsOf("families")[0],
+               return {opening, rising, other: rowsOf("families").at(-1),
                        headings: texts("#families th"), injected: all("main img").length}""",
         )
         self.assertEqual(seen["headings"], ["tools[*]", "utilization", "wait.mean", "queue.mean"])

@@ -54,6 +54,7 @@ class Fields(TypedDict, total=False):
     antithetic: bool | None
     controls: bool | None
     series: Mapping[str, float | str | timedelta] | None
+    leading_metrics: Iterable[str] | None
 
 
 def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:

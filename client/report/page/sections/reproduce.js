@@ -1,11 +1,13 @@
 // The model, spec, seed and version that give this result again.
 
-import { element, named, section } from "./elements.js";
+import { button, element, named, section } from "../elements.js";
+
+/** @import { Message, ResultData } from "../data.js" */
 
 const MOST_LINES = 2000;
 const LONGEST_LINE = 400;
 
-// The spec as a YAML file that names `modelFile`.
+/** The spec as a YAML file that names `modelFile`. @param {Message} spec @param {string} modelFile */
 function specText({ model, model_name, modules, tables = [], ...fields }, modelFile) {
   const isPlain = (text) =>
     /^[\w][\w. -]*\w$/.test(text) && !/^(null|true|false|0\d+|\d+[.e_][\de_-]*)$/i.test(text);
@@ -18,7 +20,7 @@ function specText({ model, model_name, modules, tables = [], ...fields }, modelF
         : values,
     );
   // Rows from a DataFrame have no file to name, so the spec keeps them.
-  const isInline = ({ origin, sheet, headings, frame }) =>
+  const isInline = (/** @type {Message} */ { origin, sheet, headings, frame }) =>
     !origin && Boolean(sheet || headings?.length || frame?.length);
   const flow = (value) => {
     if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
@@ -48,24 +50,38 @@ function specText({ model, model_name, modules, tables = [], ...fields }, modelF
     .join("\n")}\n`;
 }
 
-// Shows a file, or the start of a long one, and offers the whole of it.
+/** @param {string} fileName @param {string} text */
+function save(fileName, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(element("a"), { href, download: fileName }).click();
+  // The browser may still be asking where to put it.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * Shows a file, or the start of a long one, and offers the whole of it.
+ * @param {string} fileName @param {string} text @param {number | false} [markedLine]
+ */
 function listing(fileName, text, markedLine) {
-  const link = element("a.screen-only", "Save");
-  link.download = fileName;
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  const link = button("button.screen-only", "Save", () => save(fileName, text));
+  link.setAttribute("aria-label", `Save ${fileName}`);
   const lines = text.trimEnd().split("\n");
-  const shown = lines.slice(0, MOST_LINES).map((line, index) => {
+  const shown = lines.slice(0, MOST_LINES).map((line) => {
     if (line.length > LONGEST_LINE) line = `${line.slice(0, LONGEST_LINE)}…`;
-    return [index + 1 === markedLine ? element("mark", line) : line, "\n"];
+    return `${line}\n`;
   });
+  const mark = markedLine && markedLine <= shown.length ? markedLine : 0;
+  const body = mark
+    ? [shown.slice(0, mark - 1).join(""), element("mark", shown[mark - 1].slice(0, -1)), "\n"]
+    : [];
   return [
     element("h3", named(fileName), " ", link),
-    element("pre", shown, lines.length > MOST_LINES && "…"),
+    element("pre", body, shown.slice(mark).join(""), lines.length > MOST_LINES && "…"),
   ];
 }
 
-// The model and then its modules, under the names by which `manyrun run` finds them.
-function modelFiles({ model, model_name: modelName = "", modules = [] }) {
+/** The model and then its modules, under the names by which `manyrun run` finds them. @param {Message} spec */
+export function modelFiles({ model, model_name: modelName = "", modules = [] }) {
   const ending = (fileName = "") => (/\.py$/i.test(fileName) ? ".py" : ".sim");
   let stem = modelName.replace(/\.(sim|py)$/i, "").replace(/[^\p{L}\p{N}_-]+/gu, "_") || "model";
   while (modules.some(({ name }) => name === stem)) stem += "_";
@@ -76,7 +92,10 @@ function modelFiles({ model, model_name: modelName = "", modules = [] }) {
   return { stem, files };
 }
 
-export function reproduceSection({ spec, provenance, failure }) {
+/** @param {ResultData} data */
+export function reproduceSection({ provenance, failure }) {
+  const { spec } = provenance;
+  if (!spec) return false;
   const { stem, files } = modelFiles(spec);
   const fault = failure?.diagnostic.span;
   const facts = [

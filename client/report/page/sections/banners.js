@@ -1,0 +1,72 @@
+// Warnings that come before the figures.
+
+import { counted, element, named, strong } from "../elements.js";
+
+/** @import { Experiment } from "../experiment.js" */
+
+const MOST_NOTES = 5;
+
+/** A failure that names no replication is an error of the server. @param {Experiment} experiment */
+function failureBanner({ data, headlines }) {
+  const { diagnostic, scenario, replication, time } = data.failure;
+  const { hint, related = [] } = diagnostic;
+  const place = ({ span, message, source_line: line }) => [
+    element(
+      "p",
+      span && [`Line ${span.line}`, span.file && [" of ", named(span.file)], ": "],
+      message,
+    ),
+    line && element("pre", line.trim()),
+  ];
+  const isOfModel = replication !== undefined;
+  const outcome = headlines.length > 0 ? "these results are partial" : "there are no results";
+  return element(
+    "div.banner.failed",
+    element("h3", `The ${isOfModel ? "model" : "experiment"} failed, so ${outcome}`),
+    [diagnostic, ...related].map(place),
+    hint && element("p", `Hint: ${hint}`),
+    isOfModel &&
+      element(
+        "p",
+        `At time ${d3.format(".6~g")(time)} in replication ${replication} of scenario `,
+        strong(scenario),
+        ". ",
+        element("code", "manyrun trace"),
+        " replays it.",
+        headlines.length > 0 && " The replications before it may not be a fair sample.",
+      ),
+  );
+}
+
+/** @param {Experiment} experiment */
+export function stateBanner(experiment) {
+  const { state, failure } = experiment.data;
+  if (state === "DONE") return false;
+  if (failure) return failureBanner(experiment);
+  if (experiment.options.isLive && state !== "CANCELLED") {
+    return element("p.faint", "Still running. These figures cover the replications so far.");
+  }
+  return element(
+    "div.banner",
+    element("h3", "These results are partial"),
+    element(
+      "p",
+      state === "CANCELLED" ? "The experiment was stopped early." : "The experiment had not ended.",
+      " The figures cover only the replications that had finished.",
+    ),
+  );
+}
+
+/** @param {string[]} notes */
+export function notesBanner(notes) {
+  if (notes.length === 0) return false;
+  const paragraphs = (some) => some.map((note) => element("p", note));
+  const rest = notes.slice(MOST_NOTES);
+  return element(
+    "div.banner.notes",
+    element("h3", "Notes"),
+    paragraphs(notes.slice(0, MOST_NOTES)),
+    rest.length > 0 &&
+      element("details", element("summary", counted(rest.length, "more note")), paragraphs(rest)),
+  );
+}
