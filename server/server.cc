@@ -70,8 +70,7 @@ absl::Status RequireTokens(const ServerOptions& options, const OpenedFolder& ope
   if (!std::ranges::all_of(token, absl::ascii_isgraph)) {
     return absl::InvalidArgumentError("the token must be printable ASCII, with no spaces");
   }
-  opened.tokens->RequireTokens(token);
-  return absl::OkStatus();
+  return opened.tokens->RequireTokens(token);
 }
 
 // Joins a Service to its data folder and its transports.

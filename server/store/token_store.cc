@@ -69,9 +69,16 @@ absl::StatusOr<std::unique_ptr<TokenStore>> TokenStore::Open(const std::filesyst
   return store;
 }
 
-void TokenStore::RequireTokens(const std::string& server_token) {
-  const std::lock_guard lock(mutex_);
-  server_digest_ = Digest(server_token);
+absl::Status TokenStore::RequireTokens(const std::string& server_token) {
+  const std::string digest = Digest(server_token);
+  const std::scoped_lock lock(file_mutex_, mutex_);
+  if (by_digest_.contains(digest) || std::ranges::count(file_.revoked_sha256(), digest) > 0) {
+    return absl::InvalidArgumentError(
+        "MANYRUN_TOKEN is a named token of this folder, or a revoked one, and as the server's own "
+        "it would be an admin's; unset it, or give another");
+  }
+  server_digest_ = digest;
+  return absl::OkStatus();
 }
 
 // Only digests are compared, so timing reveals neither a token nor its length. The server's own
@@ -146,6 +153,7 @@ absl::StatusOr<StoredToken> TokenStore::Revoke(const std::string& name) {
   StoredToken revoked = *found;
   tokens.erase(found);
   file.add_revoked_names(name);
+  file.add_revoked_sha256(revoked.sha256());
   MANYRUN_RETURN_IF_ERROR(Save(std::move(file)));
   return revoked;
 }
@@ -164,10 +172,9 @@ absl::Status TokenStore::Save(internal::TokenFile file) {
     return absl::InternalError("cannot write the tokens as JSON");
   }
   MANYRUN_RETURN_IF_ERROR(File::Replace(path_, json).status());
-  // The next start will read the new file, so it must take effect now even if the sync fails.
-  absl::Status synced = SyncToDisk(path_.parent_path());
+  MANYRUN_RETURN_IF_ERROR(SyncToDisk(path_.parent_path()));
   Adopt(std::move(file));
-  return synced;
+  return absl::OkStatus();
 }
 
 void TokenStore::Adopt(internal::TokenFile file) {

@@ -32,8 +32,9 @@ class TokenStore {
   // the file's folder. With an empty `path`, there can be no named tokens.
   static absl::StatusOr<std::unique_ptr<TokenStore>> Open(const std::filesystem::path& path);
 
-  // Until this is called, every caller is an admin, whatever token it gives.
-  void RequireTokens(const std::string& server_token);
+  // Until this is called, every caller is an admin, whatever token it gives. Fails if
+  // `server_token` is or was a named token, whose holder it would make an admin.
+  absl::Status RequireTokens(const std::string& server_token);
   // UNAUTHENTICATED unless the token is accepted. It never waits for the disk.
   absl::StatusOr<Caller> Identify(const std::optional<std::string>& token) const;
 

@@ -23,6 +23,7 @@ from support import (
     PROGRAM,
     QUEUE,
     assert_identical,
+    command_line,
     output_of,
     script,
     wait_until,
@@ -189,6 +190,13 @@ def test_cancelling_frees_the_workers(dask, serve):
         wait_until(lambda: any(dask.run(lambda dask_worker: dask_worker.active_threads).values()))
         client.cancel(id)
         wait_until(lambda: is_idle(dask))
+
+
+def test_a_token_that_may_run_may_lend_its_own_work(dask, serve):
+    serve("--no-local-work")
+    token = command_line("token", "add", "alice", "--role=run").decode().strip()
+    spec = {"model": QUEUE, "until": 20, "replications": 10}
+    assert_identical(manyrun.Client(token=token).run(spec, dask=dask), manyrun.run(spec))
 
 
 def test_workers_with_another_plugin_are_refused(dask, serve):

@@ -75,7 +75,7 @@ class TestServer {
             TokenStore::Open(storage_ != nullptr ? storage_->folder.named_tokens() : "").value()),
         service_(WithMemoryLimit(options), {}, std::make_unique<PlainThreads>(3), storage_.get(),
                  *tokens_, log_) {
-    tokens_->RequireTokens(kServerToken);
+    EXPECT_TRUE(tokens_->RequireTokens(kServerToken).ok());
     EXPECT_TRUE(service_.Recover().ok());
   }
 

@@ -113,6 +113,13 @@ class TokenTest(ProgramTest):
                 self.call("list", env=alice, status=3)
                 self.call("list", env=bob)
 
+    def test_a_named_token_left_in_the_environment_does_not_become_the_servers_own(self):
+        holders = [self.add("alice", "view"), self.add("bob", "view")]
+        self.call("token", "revoke", "bob")
+        for env in holders:
+            err = self.call("serve", "--listen", "127.0.0.1:0", env=env, status=2)[1]
+            self.assertIn("MANYRUN_TOKEN is a named token", err)
+
     def test_bad_uses(self):
         self.assertIn("there is no data folder", self.call("token", "list", status=2)[1])
         self.assertFalse((self.folder / "data").exists())
