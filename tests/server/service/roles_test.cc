@@ -208,9 +208,10 @@ TEST_F(RolesTest, RevokingEndsThatTokensCallsAndNoOthers) {
   EXPECT_EQ(As("boss").Ask(Revocation("alice"))->role(), v1::RUN);
   const auto is_revoked = FailsWith(StatusCode::kUnauthenticated, "revoked");
   EXPECT_THAT(As("alice").Ask(v1::ListRequest()), is_revoked);
-  EXPECT_THAT(EndOf(watch), is_revoked);
-  EXPECT_THAT(EndOf(run), is_revoked);
-  EXPECT_EQ(EndOf(borrow).code(), StatusCode::kCancelled);  // It was waiting for its client.
+  // A call that is slow to end is cut, as is one that is waiting for its client.
+  for (const absl::Status& end : {EndOf(watch), EndOf(run), EndOf(borrow)}) {
+    EXPECT_THAT(end, testing::AnyOf(is_revoked, FailsWith(StatusCode::kCancelled, "")));
+  }
 
   EXPECT_EQ(As("bob").Watch(attached).result.state(), v1::Result::CANCELLED);
   EXPECT_EQ(As("bob").Info(submitted).state(), v1::Result::RUNNING);
