@@ -54,7 +54,7 @@ int Outline::File(const std::string& name) {
 }
 
 void Outline::CountFlow(int from, int to) {
-  if (from != kNoPlace && from != to) ++flows[{from, to}];
+  if (from != to) ++flows[{from, to}];
 }
 
 int Outline::Add(Place place) {

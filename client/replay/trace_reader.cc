@@ -39,6 +39,7 @@ void TraceReader::Read(const Event& event) {
   AdvanceTo(event.time());
   if (event.kind() == Event::GAUGE) return ReadGauge(event);
   if (event.kind() != Event::RELEASE && event.kind() != Event::GRANT) handing_over_ = 0;
+  if (event.kind() != Event::GRANT) last_grant_ = {};
   if (event.kind() == Event::RUN) return;
   where_ = {outline_.File(event.file()), event.line()};
   if (event.kind() == Event::CHANGE) return ReadCall(event);
@@ -130,7 +131,7 @@ void TraceReader::Spawn(const Event& event) {
   if (now_ > 0) outline_.places[source].is_hidden = false;
   Entity& entity = entities_[event.process()];
   entity.number = event.process();
-  entity.last_step = source;
+  entity.last_step = {source};
   Move(entity, ChangeKind::kArrive, source, 0, event.function());
   AddToTotal(source, 1);
 }
@@ -138,11 +139,8 @@ void TraceReader::Spawn(const Event& event) {
 void TraceReader::Wait(Entity& entity, const Event& event) {
   const int place = outline_.FindObject(event.object());
   if (place == kNoPlace) return Stay(entity, ChangeKind::kWait, event);
-  if (outline_.places[place].kind == PlaceKind::kResource) {
-    Step(entity, place);
-  } else {
-    StockNamed(event.object());
-  }
+  // A queue is not yet a step of the flow, as a seize_any may be served by another resource.
+  if (outline_.places[place].kind == PlaceKind::kLevel) StockNamed(event.object());
   Move(entity, ChangeKind::kQueue, place);
 }
 
@@ -169,7 +167,14 @@ void TraceReader::Grant(Entity& entity, const Event& event) {
     handing_over_ -= event.value();
     return Tell(entity, ChangeKind::kReceive, place, event.value());
   }
-  Step(entity, place);
+  const std::pair grant(entity.number, event.line());
+  if (std::exchange(last_grant_, grant) != grant) {
+    Step(entity, place);
+  } else if (std::ranges::count(entity.last_step, place) == 0) {
+    // The resources of a seize_all are side by side, not one after another.
+    for (const int from : entity.step_before) outline_.CountFlow(from, place);
+    entity.last_step.push_back(place);
+  }
   Move(entity, ChangeKind::kHold, place, event.value());
 }
 
@@ -177,7 +182,7 @@ void TraceReader::Transfer(Entity& entity, const Event& event) {
   const int stock = StockNamed(event.object());
   const bool is_put = event.kind() == Event::PUT;
   if (is_put) {
-    outline_.CountFlow(entity.last_step, stock);
+    for (const int from : entity.last_step) outline_.CountFlow(from, stock);
   } else if (std::ranges::count(entity.taken_from, stock) == 0) {
     entity.taken_from.push_back(stock);
   }
@@ -188,6 +193,7 @@ void TraceReader::TimeOut(Entity& entity) {
   Tell(entity, ChangeKind::kGiveUp, entity.is_queueing ? entity.place : kNoPlace);
   if (!entity.is_queueing) return;
   entity.has_given_up = true;
+  if (outline_.places[entity.place].kind == PlaceKind::kResource) Step(entity, entity.place);
   SetFigure(ChangeKind::kGaveUp, entity.place,
             static_cast<double>(++occupancies_[entity.place].gave_up));
 }
@@ -259,7 +265,9 @@ void TraceReader::Move(Entity& entity, ChangeKind kind, int place, double value,
 void TraceReader::Step(Entity& entity, int place) {
   for (const int stock : entity.taken_from) outline_.CountFlow(stock, place);
   entity.taken_from.clear();
-  outline_.CountFlow(std::exchange(entity.last_step, place), place);
+  for (const int from : entity.last_step) outline_.CountFlow(from, place);
+  entity.step_before = entity.last_step;
+  entity.last_step = {place};
 }
 
 void TraceReader::Tell(const Entity& entity, ChangeKind kind, int place, double value,

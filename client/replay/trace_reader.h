@@ -31,6 +31,7 @@ class TraceReader {
   double now() const { return now_; }
 
  private:
+  using Places = absl::InlinedVector<int, 2>;
   struct Holding {
     int place = kNoPlace;
     double amount = 0;
@@ -38,11 +39,12 @@ class TraceReader {
   struct Entity {
     uint64_t number = 0;
     int place = kNoPlace;
-    int last_step = kNoPlace;  // Where the next arrow of its flow starts.
+    Places last_step;  // Where its next arrows start. Only a seize_all makes it several.
+    Places step_before;
     bool is_queueing = false;
     bool has_given_up = false;                 // And has been nowhere since.
     absl::InlinedVector<Holding, 2> holdings;  // The newest is last.
-    absl::InlinedVector<int, 2> taken_from;    // The stocks that it has drawn on since `last_step`.
+    Places taken_from;                         // The stocks that it has drawn on since `last_step`.
   };
   struct Occupancy {
     std::vector<uint64_t> units;  // The holder of each, or 0.
@@ -81,6 +83,8 @@ class TraceReader {
   absl::flat_hash_map<uint64_t, Entity> entities_;
   std::vector<Occupancy> occupancies_{Outline::kMaxPlaces};
   int64_t queueing_ = 0;
+  std::pair<uint64_t, int>
+      last_grant_;           // The entity and line of the last event, if it was a grant.
   double handing_over_ = 0;  // The units of a `hand_over` that have not yet been received.
 };
 

@@ -83,6 +83,11 @@ export class Clock {
     return `${numberText(seconds / size)} ${name}`;
   }
 
+  speed(perSecond) {
+    const unit = perSecond === 1 ? " unit" : " units";
+    return `${this.duration(perSecond)}${this.calendar ? "" : unit}/s`;
+  }
+
   /** Round lengths of time for a real second, and the one at which the eye can follow the moves. */
   speeds(span, boxCount) {
     const easy = Math.min(this.pace * (2 + boxCount / 3), span / 20 || Infinity);

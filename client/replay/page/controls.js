@@ -9,8 +9,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const LEGEND = {
   waiting: "Waiting",
   working: "Busy",
-  held: "Held from elsewhere",
-  bad: "Gave up, put off or down",
+  held: "Held while away",
+  bad: "Gave up, preempted or down",
   off: "Off shift",
 };
 
@@ -38,7 +38,7 @@ export function playControls(session) {
   const { choices, usual } = clock.speeds(player.end - player.start, outline.places.length);
   const speed = element(
     "select",
-    choices.map((choice) => element("option", `${clock.duration(choice)} a second`)),
+    choices.map((choice) => element("option", clock.speed(choice))),
   );
   speed.setAttribute("aria-label", "Speed");
   speed.selectedIndex = choices.indexOf(usual);
@@ -59,7 +59,7 @@ export function playControls(session) {
       ),
       element("div.replay-clock", day, time),
       status,
-      speed,
+      element("label.replay-speed", element("span", "Speed"), speed),
     ),
     update() {
       withIcon(play, player.isPlaying ? "pause" : "play", player.isPlaying ? "Pause" : "Play");

@@ -12,7 +12,7 @@ function wordsFor({ kind, value, text }, place, lasted, clock) {
     case Kind.queue:
       return `Queues for ${place}${length}`;
     case Kind.evict:
-      return `Is put off ${place}${length}`;
+      return `Loses ${place}, and waits${length}`;
     case Kind.hold:
       return `Gets ${units}`;
     case Kind.work:

@@ -55,21 +55,28 @@ export class Box {
    * @param {import("../data").Outline} outline
    * @param {import("./theme.js").Theme} theme
    */
-  constructor(index, outline, theme) {
+  constructor(index, title, outline, theme) {
     const place = outline.places[index];
     this.index = index;
     this.place = place;
     this.name = place.kind === "elsewhere" ? "Everything else" : place.name;
-    this.title = theme.shorten(this.name, "title", MAX_TITLE_WIDTH);
+    this.title = theme.shorten(title || this.name, "title", MAX_TITLE_WIDTH);
     this.isPill = ["source", "exit", "gave_up"].includes(place.kind);
     /** Names the box in a saved layout, which should survive edits to the model. */
     this.key = `${place.kind} ${place.name}`;
     this.titleWidth = theme.measure(this.title, "title") + 2 * PADDING;
 
-    if (place.kind === "resource") this.#fitResource();
-    else if (place.kind === "stock" || place.kind === "level") this.#fitLevel();
-    else if (place.kind === "activity") this.#fitActivity(outline, theme);
-    else this.width = Math.max(this.titleWidth + (this.isPill ? 14 : 0), 116);
+    if (place.kind === "activity") this.#fitActivity(outline, theme);
+    else this.fit(116);
+  }
+
+  /** Arranges what is in the box, which becomes at least that wide. */
+  fit(width) {
+    const { kind } = this.place;
+    this.width = width;
+    if (kind === "resource") this.#fitResource();
+    else if (kind === "stock" || kind === "level") this.#fitLevel();
+    else this.width = Math.max(width, this.titleWidth + (this.isPill ? 14 : 0));
   }
 
   get middle() {
@@ -83,11 +90,12 @@ export class Box {
     if (count <= MAX_UNITS) this.cells = units;
     else this.chart = body;
 
-    const queueWidth = this.place.has_queue ? 7 * DOT_PITCH + 8 : 0;
+    const queueWidth = this.place.has_queue ? 6 * DOT_PITCH + 8 : 0;
     this.width = Math.max(
-      this.titleWidth + 56,
+      this.titleWidth + (this.place.has_queue ? 56 : 0),
+      this.width,
       queueWidth + body.width + 2 * PADDING,
-      queueWidth + 84,
+      queueWidth + 90,
     );
     this.height = TITLE_HEIGHT + body.height + CAPTION_HEIGHT;
     body.x = this.width - PADDING - body.width;
@@ -101,7 +109,7 @@ export class Box {
 
   #fitLevel() {
     const { kind, high, is_whole: isWhole, has_queue: hasQueue } = this.place;
-    this.width = Math.max(this.titleWidth + 50, 150);
+    this.width = Math.max(this.width, this.titleWidth + 56, 150);
     const width = this.width - 2 * PADDING;
     const columns = Math.floor(width / DOT_PITCH);
     if (kind === "stock" && isWhole && high >= 1 && high <= MAX_ITEMS) {
@@ -125,7 +133,7 @@ export class Box {
     this.name = `${this.place.name}: ${code}`;
     const isSame = (other) => other.kind === "activity" && other.name === this.place.name;
     this.key += ` ${outline.places.filter((other) => isSame(other) && other.line < line).length} ${file}`;
-    this.code = theme.shorten(code, "code", 180);
+    this.code = theme.shorten(code, "code", 190, 0);
     const codeWidth = theme.measure(this.code, "code") + 2 * PADDING;
     this.width = Math.max(this.titleWidth + 40, codeWidth, high > 16 ? 176 : 124);
     const columns = Math.floor((this.width - 2 * PADDING) / DOT_PITCH);

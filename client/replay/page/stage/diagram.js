@@ -1,8 +1,9 @@
 // The boxes and arrows as they now lie: the automatic layout, and the reader's changes to it.
 
 import { Box } from "./boxes.js";
+import { flowGraph, indexIn } from "./flow_graph.js";
 import { around, middleOf, portOf, smooth } from "./geometry.js";
-import { FRAME, layOut } from "./layout.js";
+import { FRAME, FRAME_HEADER, layOut } from "./layout.js";
 
 const isPosition = (value) =>
   Array.isArray(value) && value.length === 2 && value.every((number) => Math.abs(number) < 1e6);
@@ -12,9 +13,10 @@ const positionsOf = (boxes) => Object.fromEntries(boxes.map((box) => [box.key, [
 export class Diagram {
   /** @type {{path: import("../data").Point[], weight: number}[]} `weight` is from 0 to 1. */
   arrows = [];
-  /** @type {import("../data").Rectangle[]} Around the groups of boxes that are alike. */
+  /** @type {(import("../data").Rectangle & {title: string})[]} Around families of boxes. */
   frames = [];
-  #layout;
+  #routes;
+  #families;
   /** @type {import("../data").SavedLayout} */
   #automatic;
   /** @type {Map<string, import("../data").Point[]>} */
@@ -25,10 +27,20 @@ export class Diagram {
    * @param {import("./theme.js").Theme} theme
    */
   constructor(outline, theme, space) {
+    const components = flowGraph(outline);
+    this.#families = components.flatMap(({ groups }) => groups).filter(({ family }) => family);
+    const inFamily = new Set(this.#families.flatMap(({ places }) => places));
     /** By place, including those that are not shown. */
-    this.boxOf = outline.places.map((_, index) => new Box(index, outline, theme));
+    this.boxOf = outline.places.map(
+      ({ name }, index) =>
+        new Box(index, inFamily.has(index) ? indexIn(name) : name, outline, theme),
+    );
+    for (const family of this.#families) {
+      const width = Math.max(...this.#boxesOf(family).map((box) => box.width));
+      for (const box of this.#boxesOf(family)) box.fit(width);
+    }
     this.boxes = this.boxOf.filter((box) => !box.place.is_hidden);
-    this.#layout = layOut(this.boxes, outline.flows, space);
+    this.#routes = layOut(components, (group) => this.#boxesOf(group), space);
     this.#automatic = positionsOf(this.boxes);
     this.#route();
   }
@@ -71,20 +83,29 @@ export class Diagram {
     return String([box.x, box.y]) !== String(this.#automatic[box.key]);
   }
 
+  #boxesOf(group) {
+    return group.places.map((index) => this.boxOf[index]);
+  }
+
+  #outlineOf(group) {
+    const [margin, header] = group.family ? [FRAME, FRAME_HEADER] : [0, 0];
+    const { x, y, width, height } = around(this.#boxesOf(group), margin);
+    return { x, y: y - header, width, height: height + header, title: group.family };
+  }
+
   #route() {
-    const { routes, groups } = this.#layout;
-    const outlineOf = (group) => around(group, group.length > 1 ? FRAME : 0);
-    this.frames = groups.filter((group) => group.length > 1).map(outlineOf);
-    const most = Math.max(...routes.map(({ count }) => count));
-    this.arrows = routes.map(({ from, to, via, count }) => {
-      const [start, end] = [outlineOf(from), outlineOf(to)];
-      const bends = [...from, ...to].some((box) => this.#isMoved(box)) ? [] : via;
+    this.frames = this.#families.map((group) => this.#outlineOf(group));
+    const most = Math.max(...this.#routes.map(({ count }) => count));
+    this.arrows = this.#routes.map(({ from, to, via, count }) => {
+      const [start, end] = [this.#outlineOf(from), this.#outlineOf(to)];
+      const ends = [...this.#boxesOf(from), ...this.#boxesOf(to)];
+      const bends = ends.some((box) => this.#isMoved(box)) ? [] : via;
       const path = smooth([
         ...portOf(start, bends[0] ?? middleOf(end)),
         ...bends,
         ...portOf(end, bends.at(-1) ?? middleOf(start)).reverse(),
       ]);
-      for (const a of from) for (const b of to) this.#paths.set(`${a.index} ${b.index}`, path);
+      for (const a of from.places) for (const b of to.places) this.#paths.set(`${a} ${b}`, path);
       return { path, weight: Math.sqrt(count / most) };
     });
   }

@@ -1,11 +1,22 @@
-// Reduces the flow between boxes to a graph that is small enough to lay out and to read.
+// Reduces the flow between places to a graph that is small enough to lay out and to read.
 
 /**
- * @typedef {import("./boxes.js").Box[]} Group One box, or several that are alike.
+ * @typedef {object} Group One place, or several that are alike and are drawn in a frame.
+ * @property {number[]} places
+ * @property {string} family The name that they share, as in "wards[…].beds", if they do.
+ *
  * @typedef {{from: Group, to: Group, count: number}} Link
+ * @typedef {{groups: Group[], links: Link[]}} Component
  */
 
-const MIN_ALIKE = 5;
+const MIN_IN_FAMILY = 4;
+const INDEX = /\[([^\]]*)\](?=[^[]*$)/; // The last in a name.
+
+/** "Ash" for "wards[Ash].beds". */
+export const indexIn = (name) => INDEX.exec(name)?.[1] ?? name;
+
+/** @param {Group} group */
+export const idOf = (group) => `n${group.places[0]}`;
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -17,18 +28,27 @@ function groupBy(items, keyOf) {
   return [...groups.values()];
 }
 
-/** Many boxes of one kind with the same neighbours, such as a bank of servers, become a group. */
-function groupAlike(boxes, flows) {
-  const neighbours = new Map(boxes.map((box) => [box.index, ""]));
-  for (const [from, to] of flows) {
-    neighbours.set(from, `${neighbours.get(from)} >${to}`);
-    neighbours.set(to, `${neighbours.get(to)} <${from}`);
-  }
-  const keyOf = ({ index, place }) =>
-    neighbours.get(index) ? place.kind + neighbours.get(index) : index;
-  return groupBy(boxes, keyOf).flatMap((alike) =>
-    alike.length >= MIN_ALIKE ? [alike] : alike.map((box) => [box]),
-  );
+/**
+ * The objects of one list or dict become a group if they are alternatives, such as a bank of
+ * servers that one place feeds, or if nothing flows through them. A line of machines does not.
+ * @returns {Group[]}
+ */
+function groupFamilies(indices, places, flows) {
+  const familyOf = (index) => places[index].name.replace(INDEX, "[…]");
+  const keyOf = (index) =>
+    INDEX.test(places[index].name) ? `${places[index].kind} ${familyOf(index)}` : index;
+  return groupBy(indices, keyOf).flatMap((family) => {
+    const members = new Set(family);
+    const inward = flows.filter(([from, to]) => !members.has(from) && members.has(to));
+    const used = new Set(
+      flows.flatMap((flow) => flow.slice(0, 2)).filter((end) => members.has(end)),
+    );
+    const mostFed = Math.max(0, ...groupBy(inward, ([from]) => from).map((fed) => fed.length));
+    if (family.length >= MIN_IN_FAMILY && mostFed >= 0.75 * used.size) {
+      return [{ places: family, family: familyOf(family[0]) }];
+    }
+    return family.map((index) => ({ places: [index], family: "" }));
+  });
 }
 
 /** Keeps the busiest link into and out of each group, and the busiest others up to a limit. */
@@ -45,29 +65,27 @@ function busiest(links, groupCount) {
     });
 }
 
-/**
- * @param {import("./boxes.js").Box[]} boxes
- * @param {import("../data").Outline["flows"]} allFlows
- * @returns {{groups: Group[], links: Link[]}[]} The parts that no link joins.
- */
-export function flowGraph(boxes, allFlows) {
-  const shown = new Set(boxes.map((box) => box.index));
-  const flows = allFlows.filter(([from, to]) => shown.has(from) && shown.has(to));
-  const groups = groupAlike(boxes, flows);
-  const groupOf = new Map(groups.flatMap((group) => group.map((box) => [box.index, group])));
-  const endsOf = ([from, to]) => `${groupOf.get(from)[0].index} ${groupOf.get(to)[0].index}`;
-  const merged = groupBy(flows, endsOf).map((same) => ({
-    from: groupOf.get(same[0][0]),
-    to: groupOf.get(same[0][1]),
-    count: same.reduce((sum, flow) => sum + flow[2], 0),
-  }));
+/** @param {import("../data").Outline} outline @returns {Component[]} */
+export function flowGraph({ places, flows: allFlows }) {
+  const isShown = (index) => !places[index].is_hidden;
+  const flows = allFlows.filter(([from, to]) => isShown(from) && isShown(to));
+  const groups = groupFamilies([...places.keys()].filter(isShown), places, flows);
+  const groupOf = [];
+  for (const group of groups) for (const index of group.places) groupOf[index] = group;
+  const merged = groupBy(flows, ([from, to]) => `${idOf(groupOf[from])} ${idOf(groupOf[to])}`)
+    .map((same) => ({
+      from: groupOf[same[0][0]],
+      to: groupOf[same[0][1]],
+      count: same.reduce((sum, flow) => sum + flow[2], 0),
+    }))
+    .filter(({ from, to }) => from !== to);
   const links = busiest(merged, groups.length);
 
   const graph = new dagre.graphlib.Graph();
-  for (const group of groups) graph.setNode(group[0].index);
-  for (const { from, to } of links) graph.setEdge(from[0].index, to[0].index);
-  return dagre.graphlib.alg.components(graph).map((names) => {
-    const members = groups.filter((group) => names.includes(String(group[0].index)));
+  for (const group of groups) graph.setNode(idOf(group));
+  for (const { from, to } of links) graph.setEdge(idOf(from), idOf(to));
+  return dagre.graphlib.alg.components(graph).map((ids) => {
+    const members = groups.filter((group) => ids.includes(idOf(group)));
     return { groups: members, links: links.filter(({ from }) => members.includes(from)) };
   });
 }

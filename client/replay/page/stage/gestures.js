@@ -50,7 +50,7 @@ export function listenForGestures(stage) {
     } else if (gesture.box) {
       const { x, y } = viewport.toDiagram(point);
       stage.diagram.move(gesture.box, x - gesture.grip.x, y - gesture.grip.y);
-    } else {
+    } else if (event.pointerType !== "touch" || !viewport.isFitted) {
       viewport.pan(point.x - last.x, point.y - last.y);
     }
     stage.onChange();

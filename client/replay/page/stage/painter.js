@@ -26,7 +26,11 @@ export class Painter {
   /** @param {import("./diagram.js").Diagram} diagram */
   arrows({ arrows, frames }) {
     const { context } = this;
-    for (const frame of frames) this.#shape(frame, 14, "", "rule");
+    for (const frame of frames) {
+      this.#shape(frame, 14, "", "rule");
+      const { title, x, y, width } = frame;
+      this.#text(title, x + PADDING + 2, y + 19, "title", "faint", "left", width - 2 * PADDING);
+    }
     context.strokeStyle = context.fillStyle = this.theme.colours.faint;
     for (const { path, weight } of arrows) {
       const [tip, before] = [path[path.length - 1], path[path.length - 2]];
@@ -79,6 +83,7 @@ export class Painter {
     if (kind === "resource") {
       this.#text(main, right, bottom, "caption", state.down > 0 ? "bad" : "faint", "right");
       this.#text(gaveUp, right, top, "caption", "bad", "right", box.width - box.titleWidth - 4);
+      if (box.queue) this.#lane(box, box.queue);
       if (box.cells) this.#units(box, box.cells, state);
       if (box.chart) this.#bar(box, box.chart, state);
     } else if (kind === "activity") {
@@ -134,6 +139,14 @@ export class Painter {
     this.#shape({ x: x - 11, y: y - 11, width: 22, height: 22 }, 11, "", "ink", 2);
   }
 
+  #lane(box, { x, y, width, height }) {
+    this.#shape(
+      { x: box.x + x - 2, y: box.y + y - 1, width: width + 4, height: height + 2 },
+      6,
+      "wash",
+    );
+  }
+
   /** Units are alike, so the first free ones are shown as on duty, and the rest as off. */
   #units(box, grid, /** @type {PlaceState} */ { units, capacity, busy, down }) {
     let idle = (capacity ?? Infinity) - busy;
@@ -174,7 +187,7 @@ export class Painter {
   #items(box, grid, level) {
     for (let item = 0; item < grid.count; item++) {
       const { x, y } = grid.at(box, item);
-      this.context.fillStyle = this.theme.colours[item < level ? "goods" : "wash"];
+      this.context.fillStyle = this.theme.colours[item < level ? "goods" : "grid"];
       this.context.fillRect(x - 5, y - 5, 10, 10);
     }
   }

@@ -10,8 +10,8 @@ import { Viewport } from "./viewport.js";
 
 /** @typedef {{entity?: number, box?: import("./boxes.js").Box, isList?: boolean}} Selection */
 
-const MIN_HEIGHT = 300;
-const tallest = () => Math.max(innerHeight - 250, MIN_HEIGHT);
+const MIN_HEIGHT = 380;
+const tallest = () => Math.max(innerHeight - 235, MIN_HEIGHT);
 
 export class Stage {
   canvas = element("canvas.replay-canvas");
@@ -91,6 +91,8 @@ export class Stage {
     for (const dot of dots) if (!dot.isHollow) this.#positions.set(dot.entity, dot);
     flights.advance(seconds, this.#positions);
 
+    // While there is nothing to pan to and no box to drag, a finger scrolls the page.
+    this.canvas.style.touchAction = this.viewport.isFitted && !selection.box ? "pan-y" : "none";
     const painter = this.#painter;
     const visible = this.#clear();
     painter.arrows(diagram);

@@ -6,6 +6,7 @@ const TOKENS = {
   ink: "--ink",
   faint: "--faint",
   rule: "--rule",
+  grid: "--grid",
   working: "--accent",
   waiting: "--series-1",
   goods: "--series-2",
@@ -60,13 +61,14 @@ export class Theme {
     return Math.ceil(this.#context.measureText(text).width);
   }
 
-  /** Leaves out the middle, since names often differ at their ends. */
-  shorten(text, font, width) {
+  /** Leaves out the middle, since names often differ at their ends, or with no `tail`, the end. */
+  shorten(text, font, width, tail = 0.5) {
     const characters = [...text];
     let shortened = text;
-    for (let half = Math.min(characters.length >> 1, 30); half > 0; half--) {
+    for (let kept = Math.min(characters.length - 1, 60); kept > 0; kept--) {
       if (this.measure(shortened, font) <= width) break;
-      shortened = [...characters.slice(0, half), "…", ...characters.slice(-half)].join("");
+      const last = Math.floor(kept * tail);
+      shortened = characters.toSpliced(kept - last, characters.length - kept, "…").join("");
     }
     return shortened;
   }
