@@ -199,9 +199,6 @@ void TraceReader::TimeOut(Entity& entity) {
 }
 
 void TraceReader::End(Entity& entity, const Event& event) {
-  while (!entity.holdings.empty()) {
-    FreeUnits(entity, entity.holdings.back().place, entity.holdings.back().amount);
-  }
   const int exit = outline_.OfFunction(
       event.function(), entity.has_given_up ? PlaceKind::kGaveUpExit : PlaceKind::kExit);
   if (entity.has_given_up) Step(entity, entity.place);

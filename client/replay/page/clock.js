@@ -42,8 +42,8 @@ export class Clock {
     this.calendar = clock ? new Calendar({ start: undefined, ...clock }) : undefined;
     this.unitSeconds = clock?.unit_seconds ?? 1;
     /** The mean time between moves, which says how finely times are worth showing. */
-    this.pace = Math.min(Math.max((end || 1) / Math.max(moves, 1), 1e-12), 1e300);
-    const decimals = Math.min(Math.max(Math.ceil(0.5 - Math.log10(this.pace)), 0), 12);
+    this.pace = Math.min(Math.max((end || 1) / Math.max(moves, 20), 1e-12), 1e300);
+    const decimals = Math.min(Math.max(Math.ceil(1 - Math.log10(this.pace)), 0), 12);
     const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
     this.plain = new Intl.NumberFormat("en", {
       ...digits,

@@ -20,7 +20,7 @@ const iconButton = (icon, label, onClick) => withIcon(button("button", "", onCli
 
 /** @param {Session} session */
 function statusOf({ player, outline }) {
-  if (player.error) return `That time could not be loaded: ${player.error}`;
+  if (player.error) return `That time could not be loaded (${player.error}). Play to try again.`;
   if (player.isWaiting) return "Loading…";
   if (player.time < player.end) return player.time < outline.warmup ? "Warm-up" : "";
   if (player.end < outline.end) return "This file ends here";

@@ -69,7 +69,10 @@ export class Player {
     this.seek(this.time + this.speed * seconds, traffic);
     const { recording } = this.scene;
     const isNeededSoon = recording.to < Math.min(this.end, this.time + 20 * this.speed);
-    if (!isNeededSoon || this.#isLoading || this.#readAheadOf === recording) return;
+    const hasNext = this.#recordings.some(
+      (next) => next.covers(recording.to) && next.to > recording.to,
+    );
+    if (!isNeededSoon || hasNext || this.#isLoading || this.#readAheadOf === recording) return;
     this.#readAheadOf = recording;
     this.#load(recording.to);
   }
@@ -99,7 +102,7 @@ export class Player {
     this.#isLoading = true;
     try {
       const recording = new Recording(await this.#source.load(from));
-      if (!recording.covers(from)) throw new Error("The replication did not run as it did before.");
+      if (!recording.covers(from)) throw new Error("the replication did not run as it did before");
       this.#recordings = [recording, ...this.#recordings].slice(0, RECORDINGS_KEPT);
       this.#isLoading = false;
       if (this.isWaiting) this.seek(this.time);

@@ -57,6 +57,8 @@ BAD_COMMANDS = [
     ("trace queue.sim --until 5 --from 2 --to 1", ["--from is later"]),
     ("trace queue.sim --until 5 --process shopper", ["no process 'shopper'"]),
     ("trace queue.sim --until 5 --process 1000", ["no process '1000'"]),
+    ("trace queue.sim --until 5 --format html --process 1", ["takes no --process"]),
+    ("trace queue.sim --until 5 --format html --from 6", ["from time 6", "ends at 5"]),
     ("trace queue.sim --id 3f9a", ["--id", "no FILE"]),
     ("run queue.sim --until 1e15 --series 1e14 --metrics dsk", ["no metric matches 'dsk'"]),
     ("run queue.sim --until 1e15 --report gone/r.html", ["cannot write 'gone/r.html'"]),

@@ -60,8 +60,11 @@ export class Box {
     this.index = index;
     this.place = place;
     this.name = place.kind === "elsewhere" ? "Everything else" : place.name;
-    this.title = theme.shorten(title || this.name, "title", MAX_TITLE_WIDTH);
     this.isPill = ["source", "exit", "gave_up"].includes(place.kind);
+    // A method's class says enough, without its module.
+    const isFunction = this.isPill || place.kind === "activity";
+    const brief = isFunction ? title.split(".").slice(-2).join(".") : title;
+    this.title = theme.shorten(brief || this.name, "title", MAX_TITLE_WIDTH);
     /** Names the box in a saved layout, which should survive edits to the model. */
     this.key = `${place.kind} ${place.name}`;
     this.titleWidth = theme.measure(this.title, "title") + 2 * PADDING;

@@ -75,7 +75,8 @@ export class Painter {
     if (box.isPill) {
       const { x } = box.middle;
       this.#text(box.title, x, top + 3, "title", "ink", "center");
-      this.#text(main, x, top + 19, "caption", kind === "gave_up" ? "bad" : "faint", "center");
+      const colour = kind === "gave_up" ? "bad" : "faint";
+      this.#text(main, x, top + 19, "caption", colour, "center", right - left);
       return;
     }
     this.#text(box.title, left, top, "title", "ink");
