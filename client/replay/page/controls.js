@@ -36,10 +36,8 @@ export function playControls(session) {
   status.setAttribute("role", "status");
 
   const { choices, usual } = clock.speeds(player.end - player.start, outline.places.length);
-  const speed = element(
-    "select",
-    choices.map((choice) => element("option", clock.speed(choice))),
-  );
+  const speed = document.createElement("select");
+  speed.append(...choices.map((choice) => element("option", clock.speed(choice))));
   speed.setAttribute("aria-label", "Speed");
   speed.selectedIndex = choices.indexOf(usual);
   player.speed = usual;

@@ -3,7 +3,8 @@
 import { element, fill, named } from "../../report/page/elements.js";
 import { showReplay } from "./replay.js";
 
-const find = (selector) => document.querySelector(selector);
+const find = (selector, /** @type {ParentNode} */ within = document) =>
+  within.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
 const { title, scenario, replication } = data.outline;
 const layoutText = find("#layout").textContent;
@@ -12,7 +13,7 @@ const layoutText = find("#layout").textContent;
 function saveCopy(layout) {
   const copy = /** @type {Element} */ (document.documentElement.cloneNode(true));
   for (const node of copy.querySelectorAll("header, main")) fill(node);
-  fill(copy.querySelector("#layout"), JSON.stringify(layout).replaceAll("<", "\\u003c"));
+  fill(find("#layout", copy), JSON.stringify(layout).replaceAll("<", "\\u003c"));
   const file = new Blob(["<!doctype html>\n", copy.outerHTML], { type: "text/html" });
   const href = URL.createObjectURL(file);
   Object.assign(element("a"), { href, download: "replay.html" }).click();

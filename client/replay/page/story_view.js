@@ -66,7 +66,7 @@ export function storyView(context, number) {
         player.setPlaying(false);
         player.seek(time);
       });
-      node.value = rows[first + i];
+      node.dataset.row = rows[first + i];
       node.title = clock.text(time);
       if (first + i >= done) node.classList.add("replay-future");
       if (first + i === done - 1) node.setAttribute("aria-current", "step");
@@ -79,7 +79,7 @@ export function storyView(context, number) {
       items.map((node) => element("li", node)),
       steps.length === 0 && element("li.replay-faint", "It is not in the model at this time."),
     );
-    items.find((node) => node.value === focused?.value)?.focus({ preventScroll: true });
+    items.find((node) => node.dataset.row === focused?.dataset.row)?.focus({ preventScroll: true });
     const now = items[done - first - 1];
     if (now && !focused) list.scrollTop = now.offsetTop - list.clientHeight / 2;
   }

@@ -38,7 +38,8 @@ function chartOf({ queueing, alive, warmup }, start, end) {
  */
 export function timeline(player, outline, clock) {
   const { start, end } = player;
-  const slider = Object.assign(element("input"), { type: "range", min: 0, max: STEPS, value: 0 });
+  const slider = document.createElement("input");
+  Object.assign(slider, { type: "range", min: 0, max: STEPS, value: 0 });
   slider.setAttribute("aria-label", "Time");
   slider.oninput = () => {
     const share = slider.valueAsNumber / STEPS;

@@ -14,7 +14,7 @@ const MIN_HEIGHT = 380;
 const tallest = () => Math.max(innerHeight - 235, MIN_HEIGHT);
 
 export class Stage {
-  canvas = element("canvas.replay-canvas");
+  canvas = /** @type {HTMLCanvasElement} */ (element("canvas.replay-canvas"));
   viewport = new Viewport();
   /** @type {Selection} */
   selection = {};
@@ -35,7 +35,8 @@ export class Stage {
   constructor(outline, theme, width) {
     this.diagram = new Diagram(outline, theme, Viewport.spaceIn(width, tallest()));
     this.flights = new Flights(this.diagram);
-    this.#painter = new Painter(this.canvas.getContext("2d"), theme);
+    const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.#painter = new Painter(context, theme);
     this.canvas.tabIndex = 0;
     this.canvas.setAttribute("role", "img");
     this.canvas.setAttribute(
