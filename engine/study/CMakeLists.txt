@@ -2,6 +2,7 @@
 add_subdirectory(search)
 add_subdirectory(sensitivity)
 
-manyrun_library(study HEADERS space.h study.h study_plan.h study_result.h trial_result.h
+manyrun_library(study
+  HEADERS part_limits.h space.h study.h study_plan.h study_result.h trial_result.h
   PUBLIC manyrun::experiment manyrun::study_search
   PRIVATE manyrun::experiment_notes manyrun::study_sensitivity)

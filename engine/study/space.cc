@@ -9,6 +9,7 @@
 #include "engine/experiment/plan/message_text.h"
 #include "engine/experiment/plan/parameter_values.h"
 #include "engine/experiment/plan/sweep_values.h"
+#include "engine/study/part_limits.h"
 #include "engine/study/search/optimizer.h"
 
 namespace manyrun {
@@ -38,21 +39,6 @@ bool LiesIn(const ParameterPart& inner, const ParameterPart& outer) {
 
 // x[-1] would not be recognised as the item that it is.
 bool CountsFromEnd(const ParameterPart& part) { return part.name.find("[-") != std::string::npos; }
-
-// What the parameter's declaration and type say of a part.
-DeclaredLimits LimitsOf(const Plan& plan, const ParameterPart& part) {
-  const std::vector<DeclaredLimits>& all = plan.scenarios[0].model->limits;
-  const auto found = std::ranges::find(all, part.parameter, &DeclaredLimits::parameter);
-  DeclaredLimits limits = found != all.end() ? *found : DeclaredLimits();
-  if (!part.path.empty()) limits.choices.clear();  // They are values of the whole.
-  if (part.type->kind == ParameterType::kWhole && !limits.step) limits.step = 1;
-  if (!limits.choices.empty()) return limits;
-  if (part.type->kind == ParameterType::kBool) limits.choices = {0.0, 1.0};
-  for (size_t i = 0; part.type->is_scalar() && i < part.type->names.size(); ++i) {
-    limits.choices.push_back(TextValue(part.type->names[i]));
-  }
-  return limits;
-}
 
 absl::Status CheckWithin(const DeclaredLimits& limits, double number, const std::string& place) {
   if (limits.low && number < *limits.low)

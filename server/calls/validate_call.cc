@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/bytecode/parameter_type.h"
+#include "engine/study/part_limits.h"
 #include "server/base/valid_utf8.h"
 #include "server/calls/handlers.h"
 #include "server/convert/diagnostics.h"
@@ -26,13 +27,30 @@ void RejectFirstStartupError(const Plan& plan, const v1::ExperimentSpec& spec,
   }
 }
 
+void DescribeLimits(const Plan& plan, int index, const ParameterType& type,
+                    v1::Validation::Parameter& parameter) {
+  const DeclaredLimits limits = LimitsOf(plan, {.parameter = index, .type = &type});
+  if (limits.low) parameter.set_low(*limits.low);
+  if (limits.high) parameter.set_high(*limits.high);
+  if (limits.step) parameter.set_step(*limits.step);
+  for (const ParameterValue& choice : limits.choices) {
+    ParameterToProto(choice, *parameter.add_choices());
+  }
+}
+
 void ConvertResult(const Plan& plan, v1::Validation& validation) {
   for (const ParameterInfo& info : plan.model->parameters()) {
+    const int index = validation.parameters_size();
+    const ParameterType type = TypeOf(info);
     v1::Validation::Parameter& parameter = *validation.add_parameters();
     parameter.set_name(ValidUtf8(info.name));
     parameter.set_depth(info.depth);
-    parameter.set_type(Describe(TypeOf(info)));
+    parameter.set_type(Describe(type));
     parameter.set_help(info.help);
+    DescribeLimits(plan, index, type, parameter);
+    if (type.kind == ParameterType::kTable) {
+      for (const std::string& field : type.parts[0].names) parameter.add_fields(ValidUtf8(field));
+    }
   }
   HeaderToProto(plan, *validation.mutable_header());
 }

@@ -237,6 +237,10 @@ v1::Result::State StateToProto(ExperimentState state) {
   std::abort();
 }
 
+void ParameterToProto(const ParameterValue& parameter, Value& value) {
+  SetParameter(parameter, kMaxListEntries, value);
+}
+
 void HeaderToProto(const Plan& plan, v1::Header& header) {
   SetVariedParameters(plan, header);
   std::unordered_map<const Figures*, int> list_indices;

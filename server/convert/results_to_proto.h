@@ -20,6 +20,9 @@ v1::StopReason StopReasonToProto(StopReason reason);
 
 v1::Result::State StateToProto(ExperimentState state);
 
+// As in ScenarioHeader.parameters.
+void ParameterToProto(const ParameterValue& parameter, google::protobuf::Value& value);
+
 // Sets every field except the id.
 void HeaderToProto(const Plan& plan, v1::Header& header);
 

@@ -171,6 +171,42 @@ TEST(ValidateTest, DescribesAGoodSpec) {
       R"({"names":["c[0]","c[1]"]})");
 }
 
+TEST(ValidateTest, GivesWhatAFormNeedsOfEachParameter) {
+  const auto answer = Harness().Call(RequestFor<v1::ValidateRequest>(R"(
+from dataclasses import dataclass
+from enum import Enum
+
+class Rule(Enum):
+    FIFO = 1
+    SPT = 2
+
+@dataclass
+class Tool:
+    name: str
+    count: int
+
+free = param(1.5)
+share = param(0.5, low=0, high=1, step=0.25)
+staff = param([1, 2], high=9)
+site = param("north", choices=["north", "south"])
+rule = param(Rule.SPT)
+tools = table(Tool, default=[])
+)"));
+  ASSERT_EQ(answer.status, absl::OkStatus());
+  std::vector<std::string> described;
+  for (v1::Validation::Parameter parameter : answer.replies.at(0).validation().parameters()) {
+    parameter.clear_type();
+    parameter.clear_depth();
+    described.push_back(ToJson(parameter));
+  }
+  EXPECT_THAT(described, testing::ElementsAre(R"({"name":"free"})",
+                                              R"({"name":"share","low":0,"high":1,"step":0.25})",
+                                              R"({"name":"staff","high":9})",
+                                              R"({"name":"site","choices":["north","south"]})",
+                                              R"({"name":"rule","choices":["FIFO","SPT"]})",
+                                              R"({"name":"tools","fields":["name","count"]})"));
+}
+
 TEST(BadTraceTest, NamesTheCause) {
   const struct {
     const char* fields;
