@@ -145,6 +145,15 @@ def test_names_stay_text_on_display():
     assert "\x1b" not in repr(result) and "twice" in repr(result)
 
 
+def test_leading_metrics_lead_the_display():
+    leading = ["nurse.wait.max", "stay.pooled.mean", "balked"]
+    result = manyrun.run("clinic.yaml", replications=5, leading_metrics=leading)
+    rows = re.findall(r"^(\S+)  ", repr(result), re.MULTILINE)
+    assert [row for row in rows if row in result.metrics][:4] == [*leading, "stay.mean"]
+    with pytest.raises(manyrun.SpecError, match="did you mean 'balked'"):
+        manyrun.run("clinic.yaml", leading_metrics=["balkd"])
+
+
 def test_report():
     result = manyrun.run("clinic.yaml", replications=5)
     result.report(Path("page.html"))

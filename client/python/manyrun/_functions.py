@@ -40,8 +40,8 @@ def run(
             warmup, max_events, seed, confidence, parameters, scenarios, sweep, sample, over,
             subject_to, bootstrap, replications, precision, select, optimize, sensitivity,
             antithetic, controls, series, leading_metrics. Arrays and columns serve as lists, and
-            frames as tables or scenarios.
-            `modules` maps names that the model imports to their texts.
+            frames as tables or scenarios. `modules` maps names that the model imports to their
+            texts.
         server: HOST:PORT, or a Client. The default is a private server that stores nothing.
         threads: How many replications the private server runs at once. The default is one a core.
         plugins: Libraries of C++ models, for the private server and for Dask's workers.

@@ -127,10 +127,9 @@ class ReaderTest(ReportPageTest):
             ["doctor.utilization share of units in use", "doctor.queue number waiting"],
         )
         self.click("Remove doctor.wait.mean")
+        self.click("Remove doctor.utilization")
         self.ask("choose('.metric-picker select', 'nurse.queue.mean')")
-        self.assertEqual(
-            self.texts("#series figcaption bdi"), ["doctor.utilization", "nurse.queue"]
-        )
+        self.assertEqual(self.texts("#series figcaption bdi"), ["nurse.utilization", "nurse.queue"])
         self.assertIn("time, in the model's unit", self.ask("return texts('#series text')"))
 
     def test_no_tip_has_the_noise_of_binary_fractions(self):
@@ -166,7 +165,8 @@ class ReaderTest(ReportPageTest):
         self.report("bowl.sim --sweep a=11:20 -n 2 --metrics noisy")
         for a in range(12, 18):
             self.ask(f"choose('#histograms select', 'a={a}')")
-        colours = """return [all("#histograms .chip").map((c) => [c.innerText, c.firstChild.style.background]),
+        colours = """return [
+            all("#histograms .chip").map((c) => [c.innerText, c.firstChild.style.background]),
             all("#histograms svg > path:nth-of-type(3n + 1)").map((bars) => bars.style.fill)]"""
         chips, bars = self.ask(colours)
         self.assertEqual((len(set(bars)), bars), (8, [colour for _, colour in chips]))

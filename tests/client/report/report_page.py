@@ -52,7 +52,8 @@ const boxOf = (id, index) =>
 const pointAt = (id, x, y) => {
   const svg = document.querySelector(`#${id} svg`);
   const at = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
-  svg.dispatchEvent(new PointerEvent("pointermove", { clientX: at.x, clientY: at.y, bubbles: true }));
+  const place = { clientX: at.x, clientY: at.y, bubbles: true };
+  svg.dispatchEvent(new PointerEvent("pointermove", place));
   return texts(".tip div");
 };
 """

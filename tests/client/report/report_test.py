@@ -150,7 +150,8 @@ class ReportTest(ReportPageTest):
             "pump.sim --until 4d --series 1d -n 2 --metrics pump",
             """const [up, down] = [boxOf("series", 0), boxOf("series", 1)];
                return {height: up.height / down.height, width: up.width / down.width,
-                       titles: texts("#series figcaption bdi"), labels: texts("#series svg text")}""",
+                       titles: texts("#series figcaption bdi"),
+                       labels: texts("#series svg text")}""",
         )
         self.assertEqual(seen["titles"], ["pump"])
         self.assertAlmostEqual(seen["height"], 1 / 2, places=2)

@@ -154,15 +154,11 @@ function stackedPlot(view, experiment, state, scenario) {
 }
 
 /**
- * The series that a metric sums up, or else all those of its object: for `desk.wait.mean`, the
- * desk's queue and utilisation.
+ * The series of a metric's object: for `desk.wait.mean`, the desk's utilisation and queue.
  * @param {Metric} metric @param {{name: string}[]} items
  */
-function seriesBehind({ name: metric, owner }, items) {
-  const isWithin = (name, whole) => name === whole || name.startsWith(`${whole}.`);
-  const own = items.filter(({ name }) => isWithin(metric, name));
-  return own.length > 0 ? own : items.filter(({ name }) => isWithin(name, owner));
-}
+const seriesBehind = ({ owner }, items) =>
+  items.filter(({ name }) => name === owner || name.replace(/\.\w+$/, "") === owner);
 
 /**
  * @param {View} view @param {Experiment} experiment @param {Metric[]} metrics
