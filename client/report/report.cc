@@ -401,8 +401,9 @@ std::string ReportData(const v1::Result& result) { return PageData(result, {}).J
 std::string ReportData(const v1::FitResult& result) {
   // The title starts with the path of the data, whose folders are the sender's own business.
   v1::FitResult shared = result;
-  const size_t slash = result.title().rfind('/', result.title().find(": "));
-  shared.set_title(result.title().substr(slash + 1));
+  if (const size_t end = result.title().find(": "); end != std::string::npos) {
+    shared.set_title(WithoutFolder(result.title().substr(0, end)) + result.title().substr(end));
+  }
   return JsonLine(shared);
 }
 

@@ -42,6 +42,7 @@ function addMenu(view, label, names, onAdd) {
   };
   const node = Object.assign(menu(view, label, ["Add…", ...names], 0), {
     onchange: (event) => isBrowsing || add(event.currentTarget),
+    onblur: (event) => Object.assign(event.currentTarget, { selectedIndex: 0 }),
     onkeydown: (event) => {
       if (event.key === "Enter" && event.currentTarget.selectedIndex > 0) {
         event.preventDefault();

@@ -1,7 +1,7 @@
 // Makes part of a page equal to a newly built copy, changing as little as it can. A node that stays
 // keeps its focus, its scroll, its open menu and a click that has begun on it.
 
-const HANDLERS = ["onclick", "onchange", "onkeydown", "onfocus", "onpointerdown"];
+const HANDLERS = ["onclick", "onchange", "onkeydown", "onfocus", "onblur", "onpointerdown"];
 
 /** Nodes of one kind are paired in order. @param {Node} node */
 const kindOf = (node) =>
