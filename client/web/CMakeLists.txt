@@ -33,15 +33,11 @@ manyrun_concatenate(vendor.css ${MANYRUN_CODEMIRROR}/lib/codemirror.css
                     ${MANYRUN_CODEMIRROR}/addon/hint/show-hint.css)
 manyrun_concatenate(licences.txt ${MANYRUN_D3_LICENCE} ${MANYRUN_DAGRE_LICENCE}
                     ${MANYRUN_JS_YAML_LICENCE} ${MANYRUN_CODEMIRROR_LICENCE})
-set(made vendor.js vendor.css licences.txt)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/page/index.html)
-  manyrun_bundle(app.js page/main.js)
-  manyrun_bundle(app.css page/main.css)
-  list(APPEND made app.js app.css)
-  set(index /index.html=page/index.html)
-endif()
+manyrun_bundle(app.js page/main.js)
+manyrun_bundle(app.css page/main.css)
+set(made app.js app.css vendor.js vendor.css licences.txt)
 list(TRANSFORM made REPLACE "(.+)" "/\\1=${CMAKE_CURRENT_BINARY_DIR}/\\1")
-manyrun_embed(manyrun_client_web WebPageFiles ${index} ${made})
+manyrun_embed(manyrun_client_web WebPageFiles /index.html=page/index.html ${made})
 
 set(folder ${PROJECT_SOURCE_DIR}/examples)
 file(GLOB examples RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*.yaml ${folder}/*.sim

@@ -1,0 +1,75 @@
+// Has the server read and check the open spec, and gives each error its place in a file.
+
+import { call, isAborted, request } from "../api/calls.js";
+import { lineOfPath } from "../spec/yaml_edit.js";
+import { folderOf, joinPath, nameOf } from "./paths.js";
+import { workspace } from "./workspace.js";
+
+/**
+ * @typedef {object} Problem
+ * @property {string} message
+ * @property {string} [hint]
+ * @property {string} [path]
+ * @property {number} [line] From 1.
+ * @property {number} [column] From 1, in code points.
+ * @property {number} [length]
+ */
+
+/**
+ * The ExperimentSpec, with the files that it names inside it.
+ * @param {import("../spec/spec_document.js").SpecDocument} spec
+ * @param {AbortSignal} [signal]
+ * @param {string} [text] Read in place of the spec's own.
+ */
+export async function readSpec(spec, signal, text) {
+  const body = new FormData();
+  body.append("entry", spec.path);
+  if (text !== undefined) body.append("file", new Blob([text]), spec.path);
+  // If the page cannot parse the spec, it cannot tell which files it needs.
+  for (const path of spec.tree ? workspace.neededPaths : workspace.draftPaths) {
+    const isReplaced = text !== undefined && path === spec.path;
+    if (workspace.isDraft(path) && !isReplaced) body.append("file", workspace.blob(path), path);
+  }
+  return (await (await request("spec", { method: "POST", body, signal })).json()).spec;
+}
+
+/** The path of the model, or of the module that a diagnostic or an event names. */
+export const sourcePath = (spec, file) =>
+  file && spec.modelPath ? joinPath(folderOf(spec.modelPath), nameOf(file)) : spec.modelPath;
+
+/** @returns {Problem} */
+function problemOfError(spec, { message }) {
+  const [first, ...others] = message.split("\n");
+  const hint = others.map((line) => /^\s*hint: (.*)/.exec(line)?.[1]).find(Boolean);
+  const [, file, line, column, cause] =
+    /^(.*?):(\d+)(?::(\d+))?: (?:error: )?(.*)/.exec(first) ?? [];
+  const path =
+    file &&
+    [file, ...workspace.openPaths].find(
+      (each) => workspace.has(each) && nameOf(each) === nameOf(file),
+    );
+  if (path) return { path, line: Number(line), column: Number(column ?? 0), message: cause, hint };
+  const fieldLine = lineOfPath(spec.text, message);
+  return fieldLine ? { path: spec.path, line: fieldLine, message } : { message };
+}
+
+/**
+ * @param {string} [text] Checked in place of the spec's own.
+ * @returns {Promise<{problems: Problem[], validation?: any, read?: any}>}
+ */
+export async function check(spec, signal, text) {
+  try {
+    const read = await readSpec(spec, signal, text);
+    const { validation, rejection } = await call("Validate", { spec: read }, signal);
+    const problems = (rejection?.diagnostics ?? []).map(({ span, message, hint }) => ({
+      ...span,
+      path: span && sourcePath(spec, span.file),
+      message,
+      hint,
+    }));
+    return { problems, validation, read };
+  } catch (/** @type {any} */ error) {
+    if (isAborted(error)) throw error;
+    return { problems: [problemOfError(spec, error)] };
+  }
+}
