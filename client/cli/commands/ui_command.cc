@@ -82,6 +82,10 @@ absl::StatusOr<ExitStatus> UiCommand(const CommandContext& context) {
   context.PrintToStderr(fmt::format(
       "The link works once, within {} minutes. Press Enter for another, or Ctrl-C to stop.\n",
       kCodeLifetime.count()));
+  if (has_server && !context.names_server()) {
+    context.Note(
+        "a server already holds the data folder, so the page needs that one to keep running.");
+  }
   if (options.web.opens_browser) {
     OpenInBrowser(link,
                   [] { std::fputs("No browser opened, so open the link yourself.\n", stderr); });
