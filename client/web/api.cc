@@ -118,7 +118,7 @@ absl::StatusOr<WebApi::Call> WebApi::Authenticate(HttpRequest& request) const {
         "this browser is not signed in; press Enter where 'manyrun ui' is running, and open the "
         "link that it prints");
   }
-  const absl::Status refusal = absl::UnauthenticatedError(
+  absl::Status refusal = absl::UnauthenticatedError(
       token.empty() ? "the call has no token" : "the token is not one of this server's");
   if (!std::ranges::all_of(token, absl::ascii_isgraph)) return refusal;
   const Client client = client_.WithToken(token);

@@ -203,6 +203,8 @@ class CallsTest(PageTest):
         sheet = {"text": "x\n" + "".join(f"{n}.5\n" for n in range(40))}
         (line,) = self.page.rpc("Fit", data={"sheet": sheet}, column="x").lines
         self.assertEqual(len(line["result"]["groups"]), 1)
+        (line,) = self.page.rpc("Fit?view=report", data={"sheet": sheet}, column="x").lines
+        self.assertEqual(set(line), {"report", "final"})
 
     def test_a_preview_is_a_report_and_is_not_stored(self):
         lines = self.page.rpc("Run?view=report", spec=SCORES_SPEC, unstored=True).lines
