@@ -87,6 +87,9 @@ class CallsTest(PageTest):
     def test_static_files(self):
         anyone = Page(self.page.port)
         for path, kind, words in [
+            ("/", "text/html", b"app.js"),
+            ("/app.js", "text/javascript", b"session"),
+            ("/app.css", "text/css", b"--paper"),
             ("/vendor.js", "text/javascript", b"CodeMirror"),
             ("/vendor.css", "text/css", b".CodeMirror-hints"),
             ("/licences.txt", "text/plain", b"Marijn Haverbeke"),
