@@ -41,7 +41,10 @@ export function button(selector, label, onClick) {
   return Object.assign(element(selector, label), { type: "button", onclick: onClick });
 }
 
-/** @param {string} id @param {unknown} title @param {unknown} explanation @param {...unknown} children */
+/**
+ * @param {string} id @param {unknown} title @param {unknown} explanation
+ * @param {...unknown} children
+ */
 export function section(id, title, explanation, ...children) {
   const node = element("section", element("h2", title), element("p.faint", explanation), children);
   return Object.assign(node, { id });

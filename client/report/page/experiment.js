@@ -21,7 +21,10 @@ export const upperEnd = ({ mean, half = 0 }) => mean + half;
 export const ends = (estimates) =>
   estimates.filter(isDefined).flatMap((estimate) => [lowerEnd(estimate), upperEnd(estimate)]);
 
-/** Which way it really differs from the first scenario, if it does. @param {Cell | null} [cell] */
+/**
+ * Which way it really differs from the first scenario, if it does.
+ * @param {Cell | null} [cell]
+ */
 export function direction(cell) {
   if (!cell?.difference?.is_real) return undefined;
   return Number(cell.difference.mean) > 0 ? "higher" : "lower";
@@ -107,7 +110,10 @@ export class Experiment {
     return (direction(cell) === "higher") === Boolean(selection.maximize) ? "good" : "bad";
   }
 
-  /** The scenarios in which it is defined, from the lowest mean to the highest. @param {Metric} metric */
+  /**
+   * The scenarios in which it is defined, from the lowest mean to the highest.
+   * @param {Metric} metric
+   */
   ranked({ cells }) {
     return this.scenarios
       .filter(({ index }) => isDefined(cells[index]))

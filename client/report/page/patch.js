@@ -3,7 +3,10 @@
 
 const HANDLERS = ["onclick", "onchange", "onkeydown", "onfocus", "onblur", "onpointerdown"];
 
-/** Nodes of one kind are paired in order. @param {Node} node */
+/**
+ * Nodes of one kind are paired in order.
+ * @param {Node} node
+ */
 const kindOf = (node) =>
   node instanceof Element ? `${node.nodeName} ${node.id} ${node.classList[0]}` : node.nodeName;
 
@@ -37,7 +40,10 @@ function patchNode(old, fresh) {
     old.selectedIndex = chosen;
 }
 
-/** It takes nodes out of `fresh`. @param {Element} old @param {Element} fresh */
+/**
+ * It takes nodes out of `fresh`.
+ * @param {Element} old @param {Element} fresh
+ */
 export function patchChildren(old, fresh) {
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();

@@ -24,7 +24,10 @@ const FIRST_SCENARIOS = PALETTE.length - 2;
 /** By container. @type {WeakMap<Element, View>} */
 const views = new WeakMap();
 
-/** The sections that follow the reader's choice of metrics. @param {View} view @param {Experiment} experiment */
+/**
+ * The sections that follow the reader's choice of metrics.
+ * @param {View} view @param {Experiment} experiment
+ */
 function chartSections(view, experiment) {
   const metrics = new Subset(view, {
     key: "metrics",

@@ -122,7 +122,10 @@ export function table(view, name, maybeColumns, rows, { stacks = false, classOf 
   );
 }
 
-/** Shows the hint of each table that scrolls. @param {Element} root */
+/**
+ * Shows the hint of each table that scrolls.
+ * @param {Element} root
+ */
 export function markWideTables(root) {
   const wide = [...root.querySelectorAll(".scrolls")].filter(
     (node) => node.scrollWidth > node.clientWidth + 1,

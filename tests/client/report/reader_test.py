@@ -141,7 +141,7 @@ class ReaderTest(ReportPageTest):
     def test_the_top_table_has_what_metrics_asks_for(self):
         seen = self.clinic(
             "--metrics nurse,doctor.wait.max,stay.min",
-            "return {names: texts('#answer .result td:first-child')}",
+            "return {names: texts('#answer .metric-row td:first-child')}",
         )
         nurse = ["nurse.utilization", "nurse.wait.mean", "nurse.queue.mean"]
         self.assertCountEqual(seen["names"], [*nurse, "doctor.wait.max", "stay.min"])
@@ -206,7 +206,9 @@ class ReaderTest(ReportPageTest):
         self.report("clinic.sim --until 600 -n 5")
         self.assertLessEqual({"nurse.wait.mean", "doctor.wait.mean"}, set(self.texts(".tile bdi")))
         self.report("bowl.sim --sweep a=1:9 --sweep b=0,1 -n 2")
-        self.assertEqual(self.text(".varied"), "The scenarios vary a (1 to 9) and b (0, 1).")
+        self.assertEqual(
+            self.text(".parameter-ranges"), "The scenarios vary a (1 to 9) and b (0, 1)."
+        )
 
     def test_only_a_known_direction_is_coloured(self):
         probe = """return {marks: all("#scenarios tbody tr:last-child small")

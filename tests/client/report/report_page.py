@@ -66,8 +66,10 @@ if (/NaN|Infinity|"undefined/.test(drawn)) faults.push("a chart has no number so
 if (/NaN|\[object/.test(document.body.innerText)) faults.push("the text has a stray value");
 if (document.documentElement.scrollWidth > innerWidth) faults.push("the page is too wide");
 for (const label of all("svg text")) {
-  const [own, chart] = [label, label.closest("svg")].map((node) => node.getBoundingClientRect());
-  const isCut = own.width > 0 && (own.left < chart.left - 2 || own.right > chart.right + 2);
+  const [{ x, y, width }, chart] = [label.getBBox(), label.closest("svg").getBoundingClientRect()];
+  const [left, right] = [x, x + width].map(
+    (end) => new DOMPoint(end, y + 7).matrixTransform(label.getScreenCTM()).x);
+  const isCut = width > 0 && (left < chart.left - 2 || right > chart.right + 2);
   if (isCut) faults.push(`"${label.textContent}" is cut off`);
 }
 // A word or a figure in a table is on one line, unless it is too long for any column.

@@ -6,7 +6,10 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (
 let family = "";
 let font = "";
 
-/** The default size is that of all text in charts. @param {string} text */
+/**
+ * The default size is that of all text in charts.
+ * @param {string} text
+ */
 export function textWidth(text, size = 12, weight = "normal") {
   family ||= getComputedStyle(document.documentElement).getPropertyValue("--font");
   const wanted = `${weight} ${size}px ${family}`;
@@ -17,7 +20,10 @@ export function textWidth(text, size = 12, weight = "normal") {
 /** @param {string[]} texts @returns {number} */
 export const widest = (texts) => d3.max(texts, (text) => textWidth(text)) ?? 0;
 
-/** Cuts out the middle, since names mostly differ at their ends. @param {string} text @param {number} width */
+/**
+ * Cuts out the middle, since names mostly differ at their ends.
+ * @param {string} text @param {number} width
+ */
 export function shortened(text, width) {
   const letters = [...text];
   for (let keep = Math.min(60, letters.length >> 1); textWidth(text) > width && keep > 0; --keep) {
@@ -26,7 +32,10 @@ export function shortened(text, width) {
   return text;
 }
 
-/** The length of the start that the texts share, in whole words if it can be. @param {string[]} texts */
+/**
+ * The length of the start that the texts share, in whole words if it can be.
+ * @param {string[]} texts
+ */
 function sharedStart([first, ...rest]) {
   let shared = "";
   for (const letter of first) {

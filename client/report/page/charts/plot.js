@@ -11,7 +11,9 @@ import { tickFormat, tickOverhang, widestTick } from "./scales.js";
 /** @import { View } from "../view.js" */
 /** @import { Mark } from "./tip.js" */
 /** @import { Scale } from "./scales.js" */
-/** @typedef {{x: number, estimate: Estimate | null | undefined}} Point With x in the plot's units. */
+/**
+ * @typedef {{x: number, estimate: Estimate | null | undefined}} Point With x in the plot's units.
+ */
 
 export const PALETTE = [0, 1, 2, 3, 4, 5, 6, 7].map((index) => `var(--series-${index})`);
 export const ACCENT = PALETTE[0];
@@ -21,7 +23,10 @@ export const dot = (x, y, r) =>
 export const box = (x, y, width, height) => `M${x},${y}h${width}v${height}h${-width}z`;
 export const errorBar = (left, right, y) => `M${left},${y - 4}v8m0,-4H${right}m0,-4v8`;
 
-/** Splits marks among paths, as a browser's time for one grows faster than its length. @param {string[]} marks */
+/**
+ * Splits marks among paths, as a browser's time for one grows faster than its length.
+ * @param {string[]} marks
+ */
 export const batches = (marks) =>
   d3.range(0, marks.length, 250).map((i) => marks.slice(i, i + 250));
 
@@ -91,7 +96,10 @@ export class Plot {
     this.axis(axis.tickSize(bottom - top), 0, top);
   }
 
-  /** In place of an x axis, for levels at 0, 1 and so on. @param {Scale} x @param {string[]} levels @param {number} bottom */
+  /**
+   * In place of an x axis, for levels at 0, 1 and so on.
+   * @param {Scale} x @param {string[]} levels @param {number} bottom
+   */
   levelAxis(x, levels, bottom) {
     for (const { text, place } of levelLabels(levels, x(1) - x(0))) {
       const room = 2 * Math.min(x(place), this.width - x(place));

@@ -4,7 +4,10 @@ import { widest } from "./labels.js";
 
 /** @typedef {Untyped} Scale A scale of D3. */
 
-/** Covers the values, even if there are none or they are all equal. @param {number[]} values @returns {Scale} */
+/**
+ * Covers the values, even if there are none or they are all equal.
+ * @param {number[]} values @returns {Scale}
+ */
 export function scaleOver(values, range = [0, 1]) {
   const [low = 0, high = 1] = d3.extent(values);
   const padding = low === high ? Math.abs(low) / 10 || 1 : 0;
@@ -14,7 +17,10 @@ export function scaleOver(values, range = [0, 1]) {
     .range(range);
 }
 
-/** Like scaleOver, with some padding at each end. @param {number[]} values @param {number[]} [range] */
+/**
+ * Like scaleOver, with some padding at each end.
+ * @param {number[]} values @param {number[]} [range]
+ */
 export function paddedScale(values, range) {
   const scale = scaleOver(values);
   return scaleOver([scale.invert(-0.05), scale.invert(1.05)], range);
@@ -29,7 +35,10 @@ export function tickFormat(scale, count) {
 /** @param {Scale} scale */
 export const widestTick = (scale) => widest(scale.ticks(5).map(tickFormat(scale, 5)));
 
-/** How far the label of a tick at the end of an x axis may reach past it. @param {Scale} x */
+/**
+ * How far the label of a tick at the end of an x axis may reach past it.
+ * @param {Scale} x
+ */
 export const tickOverhang = (x) => widestTick(x) / 2 + 8;
 
 /**

@@ -125,7 +125,8 @@ export class Tip {
     const { offsetWidth: width, offsetHeight: height } = this.#words;
     const left = Math.max(0, Math.min(x - width / 2, frame.width - width));
     // Above the mark, where a finger does not hide it, unless that is off the screen.
-    const top = at.y > height + 16 ? y - height - 14 : y + 14;
+    const gap = 14 + Math.min(mark.stretch ?? 0, 12);
+    const top = at.y > height + gap ? y - height - gap : y + gap;
     Object.assign(this.#ring.style, { left: `${x}px`, top: `${y}px` });
     Object.assign(this.#words.style, { left: `${left}px`, top: `${top}px` });
   }

@@ -42,7 +42,9 @@ function selectionVerdict(experiment, selection) {
   return verdict(`No winner yet: ${counted(length, "scenario")} could still have the `, goal, ".");
 }
 
-/** @param {View} view @param {Experiment} experiment @param {Selection} selection @returns {Answer} */
+/**
+ * @param {View} view @param {Experiment} experiment @param {Selection} selection @returns {Answer}
+ */
 function selectionAnswer(view, experiment, selection) {
   const { scenarios, winner, asked, data } = experiment;
   const names = new Set([selection.metric, ...selection.constrained, ...asked.map((m) => m.name)]);
@@ -133,7 +135,7 @@ function fewScenariosAnswer(view, experiment) {
   const { keyMetrics, scenarios, first, hasIntervals } = experiment;
   const settings = differingParameters(experiment).map((name) => ({
     name,
-    kind: "setting",
+    kind: "parameter-row",
     cell: (scenario) => {
       const text = experiment.setting(scenario, name);
       return text === experiment.setting(first, name) ? named(text) : strong(text);
@@ -141,7 +143,7 @@ function fewScenariosAnswer(view, experiment) {
   }));
   const figures = keyMetrics.map((metric) => ({
     name: metric.name,
-    kind: "result",
+    kind: "metric-row",
     cell: ({ index }) => comparedEstimate(experiment, metric, index),
   }));
   const columns = [

@@ -6,7 +6,10 @@ import { counted, element, named, strong } from "../elements.js";
 
 const MOST_NOTES = 5;
 
-/** A failure that names no replication is an error of the server. @param {Experiment} experiment */
+/**
+ * A failure that names no replication is an error of the server.
+ * @param {Experiment} experiment
+ */
 function failureBanner({ data, headlines }) {
   const { diagnostic, scenario, replication, time } = data.failure;
   const { hint, related = [] } = diagnostic;

@@ -19,7 +19,10 @@ export function differingParameters({ spec, data, scenarios }) {
   return data.varied.filter(differs).slice(0, MOST_PARAMETERS);
 }
 
-/** How a named scenario differs from the first. @param {Experiment} experiment @param {Scenario} scenario */
+/**
+ * How a named scenario differs from the first.
+ * @param {Experiment} experiment @param {Scenario} scenario
+ */
 export function changesOf(experiment, scenario) {
   return differingParameters(experiment)
     .filter((name) => !Object.hasOwn(experiment.spec.sweep, name))
@@ -30,7 +33,10 @@ export function changesOf(experiment, scenario) {
     .join(", ");
 }
 
-/** For too many scenarios to list: each parameter, and its range. @param {Experiment} experiment */
+/**
+ * For too many scenarios to list: each parameter, and its range.
+ * @param {Experiment} experiment
+ */
 export function variedSentence(experiment) {
   const { varied } = experiment.data;
   const rangeOf = (name) => {
@@ -45,5 +51,7 @@ export function variedSentence(experiment) {
     .map((name) => [strong(name), " (", named(rangeOf(name)), ")"]);
   if (varied.length > MOST_PARAMETERS)
     phrases.push([counted(varied.length - MOST_PARAMETERS, "other")]);
-  return varied.length > 0 && element("p.varied", "The scenarios vary ", listed(phrases), ".");
+  return (
+    varied.length > 0 && element("p.parameter-ranges", "The scenarios vary ", listed(phrases), ".")
+  );
 }

@@ -10,7 +10,10 @@ import { scenarioChoice, sortHint } from "./tables.js";
 /** @import { Experiment } from "../experiment.js" */
 /** @import { View } from "../view.js" */
 
-/** @param {View} view @param {Experiment} experiment @param {Family} family @param {number} scenario */
+/**
+ * @param {View} view @param {Experiment} experiment @param {Family} family
+ * @param {number} scenario
+ */
 function familyTable(view, experiment, family, scenario) {
   const items = family.columns.filter(({ metrics }) => metrics.some((index) => index !== null));
   if (items.length === 0) return false;

@@ -12,7 +12,10 @@ import { differenceText, ends, isDefined, lowerEnd, upperEnd } from "../experime
 
 const MOST_NAMED_ROWS = 30;
 
-/** The two halves of a forest plot, each with a row for each scenario. @param {Experiment} experiment @param {Metric} metric */
+/**
+ * The two halves of a forest plot, each with a row for each scenario.
+ * @param {Experiment} experiment @param {Metric} metric
+ */
 function panelsOf(experiment, metric) {
   const { first, winner, hasIntervals, data } = experiment;
   const means = metric.cells.map((cell, index) => ({

@@ -7,7 +7,10 @@ import { button, element, named, section } from "../elements.js";
 const MOST_LINES = 2000;
 const LONGEST_LINE = 400;
 
-/** The spec as a YAML file that names `modelFile`. @param {Message} spec @param {string} modelFile */
+/**
+ * The spec as a YAML file that names `modelFile`.
+ * @param {Message} spec @param {string} modelFile
+ */
 function specText({ model, model_name, modules, tables = [], ...fields }, modelFile) {
   const isPlain = (text) =>
     /^[\w][\w. -]*\w$/.test(text) && !/^(null|true|false|0\d+|\d+[.e_][\de_-]*)$/i.test(text);
@@ -80,7 +83,10 @@ function listing(fileName, text, markedLine) {
   ];
 }
 
-/** The model and then its modules, under the names by which `manyrun run` finds them. @param {Message} spec */
+/**
+ * The model and then its modules, under the names by which `manyrun run` finds them.
+ * @param {Message} spec
+ */
 export function modelFiles({ model, model_name: modelName = "", modules = [] }) {
   const ending = (fileName = "") => (/\.py$/i.test(fileName) ? ".py" : ".sim");
   let stem = modelName.replace(/\.(sim|py)$/i, "").replace(/[^\p{L}\p{N}_-]+/gu, "_") || "model";

@@ -10,7 +10,9 @@ import { heatMap } from "./heat_map.js";
 /** @import { Metric, Scenario } from "../data.js" */
 /** @import { Dimension, Experiment } from "../experiment.js" */
 /** @import { View } from "../view.js" */
-/** @typedef {{name: string, colour: string, scenarios: Scenario[]}} Group One curve, or one cloud of points. */
+/**
+ * @typedef {{name: string, colour: string, scenarios: Scenario[]}} Group One curve, or one cloud of points.
+ */
 
 /**
  * A metric against a parameter. A sweep's points are joined, if its levels are numbers.

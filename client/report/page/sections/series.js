@@ -23,7 +23,10 @@ const UNITS = {
   METRIC_SOURCE_CONTAINER: "amount held",
 };
 
-/** A value is an average over its interval. @param {Series} [series] */
+/**
+ * A value is an average over its interval.
+ * @param {Series} [series]
+ */
 function intervalsOf(series) {
   const finite = (number) => (Number.isFinite(number) ? Number(number) : undefined);
   return (series?.time ?? []).map((end, i) => ({
@@ -82,7 +85,10 @@ function markWarmup({ data: { warmup } }, plot, x, y) {
   plot.text(x(warmup), top - 9, "end of warm-up", isEarly ? "start" : "end", "faint");
 }
 
-/** @param {View} view @param {Experiment} experiment @param {string} name @param {Subset<Scenario>} scenarios */
+/**
+ * @param {View} view @param {Experiment} experiment @param {string} name
+ * @param {Subset<Scenario>} scenarios
+ */
 function seriesPlot(view, experiment, name, scenarios) {
   const lines = scenarios.chosen.map(({ series }) =>
     intervalsOf(series.find((s) => s.name === name)),

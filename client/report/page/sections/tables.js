@@ -14,7 +14,10 @@ const SPREAD_TITLES = { sd: "SD", min: "Min", p5: "5%", p50: "Median", p95: "95%
 
 export const sortHint = () => element("span.screen-only", " A heading sorts by its column.");
 
-/** A number if the text is one. @param {string} text */
+/**
+ * A number if the text is one.
+ * @param {string} text
+ */
 function settingKey(text) {
   const number = Number(text.replace("inf", "Infinity"));
   return Number.isNaN(number) ? text : number;
@@ -62,7 +65,10 @@ export function scenariosSection(view, experiment, metrics) {
   );
 }
 
-/** A choice of one scenario, and its menu if there are several. @param {View} view @param {Experiment} experiment @param {string} key */
+/**
+ * A choice of one scenario, and its menu if there are several.
+ * @param {View} view @param {Experiment} experiment @param {string} key
+ */
 export function scenarioChoice(view, { scenarios, winner }, key) {
   const names = scenarios.map(({ name }) => name);
   const { index, control } = chooseOne(view, key, "Scenario", names, winner?.index);
