@@ -56,7 +56,7 @@ def test_a_call_leaves_no_epoll_set_for_forks_to_share():
 def test_a_fork_waits_for_the_threads_that_a_call_may_have_left():
     code = f"""
         import os, threading
-        manyrun._forks._MAX_SECONDS = {PATIENCE}
+        manyrun._channels._MAX_SECONDS = {PATIENCE}
         manyrun.run(model=QUEUE, until=100)
         forking, ended = threading.Event(), threading.Event()
         threading.Thread(target=lambda: forking.wait() and ended.set()).start()
@@ -65,6 +65,24 @@ def test_a_fork_waits_for_the_threads_that_a_call_may_have_left():
             print(ended.is_set(), flush=True)
             os._exit(0)"""
     assert script(code).communicate(timeout=PATIENCE)[0] == "True\n"
+
+
+def test_calls_share_a_connection_which_a_fork_closes():
+    code = """
+        import os, pathlib
+        def sockets():
+            links = [path.resolve().name for path in pathlib.Path("/proc/self/fd").iterdir()]
+            return {name for name in links if name.startswith("socket:")}
+        before = sockets()
+        manyrun.run(model=QUEUE, until=1)
+        first = sockets()
+        manyrun.run(model=QUEUE, until=2)
+        print(first > before, sockets() == first, flush=True)
+        if os.fork() == 0:
+            print(sockets() == before, flush=True)
+            os._exit(0)
+        os.wait()"""
+    assert output_of(script(code)) == "True True\nTrue\n"
 
 
 def test_forked_workers_have_servers_of_their_own():

@@ -209,7 +209,8 @@ def test_the_optimiser_finds_what_theory_does():
         [sys.executable, EXAMPLES / "python" / "optimise.py"], capture_output=True, check=True
     )
     # For M/M/1, rate + 4 / (rate - 1) is least at 3.
-    assert float(done.stdout.split()[3]) == pytest.approx(3, abs=0.05)
+    rates = map(float, re.findall(rb"\d\.\d+", done.stdout.splitlines()[0]))
+    assert list(rates) == pytest.approx([3, 3], abs=0.05)
 
 
 SCALED = """\

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from manyrun import _forks
+from manyrun import _channels
 from manyrun._endpoint import Endpoint
 from manyrun._errors import BusyError, Error, NotFoundError, ServerError, SpecError
 from manyrun._program import MAX_REQUEST_MB
@@ -28,8 +28,8 @@ _ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Log", "Work
 class Call(Generic[Reply]):
     """One call, whose replies come by iterating. Leaving its `with` block ends it.
 
-    Each call opens its own channel. That way it checks afresh that the stored token may be sent to
-    this address, and between calls gRPC holds no state that a fork could break.
+    A call has a channel to itself. To any but a private server it is a new one, so that each call
+    checks afresh that the stored token may be sent to this address.
     """
 
     def __init__(
@@ -44,7 +44,6 @@ class Call(Generic[Reply]):
         self._has_replied = False
         is_single = isinstance(request, Message)
         payload = _serialise(request) if isinstance(request, Message) else map(_serialise, request)
-        _forks.note_start_of_call()
         self._route = route = endpoint.dial()
         start = route.channel.unary_stream if is_single else route.channel.stream_stream
         metadata = [("authorization", f"Bearer {route.token}")] if route.token else []
@@ -55,15 +54,15 @@ class Call(Generic[Reply]):
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         self.cancel()
+        channel = self._route.channel
         if isinstance(error, KeyboardInterrupt | SystemExit):
             # A signal handler's exception can leave this thread holding gRPC's lock on the stream.
             # Closing the channel would then wait for ever, for a thread that needs that lock.
-            closer = threading.Thread(target=self._route.channel.close, daemon=True)
+            closer = threading.Thread(target=_channels.close, args=[channel], daemon=True)
             closer.start()
             closer.join(_SECONDS_TO_CLOSE_AFTER_A_SIGNAL)
         else:
-            self._route.channel.close()
-        _forks.note_end_of_call()
+            _channels.release(self._route.key if error is None else "", channel)
 
     def cancel(self) -> None:
         """Any thread may call this."""

@@ -16,6 +16,7 @@ from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, SpecError
 from manyrun._fit import Data, Fit, FitFields, build_request
 from manyrun._follower import Follower, raise_or_warn
+from manyrun._patterns import Metrics, Patterns
 from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
@@ -68,7 +69,7 @@ class Client:
     @classmethod
     def _of(cls, server: PrivateServer) -> Client:
         client = cls.__new__(cls)  # The environment's settings are for other servers.
-        client._endpoint = Endpoint(server.address, server.token)
+        client._endpoint = Endpoint(server.address, server.token, is_private=True)
         client._patience = 0
         client._own_server = server
         return client
@@ -88,6 +89,7 @@ class Client:
         *,
         progress: bool | Listener | None = None,
         statistics_only: bool = False,
+        metrics: Metrics | None = None,
         dask: distributed.Client | None = None,
         plugins: Sequence[StrPath] = (),
         **fields: Unpack[Fields],
@@ -95,7 +97,7 @@ class Client:
         """Does what `manyrun.run` does, on this server. `plugins` are for Dask's workers."""
         message = _spec.build(spec, fields)
         with _progress.listener(progress) as listener:
-            follower = Follower(self._endpoint, listener, statistics_only)
+            follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
             id = self._submit_if_stored(message)
             try:
                 with self._lending(dask, plugins, id, follower):
@@ -132,6 +134,7 @@ class Client:
         *,
         progress: bool | Listener | None = None,
         statistics_only: bool = False,
+        metrics: Metrics | None = None,
         revision: int = 0,
     ) -> Result:
         """Waits for an experiment's result, with every run. Ctrl-C leaves it running.
@@ -139,14 +142,19 @@ class Client:
         `revision=N` gives it as it was the Nth time that it was done, before it was extended.
         """
         with _progress.listener(progress) as listener:
-            follower = Follower(self._endpoint, listener, statistics_only)
+            follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
             result = follower.watch(id, RetryPolicy(self._patience), revision)
         return raise_or_warn(result)
 
-    def get(self, id: str, *, revision: int = 0) -> Result:
+    def get(self, id: str, *, metrics: Metrics | None = None, revision: int = 0) -> Result:
         """An experiment's statistics so far, without waiting and without its runs."""
         with self._call("Get", v1.GetRequest(id=id, revision=revision), v1.GetResponse) as call:
             first, last = call
+        shown = Patterns(metrics)
+        # One that has not started has no names to check against.
+        if names := {m.name: None for s in last.result.scenarios for m in s.metrics}:
+            shown.check([*names])
+        shown.filter(last.result)
         header = results_pb2.Header(id=first.info.id)
         return raise_or_warn(Result(last.result, header, endpoint=self._endpoint))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import grpc
 
-from manyrun import _input_files
+from manyrun import _channels, _input_files
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 
@@ -43,6 +43,7 @@ class Route:
     address: str
     token: str = field(repr=False)
     channel: grpc.Channel
+    key: str  # Under which the channel may be kept for another call. Empty if it may not.
 
 
 @dataclass
@@ -53,6 +54,8 @@ class Endpoint:
     tls: bool | None = False  # None means TLS unless the address is loopback.
     roots: bytes | None = field(default=None, repr=False)
     tls_name: str = ""
+    # A private server never restarts or moves, so a connection to it stays good between calls.
+    is_private: bool = False
     _follows_folder: bool = field(default=False, init=False)
 
     @staticmethod
@@ -93,15 +96,19 @@ class Endpoint:
 
     def dial(self) -> Route:
         address, token = self._find()
+        key = address if self.is_private else ""
+        return Route(address, token, _channels.acquire(key, lambda: self._connect(address)), key)
+
+    def _connect(self, address: str) -> grpc.Channel:
         target = f"dns:///{_numeric(address)}"
         options: list[tuple[str, int | str]] = list(_CHANNEL_OPTIONS.items())
         if not self.has_tls(address):
-            return Route(address, token, grpc.insecure_channel(target, options))
+            return grpc.insecure_channel(target, options)
         # gRPC sends this as it is for the TLS server name, in which RFC 6066 allows no port.
         if (name := self.tls_name or _host(address)) != _host(_numeric(address)):
             options.append(("grpc.ssl_target_name_override", name))
         credentials = grpc.ssl_channel_credentials(self.roots)
-        return Route(address, token, grpc.secure_channel(target, credentials, options))
+        return grpc.secure_channel(target, credentials, options)
 
     def has_tls(self, address: str) -> bool:
         return not _is_loopback(address) if self.tls is None else self.tls

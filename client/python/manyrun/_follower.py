@@ -12,7 +12,9 @@ from google.protobuf.message import Message
 from manyrun._calls import Call, RetryPolicy, has_field
 from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, NoteWarning, ServerError, is_in_package, printable
+from manyrun._frames import metric_names, pooled_names
 from manyrun._outcomes import Outcomes
+from manyrun._patterns import Patterns
 from manyrun._progress import Listener
 from manyrun._result import Result
 from manyrun._run_errors import HaltedError, RunError
@@ -24,9 +26,12 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 class Follower:
     """Collects the header, outcomes and result of one experiment, over one or more streams."""
 
-    def __init__(self, endpoint: Endpoint, on_progress: Listener, statistics_only: bool) -> None:
+    def __init__(
+        self, endpoint: Endpoint, on_progress: Listener, statistics_only: bool, shown: Patterns
+    ) -> None:
         self._endpoint = endpoint
         self._on_progress = on_progress
+        self._shown = shown
         self._outcomes = None if statistics_only else Outcomes()
         self._header = results_pb2.Header()
         self._latest: results_pb2.Result | None = None
@@ -64,7 +69,11 @@ class Follower:
             return None
         self._latest.state = results_pb2.Result.CANCELLED
         self._latest.provenance.spec.CopyFrom(spec)
-        return Result(self._latest, self._header, self._outcomes, self._endpoint)
+        return self._result_of(self._latest)
+
+    def _result_of(self, proto: results_pb2.Result) -> Result:
+        self._shown.filter(proto)
+        return Result(proto, self._header, self._outcomes, self._endpoint)
 
     def _follow(self, method: str, request: Message, model_name: str = "") -> Result:
         with Call(self._endpoint, f"ExperimentService/{method}", request, RunResponse) as call:
@@ -77,7 +86,7 @@ class Follower:
                         continue
                     reply = RunResponse.FromString(data)
                     if reply.HasField("result"):
-                        return Result(reply.result, self._header, self._outcomes, self._endpoint)
+                        return self._result_of(reply.result)
                     self._handle_reply(reply, model_name)
             except ServerError as error:
                 raise (self.abort.done() and self.abort.exception()) or error from None
@@ -89,6 +98,7 @@ class Follower:
                 raise CompileError(reply.rejection.diagnostics, model_name)
             case "header":
                 self._header = reply.header
+                self._shown.check(metric_names(reply.header) + pooled_names(reply.header))
                 if not self._is_stored:
                     self._header.ClearField("id")  # No later call could find it.
             case "progress":

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from manyrun._client import Client
 from manyrun._fit import Data, Fit, FitFields
+from manyrun._patterns import Metrics
 from manyrun._program import StrPath, private_server
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
@@ -27,6 +28,7 @@ def run(
     dask: distributed.Client | None = None,
     progress: bool | Listener | None = None,
     statistics_only: bool = False,
+    metrics: Metrics | None = None,
     **fields: Unpack[Fields],
 ) -> Result:
     """Runs an experiment to its end.
@@ -49,6 +51,8 @@ def run(
         progress: Whether to show a bar, or a function to call with each Progress. By default a
             terminal or notebook gets a bar.
         statistics_only: Leaves out `result.runs`, which saves the memory that they take.
+        metrics: Keeps only these metrics and series, as --metrics does: `*` matches any text, and
+            an object's name matches all its metrics. `result.runs` still has them all.
 
     Raises:
         SpecError: The spec is wrong.
@@ -62,6 +66,7 @@ def run(
         spec,
         progress=progress,
         statistics_only=statistics_only,
+        metrics=metrics,
         dask=dask,
         plugins=plugins,
         **fields,

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from manyrun import _input_files
+from manyrun import _channels, _input_files
 from manyrun._errors import ServerError, SpecError
 
 PROGRAM = Path(__file__).parent / "bin" / "manyrun"
@@ -66,6 +66,7 @@ class PrivateServer:
             log.seek(0)
             raise ServerError(f"cannot start a server: {_error_message(log.read(), status)}")
         self.address = greeting.split()[-1]
+        weakref.finalize(self, _channels.close_idle, self.address)
 
     @property
     def is_alive(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
+import math
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from manyrun import _display, _frames, _input_files, _log, _program
+from manyrun import _display, _frames, _input_files, _log, _patterns, _program
 from manyrun._endpoint import Endpoint
 from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
@@ -101,20 +101,46 @@ class Result:
         return _log.read(self._endpoint, request, self.spec.model_name)
 
     def __getitem__(self, metric: str) -> pd.DataFrame:
-        """One metric's rows of `summary`, indexed by scenario."""
-        rows = self.summary[self.summary["metric"] == metric]
-        if rows.empty:
-            raise KeyError(f"no metric is named {metric!r}; {_hint(str(metric), self.metrics)}")
-        return rows.drop(columns="metric").set_index("scenario")
+        """One metric's rows of `summary`, indexed by scenario.
+
+        A pattern with a `*` gives the rows of all that it matches, indexed by scenario and metric.
+        """
+        names = self.summary["metric"]
+        if not (rows := self.summary[names == metric]).empty:
+            return rows.drop(columns="metric").set_index("scenario")
+        if "*" in str(metric):
+            matched = [name for name in self.metrics if _patterns.matches(metric, name)]
+            if matched:
+                return self.summary[names.isin(matched)].set_index(["scenario", "metric"])
+        raise self._no_such_metric(metric)
 
     __iter__ = None  # Otherwise Python would iterate by trying result[0].
 
     def mean(self, metric: str, scenario: str | None = None) -> float:
         """A metric's mean, or NaN if it was never defined. With several scenarios, name one."""
-        means = self[metric]["mean"]
+        # Building `summary` would take longer than a small experiment does.
+        if metric not in self._means:
+            self._means[metric] = {
+                each.name: figure.mean if figure.HasField("mean") else math.nan
+                for each in self.proto.scenarios
+                for figure in each.metrics
+                if figure.name == metric
+            }
+        means = self._means[metric]
+        if not means:
+            raise self._no_such_metric(metric)
         if scenario is None and len(self.proto.scenarios) > 1:
             raise ValueError(f"name one of the scenarios, or use result[{metric!r}]")
-        return float(means.iloc[0] if scenario is None else means[scenario])
+        return means[self.proto.scenarios[0].name if scenario is None else scenario]
+
+    @cached_property
+    def _means(self) -> dict[str, dict[str, float]]:
+        """By metric and scenario, for the metrics that `mean` was asked for."""
+        return {}
+
+    def _no_such_metric(self, metric: object) -> KeyError:
+        hint = _patterns.hint(str(metric), self.metrics)
+        return KeyError(f"no metric is named {metric!r}; {hint}")
 
     @property
     def metrics(self) -> list[str]:
@@ -197,12 +223,3 @@ class Validation:
             _frames.scenarios(header),
             _frames.metric_names(header) + _frames.pooled_names(header),
         )
-
-
-def _hint(metric: str, known: list[str]) -> str:
-    """Lists the statistics of a known owner, since `wait.p95` is not a typo for `wait.max`."""
-    owner = metric.rpartition(".")[0] + "."
-    if siblings := [name for name in known if name.startswith(owner)]:
-        return f"there are {', '.join(siblings)}"
-    nearest = difflib.get_close_matches(metric, known, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else "see result.metrics"

@@ -12,8 +12,9 @@ import pandas as pd
 
 from manyrun._errors import SpecError
 from manyrun._program import StrPath
+from manyrun._spec.files import read_file
 from manyrun._spec.frames import scenarios_of
-from manyrun._spec.values import Filler, names_file, read_file, read_reference
+from manyrun._spec.values import Filler, names_file, read_reference
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec

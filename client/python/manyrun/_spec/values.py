@@ -6,7 +6,6 @@ import dataclasses
 import difflib
 import json
 import numbers
-import os
 import reprlib
 import tempfile
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence
@@ -21,8 +20,9 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
 
-from manyrun import _input_files, _program
+from manyrun import _input_files
 from manyrun._errors import SpecError
+from manyrun._spec.files import read_afresh
 from manyrun._spec.frames import as_text, fill_table
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
@@ -168,20 +168,11 @@ def read_reference(request: Mapping[str, Any], path: str, *keys: str) -> Experim
         json.dump(document, file, default=_as_json, ensure_ascii=False)
         file.flush()
         try:
-            return read_file(file.name)
+            return ExperimentSpec.FromString(read_afresh(file.name)[0])
         except SpecError as error:
             raise SpecError(str(error).replace(file.name, path)) from None
         finally:
             _input_files.forget(file.name)
-
-
-def read_file(path: _program.StrPath) -> ExperimentSpec:
-    """A spec file or a bare model, with the files that it names."""
-    with tempfile.TemporaryDirectory() as folder:
-        listing = Path(folder, "files")
-        spec = _program.call("spec", "--format=binary", f"--list-files={listing}", "--", path)
-        _input_files.remember(*map(os.fsdecode, listing.read_bytes().split(b"\0")[:-1]))
-    return ExperimentSpec.FromString(spec)
 
 
 def _key_text(key: object, path: str) -> str:
