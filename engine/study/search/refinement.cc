@@ -27,7 +27,6 @@ constexpr int64_t kMostRefiningPoints = 2400;
 constexpr double kWidestCloud = 0.25;  // As a share of a range.
 
 constexpr int64_t kRounds = 12;
-constexpr int64_t kBlockSize = 6;
 constexpr double kFirstCloud = 0.7;  // As a share of the given one.
 constexpr double kMostShrinking = 0.6;
 constexpr double kMostGrowth = 1.15;
@@ -98,10 +97,10 @@ class Refinement {
   }
 
   Task Run(std::vector<Point>& finalists) {
-    const int64_t block_cost = kBlockSize * count_;
+    const int64_t block_cost = block_size() * count_;
     const int64_t all = rules_.allowance / block_cost;
     const int64_t round =
-        std::max<int64_t>(all / kRounds, QuadraticTerms(size()) / (kBlockSize - 1) + 2);
+        std::max<int64_t>(all / kRounds, QuadraticTerms(size()) / (block_size() - 1) + 2);
     for (int64_t blocks = round + round / 2;; blocks = round) {
       if (left() < (blocks + round / 2) * block_cost) blocks = left() / block_cost;
       bool is_sound = false;
@@ -122,6 +121,9 @@ class Refinement {
   static constexpr double kMargins[] = {3, 7, 20, 4.5, 1.5, 11, 0};
 
   size_t size() const { return rules_.variables.size(); }
+  // A block costs one observation for its level, and its points share their error in the slope. So
+  // small blocks suit the slope, and larger ones the curvature, whose terms grow faster with size.
+  int64_t block_size() const { return size() <= 3 ? 4 : 6; }
   int64_t left() const { return end_ - ledger_.spent(); }
 
   std::optional<Point> PointAt(const Vector& z) const {
@@ -145,10 +147,10 @@ class Refinement {
     const auto order = [&](const Point& point, int64_t pair) {
       const int64_t id = ledger_.Enter(point);
       if (!ledger_.IsBad(id) && pair_of_.emplace(id, pair).second)
-        orders.push_back({id, first + 2 * pair / kBlockSize * count_, count_});
+        orders.push_back({id, first + 2 * pair / block_size() * count_, count_});
     };
     order(centre_, 0);
-    for (int64_t pair = 1; pair < blocks * kBlockSize / 2; ++pair) {
+    for (int64_t pair = 1; pair < blocks * block_size() / 2; ++pair) {
       // The radius is bounded, since far points would bend the fit, and varies to show the
       // curvature.
       Vector z(size());
@@ -274,7 +276,7 @@ class Refinement {
       if (pairs[k] == pairs[k - 1])
         parted += (residuals[k] - residuals[k - 1]) * (residuals[k] - residuals[k - 1]) / 2;
     }
-    const double even_freedom = fit_.freedom * (kBlockSize / 2.0 - 1) / (kBlockSize - 1) -
+    const double even_freedom = fit_.freedom * (block_size() / 2.0 - 1) / (block_size() - 1) -
                                 (QuadraticTerms(size()) - size());
     const double even_share =
         even_freedom < 5
