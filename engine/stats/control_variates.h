@@ -40,6 +40,9 @@ class ControlledSample {
   // Either sample may be empty. Otherwise they have the same shape.
   void Prepend(const ControlledSample& earlier);
 
+  // Whether an estimate needs no fit, and so costs next to nothing.
+  bool is_frozen() const { return frozen_ != nullptr; }
+
  private:
   friend class ControlEstimator;
 

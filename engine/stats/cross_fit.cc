@@ -1,6 +1,7 @@
 #include "engine/stats/cross_fit.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -74,14 +75,25 @@ CrossFit::Products CrossFit::ProductsOf(std::span<const double> column) const {
   double mean = 0;
   for (const double x : column) mean += x;
   mean /= static_cast<double>(rows_);
-  for (size_t row = 0; row < rows_; ++row) {
-    const size_t fold = row % kFolds;
-    const double x = column[row] - mean;
-    sums[fold] += x;
-    products.squares[fold] += x * x;
-    const double* const controls = &centred_[row * width_];
-    double* const into = &products.with_controls[fold * width_];
-    for (size_t j = 0; j < width_; ++j) into[j] += x * controls[j];
+  // Four rows of a fold go together, so that each sum is loaded and stored a quarter as often. A
+  // row past the end counts as 0.
+  constexpr size_t kTogether = 4;
+  for (size_t first = 0; first < rows_; first += kTogether * kFolds) {
+    for (size_t fold = 0; fold < kFolds; ++fold) {
+      std::array<double, kTogether> x;
+      std::array<const double*, kTogether> controls;
+      for (size_t k = 0, row = first + fold; k < kTogether; ++k, row += kFolds) {
+        x[k] = row < rows_ ? column[row] - mean : 0;
+        controls[k] = &centred_[std::min(row, rows_ - 1) * width_];
+        sums[fold] += x[k];
+        products.squares[fold] += x[k] * x[k];
+      }
+      double* const into = &products.with_controls[fold * width_];
+      for (size_t j = 0; j < width_; ++j) {
+        into[j] += (x[0] * controls[0][j] + x[1] * controls[1][j]) +
+                   (x[2] * controls[2][j] + x[3] * controls[3][j]);
+      }
+    }
   }
   LeaveEachOut(sums, 1);
   LeaveEachOut(products.squares, 1);

@@ -77,18 +77,21 @@ ScenarioSummarizer::ScenarioSummarizer(const Plan& plan, std::span<const Scenari
       joint_((1 - plan.spec.confidence) / std::max<size_t>(plan.scenarios.size() - 1, 1)),
       first_(*plan.scenarios[0].figures, states[0], single_) {}
 
-ScenarioResult ScenarioSummarizer::Summarize(size_t scenario) {
+ScenarioResult ScenarioSummarizer::Summarize(size_t scenario, Controls controls) {
   const Figures& figures = *plan_.scenarios[scenario].figures;
   std::optional<Estimator> own;
   Estimator& estimator = scenario == 0 ? first_ : own.emplace(figures, states_[scenario], single_);
   ScenarioResult result = Appraise(scenario, estimator);
-  if (plan_.settings.controls) ApplyControls(estimator, result);
+  const bool adjusts =
+      plan_.settings.controls &&
+      (controls == Controls::kFit || states_[scenario].totals->controlled_metrics.is_frozen());
+  if (adjusts) ApplyControls(estimator, result);
   if (scenario == 0) return result;
   result.differences.reserve(figures.size());
   for (size_t i = 0; i < figures.size(); ++i) {
     Comparison comparison = Compare(scenario, i, estimator);
     Estimate& estimate = comparison.estimate;
-    if (plan_.settings.controls && i < figures.metric_count() && estimate.min < estimate.max &&
+    if (adjusts && i < figures.metric_count() && estimate.min < estimate.max &&
         !comparison.is_unvaried) {
       const double skewness = estimate.skewness;  // Doubt goes by the plain values.
       estimate = estimator.AdjustDifference(i, estimate);

@@ -23,8 +23,11 @@ class ScenarioSummarizer {
   ScenarioSummarizer(const ScenarioSummarizer& other)
       : ScenarioSummarizer(other.plan_, other.states_) {}
 
+  // Fitting control variates for every snapshot would slow a fast model by a tenth.
+  enum class Controls { kFit, kOnlyIfFrozen };
+
   // The scenario's result, without its spreads and series.
-  ScenarioResult Summarize(size_t scenario);
+  ScenarioResult Summarize(size_t scenario, Controls controls);
   std::vector<SeriesPoint> Series(size_t scenario);
 
   // Whether a leading figure of the scenario, or its difference from the first, is so skewed or has

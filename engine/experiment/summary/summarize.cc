@@ -59,7 +59,8 @@ ExperimentResult SummarizeSoFar(const Plan& plan, std::span<const ScenarioState>
   result.scenarios.reserve(states.size());
   ScenarioSummarizer summarizer(plan, states);
   for (size_t i = 0; i < states.size(); ++i) {
-    result.scenarios.push_back(summarizer.Summarize(i));
+    result.scenarios.push_back(
+        summarizer.Summarize(i, ScenarioSummarizer::Controls::kOnlyIfFrozen));
   }
   result.selection = SelectionOf(plan, result.scenarios);
   return result;
@@ -77,7 +78,7 @@ ExperimentResult SummarizeInFull(const Plan& plan, std::span<const ScenarioState
     const size_t end = std::min(begin + kScenariosPerStep, states.size());
     try {
       for (size_t i = begin; i < end; ++i) {
-        result.scenarios[i] = summarizer.Summarize(i);
+        result.scenarios[i] = summarizer.Summarize(i, ScenarioSummarizer::Controls::kFit);
         result.scenarios[i].series = summarizer.Series(i);
       }
     } catch (const std::bad_alloc&) {

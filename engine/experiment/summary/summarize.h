@@ -14,7 +14,7 @@ namespace manyrun {
 
 // Both functions fill in the selection, and the scenarios except for their spreads.
 
-// Leaves out the series, and runs only on the calling thread.
+// Leaves out the series and any fitting of control variates, and runs only on the calling thread.
 ExperimentResult SummarizeSoFar(const Plan& plan, std::span<const ScenarioState> states);
 
 // Includes the series. A large design is time-sliced on the executor's threads.
