@@ -164,8 +164,7 @@ class StagedOptimizer final : public Optimizer {
     };
     const auto for_fine = [&] { return allowance() - for_local_search(); };
     const auto is_time_to_refine = [&] {
-      // The surfaces start from the run's multipliers, which take a while to settle.
-      return run.IsNoiseBound() && (!is_constrained() || allowance() < whole * 0.9) &&
+      return run.IsNoiseBound() && allowance() < whole * 0.9 &&
              CanRefine(Variables(/*coarse=*/false).size(), for_fine());
     };
     while (!run.IsFinished() && !is_time_to_refine() && run.CanStep(for_fine())) {
