@@ -36,11 +36,12 @@ export async function request(path, options = {}) {
     credentials.dispatchEvent(new Event("refused"));
   // A proxy in front of the server answers in its own way.
   const { error } = await response.json().catch(() => ({}));
-  throw new CallError(
+  const refusal = new CallError(
     error?.code ?? (status > 501 ? "UNAVAILABLE" : "UNKNOWN"),
     error?.message ?? `The server answered with HTTP status ${status}.`,
     status,
   );
+  throw Object.assign(refusal, { file: error?.file, diagnostics: error?.diagnostics });
 }
 
 /** @param {AbortSignal} [signal] */

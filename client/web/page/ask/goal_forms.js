@@ -87,18 +87,23 @@ export const sensitivityForm = (form) => [
 
 /** @param {Form} form */
 export function objectiveForm({ spec, description }, key) {
-  const isMost = spec.get(key, "maximize") !== undefined;
-  const store = () => {
-    spec.set([key, direction.value], metric.value || undefined);
-    spec.set([key, direction.value === "minimize" ? "maximize" : "minimize"], undefined);
-  };
   const directions = [
     ["minimize", "The least"],
     ["maximize", "The most"],
   ];
-  const direction = dropDown(directions, isMost ? "maximize" : "minimize", store);
-  const objective = String(spec.get(key, direction.value) ?? "");
-  const metric = dropDown(metricNames(description, { hasPooled: false }), objective, store);
+  const [given = ""] = directions.find(([each]) => spec.get(key, each) !== undefined) ?? [];
+  const store = () => {
+    metric.dataset.path = `${key}.${direction.value}`;
+    for (const [each] of directions) {
+      spec.set([key, each], (each === direction.value && metric.value) || undefined);
+    }
+  };
+  const direction = dropDown(directions, given, store, { "data-path": key });
+  const names = metricNames(description, { hasPooled: false });
+  const objective = String(
+    spec.get(key, given) ?? spec.list("leading_metrics")[0] ?? names[0] ?? "",
+  );
+  const metric = dropDown(names, objective, store, { "data-path": `${key}.${given}` });
   const tolerance = () =>
     field("Tolerance", specBox(spec, [key, "tolerance"]), "The smallest difference that matters.");
   return [

@@ -9,9 +9,16 @@ import { workspace } from "../work/workspace.js";
 
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** A model that would never end is best put right in the form, though the error is in its text. */
-const inTermsOfForm = ({ message, hint }) =>
-  hint?.includes("(--until") ? `until: is needed, or ${message}` : message;
+/** Rewords the errors that tell of flags and keys where the form has a control. */
+function inTermsOfForm({ message, hint }) {
+  if (hint?.includes("(--until")) return `until: is needed, or ${message}`;
+  const table = /^the table (\S+) has no rows/.exec(message)?.[1];
+  if (table) return `parameters.${table}: choose a file with its rows`;
+  return message.replace(
+    /^(select|optimize): .*minimize.*maximize.*/,
+    "$1: choose the least or the most",
+  );
+}
 
 /**
  * An error about the spec starts with a path, and each control has the path that it sets.

@@ -5,10 +5,11 @@
 
 import { Experiment } from "../../../report/page/experiment.js";
 import { isAborted, replies } from "../api/calls.js";
-import { counted, element, fill, make, named } from "../shell/controls.js";
+import { editAddress, withCode } from "../edit/problem_list.js";
+import { counted, element, fill, link, make, named } from "../shell/controls.js";
 import { messageOf } from "../shell/notices.js";
 import { latestOnly } from "../shell/timing.js";
-import { readSpec } from "../work/checking.js";
+import { readSpec, sourcePath } from "../work/checking.js";
 
 const REPLICATIONS = 200;
 const GRACE_MS = 150;
@@ -24,16 +25,24 @@ function tile({ name, cells: [cell] }) {
   );
 }
 
+function failureText(spec, { diagnostic: { span, message } }) {
+  const path = span && sourcePath(spec, span.file);
+  const place = path && [" at ", link(editAddress(path, span.line), `line ${span.line}`)];
+  return ["The model failed", place, ": ", withCode(message)];
+}
+
 export class Preview {
   #figures = element("dl.estimates");
   #caption = make("p.muted.caption");
+  // A screen reader hears only the last figures of each run.
+  #spoken = make("p.unseen", { role: "status" });
   #text = "";
   #graceEnds = 0;
   #next;
   #start;
   /** @type {string[]} The model's leading metrics, once they are known. */
   leading = [];
-  node = make("div.preview", {}, this.#figures, this.#caption);
+  node = make("div.preview", {}, this.#figures, this.#caption, this.#spoken);
 
   constructor(spec, signal) {
     this.spec = spec;
@@ -65,7 +74,7 @@ export class Preview {
 
   #show(metrics, caption) {
     fill(this.#figures, metrics.map(tile));
-    this.#caption.textContent = caption;
+    fill(this.#caption, caption);
     this.#graceEnds = 0;
     if (this.#next === undefined) this.node.removeAttribute("aria-busy");
     else this.#startNext();
@@ -79,8 +88,7 @@ export class Preview {
       const spec = await readSpec(this.spec, signal, this.#text);
       const request = { spec, statistics_only: true, spread_limit: 0, unstored: true };
       for await (const { report } of replies("Run?view=report", request, signal)) {
-        if (report?.failure)
-          throw new Error(`The model failed: ${report.failure.diagnostic.message}`);
+        if (report?.failure) return this.#show([], failureText(this.spec, report.failure));
         const count = report?.scenarios[0]?.replications;
         if (!count) continue;
         hasFigures = true;
@@ -88,12 +96,17 @@ export class Preview {
         this.leading = metrics.filter((metric) => !metric.is_pooled).map(({ name }) => name);
         const isInDoubt = metrics.some(({ cells }) => cells[0]?.text.endsWith("?"));
         const doubt = isInDoubt ? "One marked ? needs more. " : "";
-        const basis = `${counted(count, "replication")}, with ${report.confidence} intervals`;
+        const intervals = count > 1 ? `, with ${report.confidence} intervals` : "";
+        const basis = counted(count, "replication") + intervals;
         this.#show(
           metrics,
           `For the values under Parameters, from ${basis}. ${doubt}It is not stored.`,
         );
       }
+      const first = this.#figures.firstElementChild;
+      this.#spoken.textContent = [...(first?.children ?? [])]
+        .map((each) => each.textContent)
+        .join(" ");
     } catch (/** @type {any} */ error) {
       if (running.aborted || (limit.aborted && hasFigures)) return;
       const isSlow = limit.aborted || isAborted(error);

@@ -45,7 +45,7 @@ export function scenariosForm({ spec, description, draw }) {
     });
     const remove = change(() => delete scenario.parameters[name]);
     return element(
-      "div.setting",
+      "div.override",
       field(named(name), control),
       removeButton(`Remove ${name} from ${place}`, remove),
     );
@@ -82,7 +82,7 @@ export function scenariosForm({ spec, description, draw }) {
         ),
       ),
       element(
-        "div.settings",
+        "div.overrides",
         Object.keys(scenario.parameters).map((name) => setting(scenario, name, index)),
         adder("Change a parameter", "Parameter", unset, add, { takesParts: true }),
       ),

@@ -1,6 +1,7 @@
 // The kinds of question, and what changing from one to another does to the spec.
 
 import { STUDY_KEYS } from "../spec/spec_document.js";
+import { isEmpty } from "../spec/yaml.js";
 import { metricNames } from "./description.js";
 import { firstEntry } from "./ranges_form.js";
 
@@ -66,14 +67,17 @@ export const KINDS = [
   },
 ];
 
-export const kindOf = (spec) =>
-  KINDS.findLast(({ key }) => key && spec.get(key) !== undefined) ?? KINDS[0];
+export function kindOf(spec) {
+  const has = (key) => spec.get(key) && !(DESIGNS.includes(key) && isEmpty(spec.get(key)));
+  return KINDS.findLast(({ key }) => key && has(key)) ?? KINDS[0];
+}
 
 /** Something for a kind to start from, so that its form is not empty. `earlier` has other keys' values. */
 function firstValue(key, description, leading, earlier) {
   const { minimize, maximize } = earlier.get("select") ?? earlier.get("optimize") ?? {};
   const metric = minimize ?? maximize ?? leading[0] ?? metricNames(description)[0];
-  const objective = maximize ? { maximize } : { minimize: metric };
+  // Only the user knows whether more is better.
+  const objective = { minimize, maximize };
   const scalars = description.parameters.filter(
     ({ value, choices }) => choices || typeof value === "number",
   );

@@ -17,7 +17,7 @@ import { navigation, noteAddress, showAgain } from "../shell/router.js";
 import { latestOnly } from "../shell/timing.js";
 import { check } from "../work/checking.js";
 import { fileChooser, takeFiles } from "../work/intake.js";
-import { folderOf, isUsable, isWorkbook, relativePath } from "../work/paths.js";
+import { folderOf, relativePath } from "../work/paths.js";
 import { saveButton } from "../work/saving.js";
 import { workspace } from "../work/workspace.js";
 import { Editor } from "./editor.js";
@@ -28,8 +28,8 @@ const TYPING_PAUSE_MS = 350;
 function newFile(spec, onMade) {
   const make = (name) => {
     const path = spec.resolve(name);
-    if (!isUsable(name) || isWorkbook(name) || /[/\\]|^\./.test(name)) {
-      throw new Error("Give a name with no folder that ends in .sim, .py, .yaml or .csv.");
+    if (!/\.(sim|py|csv)$/i.test(name) || /[/\\]|^\./.test(name)) {
+      throw new Error("Give a name with no folder that ends in .sim, .py or .csv.");
     }
     if (workspace.has(path)) throw new Error(`There is already a ${name}.`);
     workspace.write(path, "");

@@ -15,7 +15,7 @@ export const withCode = (text) =>
 
 /** @param {Problem} problem */
 export const problemText = ({ message, hint }) => [
-  withCode(message),
+  withCode(message.replace(/, as in --set .*/, " under Ask")),
   hint && element("span.muted", " · ", withCode(hint.replace(" (--until T)", " in the spec"))),
 ];
 

@@ -62,6 +62,7 @@ export async function signIn() {
   addEventListener("hashchange", async (event) => {
     const code = takeCode(event.oldURL ?? location.pathname);
     if (!code) return;
+    event.stopImmediatePropagation();
     await session.redeem(code);
     dispatchEvent(new Event("signedin"));
   });
@@ -85,19 +86,24 @@ export async function signIn() {
 
 /** Asks again if the token stops working. The screen and its work stay as they are meanwhile. */
 export function keepSignedIn() {
+  const identity = () => ["name", "role", "folder_id"].map((key) => session.about[key]).join();
+  const first = identity();
+  const resume = () => (identity() === first ? showAgain() : location.reload());
   let isAsking = false;
+  addEventListener("signedin", () => isAsking || resume());
   credentials.addEventListener("refused", async () => {
     if (isAsking) return;
     isAsking = true;
-    const identity = () => ["name", "role", "folder_id"].map((key) => session.about[key]).join();
-    const before = identity();
     const reason = session.hasFolder
       ? "manyrun ui has been restarted. Your work is still here."
       : "Your token is no longer accepted. Your work is still here.";
+    const { storedToken } = session;
     // Another tab may have signed in already.
-    await session.enter(session.storedToken ?? "").catch(() => askForToken(reason));
+    const isNewer = storedToken && storedToken !== credentials.token;
+    await (isNewer
+      ? session.enter(storedToken).catch(() => askForToken(reason))
+      : askForToken(reason));
     isAsking = false;
-    if (identity() === before) showAgain();
-    else location.reload();
+    resume();
   });
 }

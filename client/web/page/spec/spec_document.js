@@ -5,6 +5,8 @@ import { folderOf, isModel, joinPath } from "../work/paths.js";
 import { dump, isMap, parse } from "./yaml.js";
 import { setInYaml } from "./yaml_edit.js";
 
+const GOAL_KEYS = ["precision", "select", "optimize", "sensitivity"];
+
 /** The keys that make scenarios differ, or say how long to run. */
 export const STUDY_KEYS = [
   "scenarios",
@@ -13,10 +15,7 @@ export const STUDY_KEYS = [
   "over",
   "subject_to",
   "replications",
-  "precision",
-  "select",
-  "optimize",
-  "sensitivity",
+  ...GOAL_KEYS,
 ];
 
 export class SpecDocument {
@@ -64,7 +63,12 @@ export class SpecDocument {
 
   /** Undefined removes the entry. */
   set(path, value) {
-    this.#workspace.write(this.path, setInYaml(this.text, path, value));
+    let text = setInYaml(this.text, path, value);
+    // Without its goal, a half-filled study would run as a plain experiment.
+    if (path.length > 1 && GOAL_KEYS.includes(path[0]) && !parse(text)?.[path[0]]) {
+      text = setInYaml(text, [path[0]], {});
+    }
+    this.#workspace.write(this.path, text);
   }
 
   resolve(relativePath) {

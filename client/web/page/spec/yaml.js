@@ -36,6 +36,10 @@ const schema = jsyaml.FAILSAFE_SCHEMA.extend({
 
 export const isMap = (value) => value?.constructor === Object;
 
+/** Whether it is a list or a map with nothing in it. */
+export const isEmpty = (value) =>
+  (Array.isArray(value) || isMap(value)) && Object.keys(value).length === 0;
+
 /** Fails if the text is not YAML. */
 export const parse = (text) => jsyaml.load(text, { schema });
 

@@ -7,7 +7,7 @@
 import { dump, dumpJson, isMap, parse } from "./yaml.js";
 
 // These are easier to read with a line for each entry.
-const BLOCK_KEYS = ["parameters", "scenarios", "sweep", "over", "subject_to", "tables"];
+const BLOCK_KEYS = ["parameters", "scenarios", "sweep", "sample", "over", "subject_to", "tables"];
 
 const isBlank = (line) => /^\s*(#|$)/.test(line);
 const indentOf = (line) => line.search(/\S/);

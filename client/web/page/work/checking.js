@@ -38,19 +38,13 @@ export const sourcePath = (spec, file) =>
   file && spec.modelPath ? joinPath(folderOf(spec.modelPath), nameOf(file)) : spec.modelPath;
 
 /** @returns {Problem} */
-function problemOfError(spec, { message }) {
-  const [first, ...others] = message.split("\n");
-  const hint = others.map((line) => /^\s*hint: (.*)/.exec(line)?.[1]).find(Boolean);
-  const [, file, line, column, cause] =
-    /^(.*?):(\d+)(?::(\d+))?: (?:error: )?(.*)/.exec(first) ?? [];
-  const path =
-    file &&
-    [file, ...workspace.openPaths].find(
-      (each) => workspace.has(each) && nameOf(each) === nameOf(file),
-    );
-  if (path) return { path, line: Number(line), column: Number(column ?? 0), message: cause, hint };
-  const fieldLine = lineOfPath(spec.text, message);
-  return fieldLine ? { path: spec.path, line: fieldLine, message } : { message };
+function problemOfError(spec, { message, file = "", diagnostics = [] }) {
+  const [{ span = undefined, message: cause = "", hint = "" } = {}] = diagnostics;
+  const path = span?.file ? sourcePath(spec, span.file) : joinPath("", file);
+  if (span?.line && workspace.has(path)) return { ...span, path, message: cause, hint };
+  // The service knows no files, and starts its message with the path of a field instead.
+  const line = lineOfPath(spec.text, message);
+  return line ? { path: spec.path, line, message } : { message, hint };
 }
 
 /**

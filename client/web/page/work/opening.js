@@ -5,7 +5,7 @@ import { encodePath, request } from "../api/calls.js";
 import { session } from "../api/session.js";
 import { go } from "../shell/router.js";
 import { SpecDocument } from "../spec/spec_document.js";
-import { dump, isMap } from "../spec/yaml.js";
+import { dump, isEmpty, isMap } from "../spec/yaml.js";
 import { fileNameFrom, freeName, isSpec, nameOf, stemOf } from "./paths.js";
 import { workspace } from "./workspace.js";
 
@@ -70,7 +70,7 @@ function sheetReference(csv, { columns = [], lacks_header: lacksHeader, decimal,
 /** Turns the spec of a stored experiment back into files, and opens them. */
 export function openStored(spec) {
   const { name, model, model_name: _name, modules: _modules, tables = [], ...fields } = spec;
-  const { stem, files } = modelFiles(spec);
+  const { stem, files } = modelFiles({ ...spec, model_name: nameOf(spec.model_name ?? "") });
   const texts = new Map(model ? files.map((file) => [file.name, file.text]) : []);
   const references = tables.map(({ sheet }) => {
     if (!sheet) return undefined;
@@ -89,7 +89,7 @@ export function openStored(spec) {
   const tree = {
     name,
     model: model ? files[0].name : undefined,
-    ...withFiles(fields),
+    ...withFiles(Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)))),
     // It tells of the flags of the command that submitted it.
     overridden: undefined,
     // The others keep their places, since parameters refer to them by index.

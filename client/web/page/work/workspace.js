@@ -10,9 +10,9 @@ import { reportError } from "../shell/notices.js";
 import { SpecDocument } from "../spec/spec_document.js";
 import { DraftStore } from "./draft_store.js";
 import { readContents, toBlob } from "./file_contents.js";
-import { folderOf, isModel, isUsable, joinPath } from "./paths.js";
+import { folderOf, isModel, isSpec, isUsable, joinPath } from "./paths.js";
 
-/** @typedef {import("./file_contents.js").Contents & {etag?: string}} Version */
+/** @typedef {import("./file_contents.js").Contents & {etag?: string, isEdited?: boolean}} Version */
 
 class Workspace extends EventTarget {
   /** @type {Map<string, Version>} */
@@ -37,6 +37,11 @@ class Workspace extends EventTarget {
     const key = this.#store.name;
     const entry = ifStorable(() => sessionStorage.getItem(key) ?? localStorage.getItem(key));
     if (entry) this.#entry = new SpecDocument(this, entry);
+    // The next `manyrun ui` may have another port, where the browser does not show these drafts.
+    addEventListener("beforeunload", (event) => {
+      const hasEdits = [...this.#drafts.values()].some((draft) => draft.isEdited);
+      if (session.hasFolder && hasEdits) event.preventDefault();
+    });
     addEventListener("focus", () => this.refresh());
     await this.refresh();
   }
@@ -81,7 +86,7 @@ class Workspace extends EventTarget {
   /** Those that exist, and any other drafts beside the spec, such as a module not yet imported. */
   get openPaths() {
     const folder = folderOf(this.spec?.path ?? "");
-    const beside = this.draftPaths.filter((path) => folderOf(path) === folder);
+    const beside = this.draftPaths.filter((path) => folderOf(path) === folder && !isSpec(path));
     return [...new Set([...this.neededPaths.filter((path) => this.has(path)), ...beside])];
   }
 
@@ -142,7 +147,10 @@ class Workspace extends EventTarget {
     const old = this.#version(path);
     if (old?.text === text) return;
     const isAsOnDisk = this.#disk.get(path)?.text === text;
-    this.#setDraft(path, isAsOnDisk ? undefined : { ...old, bytes: undefined, text });
+    this.#setDraft(
+      path,
+      isAsOnDisk ? undefined : { ...old, bytes: undefined, text, isEdited: Boolean(old) },
+    );
     this.announce({ isExternal: false });
   }
 
