@@ -151,14 +151,11 @@ class BrowserTest(ProgramTest):
 
         self.until(attempt, f"a click on {name!r}")
 
-    def enter(self, name, text):
+    def enter(self, name, text, selector="input, textarea"):
         """Types in place of what a box holds."""
-
-        def attempt():
-            self.control(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text or Keys.DELETE)
-            return True
-
-        self.until(attempt, f"typing in {name!r}")
+        select = "arguments[0].focus(); arguments[0].select(); return true"
+        self.until(lambda: self.script(select, self.control(name, selector)), repr(name))
+        self.press(text or Keys.DELETE)
 
     def choose(self, name, option):
         def attempt():

@@ -88,7 +88,7 @@ class OwnPageTest(PageTest):
         self.click("Clinic staffing")
         self.see("stay.mean", ".estimate")
         self.enter("Name of scenario 3", "seven doctors")
-        self.find("[name='scenario 3']").send_keys(Keys.CONTROL, "a", Keys.NULL, "7")
+        self.enter("doctors", "7", "[name='scenario 3']")
         self.run_and_see("seven doctors")
         [id] = self.listed()
         stored = json.loads(self.call("results", id, "--format", "json")[0])

@@ -63,7 +63,7 @@ function parameterRow(spec, parameter, redescribe, signal) {
   const path = ["parameters", parameter.name];
   const id = newId();
   const control = (parameter.fields ? tableControl : scalarControl)(spec, parameter, id);
-  const note = element("small.muted.varied");
+  const note = element("small.muted.parameter-note");
   const reset = () => {
     spec.set(path, undefined);
     document.getElementById(id)?.focus();
