@@ -170,6 +170,27 @@ class OwnPageTest(PageTest):
         )
         self.assertEqual(result["scenarios"][0]["metrics"][0]["mean"], 12)
 
+    def test_a_preview_is_cancelled_by_the_next(self):
+        self.write("endless.yaml", "model: queue.sim\nuntil: 1e15\n")
+        self.open("endless.yaml")
+        self.script("""
+            const send = fetch;
+            window.runs = [];
+            window.fetch = (path, options) => {
+              if (path.includes("Run")) {
+                const isAlone = runs.every((run) => run.signal.aborted);
+                runs.push({ signal: options.signal, isAlone });
+              }
+              return send(path, options);
+            };""")
+        for count in (1, 2):
+            self.control("servers slider").send_keys(Keys.RIGHT)
+            self.until(lambda count=count: self.script("return runs.length") >= count, "a run")
+        self.assertTrue(self.script("return runs.every((run) => run.isAlone)"))
+        self.click("Experiments")
+        self.see("Nothing has been run yet")
+        self.assertTrue(self.script("return runs.at(-1).signal.aborted"))
+
     def test_each_kind_of_study(self):
         self.write("bowl.yaml", "model: bowl.sim\n")
         self.open("bowl.yaml")

@@ -22,6 +22,8 @@ function declarationsIn(text = "") {
   }));
 }
 
+const ifFinite = (number) => (Number.isFinite(number) ? number : undefined);
+
 export const isAbridged = (value) => /^(list|mapping) of \d+$/.test(String(value));
 
 /**
@@ -40,6 +42,8 @@ export async function describe(spec, last, signal) {
     const { help, choices } = declared.find(({ name }) => name === parameter.name) ?? {};
     return {
       ...parameter,
+      low: ifFinite(parameter.low),
+      high: ifFinite(parameter.high),
       help: parameter.help || help,
       choices: parameter.choices?.length > 0 ? parameter.choices : choices,
       fields: parameter.fields?.length > 0 ? parameter.fields : undefined,

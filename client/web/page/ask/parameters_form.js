@@ -11,7 +11,7 @@ import { rangeAround, tidy, valueControl } from "./value_controls.js";
 function variedNote(spec, name) {
   const isIn = (...path) => Object.keys(spec.get(...path) ?? {}).includes(name);
   const scenarios = spec.list("scenarios");
-  const setters = scenarios.filter((each) => isMap(each.parameters) && name in each.parameters);
+  const setters = scenarios.filter((each) => isMap(each?.parameters) && name in each.parameters);
   if (isIn("sweep") || isIn("sample", "ranges") || isIn("over")) return "The question varies this";
   if (setters.length === 0) return "";
   return setters.length === scenarios.length

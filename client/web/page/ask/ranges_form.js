@@ -7,12 +7,12 @@ import { adder, rangeAround, specBox, tidy } from "./value_controls.js";
 
 /** A few values for a sweep, with the present one first, since the others are compared with it. */
 function valuesNear(variable) {
-  const { value, choices, high = Infinity } = variable;
+  const { value, choices } = variable;
   if (choices) return choices;
   if (typeof value !== "number") return value === undefined ? [] : [value];
-  const { step } = rangeAround(variable, value);
+  const { to, step } = rangeAround(variable, value);
   const stride = step * Math.max(1, Math.round(Math.abs(value) / 5 / step));
-  const direction = value + 2 * stride > high ? -1 : 1;
+  const direction = value + 2 * stride > to ? -1 : 1;
   const values = [0, 1, 2].map((count) => tidy(value + direction * count * stride));
   return values.filter((each) => each >= (variable.low ?? -Infinity));
 }

@@ -9,9 +9,9 @@ export const tidy = (number) => Number(number.toPrecision(12));
 /** Where a slider or a new range starts and ends: the model's limits, or else around the value. */
 export function rangeAround({ low, high, step }, value) {
   const size = Math.abs(value) || 5;
-  const isWhole = Number.isInteger(value) && value !== 1;
-  step ??=
-    isWhole || (high === undefined && value === 1) ? 1 : 10 ** Math.floor(Math.log10(size / 5));
+  // A whole number is taken for a count, unless its limits leave no room for that.
+  const isCount = Number.isInteger(value) && !(high - low <= 2);
+  step ??= isCount ? 1 : 10 ** Math.floor(Math.log10((high - low || size) / 10));
   const reach = Math.max(Math.ceil(size / step), 4) * step;
   const looksLikeShare = value > 0 && value < 1;
   return {

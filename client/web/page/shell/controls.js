@@ -103,10 +103,12 @@ export function redraw(node, ...children) {
   const active = /** @type {any} */ (document.activeElement);
   const index = controls().indexOf(active);
   const name = index >= 0 && nameOf(active);
+  const namesakes = () => (name ? controls().filter((control) => nameOf(control) === name) : []);
+  const place = namesakes().indexOf(active);
   node.replaceChildren(...element("div", children).childNodes);
   if (index < 0) return;
   const now = controls();
-  const same = now.find((control) => nameOf(control) === name);
+  const same = namesakes()[place];
   (same ?? now[Math.min(index, now.length - 1)])?.focus({ preventScroll: true });
   if (same?.type === "text") same.setSelectionRange(active.selectionStart, active.selectionEnd);
 }
