@@ -14,6 +14,7 @@
 #include "client/format/csv_writers.h"
 #include "client/format/json.h"
 #include "client/report/report.h"
+#include "client/rpc/stored_log.h"
 #include "client/text/number_format.h"
 #include "client/text/scalar_parsing.h"
 #include "proto/status_macros.h"
@@ -116,15 +117,13 @@ absl::StatusOr<v1::LogRequest> LogRequestOf(const StoredExperiment& stored,
   log.set_id(stored.info.id());
   log.set_name(request.Parameter("name"));
   log.set_scenario(request.Parameter("scenario"));
-  for (const v1::ScenarioResult& scenario : stored.result->scenarios()) {
-    log.add_counts(scenario.replications());
-  }
   if (const std::string text = request.Parameter("replication"); !text.empty()) {
     const absl::StatusOr<uint64_t> number = ParseCount(text, std::numeric_limits<uint32_t>::max());
     if (!number.ok()) return OfParameter("replication", number.status());
     log.mutable_replications()->set_first(*number);
     log.mutable_replications()->set_last(*number);
   }
+  SelectStoredReplications(*stored.result, log);
   return log;
 }
 

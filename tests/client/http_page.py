@@ -23,6 +23,12 @@ def score():
     return 3 * replication() % 10 + bonus
 """
 SCORES_SPEC = {"model": SCORES, "until": 5, "replications": 10}
+SEARCH_SPEC = {
+    "model": SCORES,
+    "until": 5,
+    "over": {"bonus": {"from": 2, "to": 5, "step": 1}},
+    "optimize": {"maximize": "score", "budget": 400},
+}
 ENDLESS_SPEC = {
     "model": "def tick():\n    while True:\n        delay(1)\nspawn(tick)\n",
     "until": 1e15,

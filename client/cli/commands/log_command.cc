@@ -3,6 +3,7 @@
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
 #include "client/format/csv_writers.h"
+#include "client/rpc/stored_log.h"
 #include "client/terminal/error_text.h"
 #include "common/text/utf8.h"
 #include "proto/status_macros.h"
@@ -65,9 +66,7 @@ absl::StatusOr<ExitStatus> LogCommand(const CommandContext& context) {
   request.set_id(options.id);
   MANYRUN_LET(client, context.Connect());
   MANYRUN_LET(stored, client.Get(options.id, context.interrupts.first(), /*spread_limit=*/0));
-  for (const v1::ScenarioResult& scenario : stored.result->scenarios()) {
-    request.add_counts(scenario.replications());
-  }
+  SelectStoredReplications(*stored.result, request);
   return PrintLog(context, client, request, stored.result->provenance().spec());
 }
 

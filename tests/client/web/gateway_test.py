@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 
-from http_page import ENDLESS_SPEC, SCORES, SCORES_SPEC, Page, PageTest
+from http_page import ENDLESS_SPEC, SCORES, SCORES_SPEC, SEARCH_SPEC, Page, PageTest
 from program import EXAMPLES, QUEUE, wait_until
 
 
@@ -281,6 +281,23 @@ class CallsTest(PageTest):
         self.assert_error(download("replication?metric=score&low=10"), 404, "range")
         self.assert_error(download("replication?metric=scor"), 404, "scor")
         self.assert_error(download("replication?metric=score&low=x"), 400, "low")
+
+    def test_a_search_s_log_is_of_one_point(self):
+        id = self.page.finished(SEARCH_SPEC)
+
+        def runs(text):
+            return [(r["scenario"], r["replication"]) for r in csv.DictReader(text.splitlines())]
+
+        def download(query):
+            return runs(self.page.get(f"/api/experiments/{id}/log.csv{query}").body.decode())
+
+        scenarios = self.page.get(f"/api/experiments/{id}/result.json").json["scenarios"]
+        (count,) = (each["replications"] for each in scenarios if each["name"] == "bonus=5")
+        of_winner = [("bonus=5", str(number)) for number in range(count)]
+        self.assertEqual(download(""), of_winner)
+        self.assertEqual(runs(self.call("log", "--id", id)[0]), of_winner)
+        self.assertEqual(download("?scenario=bonus%3D3&replication=4"), [("bonus=3", "4")])
+        self.assertEqual(download("?scenario=start&replication=0"), [("start", "0")])
 
     def test_replay(self):
         id = self.page.finished(SCORES_SPEC)
