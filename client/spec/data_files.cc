@@ -20,8 +20,11 @@
 namespace manyrun::client {
 namespace {
 
-// Roughly how many times its own size a file of scenarios takes in a spec.
-constexpr size_t kScenarioExpansion = 50;
+// Estimates of the memory that a file comes to take, for FileSource::CheckExpansion.
+constexpr size_t kLeastScenarioExpansion = 50;  // Times the size of a file of scenarios.
+constexpr size_t kBytesPerScenario = 500;       // Besides its texts.
+constexpr size_t kBytesPerColumn = 1000;
+constexpr size_t kBytesPerListItem = 128;
 
 void SetList(std::span<const double> numbers, size_t columns, google::protobuf::Value& value) {
   google::protobuf::ListValue& list = *value.mutable_list_value();
@@ -125,6 +128,12 @@ absl::StatusOr<Source> DataFiles::Open(CsvReference& reference, size_t offset,
   return AsCsvText(reference, *std::move(file));
 }
 
+absl::Status DataFiles::CheckExpansion(size_t bytes, size_t offset,
+                                       const std::string& prefix) const {
+  const absl::Status status = source_.files->CheckExpansion(bytes);
+  return status.ok() ? status : source_.ErrorAt(offset, prefix + std::string(status.message()));
+}
+
 v1::Table& DataFiles::AddTable(const std::string& origin, google::protobuf::Value& value) {
   (*value.mutable_struct_value()->mutable_fields())["table"].set_number_value(spec_.tables_size());
   tables_.emplace(origin, value);
@@ -142,8 +151,8 @@ absl::StatusOr<std::vector<std::string>> DataFiles::ReadScenarios(const Document
                            "head each column with the name of a parameter");
   }
   MANYRUN_LET(file, Open(reference, map.offset, prefix));
-  const absl::Status room = source_.files->CheckExpansion(kScenarioExpansion * file.text.size());
-  if (!room.ok()) return source_.ErrorAt(map.offset, prefix + std::string(room.message()));
+  MANYRUN_RETURN_IF_ERROR(
+      CheckExpansion(kLeastScenarioExpansion * file.text.size(), map.offset, prefix));
   file.text = WithBadBytesReplaced(std::move(file.text));
   MANYRUN_LET(headings, FindHeadings(file.AsCsv()));
   std::vector<ColumnRequest> requests;
@@ -158,9 +167,14 @@ absl::StatusOr<std::vector<std::string>> DataFiles::ReadScenarios(const Document
   MANYRUN_LET(table, ReadCsvTable(file.AsCsv(), requests, reference.options));
   if (table.rows.empty()) return file.ErrorAt(std::nullopt, "there are no rows under the header");
   std::vector<std::string> places;
+  size_t bytes = kBytesPerColumn * headings.size();
   for (size_t row = 0; row < table.rows.size(); ++row) {
     places.push_back(fmt::format("{}: row {}", file.name, table.rows[row]));
-    SetScenario(table, std::span(requests).last(headings.size()), row, *spec_.add_scenarios());
+    v1::Scenario& scenario = *spec_.add_scenarios();
+    SetScenario(table, std::span(requests).last(headings.size()), row, scenario);
+    // Each row repeats the headings and the file's name, however short the row itself is.
+    bytes += kBytesPerScenario + scenario.ByteSizeLong() + places.back().size();
+    MANYRUN_RETURN_IF_ERROR(CheckExpansion(bytes, map.offset, prefix));
   }
   return places;
 }
@@ -186,6 +200,8 @@ absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, P
   if (is_table) {
     return SetSheet(reference, std::move(file), *AddTable(origin, value).mutable_sheet());
   }
+  const size_t bytes = file.text.size() + kBytesPerColumn * reference.names.size();
+  MANYRUN_RETURN_IF_ERROR(CheckExpansion(bytes, map.offset, prefix));
   MANYRUN_LET(numbers, ReadColumns(file.AsCsv(), reference.names, reference.options));
   numbers_ += numbers.size();
   if (numbers_ > kMaxCsvNumbers) {
@@ -196,6 +212,8 @@ absl::Status DataFiles::Read(const DocumentNode& map, const std::string& path, P
 
   const size_t columns = reference.is_nested ? reference.names.size() : 0;
   if (!may_pack || numbers.size() <= kMaxUnpackedNumbers) {
+    MANYRUN_RETURN_IF_ERROR(
+        CheckExpansion(bytes + kBytesPerListItem * numbers.size(), map.offset, prefix));
     SetList(numbers, columns, value);
     return absl::OkStatus();
   }

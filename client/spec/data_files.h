@@ -46,6 +46,8 @@ class DataFiles {
  private:
   // The file as CSV. It settles the decimal mark of a workbook.
   absl::StatusOr<Source> Open(CsvReference& reference, size_t offset, const std::string& prefix);
+  // Asks whether the file that was opened last may grow to `bytes`.
+  absl::Status CheckExpansion(size_t bytes, size_t offset, const std::string& prefix) const;
   // `value` comes to refer to the new table.
   v1::Table& AddTable(const std::string& origin, google::protobuf::Value& value);
 

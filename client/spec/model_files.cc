@@ -22,6 +22,9 @@
 namespace manyrun::client {
 namespace {
 
+// Each is looked for among the files, though only those that are found count towards kMaxModules.
+constexpr size_t kMaxImportedNames = size_t{10} * kMaxModules;
+
 // Protobuf's strings must be UTF-8, and paths need not be.
 std::string NameForDiagnostics(const std::string& path) {
   return ValidUtf8Bytes(path) == path.size() ? path : absl::CHexEscape(path);
@@ -53,6 +56,9 @@ class ModuleReader {
     const auto refuse = [&](const std::string& cause, const std::string& hint = "") {
       return importer.ErrorAt(name.data() - importer.text.data(), cause, hint);
     };
+    if (seen_.size() > kMaxImportedNames) {
+      return refuse(fmt::format("the model imports more than {} modules", kMaxModules));
+    }
     std::vector<std::string> paths;
     for (const std::string_view extension : kModelExtensions) {
       const std::string path = model_.PathOf(std::string(name).append(extension));

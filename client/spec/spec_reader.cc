@@ -313,7 +313,7 @@ class Reader {
       const DocumentNode& node = *map.children[i + 1];
       if (key.text.size() > kMaxNameBytes) return Refuse(key, path, "this name is too long");
       const std::string entry_path = Join(path, key.text);
-      offsets_[entry_path].offset = key.offset;
+      if (entry_path.size() <= kLongestLocatedPath) offsets_[entry_path].offset = key.offset;
       if (node.kind == DocumentNode::Kind::kNull) {
         return Refuse(key, entry_path, "the value is missing");
       }
@@ -372,8 +372,10 @@ class Reader {
     return value;
   }
 
-  // Bounds the memory of `offsets_`, in which each path repeats the names above it.
   static constexpr size_t kMaxNameBytes = 1000;
+  // Bounds the memory of `offsets_`, in which each path repeats the names above it. An error about
+  // a longer path is shown at the field that holds it.
+  static constexpr size_t kLongestLocatedPath = 200;
 
   const Source& source_;
   DataFiles csv_;

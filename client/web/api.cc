@@ -209,6 +209,12 @@ WebApi::Answer WebApi::ReadSpec(Call& call) {
         "expected a part 'entry', with the path of a spec or a model");
   }
   MANYRUN_LET(file, SpecFile::Load(entry, files));
+  if (file.spec.ByteSizeLong() > kMaxRequestBytes) {
+    return absl::InvalidArgumentError(fmt::format(
+        "with its files, the spec is over {} MB, which is more than the page can send; use "
+        "'manyrun submit' instead",
+        kMaxRequestBytes >> 20));
+  }
   return HttpResponse::Json(fmt::format(R"({{"spec": {}}})", JsonLine(file.spec)));
 }
 

@@ -26,6 +26,9 @@ namespace {
 constexpr size_t kMaxSheetRows = 1'048'576;
 constexpr size_t kMaxSheetColumns = 16'384;
 constexpr size_t kLongestFormatCode = 255;
+// These bound the memory of a workbook's index, in which links and sheets repeat paths.
+constexpr size_t kMaxParts = 50'000;
+constexpr size_t kLongestPartPath = 500;
 
 template <typename Number>
 std::optional<Number> NumberOf(std::string_view text) {
@@ -42,15 +45,22 @@ struct PackageLink {
 };
 using PackageLinks = std::map<std::string, PackageLink, std::less<>>;  // By id.
 
+absl::Status CheckPartCount(size_t count) {
+  if (count <= kMaxParts) return absl::OkStatus();
+  return absl::DataLossError(fmt::format("it names over {} sheets or other parts", kMaxParts));
+}
+
 absl::StatusOr<PackageLinks> ReadLinks(const XmlPackage& package,
                                        const std::filesystem::path& from) {
   PackageLinks links;
   const auto on_start = [&](const XmlTag& tag) {
     const std::string_view type = tag.Attribute("Type");
-    const auto path = (from.parent_path() / tag.Attribute("Target")).lexically_normal();
+    const std::string_view target = tag.Attribute("Target");
+    if (target.size() > kLongestPartPath) return absl::OkStatus();  // It may be a web address.
+    const auto path = (from.parent_path() / target).lexically_normal();
     links[std::string(tag.Attribute("Id"))] = {std::string(type.substr(type.rfind('/') + 1)),
                                                path.relative_path()};
-    return absl::OkStatus();
+    return CheckPartCount(links.size());
   };
   MANYRUN_RETURN_IF_ERROR(package.Read(
       from.parent_path() / "_rels" / (from.filename().string() + ".rels"), {on_start}));
@@ -112,7 +122,7 @@ absl::Status ReadSheetNames(const XmlPackage& package, const std::string& path,
           index.sheets.push_back(
               {std::string(tag.Attribute("name")), link->second.path, state.ends_with("idden")});
         }
-        return absl::OkStatus();
+        return CheckPartCount(index.sheets.size());
       }});
 }
 
@@ -280,8 +290,9 @@ class SheetWriter {
 absl::StatusOr<std::string> FindSheet(const WorkbookIndex& index, const std::string& wanted) {
   std::vector<std::string> names;
   const WorkbookIndex::Sheet* visible = nullptr;
+  const std::string folded = FoldName(wanted);
   for (const WorkbookIndex::Sheet& sheet : index.sheets) {
-    if (FoldName(sheet.name) == FoldName(wanted)) return sheet.path;
+    if (FoldName(sheet.name) == folded) return sheet.path;
     if (sheet.is_hidden) continue;
     names.push_back(QuoteCell(sheet.name));
     visible = &sheet;

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <functional>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
@@ -36,11 +35,37 @@ bool IsNumeric(const CsvRows::Cell& cell) {
   return ParseCell(cell.text, '.') || ParseCell(cell.text, ',');
 }
 
-std::string Squeezed(const std::string& name) {
-  std::string folded = FoldName(name);
-  std::erase_if(folded, [](char c) { return c == ' ' || c == '_'; });
-  return folded;
-}
+// Finds the cells of a row by name, in a time that does not depend on how many share it.
+class HeadingIndex {
+ public:
+  void Add(const std::string& heading, size_t place) {
+    const std::string folded = FoldName(heading);
+    exact_[heading].push_back(place);
+    folded_[folded].push_back(place);
+    squeezed_[Squeezed(folded)].push_back(place);
+  }
+
+  // The places of the closest spelling: the same, or but for case, or but for case and spacing.
+  std::span<const size_t> Find(const std::string& name) const {
+    if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
+    const std::string folded = FoldName(name);
+    if (const auto found = folded_.find(folded); found != folded_.end()) return found->second;
+    const auto found = squeezed_.find(Squeezed(folded));
+    return found != squeezed_.end() ? found->second : std::span<const size_t>();
+  }
+
+ private:
+  using Places = std::unordered_map<std::string, std::vector<size_t>>;
+
+  static std::string Squeezed(std::string folded) {
+    std::erase_if(folded, [](char c) { return c == ' ' || c == '_'; });
+    return folded;
+  }
+
+  Places exact_;
+  Places folded_;
+  Places squeezed_;
+};
 
 // A row that may be the header.
 struct Candidate {
@@ -50,19 +75,14 @@ struct Candidate {
   Candidate(std::span<const CsvRows::Cell> row, size_t number, char delimiter,
             std::span<const ColumnRequest> columns)
       : header{delimiter, number, row.size()}, cells(row.begin(), row.end()) {
-    std::unordered_map<std::string, std::vector<size_t>> by_name;
+    HeadingIndex headings;
     for (size_t i = 0; i < cells.size(); ++i) {
       if (cells[i].text.empty()) continue;
-      by_name[Squeezed(cells[i].text)].push_back(i);
+      if (!columns.empty()) headings.Add(cells[i].text, i);
       words += !IsNumeric(cells[i]);
     }
     for (const ColumnRequest& column : columns) {
-      std::vector<size_t> places = by_name[Squeezed(column.name)];
-      const auto prefer = [&](auto is_close) {
-        if (std::ranges::any_of(places, is_close)) std::erase_if(places, std::not_fn(is_close));
-      };
-      prefer([&](size_t place) { return FoldName(cells[place].text) == FoldName(column.name); });
-      prefer([&](size_t place) { return cells[place].text == column.name; });
+      const std::span<const size_t> places = headings.Find(column.name);
       if (places.size() > 1) repeated = places[1];
       if (places.empty() && !column.may_be_missing && !missing) missing = column.name;
       header.places.push_back(places.empty() ? CsvHeader::kMissing : places[0]);

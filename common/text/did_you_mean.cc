@@ -40,7 +40,10 @@ std::string DidYouMean(std::string_view typed, std::span<const std::string> know
   std::string question;
   double best = kMinSimilarity;
   for (const std::string& word : known) {
-    if (const double similarity = Similarity(features, Features(word)); similarity > best) {
+    const std::vector<int> others = Features(word);
+    // So short a word cannot be similar, and comparing takes as long as `typed` is long.
+    if (2.0 * others.size() <= kMinSimilarity * features.size()) continue;
+    if (const double similarity = Similarity(features, others); similarity > best) {
       best = similarity;
       question = "did you mean '" + word + "'?";
     }
