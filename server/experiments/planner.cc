@@ -1,6 +1,7 @@
 #include "server/experiments/planner.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -23,6 +24,20 @@ namespace {
 
 // Raise this when internal::Task or internal::TaskOutcomes, or the columns of a block, change.
 constexpr uint64_t kClusterProtocol = 2;
+
+// Whether `scenario` names a point that the study could not have run. Replaying one runs the model
+// with parameters of the caller's own choosing.
+bool IsBeyondStudy(const StudyPlan& study, const std::string& scenario) {
+  if (!study.space || study.plan->FindScenario(scenario).ok()) return false;
+  const std::optional<search::Point> point = study.space->PointNamed(scenario);
+  const auto is_within = [](const Space::Axis& axis, double number) {
+    const search::Variable& range = axis.range;
+    if (number == axis.present) return true;
+    return range.choices.empty() ? number >= range.low && number <= range.high
+                                 : std::ranges::binary_search(range.choices, number);
+  };
+  return point && !std::ranges::equal(study.space->axes(), *point, is_within);
+}
 
 // Puts the errors in `rejection`. The status repeats the first, for callers that read nothing else.
 absl::Status Reject(const v1::ExperimentSpec& spec, std::span<const Diagnostic> errors,
@@ -102,6 +117,10 @@ absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::WithScenario(
     std::shared_ptr<const PlannedSpec> planned, const std::string& scenario,
     CallContext& call) const {
   if (planned->study == nullptr) return planned;
+  if (IsBeyondStudy(*planned->study, scenario)) {
+    MANYRUN_RETURN_IF_ERROR(
+        call.caller().CheckRole(Role::kRun, "replaying a point outside the study's ranges"));
+  }
   MANYRUN_LET(plan, PlanWithScenario(*planned->study, scenario, executor_, call.abandoned()));
   return std::make_shared<PlannedSpec>(PlannedSpec{planned->spec, std::move(plan), planned->build});
 }

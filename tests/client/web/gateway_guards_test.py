@@ -3,6 +3,8 @@
 import http.client
 import io
 import os
+import pathlib
+import re
 import resource
 import select
 import shutil
@@ -13,8 +15,8 @@ import subprocess
 import unittest
 import zipfile
 
-from http_page import SCORES, SCORES_SPEC, Page, PageTest
-from program import PATIENCE, wait_until
+from http_page import SCORES, SCORES_SPEC, SEARCH_SPEC, Page, PageTest
+from program import PATIENCE, has_address_sanitizer, wait_until
 from workbook.workbook_test import links
 
 CALLS = [
@@ -30,14 +32,14 @@ CALLS = [
 ]
 
 
-def workbook(rows):
+def workbook(rows, sheets=1, target="1.xml"):
     """A workbook whose one sheet has a column `x`, and these rows after its heading."""
     heading = '<row><c t="inlineStr"><is><t>x</t></is></c></row>'
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("_rels/.rels", links(("officeDocument", "book.xml")))
-        archive.writestr("book.xml", '<workbook><sheet name="A" r:id="r0"/></workbook>')
-        archive.writestr("_rels/book.xml.rels", links(("worksheet", "1.xml")))
+        archive.writestr("book.xml", "<w>" + '<sheet name="A" r:id="r0"/>' * sheets + "</w>")
+        archive.writestr("_rels/book.xml.rels", links(("worksheet", target)))
         archive.writestr("1.xml", f"<worksheet><sheetData>{heading}{rows}</sheetData></worksheet>")
     return packed.getvalue()
 
@@ -226,6 +228,21 @@ class SharedTest(GuardTest):
         self.assertEqual(ron.get("/api/about").status, 401)
         self.assertEqual(admin.rpc("Delete", id=id).status, 200)
 
+    def test_a_viewer_replays_a_search_only_within_its_ranges(self):
+        token = self.call("token", "add", "vera", "--role", "view")[0].strip()
+        _, admin = self.shared()
+        vera = Page(admin.port, token)
+        id = admin.finished(SEARCH_SPEC)
+        for bonus, status in [(0, 200), (2, 200), (5, 200), (1, 403), (6, 403)]:
+            point = f"bonus={bonus}"
+            self.assertEqual(vera.rpc("Trace", id=id, scenario=point).status, status)
+            log = vera.get(f"/api/experiments/{id}/log.csv?scenario=bonus%3D{bonus}")
+            self.assertEqual(log.status, status)
+            self.assertEqual(admin.rpc("Trace", id=id, scenario=point).status, 200)
+        id = admin.finished(SEARCH_SPEC | {"over": {"bonus": [2, 5]}})
+        self.assertEqual(vera.rpc("Trace", id=id, scenario="bonus=5").status, 200)
+        self.assert_error(vera.rpc("Trace", id=id, scenario="bonus=3"), 403, "outside the study")
+
     def test_a_spec_names_only_its_uploads(self):
         _, page = self.shared()
         self.write("rates.csv", "x\n1\n")
@@ -269,6 +286,46 @@ class SharedTest(GuardTest):
         self.assert_error(read("scenarios: {csv: t.csv}", t_csv=rows), 400, "over 128 MB")
         many = {f"{n}.csv": "" for n in range(2000)}
         self.assert_error(page.spec("s.yaml", many), 400, "at most 2000 parts")
+
+    def test_a_small_upload_cannot_grow_without_limit(self):
+        _, page = self.shared()
+
+        def read(spec, name, data):
+            return page.spec("s.yaml", {"s.yaml": spec, name: data})
+
+        scenarios = "scenarios: {csv: t.csv}"
+        column = "parameters: {x: {csv: t.csv, columns: [%s]}}"
+        for spec, text in [
+            (scenarios, "x" * 20_000 + "\n" + "1\n" * 10_000),  # 200 MB of headings.
+            (scenarios.replace("t.csv", "./" * 1900 + "t.csv"), "x\n" + "1\n" * 50_000),
+            (column % ("x," * 140_000 + "x"), "x\n1\n"),
+            ("parameters: {x: [[{csv: t.csv, column: x}]]}", "x\n" + "1\n" * 2_100_000),
+        ]:
+            self.assert_error(read(spec, "t.csv", text), 400, "over 128 MB")
+        twice = "parameters: {x: {csv: t.csv}, y: {csv: t.csv, rows: all}}"
+        self.assert_error(read(twice, "t.csv", "x\n" + ("a" * 1023 + "\n") * 33_000), 400, "64 MB")
+        # Comparing each heading with the others, or with the whole long name, would take minutes.
+        self.assert_error(read(scenarios, "t.csv", "x," * 60_000 + "\n1\n"), 400, "two columns")
+
+        unknown = read(column % ("a" * 1_000_000), "t.csv", "z," * 90_000)
+        self.assert_error(unknown, 400, "no column")
+        imports = "".join(f"import m{n}\n" for n in range(1001))
+        self.assert_error(page.spec("m.sim", {"m.sim": imports}), 400, "more than 100 modules")
+
+        sheet = "parameters: {x: {xlsx: t.xlsx, column: x}}"
+        self.assert_error(read(sheet, "t.xlsx", workbook("", sheets=50_001)), 400, "50000 sheets")
+        self.assert_error(read(sheet, "t.xlsx", workbook("", target="p" * 501)), 400, "no sheets")
+
+    @unittest.skipIf(has_address_sanitizer(), "it holds on to freed memory")
+    def test_long_names_are_not_kept_for_each_entry_under_them(self):
+        process, page = self.shared()
+        above = f"{{{'k' * 1000}: " * 20
+        entries = ", ".join(f"a{n}: 1" for n in range(50_000))
+        reply = page.spec("s.yaml", {"s.yaml": f"parameters: {above}{{{entries}{'}' * 21}"})
+        self.assertEqual(reply.status, 200)
+        status = pathlib.Path(f"/proc/{process.pid}/status").read_text()
+        peak_kb = int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+        self.assertLess(peak_kb, 50_000 * 20 // 2)  # Half of what 20 kB an entry would take.
 
     def test_large_uploads_take_turns(self):
         _, page = self.shared()
