@@ -77,11 +77,11 @@ absl::Status RequireTokens(const ServerOptions& options, const OpenedFolder& ope
 class RunningServer final : public Server {
  public:
   RunningServer(const ServerOptions& options, std::vector<PluginModel> native_models,
-                OpenedFolder opened)
+                OpenedFolder opened, std::shared_ptr<DocumentConverter> documents)
       : opened_(std::move(opened)),
         log_(options.log_fd),
         service_(options, std::move(native_models), NewThreadPool(options.threads),
-                 opened_.storage.get(), *opened_.tokens, log_) {}
+                 opened_.storage.get(), *opened_.tokens, log_, std::move(documents)) {}
 
   ~RunningServer() override {
     address_file_ = File();
@@ -148,7 +148,8 @@ class RunningServer final : public Server {
   std::string metrics_address_;
 };
 
-absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& given) {
+absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& given,
+                                                    std::shared_ptr<DocumentConverter> documents) {
   MANYRUN_LET(options, WithDefaults(given));
   std::optional<Address> address;
   if (!options.listen.empty()) {
@@ -159,8 +160,8 @@ absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& given) 
   MANYRUN_LET(native_models, LoadPlugins(options.plugins));
   MANYRUN_LET(opened, OpenedFolder::Open(options));
   InitGrpc(/*will_listen=*/address.has_value());
-  auto server =
-      std::make_unique<RunningServer>(options, std::move(native_models), std::move(opened));
+  auto server = std::make_unique<RunningServer>(options, std::move(native_models),
+                                                std::move(opened), std::move(documents));
   MANYRUN_RETURN_IF_ERROR(server->Start(options, address));
   return server;
 }
@@ -169,8 +170,8 @@ absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& given) 
 }  // namespace manyrun::server
 
 absl::StatusOr<std::unique_ptr<manyrun::Server>> manyrun::Server::Start(
-    const ServerOptions& options) {
-  return server::StartServer(options);
+    const ServerOptions& options, std::shared_ptr<DocumentConverter> documents) {
+  return server::StartServer(options, std::move(documents));
 }
 
 absl::StatusOr<manyrun::HostAndPort> manyrun::CheckOtherAddress(const ServerOptions& options,

@@ -16,13 +16,16 @@ class Channel;
 
 namespace manyrun {
 
+class DocumentConverter;
+
 // A running manyrun.v1.ExperimentService. Thread-safe.
 class Server {
  public:
   // Returns once the server accepts calls. Every error is one that the user can fix, and its
   // message says how: a bad option, a port or data folder in use, a plugin that does not load, a
-  // damaged store.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
+  // damaged store. Without `documents`, the calls of DocumentService are UNIMPLEMENTED.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(
+      const ServerOptions& options, std::shared_ptr<DocumentConverter> documents = nullptr);
 
   // Ends the calls in progress, and waits for the worker threads to stop. Stored experiments resume
   // at the next start, as they do if the process ends at any other moment.

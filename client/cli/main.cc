@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "client/cli/cli.h"
+#include "client/uploads/upload_converter.h"
 #include "server/backup.h"
 #include "server/server.h"
 
@@ -77,7 +78,8 @@ int main(int argc, char** argv) {
                           ? manyrun::CheckOtherAddress(ToServerOptions(options), options.web_listen)
                           : manyrun::HostAndPort();
     if (!page.ok()) return page.status();
-    auto started = manyrun::Server::Start(ToServerOptions(options));
+    auto started =
+        manyrun::Server::Start(ToServerOptions(options), manyrun::client::NewUploadConverter());
     // A server in this process fails to start only because of the user's settings: bad input.
     if (!started.ok()) return absl::InvalidArgumentError(started.status().message());
     const std::shared_ptr<manyrun::Server> server = *std::move(started);

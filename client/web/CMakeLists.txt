@@ -3,7 +3,7 @@ add_subdirectory(http)
 manyrun_library(client_web HEADERS gateway.h sign_in.h PUBLIC manyrun::client
                 PRIVATE manyrun::client_format manyrun::client_http manyrun::client_replay
                         manyrun::client_report manyrun::client_spec manyrun::client_text
-                        absl::strings fmt::fmt)
+                        manyrun::client_uploads absl::strings fmt::fmt)
 target_compile_definitions(manyrun_client_web PRIVATE MANYRUN_VERSION="${PROJECT_VERSION}")
 
 find_path(MANYRUN_CODEMIRROR lib/codemirror.js PATHS /usr/share/javascript/codemirror REQUIRED

@@ -36,6 +36,7 @@ constexpr uint64_t kMaxSessionBytes = 1024;
 constexpr uint64_t kMaxViewerBytes = 64 << 10;  // A viewer's requests only name what is stored.
 // How long a call other than Watch waits for a lost server: enough for a restart.
 constexpr std::chrono::seconds kShortPatience(10);
+constexpr char kCloseATab[] = "close a tab, or try again soon";
 // Browsers never show or run a file of this type.
 constexpr char kBytesType[] = "application/octet-stream";
 
@@ -61,10 +62,10 @@ HttpResponse BodyTooLarge(const std::string& limit) {
 WebApi::WebApi(Client client, Desk* desk)
     : client_(std::move(client)),
       desk_(desk),
-      calls_("calls in progress", kMaxCalls, 96),
-      streams_("open streams", 192, 64),
+      calls_("calls in progress", kMaxCalls, 96, kCloseATab),
+      streams_("open streams", 192, 64, kCloseATab),
       large_bodies_("large uploads in progress", 12, 6),
-      spec_readings_("specs being read", 16, 8) {}
+      spec_readings_(Quota::OfSpecReadings()) {}
 
 HttpResponse WebApi::Handle(const std::string& route, HttpRequest& request) {
   Answer answer = Dispatch(route, request);

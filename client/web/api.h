@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "client/client.h"
+#include "client/uploads/quota.h"
 #include "client/web/http/http_message.h"
-#include "client/web/quota.h"
 #include "client/web/sign_in.h"
 #include "client/web/work_folder.h"
 

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/cluster.pb.h"
+#include "manyrun/v1/document.pb.h"
 #include "manyrun/v1/service.pb.h"
 #include "server/base/caller.h"
 
@@ -39,6 +40,8 @@ MANYRUN_PERMISSION(Run, kRun, "running an experiment")
 MANYRUN_PERMISSION(Submit, kRun, "running an experiment")
 MANYRUN_PERMISSION(Validate, kRun, "checking a spec")  // That runs the model's top level.
 MANYRUN_PERMISSION(Fit, kRun, "fitting data")
+MANYRUN_PERMISSION(ReadSpec, kRun, "reading a spec")
+MANYRUN_PERMISSION(Report, kRun, "uploading a result for a report")
 MANYRUN_PERMISSION(Cancel, kRun, "cancelling an experiment")
 MANYRUN_PERMISSION(Extend, kRun, "extending an experiment")
 MANYRUN_PERMISSION(Delete, kRun, "deleting an experiment")

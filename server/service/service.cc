@@ -12,6 +12,23 @@
 #include "server/host/system_info.h"
 
 namespace manyrun::server {
+namespace {
+
+template <typename Request, typename Response>
+absl::Status ConvertDocument(DocumentConverter* documents, MemoryGuard& memory,
+                             const Request& request, ReplyStream<Response>& replies) {
+  if (documents == nullptr) return absl::UnimplementedError("this server converts no documents");
+  const MemoryGuard::Registration registration = memory.Register(replies);
+  const absl::StatusOr<Response> reply = documents->Convert(
+      request, {.user = replies.caller().name, .abandoned = replies.abandoned()});
+  if (absl::IsUnavailable(reply.status())) {
+    return MarkBusy(absl::ResourceExhaustedError(reply.status().message()));
+  }
+  if (reply.ok()) replies.Send(*reply);
+  return reply.status();
+}
+
+}  // namespace
 
 Service::StoredExperiments::StoredExperiments(const Job::Dependencies& dependencies,
                                               HeartbeatFile& heartbeat, Executor& executor)
@@ -21,11 +38,13 @@ Service::StoredExperiments::StoredExperiments(const Job::Dependencies& dependenc
       lifecycle(dependencies, heartbeat) {}
 
 Service::Service(const ServerOptions& options, std::vector<PluginModel> native_models,
-                 std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log)
+                 std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log,
+                 std::shared_ptr<DocumentConverter> documents)
     : limits_(options.limits),
       storage_(storage),
       tokens_(tokens),
       log_(log),
+      documents_(std::move(documents)),
       memory_(limits_),
       calls_(limits_),
       workers_(std::move(threads), memory_.for_replications(), /*low_priority=*/storage != nullptr),
@@ -114,6 +133,16 @@ absl::Status Service::Handle(v1::LogRequest request, ReplyStream<v1::LogResponse
 
 absl::Status Service::Handle(const v1::FitRequest& request, ReplyStream<v1::FitResponse>& replies) {
   return HandleFit(workers_.executor(), memory_, request, replies);
+}
+
+absl::Status Service::Handle(const v1::ReadSpecRequest& request,
+                             ReplyStream<v1::ReadSpecResponse>& replies) {
+  return ConvertDocument(documents_.get(), memory_, request, replies);
+}
+
+absl::Status Service::Handle(const v1::ReportRequest& request,
+                             ReplyStream<v1::ReportResponse>& replies) {
+  return ConvertDocument(documents_.get(), memory_, request, replies);
 }
 
 absl::Status Service::Handle(v1::SubmitRequest request, UnaryReply<v1::ExperimentInfo>& reply) {

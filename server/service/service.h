@@ -21,6 +21,7 @@
 #include "manyrun/v1/access.pb.h"
 #include "manyrun/v1/cluster.pb.h"
 #include "manyrun/v1/service.pb.h"
+#include "proto/document_converter.h"
 #include "server/base/log.h"
 #include "server/base/reply_stream.h"
 #include "server/base/server_options.h"
@@ -56,9 +57,11 @@ struct ServiceStats {
 class Service {
  public:
   // `options.limits` must hold the actual limits, with defaults filled in. `storage` is null for a
-  // server that stores nothing. It, `tokens` and `log` must outlive the service.
+  // server that stores nothing. It, `tokens` and `log` must outlive the service. `documents` may be
+  // null.
   Service(const ServerOptions& options, std::vector<PluginModel> native_models,
-          std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log);
+          std::unique_ptr<Executor> threads, Storage* storage, TokenStore& tokens, Log& log,
+          std::shared_ptr<DocumentConverter> documents = nullptr);
   ~Service() { Shutdown(); }
 
   // Resumes the stored experiments that had not ended. Call it once, before any RPC.
@@ -95,6 +98,9 @@ class Service {
   absl::Status Handle(const v1::BackupRequest& request, ReplyStream<v1::BackupResponse>& replies);
   absl::Status Handle(const v1::WorkRequest& request, ReplyStream<v1::WorkResponse>& replies);
   absl::Status Handle(const BorrowRequestReader& read, ReplyStream<v1::BorrowResponse>& replies);
+  absl::Status Handle(const v1::ReadSpecRequest& request,
+                      ReplyStream<v1::ReadSpecResponse>& replies);
+  absl::Status Handle(const v1::ReportRequest& request, ReplyStream<v1::ReportResponse>& replies);
   static absl::Status Handle(const v1::WhoAmIRequest& request, UnaryReply<v1::TokenInfo>& reply);
   absl::Status Handle(const v1::AddTokenRequest& request, UnaryReply<v1::AddTokenResponse>& reply);
   absl::Status Handle(const v1::ListTokensRequest& request,
@@ -123,6 +129,7 @@ class Service {
   Storage* const storage_;
   TokenStore& tokens_;
   Log& log_;
+  const std::shared_ptr<DocumentConverter> documents_;
   std::atomic<int64_t> unstored_runs_ = 0;  // Counted only if there is a store.
   WorkCounters counters_;
   MemoryGuard memory_;

@@ -78,7 +78,7 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     return absl::InvalidArgumentError("cannot listen on " + options.listen);
   if (port) {
     for (const char* name : {"manyrun.v1.ExperimentService", "manyrun.v1.ClusterService",
-                             "manyrun.v1.AccessService"}) {
+                             "manyrun.v1.AccessService", "manyrun.v1.DocumentService"}) {
       self->server_->GetHealthCheckService()->SetServingStatus(name, true);
     }
   }

@@ -7,6 +7,7 @@
 
 #include "manyrun/v1/access.grpc.pb.h"
 #include "manyrun/v1/cluster.grpc.pb.h"
+#include "manyrun/v1/document.grpc.pb.h"
 #include "manyrun/v1/service.grpc.pb.h"
 #include "proto/status_macros.h"
 #include "server/base/log.h"
@@ -100,7 +101,9 @@ class CallAdapter {
   template <typename Request, typename Stream, typename Replies>
   absl::Status ReadAndHandle(Stream& stream, Replies& replies) {
     Request request;
-    if constexpr (requires { request.spec(); } || requires { request.data(); }) {
+    if constexpr (
+        requires { request.spec(); } || requires { request.data(); } ||
+        requires { request.files(); } || requires { request.result(); }) {
       MANYRUN_RETURN_IF_ERROR(service_.AdmitSpec());
     }
     if (!stream.Read(&request)) {
@@ -253,6 +256,26 @@ class GrpcAccessService final : public v1::AccessService::StreamedService {
   CallAdapter adapter_;
 };
 
+class GrpcDocumentService final : public v1::DocumentService::StreamedService {
+ public:
+  explicit GrpcDocumentService(CallAdapter adapter) : adapter_(adapter) {}
+
+  grpc::Status StreamedReadSpec(
+      ServerContext* context,
+      ServerSplitStreamer<v1::ReadSpecRequest, v1::ReadSpecResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+  grpc::Status StreamedReport(
+      ServerContext* context,
+      ServerSplitStreamer<v1::ReportRequest, v1::ReportResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
+ private:
+  CallAdapter adapter_;
+};
+
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> NewGrpcServices(Service& service, Log& log) {
@@ -260,6 +283,7 @@ std::vector<std::unique_ptr<grpc::Service>> NewGrpcServices(Service& service, Lo
   services.push_back(std::make_unique<GrpcExperimentService>(CallAdapter(service, log)));
   services.push_back(std::make_unique<GrpcClusterService>(CallAdapter(service, log)));
   services.push_back(std::make_unique<GrpcAccessService>(CallAdapter(service, log)));
+  services.push_back(std::make_unique<GrpcDocumentService>(CallAdapter(service, log)));
   return services;
 }
 

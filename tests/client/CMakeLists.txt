@@ -2,7 +2,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # One program holds the C++ tests of these folders, which saves a link for each.
 manyrun_test(client manyrun::cli manyrun::client_format manyrun::client_spec
-             manyrun::client_web)
+             manyrun::client_uploads manyrun::client_web)
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc format/*.cc spec/*.cc terminal/*.cc text/*.cc
      web/*.cc)
 target_sources(client_test PRIVATE ${sources})

@@ -8,7 +8,7 @@
 
 #include "client/spec/spec_file.h"
 #include "client/spec/uploaded_files.h"
-#include "client/web/quota.h"
+#include "client/uploads/quota.h"
 #include "client/web/sign_in.h"
 
 namespace manyrun::client {

@@ -1,4 +1,4 @@
-#include "client/web/quota.h"
+#include "client/uploads/quota.h"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,9 @@ absl::StatusOr<std::shared_ptr<void>> Quota::Take(const std::string& user) {
     const std::lock_guard lock(mutex_);
     if (taken_ >= in_all_ || taken_by_[user] >= for_each_) {
       const bool is_full = taken_ >= in_all_;
-      return absl::UnavailableError(fmt::format(
-          "{} already has {} {}, which is the limit; close a tab, or try again soon",
-          is_full ? "the page's server" : "this token", is_full ? in_all_ : for_each_, what_));
+      return absl::UnavailableError(fmt::format("{} already has {} {}, which is the limit; {}",
+                                                is_full ? "the server" : "this token",
+                                                is_full ? in_all_ : for_each_, what_, advice_));
     }
     ++taken_;
     ++taken_by_[user];
