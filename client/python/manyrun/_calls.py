@@ -22,7 +22,18 @@ _DISCONNECT_MESSAGES = ("Stream removed", "Received RST_STREAM")
 _SECONDS_TO_CLOSE_AFTER_A_SIGNAL = 1
 # For these calls RESOURCE_EXHAUSTED may mean that the request is over a limit. For any other it
 # means only that the server is busy.
-_ASKING_FOR_WORK = ("Run", "Submit", "Extend", "Validate", "Trace", "Log", "Work")
+_ASKING_FOR_WORK = (
+    "Run",
+    "Submit",
+    "Extend",
+    "Validate",
+    "Trace",
+    "Log",
+    "Work",
+    "ReadSpec",
+    "Report",
+)
+_SECONDS_TO_WAIT_FOR_DOCUMENTS = 60
 
 
 class Call(Generic[Reply]):
@@ -127,6 +138,22 @@ def call_unary(endpoint: Endpoint, method: str, request: Message, reply_type: ty
     with Call(endpoint, method, request, reply_type) as call:
         (reply,) = call
     return reply
+
+
+def call_document_service(
+    endpoint: Endpoint, method: str, request: Message, reply_type: type[Reply]
+) -> Reply:
+    """Waits for a server that is busy, since it takes only a few such calls at once."""
+    retry = RetryPolicy(_SECONDS_TO_WAIT_FOR_DOCUMENTS)
+    while True:
+        try:
+            return call_unary(endpoint, f"DocumentService/{method}", request, reply_type)
+        except SpecError as error:  # A message with a place in a file ends with a line break.
+            raise SpecError(str(error).rstrip()) from None
+        except ServerError as error:
+            if error.code == "UNIMPLEMENTED":
+                error.args = (f"{error}: upgrade it, or use the full package",)
+            time.sleep(retry.pause_after(error))
 
 
 def _serialise(request: Message) -> bytes:

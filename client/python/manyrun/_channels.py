@@ -52,7 +52,10 @@ def close_idle(key: str) -> None:
 
 
 def _threads() -> set[str]:
-    return set(os.listdir("/proc/self/task"))
+    try:
+        return set(os.listdir("/proc/self/task"))
+    except FileNotFoundError:  # Only Linux has it. Elsewhere Python's pools do not fork.
+        return set()
 
 
 def _before_fork() -> None:
@@ -69,4 +72,5 @@ def _after_fork_in_child() -> None:
     _idle.clear()
 
 
-os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork_in_child)

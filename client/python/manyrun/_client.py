@@ -95,7 +95,7 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Result:
         """Does what `manyrun.run` does, on this server. `plugins` are for Dask's workers."""
-        message = _spec.build(spec, fields)
+        message = _spec.build(spec, fields, self._endpoint)
         with _progress.listener(progress) as listener:
             follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
             id = self._submit_if_stored(message)
@@ -120,7 +120,9 @@ class Client:
         self, spec: Spec | None = None, *, request_id: str = "", **fields: Unpack[Fields]
     ) -> str:
         """Starts an experiment and returns its id. A repeated `request_id` gives the same one."""
-        request = v1.SubmitRequest(spec=_spec.build(spec, fields), request_id=request_id)
+        request = v1.SubmitRequest(
+            spec=_spec.build(spec, fields, self._endpoint), request_id=request_id
+        )
         try:
             return self._call_unary("Submit", request, v1.ExperimentInfo).id
         except SpecError as error:
@@ -207,7 +209,7 @@ class Client:
 
     def validate(self, spec: Spec | None = None, **fields: Unpack[Fields]) -> Validation:
         """Says what a spec would run, or raises what `run` would."""
-        request = v1.ValidateRequest(spec=_spec.build(spec, fields))
+        request = v1.ValidateRequest(spec=_spec.build(spec, fields, self._endpoint))
         reply = self._call_unary("Validate", request, v1.ValidateResponse)
         if reply.HasField("rejection"):
             raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
@@ -234,7 +236,7 @@ class Client:
         """
         request = v1.TraceRequest(id=id, scenario=scenario, gauges=gauges)
         if spec is not None or fields:
-            request.spec.CopyFrom(_spec.build(spec, fields))
+            request.spec.CopyFrom(_spec.build(spec, fields, self._endpoint))
         choices = dict(
             replication=replication,
             from_time=from_time,
@@ -253,7 +255,8 @@ class Client:
 
     def fit(self, data: Data, **fields: Unpack[FitFields]) -> Fit:
         """Does what `manyrun.fit` does, on this server."""
-        return Fit(self._call_unary("Fit", build_request(data, fields), v1.FitResponse).result)
+        request = build_request(data, fields, self._endpoint)
+        return Fit(self._call_unary("Fit", request, v1.FitResponse).result, self._endpoint)
 
     def _submit_if_stored(self, spec: ExperimentSpec) -> str:
         """The experiment's id, or nothing if the server has no store."""

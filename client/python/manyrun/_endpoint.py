@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import ipaddress
 import os
 import re
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import grpc
 
-from manyrun import _channels, _input_files
+from manyrun import _channels, _input_files, _program
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
 
@@ -94,6 +93,13 @@ class Endpoint:
         _input_files.remember(folder / "address", folder / "token", *([tls_ca] if tls_ca else []))
         return Endpoint(address, token, folder, tls, roots, tls_name)
 
+    @staticmethod
+    def in_place_of_program() -> Endpoint:
+        """The server that the pure package uses when it is given none."""
+        if not _variable("MANYRUN_SERVER"):
+            raise _program.missing()
+        return Endpoint.configure(None, None, None, None, None, None)
+
     def dial(self) -> Route:
         address, token = self._find()
         key = address if self.is_private else ""
@@ -142,13 +148,15 @@ def _live_server(folder: Path) -> tuple[str, str]:
     """The address and token of the folder's server, which locks `address` while it listens."""
     address = ""
     try:
-        with open(folder / "address") as record:
+        import fcntl  # Windows lacks it, and has no server either.
+
+        with open(folder / "address", encoding="utf-8") as record:
             try:
                 fcntl.flock(record, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
                 address = record.readline().strip()
-        return address, (folder / "token").read_text().strip()
-    except OSError:
+        return address, (folder / "token").read_text(encoding="utf-8").strip()
+    except (ImportError, OSError):
         return address, ""
 
 

@@ -11,10 +11,12 @@ from typing import Any, TypedDict
 import pandas as pd
 from google.protobuf import json_format
 
-from manyrun import _display, _input_files, _program
+from manyrun import _display, _program, _report
+from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError, printable
+from manyrun._spec.files import read_reference
 from manyrun._spec.frames import as_text, fill_table
-from manyrun._spec.values import names_file, read_reference
+from manyrun._spec.values import names_file
 from manyrun.v1.fit_pb2 import FitGroup, FitRequest, FitResult
 
 Data = _program.StrPath | Mapping[str, Any] | pd.DataFrame | Iterable[Any]
@@ -43,8 +45,15 @@ class FitFields(TypedDict, total=False):
 class Fit:
     """What `fit` found. `proto` has all of it, as `--format json` does."""
 
-    def __init__(self, proto: FitResult) -> None:
+    _endpoint: Endpoint | None = None  # For a pickle that lacks it.
+
+    def __init__(self, proto: FitResult, endpoint: Endpoint | None = None) -> None:
         self.proto = proto
+        self._endpoint = endpoint
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the server's token."""
+        return self.__dict__ | {"_endpoint": None}
 
     @cached_property
     def fits(self) -> pd.DataFrame:
@@ -87,12 +96,7 @@ class Fit:
 
     def report(self, path: _program.StrPath | None = None) -> _display.Page | None:
         """Writes the page that --report does. With no path, returns it for a notebook to show."""
-        if path is not None:
-            _input_files.check_output(path)
-        output = [] if path is None else [f"--output={os.fspath(path)}"]
-        data = json_format.MessageToJson(self.proto).encode()
-        page = _program.call("report", "-", *output, stdin=data)
-        return _display.Page(page.decode()) if path is None else None
+        return _report.write(json_format.MessageToJson(self.proto), path, self._endpoint)
 
     def __repr__(self) -> str:
         lines = [self.proto.title, *(f"note: {note.message}" for note in self.proto.notes)]
@@ -111,7 +115,7 @@ class Fit:
         return self.proto.groups[0]
 
 
-def build_request(data: Data, fields: Mapping[str, Any]) -> FitRequest:
+def build_request(data: Data, fields: Mapping[str, Any], endpoint: Endpoint) -> FitRequest:
     request = FitRequest(charts=True)
     for name, value in fields.items():
         if name not in FitFields.__annotations__:
@@ -127,7 +131,8 @@ def build_request(data: Data, fields: Mapping[str, Any]) -> FitRequest:
     if isinstance(data, Mapping) and names_file(data):
         if "column" in data or "columns" in data:
             raise SpecError("data: name the column with the keyword column=")
-        request.data.CopyFrom(read_reference(data, "data", "parameters", "data").tables[0])
+        read = read_reference(data, "data", ["parameters", "data"], endpoint)
+        request.data.CopyFrom(read.tables[0])
     else:
         fill_table(request.data, _frame_of(data, request), "data")
     return request

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from manyrun import _program
 from manyrun._client import Client
+from manyrun._endpoint import Endpoint
 from manyrun._fit import Data, Fit, FitFields
 from manyrun._patterns import Metrics
 from manyrun._program import StrPath, private_server
@@ -44,7 +46,8 @@ def run(
             antithetic, controls, series, leading_metrics. Arrays and columns serve as lists, and
             frames as tables or scenarios. `modules` maps names that the model imports to their
             texts.
-        server: HOST:PORT, or a Client. The default is a private server that stores nothing.
+        server: HOST:PORT, or a Client. The default is a private server that stores nothing,
+            or in the pure package, the one in MANYRUN_SERVER.
         threads: How many replications the private server runs at once. The default is one a core.
         plugins: Libraries of C++ models, for the private server and for Dask's workers.
         dask: Runs the replications on this cluster.
@@ -61,7 +64,8 @@ def run(
         ServerError: The server could not be reached, or refused.
         KeyboardInterrupt: Ctrl-C cancelled the experiment. Its `result` has what was finished.
     """
-    client = _client(server, threads, () if server and dask else plugins, lends=dask is not None)
+    is_shared = bool(server) or not _program.IS_BUNDLED
+    client = _client(server, threads, () if is_shared and dask else plugins, lends=dask is not None)
     return client.run(
         spec,
         progress=progress,
@@ -124,6 +128,8 @@ def _client(
     plugins: Sequence[StrPath],
     lends: bool = False,
 ) -> Client:
+    if server is None and not _program.IS_BUNDLED:
+        server = Endpoint.in_place_of_program().address
     if server is None:
         return Client._of(private_server(threads, plugins, lends))
     if threads is not None or plugins:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from manyrun import _program
 from manyrun._calls import Call, has_field
 from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ModelError, format_diagnostic
 from manyrun._outcomes import raw_fields
-from manyrun._program import private_server
 from manyrun.v1.results_pb2 import Clock, Result
 from manyrun.v1.service_pb2 import LogBatch, LogHeader, LogRequest, LogResponse
 
@@ -44,9 +44,11 @@ def make_request(
 
 
 def read(endpoint: Endpoint | None, request: LogRequest, model_name: str) -> pd.DataFrame:
-    """With no endpoint, a private server replays it."""
+    """With no endpoint, a private server replays it, or else the one in MANYRUN_SERVER."""
+    if endpoint is None and not _program.IS_BUNDLED:
+        endpoint = Endpoint.in_place_of_program()
     if endpoint is None:
-        server = private_server(None, ())
+        server = _program.private_server(None, ())
         endpoint = Endpoint(server.address, server.token)
     table = _Table(LogHeader())
     with Call(endpoint, "ExperimentService/Log", request, LogResponse) as call:

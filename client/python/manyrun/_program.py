@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import IO
 
 from manyrun import _channels, _input_files
-from manyrun._errors import ServerError, SpecError
+from manyrun._errors import Error, ServerError, SpecError
 
 PROGRAM = Path(__file__).parent / "bin" / "manyrun"
+# The pure wheel has no program, and asks a shared server for what it would ask the program.
+IS_BUNDLED = os.path.lexists(PROGRAM)
 
 StrPath = str | os.PathLike[str]
 
@@ -23,6 +25,13 @@ StrPath = str | os.PathLike[str]
 MAX_REQUEST_MB = 900
 
 _HIDDEN_VARIABLES = ("MANYRUN_", "GRPC_POLL_STRATEGY")
+
+
+def missing() -> Error:
+    return Error(
+        "this is manyrun's pure package, which needs a shared server: set MANYRUN_SERVER, or use "
+        "manyrun.Client. Running on this machine needs the full package, which is for Linux"
+    )
 
 
 def call(*arguments: StrPath, stdin: bytes = b"") -> bytes:
@@ -83,6 +92,8 @@ def private_server(
     threads: int | None, plugins: Sequence[StrPath], lends: bool = False, memory_bytes: int = 0
 ) -> PrivateServer:
     """A cached server with these settings. One that `lends` its work to Dask is always new."""
+    if not IS_BUNDLED:
+        raise missing()
     if isinstance(plugins, str | os.PathLike):
         plugins = [plugins]
     _input_files.remember(*plugins)
@@ -116,8 +127,9 @@ _cached: dict[tuple[str, ...], PrivateServer] = {}
 _started: weakref.WeakSet[PrivateServer] = weakref.WeakSet()
 # Held while a server starts, or a fork would inherit a pipe that is not yet in `_started`.
 _starting = threading.RLock()
-os.register_at_fork(
-    before=lambda: _starting.acquire(),
-    after_in_parent=lambda: _starting.release(),
-    after_in_child=_after_fork_in_child,
-)
+if IS_BUNDLED:
+    os.register_at_fork(
+        before=lambda: _starting.acquire(),
+        after_in_parent=lambda: _starting.release(),
+        after_in_child=_after_fork_in_child,
+    )

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from manyrun import _display, _frames, _input_files, _log, _patterns, _program
+from manyrun import _display, _frames, _log, _patterns, _program, _report
 from manyrun._endpoint import Endpoint
 from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
@@ -36,7 +35,8 @@ class Result:
         self.proto = proto
         self._header = header
         self._outcomes = outcomes
-        self._endpoint = endpoint if header.id else None  # Of the server that stores it.
+        # Of the server that stores it, or that stands in for the program.
+        self._endpoint = endpoint if header.id or not _program.IS_BUNDLED else None
 
     def __getstate__(self) -> dict[str, Any]:
         """Leaves out the server's token."""
@@ -183,12 +183,7 @@ class Result:
 
     def report(self, path: _program.StrPath | None = None) -> _display.Page | None:
         """Writes the page that --report does. With no path, returns it for a notebook to show."""
-        if path is not None:
-            _input_files.check_output(path)
-        output = [] if path is None else [f"--output={os.fspath(path)}"]
-        data = self.proto.SerializeToString()
-        page = _program.call("report", "-", "--format=binary", *output, stdin=data)
-        return _display.Page(page.decode()) if path is None else None
+        return _report.write(self.proto.SerializeToString(), path, self._endpoint)
 
     def __repr__(self) -> str:
         return _display.as_text(self.proto)

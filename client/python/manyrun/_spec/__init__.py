@@ -10,11 +10,12 @@ from typing import Any, TypedDict
 
 import pandas as pd
 
+from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
 from manyrun._program import StrPath
-from manyrun._spec.files import read_file
+from manyrun._spec.files import read_file, read_reference
 from manyrun._spec.frames import scenarios_of
-from manyrun._spec.values import Filler, names_file, read_reference
+from manyrun._spec.values import Filler, names_file
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
 Spec = StrPath | Mapping[str, Any] | ExperimentSpec
@@ -58,20 +59,23 @@ class Fields(TypedDict, total=False):
     leading_metrics: Iterable[str] | None
 
 
-def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
-    spec = _load(base)
-    fields = _with_model_text(_with_module_list(fields))
+def build(
+    base: Spec | None, fields: Mapping[str, Any], endpoint: Endpoint | None = None
+) -> ExperimentSpec:
+    """`endpoint` reads the files, if there is no program."""
+    spec = _load(base, endpoint)
+    fields = _with_model_text(_with_module_list(fields), endpoint)
     fields = _take_tables(fields, spec)
     changes = ExperimentSpec()
     scenarios = fields.get("scenarios")
     if isinstance(scenarios, pd.DataFrame):
         fields = {**fields, "scenarios": scenarios_of(scenarios)}
     elif names_file(scenarios):
-        changes = read_reference(scenarios, "scenarios", "scenarios")
+        changes = read_reference(scenarios, "scenarios", ["scenarios"], endpoint)
         fields = {**fields, "scenarios": None}
     if (over := fields.get("over")) is not None:
         fields = {**fields, "over": _with_ranges(over)}
-    Filler(spec).fill(changes, fields)
+    Filler(spec, endpoint).fill(changes, fields)
 
     for name, value in fields.items():
         if name not in ("parameters", "modules") or value is None:
@@ -96,13 +100,13 @@ def build(base: Spec | None, fields: Mapping[str, Any]) -> ExperimentSpec:
     return spec
 
 
-def _load(base: Spec | None) -> ExperimentSpec:
+def _load(base: Spec | None, endpoint: Endpoint | None) -> ExperimentSpec:
     if isinstance(base, Mapping):
-        return build(None, base)
+        return build(None, base, endpoint)
     if isinstance(base, str) and "\n" in base:
         raise SpecError("the first argument names a file; pass a model's text as model=")
     if isinstance(base, str | os.PathLike):
-        return read_file(base)
+        return read_file(base, endpoint)
     spec = ExperimentSpec()
     if base is not None:
         spec.CopyFrom(base)
@@ -138,12 +142,12 @@ def _with_module_list(fields: Mapping[str, Any]) -> Mapping[str, Any]:
     raise SpecError('modules: expected a dict of texts by name, such as {"wards": text}')
 
 
-def _with_model_text(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+def _with_model_text(fields: Mapping[str, Any], endpoint: Endpoint | None) -> Mapping[str, Any]:
     model = fields.get("model")
     if isinstance(model, str) and ("\n" in model or not model.lower().endswith((".sim", ".py"))):
         return {**fields, "model": _dedent(model)}
     if isinstance(model, str | os.PathLike):
-        file = read_file(model)
+        file = read_file(model, endpoint)
         given = fields.get("modules") or []
         modules = [
             {"name": module.name, "file_name": module.file_name, "text": module.text}

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import difflib
-import json
 import numbers
 import reprlib
-import tempfile
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence
 from datetime import timedelta
 from decimal import Decimal
-from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -20,22 +17,22 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
 
-from manyrun import _input_files
+from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
-from manyrun._spec.files import read_afresh
+from manyrun._spec.files import FILE_KEYS, read_reference
 from manyrun._spec.frames import as_text, fill_table
 from manyrun.v1.spec_pb2 import ExperimentSpec
 
 _MAX_DEPTH = 24
 _LONGEST_UNPACKED = 100
-_FILE_KEYS = ("csv", "xlsx")
 
 
 class Filler:
     """Fills messages from dicts. Long lists are stored in the `tables` of the given spec."""
 
-    def __init__(self, spec: ExperimentSpec) -> None:
+    def __init__(self, spec: ExperimentSpec, endpoint: Endpoint | None = None) -> None:
         self._spec = spec
+        self._endpoint = endpoint  # It reads the files, if there is no program.
 
     def fill(self, message: Message, fields: object, path: str = "") -> None:
         """Sets each field that is named, unless its value is None."""
@@ -145,7 +142,7 @@ class Filler:
         self, target: Value, request: Mapping[str, Any], path: str, section: str
     ) -> None:
         name = path.rpartition(".")[2]
-        read = read_reference(request, path, section, name)
+        read = read_reference(request, path, [section, name], self._endpoint)
         target.CopyFrom(getattr(read, section)[name])
         if read.tables:
             target.struct_value["table"] = len(self._spec.tables)
@@ -153,26 +150,7 @@ class Filler:
 
 
 def names_file(value: object) -> TypeGuard[Mapping[str, Any]]:
-    return isinstance(value, Mapping) and any(key in value for key in _FILE_KEYS)
-
-
-def read_reference(request: Mapping[str, Any], path: str, *keys: str) -> ExperimentSpec:
-    """Has the program read a spec file that has `request` under these keys."""
-    document: Mapping[str, Any] = {
-        key: str(Path(value).absolute()) if key in _FILE_KEYS else value
-        for key, value in request.items()
-    }
-    for key in reversed(keys):
-        document = {key: document}
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
-        json.dump(document, file, default=_as_json, ensure_ascii=False)
-        file.flush()
-        try:
-            return ExperimentSpec.FromString(read_afresh(file.name)[0])
-        except SpecError as error:
-            raise SpecError(str(error).replace(file.name, path)) from None
-        finally:
-            _input_files.forget(file.name)
+    return isinstance(value, Mapping) and any(key in value for key in FILE_KEYS)
 
 
 def _key_text(key: object, path: str) -> str:
@@ -180,10 +158,6 @@ def _key_text(key: object, path: str) -> str:
         return ",".join(_key_text(part, path) for part in key)
     text = as_text(key, path)
     return str(_number(key, path)).removesuffix(".0") if text is None else text
-
-
-def _as_json(value: Any) -> object:
-    return value.item() if isinstance(value, np.generic) else list(value)
 
 
 def _type_error(path: str, expected: str, value: object) -> SpecError:
