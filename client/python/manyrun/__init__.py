@@ -5,6 +5,7 @@
 """
 
 from manyrun._client import Client
+from manyrun._compare import compare
 from manyrun._errors import (
     BusyError,
     CompileError,
@@ -40,6 +41,7 @@ __all__ = [
     "Trace",
     "Validation",
     "__version__",
+    "compare",
     "fit",
     "run",
     "trace",

@@ -64,13 +64,15 @@ def matches(pattern: str, name: str) -> bool:
     return re.match(rf"{expression}(?:[.\[]|\Z)", name, re.DOTALL) is not None
 
 
-def hint(metric: str, known: Sequence[str]) -> str:
+def hint(
+    metric: str, known: Sequence[str], otherwise: str = "validate().metrics lists them"
+) -> str:
     """Lists the statistics of a known owner, since `wait.p95` is not a typo for `wait.max`."""
     owner = metric.rpartition(".")[0] + "."
     if siblings := [name for name in known if name.startswith(owner)]:
         return f"there are {', '.join(siblings)}"
     nearest = difflib.get_close_matches(metric, known, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else "validate().metrics lists them"
+    return f"did you mean {nearest[0]!r}?" if nearest else otherwise
 
 
 def _keep(items: Any, wanted: Sequence[bool]) -> None:
