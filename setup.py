@@ -24,7 +24,15 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).resolve().parent
 CMAKE_LISTS = (ROOT / "CMakeLists.txt").read_text(encoding="utf-8")
 VERSION = re.findall(r"project\(manyrun VERSION (\S+)", CMAKE_LISTS)[0]
-REQUIREMENTS = ["grpcio>=1.51", "numpy>=1.24", "pandas>=1.5", "scipy>=1.10", "tqdm>=4.64"]
+REQUIREMENTS = [
+    "cloudpickle>=2.2",
+    "grpcio>=1.51",
+    "joblib>=1.2",
+    "numpy>=1.24",
+    "pandas>=1.5",
+    "scipy>=1.10",
+    "tqdm>=4.64",
+]
 OLDEST_PROTOBUF = "4.21"
 
 

@@ -58,6 +58,10 @@ absl::StatusOr<SpecFile> SpecFile::Load(const std::string& path, const FileSourc
   }
   file.files_read.push_back(path);
   MANYRUN_LET(offsets, ReadSpec(source, *root, file.spec, file.files_read));
+  if (file.spec.has_external()) {
+    return source.ErrorAt(offsets["external"].offset, "a spec cannot run a Python function",
+                          "use 'manyrun run study.py:day', or pass the function as model=");
+  }
   file.source = std::move(source);
   file.offsets = std::move(offsets);
   if (NamesModelFile(file.spec)) MANYRUN_RETURN_IF_ERROR(ReadNamedModel(file));

@@ -46,6 +46,7 @@ bool IsWrittenByUsers(const FieldDescriptor& field) {
   return field.message_type() != v1::Table::descriptor() &&
          field.message_type() != v1::Module::descriptor() &&
          field.message_type() != v1::Overridden::descriptor() &&
+         field.message_type() != v1::ExternalModel::descriptor() &&
          field.name() != "earlier_budgets" &&
          !std::string_view(field.name()).ends_with(kDurationSuffix);
 }

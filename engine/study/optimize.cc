@@ -5,6 +5,7 @@
 
 #include "engine/experiment/notes/notes.h"
 #include "engine/experiment/plan/message_text.h"
+#include "engine/model/external/external_model.h"
 #include "engine/study/procedure.h"
 
 namespace manyrun {
@@ -150,7 +151,10 @@ class Search {
         .diagnostic = {
             .message = fmt::format("{} is undefined, and optimize needs it",
                                    Quoted(study_.figures[*fault.figure])),
-            .hint = "name a pooled figure, or an @output that has a value in every replication"}};
+            .hint =
+                AsExternal(*study_.plan->model) != nullptr
+                    ? ""
+                    : "name a pooled figure, or an @output that has a value in every replication"}};
   }
 
   void FailAtStart() {

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "engine/experiment/plan/check_spec.h"
 #include "engine/experiment/plan/message_text.h"
+#include "engine/model/external/external_model.h"
 #include "engine/study/resample.h"
 #include "engine/study/sensitivity/sobol.h"
 #include "engine/study/trial_plan.h"
@@ -18,6 +19,10 @@ namespace {
 // A pooled figure means little over fewer replications than these.
 constexpr int64_t kBlockForPooledMean = 10;
 constexpr int64_t kBlockForPooledQuantile = 30;
+
+// An external model is taken to be slow, so it gets these fractions of the default budgets.
+constexpr int64_t kExternalSearchDivisor = 10;
+constexpr int64_t kExternalSensitivityDivisor = 16;
 
 void Watch(const std::string& figure, StudyPlan& study) {
   if (std::ranges::count(study.figures, figure) == 0) study.figures.push_back(figure);
@@ -80,8 +85,9 @@ absl::Status PlanSearch(StudyPlan& study) {
   }
 
   const int64_t least = search::LeastBudget(problem.block);
-  study.budget = spec.budget.value_or(
-      std::max(least, search::DefaultBudget(static_cast<int>(problem.variables.size()))));
+  const int64_t usual = search::DefaultBudget(static_cast<int>(problem.variables.size())) /
+                        (AsExternal(*plan.model) != nullptr ? kExternalSearchDivisor : 1);
+  study.budget = spec.budget.value_or(std::max(least, usual));
   problem.budget = spec.earlier_budgets.empty() ? study.budget : spec.earlier_budgets[0];
   if (problem.budget < least)
     return SpecError("optimize.budget: must be at least {}, not {}", least, problem.budget);
@@ -108,7 +114,10 @@ absl::Status PlanSensitivity(StudyPlan& study) {
     Watch(metric, study);
   }
   const auto variables = static_cast<int>(study.space->axes().size());
-  study.budget = plan.spec.sensitivity->budget.value_or(sensitivity::DefaultBudget(variables));
+  const int64_t usual = sensitivity::DefaultBudget(variables) /
+                        (AsExternal(*plan.model) != nullptr ? kExternalSensitivityDivisor : 1);
+  study.budget =
+      plan.spec.sensitivity->budget.value_or(std::max(sensitivity::LeastBudget(variables), usual));
   if (study.budget >= sensitivity::LeastBudget(variables)) return absl::OkStatus();
   return SpecError("sensitivity.budget: must be at least {} for this many variables, not {}",
                    sensitivity::LeastBudget(variables), study.budget);

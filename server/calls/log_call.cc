@@ -21,6 +21,7 @@
 #include "server/calls/replayer.h"
 #include "server/convert/clock.h"
 #include "server/convert/results_to_proto.h"
+#include "server/experiments/external_models.h"
 
 namespace manyrun::server {
 namespace {
@@ -200,6 +201,7 @@ absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Exe
                        MemoryGuard& memory, v1::LogRequest request,
                        ReplyStream<v1::LogResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
+  MANYRUN_RETURN_IF_ERROR(CheckCanReplay(request.spec()));
   MANYRUN_LET(prepared, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   MANYRUN_LET(planned, planner.WithScenario(prepared, request.scenario(), replies));
   const Plan& plan = *planned->plan;

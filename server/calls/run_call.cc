@@ -1,6 +1,7 @@
 // The Run and Watch RPCs.
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -16,6 +17,8 @@
 
 namespace manyrun::server {
 namespace {
+
+constexpr std::chrono::seconds kLongestWithoutBorrower(30);
 
 // Runs an experiment without storing it. A slow reader slows the experiment (backpressure).
 class UnstoredFeed final : public Feed {
@@ -39,6 +42,7 @@ class UnstoredFeed final : public Feed {
   }
 
   absl::StatusOr<Update> Await(std::chrono::nanoseconds timeout) override {
+    if (live_->spec().has_external()) FailIfDeserted();
     Update update{
         .position = position_, .ended = live_->study().Await(timeout), .live = live_.share()};
     update.blocks = live_->TakeOutcomes();
@@ -57,9 +61,18 @@ class UnstoredFeed final : public Feed {
   }
 
  private:
+  // Nothing but a borrower can run an external model.
+  void FailIfDeserted() {
+    const auto now = std::chrono::steady_clock::now();
+    if (live_->external_borrowers() > 0) last_borrowed_ = now;
+    if (now - last_borrowed_ < kLongestWithoutBorrower) return;
+    live_->Fail(absl::AbortedError("no client is running this experiment's function"));
+  }
+
   const bool statistics_only_;
   const ExperimentRegistry::Owner live_;
   int64_t position_ = 0;
+  std::chrono::steady_clock::time_point last_borrowed_ = std::chrono::steady_clock::now();
 };
 
 // Follows a stored experiment. Outcomes are read from the store, never from the running experiment,
@@ -155,6 +168,8 @@ absl::Status StreamStored(const Lifecycle& lifecycle, const ExperimentStore& sto
 
 absl::Status HandleUnstoredRun(const Planner& planner, ExperimentRegistry& registry,
                                v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
+  if (request.spec().has_external() && request.spec().external().metrics().empty())
+    return absl::InvalidArgumentError("external.metrics: there must be at least one");
   MANYRUN_LET(planned, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   UnstoredFeed feed(registry, planned, request, replies.caller());
   return StreamExperiment(feed, 0, request.in_fragments(), replies);

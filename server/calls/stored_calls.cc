@@ -48,6 +48,10 @@ absl::Status HandleSubmit(const Planner& planner, Lifecycle& lifecycle, v1::Subm
     return absl::InvalidArgumentError(
         absl::StrCat("request_id: it must be at most ", kMaxRequestIdBytes, " bytes long"));
   }
+  if (request.spec().has_external()) {
+    return absl::InvalidArgumentError(
+        "a function cannot be submitted, as it runs only while its client does; use run");
+  }
   const std::string digest = request_id.empty() ? "" : Digest(CanonicalBytes(request.spec()));
   MANYRUN_LET(earlier, lifecycle.FindRequest(reply.caller(), request_id, digest));
   if (earlier) return ReplyWithInfo(lifecycle, earlier->id, reply);

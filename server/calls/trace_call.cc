@@ -23,6 +23,7 @@
 #include "server/convert/diagnostic_text.h"
 #include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
+#include "server/experiments/external_models.h"
 #include "server/host/thread_slot.h"
 
 namespace manyrun::server {
@@ -192,6 +193,7 @@ absl::Status HandleTrace(const Planner& planner, const ExperimentStore* store, E
                          ReplyStream<v1::TraceResponse>& replies) {
   MANYRUN_RETURN_IF_ERROR(CheckNumbers(request));
   MANYRUN_RETURN_IF_ERROR(LoadStored(planner, store, request));
+  MANYRUN_RETURN_IF_ERROR(CheckCanReplay(request.spec()));
   MANYRUN_LET(prepared, planner.PrepareOrReject(std::move(*request.mutable_spec()), replies));
   MANYRUN_LET(planned, planner.WithScenario(prepared, request.scenario(), replies));
   const Plan& plan = *planned->plan;

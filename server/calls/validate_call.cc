@@ -10,6 +10,7 @@
 #include "server/calls/handlers.h"
 #include "server/convert/diagnostics.h"
 #include "server/convert/results_to_proto.h"
+#include "server/experiments/external_models.h"
 #include "server/experiments/model_sources.h"
 
 namespace manyrun::server {
@@ -62,13 +63,22 @@ absl::Status HandleValidate(const Planner& planner, v1::ValidateRequest request,
   if (request.dump_ir() && !request.spec().native().empty()) {
     return absl::InvalidArgumentError("native: a C++ model has no IR to dump");
   }
+  const bool is_external = request.spec().has_external();
+  if (request.dump_ir() && is_external) {
+    return absl::InvalidArgumentError("external: a function has no IR to dump");
+  }
   v1::ValidateResponse reply;
   v1::Rejection& rejection = *reply.mutable_rejection();
   const auto planned = planner.Prepare(std::move(*request.mutable_spec()), replies, &rejection);
-  if (planned.ok()) RejectFirstStartupError(*(*planned)->plan, (*planned)->spec, rejection);
+  if (planned.ok() && !is_external)
+    RejectFirstStartupError(*(*planned)->plan, (*planned)->spec, rejection);
   if (rejection.diagnostics().empty()) {
     if (!planned.ok()) return planned.status();
     ConvertResult(*(*planned)->plan, *reply.mutable_validation());
+    if (const Plan& plan = *(*planned)->plan; is_external) {
+      CallsToProto(plan, {plan.scenarios[0].name, plan.scenarios[0].model, 0, 1},
+                   *reply.mutable_validation()->mutable_first_call());
+    }
     // The model is compiled again, since a plan keeps only the bytecode.
     if (request.dump_ir()) {
       const Compilation compilation = CompileSpec((*planned)->spec, {.dumps_ir = true});

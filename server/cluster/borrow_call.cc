@@ -17,6 +17,7 @@
 #include "proto/status_macros.h"
 #include "server/base/server_limits.h"
 #include "server/base/valid_utf8.h"
+#include "server/cluster/external_ledger.h"
 #include "server/cluster/loan_ledger.h"
 
 namespace manyrun::server {
@@ -32,6 +33,8 @@ constexpr size_t kMaxLoanByteLimit = 8 * kMegabyte;
 constexpr size_t kMinLoanByteLimit = 2 * kMegabyte;
 // How often to look for work for a borrower that wants more. A repayment triggers it at once.
 constexpr auto kLendingInterval = std::chrono::milliseconds(10);
+// An external model runs nowhere else, so between the stages of its study everything waits.
+constexpr auto kIntervalWhenStalled = std::chrono::milliseconds(1);
 
 // Serves one borrower's stream. The call's thread reads requests, and a second thread sends loans.
 class Lender {
@@ -63,8 +66,8 @@ class Lender {
   absl::Status Renew(const v1::Demand& demand) {
     if (demand.held().empty()) return absl::OkStatus();
     UpdateLedgers(demand);
-    std::map<std::string, std::shared_ptr<LoanLedger>> by_key;
-    for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) by_key[ledger->key()] = ledger;
+    std::map<std::string, std::shared_ptr<Ledger>> by_key;
+    for (const std::shared_ptr<Ledger>& ledger : ledgers()) by_key[ledger->key()] = ledger;
     for (const v1::HeldLoan& held : demand.held()) {
       if (held.loan().id() > kMaxLoanId) {
         return absl::InvalidArgumentError("demand.held: no loan ever had so high an id");
@@ -80,7 +83,10 @@ class Lender {
   void SendWork(const std::stop_token& stop) try {
     while (!stop.stop_requested() && !replies_.abandoned()) {
       std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, stop, kLendingInterval, [this] { return woken_; });
+      const bool is_stalled = demand_.external() && demand_.loans() > 0 && !ledgers_.empty() &&
+                              ledgers_[0]->loans_out() == 0;
+      changed_.wait_for(lock, stop, is_stalled ? kIntervalWhenStalled : kLendingInterval,
+                        [this] { return woken_; });
       woken_ = false;
       const v1::Demand demand = demand_;
       const std::vector<v1::BorrowResponse> refusals = std::exchange(refusals_, {});
@@ -94,7 +100,7 @@ class Lender {
   }
 
  private:
-  using Ledgers = std::vector<std::shared_ptr<LoanLedger>>;
+  using Ledgers = std::vector<std::shared_ptr<Ledger>>;
 
   Ledgers ledgers() const {
     const std::lock_guard lock(mutex_);
@@ -113,9 +119,8 @@ class Lender {
   }
 
   void Repay(const v1::Repayment& repayment) {
-    for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) {
-      const std::optional<absl::Status> status =
-          ledger->Repay(repayment.loan(), repayment.outcomes());
+    for (const std::shared_ptr<Ledger>& ledger : ledgers()) {
+      const std::optional<absl::Status> status = ledger->Repay(repayment);
       if (!status) continue;
       const std::lock_guard lock(mutex_);
       if (!status->ok()) {
@@ -135,10 +140,12 @@ class Lender {
     std::vector<std::shared_ptr<LiveExperiment>> unknown = registry_.List();
     std::erase_if(unknown, [&](const auto& live) {
       return !replies_.caller().Controls(live->submitter()) ||
-             (!demand.experiment().empty() && live->id() != demand.experiment());
+             live->spec().has_external() != demand.external() ||
+             ((demand.external() || !demand.experiment().empty()) &&
+              live->id() != demand.experiment());
     });
     Ledgers kept;
-    for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) {
+    for (const std::shared_ptr<Ledger>& ledger : ledgers()) {
       if (std::erase(unknown, ledger->live()) > 0) {
         kept.push_back(ledger);
       } else {
@@ -147,7 +154,11 @@ class Lender {
     }
     if (demand.loans() == 0 && demand.held().empty()) unknown.clear();
     for (const std::shared_ptr<LiveExperiment>& live : unknown) {
-      kept.push_back(std::make_shared<LoanLedger>(live, planner_.ClusterBuildFor(live->spec())));
+      if (demand.external()) {
+        kept.push_back(std::make_shared<ExternalLedger>(live));
+      } else {
+        kept.push_back(std::make_shared<LoanLedger>(live, planner_.ClusterBuildFor(live->spec())));
+      }
       v1::BorrowResponse reply;
       *reply.mutable_spec() = kept.back()->MakeLentSpec();
       replies_.Send(reply);
@@ -159,9 +170,9 @@ class Lender {
   // The experiment with the fewest loans out lends first, so that experiments share the cluster
   // fairly.
   void MeetDemand(const v1::Demand& demand) {
-    std::multimap<int64_t, std::shared_ptr<LoanLedger>> by_loans_out;
+    std::multimap<int64_t, std::shared_ptr<Ledger>> by_loans_out;
     int64_t wanted = demand.loans();
-    for (const std::shared_ptr<LoanLedger>& ledger : ledgers()) {
+    for (const std::shared_ptr<Ledger>& ledger : ledgers()) {
       ledger->RecallOverdue(demand.seconds());
       wanted -= by_loans_out.emplace(ledger->loans_out(), ledger)->first;
     }

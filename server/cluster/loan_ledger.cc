@@ -15,7 +15,7 @@ constexpr double kMaxLoanAgeSeconds = 365 * 24 * 3600;
 }  // namespace
 
 LoanLedger::LoanLedger(std::shared_ptr<LiveExperiment> live, v1::Provenance build)
-    : live_(std::move(live)), build_(std::move(build)) {}
+    : Ledger(std::move(live)), build_(std::move(build)) {}
 
 LoanLedger::~LoanLedger() {
   for (const auto& [id, open_loan] : out_) live_->study().Settle(open_loan.loan, {}).IgnoreError();
@@ -67,7 +67,9 @@ void LoanLedger::Renew(const v1::HeldLoan& held) {
   }
 }
 
-std::optional<absl::Status> LoanLedger::Repay(uint64_t id, const std::string& outcomes) {
+std::optional<absl::Status> LoanLedger::Repay(const v1::Repayment& repayment) {
+  const uint64_t id = repayment.loan();
+  const std::string& outcomes = repayment.outcomes();
   std::unique_lock lock(mutex_);
   const auto open_loan = (out_.contains(id) ? out_ : overdue_).extract(id);
   if (open_loan.empty()) return std::nullopt;

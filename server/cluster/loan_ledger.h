@@ -1,7 +1,3 @@
-// Tracks the loans of one experiment that are out on one borrower's stream. A loan is a lease on
-// some replications: if it is recalled, they are run or lent again, and the first outcomes to
-// arrive count.
-
 #ifndef MANYRUN_SERVER_CLUSTER_LOAN_LEDGER_H_
 #define MANYRUN_SERVER_CLUSTER_LOAN_LEDGER_H_
 
@@ -17,34 +13,25 @@
 #include "absl/status/status.h"
 #include "engine/experiment/run/loan.h"
 #include "manyrun/v1/cluster.pb.h"
-#include "server/experiments/live_experiment.h"
+#include "server/cluster/ledger.h"
 
 namespace manyrun::server {
 
-// Destroying it recalls the loans that are still out. Thread-safe.
-class LoanLedger {
+// The loans of a model that workers compile and run, as sealed tasks.
+class LoanLedger final : public Ledger {
  public:
   using Clock = std::chrono::steady_clock;
 
   LoanLedger(std::shared_ptr<LiveExperiment> live, v1::Provenance build);
-  ~LoanLedger();
+  ~LoanLedger() override;
 
-  const std::shared_ptr<LiveExperiment>& live() const { return live_; }
-  // The spec to send to the borrower. Call it once, before any of the methods below.
-  v1::LentSpec MakeLentSpec();
-  const std::string& key() const { return key_; }
-
-  // Makes a loan that should take about `seconds`, if there is work to lend. Ids must increase.
-  std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t max_bytes);
-  // Adopts a loan that was made on an earlier stream, unless it is damaged or no longer needed.
-  void Renew(const v1::HeldLoan& held);
-  // Returns nothing if the loan is not in this ledger. If `outcomes` is empty or invalid, the loan
-  // is recalled.
-  std::optional<absl::Status> Repay(uint64_t id, const std::string& outcomes);
-  // Recalls the oldest loan if it is overdue. It can still be repaid, but no longer counts as out.
-  void RecallOverdue(double seconds);
-
-  int64_t loans_out() const;
+  v1::LentSpec MakeLentSpec() override;
+  const std::string& key() const override { return key_; }
+  std::optional<v1::Loan> Lend(uint64_t id, double seconds, size_t max_bytes) override;
+  void Renew(const v1::HeldLoan& held) override;
+  std::optional<absl::Status> Repay(const v1::Repayment& repayment) override;
+  void RecallOverdue(double seconds) override;
+  int64_t loans_out() const override;
 
  private:
   struct OpenLoan {
@@ -55,7 +42,6 @@ class LoanLedger {
 
   absl::Status Collect(const OpenLoan& open_loan, const std::string& outcomes);
 
-  const std::shared_ptr<LiveExperiment> live_;
   const v1::Provenance build_;
   std::string key_;
   std::string spec_digest_;

@@ -241,6 +241,10 @@ void ParameterToProto(const ParameterValue& parameter, Value& value) {
   SetParameter(parameter, kMaxListEntries, value);
 }
 
+void WholeParameterToProto(const ParameterValue& parameter, Value& value) {
+  SetParameter(parameter, INT64_MAX, value);
+}
+
 void HeaderToProto(const Plan& plan, v1::Header& header) {
   SetVariedParameters(plan, header);
   std::unordered_map<const Figures*, int> list_indices;

@@ -22,6 +22,8 @@ v1::Result::State StateToProto(ExperimentState state);
 
 // As in ScenarioHeader.parameters.
 void ParameterToProto(const ParameterValue& parameter, google::protobuf::Value& value);
+// The same, however long a list is.
+void WholeParameterToProto(const ParameterValue& parameter, google::protobuf::Value& value);
 
 // Sets every field except the id.
 void HeaderToProto(const Plan& plan, v1::Header& header);

@@ -9,6 +9,7 @@
 #include "server/base/digest.h"
 #include "server/convert/results_to_proto.h"
 #include "server/convert/study_to_proto.h"
+#include "server/experiments/external_models.h"
 
 namespace manyrun::server {
 namespace {
@@ -31,7 +32,7 @@ LiveExperiment::LiveExperiment(const Dependencies& dependencies, Setup setup)
              {.experiment = {.archive = setup_.archive.get(),
                              .archive_only = setup_.archive_only,
                              .warmup = setup_.warmup,
-                             .local_work = dependencies.local_work,
+                             .local_work = dependencies.local_work && !spec().has_external(),
                              .spreads = setup_.spreads},
               .journal = setup_.journal ? std::move(*setup_.journal) : std::vector<TrialResult>(),
               .keeps_journal = setup_.journal.has_value()}),
@@ -48,6 +49,16 @@ std::optional<int64_t> LiveExperiment::MemoryBytes() const {
     bytes += kBytesPerMetric * scenario.model->metrics->size();
   }
   return bytes;
+}
+
+absl::StatusOr<ExternalLoan> LiveExperiment::MakeExternal(Loan loan) {
+  return ExternalLoan::Make(setup_.planned->plan, setup_.planned->study.get(), std::move(loan),
+                            executor_);
+}
+
+void LiveExperiment::NoteUnrepeatable(const std::string& metric) {
+  const std::lock_guard lock(unrepeatable_mutex_);
+  if (plan().scenarios[0].figures->Find(metric)) unrepeatable_.insert(metric);
 }
 
 std::vector<OutcomeBlock> LiveExperiment::TakeOutcomes() {
@@ -99,6 +110,10 @@ absl::Status LiveExperiment::ConvertResult(const StudyResult& result,
   ResultToProto(*result.plan, result, spec(), fragment);
   StudyToProto(setup_.planned->study.get(), result, spec(), fragment);
   fragment.set_name(spec().name());
+  if (spec().has_external()) {
+    const std::lock_guard lock(unrepeatable_mutex_);
+    AddSeedNotes(result, unrepeatable_, fragment);
+  }
   AddOverriddenNote(spec(), fragment);
   *fragment.mutable_provenance() = setup_.planned->build;
   size_t figures = 0;

@@ -9,11 +9,14 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/study/external_loan.h"
 #include "engine/study/study.h"
 #include "manyrun/v1/results.pb.h"
 #include "server/base/call_context.h"
@@ -67,6 +70,12 @@ class LiveExperiment {
   Study& study() { return study_; }
   LoanPolicy& loan_policy() { return loan_policy_; }
 
+  // These three are for an external model.
+  std::atomic<int>& external_borrowers() { return external_borrowers_; }
+  absl::StatusOr<ExternalLoan> MakeExternal(Loan loan);
+  // Has the result say that this metric, if there is one, differed between equal calls.
+  void NoteUnrepeatable(const std::string& metric);
+
   // Only the experiment's owner may call these two.
   std::vector<OutcomeBlock> TakeOutcomes();
   StudyResult Finish();
@@ -93,6 +102,9 @@ class LiveExperiment {
   LoanPolicy loan_policy_;
   CallContext failure_;  // Abandoned by Fail, with its reason.
   std::atomic<bool> released_ = false;
+  std::atomic<int> external_borrowers_ = 0;
+  mutable std::mutex unrepeatable_mutex_;
+  std::set<std::string> unrepeatable_;
   MemoryGuard::Registration memory_registration_;
 };
 

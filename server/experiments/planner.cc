@@ -17,6 +17,7 @@
 #include "server/convert/diagnostic_text.h"
 #include "server/convert/diagnostics.h"
 #include "server/convert/spec_from_proto.h"
+#include "server/experiments/external_models.h"
 #include "server/experiments/model_sources.h"
 
 namespace manyrun::server {
@@ -166,6 +167,7 @@ const PluginModel* Planner::FindNativeModel(const std::string& name) const {
 
 absl::StatusOr<std::shared_ptr<const Model>> Planner::LoadModel(const v1::ExperimentSpec& spec,
                                                                 v1::Rejection* rejection) const {
+  if (spec.has_external()) return LoadExternalModel(spec);
   if (spec.model().empty() == spec.native().empty()) {
     return absl::InvalidArgumentError(
         spec.model().empty()

@@ -50,7 +50,8 @@ class Planner {
   // Writes into a new experiment's spec that `precision` uses controls. A spec that is read from
   // the store must not pass through this: if it says nothing, it was run without them.
   static v1::ExperimentSpec AsNew(v1::ExperimentSpec spec) {
-    if (spec.has_precision() && !spec.has_controls()) spec.set_controls(true);
+    if (spec.has_precision() && !spec.has_controls() && !spec.has_external())
+      spec.set_controls(true);
     return spec;
   }
 

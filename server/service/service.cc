@@ -104,7 +104,7 @@ absl::Status Service::CheckRequestSize(size_t bytes) const {
 
 absl::Status Service::Handle(v1::RunRequest request, ReplyStream<v1::RunResponse>& replies) {
   if (!stored_) return HandleUnstoredRun(planner_, experiments_, std::move(request), replies);
-  if (!request.unstored()) {
+  if (!request.unstored() && !request.spec().has_external()) {
     return HandleStoredRun(planner_, stored_->lifecycle, stored_->store, stored_->results,
                            std::move(request), replies);
   }

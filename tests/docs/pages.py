@@ -50,7 +50,7 @@ class Block:
             line.split("|")[0]
             for line in lines
             if re.match(PROGRAM + " (run|check|trace|log|fit) ", line)
-            and not re.search("--(server|plugin)", line)
+            and not re.search(r"--(server|plugin)|\.py:\w", line)
         ]
 
 

@@ -15,6 +15,7 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
+from function_models import clinic
 from support import (
     FAILING,
     INSIDE_GRPCS_LOCK,
@@ -78,6 +79,16 @@ def asking(dask, replacement):
         yield
     finally:
         dask.run(swap, None)
+
+
+def test_a_simpy_function_gives_the_bits_that_a_local_run_does(dask):
+    choice = {"sweep": {"doctors": [2, 4, 6]}, "select": {"minimize": "cost", "tolerance": 0.5}}
+    result = manyrun.run(model=clinic, dask=dask, **choice)
+    assert_identical(result, manyrun.run(model=clinic, workers=1, **choice))
+    assert result.best == {"doctors": 4}
+    with pytest.raises(manyrun.FunctionError, match="ZeroDivisionError"):
+        manyrun.run(model=lambda seed, x: {"y": 1 / x}, sweep={"x": [1, 0]}, dask=dask)
+    wait_until(lambda: is_idle(dask))
 
 
 def is_idle(dask):

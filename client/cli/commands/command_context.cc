@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "client/cli/commands/function_link.h"
 #include "client/input/file_diagnostics.h"
 #include "client/terminal/error_text.h"
 #include "proto/overridden.h"
@@ -42,6 +43,12 @@ absl::StatusOr<Client> CommandContext::ConnectOrEmbed() const {
 }
 
 absl::StatusOr<ExitStatus> CommandContext::WithFile(const SpecUser& use) const {
+  if (NamesFunction(options.file)) {
+    return absl::InvalidArgumentError(
+        "'" + options.file +
+        "' names a Python function. Only 'manyrun run' takes one, and only as the command that "
+        "comes with the Python package; this program never runs Python");
+  }
   MANYRUN_LET(file, SpecFile::Load(options.file));
   return WithSpec(std::move(file), use);
 }

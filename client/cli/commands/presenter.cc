@@ -118,6 +118,8 @@ absl::Status Presenter::Present(v1::Result& result, const std::string& trace_wor
   if (context_.options.format != Options::Format::kTable)
     KeepMatching(context_.options.metrics, result);
   Print(result);
+  // A function cannot be replayed, and only Python has the traceback of its failure.
+  if (result.provenance().spec().has_external()) return saved;
   const auto replay = [&](const v1::Failure& failure) {
     return context_.CommandLine(fmt::format("{} --scenario {} --replication {}", trace_words,
                                             ShellQuote(failure.scenario()), failure.replication()));

@@ -7,6 +7,7 @@
 
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/function_link.h"
 #include "client/cli/commands/presenter.h"
 #include "client/format/heading.h"
 #include "client/format/metric_patterns.h"
@@ -108,14 +109,43 @@ absl::StatusOr<ExitStatus> RunSubmitted(const CommandContext& context, const Cli
   return status;
 }
 
+absl::Status CheckHasRows(const Options& options, const v1::ExperimentSpec& spec) {
+  if (!spec.has_optimize() || !options.runs) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "--runs: a search keeps no rows; run its winner by itself, with --set");
+}
+
+absl::StatusOr<ExitStatus> RunFunction(const CommandContext& context, const FunctionLink& link) {
+  const std::string& name = context.options.file;
+  SpecFile bare{.files_read = {name.substr(0, name.rfind(':'))}, .is_bare_model = true};
+  bare.spec.set_model_name(name);
+  return context.WithSpec(std::move(bare), [&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+    MANYRUN_RETURN_IF_ERROR(CheckHasRows(context.options, file.spec));
+    MANYRUN_LET(presenter, Presenter::Open(context, file.files_read));
+    MANYRUN_LET(client, context.Connect());
+    const absl::StatusOr<v1::ExperimentSpec> spec = link.Describe(file.spec);
+    if (!spec.ok() && spec.status().message().empty()) return ExitStatus::kModelFailed;
+    MANYRUN_RETURN_IF_ERROR(spec.status());
+    RunCallbacks callbacks = presenter->Callbacks();
+    callbacks.on_header = [&link, begin = callbacks.on_header](const v1::Header& header) {
+      const absl::Status status = begin(header);
+      return status.ok() ? link.Send(header.id()) : status;
+    };
+    MANYRUN_LET(result, client.Run(*spec, callbacks, context.interrupts.first()));
+    absl::StatusOr<ExitStatus> status = PresentFinalResult(context, *presenter, result, "");
+    if (result->has_failure())
+      MANYRUN_RETURN_IF_ERROR(link.Send(result->failure().SerializeAsString()));
+    return status;
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<ExitStatus> RunCommand(const CommandContext& context) {
+  if (const auto link = FunctionLink::Inherited(); link && NamesFunction(context.options.file))
+    return RunFunction(context, *link);
   return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
-    if (file.spec.has_optimize() && context.options.runs) {
-      return absl::InvalidArgumentError(
-          "--runs: a search keeps no rows; run its winner by itself, with --set");
-    }
+    MANYRUN_RETURN_IF_ERROR(CheckHasRows(context.options, file.spec));
     MANYRUN_LET(presenter, Presenter::Open(context, file.files_read));
     MANYRUN_LET(client, context.ConnectOrEmbed());
     const std::stop_token interrupt = context.interrupts.first();

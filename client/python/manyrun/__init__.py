@@ -19,7 +19,7 @@ from manyrun._errors import (
 from manyrun._fit import Fit
 from manyrun._functions import fit, run, trace, validate
 from manyrun._result import Result, Search, Validation
-from manyrun._run_errors import HaltedError, RunError
+from manyrun._run_errors import FunctionError, HaltedError, RunError
 from manyrun._trace import Trace
 from manyrun._version import __version__
 
@@ -29,6 +29,7 @@ __all__ = [
     "CompileError",
     "Error",
     "Fit",
+    "FunctionError",
     "HaltedError",
     "ModelError",
     "NotFoundError",

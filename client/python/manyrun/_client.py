@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, SpecError
 from manyrun._fit import Data, Fit, FitFields, build_request
 from manyrun._follower import Follower, raise_or_warn
+from manyrun._function.model import FunctionModel
 from manyrun._patterns import Metrics, Patterns
 from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
@@ -30,6 +32,8 @@ from manyrun.v1.spec_pb2 import ExperimentSpec
 if TYPE_CHECKING:
     import distributed
     from typing_extensions import Unpack
+
+    from manyrun._function.borrower import Borrower
 
 # These errors come from the server or the network, and the experiment may still be running well.
 _NO_REASON_TO_CANCEL = ("UNAVAILABLE", "RESOURCE_EXHAUSTED")
@@ -91,10 +95,17 @@ class Client:
         statistics_only: bool = False,
         metrics: Metrics | None = None,
         dask: distributed.Client | None = None,
+        workers: int | None = None,
         plugins: Sequence[StrPath] = (),
         **fields: Unpack[Fields],
     ) -> Result:
         """Does what `manyrun.run` does, on this server. `plugins` are for Dask's workers."""
+        if _spec.has_function(spec, fields):
+            with _progress.listener(progress) as listener:
+                follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
+                return self._run_function(spec, fields, follower, workers, dask)
+        if workers is not None:
+            raise ValueError("workers= is for a model that is a function; others have threads=")
         message = _spec.build(spec, fields, self._endpoint)
         with _progress.listener(progress) as listener:
             follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
@@ -209,7 +220,11 @@ class Client:
 
     def validate(self, spec: Spec | None = None, **fields: Unpack[Fields]) -> Validation:
         """Says what a spec would run, or raises what `run` would."""
-        request = v1.ValidateRequest(spec=_spec.build(spec, fields, self._endpoint))
+        if _spec.has_function(spec, fields):
+            with self._borrower(spec, fields, Future(), workers=1) as borrower:
+                request = v1.ValidateRequest(spec=borrower.spec)
+        else:
+            request = v1.ValidateRequest(spec=_spec.build(spec, fields, self._endpoint))
         reply = self._call_unary("Validate", request, v1.ValidateResponse)
         if reply.HasField("rejection"):
             raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
@@ -257,6 +272,37 @@ class Client:
         """Does what `manyrun.fit` does, on this server."""
         request = build_request(data, fields, self._endpoint)
         return Fit(self._call_unary("Fit", request, v1.FitResponse).result, self._endpoint)
+
+    def _run_function(
+        self,
+        spec: Spec | None,
+        fields: Mapping[str, Any],
+        follower: Follower,
+        workers: int | None,
+        dask: distributed.Client | None,
+    ) -> Result:
+        with self._borrower(spec, fields, follower.abort, workers, dask) as borrower:
+            follower.on_id = borrower.start
+            try:
+                result = follower.run(borrower.spec)
+            except KeyboardInterrupt as error:
+                error.result = follower.partial_result(borrower.spec)  # type: ignore[attr-defined]
+                raise
+        borrower.raise_for(result)
+        return raise_or_warn(result)
+
+    def _borrower(
+        self,
+        spec: Spec | None,
+        fields: Mapping[str, Any],
+        abort: Future[None],
+        workers: int | None,
+        dask: distributed.Client | None = None,
+    ) -> Borrower:
+        from manyrun._function.borrower import Borrower  # Its process pool is slow to import.
+
+        model = FunctionModel.build(spec, fields, self._endpoint)
+        return Borrower(model, self._endpoint, abort, workers, dask)
 
     def _submit_if_stored(self, spec: ExperimentSpec) -> str:
         """The experiment's id, or nothing if the server has no store."""

@@ -74,7 +74,7 @@ class NoteWarning(UserWarning):
 
 
 def is_in_package(filename: str) -> bool:
-    return os.path.dirname(filename) == os.path.dirname(__file__)
+    return filename.startswith(os.path.dirname(__file__) + os.sep)
 
 
 def printable(text: str) -> str:

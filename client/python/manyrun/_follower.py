@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future
 
 from google.protobuf.message import Message
@@ -39,6 +40,7 @@ class Follower:
         self._is_stored = False
         # Another thread may set an exception here, which cancels the call and is then raised.
         self.abort: Future[None] = Future()
+        self.on_id: Callable[[str], None] = lambda id: None  # Called as the experiment starts.
 
     def run(self, spec: ExperimentSpec) -> Result:
         """Runs an experiment that lasts only as long as the call."""
@@ -99,6 +101,7 @@ class Follower:
             case "header":
                 self._header = reply.header
                 self._shown.check(metric_names(reply.header) + pooled_names(reply.header))
+                self.on_id(reply.header.id)
                 if not self._is_stored:
                     self._header.ClearField("id")  # No later call could find it.
             case "progress":

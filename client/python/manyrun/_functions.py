@@ -13,7 +13,7 @@ from manyrun._patterns import Metrics
 from manyrun._program import StrPath, private_server
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
-from manyrun._spec import Fields, Spec
+from manyrun._spec import Fields, Spec, has_function
 from manyrun._trace import Trace
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def run(
     *,
     server: str | Client | None = None,
     threads: int | None = None,
+    workers: int | None = None,
     plugins: Sequence[StrPath] = (),
     dask: distributed.Client | None = None,
     progress: bool | Listener | None = None,
@@ -37,6 +38,7 @@ def run(
 
     >>> run("clinic.yaml")
     >>> run(model=text, until=600, sweep={"doctors": [4, 5, 6]}, replications=1000)
+    >>> run(model=lambda seed, x=1: {"y": x * Random(seed).random()}, sweep={"x": [1, 2]})
 
     Args:
         spec: A spec file, a bare model (.sim or .py), a dict of fields, or an ExperimentSpec.
@@ -45,10 +47,12 @@ def run(
             subject_to, bootstrap, replications, precision, select, optimize, sensitivity,
             antithetic, controls, series, leading_metrics. Arrays and columns serve as lists, and
             frames as tables or scenarios. `modules` maps names that the model imports to their
-            texts.
+            texts. `model` may be a Python function, which takes `seed` and the parameters as
+            keywords, and returns a dict of numbers.
         server: HOST:PORT, or a Client. The default is a private server that stores nothing,
             or in the pure package, the one in MANYRUN_SERVER.
         threads: How many replications the private server runs at once. The default is one a core.
+        workers: How many processes run a model that is a function. The default is `threads`.
         plugins: Libraries of C++ models, for the private server and for Dask's workers.
         dask: Runs the replications on this cluster.
         progress: Whether to show a bar, or a function to call with each Progress. By default a
@@ -60,18 +64,22 @@ def run(
     Raises:
         SpecError: The spec is wrong.
         CompileError: The model is wrong.
-        RunError: A replication failed.
+        RunError: A replication failed. For a function, it is a FunctionError.
         ServerError: The server could not be reached, or refused.
         KeyboardInterrupt: Ctrl-C cancelled the experiment. Its `result` has what was finished.
     """
+    lends = dask is not None
+    if has_function(spec, fields):  # The server runs none of it, and so any server will do.
+        workers, threads, lends = threads if workers is None else workers, None, False
     is_shared = bool(server) or not _program.IS_BUNDLED
-    client = _client(server, threads, () if is_shared and dask else plugins, lends=dask is not None)
+    client = _client(server, threads, () if is_shared and dask else plugins, lends)
     return client.run(
         spec,
         progress=progress,
         statistics_only=statistics_only,
         metrics=metrics,
         dask=dask,
+        workers=workers,
         plugins=plugins,
         **fields,
     )

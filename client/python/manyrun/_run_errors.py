@@ -5,6 +5,8 @@ They are apart from _errors because Result itself, and what it imports, raise th
 
 from __future__ import annotations
 
+from typing import Any
+
 from manyrun._errors import ModelError, ServerError, format_diagnostic, format_location
 from manyrun._result import Result
 from manyrun.v1.results_pb2 import Diagnostic, Failure
@@ -27,6 +29,21 @@ class RunError(ModelError):
         self.replication = failure.replication
         self.time = failure.time
         self.result = result
+
+
+class FunctionError(RunError):
+    """A Python function failed. Calling it with `arguments`, which include `seed`, repeats that.
+
+    Both are None if no one call is known to be at fault, as when a process dies.
+    """
+
+    def __init__(
+        self, text: str, name: str, failure: Failure, arguments: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(failure, name)
+        self.args = (text,)
+        self.arguments = arguments
+        self.seed: int | None = arguments["seed"] if arguments else None
 
 
 class HaltedError(ServerError):

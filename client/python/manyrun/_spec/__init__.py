@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from typing import Any, TypedDict
 
@@ -32,7 +32,7 @@ class Fields(TypedDict, total=False):
     """The keys of a spec file. None removes what the file has."""
 
     name: str | None
-    model: StrPath | None
+    model: StrPath | Callable[..., Any] | None
     native: str | None
     model_name: str | None
     modules: Mapping[str, str] | None
@@ -64,6 +64,13 @@ def build(
 ) -> ExperimentSpec:
     """`endpoint` reads the files, if there is no program."""
     spec = _load(base, endpoint)
+    if callable(fields.get("model")):
+        raise SpecError(
+            "model: only run and validate take a function. It runs only while this client does,"
+            " so it cannot be submitted; and manyrun sees only what it returns, so it has no trace"
+        )
+    if spec.HasField("external") or fields.get("external"):
+        raise SpecError("the spec of a function's result lacks its objects; repeat the call of run")
     fields = _with_model_text(_with_module_list(fields), endpoint)
     fields = _take_tables(fields, spec)
     changes = ExperimentSpec()
@@ -98,6 +105,11 @@ def build(
         _clear_parameter(spec, name)
     spec.MergeFrom(changes)
     return spec
+
+
+def has_function(base: Spec | None, fields: Mapping[str, Any]) -> bool:
+    """Whether the model is a Python function."""
+    return callable(fields.get("model", base.get("model") if isinstance(base, Mapping) else None))
 
 
 def _load(base: Spec | None, endpoint: Endpoint | None) -> ExperimentSpec:

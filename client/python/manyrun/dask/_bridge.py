@@ -23,6 +23,15 @@ from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse
 _SECONDS_TO_TIDY_UP = 5
 
 
+def check_client(dask: distributed.Client) -> None:
+    if not isinstance(dask, distributed.Client):
+        raise TypeError(f"dask= takes a distributed.Client, not {type(dask).__name__}")
+    if dask.asynchronous:
+        raise TypeError("dask= takes a client made without asynchronous=True")
+    if dask.status != "running":
+        raise ServerError(f"the Dask client is {dask.status}", "ABORTED")
+
+
 class Bridge:
     """Connects a server to Dask. Calls `on_unusable` if the current workers cannot do the work."""
 
@@ -34,12 +43,7 @@ class Bridge:
         on_unusable: Callable[[Exception], None],
         experiment: str = "",
     ) -> None:
-        if not isinstance(dask, distributed.Client):
-            raise TypeError(f"dask= takes a distributed.Client, not {type(dask).__name__}")
-        if dask.asynchronous:
-            raise TypeError("dask= takes a client made without asynchronous=True")
-        if dask.status != "running":
-            raise ServerError(f"the Dask client is {dask.status}", "ABORTED")
+        check_client(dask)
         self._loop = dask.loop.asyncio_loop  # type: ignore[union-attr]
         self._endpoint = endpoint
         self._session = Session(dask, plugins, experiment, on_unusable)

@@ -29,6 +29,7 @@ function failureBanner({ data, headlines }) {
     [diagnostic, ...related].map(place),
     hint && element("p", `Hint: ${hint}`),
     isOfModel &&
+      !data.provenance.spec?.external &&
       element(
         "p",
         `At time ${d3.format(".6~g")(time)} in replication ${replication} of scenario `,

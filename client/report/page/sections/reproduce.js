@@ -11,7 +11,7 @@ const LONGEST_LINE = 400;
  * The spec as a YAML file that names `modelFile`.
  * @param {Message} spec @param {string} modelFile
  */
-function specText({ model, model_name, modules, tables = [], ...fields }, modelFile) {
+function specText({ model, model_name, modules, external, tables = [], ...fields }, modelFile) {
   const isPlain = (text) =>
     /^[\w][\w. -]*\w$/.test(text) && !/^(null|true|false|0\d+|\d+[.e_][\de_-]*)$/i.test(text);
   const quoted = (text) => JSON.stringify(text).replaceAll("\x7f", "\\x7f");
@@ -98,6 +98,21 @@ export function modelFiles({ model, model_name: modelName = "", modules = [] }) 
   return { stem, files };
 }
 
+/**
+ * A function's code never reaches the server, so the report cannot hold it.
+ * @param {Message} spec @param {string} stem
+ */
+function functionAdvice({ model_name: name = "" }, stem) {
+  const identifier = name.split(":").at(-1);
+  return [
+    "The model is the Python function ",
+    element("code", name),
+    ", which is not in this report. With the same code and libraries, save what is below and call ",
+    element("code", `manyrun.run("${stem}.yaml", model=${identifier})`),
+    ". An argument that is a Python object has only its label here, so give it again in that call.",
+  ];
+}
+
 /** @param {ResultData} data */
 export function reproduceSection({ provenance, failure }) {
   const { spec } = provenance;
@@ -106,20 +121,22 @@ export function reproduceSection({ provenance, failure }) {
   const fault = failure?.diagnostic.span;
   const facts = [
     ["Version", `manyrun ${provenance.version}`],
-    ["Fingerprint", provenance.fingerprint],
+    ["Fingerprint", !spec.external && provenance.fingerprint],
     ["Seed", spec.seed ?? "1"],
     ["Plugin's hash", provenance.plugin_hash],
   ].filter(([, value]) => value);
   return section(
     "reproduce",
     "To get this result again",
-    [
-      "Save what is below in one folder",
-      spec.tables?.some(({ origin }) => origin) && ", with the data files that it names",
-      ", and run ",
-      element("code", `manyrun run ${stem}.yaml${spec.native ? " --plugin FILE" : ""}`),
-      ". Any version with the same fingerprint gives each replication the same outcome.",
-    ],
+    spec.external
+      ? functionAdvice(spec, stem)
+      : [
+          "Save what is below in one folder",
+          spec.tables?.some(({ origin }) => origin) && ", with the data files that it names",
+          ", and run ",
+          element("code", `manyrun run ${stem}.yaml${spec.native ? " --plugin FILE" : ""}`),
+          ". Any version with the same fingerprint gives each replication the same outcome.",
+        ],
     element(
       "dl",
       facts.map(([name, value]) => [element("dt", name), element("dd", value)]),

@@ -1,0 +1,1 @@
+manyrun_library(external_model PUBLIC manyrun::model PRIVATE manyrun::random)
