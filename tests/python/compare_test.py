@@ -244,9 +244,11 @@ def test_notes_say_what_may_not_be_like_for_like():
     queue = manyrun.run(model=QUEUE, until=100, replications=500)
     with pytest.warns(manyrun.NoteWarning, match="pooled figure.*'desk.wait.pooled.mean'"):
         manyrun.compare(FIVE, queue, {"wait": "desk.wait.pooled.mean"})
+    with pytest.warns(manyrun.NoteWarning, match="The port has as few as 5 values"):
+        manyrun.compare(queue, FIVE, {"desk.wait.mean": "wait"})
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        manyrun.compare(FIVE, queue, {"wait": "desk.wait.mean"})
+        manyrun.compare(pd.concat([FIVE] * 4), queue, {"wait": "desk.wait.mean"})
 
 
 def test_scenarios_that_cannot_be_matched_are_refused_with_the_cause():

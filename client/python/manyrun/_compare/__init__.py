@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from manyrun._compare import difference, matching, sides, tolerances
-from manyrun._compare.estimates import Estimate
+from manyrun._compare.estimates import FEWEST_TO_SHOW_DEPENDENCE, Estimate
 from manyrun._compare.sides import Scenario, listed
 from manyrun._errors import NoteWarning, SpecError, printable
 from manyrun._result import Result
@@ -60,6 +60,14 @@ def compare(
     notes = [*_doubt_notes(frame), *_parameter_notes(pairs)]
     if metrics is None and (left_out := [name for name in ours.metrics if name not in names]):
         notes.append(f"Not compared, as the port has no metric so named: {listed(left_out)}.")
+    for role, source in ("original", original), ("port", port):
+        fewest = frame[f"n_{role}"].min()
+        if isinstance(source, pd.DataFrame) and fewest < FEWEST_TO_SHOW_DEPENDENCE:
+            notes.append(
+                f"The {role} has as few as {fewest} values of a metric. That cannot show whether "
+                "they depend on each other or have a long tail, and either would make the "
+                "interval too narrow."
+            )
     if mixed:
         notes.append(
             f"A pooled figure is compared with a mean over replications or days: "

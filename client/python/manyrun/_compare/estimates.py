@@ -13,7 +13,7 @@ from manyrun.v1 import results_pb2
 
 # With fewer independent values, nothing can be said about the shape of their distribution.
 _FEWEST_OBSERVATIONS = 5
-_FEWEST_TO_SHOW_DEPENDENCE = 20
+FEWEST_TO_SHOW_DEPENDENCE = 20
 # These two are the engine's, in engine/stats/estimate.h and interval_checks.cc.
 _FEWEST_EQUAL_OBSERVATIONS = 1000
 _SCANT_PER_SQUARED_SKEWNESS = 15
@@ -105,7 +105,7 @@ def _is_too_skewed(scores: NDArray[np.float64]) -> bool:
 def _effective_count(scores: NDArray[np.float64]) -> float:
     """How many independent values these are worth, if each depends on the one before (AR(1))."""
     n, correlation = len(scores), float(scores[1:] @ scores[:-1]) / len(scores)
-    if n < _FEWEST_TO_SHOW_DEPENDENCE or correlation < 1 / math.sqrt(n):
+    if n < FEWEST_TO_SHOW_DEPENDENCE or correlation < 1 / math.sqrt(n):
         return n
     correlation += (1 + 4 * correlation) / n  # A sample's autocorrelation is too low by this much.
     return max(2, n * (1 - correlation) / (1 + correlation))
