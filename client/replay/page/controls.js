@@ -35,6 +35,11 @@ export function playControls(session) {
   const status = element("span.replay-status");
   status.setAttribute("role", "status");
 
+  const skip = button("button", "Skip the warm-up", () => {
+    player.seek(outline.warmup);
+    play.focus();
+  });
+
   const { choices, usual } = clock.speeds(player.end - player.start, outline.places.length);
   const speed = document.createElement("select");
   speed.append(...choices.map((choice) => element("option", clock.speed(choice))));
@@ -57,6 +62,7 @@ export function playControls(session) {
       ),
       element("div.replay-clock", day, time),
       status,
+      skip,
       element("label.replay-speed", element("span", "Speed"), speed),
     ),
     update() {
@@ -65,6 +71,7 @@ export function playControls(session) {
       setText(day, parts.day);
       setText(time, parts.time);
       setText(status, statusOf(session));
+      skip.hidden = player.time >= outline.warmup || outline.warmup >= player.end;
       const hasFailed = outline.failure !== null && player.time === outline.end;
       status.classList.toggle("replay-error", hasFailed || player.error !== "");
     },

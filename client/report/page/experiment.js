@@ -81,7 +81,11 @@ export class Experiment {
     );
 
     const defined = this.metrics.filter((metric) => metric.cells.some(isDefined));
-    const marked = defined.filter((metric) => metric.is_headline);
+    // A tally is kept for what it observes, and seldom for how often.
+    const isTallyCount = ({ source, name }) => /TALLY/.test(source) && name.endsWith(".count");
+    const marked = defined
+      .filter((metric) => metric.is_headline)
+      .sort((a, b) => Number(isTallyCount(a)) - Number(isTallyCount(b)));
     // A snapshot is written without its spec, so its metrics are not yet in the spec's order.
     /** @type {Metric[]} */
     const leading = (this.spec.leading_metrics ?? []).flatMap(

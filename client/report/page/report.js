@@ -78,11 +78,13 @@ export function showReport(container, data, options = {}) {
   views.set(container, view);
   if (view.root.parentNode !== container) container.replaceChildren(view.root);
   const experiment = data.fits ? undefined : new Experiment(data, options);
+  // A search has no scenarios to count until it confirms its best.
+  const facts = data.facts?.filter((fact) => !(data.search && fact === "0 replications"));
   view.show(() => [
     element(
       "header",
       options.hasHeading !== false && element("h1", named(data.title)),
-      [data.facts?.join(" · "), data.savings].map((line) => line && element("p.faint", line)),
+      [facts?.join(" · "), data.savings].map((line) => line && element("p.faint", line)),
     ),
     experiment ? resultSections(view, experiment) : fitSections(view, data),
   ]);

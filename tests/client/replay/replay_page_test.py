@@ -112,6 +112,13 @@ class ReplayPageTest(BrowserTest):
         self.lists(("tank", "8, 1 waiting"))
         self.assertEqual(self.script("return performance.getEntriesByType('resource')"), [])
 
+    def test_the_warm_up_can_be_skipped(self):
+        self.open_paused(self.page("shop.sim", "--until", 100, "--warmup", 40))
+        self.seek(0)
+        self.click("Skip the warm-up")
+        self.clock_shows("40.0")
+        self.assertNotIn("arm-up", self.text(".replay-bar"))
+
     def test_a_click_on_an_entity_gives_its_story_and_line(self):
         self.open_paused(self.page())
         self.seek(200)

@@ -18,6 +18,15 @@ def fraction():
     return part
 """
 
+WILD = (
+    "".join(f"@output\ndef {name}():\n    return 1\n" for name in "abcd")
+    + """\
+@output
+def wild():
+    return lognormal(mu=0, sigma=3)
+"""
+)
+
 
 class ReaderTest(ReportPageTest):
     def clinic(self, flags="", probe=""):
@@ -29,6 +38,22 @@ class ReaderTest(ReportPageTest):
 
     def chips(self, within):
         return self.texts(f"{within} .chip")
+
+    def test_a_doubt_about_another_metric_is_under_the_answer(self):
+        self.write("rare.sim", WILD)
+        probe = (
+            "return {above: texts('.notes p').join(), below: texts('#answer > details p').join()}"
+        )
+        for first, place, other in (("wild", "above", "below"), ("a, b, c, d", "below", "above")):
+            with self.subTest(first):
+                self.write("rare.yaml", f"model: rare.sim\nleading_metrics: [{first}]\n")
+                seen = self.report("rare.yaml -n 50", probe)
+                self.assertIn("'wild' is too skewed", seen[place])
+                self.assertNotIn("wild", seen[other])
+
+    def test_a_tally_leads_with_its_mean(self):
+        seen = self.report(f"{EXAMPLES}/clinic.sim --until 600 -n 20")
+        self.assertRegex(seen["verdict"], r"^stay\.mean averages")
 
     @needs_devtools
     def test_a_phone_shows_the_whole_answer_and_says_what_scrolls(self):

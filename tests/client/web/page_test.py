@@ -42,6 +42,16 @@ def outlay():
 MARKUP = "<img src=x onerror=alert(1)>"
 EDITOR = "document.querySelector('.CodeMirror').CodeMirror"
 
+# The page's rules for a class that also match something inside a part with styles of its own.
+RULES_THAT_REACH = """
+const part = arguments[0];
+const flat = (rules) => [...rules].flatMap((rule) => [rule, ...flat(rule.cssRules ?? [])]);
+return [...document.styleSheets].flatMap((sheet) => flat(sheet.cssRules))
+  .map((rule) => rule.selectorText ?? "")
+  .filter((selector) => selector.includes(".") && !selector.includes(part))
+  .filter((selector) => document.querySelector(`${part} :is(${selector})`));
+"""
+
 
 class PageTest(BrowserTest):
     def setUp(self):
@@ -94,6 +104,8 @@ class OwnPageTest(PageTest):
         stored = json.loads(self.call("results", id, "--format", "json")[0])
         self.assertEqual(stored["scenarios"][2]["parameters"]["doctors"], 7)
 
+        self.assertEqual(self.script(RULES_THAT_REACH, ".report"), [])
+
         self.click("Download…")
         self.click("Download the report")
         self.assertIn("seven doctors", self.downloaded("clinic-staffing.html"))
@@ -106,6 +118,7 @@ class OwnPageTest(PageTest):
 
         self.click("Replay the highest")
         self.find(".stage canvas")
+        self.assertEqual(self.script(RULES_THAT_REACH, ".replay"), [])
         about = re.search(r"Replication (\d+) of (.+), in which (\S+)", self.text(".heading"))
         highest = max(runs, key=lambda run: float(run[about[3]]))
         self.assertEqual([highest["replication"], highest["scenario"]], [about[1], about[2]])
@@ -140,6 +153,69 @@ class OwnPageTest(PageTest):
         self.assertEqual(
             [self.read("queue.sim"), self.read("queue_mine.sim")], ["# Theirs.", "# Mine."]
         )
+
+    def test_a_new_model_can_be_rewritten_and_lead_with_any_metric(self):
+        self.open()
+        self.click("New model")
+        self.see("No errors")
+        self.script(f"{EDITOR}.setValue(''); {EDITOR}.focus()")
+        self.press("n = param(3)\n@output\ndef one():\nx = 1\nreturn x\n", "@output\n")
+        self.press("def twice():\nif n:\npass\nx = 2\nif n:\nx *= n\n", Keys.BACKSPACE, "return x")
+        self.see("No errors · 1 parameter")
+        self.assertIn("\n        x *= n\n    return x", self.script(f"return {EDITOR}.getValue()"))
+        self.click("Ask a question")
+        self.click("Choose a metric")
+        self.choose("Metric", "twice")
+        self.click("Add")
+        self.see("leading_metrics: [twice]", ".spec")
+        self.run_and_see("twice averages 6")
+
+    def test_a_bad_cell_is_marked_in_its_own_file(self):
+        self.write("plant.sim", PLANT)
+        self.write("rates.sim", "PRICE = 10\n")
+        self.write("tools.csv", "name,count\nSaw,2\nLathe,lots\n")
+        self.write("plant.yaml", "model: plant.sim\nparameters:\n  tools: {csv: tools.csv}\n")
+        self.open("plant.yaml")
+        self.click("Edit the model")
+        self.click("tools.csv, line 3")
+        self.see("Lathe,lots", ".problem-mark")
+
+    def test_a_search_shows_its_ranges_and_its_course(self):
+        self.write("bowl.yaml", "model: bowl.sim\nover: a\noptimize: {minimize: cost}\n")
+        self.open("bowl.yaml")
+        hints = [self.control(name).get_attribute("placeholder") for name in ("From", "To", "Step")]
+        self.assertEqual(hints, ["0", "6", "1"])
+        self.run_and_see("a=3")
+        self.click("Experiments")
+        self.see("Done", ".list")
+        self.assertNotEqual(self.text("td.count"), "0")
+
+        # The same experiment as if it were running, with two snapshots of one step each.
+        self.script("""
+            const send = fetch;
+            let report;
+            const at = (at, mean) => {
+              const search = { summary: `Best ${mean}`, spent: at, steps: [{ at, mean }] };
+              return { ...report, state: "RUNNING", search, metrics: [], scenarios: [] };
+            };
+            const line = (reply) => `${JSON.stringify(reply)}\\n`;
+            window.fetch = async (path, options) => {
+              if (path.includes("Watch")) {
+                const text = line({ report: at(20, 6) }) + line({ report: at(30, 5) });
+                const start = (body) => body.enqueue(new TextEncoder().encode(text));
+                return new Response(new ReadableStream({ start }));
+              }
+              const response = await send(path, options);
+              if (!path.includes("Get")) return response;
+              const lines = (await response.text()).trim().split("\\n");
+              const reply = Object.assign({}, ...lines.map((each) => JSON.parse(each)));
+              report = reply.report;
+              const info = { ...reply.info, state: "RUNNING" };
+              return new Response(line({ info, report: at(10, 9) }));
+            };""")
+        self.click("bowl.sim")
+        self.see("Best 5", ".verdict")
+        self.assertEqual(self.find("#search svg > path").get_attribute("d").count("V"), 2)
 
     def test_the_form_keeps_the_spec_and_its_command_runs_it(self):
         written = (
@@ -415,5 +491,5 @@ class SharedPageTest(PageTest):
         self.control("Dark theme", "button").send_keys(Keys.ENTER)
         self.assertNotEqual(self.script(ground), before)
         self.click("Experiments")
-        self.see("How many clerks?")
+        self.see("My model")
         self.assert_fits()

@@ -2,7 +2,7 @@
 
 import { numberText } from "../clock.js";
 import { countUpTo } from "../recording.js";
-import { PADDING } from "./boxes.js";
+import { DOT_PITCH, PADDING } from "./boxes.js";
 import { RADIUS } from "./dots.js";
 
 /**
@@ -12,8 +12,13 @@ import { RADIUS } from "./dots.js";
 
 const TURN = 2 * Math.PI;
 const TITLE_BASELINE = 20;
+const CORNER_WIDTH = 56;
+const SMALLEST_LEGIBLE_SCALE = 0.85;
+const MOST_ENLARGEMENT = 1.6; // Any taller, and text would leave its row of the box.
 
 export class Painter {
+  #enlargement = 1;
+
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {import("./theme.js").Theme} theme
@@ -21,6 +26,11 @@ export class Painter {
   constructor(context, theme) {
     this.context = context;
     this.theme = theme;
+  }
+
+  /** In a diagram that is drawn small, text grows into the room that its box has to spare. */
+  setScale(scale) {
+    this.#enlargement = Math.min(Math.max(SMALLEST_LEGIBLE_SCALE / scale, 1), MOST_ENLARGEMENT);
   }
 
   /** @param {import("./diagram.js").Diagram} diagram */
@@ -74,24 +84,35 @@ export class Painter {
     const [top, bottom] = [box.y + TITLE_BASELINE, box.y + box.height - 8];
     if (box.isPill) {
       const { x } = box.middle;
-      this.#text(box.title, x, top + 3, "title", "ink", "center");
+      this.#text(box.title, x, top + 3, "title", "ink", "center", right - left);
       const colour = kind === "gave_up" ? "bad" : "faint";
       this.#text(main, x, top + 19, "caption", colour, "center", right - left);
       return;
     }
-    this.#text(box.title, left, top, "title", "ink");
-    if (box.queue) this.#text(waiting, left, bottom, "caption", "ink");
+    // What is written at the top right, and at the bottom right, shares its row.
+    const corner = kind === "resource" ? gaveUp : box.chart || box.cells ? main : "";
+    const titleRoom = Math.max(
+      right - left - (corner ? CORNER_WIDTH : 0),
+      box.titleWidth - 2 * PADDING,
+    );
+    const cornerRoom =
+      right - left - this.#text(box.title, left, top, "title", "ink", "left", titleRoom) - 4;
+    const waitingRoom = kind === "resource" ? 0.45 * (right - left) : 5.5 * DOT_PITCH;
+    const waitingWidth = box.queue
+      ? this.#text(waiting, left, bottom, "caption", "ink", "left", waitingRoom)
+      : 0;
     if (kind === "resource") {
-      this.#text(main, right, bottom, "caption", state.down > 0 ? "bad" : "faint", "right");
-      this.#text(gaveUp, right, top, "caption", "bad", "right", box.width - box.titleWidth - 4);
+      const colour = state.down > 0 ? "bad" : "faint";
+      this.#text(main, right, bottom, "caption", colour, "right", right - left - waitingWidth - 4);
+      this.#text(gaveUp, right, top, "caption", "bad", "right", cornerRoom);
       if (box.queue) this.#lane(box, box.queue);
       if (box.cells) this.#units(box, box.cells, state);
       if (box.chart) this.#bar(box, box.chart, state);
     } else if (kind === "activity") {
-      this.#text(main, right, top, "title", "faint", "right");
+      this.#text(main, right, top, "title", "faint", "right", cornerRoom);
       this.#text(box.code, left, top + 16, "code", "faint");
     } else if (kind === "stock" || kind === "level") {
-      this.#text(main, right, top + 1, "figure", "ink", "right", box.width - box.titleWidth - 4);
+      this.#text(main, right, top + 1, "figure", "ink", "right", cornerRoom);
       if (!waiting && box.queue) this.#text(gaveUp, left, bottom, "caption", "bad");
       if (box.cells) this.#items(box, box.cells, state.level ?? 0);
       if (box.chart) this.#history(box, box.chart, scene, history);
@@ -245,13 +266,21 @@ export class Painter {
     }
   }
 
-  /** @param {CanvasTextAlign} align @param {number} [maxWidth] */
+  /**
+   * Returns the text's width. Only text with a `maxWidth` is enlarged.
+   * @param {CanvasTextAlign} align @param {number} [maxWidth]
+   */
   #text(text, x, y, font, colour, align = "left", maxWidth) {
-    if (!text) return;
+    if (!text) return 0;
     const { context, theme } = this;
-    context.font = theme.fonts[font];
+    const width = theme.measure(text, font);
+    // Coarse steps keep the browser's cache of fonts small.
+    const spare = Math.floor((10 * (maxWidth ?? 0)) / width) / 10;
+    const enlargement = Math.max(Math.min(this.#enlargement, spare), 1);
+    context.font = theme.font(font, enlargement);
     context.fillStyle = theme.colours[colour];
     context.textAlign = align;
     context.fillText(text, x, y, maxWidth);
+    return Math.min(width * enlargement, maxWidth ?? Infinity);
   }
 }

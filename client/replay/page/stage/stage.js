@@ -95,6 +95,7 @@ export class Stage {
     // While there is nothing to pan to and no box to drag, a finger scrolls the page.
     this.canvas.style.touchAction = this.viewport.isFitted && !selection.box ? "pan-y" : "none";
     const painter = this.#painter;
+    painter.setScale(this.viewport.scale);
     const visible = this.#clear();
     painter.arrows(diagram);
     for (const box of diagram.boxes.filter(visible)) {

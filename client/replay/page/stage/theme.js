@@ -14,10 +14,16 @@ const TOKENS = {
   badWash: "--bad-wash",
 };
 
+const MOST_WIDTHS_KEPT = 5000;
+
 export class Theme {
   /** @type {Record<string, string>} */
   colours = {};
   #node;
+  /** Every frame asks for much the same ones. @type {Map<string, number>} */
+  #widths = new Map();
+  /** @type {Record<string, [number, number, string]>} Weight, size and family. */
+  #fonts;
   #context = /** @type {CanvasRenderingContext2D} */ (
     document.createElement("canvas").getContext("2d")
   );
@@ -27,14 +33,19 @@ export class Theme {
     this.#node = node;
     const style = getComputedStyle(node);
     const font = style.getPropertyValue("--font") || "sans-serif";
-    this.fonts = {
-      title: `600 13px ${font}`,
-      figure: `600 16px ${font}`,
-      caption: `12px ${font}`,
-      count: `600 10px ${font}`,
-      code: `10.5px ${style.getPropertyValue("--mono") || "monospace"}`,
+    this.#fonts = {
+      title: [600, 13, font],
+      figure: [600, 16, font],
+      caption: [400, 12, font],
+      count: [600, 10, font],
+      code: [400, 10.5, style.getPropertyValue("--mono") || "monospace"],
     };
     this.readColours();
+  }
+
+  font(name, enlargement = 1) {
+    const [weight, size, family] = this.#fonts[name];
+    return `${weight} ${size * enlargement}px ${family}`;
   }
 
   readColours() {
@@ -57,8 +68,15 @@ export class Theme {
   }
 
   measure(text, font) {
-    this.#context.font = this.fonts[font];
-    return Math.ceil(this.#context.measureText(text).width);
+    const key = `${font} ${text}`;
+    let width = this.#widths.get(key);
+    if (width === undefined) {
+      if (this.#widths.size >= MOST_WIDTHS_KEPT) this.#widths.clear();
+      this.#context.font = this.font(font);
+      width = Math.ceil(this.#context.measureText(text).width);
+      this.#widths.set(key, width);
+    }
+    return width;
   }
 
   /** Leaves out the middle, since names often differ at their ends, or with no `tail`, the end. */

@@ -3,7 +3,7 @@
 import { counted, element, grouped, inQuotes, listed, named, strong } from "../elements.js";
 import { direction } from "../experiment.js";
 import { table } from "../table.js";
-import { notesBanner, stateBanner } from "./banners.js";
+import { notesOf, stateBanner } from "./banners.js";
 import { comparedEstimate, estimateText } from "./cells.js";
 import { changesOf, differingParameters, variedSentence } from "./changes.js";
 
@@ -260,17 +260,20 @@ function answerFor(view, experiment) {
 
 /** @param {View} view @param {Experiment} experiment */
 export function answerSection(view, experiment) {
-  const { notes, selection } = experiment.data;
+  const { selection } = experiment.data;
   const shown = selection ? experiment.asked : experiment.keyMetrics;
   const legend = experiment.data.legend.filter((_, i) => shown.some((m) => m.legend.includes(i)));
   const [sentence, ...support] = answerFor(view, experiment);
+  const goals = selection ? [selection.metric, ...selection.constrained] : [];
+  const notes = notesOf(experiment, [...goals, ...shown.map(({ name }) => name)]);
   const node = element(
     "section",
     stateBanner(experiment),
     sentence,
-    notesBanner(notes),
+    notes.banner,
     support,
     legend.length > 0 && element("p.faint", legend.join(" ")),
+    notes.aside,
   );
   return Object.assign(node, { id: "answer" });
 }

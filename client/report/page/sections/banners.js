@@ -10,7 +10,7 @@ const MOST_NOTES = 5;
  * A failure that names no replication is an error of the server.
  * @param {Experiment} experiment
  */
-function failureBanner({ data, headlines }) {
+function failureBanner({ data, headlines, options }) {
   const { diagnostic, scenario, replication, time } = data.failure;
   const { hint, related = [] } = diagnostic;
   const place = ({ span, message, source_line: line }) => [
@@ -35,8 +35,9 @@ function failureBanner({ data, headlines }) {
         `At time ${d3.format(".6~g")(time)} in replication ${replication} of scenario `,
         strong(scenario),
         ". ",
-        element("code", "manyrun trace"),
-        " replays it.",
+        options.onReplay
+          ? "Press Replay to watch it."
+          : [element("code", "manyrun trace"), " replays it."],
         headlines.length > 0 && " The replications before it may not be a fair sample.",
       ),
   );
@@ -61,16 +62,39 @@ export function stateBanner(experiment) {
   );
 }
 
+const paragraphs = (notes) => notes.map((note) => element("p", note));
+
+const foldedNotes = (summary, notes) =>
+  notes.length > 0 && element("details", element("summary", summary), paragraphs(notes));
+
+/**
+ * Gives a banner of notes, and apart from it those that doubt only the interval of a metric that
+ * is not among `shown`. These do not bear on the answer, so they go under it.
+ * @param {Experiment} experiment @param {string[]} shown
+ */
+export function notesOf(experiment, shown) {
+  const isAside = (note) => {
+    const name = /'([^']+)' (is too skewed|has too few observations|cannot be trusted)/.exec(
+      note,
+    )?.[1];
+    return name && experiment.metricNamed(name) && !shown.includes(name);
+  };
+  const { notes } = experiment.data;
+  const aside = notes.filter(isAside);
+  return {
+    banner: notesBanner(notes.filter((note) => !isAside(note))),
+    aside: foldedNotes(`${counted(aside.length, "note")} on other metrics`, aside),
+  };
+}
+
 /** @param {string[]} notes */
-export function notesBanner(notes) {
+function notesBanner(notes) {
   if (notes.length === 0) return false;
-  const paragraphs = (some) => some.map((note) => element("p", note));
   const rest = notes.slice(MOST_NOTES);
   return element(
     "div.banner.notes",
     element("h3", "Notes"),
     paragraphs(notes.slice(0, MOST_NOTES)),
-    rest.length > 0 &&
-      element("details", element("summary", counted(rest.length, "more note")), paragraphs(rest)),
+    foldedNotes(counted(rest.length, "more note"), rest),
   );
 }

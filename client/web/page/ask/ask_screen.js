@@ -4,6 +4,7 @@ import { editAddress } from "../edit/problem_list.js";
 import { callout, card, element, fill, heading, link, named, redraw } from "../shell/controls.js";
 import { navigation, showAgain } from "../shell/router.js";
 import { latestOnly } from "../shell/timing.js";
+import { nameOf } from "../work/paths.js";
 import { saveButton } from "../work/saving.js";
 import { workspace } from "../work/workspace.js";
 import { describe } from "./description.js";
@@ -36,8 +37,9 @@ function unreadableScreen(spec, top, signal) {
 export async function askScreen({ signal }) {
   const spec = /** @type {NonNullable<typeof workspace.spec>} */ (workspace.spec);
   const title = element("span", named(spec.title));
-  // A spec's opening comment usually says what it asks.
-  const question = /^(#.*\n)*/.exec(spec.text)?.[0].replace(/^#\s*/gm, "") ?? "";
+  // A spec's opening comment usually says what it asks, unless it only names the file.
+  const comment = /^(#.*\n)*/.exec(spec.text)?.[0].replace(/^#\s*/gm, "") ?? "";
+  const question = comment.trim() === nameOf(spec.path) ? "" : comment;
   const top = heading(
     title,
     question,
@@ -53,13 +55,15 @@ export async function askScreen({ signal }) {
   const study = new StudyForm(spec, () => preview.leading);
   let description;
   let isAfresh = true;
+  const showSettings = () =>
+    redraw(settings, settingsForm({ spec, description, draw: showSettings }));
   const showForm = async (checking) => {
     const described = await describe(spec, description, checking);
     checking.throwIfAborted();
     description = described;
     parameters.show(description, isAfresh);
     study.show(description, isAfresh);
-    if (isAfresh) redraw(settings, settingsForm(spec));
+    if (isAfresh) showSettings();
     isAfresh = false;
   };
   const refresh = latestOnly(

@@ -17,14 +17,14 @@ import { adder, specBox, tidy } from "./value_controls.js";
 
 /** @typedef {import("./study_form.js").Form} Form */
 
-/** @param {Form} form */
-function metricList({ spec, description, draw }, key, title) {
-  const chosen = spec.list(key, "metrics").map(String);
+/** @param {Form} form @param {string[]} path Of the list in the spec. */
+export function metricList({ spec, description, draw }, path, title, addLabel = "Add a metric") {
+  const chosen = spec.list(...path).map(String);
   const set = (names) => {
-    spec.set([key, "metrics"], names);
+    spec.set(path, names);
     draw();
   };
-  const all = metricNames(description, { hasPooled: key !== "sensitivity" });
+  const all = metricNames(description, { hasPooled: path[0] !== "sensitivity" });
   const tag = (name) =>
     element(
       "span.tag",
@@ -37,7 +37,7 @@ function metricList({ spec, description, draw }, key, title) {
       "div.row",
       chosen.map(tag),
       adder(
-        "Add a metric",
+        addLabel,
         "Metric",
         all.filter((name) => !chosen.includes(name)),
         (name) => set([...chosen, name]),
@@ -70,7 +70,7 @@ export function precisionForm(form) {
   };
   const box = textBox(shown, onInput);
   return [
-    metricList(form, "precision", "Run until these are known"),
+    metricList(form, ["precision", "metrics"], "Run until these are known"),
     element(
       "div.fields",
       field("To within ±", box, "Such as 1%, or 0.5 in the metric's unit."),
@@ -81,7 +81,7 @@ export function precisionForm(form) {
 
 /** @param {Form} form */
 export const sensitivityForm = (form) => [
-  metricList(form, "sensitivity", "Explain these metrics"),
+  metricList(form, ["sensitivity", "metrics"], "Explain these metrics"),
   element("div.fields", budgetField(form.spec, "sensitivity")),
 ];
 

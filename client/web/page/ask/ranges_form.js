@@ -81,7 +81,8 @@ export function rangesForm({ spec, description, draw }, path, title, help) {
       ["range", "A range"],
       ["list", "A list"],
     ];
-    const bare = isSweep ? "" : "The model's";
+    // An empty box stands for what the model declares, except in a sweep.
+    const { low, high, step } = isSweep ? { step: 1 } : variableNamed(name);
     return element(
       "div.item",
       element(
@@ -94,9 +95,9 @@ export function rangesForm({ spec, description, draw }, path, title, help) {
         "div.fields",
         isRange
           ? [
-              bound("from", "From", bare),
-              bound("to", "To", bare),
-              bound("step", "Step", isSweep ? "1" : "Any"),
+              bound("from", "From", toText(low)),
+              bound("to", "To", toText(high)),
+              bound("step", "Step", step ? toText(step) : "Any"),
             ]
           : field(
               "Values, with commas between",

@@ -3,11 +3,24 @@
 import { editAddress } from "../edit/problem_list.js";
 import { callout, element, field, link, textBox } from "../shell/controls.js";
 import { STUDY_KEYS } from "../spec/spec_document.js";
+import { metricList } from "./goal_forms.js";
 import { specBox } from "./value_controls.js";
 
-const SHOWN = ["name", "model", "parameters", "until", "warmup", "seed", "confidence", "series"];
+const SHOWN = [
+  "name",
+  "model",
+  "parameters",
+  "until",
+  "warmup",
+  "seed",
+  "confidence",
+  "series",
+  "leading_metrics",
+];
 
-export function settingsForm(spec) {
+/** @param {import("./study_form.js").Form} form */
+export function settingsForm(form) {
+  const { spec } = form;
   const name = textBox(String(spec.get("name") ?? ""), (text) =>
     spec.set(["name"], text || undefined),
   );
@@ -22,6 +35,7 @@ export function settingsForm(spec) {
       field("Seed", specBox(spec, ["seed"], "1"), "Picks the random numbers."),
       field("Confidence", specBox(spec, ["confidence"], "95%"), "Of every interval."),
     ),
+    metricList(form, ["leading_metrics"], "Metrics to show first", "Choose a metric"),
     others.length > 0 &&
       callout(
         "",

@@ -32,6 +32,15 @@ function keepTabFromTrapping(view) {
   });
 }
 
+/** In a line's indent, Backspace takes back a whole level, as Tab gives one. */
+function deleteIndent(view) {
+  const { line, ch } = view.getCursor();
+  const isInIndent = /^ +$/.test(view.getLine(line).slice(0, ch));
+  if (!isInIndent || view.somethingSelected()) return CodeMirror.Pass;
+  const unit = view.getOption("indentUnit");
+  view.replaceRange("", { line, ch: ch - (ch % unit || unit) }, { line, ch }, "+delete");
+}
+
 export class Editor {
   path = "";
   #marks = [];
@@ -48,6 +57,7 @@ export class Editor {
       autoRefresh: true,
       extraKeys: {
         Tab: (view) => view.execCommand(view.somethingSelected() ? "indentMore" : "insertSoftTab"),
+        Backspace: deleteIndent,
         "Shift-Tab": "indentLess",
         "Ctrl-Space": complete,
         "Ctrl-/": "toggleComment",

@@ -64,6 +64,14 @@ async function replayBar(id, { scenario, metric, low, high, pick = "max" }) {
   go(withQuery(`#/experiments/${id}/replay`, { scenario, replication, metric, value }));
 }
 
+/** A snapshot of a search has only its latest step, so those that were seen before are kept. */
+function withEarlierSteps(newer, { search: earlier }) {
+  const latest = newer.search?.steps[0];
+  if (!latest || !earlier || !isActive(newer)) return newer;
+  const steps = [...earlier.steps.filter(({ at }) => at < latest.at), ...newer.search.steps];
+  return { ...newer, search: { ...newer.search, steps } };
+}
+
 function actionsFor(info, report) {
   const { id } = info;
   const mayChange = session.mayChange(info);
@@ -122,7 +130,7 @@ export async function experimentScreen({ parts, signal }) {
     connection: (isConnected) =>
       isConnected ? lost.remove() : lost.isConnected || fill(fault, lost),
     report: (newer) => {
-      report = newer;
+      report = withEarlierSteps(newer, report);
       if (report.state !== info.state) showState(report.state);
       draw();
     },

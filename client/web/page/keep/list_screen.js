@@ -37,8 +37,14 @@ async function listPages(search, pages, signal) {
   return { experiments, hasMore: Boolean(token) };
 }
 
+function countText({ state, progress, outcomes }) {
+  const count = Number(progress?.done ?? outcomes ?? 0);
+  // A finished search keeps no outcomes, so the list cannot count what it ran.
+  return state === "DONE" && count === 0 ? "—" : grouped(count);
+}
+
 function row(info, isChosen, onToggle) {
-  const { id, name, progress } = info;
+  const { id, name } = info;
   const box = make("input", {
     type: "checkbox",
     checked: isChosen,
@@ -52,7 +58,7 @@ function row(info, isChosen, onToggle) {
     element("td.choose", element("label", box)),
     element("td.name", title, element("small.muted", shortId(id), owner && [" · ", named(owner)])),
     element("td.state", stateBadge(info)),
-    element("td.count", grouped(Number(progress?.done ?? info.outcomes ?? 0))),
+    element("td.count", countText(info)),
     element("td.time.muted", timeLabel(info.submit_time)),
   );
 }

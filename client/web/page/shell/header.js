@@ -42,13 +42,13 @@ export function header(stage) {
     const here = `#/${location.hash.split(/[/?]/)[1] ?? ""}`;
     for (const tab of tabs) tab.setAttribute("aria-current", tab.hash === here ? "page" : "false");
   });
-  const who = session.hasFolder ? folder || "About" : name || "admin";
+  const who = session.hasFolder ? ["Folder: ", named(folder)] : named(name || "admin");
   return element(
     "header.top",
     action("Skip to the content", () => stage.focus(), ".skip"),
     element("span.brand", "manyrun"),
     make("nav", { "aria-label": "Screens" }, tabs),
-    action([named(who), !session.canRun && " (view only)"], showAccount, ".quiet.account"),
+    action([who, !session.canRun && " (view only)"], showAccount, ".quiet.account"),
     themeButton(),
   );
 }

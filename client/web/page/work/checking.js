@@ -42,6 +42,11 @@ function problemOfError(spec, { message, file = "", diagnostics = [] }) {
   const [{ span = undefined, message: cause = "", hint = "" } = {}] = diagnostics;
   const path = span?.file ? sourcePath(spec, span.file) : joinPath("", file);
   if (span?.line && workspace.has(path)) return { ...span, path, message: cause, hint };
+  // A fault in a CSV file names the file and its row.
+  for (const data of spec.tree ? spec.dataPaths : []) {
+    const row = /^row (\d+)/.exec(message.split(` ${data}: `)[1] ?? "")?.[1];
+    if (row && /\.csv$/i.test(data)) return { path: data, line: Number(row), message };
+  }
   // The service knows no files, and starts its message with the path of a field instead.
   const line = lineOfPath(spec.text, message);
   return line ? { path: spec.path, line, message } : { message, hint };

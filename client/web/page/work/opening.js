@@ -5,7 +5,7 @@ import { encodePath, request } from "../api/calls.js";
 import { session } from "../api/session.js";
 import { go } from "../shell/router.js";
 import { SpecDocument } from "../spec/spec_document.js";
-import { dump, isEmpty, isMap } from "../spec/yaml.js";
+import { dump, isEmpty, isMap, parse } from "../spec/yaml.js";
 import { fileNameFrom, freeName, isSpec, nameOf, stemOf } from "./paths.js";
 import { workspace } from "./workspace.js";
 
@@ -50,7 +50,9 @@ export async function openExample({ name, entry, files }) {
 
 export function openNewModel() {
   const { model, spec } = session.about.starter;
-  const texts = new Map().set("model.sim", model).set("model.yaml", spec);
+  // The starter's own question names its parameters, and would fail once the model is rewritten.
+  const plain = dump({ name: "My model", model: "model.sim", until: parse(spec).until }, 1);
+  const texts = new Map().set("model.sim", model).set("model.yaml", plain);
   return openCopy("model", texts, "model.yaml", "#/edit");
 }
 
