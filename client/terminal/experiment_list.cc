@@ -31,9 +31,13 @@ Style StateStyle(const v1::ExperimentInfo& info) {
 
 GridCell ReplicationsCell(const v1::ExperimentInfo& info) {
   const v1::Progress& progress = info.progress();
-  const bool is_short = info.state() != v1::Result::DONE && !progress.piloting() &&
-                        progress.expected() > info.outcomes();
-  return {Grouped(info.outcomes()), is_short ? " of " + Grouped(progress.expected()) : ""};
+  const bool is_done = info.state() == v1::Result::DONE;
+  // A search stores no outcomes, so only its progress has a count, and only while it runs.
+  if (is_done && info.outcomes() == 0) return {"–"};
+  const uint64_t count =
+      info.outcomes() > 0 || progress.piloting() ? info.outcomes() : progress.done();
+  const bool is_short = !is_done && !progress.piloting() && progress.expected() > count;
+  return {Grouped(count), is_short ? " of " + Grouped(progress.expected()) : ""};
 }
 
 std::string LocalTime(std::time_t time) {

@@ -342,6 +342,7 @@ class OneAnswerTest(StudyTest):
         with self.server():
             id = self.call("submit", *shlex.split(f"{EVERYTHING} --budget 300"))[0].strip()
             first = self.watched(id)
+            self.assertRegex(self.call("list")[0], r"done +– ")
             self.assertIn("more than 300", self.call("extend", id, "--budget=200", status=2)[1])
             self.assertIn("budget", self.call("extend", id, "-n200", status=2)[1])
             self.call("extend", id, "--budget=2000")
