@@ -12,3 +12,8 @@ foreach(suite examples fab pages)
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py)
   set_property(TEST docs/${suite} PROPERTY ENVIRONMENT MANYRUN=$<TARGET_FILE:manyrun>)
 endforeach()
+
+# Only a release build tests the Python package.
+if(COMMAND manyrun_pytest)
+  manyrun_pytest(docs/simpy simpy_test.py)
+endif()

@@ -33,7 +33,7 @@ class Block:
 
     @property
     def file_name(self):
-        named = re.match(r"# ([\w-]+\.(?:sim|yaml))\n", self.text)
+        named = re.match(r"# ([\w-]+\.(?:sim|yaml|py))\n", self.text)
         return self.title or (named and named[1])
 
     @property
