@@ -29,14 +29,18 @@ Style StateStyle(const v1::ExperimentInfo& info) {
   return info.state() == v1::Result::DONE ? Style::kPlain : Style::kGood;
 }
 
+// A search stores no outcomes, so only its progress has a count, and only while it runs.
+bool LacksCount(const v1::ExperimentInfo& info) {
+  return info.state() == v1::Result::DONE && info.outcomes() == 0;
+}
+
 GridCell ReplicationsCell(const v1::ExperimentInfo& info) {
   const v1::Progress& progress = info.progress();
-  const bool is_done = info.state() == v1::Result::DONE;
-  // A search stores no outcomes, so only its progress has a count, and only while it runs.
-  if (is_done && info.outcomes() == 0) return {"–"};
+  if (LacksCount(info)) return {"–"};
   const uint64_t count =
       info.outcomes() > 0 || progress.piloting() ? info.outcomes() : progress.done();
-  const bool is_short = !is_done && !progress.piloting() && progress.expected() > count;
+  const bool is_short =
+      info.state() != v1::Result::DONE && !progress.piloting() && progress.expected() > count;
   return {Grouped(count), is_short ? " of " + Grouped(progress.expected()) : ""};
 }
 
@@ -87,6 +91,7 @@ std::string FormatTokenList(const v1::ListTokensResponse& list, const Terminal& 
 }
 
 std::string DescribeExperiment(const v1::ExperimentInfo& info) {
+  if (LacksCount(info)) return Printable(info.id()) + " is done";
   const GridCell count = ReplicationsCell(info);
   return fmt::format(
       "{} {} {}, with {}{} replications", Printable(info.id()),
