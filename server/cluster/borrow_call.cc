@@ -35,6 +35,8 @@ constexpr size_t kMinLoanByteLimit = 2 * kMegabyte;
 constexpr auto kLendingInterval = std::chrono::milliseconds(10);
 // An external model runs nowhere else, so between the stages of its study everything waits.
 constexpr auto kIntervalWhenStalled = std::chrono::milliseconds(1);
+// Its loans are never overdue, so while the demand is met there is only its end to look for.
+constexpr auto kIntervalWhenSatisfied = std::chrono::milliseconds(250);
 
 // Serves one borrower's stream. The call's thread reads requests, and a second thread sends loans.
 class Lender {
@@ -83,10 +85,7 @@ class Lender {
   void SendWork(const std::stop_token& stop) try {
     while (!stop.stop_requested() && !replies_.abandoned()) {
       std::unique_lock lock(mutex_);
-      const bool is_stalled = demand_.external() && demand_.loans() > 0 && !ledgers_.empty() &&
-                              ledgers_[0]->loans_out() == 0;
-      changed_.wait_for(lock, stop, is_stalled ? kIntervalWhenStalled : kLendingInterval,
-                        [this] { return woken_; });
+      changed_.wait_for(lock, stop, Interval(), [this] { return woken_; });
       woken_ = false;
       const v1::Demand demand = demand_;
       const std::vector<v1::BorrowResponse> refusals = std::exchange(refusals_, {});
@@ -105,6 +104,14 @@ class Lender {
   Ledgers ledgers() const {
     const std::lock_guard lock(mutex_);
     return ledgers_;
+  }
+
+  // Needs `mutex_`.
+  std::chrono::milliseconds Interval() const {
+    if (!demand_.external() || ledgers_.empty()) return kLendingInterval;
+    const int64_t out = ledgers_[0]->loans_out();
+    if (std::cmp_greater_equal(out, demand_.loans())) return kIntervalWhenSatisfied;
+    return out == 0 ? kIntervalWhenStalled : kLendingInterval;
   }
 
   void Wake() {

@@ -114,8 +114,8 @@ def test_precision_stops_without_controls_and_wastes_few_calls(folder):
 
     result = manyrun.run(model=slow, precision={"metrics": ["y"], "absolute": 0.25}, workers=1)
     assert result["y"].half_width.item() <= 0.25 and not result.spec.controls
-    # A loan has at most ten such calls, and two are out at a time.
-    assert len(log_of("calls")) < len(result.runs) + 50
+    # A loan has at most 20 such calls, and two are out at a time.
+    assert len(log_of("calls")) < len(result.runs) + 100
 
 
 def test_sensitivity_has_seeds_of_its_own(folder):
@@ -157,6 +157,7 @@ def test_bootstrap_resamples_the_rows_of_a_frame():
         ({"sweep": {"doctor": [1, 2]}}, "did you mean 'doctors'"),
         ({"model": lambda doctors: {}}, "named seed"),
         ({"model": lambda seed, x: {}}, "no default for 'x'"),
+        ({"parameters": {"doctors": [1, "a"], "doctors[0]": 2}}, "a parameter of its own"),
         ({"parameters": {"doctors": (x for x in "ab")}}, "cannot be sent"),
     ],
 )
@@ -203,7 +204,7 @@ def test_a_dead_worker_is_explained_and_the_others_end(folder):
             os.kill(os.getpid(), signal.SIGKILL)
         return {"y": 1}
 
-    with pytest.raises(manyrun.FunctionError, match="running crash died with SIGKILL"):
+    with pytest.raises(manyrun.FunctionError, match=r"(?s)crash died with SIGKILL.*x=2"):
         manyrun.run(model=crash, sweep={"x": [1, 2]}, workers=2)
     pids = [int(path.stem) for path in folder.glob("*.pid")]
     assert pids and all(map(has_ended, pids))

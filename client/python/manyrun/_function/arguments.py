@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from google.protobuf.struct_pb2 import Value
 
+from manyrun._errors import SpecError
 from manyrun._frames import parameter_value
 from manyrun.v1.spec_pb2 import ExternalModel
 
@@ -39,7 +40,6 @@ class Parameter:
         name: str,
         objects: Sequence[Any],
         *,
-        has_range: bool = False,
         has_parts: bool = False,
         is_resampled: bool = False,
     ) -> None:
@@ -52,8 +52,11 @@ class Parameter:
         is_long = shape is not None and any(_size(x) > _MOST_ITEMS_SENT_NEEDLESSLY for x in present)
         if is_long and not (has_parts or is_resampled):
             shape = None
-        if has_range and shape != _NUMBER and any(_shape_of(x) == _NUMBER for x in present):
-            shape = _TEXT  # The server then says that it needs a list of choices.
+        if has_parts and shape is None:
+            raise SpecError(
+                f"{name}: only a list, or a dict with text for keys, of one kind of number or text"
+                " has parts that can be set; make the part a parameter of its own"
+            )
         # Rows of any kind can be resampled by their positions.
         self._is_positional = (
             shape is None

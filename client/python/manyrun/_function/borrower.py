@@ -10,8 +10,9 @@ from __future__ import annotations
 
 import math
 import re
+import reprlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from functools import partial
@@ -27,7 +28,7 @@ from manyrun._function.model import FunctionModel
 from manyrun._function.pools import DaskPool, Pool, ProcessPool, make_runner
 from manyrun._result import Result
 from manyrun._run_errors import FunctionError
-from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse, Demand, Loan
+from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse, Demand, ExternalOutcomes, Loan, Repayment
 from manyrun.v1.results_pb2 import Failure
 from manyrun.v1.service_pb2 import ValidateRequest, ValidateResponse
 
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
     import distributed
 
 _MAX_OVERRUN = 4  # A loan that takes this many times as long as intended is returned part done.
-_LONGEST_SUMMARY = 500
+_LONGEST_SUMMARY = 400  # Two such texts fit in the 4,000 bytes of a failure that a server keeps.
+_MOST_SUSPECTS = 8
 
 
 class Borrower:
@@ -66,6 +68,8 @@ class Borrower:
         self._pool: Pool = ProcessPool(runner, workers) if dask is None else DaskPool(runner, dask)
         self._first = Answer([])
         self._errors: dict[str, FunctionError] = {}  # By the message that the server was given.
+        self._out: dict[int, Task] = {}  # By loan.
+        self._death: FunctionError | None = None
         self._requests: SimpleQueue[Any] = SimpleQueue()
         self._call: Call[BorrowResponse] | None = None
         self._thread: threading.Thread | None = None
@@ -74,11 +78,13 @@ class Borrower:
     def __enter__(self) -> Borrower:
         task = Task([self._first_call], metrics=[])
         try:
-            self._first = self._answer_in(self._pool.submit(task), task)
+            self._first = self._pool.submit(task).result()
             if self._first.fault:
                 raise self._error_in(self._first, task)
-        except BaseException:
+        except BaseException as error:
             self._pool.close()
+            if isinstance(error, self._pool.death):
+                raise self._error_of_death(error, [task]) from None
             raise
         self.spec.external.metrics.extend(self._first.metrics)
         return self
@@ -152,61 +158,61 @@ class Borrower:
     def _submit(self, loan: Loan, repeat: Calls | None) -> None:
         calls = [self._model.calls_of(each) for each in loan.calls]
         task = Task(calls, self._first.metrics, _MAX_OVERRUN * self._pool.seconds, repeat)
+        self._out[loan.id] = task
         try:
             future = self._pool.submit(task)
         except self._pool.death as error:
-            raise self._error_of_death(error, task) from None
+            future = Future()
+            future.set_exception(error)
         future.add_done_callback(partial(self._repay, loan.id, task))
 
     def _repay(self, loan: int, task: Task, future: Any) -> None:
         if self._is_closing:
             return
         try:
-            answer = self._answer_in(future, task)
+            answer = future.result()
+            failed = self._error_in(answer, task) if answer.fault else None
+        except self._pool.death as error:
+            self._death = self._death or self._error_of_death(error, self._out.copy().values())
+            answer, failed = Answer([]), self._death
         except BaseException as error:  # A cancelled future raises one that is no Exception.
             is_usual = isinstance(error, Exception)
             return self._give_up(error if is_usual else ServerError("a task was lost", "ABORTED"))
-        request = BorrowRequest()
-        request.repayment.loan = loan
-        outcomes = request.repayment.external
-        outcomes.values.extend(answer.values)
-        outcomes.seconds = answer.seconds
-        if answer.fault:
-            failed = self._error_in(answer, task)
+        del self._out[loan]
+        outcomes = ExternalOutcomes(
+            values=answer.values,
+            seconds=answer.seconds,
+            unrepeatable_metrics=_differing(answer.metrics, self._first.values, answer.repeated),
+        )
+        if failed:
             outcomes.failure = failed.diagnostic.message
             self._errors[outcomes.failure] = failed
-        outcomes.unrepeatable_metrics.extend(
-            name
-            for name, one, other in zip(
-                answer.metrics, self._first.values, answer.repeated, strict=False
-            )
-            # Sums may differ in their last digits, as they depend on the order of a set.
-            if not math.isclose(one, other) and not (math.isnan(one) and math.isnan(other))
-        )
-        self._requests.put(request)
+        self._requests.put(BorrowRequest(repayment=Repayment(loan=loan, external=outcomes)))
 
     def _give_up(self, error: BaseException) -> None:
         if not self._is_closing:
             with suppress(InvalidStateError):
                 self._abort.set_exception(error)
 
-    def _answer_in(self, future: Any, task: Task) -> Answer:
-        try:
-            answer: Answer = future.result()
-        except self._pool.death as error:
-            raise self._error_of_death(error, task) from None
-        return answer
-
-    def _error_of_death(self, error: BaseException, task: Task) -> FunctionError:
-        codes = re.search(r"exit codes of the workers are \{(.*)\}", str(error))
-        calls = task.calls[0]
-        call = self._model.call_text(self._model.arguments_of(calls, calls.seeds[0]))
-        text = (
-            f"a process that was running {self._model.name} died"
-            f"{f' with {codes[1]}' if codes else ''}. The function may have crashed, called"
-            f" os._exit, or used too much memory. It was at or soon after\n  {call}"
+    def _error_of_death(self, error: BaseException, tasks: Iterable[Task]) -> FunctionError:
+        """A pool does not say which of the tasks that were out is at fault."""
+        code = re.search(r"exit codes of the workers are \{([^,}]+)", str(error))
+        failure = Failure()
+        failure.diagnostic.message = (
+            f"a process that was running {self._model.name} died{f' with {code[1]}' if code else ''}"
         )
-        return FunctionError(text, self._model.name, Failure(scenario=calls.scenario))
+        suspects = [calls for task in tasks for calls in task.calls]
+        lines = [
+            f"{failure.diagnostic.message}. The function may have crashed, called os._exit, or used"
+            " too much memory. These calls were unfinished:"
+        ]
+        for calls in suspects[:_MOST_SUSPECTS]:
+            call = self._model.call_text(self._model.arguments_of(calls, calls.seeds[0]))
+            others = f", and the seeds {reprlib.repr(calls.seeds[1:])}" if calls.seeds[1:] else ""
+            lines.append(f"  {call}{others}")
+        if len(suspects) > _MOST_SUSPECTS:
+            lines.append("  ...")
+        return FunctionError("\n".join(lines), self._model.name, failure)
 
     def _error_in(self, answer: Answer, task: Task) -> FunctionError:
         fault = answer.fault
@@ -223,3 +229,12 @@ class Borrower:
         lines = [fault.traceback or summary, f"  {place}", "To repeat it:", f"  {call}"]
         text = "\n".join([f"{self._model.name} failed:", *lines])
         return FunctionError(text, self._model.name, failure, arguments)
+
+
+def _differing(metrics: Sequence[str], row: list[float], again: list[float]) -> list[str]:
+    """Allows for the last digits of a sum, which may depend on the order of a set."""
+    return [
+        name
+        for name, one, other in zip(metrics, row, again, strict=False)
+        if not math.isclose(one, other) and not (math.isnan(one) and math.isnan(other))
+    ]

@@ -109,7 +109,6 @@ class FunctionModel:
         parameter = Parameter(
             name,
             objects,
-            has_range=range_ is not None,
             has_parts=has_parts,
             is_resampled=name in self.spec.bootstrap,
         )

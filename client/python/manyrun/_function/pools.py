@@ -47,7 +47,7 @@ def make_runner(function: object, objects: list[Any]) -> Runner:
 class ProcessPool:
     """Uses loky, which starts fresh interpreters, and needs no guard in the user's script."""
 
-    seconds = 0.1
+    seconds = 0.2
     death: type[BaseException] = loky.BrokenProcessPool
 
     def __init__(self, runner: Runner, workers: int | None) -> None:
