@@ -42,7 +42,7 @@ absl::Status CheckNeedsOnlyOutcomes(const v1::ExperimentSpec& spec) {
 // Nothing if the kinds are not containers followed by one that is not.
 std::optional<ParameterType> ExternalType(std::span<const int> kinds) {
   if (kinds.empty() || kinds.size() > kMaxExternalTypeDepth) return std::nullopt;
-  const ParameterType text{.kind = ParameterType::kString};
+  ParameterType text{.kind = ParameterType::kString};
   if (kinds.size() == 1 && kinds[0] == v1::ExternalModel::NUMBER) return ParameterType();
   if (kinds.size() == 1 && kinds[0] == v1::ExternalModel::TEXT) return text;
   const std::optional<ParameterType> item = ExternalType(kinds.subspan(1));

@@ -43,7 +43,12 @@ def once(model, x):
 
 def test_every_field_is_a_typed_keyword():
     fields = set(ExperimentSpec.DESCRIPTOR.fields_by_name)
-    assert set(Fields.__annotations__) == fields - {"tables", "overridden", "until_duration"}
+    assert set(Fields.__annotations__) == fields - {
+        "external",
+        "tables",
+        "overridden",
+        "until_duration",
+    }
 
 
 def test_keywords_give_the_same_spec_as_a_file():

@@ -10,7 +10,7 @@ from __future__ import annotations
 import enum
 import math
 import numbers
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from manyrun._errors import SpecError
 from manyrun._frames import parameter_value
 from manyrun.v1.spec_pb2 import ExternalModel
 
-Shape = tuple["ExternalModel.Kind.ValueType", ...]
+Shape = tuple[Any, ...]  # Of ExternalModel.Kind, from the outside in.
 
 _NUMBER, _TEXT = (ExternalModel.NUMBER,), (ExternalModel.TEXT,)
 _LISTS = (list, tuple, range, np.ndarray, pd.Series, pd.Index)
@@ -87,7 +87,7 @@ class Parameter:
             return in_types_of(self._example, plain)
         rows: Any = self._example
         if isinstance(rows, pd.DataFrame | pd.Series):
-            return rows.iloc[list(plain)].reset_index(drop=True)
+            return rows.iloc[np.array(plain)].reset_index(drop=True)
         return rows[list(plain)] if isinstance(rows, np.ndarray) else [rows[i] for i in plain]
 
 
@@ -206,7 +206,8 @@ def label_of(value: Any) -> str:
         return value.name
     if callable(value) and hasattr(value, "__name__"):
         return str(value.__name__).strip("<>")
-    is_large = hasattr(type(value), "__len__") and getattr(value, "ndim", 1) and len(value) > 20
+    has_items = isinstance(value, Sized) and getattr(value, "ndim", 1) > 0
+    is_large = has_items and len(value) > _LONGEST_LABEL
     text = "" if is_large else repr(value)
     if 0 < len(text) <= _LONGEST_LABEL and text.isprintable() and " at 0x" not in text:
         return text

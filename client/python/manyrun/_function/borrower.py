@@ -28,7 +28,14 @@ from manyrun._function.model import FunctionModel
 from manyrun._function.pools import DaskPool, Pool, ProcessPool, make_runner
 from manyrun._result import Result
 from manyrun._run_errors import FunctionError
-from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse, Demand, ExternalOutcomes, Loan, Repayment
+from manyrun.v1.cluster_pb2 import (
+    BorrowRequest,
+    BorrowResponse,
+    Demand,
+    ExternalOutcomes,
+    Loan,
+    Repayment,
+)
 from manyrun.v1.results_pb2 import Failure
 from manyrun.v1.service_pb2 import ValidateRequest, ValidateResponse
 
@@ -198,9 +205,8 @@ class Borrower:
         """A pool does not say which of the tasks that were out is at fault."""
         code = re.search(r"exit codes of the workers are \{([^,}]+)", str(error))
         failure = Failure()
-        failure.diagnostic.message = (
-            f"a process that was running {self._model.name} died{f' with {code[1]}' if code else ''}"
-        )
+        cause = f" with {code[1]}" if code else ""
+        failure.diagnostic.message = f"a process that was running {self._model.name} died{cause}"
         suspects = [calls for task in tasks for calls in task.calls]
         lines = [
             f"{failure.diagnostic.message}. The function may have crashed, called os._exit, or used"

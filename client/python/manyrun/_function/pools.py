@@ -83,7 +83,7 @@ class DaskPool:
         self.death: type[BaseException] = distributed.KilledWorker
         self._dask = dask
         self._runner = dask.submit(Runner, runner.pickled, pure=False)
-        self._out: set[distributed.Future] = set()
+        self._out: set[distributed.Future[Any]] = set()
         self._workers = 0
         self._next_count = 0.0
 
