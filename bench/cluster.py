@@ -22,9 +22,9 @@ from run import WORKLOADS
 
 import manyrun
 from manyrun import _spec
-from manyrun._calls import Call, call_unary
-from manyrun._endpoint import Endpoint
 from manyrun._program import private_server
+from manyrun._rpc.calls import Call, call_unary
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.dask import _worker
 from manyrun.v1 import cluster_pb2 as v1
 from manyrun.v1.service_pb2 import RunRequest, RunResponse

@@ -8,7 +8,7 @@ file(CONFIGURE OUTPUT ${package}/_version.py CONTENT "__version__ = \"@PROJECT_V
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/manyrun ${package}/bin/manyrun SYMBOLIC)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/manyrun CONFIGURE_DEPENDS manyrun/*.py
      manyrun/*.pyi manyrun/py.typed)
-foreach(name IN LISTS sources ITEMS _compare _function _spec dask)
+foreach(name IN LISTS sources ITEMS _compare _function _rpc _spec dask)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/manyrun/${name} ${package}/${name} SYMBOLIC)
 endforeach()
 foreach(name _manyrun_command.py _manyrun_worker.py)

@@ -21,7 +21,8 @@ from support import (
 )
 
 import manyrun
-from manyrun import _calls, _endpoint, _progress
+from manyrun import _progress
+from manyrun._rpc import calls, endpoint
 from manyrun.v1.results_pb2 import Progress
 from manyrun.v1.service_pb2 import RunResponse, WatchRequest
 from manyrun.v1.spec_pb2 import ExperimentSpec
@@ -160,8 +161,8 @@ def test_a_run_waits_for_a_busy_server(serve, monkeypatch):
         stream.cancel()
         return pause_after(patience, error)
 
-    pause_after = _calls.RetryPolicy.pause_after
-    monkeypatch.setattr(_calls.RetryPolicy, "pause_after", make_room)
+    pause_after = calls.RetryPolicy.pause_after
+    monkeypatch.setattr(calls.RetryPolicy, "pause_after", make_room)
     with hold_a_stream(client, client.submit(ENDLESS)) as stream:
         assert client.run(model=ECHO).mean("twice") == 2
     assert isinstance(refusals[0], manyrun.BusyError)
@@ -202,9 +203,9 @@ def test_the_server_decides_how_large_a_request_may_be(serve):
 
 
 def test_a_frozen_server_is_noticed(serve, monkeypatch):
-    for name, milliseconds in _endpoint._CHANNEL_OPTIONS.items():
+    for name, milliseconds in endpoint._CHANNEL_OPTIONS.items():
         if "keepalive" in name or "ping_timeout" in name:
-            monkeypatch.setitem(_endpoint._CHANNEL_OPTIONS, name, milliseconds // 5)
+            monkeypatch.setitem(endpoint._CHANNEL_OPTIONS, name, milliseconds // 5)
     server = serve()
     # It ends a wait that goes by gRPC's own timeouts, and the run then has another error.
     backstop = threading.Timer(19, server.kill)

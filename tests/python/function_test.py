@@ -27,7 +27,7 @@ from support import (
 )
 
 import manyrun
-from manyrun._calls import Call
+from manyrun._rpc.calls import Call
 from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse, Demand
 from manyrun.v1.service_pb2 import RunRequest, RunResponse
 from manyrun.v1.spec_pb2 import ExperimentSpec, ExternalModel

@@ -56,7 +56,7 @@ def test_a_call_leaves_no_epoll_set_for_forks_to_share():
 def test_a_fork_waits_for_the_threads_that_a_call_may_have_left():
     code = f"""
         import os, threading
-        manyrun._channels._MAX_SECONDS = {PATIENCE}
+        manyrun._rpc.channels._MAX_SECONDS = {PATIENCE}
         manyrun.run(model=QUEUE, until=100)
         forking, ended = threading.Event(), threading.Event()
         threading.Thread(target=lambda: forking.wait() and ended.set()).start()

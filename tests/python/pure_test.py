@@ -14,7 +14,7 @@ from support import ECHO, EXAMPLES, QUEUE, Server, command_line
 
 import manyrun
 from manyrun import _program
-from manyrun._calls import call_unary
+from manyrun._rpc.calls import call_unary
 from manyrun._spec import build, files
 from manyrun.v1.document_pb2 import ReadSpecRequest, ReadSpecResponse
 from manyrun.v1.results_pb2 import Header, Result

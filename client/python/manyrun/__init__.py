@@ -4,6 +4,7 @@
 >>> result.summary, result.differences, result.runs, result.series
 """
 
+from manyrun._api import fit, run, trace, validate
 from manyrun._client import Client
 from manyrun._compare import compare
 from manyrun._errors import (
@@ -17,7 +18,6 @@ from manyrun._errors import (
     SpecError,
 )
 from manyrun._fit import Fit
-from manyrun._functions import fit, run, trace, validate
 from manyrun._result import Result, Search, Validation
 from manyrun._run_errors import FunctionError, HaltedError, RunError
 from manyrun._trace import Trace

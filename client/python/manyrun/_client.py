@@ -12,8 +12,6 @@ import pandas as pd
 from google.protobuf.message import Message
 
 from manyrun import _frames, _progress, _spec
-from manyrun._calls import Call, Reply, RetryPolicy, call_unary
-from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, SpecError
 from manyrun._fit import Data, Fit, FitFields, build_request
 from manyrun._follower import Follower, raise_or_warn
@@ -22,6 +20,8 @@ from manyrun._patterns import Metrics, Patterns
 from manyrun._program import PrivateServer, StrPath
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
+from manyrun._rpc.calls import Call, Reply, RetryPolicy, call_unary
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import Fields, Spec
 from manyrun._spec.values import Filler
 from manyrun._trace import Trace

@@ -12,8 +12,8 @@ import pandas as pd
 from google.protobuf import json_format
 
 from manyrun import _display, _program, _report
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError, printable
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec.files import read_reference
 from manyrun._spec.frames import as_text, fill_table
 from manyrun._spec.values import names_file

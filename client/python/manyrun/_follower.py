@@ -10,14 +10,14 @@ from concurrent.futures import Future
 
 from google.protobuf.message import Message
 
-from manyrun._calls import Call, RetryPolicy, has_field
-from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, NoteWarning, ServerError, is_in_package, printable
 from manyrun._frames import metric_names, pooled_names
 from manyrun._outcomes import Outcomes
 from manyrun._patterns import Patterns
 from manyrun._progress import Listener
 from manyrun._result import Result
+from manyrun._rpc.calls import Call, RetryPolicy, has_field
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._run_errors import HaltedError, RunError
 from manyrun.v1 import results_pb2
 from manyrun.v1.service_pb2 import RunRequest, RunResponse, WatchRequest

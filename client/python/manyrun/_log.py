@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from manyrun import _program
-from manyrun._calls import Call, has_field
-from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ModelError, format_diagnostic
 from manyrun._outcomes import raw_fields
+from manyrun._rpc.calls import Call, has_field
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1.results_pb2 import Clock, Result
 from manyrun.v1.service_pb2 import LogBatch, LogHeader, LogRequest, LogResponse
 

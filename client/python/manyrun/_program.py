@@ -12,8 +12,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from manyrun import _channels, _input_files
+from manyrun import _input_files
 from manyrun._errors import Error, ServerError, SpecError
+from manyrun._rpc import channels
 
 PROGRAM = Path(__file__).parent / "bin" / "manyrun"
 # The pure wheel has no program, and asks a shared server for what it would ask the program.
@@ -75,7 +76,7 @@ class PrivateServer:
             log.seek(0)
             raise ServerError(f"cannot start a server: {_error_message(log.read(), status)}")
         self.address = greeting.split()[-1]
-        weakref.finalize(self, _channels.close_idle, self.address)
+        weakref.finalize(self, channels.close_idle, self.address)
 
     @property
     def is_alive(self) -> bool:

@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 
 from manyrun import _input_files, _program
-from manyrun._calls import call_document_service
 from manyrun._display import Page
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
+from manyrun._rpc.calls import call_document_service
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1.document_pb2 import ReportRequest, ReportResponse
 
 

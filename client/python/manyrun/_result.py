@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 from manyrun import _display, _frames, _log, _patterns, _program, _report
-from manyrun._endpoint import Endpoint
 from manyrun._errors import Error
 from manyrun._outcomes import Outcomes
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1 import results_pb2, service_pb2
 from manyrun.v1.spec_pb2 import ExperimentSpec
 

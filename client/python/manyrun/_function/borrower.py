@@ -21,12 +21,12 @@ from typing import TYPE_CHECKING, Any
 
 from _manyrun_worker import Answer, Calls, Task
 
-from manyrun._calls import Call, call_unary
-from manyrun._endpoint import Endpoint
 from manyrun._errors import CompileError, ServerError, printable
 from manyrun._function.model import FunctionModel
 from manyrun._function.pools import DaskPool, Pool, ProcessPool, make_runner
 from manyrun._result import Result
+from manyrun._rpc.calls import Call, call_unary
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._run_errors import FunctionError
 from manyrun.v1.cluster_pb2 import (
     BorrowRequest,

@@ -16,10 +16,10 @@ from _manyrun_worker import Calls
 from google.protobuf.struct_pb2 import Value
 
 from manyrun import _spec
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
 from manyrun._frames import parameter_value
 from manyrun._function.arguments import Parameter, in_types_of, label_of, set_value
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec.values import names_file
 from manyrun.v1.spec_pb2 import ExperimentSpec, ExternalCalls
 

@@ -20,10 +20,10 @@ from typing import Any
 from _manyrun_worker import FileFunction, format_traceback, load_function
 
 from manyrun import _program
-from manyrun._endpoint import Endpoint
 from manyrun._errors import Error, ModelError, ServerError, SpecError
 from manyrun._function.borrower import Borrower
 from manyrun._function.model import FunctionModel
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1.results_pb2 import Diagnostic, Failure
 from manyrun.v1.spec_pb2 import ExperimentSpec
 

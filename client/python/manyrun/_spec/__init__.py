@@ -10,9 +10,9 @@ from typing import Any, TypedDict
 
 import pandas as pd
 
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
 from manyrun._program import StrPath
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec.files import read_file, read_reference
 from manyrun._spec.frames import scenarios_of
 from manyrun._spec.values import Filler, names_file

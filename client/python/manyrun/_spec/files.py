@@ -20,8 +20,8 @@ from typing import Any
 import numpy as np
 
 from manyrun import _input_files, _program
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import uploads
 from manyrun._spec.named_files import MODEL_EXTENSIONS
 from manyrun.v1.spec_pb2 import ExperimentSpec

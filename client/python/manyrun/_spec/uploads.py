@@ -12,10 +12,10 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 
 from manyrun import _input_files
-from manyrun._calls import call_document_service
-from manyrun._endpoint import Endpoint
 from manyrun._errors import ServerError, SpecError
 from manyrun._program import MAX_REQUEST_MB
+from manyrun._rpc.calls import call_document_service
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import named_files
 from manyrun.v1.document_pb2 import ReadSpecRequest, ReadSpecResponse
 from manyrun.v1.spec_pb2 import ExperimentSpec

@@ -17,8 +17,8 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Value
 
-from manyrun._endpoint import Endpoint
 from manyrun._errors import SpecError
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec.files import FILE_KEYS, read_reference
 from manyrun._spec.frames import as_text, fill_table
 from manyrun.v1.spec_pb2 import ExperimentSpec

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from manyrun import __version__
-from manyrun._calls import RetryPolicy, call_unary
-from manyrun._endpoint import Endpoint
 from manyrun._errors import Error, ServerError
+from manyrun._rpc.calls import RetryPolicy, call_unary
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1.service_pb2 import ListRequest, ListResponse
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ from typing import Any
 
 import distributed
 
-from manyrun._calls import Call, RetryPolicy
-from manyrun._endpoint import Endpoint
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
+from manyrun._rpc.calls import Call, RetryPolicy
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.dask._ledger import Send
 from manyrun.dask._session import Session, log
 from manyrun.v1.cluster_pb2 import BorrowRequest, BorrowResponse

@@ -10,10 +10,10 @@ from typing import Any
 
 import distributed
 
-from manyrun._calls import Call
-from manyrun._endpoint import Endpoint
 from manyrun._errors import NotFoundError, ServerError
 from manyrun._program import StrPath, private_server
+from manyrun._rpc.calls import Call
+from manyrun._rpc.endpoint import Endpoint
 from manyrun.v1.cluster_pb2 import WorkRequest, WorkResponse
 
 _SECONDS_BETWEEN_CHECKS = 0.25

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from manyrun import _program
 from manyrun._client import Client
-from manyrun._endpoint import Endpoint
 from manyrun._fit import Data, Fit, FitFields
 from manyrun._patterns import Metrics
 from manyrun._program import StrPath, private_server
 from manyrun._progress import Listener
 from manyrun._result import Result, Validation
+from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import Fields, Spec, has_function
 from manyrun._trace import Trace
 

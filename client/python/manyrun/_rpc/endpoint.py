@@ -10,9 +10,10 @@ from pathlib import Path
 
 import grpc
 
-from manyrun import _channels, _input_files, _program
+from manyrun import _input_files, _program
 from manyrun._errors import ServerError
 from manyrun._program import StrPath
+from manyrun._rpc import channels
 
 # gRPC reads this when it makes its first channel. By default it would keep one epoll set forever,
 # which forked processes would share, and so steal each other's events.
@@ -103,7 +104,7 @@ class Endpoint:
     def dial(self) -> Route:
         address, token = self._find()
         key = address if self.is_private else ""
-        return Route(address, token, _channels.acquire(key, lambda: self._connect(address)), key)
+        return Route(address, token, channels.acquire(key, lambda: self._connect(address)), key)
 
     def _connect(self, address: str) -> grpc.Channel:
         target = f"dns:///{_numeric(address)}"

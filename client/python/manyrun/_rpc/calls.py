@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from manyrun import _channels
-from manyrun._endpoint import Endpoint
 from manyrun._errors import BusyError, Error, NotFoundError, ServerError, SpecError
 from manyrun._program import MAX_REQUEST_MB
+from manyrun._rpc import channels
+from manyrun._rpc.endpoint import Endpoint
 
 Reply = TypeVar("Reply", bound=Message)
 
@@ -69,11 +69,11 @@ class Call(Generic[Reply]):
         if isinstance(error, KeyboardInterrupt | SystemExit):
             # A signal handler's exception can leave this thread holding gRPC's lock on the stream.
             # Closing the channel would then wait for ever, for a thread that needs that lock.
-            closer = threading.Thread(target=_channels.close, args=[channel], daemon=True)
+            closer = threading.Thread(target=channels.close, args=[channel], daemon=True)
             closer.start()
             closer.join(_SECONDS_TO_CLOSE_AFTER_A_SIGNAL)
         else:
-            _channels.release(self._route.key if error is None else "", channel)
+            channels.release(self._route.key if error is None else "", channel)
 
     def cancel(self) -> None:
         """Any thread may call this."""

@@ -1,0 +1,1 @@
+"""How the package finds a server and calls it."""
