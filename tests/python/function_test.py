@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import random
 import re
 import signal
@@ -342,3 +343,16 @@ def test_the_program_itself_never_runs_python():
         done = subprocess.run([PROGRAM, "run", file], capture_output=True, text=True)
         assert done.returncode == 2 and message in done.stderr
     assert not Path("ran").exists()
+
+
+def test_the_best_is_the_users_own_object():
+    def worst(times):
+        return max(times)
+
+    def day(seed, rule=worst):
+        return {"cost": rule([1, 9]) + seed / 2**32}
+
+    select = {"minimize": "cost", "tolerance": 1}
+    result = manyrun.run(model=day, sweep={"rule": [worst, min]}, select=select, workers=1)
+    assert result.best == {"rule": min}
+    assert pickle.loads(pickle.dumps(result)).best == {"rule": "min"}

@@ -289,6 +289,7 @@ class Client:
                 error.result = follower.partial_result(borrower.spec)  # type: ignore[attr-defined]
                 raise
         borrower.raise_for(result)
+        result._value_of = borrower.model.value_of
         return raise_or_warn(result)
 
     def _borrower(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
+from google.protobuf.struct_pb2 import Value
 
 from manyrun import _display, _frames, _log, _patterns, _program, _report
 from manyrun._errors import Error
@@ -24,6 +26,8 @@ class Result:
     """
 
     _endpoint: Endpoint | None = None  # For a pickle that lacks it.
+    # If the model is a function, this turns a parameter's label back into the user's object.
+    _value_of: Callable[[str, Value], Any] | None = None
 
     def __init__(
         self,
@@ -39,8 +43,8 @@ class Result:
         self._endpoint = endpoint if header.id or not _program.IS_BUNDLED else None
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leaves out the server's token."""
-        return self.__dict__ | {"_endpoint": None}
+        """Leaves out the server's token, and objects that may not be picklable."""
+        return self.__dict__ | {"_endpoint": None, "_value_of": None}
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -157,8 +161,9 @@ class Result:
         """The winner's value of each parameter or part that was varied."""
         for scenario in self.proto.scenarios:
             if scenario.name == self.winner:
+                value_of = self._value_of or (lambda _, value: _frames.parameter_value(value))
                 varied = self.proto.varied_parameters
-                return {name: _frames.parameter_value(scenario.parameters[name]) for name in varied}
+                return {name: value_of(name, scenario.parameters[name]) for name in varied}
         return None
 
     @property

@@ -67,7 +67,7 @@ class Borrower:
         if workers is not None and dask is not None:
             raise ValueError("workers= is for this machine; Dask has its own")
         self.spec = model.spec
-        self._model = model
+        self.model = model
         self._endpoint = endpoint
         self._abort = abort
         self._first_call = self._ask_for_first_call()
@@ -129,15 +129,15 @@ class Borrower:
         if message in self._errors or not failure.HasField("replication"):
             return self._errors.get(message)
         place = f"in replication {failure.replication} of scenario {failure.scenario!r}"
-        return FunctionError(f"{printable(message)}\n  {place}", self._model.name, failure)
+        return FunctionError(f"{printable(message)}\n  {place}", self.model.name, failure)
 
     def _ask_for_first_call(self) -> Calls:
         """This also checks the spec, before any time goes into the function."""
         request = ValidateRequest(spec=self.spec)
         reply = call_unary(self._endpoint, "ExperimentService/Validate", request, ValidateResponse)
         if reply.HasField("rejection"):
-            raise CompileError(reply.rejection.diagnostics, self._model.name)
-        return self._model.calls_of(reply.validation.first_call)
+            raise CompileError(reply.rejection.diagnostics, self.model.name)
+        return self.model.calls_of(reply.validation.first_call)
 
     def _borrow(self, call: Call[BorrowResponse], experiment: str) -> None:
         demand = Demand(experiment=experiment, external=True, seconds=self._pool.seconds)
@@ -163,7 +163,7 @@ class Borrower:
             self._requests.put(BorrowRequest(demand=demand))
 
     def _submit(self, loan: Loan, repeat: Calls | None) -> None:
-        calls = [self._model.calls_of(each) for each in loan.calls]
+        calls = [self.model.calls_of(each) for each in loan.calls]
         task = Task(calls, self._first.metrics, _MAX_OVERRUN * self._pool.seconds, repeat)
         self._out[loan.id] = task
         try:
@@ -206,26 +206,26 @@ class Borrower:
         code = re.search(r"exit codes of the workers are \{([^,}]+)", str(error))
         failure = Failure()
         cause = f" with {code[1]}" if code else ""
-        failure.diagnostic.message = f"a process that was running {self._model.name} died{cause}"
+        failure.diagnostic.message = f"a process that was running {self.model.name} died{cause}"
         suspects = [calls for task in tasks for calls in task.calls]
         lines = [
             f"{failure.diagnostic.message}. The function may have crashed, called os._exit, or used"
             " too much memory. These calls were unfinished:"
         ]
         for calls in suspects[:_MOST_SUSPECTS]:
-            call = self._model.call_text(self._model.arguments_of(calls, calls.seeds[0]))
+            call = self.model.call_text(self.model.arguments_of(calls, calls.seeds[0]))
             others = f", and the seeds {reprlib.repr(calls.seeds[1:])}" if calls.seeds[1:] else ""
             lines.append(f"  {call}{others}")
         if len(suspects) > _MOST_SUSPECTS:
             lines.append("  ...")
-        return FunctionError("\n".join(lines), self._model.name, failure)
+        return FunctionError("\n".join(lines), self.model.name, failure)
 
     def _error_in(self, answer: Answer, task: Task) -> FunctionError:
         fault = answer.fault
         assert fault
         calls = task.calls[fault.calls]
-        arguments = self._model.arguments_of(calls, calls.seeds[fault.offset])
-        call = self._model.call_text(arguments)
+        arguments = self.model.arguments_of(calls, calls.seeds[fault.offset])
+        call = self.model.call_text(arguments)
         place = f"in scenario {calls.scenario!r}, with seed {arguments['seed']}"
         summary = printable(fault.summary[:_LONGEST_SUMMARY])
         failure = Failure(
@@ -233,8 +233,8 @@ class Borrower:
         )
         failure.diagnostic.message = f"{summary[:_LONGEST_SUMMARY]} ({place[-_LONGEST_SUMMARY:]})"
         lines = [fault.traceback or summary, f"  {place}", "To repeat it:", f"  {call}"]
-        text = "\n".join([f"{self._model.name} failed:", *lines])
-        return FunctionError(text, self._model.name, failure, arguments)
+        text = "\n".join([f"{self.model.name} failed:", *lines])
+        return FunctionError(text, self.model.name, failure, arguments)
 
 
 def _differing(metrics: Sequence[str], row: list[float], again: list[float]) -> list[str]:

@@ -90,6 +90,14 @@ class FunctionModel:
         given = {name: self.objects[place] for name, place in calls.shared.items()} | calls.own
         return {"seed": seed} | {name: given[name] for name in self._parameters if name in given}
 
+    def value_of(self, name: str, value: Value) -> Any:
+        """What the function gets for a value in a result: the user's object, and not its label."""
+        if name not in self._parameters:  # A part.
+            return parameter_value(value)
+        parameter, _ = self._parameters[name]
+        place = parameter.find(value)
+        return parameter.restore(value) if place is None else parameter.objects[place]
+
     def call_text(self, arguments: Mapping[str, Any]) -> str:
         return f"{self.name}({', '.join(f'{k}={_as_code(v)}' for k, v in arguments.items())})"
 
