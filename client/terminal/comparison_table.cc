@@ -128,7 +128,7 @@ std::string Verdict(const v1::Result& result, const Terminal& terminal) {
   const v1::Selection& selection = result.selection();
   const std::string goal = fmt::format("the {} {}", selection.maximize() ? "most" : "least",
                                        Printable(selection.metric()));
-  const std::string search = result.has_search() ? terminal.Paragraph(DescribeSearch(result)) : "";
+  std::string search = result.has_search() ? terminal.Paragraph(DescribeSearch(result)) : "";
   if (!selection.nearest().empty()) {
     return terminal.Paragraph(
                fmt::format("nothing was shown to meet the constraints. The nearest is {}.",
