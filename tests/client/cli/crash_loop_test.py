@@ -45,7 +45,8 @@ class CrashLoopTest(ProgramTest):
         """Returns whether the server reached the limit before the experiment was set aside."""
         if self.listed()[id]["state"] == "FAILED":
             return False
-        deadline = time.monotonic() + PATIENCE
+        # Another suspect may first run alone, for twice as long as the last server lived.
+        deadline = time.monotonic() + 3 * PATIENCE
         while resident_bytes(server) < self.usual_memory + MEMORY_LIMIT:
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.005)
