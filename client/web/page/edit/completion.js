@@ -41,6 +41,8 @@ export function complete(editor) {
 /** Offers completions after a dot, or the third letter of a name. */
 export function completeAsTyped(editor) {
   editor.on("inputRead", (_editor, { origin }) => {
+    // The list is refreshed only at the next frame, and would swallow an Enter that came first.
+    if (editor.state.completionActive && suggest(editor).list.length === 0) editor.closeHint();
     const cursor = editor.getCursor();
     const before = editor.getLine(cursor.line).slice(0, cursor.ch);
     const isCode = !/comment|string|def|keyword/.test(editor.getTokenTypeAt(cursor) ?? "");
