@@ -100,15 +100,13 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Result:
         """Does what `manyrun.run` does, on this server. `plugins` are for Dask's workers."""
-        if _spec.has_function(spec, fields):
-            with _progress.listener(progress) as listener:
-                follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
-                return self._run_function(spec, fields, follower, workers, dask)
-        if workers is not None:
-            raise ValueError("workers= is for a model that is a function; others have threads=")
-        message = _spec.build(spec, fields, self._endpoint)
         with _progress.listener(progress) as listener:
             follower = Follower(self._endpoint, listener, statistics_only, Patterns(metrics))
+            if _spec.has_function(spec, fields):
+                return self._run_function(spec, fields, follower, workers, dask)
+            if workers is not None:
+                raise ValueError("workers= is for a model that is a function; others have threads=")
+            message = _spec.build(spec, fields, self._endpoint)
             id = self._submit_if_stored(message)
             try:
                 with self._lending(dask, plugins, id, follower):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,14 +64,18 @@ def _counts(counts: Iterable[int]) -> NDArray[np.int64]:
     return np.fromiter(counts, dtype=np.int64)
 
 
+def parameter_heading(name: str, others: Container[str]) -> str:
+    """The column of a parameter that stands between "scenario" and `others`."""
+    return f"parameter:{name}" if name in others or name == "scenario" else name
+
+
 def _by_scenario(source: Scenarios, rows: NDArray[np.int64], columns: Columns) -> pd.DataFrame:
     """Puts each row's scenario and varied parameters before `columns`."""
     names = pd.Series([scenario.name for scenario in source.scenarios])
     leading = {"scenario": names.array.take(rows)}
     for name in source.varied_parameters:
         values = pd.Series([parameter_value(s.parameters[name]) for s in source.scenarios])
-        is_taken = name in columns or name == "scenario"
-        leading[f"parameter:{name}" if is_taken else name] = values.array.take(rows)
+        leading[parameter_heading(name, columns)] = values.array.take(rows)
     return pd.DataFrame({**leading, **columns}, copy=False)
 
 

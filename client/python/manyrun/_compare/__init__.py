@@ -13,6 +13,7 @@ from manyrun._compare import difference, matching, sides, tolerances
 from manyrun._compare.estimates import FEWEST_TO_SHOW_DEPENDENCE, Estimate
 from manyrun._compare.sides import Scenario, listed
 from manyrun._errors import NoteWarning, SpecError, printable
+from manyrun._frames import parameter_heading
 from manyrun._result import Result
 
 _DEFAULT_CONFIDENCE = 0.95
@@ -115,8 +116,7 @@ def _leading_columns(scenario: Scenario, varied: list[str], rest: dict[str, Any]
     """As in a result's frames."""
     columns: dict[str, Any] = {"scenario": scenario.name}
     for name in varied:
-        is_taken = name in rest or name == "scenario"
-        columns[f"parameter:{name}" if is_taken else name] = scenario.parameters.get(name)
+        columns[parameter_heading(name, rest)] = scenario.parameters.get(name)
     return columns
 
 
