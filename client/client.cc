@@ -278,6 +278,20 @@ absl::StatusOr<v1::LogEnd> Client::Log(const v1::LogRequest& request,
   return LastReply(status, end);
 }
 
+absl::StatusOr<v1::WorkProfile> Client::Profile(const v1::ProfileRequest& request,
+                                                const Callback<v1::WorkProfile>& on_snapshot,
+                                                const std::stop_token& stop) const {
+  std::optional<v1::WorkProfile> profile;
+  const absl::Status status =
+      CallStreaming(*connection_, &Stub::Profile, request, stop, [&](const auto& response) {
+        if (response->has_rejection()) return Rejected(request.spec(), response->rejection());
+        if (response->has_snapshot()) return Notify(on_snapshot, response->snapshot());
+        if (response->has_profile()) profile = std::move(*response->mutable_profile());
+        return absl::OkStatus();
+      });
+  return LastReply(status, profile);
+}
+
 absl::StatusOr<v1::ExperimentInfo> Client::Submit(const v1::ExperimentSpec& spec,
                                                   const std::string& request_id,
                                                   const std::stop_token& stop) const {

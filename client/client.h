@@ -96,6 +96,10 @@ class Client {
                                  const Callback<v1::LogBatch>& on_batch,
                                  const std::stop_token& stop = {}) const;
 
+  absl::StatusOr<v1::WorkProfile> Profile(const v1::ProfileRequest& request,
+                                          const Callback<v1::WorkProfile>& on_snapshot = {},
+                                          const std::stop_token& stop = {}) const;
+
   absl::StatusOr<v1::FitResult> Fit(const v1::FitRequest& request,
                                     const std::stop_token& stop = {}) const;
 

@@ -67,6 +67,11 @@ std::span<const Command> Commands() {
   manyrun log clinic.yaml processes --scenario busier --replication 0:29
   manyrun log --id 3f9a visits)"},
 
+      {kLocalGroup, "profile", "Show which lines of a model do most of its work", &kFileOperand,
+       {ProfileFlags, OverrideFlags, LocalFlags, ServerFlags}, ProfileCommand, R"(
+  manyrun profile clinic.sim --until 600
+  manyrun profile clinic.yaml --scenario busier --replication 0:9 --all)"},
+
       {kLocalGroup, "fit", "Find distributions and rates of arrival from data", &kDataOperand,
        {FitFlags, DataFileFlags, FitOutputFlags, ServerFlags}, FitCommand, R"(
   manyrun fit tickets.csv --column minutes --by type

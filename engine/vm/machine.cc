@@ -8,6 +8,7 @@
 #include "engine/vm/execute/flow.h"
 #include "engine/vm/execute/lambda_evaluator.h"
 #include "engine/vm/execute/method_runner.h"
+#include "engine/vm/execute/profiler.h"
 #include "engine/vm/refusal.h"
 #include "engine/vm/runtime/output_metrics.h"
 #include "engine/vm/runtime/parameters.h"
@@ -57,6 +58,10 @@ Machine::Machine(const Executable& executable)
       methods_(std::make_unique<MethodRunner>(*vm_)),
       deadlock_finder_(std::make_unique<deadlock::Finder>(*vm_)) {
   vm_->values.methods = methods_.get();
+  if (const std::optional<Profiling>& profiling = executable.profiling()) {
+    profiler_ = std::make_unique<Profiler>(executable, vm_->work(), profiling->own_modules);
+    vm_->profiler = profiler_.get();
+  }
 }
 
 Machine::~Machine() = default;
@@ -67,6 +72,7 @@ int64_t Machine::memory_bytes() const {
   return budget.limit() - budget.left();
 }
 const Outcome& Machine::outcome() const { return vm_->world.recorder().outcome(); }
+WorkByLine Machine::Profile() const { return profiler_ ? profiler_->Lines() : WorkByLine(); }
 
 void Machine::Start(const Binding& binding, const RunSettings& settings, uint64_t replication,
                     const TraceSink* sink) {
@@ -92,6 +98,7 @@ void Machine::Restart() {
       rehearsal_ || binding_->layout == nullptr || binding_->layout->objects_are_fixed;
   vm_->Reset(*binding_, settings_, replication_, *evaluator_, knows_names ? sink_ : nullptr,
              rehearsal_ ? &*rehearsal_ : nullptr);
+  if (profiler_) profiler_->Reset();
   stage_ = Stage::kTopLevel;
   unfinished_ = &vm_->StartScript(vm_->program().functions.front());
   outputs_done_ = 0;
@@ -143,6 +150,7 @@ Progress Machine::RunSlice() {
     if (!Run() || !EndTopLevel()) return Progress::kPaused;
     if (binding_->layout == nullptr) return Progress::kFinished;  // This is only a survey.
     deadlock_finder_->NoteStart();
+    if (profiler_) profiler_->SetAside();
     stage_ = Stage::kEvents;
   }
   if (stage_ == Stage::kEvents) {

@@ -10,6 +10,7 @@
 
 #include "engine/bytecode/declared_limits.h"
 #include "engine/diagnostics/diagnostic.h"
+#include "engine/replication/line_work.h"
 #include "engine/replication/outcome.h"
 #include "engine/replication/trace.h"
 #include "engine/vm/executable.h"
@@ -25,6 +26,7 @@ namespace manyrun::vm {
 
 class LambdaEvaluator;
 class MethodRunner;
+class Profiler;
 class Runtime;
 
 namespace deadlock {
@@ -72,6 +74,8 @@ class Machine {
   int64_t memory_bytes() const;  // As counted against RunLimits::memory_bytes.
   const Outcome& outcome() const;
   const Diagnostic& error() const { return error_; }
+  // The replication's work so far. Empty unless the executable is for profiling.
+  WorkByLine Profile() const;
 
  private:
   enum class Stage { kTopLevel, kEvents, kOutputs, kAbandoned };
@@ -91,6 +95,7 @@ class Machine {
   std::unique_ptr<LambdaEvaluator> evaluator_;
   std::unique_ptr<MethodRunner> methods_;
   std::unique_ptr<deadlock::Finder> deadlock_finder_;
+  std::unique_ptr<Profiler> profiler_;  // Usually null.
   // What Start was given.
   const Binding* binding_ = nullptr;
   RunSettings settings_;

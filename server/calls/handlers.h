@@ -48,6 +48,11 @@ absl::Status HandleLog(const Planner& planner, const ExperimentStore* store, Exe
                        MemoryGuard& memory, v1::LogRequest request,
                        ReplyStream<v1::LogResponse>& replies);
 
+// profile_call.cc. `store` is null if the server has none.
+absl::Status HandleProfile(const Planner& planner, const ExperimentStore* store, Executor& executor,
+                           MemoryGuard& memory, v1::ProfileRequest request,
+                           ReplyStream<v1::ProfileResponse>& replies);
+
 // fit_call.cc
 absl::Status HandleFit(Executor& executor, MemoryGuard& memory, const v1::FitRequest& request,
                        ReplyStream<v1::FitResponse>& replies);

@@ -77,7 +77,7 @@ class LogWorker {
     Progress progress = Progress::kPaused;
     do {
       progress = replayer_.Run(
-          scenario, replication, sink_,
+          scenario, replication, &sink_,
           {.on_start = [this] { builder_->StartReplay(); }, .on_pause = [this] { Pause(); }});
       if (progress == Progress::kPaused) return false;
     } while (!builder_->EndReplay());
@@ -183,11 +183,7 @@ std::vector<int64_t> CountReplications(Executor& executor, const std::shared_ptr
 }
 
 absl::Status CheckReplications(const v1::LogRequest& request, const Plan& plan) {
-  const v1::LogRequest::Range& range = request.replications();
-  if (range.last() < range.first()) {
-    return absl::InvalidArgumentError(absl::StrCat("replications: the last, ", range.last(),
-                                                   ", is before the first, ", range.first()));
-  }
+  MANYRUN_RETURN_IF_ERROR(CheckRange(request.replications()));
   if (!request.counts().empty() && request.counts_size() != std::ssize(plan.scenarios)) {
     return absl::InvalidArgumentError(absl::StrCat("counts: it must have a number for each of the ",
                                                    plan.scenarios.size(), " scenarios"));

@@ -4,6 +4,12 @@
 
 namespace manyrun::server {
 
+absl::Status CheckRange(const v1::LogRequest::Range& replications) {
+  if (replications.first() <= replications.last()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("replications: the last, ", replications.last(),
+                                                 ", is before the first, ", replications.first()));
+}
+
 absl::StatusOr<double> ChooseWarmup(Executor& executor, MemoryGuard& memory, const Plan& plan,
                                     std::optional<double> given, CallContext& call) {
   if (!given) {
@@ -26,7 +32,7 @@ Replayer::Replayer(Executor& executor, const Plan& plan, double warmup,
   settings_.memory = &lease_;
 }
 
-Progress Replayer::Run(int scenario, uint64_t replication, const TraceSink& sink,
+Progress Replayer::Run(int scenario, uint64_t replication, const TraceSink* sink,
                        const Hooks& hooks) {
   Progress progress = Progress::kPaused;
   for (bool has_started = false; progress == Progress::kPaused; slot_.YieldIfDue()) {
@@ -35,7 +41,7 @@ Progress Replayer::Run(int scenario, uint64_t replication, const TraceSink& sink
         has_started = true;
         if (replicator_ == nullptr) replicator_ = plan_.model->NewReplicator();
         hooks.on_start();
-        replicator_->Start(*plan_.scenarios[scenario].model, settings_, replication, &sink);
+        replicator_->Start(*plan_.scenarios[scenario].model, settings_, replication, sink);
       }
       progress = replicator_->Advance(cancelled_);
     } catch (const MemoryShortage&) {

@@ -1,4 +1,4 @@
-// What Trace and Log share: running the replications of an experiment again.
+// What Trace, Log and Profile share: running the replications of an experiment again.
 
 #ifndef MANYRUN_SERVER_CALLS_REPLAYER_H_
 #define MANYRUN_SERVER_CALLS_REPLAYER_H_
@@ -35,6 +35,8 @@ absl::Status LoadStored(const Planner& planner, const ExperimentStore* store, Re
   return absl::OkStatus();
 }
 
+absl::Status CheckRange(const v1::LogRequest::Range& replications);
+
 // Checks the warm-up that a request gives, or else finds the one that its experiment would use.
 absl::StatusOr<double> ChooseWarmup(Executor& executor, MemoryGuard& memory, const Plan& plan,
                                     std::optional<double> given, CallContext& call);
@@ -51,12 +53,13 @@ class Replayer {
   // The references must outlive it.
   Replayer(Executor& executor, const Plan& plan, double warmup, const std::atomic<bool>& cancelled);
 
-  // Returns kPaused only if it is cancelled.
-  Progress Run(int scenario, uint64_t replication, const TraceSink& sink, const Hooks& hooks);
+  // Returns kPaused only if it is cancelled. `sink` may be null.
+  Progress Run(int scenario, uint64_t replication, const TraceSink* sink, const Hooks& hooks);
 
   const Outcome& outcome() const { return replicator_->outcome(); }  // After kFinished.
   const ExperimentFailure& failure() const { return failure_; }      // After kFailed.
 
+  const Replicator* replicator() const { return replicator_.get(); }  // Null without memory.
   ThreadSlot& slot() { return slot_; }
 
   // Whether it holds memory while another replication waits for some.

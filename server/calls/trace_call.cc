@@ -168,7 +168,7 @@ v1::TraceResponse Replay(Executor& executor, MemoryGuard& memory, const v1::Trac
     replayer.slot().YieldIfDue();
   }};
   const Progress progress = replayer.Run(
-      scenario, request.replication(), sink,
+      scenario, request.replication(), &sink,
       {.on_start = [&] { already_sent = std::max(already_sent, std::exchange(events, 0)); },
        .on_pause = [&] { batcher.FlushIfDue(); }});
   if (progress == Progress::kPaused) return {};

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace manyrun::server {
 
@@ -15,6 +16,8 @@ std::string DidYouMean(std::string_view name, std::span<const std::string> candi
 // Line `number` of `text`, counting from 1, without its ending or a byte-order mark. Empty if
 // there is no such line.
 std::string_view LineOf(std::string_view text, int number);
+// All its lines, in that form.
+std::vector<std::string_view> LinesOf(std::string_view text);
 
 }  // namespace manyrun::server
 

@@ -59,9 +59,7 @@ void SetPlace(const Place& place, const v1::ExperimentSpec& spec, Proto& proto) 
   proto.set_message(ValidUtf8(place.message));
   if (!IsInSpec(place.span, spec)) return;
   *proto.mutable_span() = SpanToProto(place.span, spec);
-  const std::optional<ModuleFile> module = FindModule(spec, place.span.file);
-  const std::string_view line =
-      LineOf(module ? module->text : std::string_view(spec.model()), place.span.line);
+  const std::string_view line = LineOf(TextOfFile(spec, place.span.file), place.span.line);
   if (line.size() <= kMaxSourceLineBytes) proto.set_source_line(ValidUtf8(line));
 }
 
@@ -82,6 +80,11 @@ Diagnostic OutsideParts(Diagnostic diagnostic, const v1::ExperimentSpec& spec) {
 std::string ModuleFileName(const v1::ExperimentSpec& spec, int file) {
   const std::optional<ModuleFile> module = FindModule(spec, file);
   return module ? module->name : "";
+}
+
+std::string_view TextOfFile(const v1::ExperimentSpec& spec, int file) {
+  const std::optional<ModuleFile> module = FindModule(spec, file);
+  return module ? module->text : std::string_view(spec.model());
 }
 
 v1::Diagnostic DiagnosticToProto(const Diagnostic& original, const v1::ExperimentSpec& spec) {

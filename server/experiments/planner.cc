@@ -94,10 +94,12 @@ std::string WhatWasRevised(const v1::Provenance& a, const v1::Provenance& b) {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(
-    v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection) const {
+absl::StatusOr<std::shared_ptr<const PlannedSpec>> Planner::Prepare(v1::ExperimentSpec spec,
+                                                                    CallContext& call,
+                                                                    v1::Rejection* rejection,
+                                                                    Purpose purpose) const {
   const MemoryGuard::Registration memory_registration = memory_.Register(call);
-  MANYRUN_LET(model, LoadModel(spec, rejection));
+  MANYRUN_LET(model, LoadModel(spec, rejection, purpose));
   MANYRUN_RETURN_IF_ERROR(ResolveDurations(model->clock(), spec));
   MANYRUN_LET(engine_spec, SpecFromProto(spec, model->parameters(), model->clock()));
   engine_spec.design_limits.scenarios = limits_.max_scenarios;
@@ -166,7 +168,8 @@ const PluginModel* Planner::FindNativeModel(const std::string& name) const {
 }
 
 absl::StatusOr<std::shared_ptr<const Model>> Planner::LoadModel(const v1::ExperimentSpec& spec,
-                                                                v1::Rejection* rejection) const {
+                                                                v1::Rejection* rejection,
+                                                                Purpose purpose) const {
   if (spec.has_external()) return LoadExternalModel(spec);
   if (spec.model().empty() == spec.native().empty()) {
     return absl::InvalidArgumentError(
@@ -181,6 +184,9 @@ absl::StatusOr<std::shared_ptr<const Model>> Planner::LoadModel(const v1::Experi
   }
   Compilation compilation = CompileSpec(spec);
   if (compilation.program == nullptr) return Reject(spec, compilation.errors, rejection);
+  if (purpose == Purpose::kProfile) {
+    return NewProfiledModel(std::move(compilation.program), spec.modules_size());
+  }
   return NewScriptModel(std::move(compilation.program));
 }
 

@@ -34,6 +34,8 @@ struct PlannedSpec {
 // Thread-safe.
 class Planner {
  public:
+  enum class Purpose { kRun, kProfile };  // The second gives a model from NewProfiledModel.
+
   // The models must have distinct names. The references must outlive the planner.
   Planner(std::vector<PluginModel> native_models, const ServerLimits& limits, Executor& executor,
           MemoryGuard& memory)
@@ -44,8 +46,10 @@ class Planner {
 
   // If it fails because of errors in the model, it also puts them in `rejection`, unless that is
   // null.
-  absl::StatusOr<std::shared_ptr<const PlannedSpec>> Prepare(
-      v1::ExperimentSpec spec, CallContext& call, v1::Rejection* rejection = nullptr) const;
+  absl::StatusOr<std::shared_ptr<const PlannedSpec>> Prepare(v1::ExperimentSpec spec,
+                                                             CallContext& call,
+                                                             v1::Rejection* rejection = nullptr,
+                                                             Purpose purpose = Purpose::kRun) const;
 
   // Writes into a new experiment's spec that `precision` uses controls. A spec that is read from
   // the store must not pass through this: if it says nothing, it was run without them.
@@ -58,9 +62,10 @@ class Planner {
   // Like Prepare, but for a new experiment, and sends any rejection to the caller as a reply.
   template <typename Response>
   absl::StatusOr<std::shared_ptr<const PlannedSpec>> PrepareOrReject(
-      v1::ExperimentSpec spec, ReplyStream<Response>& replies) const {
+      v1::ExperimentSpec spec, ReplyStream<Response>& replies,
+      Purpose purpose = Purpose::kRun) const {
     Response reply;
-    auto planned = Prepare(AsNew(std::move(spec)), replies, reply.mutable_rejection());
+    auto planned = Prepare(AsNew(std::move(spec)), replies, reply.mutable_rejection(), purpose);
     if (!reply.rejection().diagnostics().empty()) replies.Send(reply);
     return planned;
   }
@@ -81,7 +86,8 @@ class Planner {
   v1::Provenance Build(const v1::ExperimentSpec& spec, uint64_t fingerprint) const;
   const PluginModel* FindNativeModel(const std::string& name) const;
   absl::StatusOr<std::shared_ptr<const Model>> LoadModel(const v1::ExperimentSpec& spec,
-                                                         v1::Rejection* rejection) const;
+                                                         v1::Rejection* rejection,
+                                                         Purpose purpose) const;
 
   const std::vector<PluginModel> native_models_;
   const ServerLimits& limits_;

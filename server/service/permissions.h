@@ -35,6 +35,7 @@ MANYRUN_PERMISSION(Get, kView, "reading an experiment")
 MANYRUN_PERMISSION(Watch, kView, "watching an experiment")
 MANYRUN_PERMISSION(Trace, kView, "tracing an experiment")
 MANYRUN_PERMISSION(Log, kView, "logging an experiment")
+MANYRUN_PERMISSION(Profile, kView, "profiling an experiment")
 
 MANYRUN_PERMISSION(Run, kRun, "running an experiment")
 MANYRUN_PERMISSION(Submit, kRun, "running an experiment")

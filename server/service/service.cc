@@ -131,6 +131,12 @@ absl::Status Service::Handle(v1::LogRequest request, ReplyStream<v1::LogResponse
                    std::move(request), replies);
 }
 
+absl::Status Service::Handle(v1::ProfileRequest request,
+                             ReplyStream<v1::ProfileResponse>& replies) {
+  return HandleProfile(planner_, stored_ ? &stored_->store : nullptr, workers_.executor(), memory_,
+                       std::move(request), replies);
+}
+
 absl::Status Service::Handle(const v1::FitRequest& request, ReplyStream<v1::FitResponse>& replies) {
   return HandleFit(workers_.executor(), memory_, request, replies);
 }

@@ -87,6 +87,7 @@ class Service {
   absl::Status Handle(v1::ValidateRequest request, ReplyStream<v1::ValidateResponse>& replies);
   absl::Status Handle(v1::TraceRequest request, ReplyStream<v1::TraceResponse>& replies);
   absl::Status Handle(v1::LogRequest request, ReplyStream<v1::LogResponse>& replies);
+  absl::Status Handle(v1::ProfileRequest request, ReplyStream<v1::ProfileResponse>& replies);
   absl::Status Handle(const v1::FitRequest& request, ReplyStream<v1::FitResponse>& replies);
   absl::Status Handle(v1::SubmitRequest request, UnaryReply<v1::ExperimentInfo>& reply);
   absl::Status Handle(const v1::WatchRequest& request, ReplyStream<v1::RunResponse>& replies);

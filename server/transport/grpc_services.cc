@@ -189,6 +189,12 @@ class GrpcExperimentService final : public v1::ExperimentService::StreamedServic
     return adapter_.Serve(*context, *stream);
   }
 
+  grpc::Status StreamedProfile(
+      ServerContext* context,
+      ServerSplitStreamer<v1::ProfileRequest, v1::ProfileResponse>* stream) override {
+    return adapter_.Serve(*context, *stream);
+  }
+
   grpc::Status StreamedFit(ServerContext* context,
                            ServerSplitStreamer<v1::FitRequest, v1::FitResponse>* stream) override {
     return adapter_.Serve(*context, *stream);

@@ -49,7 +49,7 @@ class Block:
         return [
             line.split("|")[0]
             for line in lines
-            if re.match(PROGRAM + " (run|check|trace|log|fit) ", line)
+            if re.match(PROGRAM + " (run|check|trace|log|profile|fit) ", line)
             and not re.search(r"--(server|plugin)|\.py:\w", line)
         ]
 
@@ -98,7 +98,7 @@ def replay(block, folder):
 
 
 def transcripts(page):
-    starts = rf"\$ {PROGRAM} (run|check|trace|log|fit) (?!.*--server)"
+    starts = rf"\$ {PROGRAM} (run|check|trace|log|profile|fit) (?!.*--server)"
     return [b for b in blocks(page) if b.language == "console" and re.match(starts, b.text)]
 
 

@@ -188,6 +188,16 @@ def test_a_trace_has_the_outcome_of_its_run():
     assert trace.events["time"].min() >= 10 and "grant" in set(trace.events["kind"])
 
 
+def test_a_profile_has_the_costliest_line_first():
+    model = "items = [0] * 99 + [1]\nfor _ in range(50):\n    place = items.index(1)\n"
+    profile = manyrun.profile(model=model, replication=range(2))
+    first = profile.lines.iloc[0]
+    assert (first["line"], first["times"], first["text"]) == (3, 100, "    place = items.index(1)")
+    assert first["steps"] >= 100 * 99 and profile.lines["share"].sum() == pytest.approx(1)
+    assert profile.error is None
+    assert "division by zero" in str(manyrun.profile(model="x = 1 / (random() > 2)").error)
+
+
 def test_validate():
     validation = manyrun.validate(model=ECHO, sweep={"x": [2, 3]})
     assert validation.parameters == {"x": 2}

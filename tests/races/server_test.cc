@@ -256,6 +256,7 @@ TEST_F(Races, EveryCallBesideEveryOther) {
     for (const char* goal : kGoals) {
       service.LastReply<v1::TraceResponse>(For<v1::TraceRequest>(goal));
       service.LastReply<v1::LogResponse>(For<v1::LogRequest>(goal));
+      service.LastReply<v1::ProfileResponse>(For<v1::ProfileRequest>(goal));
       service.LastReply<v1::ValidateResponse>(For<v1::ValidateRequest>(goal));
       service.LastReply<v1::BackupResponse>(v1::BackupRequest());
       service.Ask<v1::ListResponse>(v1::ListRequest());

@@ -155,6 +155,11 @@ std::unique_ptr<Stream<v1::LogResponse>> Harness::Open(const v1::LogRequest& req
                                                        request);
 }
 
+std::unique_ptr<Stream<v1::ProfileResponse>> Harness::Open(const v1::ProfileRequest& request) {
+  return std::make_unique<GrpcStream<v1::ProfileResponse>>(channel_, authorization_, &Stub::Profile,
+                                                           request);
+}
+
 std::unique_ptr<Stream<v1::TraceResponse>> Harness::Open(const v1::TraceRequest& request) {
   return std::make_unique<GrpcStream<v1::TraceResponse>>(channel_, authorization_, &Stub::Trace,
                                                          request);
@@ -233,6 +238,7 @@ std::map<std::string, absl::Status> Harness::CallEveryMethod() {
       {"Validate", Call(v1::ValidateRequest()).status},
       {"Trace", Call(v1::TraceRequest()).status},
       {"Log", Call(v1::LogRequest()).status},
+      {"Profile", Call(v1::ProfileRequest()).status},
       {"Fit", Call(v1::FitRequest()).status},
       {"Work", Call(v1::WorkRequest()).status},
       {"Submit", Ask(v1::SubmitRequest()).status()},

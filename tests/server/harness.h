@@ -66,6 +66,7 @@ class Harness {
   std::unique_ptr<Stream<v1::RunResponse>> Open(const v1::RunRequest& request);
   std::unique_ptr<Stream<v1::ValidateResponse>> Open(const v1::ValidateRequest& request);
   std::unique_ptr<Stream<v1::LogResponse>> Open(const v1::LogRequest& request);
+  std::unique_ptr<Stream<v1::ProfileResponse>> Open(const v1::ProfileRequest& request);
   std::unique_ptr<Stream<v1::FitResponse>> Open(const v1::FitRequest& request);
   std::unique_ptr<Stream<v1::TraceResponse>> Open(const v1::TraceRequest& request);
   std::unique_ptr<Stream<v1::RunResponse>> Open(const v1::WatchRequest& request);

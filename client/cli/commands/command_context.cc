@@ -60,6 +60,29 @@ absl::StatusOr<ExitStatus> CommandContext::WithSpec(SpecFile file, const SpecUse
   return AttributeToFlag(options.overrides, status.status()).value_or(file.Locate(status.status()));
 }
 
+absl::StatusOr<ExitStatus> CommandContext::WithFileOrId(const Replay& replay) const {
+  if (options.id.empty()) {
+    return WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
+      MANYRUN_LET(client, ConnectOrEmbed());
+      NoteOverridden(file.spec);
+      return replay(client, file.spec);
+    });
+  }
+  if (!options.file.empty() || !options.overrides.empty()) {
+    return absl::InvalidArgumentError(
+        "--id replays an experiment as it is stored, so it takes no FILE and no flag to change it");
+  }
+  MANYRUN_LET(client, Connect());
+  MANYRUN_LET(stored, client.Get(options.id, interrupts.first(), /*spread_limit=*/0));
+  return replay(client, stored.result->provenance().spec());
+}
+
+ExitStatus CommandContext::ReportFailure(const v1::Failure& failure,
+                                         const v1::ExperimentSpec& spec) const {
+  PrintToStderr(FormatFailure(failure, ModelName(spec), "", error_terminal));
+  return ExitStatus::kModelFailed;
+}
+
 std::string CommandContext::CommandLine(const std::string& words) const {
   std::string line = "manyrun " + words;
   for (const std::string& flag : options.connection_flags) line += " " + flag;

@@ -39,6 +39,16 @@ struct CommandContext {
   absl::StatusOr<ExitStatus> WithSpec(SpecFile file, const SpecUser& use) const;
   // Loads the command's FILE, and passes it to WithSpec.
   absl::StatusOr<ExitStatus> WithFile(const SpecUser& use) const;
+  // For a command that replays either FILE or the stored experiment that --id names.
+  using Replay =
+      std::function<absl::StatusOr<ExitStatus>(const Client&, const v1::ExperimentSpec&)>;
+  absl::StatusOr<ExitStatus> WithFileOrId(const Replay& replay) const;
+  // Prints the failure, if the last reply of a replay has one.
+  template <typename End>
+  ExitStatus ReportReplay(const End& end, const v1::ExperimentSpec& spec) const {
+    return end.has_failure() ? ReportFailure(end.failure(), spec) : ExitStatus::kDone;
+  }
+  ExitStatus ReportFailure(const v1::Failure& failure, const v1::ExperimentSpec& spec) const;
 
   // A command to suggest to the user, with this command's connection flags: "watch 3f9a" gives
   // "manyrun watch 3f9a --server big:50051".

@@ -20,8 +20,8 @@ CommandFunction SubmitCommand, ListCommand, CancelCommand, ExtendCommand, Delete
 CommandFunction SpecCommand, ReportCommand;     // convert_commands.cc
 CommandFunction BackupCommand, RestoreCommand;  // backup_commands.cc
 CommandFunction TokenCommand;                   // token_command.cc
-CommandFunction InitCommand, CheckCommand, TraceCommand, LogCommand, FitCommand, ServeCommand,
-    UiCommand;
+CommandFunction InitCommand, CheckCommand, TraceCommand, LogCommand, ProfileCommand, FitCommand,
+    ServeCommand, UiCommand;
 
 }  // namespace manyrun::client
 

@@ -4,7 +4,6 @@
 #include "client/cli/commands/commands.h"
 #include "client/format/csv_writers.h"
 #include "client/rpc/stored_log.h"
-#include "client/terminal/error_text.h"
 #include "common/text/utf8.h"
 #include "proto/status_macros.h"
 
@@ -30,9 +29,7 @@ absl::StatusOr<ExitStatus> PrintLog(const CommandContext& context, const Client&
     return context.out.status();
   };
   MANYRUN_LET(end, client.Log(request, on_header, on_batch, context.interrupts.first()));
-  if (!end.has_failure()) return ExitStatus::kDone;
-  context.PrintToStderr(FormatFailure(end.failure(), ModelName(spec), "", context.error_terminal));
-  return ExitStatus::kModelFailed;
+  return context.ReportReplay(end, spec);
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "client/cli/commands/command_context.h"
 #include "client/cli/commands/commands.h"
 #include "client/replay/replay.h"
-#include "client/terminal/error_text.h"
 #include "client/terminal/trace_writer.h"
 #include "client/text/number_format.h"
 #include "proto/status_macros.h"
@@ -65,13 +64,6 @@ std::unique_ptr<TraceWriter> NewWriter(const CommandContext& context) {
   }
 }
 
-ExitStatus ReportEnd(const CommandContext& context, const v1::TraceEnd& end,
-                     const v1::ExperimentSpec& spec) {
-  if (!end.has_failure()) return ExitStatus::kDone;
-  context.PrintToStderr(FormatFailure(end.failure(), ModelName(spec), "", context.error_terminal));
-  return ExitStatus::kModelFailed;
-}
-
 absl::StatusOr<ExitStatus> Animate(const CommandContext& context, const Client& client,
                                    const v1::TraceRequest& request,
                                    const v1::ExperimentSpec& spec) {
@@ -83,7 +75,7 @@ absl::StatusOr<ExitStatus> Animate(const CommandContext& context, const Client& 
                     "choose another range with --from and --to",
                     Significant(*page.cut_at, 6)));
   }
-  return ReportEnd(context, page.end, spec);
+  return context.ReportReplay(page.end, spec);
 }
 
 absl::StatusOr<ExitStatus> Replay(const CommandContext& context, const Client& client,
@@ -114,7 +106,7 @@ absl::StatusOr<ExitStatus> Replay(const CommandContext& context, const Client& c
   }
   if (end.ok() || has_begun) context.out.Write(writer->Finish(end.ok() ? &*end : nullptr));
   if (!end.ok()) return end.status();
-  return ReportEnd(context, *end, spec);
+  return context.ReportReplay(*end, spec);
 }
 
 }  // namespace
@@ -128,20 +120,9 @@ absl::StatusOr<ExitStatus> TraceCommand(const CommandContext& context) {
     return absl::InvalidArgumentError(
         "--format html shows every process, so it takes no --process; click on one in the page");
   }
-  if (options.id.empty()) {
-    return context.WithFile([&](const SpecFile& file) -> absl::StatusOr<ExitStatus> {
-      MANYRUN_LET(client, context.ConnectOrEmbed());
-      context.NoteOverridden(file.spec);
-      return Replay(context, client, file.spec);
-    });
-  }
-  if (!options.file.empty() || !options.overrides.empty()) {
-    return absl::InvalidArgumentError(
-        "--id replays an experiment as it is stored, so it takes no FILE and no flag to change it");
-  }
-  MANYRUN_LET(client, context.Connect());
-  MANYRUN_LET(stored, client.Get(options.id, context.interrupts.first(), /*spread_limit=*/0));
-  return Replay(context, client, stored.result->provenance().spec());
+  return context.WithFileOrId([&](const Client& client, const v1::ExperimentSpec& spec) {
+    return Replay(context, client, spec);
+  });
 }
 
 }  // namespace manyrun::client

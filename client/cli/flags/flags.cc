@@ -137,6 +137,18 @@ Flag PatienceFlag(ConnectOptions& connection) {
           }};
 }
 
+auto StoresReplications(LogOptions& log) {
+  return [&log](const std::string& text) -> absl::Status {
+    constexpr uint64_t kLargest = std::numeric_limits<uint32_t>::max();
+    const size_t colon = text.find(':');
+    MANYRUN_LET(first, ParseCount(text.substr(0, colon), kLargest));
+    MANYRUN_LET(last, ParseCount(text.substr(colon + 1), kLargest));
+    if (last < first) return absl::InvalidArgumentError("the last is before the first");
+    log.replications.emplace(first, last);
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 FlagSet OverrideFlags(Options& options) {
@@ -243,15 +255,6 @@ FlagSet TraceFlags(Options& options) {
 
 FlagSet LogFlags(Options& options) {
   LogOptions& log = options.log;
-  const auto parse_range = [&log](const std::string& text) -> absl::Status {
-    constexpr uint64_t kLargest = std::numeric_limits<uint32_t>::max();
-    const size_t colon = text.find(':');
-    MANYRUN_LET(first, ParseCount(text.substr(0, colon), kLargest));
-    MANYRUN_LET(last, ParseCount(text.substr(colon + 1), kLargest));
-    if (last < first) return absl::InvalidArgumentError("the last is before the first");
-    log.replications.emplace(first, last);
-    return absl::OkStatus();
-  };
   return {
       "What to log",
       {{"NAME", "TEXT", "requests (the default), processes, or a Log of the model",
@@ -259,7 +262,18 @@ FlagSet LogFlags(Options& options) {
        {"--id", "ID", "A stored experiment, in place of FILE", StoresText(options.id)},
        {"--scenario", "NAME", "The default is all of them", NeedsUtf8(StoresText(log.scenario))},
        {"--replication", "N|FIRST:LAST", "Numbered from 0; the default is all of them",
-        parse_range}}};
+        StoresReplications(log)}}};
+}
+
+FlagSet ProfileFlags(Options& options) {
+  return {"What to profile",
+          {{"--id", "ID", "A stored experiment, in place of FILE", StoresText(options.id)},
+           {"--scenario", "NAME", "The default is the first",
+            NeedsUtf8(StoresText(options.log.scenario))},
+           {"--replication", "N|FIRST:LAST", "Numbered from 0, the default",
+            StoresReplications(options.log)},
+           {"--all", "", "Show every line that ran", Sets(options.all)},
+           FormatFlag({{"table", Format::kTable}, {"json", Format::kJson}}, options)}};
 }
 
 FlagSet FitFlags(Options& options) {

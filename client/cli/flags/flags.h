@@ -38,6 +38,7 @@ FlagSet ResultFlags(Options& options);
 FlagSet CheckFlags(Options& options);
 FlagSet TraceFlags(Options& options);
 FlagSet LogFlags(Options& options);
+FlagSet ProfileFlags(Options& options);
 FlagSet FitFlags(Options& options);
 FlagSet DataFileFlags(Options& options);
 FlagSet FitOutputFlags(Options& options);

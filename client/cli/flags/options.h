@@ -53,6 +53,7 @@ struct TraceOptions {
   std::vector<std::string> processes;  // Function names or process numbers.
 };
 
+// `profile` takes its scenario and replications from these too.
 struct LogOptions {
   std::string name;
   std::string scenario;

@@ -4,7 +4,7 @@
 >>> result.summary, result.differences, result.runs, result.series
 """
 
-from manyrun._api import fit, run, trace, validate
+from manyrun._api import fit, profile, run, trace, validate
 from manyrun._client import Client
 from manyrun._compare import compare
 from manyrun._errors import (
@@ -20,7 +20,7 @@ from manyrun._errors import (
 from manyrun._fit import Fit
 from manyrun._result import Result, Search, Validation
 from manyrun._run_errors import FunctionError, HaltedError, RunError
-from manyrun._trace import Trace
+from manyrun._trace import Profile, Trace
 from manyrun._version import __version__
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "ModelError",
     "NotFoundError",
     "NoteWarning",
+    "Profile",
     "Result",
     "RunError",
     "Search",
@@ -44,6 +45,7 @@ __all__ = [
     "__version__",
     "compare",
     "fit",
+    "profile",
     "run",
     "trace",
     "validate",

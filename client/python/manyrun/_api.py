@@ -14,7 +14,7 @@ from manyrun._progress import Listener
 from manyrun._result import Result, Validation
 from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import Fields, Spec, has_function
-from manyrun._trace import Trace
+from manyrun._trace import Profile, Trace
 
 if TYPE_CHECKING:
     import distributed
@@ -108,6 +108,16 @@ def trace(
     >>> trace("clinic.yaml", scenario="busier", replication=7, to_time=60).events
     """
     return _client(server, None, plugins).trace(spec, **options)
+
+
+def profile(
+    spec: Spec | None = None, *, server: str | Client | None = None, **options: Any
+) -> Profile:
+    """Shows where a model's work goes. The other keywords are those of `Client.profile`.
+
+    >>> profile("clinic.yaml", scenario="busier", replication=range(10)).lines.head()
+    """
+    return _client(server, None, ()).profile(spec, **options)
 
 
 def fit(data: Data, *, server: str | Client | None = None, **fields: Unpack[FitFields]) -> Fit:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from google.protobuf.message import Message
 
-from manyrun import _frames, _progress, _spec
+from manyrun import _frames, _log, _progress, _spec
 from manyrun._errors import CompileError, ServerError, SpecError
 from manyrun._fit import Data, Fit, FitFields, build_request
 from manyrun._follower import Follower, raise_or_warn
@@ -24,7 +24,7 @@ from manyrun._rpc.calls import Call, Reply, RetryPolicy, call_unary
 from manyrun._rpc.endpoint import Endpoint
 from manyrun._spec import Fields, Spec
 from manyrun._spec.values import Filler
-from manyrun._trace import Trace
+from manyrun._trace import Profile, Trace
 from manyrun.v1 import results_pb2
 from manyrun.v1 import service_pb2 as v1
 from manyrun.v1.spec_pb2 import ExperimentSpec
@@ -265,6 +265,26 @@ class Client:
                     raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
                 events += reply.batch.events
         return Trace.of(events, reply.end, request.spec.model_name)
+
+    def profile(
+        self,
+        spec: Spec | None = None,
+        *,
+        id: str = "",
+        scenario: str = "",
+        replication: int | range = 0,
+        **fields: Unpack[Fields],
+    ) -> Profile:
+        """Counts the work of each line, in a spec's replications or those of the stored `id`."""
+        replications = _log.range_of(replication)
+        request = v1.ProfileRequest(id=id, scenario=scenario, replications=replications)
+        if spec is not None or fields:
+            request.spec.CopyFrom(_spec.build(spec, fields, self._endpoint))
+        with self._call("Profile", request, v1.ProfileResponse) as call:
+            for reply in call:
+                if reply.HasField("rejection"):
+                    raise CompileError(reply.rejection.diagnostics, request.spec.model_name)
+        return Profile.of(reply.profile, request.spec.model_name)
 
     def fit(self, data: Data, **fields: Unpack[FitFields]) -> Fit:
         """Does what `manyrun.fit` does, on this server."""

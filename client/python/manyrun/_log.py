@@ -34,13 +34,16 @@ def make_request(
     if replication is None:
         request.counts.extend(each.replications for each in result.scenarios)
         return request
+    request.replications.CopyFrom(range_of(replication))
+    return request
+
+
+def range_of(replication: int | range) -> LogRequest.Range:
     if not isinstance(replication, range):
         replication = range(number := operator.index(replication), number + 1)
     if not replication or replication.start < 0 or replication.step != 1:
         raise ValueError("replication: give a number from 0, or a range such as range(30)")
-    request.replications.first = replication[0]
-    request.replications.last = replication[-1]
-    return request
+    return LogRequest.Range(first=replication[0], last=replication[-1])
 
 
 def read(endpoint: Endpoint | None, request: LogRequest, model_name: str) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What `trace` returns."""
+"""What `trace` and `profile` return."""
 
 from __future__ import annotations
 
@@ -31,3 +31,25 @@ class Trace:
 
     def _repr_html_(self) -> str:
         return self.events.to_html(max_rows=60, index=False, border=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The work of each line, the costliest first. If the model failed, `error` says why."""
+
+    lines: pd.DataFrame
+    steps: int
+    error: RunError | None
+
+    @staticmethod
+    def of(profile: service_pb2.WorkProfile, name: str) -> Profile:
+        rows = [
+            (each.steps / profile.steps, each.steps, each.times, each.file, each.line, each.text)
+            for each in profile.lines
+        ]
+        lines = pd.DataFrame(rows, columns=["share", "steps", "times", "file", "line", "text"])
+        error = RunError(profile.failure, name) if profile.HasField("failure") else None
+        return Profile(lines, profile.steps, error)
+
+    def _repr_html_(self) -> str:
+        return self.lines.to_html(max_rows=60, index=False, border=0)

@@ -40,6 +40,7 @@ class ScriptReplicator final : public Replicator {
   int64_t memory_bytes() const override { return machine_.memory_bytes(); }
   const Outcome& outcome() const override { return machine_.outcome(); }
   const Diagnostic& error() const override { return machine_.error(); }
+  WorkByLine Profile() const { return machine_.Profile(); }
 
  private:
   vm::Machine machine_;
@@ -164,6 +165,8 @@ std::vector<int> DrawnParameters(const Program& program) {
 class ScriptModel final : public Model {
  public:
   explicit ScriptModel(std::shared_ptr<const Program> program) : executable_(std::move(program)) {}
+  ScriptModel(std::shared_ptr<const Program> program, vm::Profiling profiling)
+      : executable_(std::move(program), profiling) {}
 
   std::span<const ParameterInfo> parameters() const override {
     return executable_.program().parameters;
@@ -197,6 +200,15 @@ class ScriptModel final : public Model {
 
 std::shared_ptr<const Model> NewScriptModel(std::shared_ptr<const Program> program) {
   return std::make_shared<ScriptModel>(std::move(program));
+}
+
+std::shared_ptr<const Model> NewProfiledModel(std::shared_ptr<const Program> program,
+                                              int own_modules) {
+  return std::make_shared<ScriptModel>(std::move(program), vm::Profiling{own_modules});
+}
+
+WorkByLine ProfileOf(const Replicator& replicator) {
+  return dynamic_cast<const ScriptReplicator&>(replicator).Profile();
 }
 
 }  // namespace manyrun

@@ -27,6 +27,8 @@
 
 namespace manyrun::vm {
 
+class Profiler;
+
 // Why instructions have stopped running.
 struct Exit {
   enum Reason { kSliceExpired, kEventsEnded, kScriptEnded, kCallbackEnded };
@@ -90,6 +92,7 @@ class Runtime {
   bool refuses_parameter = false;  // The error in flight is the experiment's, not the model's.
   std::vector<Resource::Option> seize_options;  // Scratch space for SeizeAny.
   Store::BatchSize batch_size = {};             // Of the StoreGetBatch that comes next.
+  Profiler* profiler = nullptr;                 // Null unless the image is linked for profiling.
 
  private:
   friend struct manyrun::FieldsForMachineCode;

@@ -221,6 +221,7 @@ class RunTest(ProgramTest):
             self.assertEqual(self.result("s.yaml", "--server", address), embedded)
         self.assertIn("tellers=2", self.call("check", "s.yaml", *plugin)[0])
         self.assertIn("a customer arrives", self.call("trace", "s.yaml", "--to", 50, *plugin)[0])
+        self.assertIn("C++", self.call("profile", "s.yaml", *plugin, status=2)[1])
         self.assertIn("--plugin", self.call("run", "s.yaml", status=2)[1])
 
 

@@ -83,13 +83,13 @@ class RolesTest : public testing::Test {
 
 TEST_F(RolesTest, EachMethodNeedsItsRole) {
   const std::map<std::string, v1::Role> needed = {
-      {"WhoAmI", v1::VIEW},      {"List", v1::VIEW},      {"Get", v1::VIEW},
-      {"Watch", v1::VIEW},       {"Trace", v1::VIEW},     {"Log", v1::VIEW},
-      {"Run", v1::RUN},          {"Submit", v1::RUN},     {"Validate", v1::RUN},
-      {"Fit", v1::RUN},          {"Cancel", v1::RUN},     {"Extend", v1::RUN},
-      {"Delete", v1::RUN},       {"Borrow", v1::RUN},     {"Work", v1::RUN},
-      {"Backup", v1::ADMIN},     {"AddToken", v1::ADMIN}, {"ListTokens", v1::ADMIN},
-      {"RevokeToken", v1::ADMIN}};
+      {"WhoAmI", v1::VIEW},      {"List", v1::VIEW},        {"Get", v1::VIEW},
+      {"Watch", v1::VIEW},       {"Trace", v1::VIEW},       {"Log", v1::VIEW},
+      {"Profile", v1::VIEW},     {"Run", v1::RUN},          {"Submit", v1::RUN},
+      {"Validate", v1::RUN},     {"Fit", v1::RUN},          {"Cancel", v1::RUN},
+      {"Extend", v1::RUN},       {"Delete", v1::RUN},       {"Borrow", v1::RUN},
+      {"Work", v1::RUN},         {"Backup", v1::ADMIN},     {"AddToken", v1::ADMIN},
+      {"ListTokens", v1::ADMIN}, {"RevokeToken", v1::ADMIN}};
   const std::map<std::string, v1::Role> roles = {
       {"viewer", v1::VIEW}, {"alice", v1::RUN}, {"boss", v1::ADMIN}, {"", v1::ADMIN}};
   for (const auto& [name, role] : roles) {
@@ -116,6 +116,7 @@ TEST_F(RolesTest, AViewerReplaysOnlyWhatIsStored) {
   EXPECT_EQ(viewer.Watch(id).outcomes.size(), 30);
   EXPECT_EQ(viewer.Call(About<v1::TraceRequest>(id)).replies.back().end().end_time(), 6);
   EXPECT_TRUE(viewer.Call(About<v1::LogRequest>(id)).replies.back().has_end());
+  EXPECT_TRUE(viewer.Call(About<v1::ProfileRequest>(id)).replies.back().has_profile());
 
   const auto is_denied = FailsWith(StatusCode::kPermissionDenied, "needs the role 'run'");
   auto trace = RequestFor<v1::TraceRequest>(kJobs);
@@ -123,6 +124,7 @@ TEST_F(RolesTest, AViewerReplaysOnlyWhatIsStored) {
   trace.set_id(id);
   EXPECT_THAT(viewer.Call(trace).status, is_denied);
   EXPECT_THAT(viewer.Call(RequestFor<v1::LogRequest>(kJobs)).status, is_denied);
+  EXPECT_THAT(viewer.Call(RequestFor<v1::ProfileRequest>(kJobs)).status, is_denied);
   auto preview = RequestFor(kJobs);
   preview.set_unstored(true);
   EXPECT_THAT(viewer.Call(preview).status, is_denied);

@@ -29,6 +29,7 @@ _ASKING_FOR_WORK = (
     "Validate",
     "Trace",
     "Log",
+    "Profile",
     "Work",
     "ReadSpec",
     "Report",
