@@ -77,19 +77,30 @@ void Resource::FollowSchedule(double capacity) {
   scheduler_.ServeLater(*this);
 }
 
+void Resource::AccumulateUse() {
+  Activate();
+  AccumulateUse(scheduler_);
+}
+
+void Resource::AccumulateQueue() {
+  Activate();
+  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
+}
+
 bool Resource::SubmitSlowPath(Process& process, double amount, double priority, double timeout,
                               Value* result, Claim::Purpose purpose, double duration) {
+  Activate();
   return Submit<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
                             duration);
 }
 
 void Resource::Enqueue(FullClaim& claim) {
-  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
+  AccumulateQueue();
   queue_.Insert(claim);
 }
 
 void Resource::Dequeue(Claim& claim) {
-  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
+  AccumulateQueue();
   queue_.Remove(claim);
 }
 
@@ -103,9 +114,10 @@ void Resource::ReleaseAndServe(Process& process) {
   const double amount = AmountOf(claim);
   // A handover on the fast path does not accumulate, so this one must not either. Otherwise a trace
   // or a condition would change the rounding of the sums.
-  if (evicts() || queue_.empty() || joint_count_ > 0 ||
-      !HandsOver<Mode::kAny>(amount, queue_.first())) {
-    AccumulateUse(scheduler_);
+  const Claim* const next = first_in_queue();
+  Activate();
+  if (evicts() || next == nullptr || joint_count_ > 0 || !HandsOver<Mode::kAny>(amount, *next)) {
+    AccumulateUse();
   }
   GiveBack(claim, amount);
   scheduler_.FreeClaim(process.claims);
@@ -114,7 +126,7 @@ void Resource::ReleaseAndServe(Process& process) {
 }
 
 [[gnu::always_inline]] inline void Resource::CutOffWork() {
-  if (busy_ > capacity_ && (downs_ > 0 || !overtime_)) {
+  if (MustCutOffWork()) {
     evictor_->ChooseVictims(busy_ - capacity_, std::nullopt);
     EvictVictims(cutoff_);
   }
@@ -122,7 +134,7 @@ void Resource::ReleaseAndServe(Process& process) {
 
 // Tries to serve the head of the queue. Returns whether that served anyone.
 [[gnu::always_inline]] inline bool Resource::GrantOrEvict() {
-  const FullClaim& claim = queue_.first().full();
+  const FullClaim& claim = first_in_queue()->full();
   if (!Fits(claim.amount)) {
     if (!preempts() || claim.amount > capacity_ ||
         !evictor_->HasHolderLessUrgentThan(claim.priority)) {
@@ -134,7 +146,7 @@ void Resource::ReleaseAndServe(Process& process) {
     }
     if (Resource* const idle = FindIdleAlternative(claim)) {
       evictor_->SpareVictims();
-      idle->AccumulateUse(scheduler_);
+      idle->AccumulateUse();
       idle->GrantFirst();
       scheduler_.ServeLater(*idle);
       return true;
@@ -151,28 +163,28 @@ void Resource::ServeQueue() {
     return joint_requests_->ServeLater(*this);
   }
   if (evicts()) {
-    while (!queue_.empty() && GrantOrEvict()) {
+    while (QueueLength() > 0 && GrantOrEvict()) {
     }
     return;
   }
-  while (!queue_.empty() && Fits(AmountOf(queue_.first()))) Grant(scheduler_, queue_.first());
+  while (Fits(1) && QueueLength() > 0 && Fits(AmountOf(*first_in_queue()))) GrantFirst();
 }
 
 bool Resource::ServeFirst() {
-  AccumulateUse(scheduler_);
+  AccumulateUse();
   return GrantOrEvict();
 }
 
 void Resource::CountJointRequest(JointRequests& requests, int change) {
   AddWatcher(kWatchedByLists);
   joint_requests_ = &requests;
-  meter_.AccumulateQueue(scheduler_.now(), QueueLength());
+  AccumulateQueue();
   joint_count_ += change;
   Changed();
 }
 
 void Resource::GrantPart(Claim& part, double waited) {
-  AccumulateUse(scheduler_);
+  AccumulateUse();
   busy_ += AmountOf(part);
   meter_.CountGrant(waited);
   part.purpose = Claim::Purpose::kPlain;
@@ -195,7 +207,8 @@ void Resource::EvictVictims(Preemption how) {
 
 // Serves the head of the queue, which may be a new request or an evicted holder.
 void Resource::GrantFirst() {
-  Claim& claim = queue_.first();
+  Claim& claim = *first_in_queue();
+  if (claim.target != this) Adopt(claim);
   if (claim.state != State::kRequeued) {
     Grant(scheduler_, claim);
     return;
@@ -226,7 +239,7 @@ Resource* Resource::FindIdleAlternative(const Claim& claim) {
       other.JoinQueue(option->full());
     }
     if (other.joint_count_ > 0 && other.joint_requests_->FindServable(other) != nullptr) continue;
-    if (other.Fits(AmountOf(other.queue_.first()))) return &other;
+    if (other.Fits(AmountOf(*other.first_in_queue()))) return &other;
   }
   return nullptr;
 }
@@ -236,7 +249,7 @@ void Resource::OnHolderStartsWork(Process& holder) {
 }
 
 void Resource::ApplyCapacity() {
-  AccumulateUse(scheduler_);
+  AccumulateUse();
   capacity_ = downs_ > 0 ? 0 : nominal_capacity_;
   Changed();
 }
@@ -249,7 +262,7 @@ void Resource::ServeNow() {
 
 void Resource::Serve() {
   if (QueueLength() == 0 && busy_ <= capacity_) return;
-  AccumulateUse(scheduler_);
+  AccumulateUse();
   ServeQueue();
 }
 
@@ -265,15 +278,19 @@ bool Resource::ServeNewClaim(const Claim& claim) {
   return process.state != State::kRunning || claim.state == State::kHeld;
 }
 
+bool Resource::SeizeIfFree(Process& process, const Request& request) {
+  if (!Fits(1)) return false;
+  const Claim* const first = first_in_queue();
+  if (first != nullptr && request.priority >= PriorityOf(*first)) return false;
+  Seize(scheduler_, process, request);
+  *request.result = Value(Value::Kind::kObject, static_cast<Meter*>(this));
+  return true;
+}
+
 bool Resource::SeizeAny(Process& process, std::span<const Option> options, const Request& request) {
   ProcessScheduler& scheduler = options.front().resource->scheduler_;
   for (const auto [resource, after] : options) {
-    const Claim* const first = resource->queue_.front();
-    if (after == 0 && resource->Fits(1) && (!first || request.priority < PriorityOf(*first))) {
-      resource->Seize(scheduler, process, request);
-      *request.result = Value(Value::Kind::kObject, static_cast<Meter*>(resource));
-      return true;
-    }
+    if (after == 0 && resource->SeizeIfFree(process, request)) return true;
   }
   if (std::ranges::all_of(options, [](const Option& o) { return o.resource->max_units_ < 1; })) {
     options.front().resource->FailNeverGranted(1);
@@ -344,7 +361,7 @@ void Resource::ReleaseRest(Process& process, double amount, uint64_t first_seria
 
 void Resource::GiveBackPieces(Process& process, double amount, bool allow_for_loss,
                               uint64_t first_serial) {
-  AccumulateUse(scheduler_);
+  AccumulateUse();
   double left = amount;
   for (Claim** link = &process.claims; *link != nullptr && left > 0;) {
     Claim& claim = **link;
@@ -391,7 +408,7 @@ void Resource::Withdraw(Claim& claim) {
       break;
     case State::kHeld:
       Trace(TraceKind::kCutShort, claim, AmountOf(claim));
-      AccumulateUse(scheduler_);
+      AccumulateUse();
       GiveBack(claim, AmountOf(claim));
       break;
     case State::kSuspended:

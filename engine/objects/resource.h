@@ -30,6 +30,7 @@
 namespace manyrun {
 
 class JointRequests;
+struct Membership;
 
 class Resource final : public Meter, public Observable, public Waitable {
  public:
@@ -66,10 +67,13 @@ class Resource final : public Meter, public Observable, public Waitable {
   double busy() const { return busy_; }
   double free() const { return std::max(0.0, capacity_ - busy_); }
   double queue_length() const { return static_cast<double>(QueueLength()); }
-  double busy_time(double now) const { return meter_.BusyTime(now, load()); }
+  double busy_time(double now) const { return meter().BusyTime(now, load()); }
   bool is_down() const { return downs_ > 0; }
   bool is_scheduled() const { return schedule_ != nullptr; }
-  const Claim* first_in_queue() const { return queue_.front(); }  // May be null.
+  // May be null, or a claim on one of its shared queues.
+  Claim* first_in_queue() const {
+    return membership_ != nullptr ? FirstOfAllQueues() : queue_.front();
+  }
 
   // The largest capacity that it will have from now on, assuming that it is up and that
   // `set_capacity` is not called.
@@ -142,6 +146,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   // taken its step for this instant.
   void FollowSchedule(double capacity);
 
+  void OnFirstReadByLambda() override;
   void Withdraw(Claim& claim) override;
   void Serve() override;
   void SetPriority(Claim& claim, double priority) override;
@@ -151,17 +156,22 @@ class Resource final : public Meter, public Observable, public Waitable {
   void TraceGauges() override;
 
   MetricInfo Identity() const override { return IdentityAs(MetricSource::kResource); }
-  void Restart(double now) override { meter_.Restart(now, load()); }
+  void Restart(double now) override {
+    Activate();
+    meter_.Restart(now, load());
+  }
   void Report(const ReportWindow& window, MetricWriter& writer) const override {
-    meter_.Report(window, load(), writer);
+    meter().Report(window, load(), writer);
   }
   void Sample(double now, MetricWriter& writer) const override {
-    meter_.Sample(now, load(), writer);
+    meter().Sample(now, load(), writer);
   }
 
  private:
   friend struct FieldsForMachineCode;
   friend class JointRequests;
+  friend class SharedQueue;
+  friend class SharedQueues;
   using State = Actor::State;
 
   // What the caller knows of the resource. One template serves all three cases, and the compiler
@@ -175,7 +185,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   bool evicts() const { return evictor_ != nullptr; }
   template <Mode kMode = Mode::kAny>
   [[gnu::always_inline]] int64_t QueueLength() const {
-    return kMode == Mode::kAny ? queue_.size() + joint_count_ : queue_.size();
+    return kMode == Mode::kAny ? queue_.size() + joint_count_ + SharedLength() : queue_.size();
   }
   ResourceMeter::Load load() const { return {capacity_, busy_, QueueLength()}; }
   [[gnu::always_inline]] bool Fits(double amount) const {
@@ -244,7 +254,7 @@ class Resource final : public Meter, public Observable, public Waitable {
     is_full ? queue_.InsertLatest(claim.full()) : queue_.AppendPlain(claim);
     if (kAny) Changed();
     // An urgent claim may have gone to the front of the queue, where it may fit or may evict.
-    if (is_full && (fits || (kAny && evicts())) && &queue_.first() == &claim) [[unlikely]] {
+    if (is_full && (fits || (kAny && evicts())) && first_in_queue() == &claim) [[unlikely]] {
       if (ServeNewClaim(claim)) return true;
     }
     scheduler.BlockUntraced(process, request.timeout);
@@ -321,7 +331,12 @@ class Resource final : public Meter, public Observable, public Waitable {
   }
   [[gnu::noinline]] void WriteTrace(TraceKind kind, const Claim& claim, double amount);
 
+  // For the slow paths, where it may be dormant. Call these just before the values change.
+  void AccumulateUse();
+  void AccumulateQueue();
+
   static void CheckCapacity(double capacity);
+  bool SeizeIfFree(Process& process, const Request& request);
   bool SubmitSlowPath(Process& process, double amount, double priority, double timeout,
                       Value* result, Claim::Purpose purpose, double duration);
   void Enqueue(FullClaim& claim);
@@ -345,13 +360,33 @@ class Resource final : public Meter, public Observable, public Waitable {
 
   // For JointRequests.
   bool CanServeAt(Turn turn, double amount) const {
-    return Fits(amount) && (queue_.empty() || turn < TurnOf(queue_.first().full()));
+    if (!Fits(amount)) return false;
+    const Claim* const first = first_in_queue();
+    return first == nullptr || turn < TurnOf(first->full());
   }
   void CountJointRequest(JointRequests& requests, int change);
   void GrantPart(Claim& part, double waited);
   bool ServeFirst();
 
+  // For shared queues: see shared_queue.h. A dormant resource must be activated before it changes.
+  void Activate() {
+    if (membership_ != nullptr) ActivateMember();
+  }
+  int64_t SharedLength() const { return membership_ != nullptr ? SharedLengthOfMember() : 0; }
+  ResourceMeter meter() const { return membership_ != nullptr ? MeterOfMember() : meter_; }
+  bool CanShareQueue() const;
+  void ActivateMember();
+  int64_t SharedLengthOfMember() const;
+  ResourceMeter MeterOfMember() const;
+  Claim* FirstOfAllQueues() const;
+  void Adopt(Claim& claim);
+  bool TryToGoDormant();
+  const StepLog& LogOfServes() const;
+  int64_t TakeLoggedSteps(ResourceMeter& meter, StepLog::Cache& cache) const;
+  void CatchUp();
+
   // The queueing of a resource that can evict.
+  bool MustCutOffWork() const { return busy_ > capacity_ && (downs_ > 0 || !overtime_); }
   void CutOffWork();
   bool GrantOrEvict();
   void EvictVictims(Preemption how);
@@ -373,6 +408,7 @@ class Resource final : public Meter, public Observable, public Waitable {
   Preemption cutoff_ = Preemption::kResume;
   int64_t joint_count_ = 0;  // How many joint requests are waiting for it.
   JointRequests* joint_requests_ = nullptr;
+  Membership* membership_ = nullptr;  // Null unless it is in a shared queue.
   // Null unless it lists its holders. The claims that it has granted, including those that are
   // evicted, each with a number that orders the pieces of one grant.
   std::unique_ptr<absl::flat_hash_map<const FullClaim*, uint64_t>> holdings_;

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "engine/objects/joint_requests.h"
 #include "engine/objects/resource.h"
+#include "engine/objects/shared_queue.h"
 
 namespace manyrun {
 namespace {
@@ -33,7 +34,11 @@ std::vector<Process*> InOrder(std::vector<std::pair<Key, Process*>> entries, Wor
 std::vector<Process*> Resource::Waiting() const {
   std::vector<std::pair<Turn, Process*>> entries;
   const auto add = [&](Turn turn, Process* process) { entries.emplace_back(turn, process); };
-  queue_.ForEach([&](const Claim& claim) { add(TurnOf(claim.full()), claim.process); });
+  const auto add_claim = [&](const Claim& claim) { add(TurnOf(claim.full()), claim.process); };
+  queue_.ForEach(add_claim);
+  if (membership_ != nullptr) {
+    for (const SharedQueue* queue : membership_->cohort->queues) queue->claims().ForEach(add_claim);
+  }
   if (joint_count_ > 0) joint_requests_->ForEachWaiting(*this, add);
   return InOrder(std::move(entries), scheduler_.work());
 }

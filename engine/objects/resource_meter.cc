@@ -1,6 +1,37 @@
 #include "engine/objects/resource_meter.h"
 
+#include <algorithm>
+
 namespace manyrun {
+
+// In both of these the first step is taken apart, as it starts when this meter last took one.
+int64_t ResourceMeter::AccumulateUse(const StepLog& log, size_t first, double capacity, double busy,
+                                     StepLog::Cache& cache) {
+  if (first == log.size()) return 0;
+  areas_.AddUse(log[first].time, capacity, busy);
+  int64_t work = 0;
+  const auto add = [&](double& area, double units) {
+    if (units > 0) area = log.AddAreas(area, units, first + 1, cache, work);
+  };
+  add(areas_.capacity, capacity);
+  add(areas_.used, std::min(busy, capacity));
+  add(areas_.overtime, busy - capacity);
+  areas_.use_since = log.last_time();
+  return work;
+}
+
+int64_t ResourceMeter::AccumulateQueue(const StepLog& log, size_t first, int64_t queue,
+                                       StepLog::Cache& cache) {
+  if (first == log.size()) return 0;
+  areas_.AddQueue(log[first].time, queue + static_cast<int64_t>(log[first].height));
+  int64_t work = 0;
+  areas_.queue = log.AddAreas(areas_.queue, static_cast<double>(queue), first + 1, cache, work);
+  if (const double most = log.MaxHeight(first + 1); most >= 0) {
+    areas_.longest_queue = std::max(areas_.longest_queue, queue + static_cast<int64_t>(most));
+  }
+  areas_.queue_since = log.last_time();
+  return work;
+}
 
 ResourceMeter::Areas ResourceMeter::At(double now, const Load& load) const {
   Areas copy = areas_;

@@ -1,10 +1,12 @@
 #ifndef MANYRUN_ENGINE_OBJECTS_RESOURCE_METER_H_
 #define MANYRUN_ENGINE_OBJECTS_RESOURCE_METER_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "engine/metrics/builtin_meters.h"
 #include "engine/metrics/meter.h"
+#include "engine/metrics/step_log.h"
 
 namespace manyrun {
 
@@ -24,6 +26,12 @@ class ResourceMeter {
   [[gnu::always_inline]] void AccumulateQueue(double now, int64_t queue) {
     areas_.AddQueue(now, queue);
   }
+
+  // The same, at the time of each step of the log from `first` on. The queue is longer by the
+  // step's height. They return the work that they did.
+  int64_t AccumulateUse(const StepLog& log, size_t first, double capacity, double busy,
+                        StepLog::Cache& cache);
+  int64_t AccumulateQueue(const StepLog& log, size_t first, int64_t queue, StepLog::Cache& cache);
 
   void CountGrant(double waited) { waits_.Add(waited); }
   void CountGrantAtOnce() { waits_.AddZero(); }

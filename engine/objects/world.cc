@@ -39,6 +39,7 @@ void World::Reset(const RunSettings& settings, Evaluator& evaluator, const Trace
   containers_.clear();
   events_.clear();
   joint_requests_.Reset();
+  shared_queues_.Reset();
   unless_calls_.Reset();
   tallies_.clear();
   bytes_in_tallies_ = 0;

@@ -19,6 +19,7 @@
 #include "engine/objects/one_shot_event.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/schedule.h"
+#include "engine/objects/shared_queue.h"
 #include "engine/objects/store.h"
 #include "engine/objects/transient_objects.h"
 #include "engine/process/conditions.h"
@@ -42,6 +43,7 @@ class World {
   const ProcessScheduler& scheduler() const { return scheduler_; }
   Conditions& conditions() { return conditions_; }
   JointRequests& joint_requests() { return joint_requests_; }
+  SharedQueues& shared_queues() { return shared_queues_; }
   UnlessCalls& unless_calls() { return unless_calls_; }
   Recorder& recorder() { return recorder_; }
   const Recorder& recorder() const { return recorder_; }
@@ -197,6 +199,7 @@ class World {
   TransientObjects transients_{scheduler_.budget()};
   std::vector<OneShotEvent*> events_;
   JointRequests joint_requests_{scheduler_};
+  SharedQueues shared_queues_{scheduler_};
   UnlessCalls unless_calls_{scheduler_.budget()};
   ControlRecorder controls_;
 };

@@ -17,6 +17,15 @@ class Observable {
   void AddWatcher(Watcher watcher) { watchers_ |= watcher; }
   uint8_t watchers() const { return watchers_; }
 
+  // As AddWatcher, for a lambda that has read the object.
+  void AddReader(Watcher watcher) {
+    if (!is_read_by_lambda()) OnFirstReadByLambda();
+    AddWatcher(watcher);
+  }
+  bool is_read_by_lambda() const {
+    return (watchers_ & (kWatchedByCondition | kWatchedByFilter)) != 0;
+  }
+
   // Writes the object's state to the trace, now and after each change. Gauges are told apart by
   // name, so an object with no name of its own has none.
   void StartGauges() {
@@ -32,6 +41,7 @@ class Observable {
   ~Observable() = default;
 
   virtual void TraceGauges() {}
+  virtual void OnFirstReadByLambda() {}
 
   bool watched() const { return watchers_ != 0; }
 

@@ -6,7 +6,9 @@
 #include <functional>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/objects/container.h"
+#include "engine/objects/shared_queue.h"
 #include "engine/objects/signal.h"
 
 namespace manyrun::vm::deadlock {
@@ -21,10 +23,29 @@ constexpr size_t kShortQueue = 8;
 
 uint64_t WordOf(const void* address) { return reinterpret_cast<uint64_t>(address); }
 
+const SharedQueue* SharedQueueOf(const Claim& claim) {
+  return claim.purpose == Claim::Purpose::kAny ? dynamic_cast<const SharedQueue*>(claim.target)
+                                               : nullptr;
+}
+
+// Stands for the resources of a seize_any, whether or not they share a queue. Moves `claim` past
+// the claims of that request.
+uint64_t WordOfAlternatives(const Claim*& claim) {
+  if (const SharedQueue* const queue = SharedQueueOf(*claim)) {
+    claim = claim->older;
+    return queue->hash();
+  }
+  absl::InlinedVector<Resource*, SharedQueues::kMinMembers> resources;
+  for (; claim != nullptr && claim->state != State::kHeld; claim = claim->older) {
+    resources.push_back(static_cast<Resource*>(claim->target));
+  }
+  return SharedQueue::HashOfList(resources);
+}
+
 // How many units must be free for the claim to be served. It cannot overtake a larger request at
 // the head of the queue, unless that request may give up.
-double UnitsNeededBy(Runtime& vm, const Claim& claim) {
-  const Claim* const head = static_cast<const Resource*>(claim.target)->first_in_queue();
+double UnitsNeededBy(Runtime& vm, const Claim& claim, const Resource& resource) {
+  const Claim* const head = resource.first_in_queue();
   const bool is_ahead = head != nullptr && claim.purpose == Claim::Purpose::kAll &&
                         TurnOf(claim.full()) < TurnOf(head->full());
   const bool head_stays = head != nullptr && !is_ahead && !MayMakeWay(vm, *head->process);
@@ -93,7 +114,8 @@ void Census::FindWaiters(std::vector<Waiter>& waiters) {
                           vm_.world.unless_calls().EventOf(process) == nullptr;
     if (!is_plain || process.resume != resume_of_alike) {
       if (!IsBlocked(process)) return;
-      const bool matters = !only_holders_matter_ || process.claims->older != nullptr;
+      const bool matters = !only_holders_matter_ || process.claims->older != nullptr ||
+                           SharedQueueOf(*process.claims) != nullptr;
       alike = matters ? &GroupOf(process, waiters) : nullptr;
       const bool may_repeat =
           ++blocked > kShortQueue && is_plain && points_.Of(process).waits_are_alike;
@@ -111,7 +133,10 @@ Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
   if (const OneShotEvent* const unless = vm_.world.unless_calls().EventOf(process)) {
     key_.push_back(WordOf(unless));
   }
-  for (const Claim* claim = process.claims; claim != nullptr; claim = claim->older) {
+  const Claim* claim = process.claims;
+  const bool is_any = vm_.image.OpcodeOf(ResumePoint(process) - 1) == Opcode::kSeizeAny;
+  if (is_any) key_.push_back(WordOfAlternatives(claim));
+  for (; claim != nullptr; claim = claim->older) {
     key_.push_back(WordOf(claim->target) + (claim->state == State::kHeld));
     if (claim->target != &vm_.world.conditions()) {
       const bool is_of_units = claim->is_full && claim->purpose != Claim::Purpose::kPut;
@@ -124,6 +149,8 @@ Waiter& Census::GroupOf(Process& process, std::vector<Waiter>& waiters) {
   }
   const auto [group, is_new] = GroupOfKey();
   if (is_new) waiters.push_back(WaiterOf(process));
+  // The key has one word for all the resources of a seize_any.
+  if (is_new && is_any) budget_.Spend(2 * std::ssize(waiters.back().requests) - 1);
   return waiters[group];
 }
 
@@ -198,9 +225,13 @@ Waiter Census::WaiterOf(Process& process) {
     if (claim->state == State::kSuspended) continue;
     if (claim->state == State::kHeld) {
       waiter.holdings.push_back({static_cast<Resource*>(claim->target), AmountOf(*claim)});
+    } else if (const SharedQueue* const queue = SharedQueueOf(*claim)) {
+      for (Resource* member : queue->members()) {
+        waiter.requests.push_back({member, UnitsNeededBy(vm_, *claim, *member)});
+      }
     } else if (IsRequest(opcode) || claim->state == State::kRequeued) {
-      waiter.requests.push_back(
-          {static_cast<Resource*>(claim->target), UnitsNeededBy(vm_, *claim)});
+      auto* const resource = static_cast<Resource*>(claim->target);
+      waiter.requests.push_back({resource, UnitsNeededBy(vm_, *claim, *resource)});
     } else if (IsGet(opcode) || IsPut(opcode)) {
       waiter.awaited.push_back(
           ChangeOf(IsGet(opcode) ? Kind::kPut : Kind::kGet, *static_cast<Stock*>(claim->target)));

@@ -40,6 +40,13 @@ double AmountAt(const Cell* amounts, size_t index) {
   return amounts != nullptr ? instructions::Units(amounts->items[index].number()) : 1;
 }
 
+SharedQueue* FindSharedQueue(Runtime& vm, const Cell& list) {
+  absl::InlinedVector<Resource*, 64> resources(list.size);
+  for (size_t i = 0; i < list.size; ++i) resources[i] = &As<Resource>(list.items[i]);
+  vm.work().Spend(list.size);
+  return vm.world.shared_queues().Find(resources);
+}
+
 }  // namespace
 
 bool SeizeAny(Runtime& vm, Process& process, const Cell& resources, const Cell* after,
@@ -48,6 +55,9 @@ bool SeizeAny(Runtime& vm, Process& process, const Cell& resources, const Cell* 
   if (after != nullptr && after->size != resources.size) {
     Fail("seize_any has {} resources but {} times in `after`", static_cast<double>(resources.size),
          static_cast<double>(after->size));
+  }
+  if (after == nullptr && resources.size >= SharedQueues::kMinMembers) {
+    if (SharedQueue* queue = FindSharedQueue(vm, resources)) return queue->Seize(process, request);
   }
   vm.work().Spend(int64_t{8} * resources.size);
   vm.seize_options.clear();

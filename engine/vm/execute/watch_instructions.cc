@@ -18,7 +18,7 @@ void Subscribe(Runtime& vm, const void* address, int64_t part) {
 }
 
 void WatchObject(Runtime& vm, Observable& object) {
-  object.AddWatcher(static_cast<Watcher>(vm.watcher));
+  object.AddReader(static_cast<Watcher>(vm.watcher));
   Subscribe(vm, &object, 0);
 }
 

@@ -26,8 +26,9 @@ namespace manyrun::vm::x86 {
 namespace {
 
 bool IsInline(const ProgramImage& image, const Instruction& instruction) {
-  // The field that machine code reads leaves out joint requests.
-  if (instruction.opcode == Opcode::kResourceQueueLength && image.Uses(Opcode::kSeizeAll)) {
+  // The field that machine code reads leaves out joint requests and shared queues.
+  if (instruction.opcode == Opcode::kResourceQueueLength &&
+      (image.Uses(Opcode::kSeizeAll) || image.Uses(Opcode::kSeizeAny))) {
     return false;
   }
   switch (instruction.opcode) {
