@@ -51,28 +51,130 @@ constexpr auto kPowersOfTwo = [] {
 
 // The number fraction * 2^twos.
 struct Scaled {
+  // The number must be normal.
+  double Normal() const {
+    return std::bit_cast<double>(std::bit_cast<int64_t>(fraction) + (twos << 52));
+  }
+
   double fraction;
   int64_t twos;
 };
 
+// The whole number of steps of ln(2) / kExpSteps that is nearest to an argument of exp.
+struct ExpSteps {
+  // Adding kRounder rounds the number, and leaves it in the low bits.
+  static constexpr double kRounder = 0x1.8p52;
+
+  explicit ExpSteps(double x) {
+    const double rounded = x * (kExpSteps * std::numbers::log2e) + kRounder;
+    k = rounded - kRounder;
+    count = std::bit_cast<int64_t>(rounded) - std::bit_cast<int64_t>(kRounder);
+  }
+
+  // Their length, in parts. The first is exact.
+  double high() const { return k * (lanes::kLn2High / kExpSteps); }
+  double low() const { return k * (lanes::kLn2Low / kExpSteps); }
+  const TwoPart& power() const { return kPowersOfTwo[count & (kExpSteps - 1)]; }
+
+  double k;
+  int64_t count;
+};
+
 inline Scaled ScaledExp(double x) {
-  // x = k ln(2) / kExpSteps + r. Adding kRounder rounds k, and leaves it in the low bits.
-  constexpr double kRounder = 0x1.8p52;
-  const double rounded = x * (kExpSteps * std::numbers::log2e) + kRounder;
-  const double k = rounded - kRounder;
-  const int64_t steps = std::bit_cast<int64_t>(rounded) - std::bit_cast<int64_t>(kRounder);
-  const double r = x - k * (lanes::kLn2High / kExpSteps) - k * (lanes::kLn2Low / kExpSteps);
+  const ExpSteps steps(x);
+  const double r = x - steps.high() - steps.low();
   const double r2 = r * r;
   const double expm1_r =
       r + r2 * (1.0 / 2 + r * (1.0 / 6)) + r2 * r2 * (1.0 / 24 + r * (1.0 / 120));
-  const TwoPart& power = kPowersOfTwo[steps & (kExpSteps - 1)];
-  return {power.high + (power.low + power.high * expm1_r), steps >> kExpStepBits};
+  const TwoPart& power = steps.power();
+  return {power.high + (power.low + power.high * expm1_r), steps.count >> kExpStepBits};
 }
 
 [[gnu::noinline]] double ExtremeExp(double x) {
   if (std::isnan(x)) return x;
   const Scaled result = ScaledExp(std::clamp(x, -750.0, 750.0));
   return std::ldexp(result.fraction, static_cast<int>(result.twos));
+}
+
+constexpr int kLogStepBits = 7;
+
+struct LogStep {
+  double inverse;  // About 1 over the middle of the step, in 11 bits.
+  TwoPart log;     // -ln(inverse), whose high part is a multiple of 2^-32.
+};
+
+// For equal steps from 1 to 2, from the series of 2 atanh(z) in fixed point with 100 bits after the
+// point.
+constexpr auto kLogSteps = [] {
+  constexpr int kSteps = 1 << kLogStepBits;
+  constexpr int kOne = 1 << 11;
+  std::array<LogStep, kSteps> table = {};
+  for (int i = 0; i < kSteps; ++i) {
+    const int inverse = (4 * kOne * kSteps / (2 * (kSteps + i) + 1) + 1) / 2;
+    const __uint128_t above = kOne - inverse;
+    const __uint128_t below = kOne + inverse;
+    __uint128_t sum = 0;
+    for (__uint128_t n = 1, power = (above << 101) / below; power != 0; n += 2) {
+      sum += power / n;
+      power = power * above * above / (below * below);
+    }
+    const __uint128_t low = sum % (__uint128_t{1} << 68);
+    table[i] = {static_cast<double>(inverse) / kOne,
+                {static_cast<double>(sum - low) * 0x1p-100, static_cast<double>(low) * 0x1p-100}};
+  }
+  return table;
+}();
+
+// `x` cut short to so many significant bits.
+double Leading(double x, int bits) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(x) & ~uint64_t{0} << (53 - bits));
+}
+
+// The logarithm of a positive normal number, to within 1e-19. The high part has 26 bits.
+inline TwoPart PreciseLog(double x) {
+  constexpr uint64_t kFraction = (uint64_t{1} << 52) - 1;
+  const auto bits = std::bit_cast<uint64_t>(x);
+  const auto twos = static_cast<double>(static_cast<int64_t>(bits >> 52) - 1023);
+  const double m = std::bit_cast<double>((bits & kFraction) | std::bit_cast<uint64_t>(1.0));
+  const LogStep& step = kLogSteps[(bits & kFraction) >> (52 - kLogStepBits)];
+  // m * inverse = 1 + r. Both parts of r are exact, and so is `high`.
+  const double r_high = Leading(m, 21) * step.inverse - 1;
+  const double r_low = (m - Leading(m, 21)) * step.inverse;
+  const double r = r_high + r_low;
+  const double r2 = r * r;
+  const double rest = r2 * (-1.0 / 2 + r * (1.0 / 3)) +
+                      r2 * r2 * (-1.0 / 4 + r * (1.0 / 5) + r2 * (-1.0 / 6 + r * (1.0 / 7)));
+  const double high = twos * lanes::kLn2High + step.log.high + r_high;
+  const double low = (high - Leading(high, 26)) + (twos * lanes::kLn2Low + step.log.low) + r_low;
+  return {Leading(high, 26), low + rest};
+}
+
+// Ziv's strategy: a quick estimate with spare bits gives the nearest double, unless it lies too
+// near the middle between two. SLEEF's pow is within a small part of a unit before its last
+// rounding. So with a margin that covers the errors of both, this gives SLEEF's result, or else
+// nothing.
+inline std::optional<double> QuickPow(double base, double exponent) {
+  if (!(base > 0x1p-100 && base < 0x1p100 && std::abs(exponent) <= 8)) return std::nullopt;
+  const TwoPart log = PreciseLog(base);
+  const double high = Leading(exponent, 26) * log.high;
+  const double low = (exponent - Leading(exponent, 26)) * log.high + exponent * log.low;
+  const ExpSteps steps(high);
+  const double r = (high - steps.high()) + (low - steps.low());
+  const double r2 = r * r;
+  const double expm1_r = r + (r2 * (1.0 / 2 + r * (1.0 / 6)) +
+                              r2 * r2 * (1.0 / 24 + r * (1.0 / 120) + r2 * (1.0 / 720)));
+  const TwoPart& power = steps.power();
+  const double tail = power.low + power.high * expm1_r;
+  // Most of SLEEF's error is that of rounding a factor of s², where e^s is the result's ratio to
+  // the nearest power of two. The two errors together are measured to be within 0.035 + 1.1 s²
+  // units.
+  const auto from_power =
+      static_cast<double>(((steps.count + kExpSteps / 2) & (kExpSteps - 1)) - kExpSteps / 2);
+  const double s = from_power * (std::numbers::ln2 / kExpSteps);
+  const double margin = 0x1p-52 * (0.05 + 1.5 * s * s);
+  const double fraction = power.high + (tail + margin);
+  if (fraction != power.high + (tail - margin)) return std::nullopt;
+  return Scaled{fraction, steps.count >> kExpStepBits}.Normal();
 }
 
 // The number odd * 2^twos.
@@ -159,8 +261,7 @@ double Exp(double x) {
   if (!(std::abs(x) < 700)) [[unlikely]] {
     return ExtremeExp(x);
   }
-  const Scaled result = ScaledExp(x);
-  return std::bit_cast<double>(std::bit_cast<int64_t>(result.fraction) + (result.twos << 52));
+  return ScaledExp(x).Normal();
 }
 
 [[gnu::flatten]] void ExpInPlace(std::span<double> values) {
@@ -184,6 +285,7 @@ double Log1p(double x) { return x > 1e300 ? Log(x) : Sleef_cinz_log1pd1_u10purec
 double Pow(double base, double exponent) {
   if (exponent == 2) return base * base;
   if (exponent == 0.5 && base > 0) return std::sqrt(base);
+  if (const std::optional<double> power = QuickPow(base, exponent)) return *power;
   const double size = std::abs(base);
   const bool is_real = base > 0 || exponent == std::floor(exponent);
   if (is_real && std::isfinite(size) && size != 0 && size != 1 && std::isfinite(exponent)) {
@@ -191,7 +293,12 @@ double Pow(double base, double exponent) {
       return base < 0 && static_cast<int64_t>(exponent) % 2 != 0 ? -*power : *power;
     }
   }
+#ifdef __SSE2__
+  // The same bits, sooner.
+  return _mm_cvtsd_f64(Sleef_cinz_powd2_u10sse2(_mm_set1_pd(base), _mm_set1_pd(exponent)));
+#else
   return Sleef_cinz_powd1_u10purec(base, exponent);
+#endif
 }
 
 double Sin(double x) { return Sleef_cinz_sind1_u10purec(x); }

@@ -8,7 +8,11 @@ namespace manyrun {
 
 std::string Show(double number) {
   if (std::isnan(number)) return "nan";
-  return fmt::format("{}", number + 0.0);  // The sum turns -0 into 0.
+  // Whole numbers are common in names and keys, and are far quicker to write as integers.
+  if (std::abs(number) < 1e15 && static_cast<double>(static_cast<int64_t>(number)) == number) {
+    return std::to_string(static_cast<int64_t>(number));
+  }
+  return fmt::format("{}", number);
 }
 
 void model_error_internal::Throw(std::string_view hint, fmt::string_view format,

@@ -14,12 +14,13 @@
 namespace manyrun::vm {
 namespace {
 
-// The remainder with the sign of `a`. Whole numbers, such as counters and indices, avoid fmod,
-// which is slow.
+// The remainder with the sign of `a`. A whole divisor, as for an index or the hour of the day,
+// avoids fmod, which is slow. The sum is exact, since any remainder is a double.
 double TruncatedRemainder(double a, double b) {
   if (b == 0) FailDivisionByZero();
-  if (std::abs(a) < 0x1p53 && std::abs(b) < 0x1p53 && IsWhole(a) && IsWhole(b)) {
-    return static_cast<double>(static_cast<int64_t>(a) % static_cast<int64_t>(b));
+  if (std::abs(a) < 0x1p53 && std::abs(b) < 0x1p53 && IsWhole(b)) {
+    const auto whole = static_cast<int64_t>(a);
+    return static_cast<double>(whole % static_cast<int64_t>(b)) + (a - static_cast<double>(whole));
   }
   return std::fmod(a, b);
 }
@@ -81,10 +82,18 @@ double Power(double base, double exponent) {
        exponent);
 }
 
-// This converts to text and back, because scaling would round twice: round(2.675, 2) is 2.67.
+// Scaling rounds too, and so may make a half of what is not one: round(2.675, 2) is 2.67. Such a
+// number is converted to text and back.
 double RoundToDigits(double number, double digits) {
   if (!IsWhole(digits)) FailBadNumber("the number of digits", "whole", digits);
   if (!std::isfinite(number) || digits > 323) return number;
+  constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  if (digits >= 0 && digits < kPowersOfTen.size()) {
+    const double scale = kPowersOfTen[static_cast<int>(digits)];
+    const double scaled = number * scale;
+    const double whole = std::rint(scaled);
+    if (std::abs(scaled) < 0x1p52 && std::abs(scaled - whole) < 0.5) return whole / scale;
+  }
   if (digits >= 0) return ParseNumber(fmt::format("{:.{}f}", number, static_cast<int>(digits)));
   if (digits < -308) return 0;
   const double unit = ParseNumber(fmt::format("1e{}", static_cast<int>(-digits)));

@@ -1,6 +1,7 @@
 #include "engine/random/portable_math.h"
 
 #include <gtest/gtest.h>
+#include <sleef.h>
 
 #include <algorithm>
 #include <cmath>
@@ -87,6 +88,16 @@ TEST(PortableMath, PowIsWithinAnUlp) {
     const double x = i % 2 == 0 ? Between(random, -20, 20) : std::exp2(Between(random, -50, 50));
     const double y = i % 3 == 0 ? std::round(Between(random, -30, 30)) : Between(random, -30, 30);
     ASSERT_TRUE(WithinAnUlp(Pow(x, y), powl(x, y))) << x << " ** " << y;
+  }
+}
+
+// Stored experiments were run with SLEEF's bits, which are not always those of the nearest double.
+TEST(PortableMath, PowHasTheBitsOfSleefForAFractionalExponent) {
+  std::mt19937_64 random(5);
+  for (int i = 0; i < 500'000; ++i) {
+    const double x = i % 2 == 0 ? Between(random, 0, 4) : std::exp2(Between(random, -110, 110));
+    const double y = i % 5 == 0 ? 1.5 : Between(random, -9, 9);
+    ASSERT_EQ(Pow(x, y), Sleef_cinz_powd1_u10purec(x, y)) << x << " ** " << y;
   }
 }
 

@@ -1,9 +1,12 @@
 #include "engine/vm/values/arithmetic.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <random>
+#include <string>
 #include <utility>
 
 #include "tests/engine/vm/values/values_fixture.h"
@@ -36,6 +39,20 @@ TEST(MathFunctions, GiveWholeResultsExactly) {
   EXPECT_EQ(BitAnd(-2, 7), 6);
   EXPECT_EQ(BitOr(4, 1), 5);
   EXPECT_EQ(BitXor(-1, 5), -6);
+}
+
+TEST(MathFunctions, RoundAsDecimalTextDoesAndTakeExactRemainders) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 20'000; ++i) {
+    // Many are halves in decimal, and so lie just beside a half in binary.
+    const double x =
+        (static_cast<double>(random() >> (random() % 60)) * 5 - 1000) / std::pow(10, random() % 8);
+    const int digits = static_cast<int>(random() % 11);
+    ASSERT_EQ(RoundToDigits(x, digits), std::stod(fmt::format("{:.{}f}", x, digits))) << x;
+    const auto divisor = static_cast<double>(1 + random() % 1440);
+    const double remainder = std::fmod(x, divisor);
+    ASSERT_EQ(Modulo(x, divisor), remainder < 0 ? remainder + divisor : remainder) << x;
+  }
 }
 
 TEST(MathFunctions, FailWherePythonRaises) {
