@@ -150,6 +150,7 @@
   X(DeleteSlice, "-cvvv", kChangesList, kNothing) /* del a[b:c:d] */                               \
   X(Reverse, "-c", kChangesList, kNothing)        /* in place */                                   \
   X(ToTuple, "wc", kFails, kItemsOfA)             /* of the items of a list or tuple */            \
+  X(RangeView, "wnnn", kFails, kNothing)          /* range(a, b, c), as a list only to read */     \
   X(NewDeque, "wv", kFails, kNothing)             /* an empty list whose maxlen is a, or None */   \
   X(PushFront, "-cv", kChangesList, kNothing)     /* a.appendleft(b) */
 

@@ -1,5 +1,6 @@
 #include "engine/random/choice.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +31,7 @@ void Categorical::Fill(Stream& stream, std::span<double> draws) const {
 // Builds Chen and Asau's guide table. The number of slices is a power of two, so their edges are
 // exact.
 void Categorical::BuildGuide() {
+  if (cumulative_.size() <= kFewWeights) return;
   guide_.resize(std::bit_floor(cumulative_.size()));
   const double slice = cumulative_.back() / static_cast<double>(guide_.size());
   size_t index = 0;
@@ -40,6 +42,7 @@ void Categorical::BuildGuide() {
 }
 
 size_t Categorical::Search(double u, double target) const {
+  if (guide_.empty()) return std::ranges::upper_bound(cumulative_, target) - cumulative_.begin();
   size_t index = guide_[static_cast<size_t>(u * static_cast<double>(guide_.size()))];
   while (cumulative_[index] <= target) ++index;
   return index;

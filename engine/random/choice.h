@@ -48,16 +48,25 @@ class Categorical {
   // or infinite, or none is above 0. Nothing may then be drawn until an Assign succeeds.
   template <typename Weights = std::span<const double>>
   bool Assign(const Weights& weights) {
+    if (!AssignWithoutGuide(weights)) return false;
+    BuildGuide();
+    return true;
+  }
+
+  // This is quicker, but picks then take logarithmic time until BuildGuide. They are the same
+  // picks.
+  template <typename Weights>
+  bool AssignWithoutGuide(const Weights& weights) {
+    guide_.clear();
     cumulative_.resize(std::size(weights));
     double total = Accumulate(weights, 1);
     // Rescale if the total overflows, or is so small that it loses digits.
     if (!internal::Within(total, internal::kTiny, internal::kHuge)) [[unlikely]] {
       total = Accumulate(weights, total > 1 ? 0x1p-64 : 0x1p600);
     }
-    if (!(total > 0 && std::isfinite(total))) return false;
-    if (cumulative_.size() > kFewWeights) BuildGuide();
-    return true;
+    return total > 0 && std::isfinite(total);
   }
+  void BuildGuide();
 
   size_t operator()(Stream& stream) const { return Of(stream.Uniform()); }
   void Fill(Stream& stream, std::span<double> draws) const;
@@ -89,7 +98,6 @@ class Categorical {
   }
 
   size_t Search(double u, double target) const;
-  void BuildGuide();
 
   std::vector<double> cumulative_;
   std::vector<size_t> guide_;  // Where to start searching, for each equal slice of (0, 1).

@@ -36,16 +36,16 @@ Expr* DictOfKeywords(SyntaxTree& tree, const Expr& call) {
   return tree.NewExpr(ExprKind::kDict, call.span, items);
 }
 
-// `dict(x)` copies a dict, and else takes pairs.
-Expr* DictOfValue(Checker check, Expr& call) {
+// Calls one function of the library if the only argument is of this kind, and else another.
+Expr* ByKindOfArgument(Checker check, Expr& call, TypeKind kind, const char* if_so,
+                       const char* if_not) {
   Expr& source = *call.operands[1];
   call.type = check.types().Unknown();
   call.is_checked = true;
   CheckExpression(check, source);
   check.Use(source, [=, &call, &source] {
-    const bool is_dict = check.KindOf(source.type) == TypeKind::kDict;
     DelegateTo(check, call,
-               check.NewLibraryCall(is_dict ? "_dict_of_dict" : "_dict_of_pairs",
+               check.NewLibraryCall(check.KindOf(source.type) == kind ? if_so : if_not,
                                     {check.NewOperand(0, source.type, source.span)}, call.span));
   });
   return &call;
@@ -55,7 +55,11 @@ Expr* OfOneArgument(Checker check, Expr& call, const std::string& name) {
   SyntaxTree& tree = check.tree();
   Expr* const argument = call.operands[1];
   if (name == "set") return check.NewLibraryCall("_set_of", {argument}, call.span);
-  if (name == "dict") return DictOfValue(check, call);
+  if (name == "dict")
+    return ByKindOfArgument(check, call, TypeKind::kDict, "_dict_of_dict", "_dict_of_pairs");
+  if (name == "_as_list")
+    return ByKindOfArgument(check, call, TypeKind::kList, "_itself", "_list_of");
+  if (name == "_as_set") return ByKindOfArgument(check, call, TypeKind::kSet, "_itself", "_set_of");
   if (name == "bool")
     return tree.NewExpr(ExprKind::kNot, call.span,
                         {tree.NewExpr(ExprKind::kNot, call.span, {argument})});

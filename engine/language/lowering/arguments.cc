@@ -27,6 +27,20 @@ bool MustRunLast(const Expr& call, size_t index) {
                              [&](const Expr* next) { return OrderMatters(argument, *next); });
 }
 
+// Whether it is a range that the call only picks items from, so that no list need be filled.
+bool IsRangeToDrawFrom(const Expr& call, const Expr& argument) {
+  if (argument.builtin == nullptr || argument.builtin->form != Form::kRange) return false;
+  if (call.builtin != nullptr) return call.builtin->opcode == Opcode::kChoice && argument.slot == 0;
+  const Definition* const function = call.targets.size() == 1 ? call.targets[0].function : nullptr;
+  return function != nullptr && function->is_hidden && function->name == "sample";
+}
+
+ValueId LowerRangeView(Context& context, const Expr& range) {
+  const auto [start, stop, step] = LowerRangeArguments(context, range);
+  return context.code.Emit(Opcode::kRangeView, range.span, {start, stop, step},
+                           {.type = ir::kCell});
+}
+
 ValueId LowerTimeLimit(Context& context, const Expr& argument) {
   const ValueId value = LowerValue(context, argument);
   if (!context.model.types.may_be_none(argument.type)) return value;
@@ -73,6 +87,12 @@ Arguments LowerArguments(Context& context, const Expr& call) {
   std::vector<Iterable> deferred;
   for (size_t i = call.operands.size() - ArgumentsOf(call).size(); i < call.operands.size(); ++i) {
     const Expr& argument = *call.operands[i];
+    if (IsRangeToDrawFrom(call, argument)) {
+      if (!has_targets && MustRunLast(call, i)) context.Note(kArgumentsInOrder);
+      (has_targets ? arguments.given[&argument] : arguments.of_builtin[argument.slot]) =
+          LowerRangeView(context, argument);
+      continue;
+    }
     if (argument.slot < 0) {
       if (has_targets) arguments.given[&argument] = LowerValue(context, argument);
       continue;

@@ -436,7 +436,9 @@ std::span<const Builtin> FindBuiltins(TypeKind receiver, std::string_view name) 
 }
 
 bool IsShorthand(std::string_view name) {
-  constexpr std::string_view kNames[] = {"bool",
+  constexpr std::string_view kNames[] = {"_as_list",
+                                         "_as_set",
+                                         "bool",
                                          "dict",
                                          "iter",
                                          "repr",

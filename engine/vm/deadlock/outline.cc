@@ -317,6 +317,7 @@ class Outliner {
       case kConcatenate:
       case kRepeat:
       case kSort:
+      case kRangeView:
       case kNewDeque:
       case kNewDict:
       case kDictCopy:

@@ -3,6 +3,7 @@
 
 #include "engine/replication/model_error.h"
 #include "engine/vm/execute/cursor.h"
+#include "engine/vm/values/arithmetic.h"
 #include "engine/vm/values/cell_operations.h"
 #include "engine/vm/values/comparison.h"
 #include "engine/vm/values/slice.h"
@@ -56,6 +57,11 @@ MANYRUN_INSTRUCTION(Slice) {
 
 MANYRUN_INSTRUCTION(ToTuple) { return at.Out(vm.cells.ToTuple(at.List(at->a))); }
 MANYRUN_INSTRUCTION(NewDeque) { return at.Out(vm.cells.NewDeque(at.In(at->a))); }
+
+MANYRUN_INSTRUCTION(RangeView) {
+  const auto [start, stop, step] = WholeRange(at.Number(at->a), at.Number(at->b), at.Number(at->c));
+  return at.Out(vm.heap.ViewOfRange(start, stop, step).AsValue());
+}
 
 #define MANYRUN_LIST_CHANGE(name, ...)                        \
   MANYRUN_INSTRUCTION(name) {                                 \

@@ -1,8 +1,6 @@
 #ifndef MANYRUN_ENGINE_VM_EXECUTE_DICT_INSTRUCTIONS_H_
 #define MANYRUN_ENGINE_VM_EXECUTE_DICT_INSTRUCTIONS_H_
 
-#include <cstring>
-
 #include "engine/vm/execute/cursor.h"
 #include "engine/vm/values/dict.h"
 
@@ -56,31 +54,24 @@ MANYRUN_INSTRUCTION(SetDictFactory) {
 
 static_assert(sizeof(DictIterator) == ResultWidth(Opcode::kStartDict) * sizeof(Value));
 
-[[gnu::always_inline]] inline DictIterator LoadIterator(const Value* registers) {
-  DictIterator iterator;
-  std::memcpy(&iterator, registers, sizeof iterator);
-  return iterator;
-}
-
-[[gnu::always_inline]] inline void StoreIterator(void* registers, const DictIterator& iterator) {
-  std::memcpy(registers, &iterator, sizeof iterator);
+// It is used in place. Copying it whole, just after writing its fields, stalls the processor.
+[[gnu::always_inline]] inline DictIterator& IteratorIn(Value* registers) {
+  return *reinterpret_cast<DictIterator*>(registers);
 }
 
 MANYRUN_INSTRUCTION(StartDict) {
-  StoreIterator(at.Result(), DictIterator::Over(at.List(at->a)));
+  IteratorIn(at.Result()) = DictIterator::Over(at.List(at->a));
   return Flow::kNext;
 }
 
 MANYRUN_INSTRUCTION(ForDict) {
-  DictIterator iterator = LoadIterator(at.frame + at->a);
-  const DictEntry* const entry = iterator.Next(vm.values);
+  const DictEntry* const entry = IteratorIn(at.frame + at->a).Next(vm.values);
   if (entry == nullptr) return at.JumpIf(true);
-  StoreIterator(at.frame + at->a, iterator);
   at.frame[at->b] = entry->key;
   return Flow::kNext;
 }
 
-MANYRUN_INSTRUCTION(DictValue) { return at.Out(LoadIterator(at.frame + at->a).value()); }
+MANYRUN_INSTRUCTION(DictValue) { return at.Out(IteratorIn(at.frame + at->a).value()); }
 
 }  // namespace manyrun::vm::instructions
 

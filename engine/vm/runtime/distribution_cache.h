@@ -5,12 +5,20 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/bytecode/opcode.h"
+#include "engine/process/pool.h"
+#include "engine/process/work_counter.h"
 #include "engine/random/distributions.h"
+#include "engine/random/draw_moments.h"
 #include "engine/replication/model_error.h"
+#include "engine/vm/values/cell.h"
+#include "engine/vm/values/heap.h"
 
 namespace manyrun::vm {
 
@@ -66,6 +74,61 @@ class DistributionCache {
   }
 
   std::vector<Entry> entries_ = std::vector<Entry>(size_t{1} << kIndexBits);
+};
+
+// What a call site has worked out from a list, in order to draw from it.
+struct ListTable {
+  const Cell* list = nullptr;                // It may have been collected.
+  uint64_t stamp = 0;                        // The list's, when the table was made.
+  std::optional<dist::DrawMoments> moments;  // Made only for controls.
+};
+
+// In each kind of table, Assign fails the model if the list does not suit, and kFewItems is how
+// many take no longer to set up than to look up.
+struct WeightTable : ListTable {
+  static constexpr size_t kFewItems = dist::Categorical::kFewWeights;
+  void Assign(const Cell& weights);
+
+  dist::Categorical categorical;
+  int64_t draws_until_guide = 0;  // A guide pays only for weights that are used often.
+};
+
+struct EmpiricalTable : ListTable {
+  static constexpr size_t kFewItems = Cell::kLocalItems;
+  void Assign(const Cell& list);
+
+  std::vector<double> values;
+  std::vector<double> sorted;
+};
+
+// Keeps tables until their lists change. Each site has one of its own, and the cache has more for a
+// site that alternates between lists, such as the rows of a matrix.
+template <typename Table>
+class TableCache {
+ public:
+  TableCache(Heap& heap, MemoryBudget& budget) : heap_(heap), budget_(budget) {}
+
+  // For a new replication. The stamp of each site's own table must be cleared too.
+  void Reset() {
+    if (!kept_.empty()) kept_.clear();
+    bytes_ = 0;
+  }
+
+  // The reference is valid until the next call.
+  Table& Find(Table& own, Cell& list, WorkCounter& work);
+
+ private:
+  struct Kept {
+    Table table;
+    int64_t bytes = 0;
+  };
+
+  Table& Keep(Table& own, const Cell& list);
+
+  Heap& heap_;
+  MemoryBudget& budget_;
+  absl::flat_hash_map<std::pair<const Table*, const Cell*>, Kept> kept_;
+  int64_t bytes_ = 0;
 };
 
 }  // namespace manyrun::vm

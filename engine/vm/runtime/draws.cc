@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -11,8 +10,12 @@
 
 namespace manyrun::vm {
 
-Draws::Draws(const Program& program, MemoryBudget& budget)
-    : program_(program), streams_(program.stream_keys.size()), keyed_streams_(budget) {
+Draws::Draws(const Program& program, Heap& heap, MemoryBudget& budget)
+    : program_(program),
+      streams_(program.stream_keys.size()),
+      weight_tables_(heap, budget),
+      empirical_tables_(heap, budget),
+      keyed_streams_(budget) {
   const auto is_keyed = [](const DrawSite& site) { return !site.keyed_distribution.empty(); };
   const bool has_keyed_sites = std::ranges::any_of(program.sites, is_keyed);
   std::vector<int> sites_of_stream(streams_.size());
@@ -42,12 +45,14 @@ void Draws::Reset(const StreamAddress& replication, uint64_t number) {
     streams_[i].Reset(address);
   }
   keyed_streams_.Reset();
+  weight_tables_.Reset();
+  empirical_tables_.Reset();
   for (Site& site : sites_) {
     const int64_t drawn = site.ahead.taken() + std::exchange(site.drawn_singly, 0);
     site.has_slow_path = site.draws_ahead = site.is_steady && drawn >= kMinDrawsToBatch;
     site.sum = nullptr;
     site.ahead.Reset();
-    site.frozen_weights = nullptr;  // Another scenario's list may now lie at that address.
+    site.weights.stamp = site.observations.stamp = 0;
   }
 }
 
@@ -63,7 +68,7 @@ void Draws::StartSums(ControlRecorder& controls) {
 
 // What is summed is the number chosen, or else its index. A draw that is ready does not look at the
 // list, so the site's first list stands for all of that length: the mean is known either way.
-void Draws::ExpectChoice(Site& site, const Cell& values, Value weights) {
+void Draws::ExpectChoice(Site& site, const Cell& values, Value weights, WeightTable* table) {
   constexpr size_t kMostScores = 2000;  // They are copied in each replication.
   const uint64_t count = values.size;
   if (!site.sum->arguments) {
@@ -72,10 +77,12 @@ void Draws::ExpectChoice(Site& site, const Cell& values, Value weights) {
       for (const Value value : values.span()) site.scores.push_back(value.number());
     }
   }
-  const bool has_weights = weights.pointer<Cell>() != nullptr;
-  if (!site.sum->AreNew(weights, count) && (!has_weights || site.frozen_weights != nullptr)) return;
+  if (!site.sum->AreNew(weights, count) && table == nullptr) return;
   const auto scores = std::span(site.scores).first(site.scores.size() == count ? count : 0);
-  site.sum->Expect(has_weights      ? dist::MomentsOfChoice(scores, site.categorical.cumulative())
+  if (table != nullptr && !table->moments) {
+    table->moments = dist::MomentsOfChoice(scores, table->categorical.cumulative());
+  }
+  site.sum->Expect(table != nullptr ? *table->moments
                    : scores.empty() ? dist::MomentsOf(dist::Tag<dist::RandInt>(), 0,
                                                       static_cast<double>(count - 1))
                                     : dist::MomentsOfChoice(scores, {}),
@@ -84,66 +91,41 @@ void Draws::ExpectChoice(Site& site, const Cell& values, Value weights) {
 
 size_t Draws::ChooseIndex(Site& site, const Cell& values, Value weights, WorkCounter& work) {
   const uint64_t count = values.size;
-  const auto draw = [&](const auto& distribution) {
-    if (site.sum != nullptr) ExpectChoice(site, values, weights);
+  const auto draw = [&](const auto& distribution, WeightTable* table) {
+    if (site.sum != nullptr) ExpectChoice(site, values, weights, table);
     return static_cast<int64_t>(site.DrawSlowPath(distribution, weights, count));
   };
   if (count == 0) Fail("choice needs at least one value");
-  const Cell* const list = weights.pointer<Cell>();
-  if (list == nullptr) return draw(dist::RandInt(0, static_cast<uint32_t>(count - 1)));
+  Cell* const list = weights.pointer<Cell>();
+  if (list == nullptr) return draw(dist::RandInt(0, static_cast<uint32_t>(count - 1)), nullptr);
   if (list->size != count) {
     Fail("choice has {} values but {} weights", static_cast<double>(count),
          static_cast<double>(list->size));
   }
-  if (list != site.frozen_weights) {
-    work.Spend(list->size);
-    SetUpWeights(site, *list);
-  }
+  WeightTable& table = weight_tables_.Find(site.weights, *list, work);
   // A list that is not frozen could change while its address, which is the argument, stays the
   // same.
-  if (site.frozen_weights == nullptr) site.StopDrawingAhead();
-  return draw(site.categorical);
-}
-
-void Draws::SetUpWeights(Site& site, const Cell& weights) {
-  const auto numbers = weights.span() | std::views::transform([](Value v) { return v.number(); });
-  const bool are_many = weights.size > dist::Categorical::kFewWeights;
-  site.frozen_weights = nullptr;
-  if (!are_many || !std::ranges::equal(site.weights, numbers)) {
-    site.weights.clear();
-    if (!site.categorical.Assign(numbers)) {
-      Fail("choice needs weights that are finite and 0 or more, and not all 0");
-    }
-    if (are_many) site.weights.assign(numbers.begin(), numbers.end());
+  if ((list->watchers & Cell::kFrozen) == 0) site.StopDrawingAhead();
+  constexpr int64_t kDrawsPerBatch = 32;  // Roughly.
+  if (table.draws_until_guide > 0 &&
+      (table.draws_until_guide -= site.draws_ahead ? kDrawsPerBatch : 1) <= 0) {
+    table.categorical.BuildGuide();
   }
-  if ((weights.watchers & Cell::kFrozen) != 0) site.frozen_weights = &weights;
+  return draw(table.categorical, &table);
 }
 
-double Draws::DrawEmpirical(int32_t site_index, const Cell& values, WorkCounter& work) {
+double Draws::DrawEmpirical(int32_t site_index, Cell& values, WorkCounter& work) {
   Site& site = sites_[site_index];
   if (values.size == 0) Fail("empirical needs at least one value");
-  if (&values != site.frozen_weights) {
-    work.Spend(values.size);
-    site.frozen_weights = nullptr;
-    const auto numbers = values.span() | std::views::transform([](Value v) { return v.number(); });
-    if (!std::ranges::equal(site.weights, numbers)) {
-      if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
-        Fail("empirical needs finite values");
-      }
-      site.weights.assign(numbers.begin(), numbers.end());
-      site.sorted = site.weights;
-      std::ranges::stable_sort(site.sorted);
-      site.moments = dist::MomentsOfEmpirical(site.sorted);
-    }
-    if ((values.watchers & Cell::kFrozen) != 0) site.frozen_weights = &values;
-  }
+  EmpiricalTable& table = empirical_tables_.Find(site.observations, values, work);
   const size_t last = values.size - 1;
   const double place = site.DrawOne(dist::Random()) * static_cast<double>(last);
   const auto below = static_cast<size_t>(place);
-  const double draw = std::lerp(site.sorted[below], site.sorted[std::min(below + 1, last)],
+  const double draw = std::lerp(table.sorted[below], table.sorted[std::min(below + 1, last)],
                                 place - static_cast<double>(below));
   if (site.sum != nullptr) {
-    site.sum->Expect(site.moments);
+    if (!table.moments) table.moments = dist::MomentsOfEmpirical(table.sorted);
+    site.sum->Expect(*table.moments);
     site.sum->Add(draw);
   }
   return draw;

@@ -39,7 +39,7 @@ namespace manyrun::vm {
 // For controls, a batch's draws are summed once they have been taken, so taking one costs no more.
 class Draws {
  public:
-  Draws(const Program& program, MemoryBudget& budget);
+  Draws(const Program& program, Heap& heap, MemoryBudget& budget);
 
   void Reset(const StreamAddress& replication, uint64_t number);
   // Sums the draws of this replication for `controls`. Call it just after Reset.
@@ -75,7 +75,7 @@ class Draws {
   }
 
   // Interpolates between the sorted values.
-  double DrawEmpirical(int32_t site_index, const Cell& values, WorkCounter& work);
+  double DrawEmpirical(int32_t site_index, Cell& values, WorkCounter& work);
 
   // Sets the stream of a keyed site, for its next draw. `key` comes from StreamKeyOf.
   void SelectStream(int32_t site_index, uint64_t key);
@@ -156,14 +156,9 @@ class Draws {
     // The bits of the arguments that `ahead` was filled with.
     std::array<uint64_t, 4> arguments = {};
     DrawsAhead ahead;
-    dist::Categorical categorical;
-    std::vector<double>
-        weights;  // The weights in `categorical`, if many; or the values of `empirical`.
-    std::vector<double> sorted;            // Those values in order.
-    const Cell* frozen_weights = nullptr;  // The list that they came from, if it is frozen.
-    // For controls: the numbers that a `choice` was first given, or the moments of `sorted`.
-    std::vector<double> scores;
-    dist::DrawMoments moments;
+    WeightTable weights;
+    EmpiricalTable observations;
+    std::vector<double> scores;  // For controls: the numbers that a `choice` was first given.
   };
 
   template <typename D, typename... Numbers>
@@ -185,9 +180,8 @@ class Draws {
   }
 
   Stream* ShareFixedStream(uint64_t key);
-  static size_t ChooseIndex(Site& site, const Cell& values, Value weights, WorkCounter& work);
-  static void ExpectChoice(Site& site, const Cell& values, Value weights);
-  static void SetUpWeights(Site& site, const Cell& weights);
+  size_t ChooseIndex(Site& site, const Cell& values, Value weights, WorkCounter& work);
+  static void ExpectChoice(Site& site, const Cell& values, Value weights, WeightTable* table);
 
   const Program& program_;
   StreamAddress replication_;
@@ -197,6 +191,8 @@ class Draws {
   std::vector<Site> sites_;
   std::vector<Sum> sums_;
   DistributionCache distributions_;
+  TableCache<WeightTable> weight_tables_;
+  TableCache<EmpiricalTable> empirical_tables_;
   KeyedStreams keyed_streams_;
   // By key, a site of each stream that the program fixes. Empty unless some site is keyed.
   absl::flat_hash_map<uint64_t, Site*> fixed_sites_;

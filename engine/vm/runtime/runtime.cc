@@ -22,7 +22,7 @@ Runtime::Runtime(const ProgramImage& image)
       values(image.program(), heap, world.conditions(), scheduler()),
       cells(values),
       strings(values),
-      draws(image.program(), scheduler().budget()),
+      draws(image.program(), heap, scheduler().budget()),
       objects(image, world, heap),
       statics_(image.statics()),
       static_watchers_(statics_.size()),

@@ -28,6 +28,7 @@ struct Cell {
   // A bit of `watchers`, so that one test sends both frozen and watched cells to the slow path.
   static constexpr uint8_t kFrozen = 0x80;
   static constexpr uint8_t kBounded = 0x40;  // Likewise, for a deque that has a maxlen.
+  static constexpr uint8_t kStamped = 0x20;  // And for a list whose stamp a change must void.
 
   enum class Color : uint8_t { kUnreached, kReached, kFree };
 
@@ -43,6 +44,8 @@ struct Cell {
     return shape == kListShape && has_buffer() && local[0].Is(Value::Kind::kUnassigned);
   }
   Value maxlen() const { return local[1]; }
+  // In a list that has a buffer and is kStamped. See Heap::StampOf.
+  Value& stamp() { return local[2]; }
 
   uint32_t size;
   uint16_t shape;

@@ -23,7 +23,15 @@ size_t RepeatedSize(const Cell& cell, double times) {
 
 // Repeats the first `period` items to the cell's end.
 void FillWithRepeats(Cell& cell, size_t period) {
-  for (size_t i = period; i < cell.size; ++i) cell.items[i] = cell.items[i - period];
+  for (size_t filled = period; filled < cell.size; filled *= 2) {
+    std::copy_n(cell.items, std::min(filled, cell.size - filled), cell.items + filled);
+  }
+}
+
+// Whether to move the items before a change, and not those after it.
+bool MovesFront(size_t before, size_t after) {
+  constexpr size_t kLeastSaving = 64;
+  return before + kLeastSaving < after;
 }
 
 bool IsFullDeque(const Cell& list) {
@@ -53,16 +61,18 @@ size_t ResolveIndexSlowPath(const Cell& cell, double index) {
   return cell.size - static_cast<size_t>(-index);
 }
 
-void CellOperations::NotifyItemChange(const Cell& cell, size_t position, Value item) {
+void CellOperations::NotifyItemChange(Cell& cell, size_t position, Value item) {
   CheckNotFrozen(cell);
   if (item.SameAs(cell.items[position])) return;
+  cell.watchers &= ~Cell::kStamped;
   const auto part = static_cast<int64_t>(position);
   context_.conditions.Changed(cell.watchers, &cell, part, part);
   context_.conditions.Changed(cell.watchers, &cell, Conditions::kAnyItem, Conditions::kAnyItem);
 }
 
-void CellOperations::NotifyResize(const Cell& list, size_t first_moved) {
+void CellOperations::NotifyResize(Cell& list, size_t first_moved) {
   CheckNotFrozen(list);
+  list.watchers &= ~Cell::kStamped;
   context_.conditions.Changed(list.watchers, &list, Conditions::kLength, Conditions::kAnyItem);
   context_.conditions.Changed(list.watchers, &list, static_cast<int64_t>(first_moved),
                               Conditions::kLastPart);
@@ -91,7 +101,13 @@ void CellOperations::PushFront(Cell& list, Value item) {
     Resize(list, list.size - 1, 0);
   }
   if (!list.has_buffer() && list.size < Cell::kLocalItems) return Insert(list, 0, item);
-  if (list.watchers != 0) NotifyResize(list, 0);
+  OpenNearFront(list, 0);
+  list.items[0] = item;
+}
+
+// Makes a gap for an item, by moving those before it.
+void CellOperations::OpenNearFront(Cell& list, size_t position) {
+  if (list.watchers != 0) NotifyResize(list, position);
   if (list.skipped == 0) {
     // Both ends get room, so that no mixture of pushes and appends copies often.
     const std::span<Value> buffer =
@@ -103,7 +119,8 @@ void CellOperations::PushFront(Cell& list, Value item) {
   --list.skipped;
   ++list.capacity;
   ++list.size;
-  *--list.items = item;
+  --list.items;
+  std::copy(list.items + 1, list.items + 1 + position, list.items);
 }
 
 void CellOperations::Extend(Cell& list, const Cell& more) {
@@ -121,10 +138,15 @@ void CellOperations::Insert(Cell& list, double index, Value item) {
   const size_t size = list.size;
   const auto end = static_cast<double>(size);
   const auto position = static_cast<size_t>(std::clamp(index < 0 ? index + end : index, 0.0, end));
-  Resize(list, size + 1, position);
-  std::copy_backward(list.items + position, list.items + size, list.items + size + 1);
+  const bool moves_front = MovesFront(position, size - position);
+  if (moves_front) {
+    OpenNearFront(list, position);
+  } else {
+    Resize(list, size + 1, position);
+    std::copy_backward(list.items + position, list.items + size, list.items + size + 1);
+  }
   list.items[position] = item;
-  Spend((size - position) / 4);
+  Spend((moves_front ? position : size - position) / 4);
 }
 
 Value CellOperations::Pop(Cell& list, double index) {
@@ -136,14 +158,24 @@ void CellOperations::Remove(Cell& list, Value item) { TakeAt(list, IndexOf(list,
 
 Value CellOperations::TakeAt(Cell& list, size_t position) {
   const Value item = list.items[position];
-  Resize(list, list.size - 1, position);
-  if (position == 0 && list.size > Cell::kLocalItems) {
-    SkipItems(list, 1);
-  } else {
-    std::copy_n(list.items + position + 1, list.size - position, list.items + position);
-    Spend((list.size - position) / 4);
-  }
+  Erase(list, position, 1);
   return item;
+}
+
+void CellOperations::Erase(Cell& list, size_t position, size_t count) {
+  Resize(list, list.size - count, position);
+  const size_t after = list.size - position;
+  Value* const gap = list.items + position;
+  if (position == 0 && list.size > Cell::kLocalItems) {
+    SkipItems(list, count);
+  } else if (MovesFront(position, after)) {
+    std::copy_backward(list.items, gap, gap + count);
+    SkipItems(list, count);
+    Spend(position / 4);
+  } else {
+    std::copy_n(gap + count, after, gap);
+    Spend(after / 4);
+  }
 }
 
 void CellOperations::RepeatInPlace(Cell& list, double times) {
@@ -162,7 +194,9 @@ void CellOperations::Reverse(Cell& list) {
 
 void CellOperations::SetSlice(Cell& list, const SliceBounds& bounds, const Cell& items) {
   const SliceRange range(bounds, list.size);
-  const std::vector<Value> added(items.items, items.items + items.size);  // It may be `list`.
+  std::span<const Value> added = items.span();
+  std::vector<Value> copy;
+  if (&items == &list) added = copy = std::vector(added.begin(), added.end());
   if (range.step == 1) {
     const size_t start = range[0];
     const size_t tail = list.size - start - range.count;
@@ -187,6 +221,7 @@ void CellOperations::DeleteSlice(Cell& list, const SliceBounds& bounds) {
   const size_t size = list.size;
   const size_t lowest = std::min(range[0], range[range.count - 1]);
   const size_t stride = std::abs(range.step);
+  if (stride == 1) return Erase(list, lowest, range.count);
   Resize(list, size - range.count, lowest);
   size_t kept = lowest;
   for (size_t i = lowest, deleted = 0; i < size; ++i) {
@@ -237,16 +272,7 @@ Value CellOperations::Repeat(const Cell& cell, double times) {
 }
 
 std::optional<size_t> CellOperations::Find(const Cell& cell, Value item) {
-  size_t position = 0;
-  if (item.is_number()) {
-    position =
-        std::ranges::find(cell.span(), item.number(), [](Value other) { return other.number(); }) -
-        cell.span().begin();
-  } else {
-    // The size is read afresh, since an `__eq__` may change the list, or drop it.
-    const Heap::Root root(heap_, cell.AsValue());
-    while (position < cell.size && !EqualItems(context_, cell.items[position], item)) ++position;
-  }
+  const size_t position = PositionOfEqual(context_, cell, item);
   Spend(position);
   return position < cell.size ? std::optional(position) : std::nullopt;
 }

@@ -81,8 +81,10 @@ class CellOperations {
     heap_.Resize(list, size);
   }
 
-  void NotifyItemChange(const Cell& cell, size_t position, Value item);
-  void NotifyResize(const Cell& list, size_t first_moved);
+  void NotifyItemChange(Cell& cell, size_t position, Value item);
+  void NotifyResize(Cell& list, size_t first_moved);
+  void OpenNearFront(Cell& list, size_t position);
+  void Erase(Cell& list, size_t position, size_t count);
   Value TakeAt(Cell& list, size_t position);
   void AppendToWatched(Cell& list, Value item);
   void DropBeyondMaxlen(Cell& list);

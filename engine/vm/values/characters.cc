@@ -52,7 +52,10 @@ bool NextIsCased(std::string_view text, std::string_view (*take)(std::string_vie
 }  // namespace
 
 size_t CountCharacters(std::string_view text) {
-  return std::ranges::count_if(text, StartsCharacter);
+  // Most text is ASCII, and this test is far quicker than counting.
+  uint8_t all_bits = 0;
+  for (const char byte : text) all_bits |= static_cast<uint8_t>(byte);
+  return all_bits < 0x80 ? text.size() : std::ranges::count_if(text, StartsCharacter);
 }
 
 size_t OffsetOfCharacter(std::string_view text, size_t count) {

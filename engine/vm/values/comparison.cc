@@ -8,9 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/fixed_array.h"
 #include "engine/replication/model_error.h"
 #include "engine/vm/values/arithmetic.h"
 #include "engine/vm/values/dict.h"
+#include "engine/vm/values/sorting.h"
 
 namespace manyrun::vm {
 namespace {
@@ -60,6 +62,31 @@ bool EqualCells(ValueContext& context, const Cell& a, const Cell& b) {
     if (!EqualItems(context, a.items[i], b.items[i])) return false;
   }
   return a.size == b.size;
+}
+
+// Passes the items that plainly differ from the cell `sought`, and counts the work as EqualCells
+// would. Those are objects of its own class that are compared by identity, or whose first field
+// differs, and likewise tuples and lists.
+size_t SkipUnequal(ValueContext& context, const Cell& cell, size_t position, const Cell& sought) {
+  const RecordType* const type = context.ClassOf(sought);
+  if (sought.is_dict_or_set() || (type != nullptr && type->equals != kNoFunction)) return position;
+  const bool is_by_identity = type != nullptr && !type->is_compared_by_fields();
+  size_t first = 0;
+  if (!is_by_identity) {
+    if (type != nullptr ? type->compared_fields.empty() : sought.size == 0) return position;
+    if (type != nullptr) first = type->compared_fields[0];
+    if (sought.items[first].Is(Value::Kind::kCell)) return position;
+  }
+  const size_t start = position;
+  for (; position < cell.size && cell.items[position].Is(Value::Kind::kCell); ++position) {
+    const Cell& other = *cell.items[position].pointer<Cell>();
+    if (&other == &sought || other.shape != sought.shape || other.size != sought.size) break;
+    if (is_by_identity) continue;
+    const Value a = other.items[first];
+    if (a.SameAs(sought.items[first]) || a.number() == sought.items[first].number()) break;
+  }
+  context.Spend((position - start) * sought.size);
+  return position;
 }
 
 [[noreturn, gnu::cold]] void FailUnordered(const ValueContext& context, Value left, Value right) {
@@ -207,6 +234,24 @@ bool EqualItems(ValueContext& context, Value left, Value right) {
   return EqualCells(context, *left.pointer<Cell>(), *right.pointer<Cell>());
 }
 
+size_t PositionOfEqual(ValueContext& context, const Cell& cell, Value item) {
+  const Value* const begin = cell.items;
+  if (!item.Is(Value::Kind::kCell)) {
+    const auto find = [&](auto is_equal) {
+      return std::find_if(begin, begin + cell.size, is_equal) - begin;
+    };
+    return item.is_number() ? find([item](Value other) { return other.number() == item.number(); })
+                            : find([item](Value other) { return other.SameAs(item); });
+  }
+  // The size is read afresh, since an `__eq__` may change the list, or drop it.
+  std::optional<Heap::Root> root;
+  if (context.has_methods) root.emplace(context.heap, cell.AsValue());
+  for (size_t position = 0;; ++position) {
+    position = SkipUnequal(context, cell, position, *item.pointer<Cell>());
+    if (position >= cell.size || EqualItems(context, cell.items[position], item)) return position;
+  }
+}
+
 double Order(ValueContext& context, Value left, Value right) {
   return Orderer(context, /*is_only_less=*/false).Run(left, right);
 }
@@ -218,7 +263,13 @@ bool Less(ValueContext& context, Value left, Value right) {
 }
 
 Value Sort(ValueContext& context, const Cell& items, const Cell& keys, bool descending) {
-  std::vector<SortEntry> entries(std::min(items.size, keys.size));
+  absl::FixedArray<RankedItem, 32> order(std::min(items.size, keys.size));
+  if (SortByRanks(context, keys.span().first(order.size()), descending, order)) {
+    Cell& sorted = context.heap.NewCell(kListShape, order.size());
+    for (size_t i = 0; i < order.size(); ++i) sorted.items[i] = items.items[order[i].index];
+    return sorted.AsValue();
+  }
+  std::vector<SortEntry> entries(order.size());
   for (size_t i = 0; i < entries.size(); ++i) entries[i] = {keys.items[i], items.items[i]};
   const auto less = [&](const SortEntry& first, const SortEntry& second) {
     context.Spend(4);

@@ -15,6 +15,10 @@ bool Equal(ValueContext& context, Value left, Value right);
 // The same for the items of containers, where an object is equal to itself whatever its `__eq__`.
 bool EqualItems(ValueContext& context, Value left, Value right);
 
+// That of the first of the cell's items for which EqualItems holds. If there is none, it is at or
+// past the end.
+size_t PositionOfEqual(ValueContext& context, const Cell& cell, Value item);
+
 // -1, 0 or 1, or NaN if the result depends on a NaN. Fails the model if they have no order.
 double Order(ValueContext& context, Value left, Value right);
 

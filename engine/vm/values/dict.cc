@@ -217,7 +217,7 @@ Value LastKey(const Cell& dict) {
   return AllEntriesOf(dict).back().key;
 }
 
-const DictEntry* DictIterator::Next(ValueContext& context) {
+const DictEntry* DictIterator::NextSlowPath(ValueContext& context) {
   const Cell& cell = *dict.pointer<Cell>();
   const std::span<const DictEntry> entries = AllEntriesOf(cell);
   const uint32_t start = position;
@@ -233,11 +233,6 @@ const DictEntry* DictIterator::Next(ValueContext& context) {
   if (!has_more) return nullptr;
   --left;
   return &entries[position++];
-}
-
-Value DictIterator::value() const {
-  const std::span<const DictEntry> entries = AllEntriesOf(*dict.pointer<Cell>());
-  return position - 1 < entries.size() ? entries[position - 1].value : Value::None();
 }
 
 }  // namespace manyrun::vm

@@ -76,17 +76,31 @@ Value LastKey(const Cell& dict);
 
 // The state of a `for` loop, as it lies in three registers. To the collector, the second and third
 // are numbers, since no count reaches 2^31.
-struct DictIterator {
+struct [[gnu::may_alias]] DictIterator {
   static DictIterator Over(const Cell& dict) {
     return {dict.AsValue(), dict.dict.first, dict.dict.count, dict.dict.compactions,
             dict.dict.count};
   }
 
   // Null at the end. Fails the model if keys have been added or removed.
-  const DictEntry* Next(ValueContext& context);
+  const DictEntry* Next(ValueContext& context) {
+    const Cell& cell = *dict.pointer<Cell>();
+    const DictEntry* const next = AllEntriesOf(cell).data() + position;
+    if (left == 0 || position * kItemsPerEntry >= cell.size || next->is_deleted() ||
+        count != cell.dict.count || compactions != cell.dict.compactions) [[unlikely]] {
+      return NextSlowPath(context);
+    }
+    --left;
+    ++position;
+    return next;
+  }
+  const DictEntry* NextSlowPath(ValueContext& context);
 
   // The value of the entry that Next last gave.
-  Value value() const;
+  Value value() const {
+    const std::span<const DictEntry> entries = AllEntriesOf(*dict.pointer<Cell>());
+    return position - 1 < entries.size() ? entries[position - 1].value : Value::None();
+  }
 
   Value dict;
   uint32_t position;  // Of the next entry.

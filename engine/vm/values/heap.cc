@@ -33,6 +33,7 @@ void Heap::FreeAll() {
   }
   for (ProcessHandle* handle : handles_) std::destroy_at(handle);
   handles_.clear();
+  counting_lists_.clear();
   strings_.Clear();
   unscanned_ = std::vector<Cell*>();
   cells_.Reset();
@@ -77,18 +78,48 @@ void Heap::ReplaceBuffer(Cell& cell, std::span<Value> buffer, size_t skipped) {
   cell.skipped = static_cast<uint32_t>(skipped);
 }
 
+Cell& Heap::ViewOfRange(int64_t start, int64_t stop, int64_t step) {
+  constexpr int64_t kMostShared = 1 << 22;  // They are never collected.
+  const int64_t count = std::max<int64_t>(
+      step == 1 ? stop - start : (stop - start + step + (step > 0 ? -1 : 1)) / step, 0);
+  if (step != 1 || start < 0 || stop > kMostShared || count <= Cell::kLocalItems) {
+    return NewRange(start, count, step);
+  }
+  const int64_t shared = counting_lists_.empty() ? 0 : counting_lists_.back()->size;
+  if (stop > shared) {
+    if (start > count) return NewRange(start, count, step);
+    counting_lists_.push_back(&NewRange(0, std::max(stop, 2 * shared), 1));
+  }
+  Cell& view = NewCell(kListShape, 0);
+  view.local[0] = Value::None();  // It must not pass for a deque.
+  view.items = counting_lists_.back()->items + start;
+  view.size = static_cast<uint32_t>(count);
+  view.capacity = 0;
+  return view;
+}
+
+Cell& Heap::NewRange(int64_t start, int64_t count, int64_t step) {
+  Cell& list = NewCell(kListShape, count);
+  for (Value& item : list.span()) {
+    item = Value(static_cast<double>(start));
+    start += step;
+  }
+  return list;
+}
+
 Value Heap::Intern(std::string_view text) {
   CheckStringSize(text.size());
   scheduler_.work().SpendWithoutPause(8 + std::ssize(text) / 4);
-  if (const String* const constant = constants_.Find(text)) return constant->AsValue();
+  const HashedText key(text);
+  if (const String* const constant = constants_.Find(key)) return constant->AsValue();
   for (const StringSet* shared : shared_strings_) {
-    if (const auto found = shared->find(text); found != shared->end()) return (*found)->AsValue();
+    if (const auto found = shared->find(key); found != shared->end()) return (*found)->AsValue();
   }
-  if (const String* const known = strings_.Find(text)) return known->AsValue();
+  if (const String* const known = strings_.Find(key)) return known->AsValue();
   const int64_t bytes = StringTable::BytesFor(text);
   if ((allowance_ -= bytes) < 0 || bytes > scheduler_.budget().left()) Collect();
   scheduler_.budget().Charge(bytes);
-  return strings_.Add(text, /*is_constant=*/false).AsValue();
+  return strings_.Add(key, /*is_constant=*/false).AsValue();
 }
 
 Pool* Heap::PoolOfCapacity(size_t capacity) {
@@ -106,6 +137,7 @@ Value* Heap::NewBuffer(size_t capacity) {
 void Heap::FreeBuffer(const Cell& cell) {
   if (!cell.has_buffer()) return;
   const size_t capacity = size_t{cell.capacity} + cell.skipped;
+  if (capacity == 0) return;  // A view owns no items.
   if (Pool* const pool = PoolOfCapacity(capacity)) return pool->Free(cell.storage());
   buffer_bytes_ -= BytesOf(capacity);
   scheduler_.budget().Refund(BytesOf(capacity));
@@ -130,6 +162,7 @@ void Heap::ScanCells() {
 void Heap::Collect() {
   hooks_.mark_roots();
   for (const Value value : temporaries_) Mark(value);
+  for (Cell* const list : counting_lists_) MarkCell(*list);
   for (ScanCells(); !unscanned_objects_.empty() || !unscanned_results_.empty(); ScanCells()) {
     if (!unscanned_results_.empty()) {
       const Value result = unscanned_results_.back();

@@ -2,6 +2,7 @@
 #define MANYRUN_ENGINE_VM_VALUES_HEAP_H_
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -106,6 +107,22 @@ class Heap {
   // Frees the cell's buffer, and gives it this one, with its items starting at `skipped`.
   void ReplaceBuffer(Cell& cell, std::span<Value> buffer, size_t skipped = 0);
 
+  // Within a replication, equal stamps mean the same list or tuple with no change in between. But
+  // one whose items are inline gives 0, unless it is frozen.
+  uint64_t StampOf(Cell& list) {
+    if ((list.watchers & Cell::kFrozen) != 0) return ~reinterpret_cast<uint64_t>(&list);
+    if (!list.has_buffer()) return 0;
+    if ((list.watchers & Cell::kStamped) == 0) {
+      list.watchers |= Cell::kStamped;
+      list.stamp() = std::bit_cast<Value>(++stamps_);
+    }
+    return std::bit_cast<uint64_t>(list.stamp());
+  }
+
+  // A list of the numbers of a range, which must never be changed. Ranges that count by ones share
+  // their items, and so usually take constant time.
+  Cell& ViewOfRange(int64_t start, int64_t stop, int64_t step);
+
   // The string that has this text, which must be valid UTF-8. Fails the model if it is too long.
   Value Intern(std::string_view text);
 
@@ -135,6 +152,7 @@ class Heap {
   static constexpr std::array<size_t, 2> kPooledCapacities = {4 * Cell::kLocalItems,
                                                               16 * Cell::kLocalItems};
 
+  Cell& NewRange(int64_t start, int64_t count, int64_t step);
   void Grow(Cell& cell, size_t size);
   Pool* PoolOfCapacity(size_t capacity);
   Value* NewBuffer(size_t capacity);
@@ -177,6 +195,9 @@ class Heap {
   ProcessScheduler& scheduler_;
   Hooks hooks_;
   std::vector<const StringSet*> shared_strings_;
+  // Each is 0, 1, 2 and so on, and at least twice as long as the one before. Views point into them.
+  std::vector<Cell*> counting_lists_;
+  uint64_t stamps_ = 0;
 };
 
 }  // namespace manyrun::vm

@@ -16,19 +16,20 @@ void CheckStringSize(size_t bytes) {
                static_cast<double>(kMaxStringBytes));
 }
 
-const String* StringTable::Find(std::string_view text) const {
-  const auto found = strings_.find(text);
+const String* StringTable::Find(const HashedText& key) const {
+  const auto found = strings_.find(key);
   return found != strings_.end() ? *found : nullptr;
 }
 
-const String& StringTable::Add(std::string_view text, bool is_constant) {
-  if (const String* const found = Find(text)) return *found;
+const String& StringTable::Add(const HashedText& key, bool is_constant) {
+  if (const String* const found = Find(key)) return *found;
+  const std::string_view text = key.text;
   auto* const string = new (operator new(sizeof(String) + text.size()))
       String{.size = static_cast<uint32_t>(text.size()),
              .length = static_cast<uint32_t>(CountCharacters(text)),
              .is_reached = is_constant};
   std::ranges::copy(text, reinterpret_cast<char*>(string + 1));
-  strings_.insert(string);
+  strings_.lazy_emplace(key, [string](const auto& construct) { construct(string); });
   return *string;
 }
 

@@ -30,10 +30,20 @@ struct String {
 // The text of a value that is a string.
 inline std::string_view TextOf(Value string) { return string.pointer<String>()->text(); }
 
+// A text that can be sought in several tables, and is hashed only once.
+struct HashedText {
+  explicit HashedText(std::string_view text) : text(text), hash(absl::HashOf(text)) {}
+
+  std::string_view text;
+  size_t hash;
+};
+
 struct StringsByText {
   using is_transparent = void;
   static std::string_view Of(std::string_view text) { return text; }
   static std::string_view Of(const String* string) { return string->text(); }
+  static std::string_view Of(const HashedText& key) { return key.text; }
+  size_t operator()(const HashedText& key) const { return key.hash; }
   size_t operator()(const auto& key) const { return absl::HashOf(Of(key)); }
   bool operator()(const auto& a, const auto& b) const { return Of(a) == Of(b); }
 };
@@ -55,8 +65,12 @@ class StringTable {
   static int64_t BytesFor(std::string_view text) { return std::ssize(text) + 64; }
 
   size_t size() const { return strings_.size(); }
-  const String* Find(std::string_view text) const;  // Or null.
-  const String& Add(std::string_view text, bool is_constant);
+  const String* Find(const HashedText& key) const;  // Or null.
+  const String* Find(std::string_view text) const { return Find(HashedText(text)); }
+  const String& Add(const HashedText& key, bool is_constant);
+  const String& Add(std::string_view text, bool is_constant) {
+    return Add(HashedText(text), is_constant);
+  }
 
   bool SharesTextWith(const StringSet& others) const;
 

@@ -31,6 +31,8 @@ core = load(
     | {name: getattr(math, name) for name in ["inf", "nan", "sqrt", "floor"]}
     | {
         "_deque": lambda maxlen: collections.deque(maxlen=maxlen),
+        "_as_list": list,
+        "_as_set": set,
         "range": lambda *a: range(*map(int, a)),
     },
 )

@@ -3,7 +3,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
 
 #include "tests/engine/vm/values/values_fixture.h"
 
@@ -53,6 +58,82 @@ TEST_F(ComparisonTest, SortsStablyByAMethod) {
       List(Object(kJob, 2, 1), Object(kJob, 1, 2), Object(kJob, 2, 3), Object(kJob, 1, 4));
   EXPECT_EQ(Sorted(jobs), "[job2, job4, job1, job3]");
   EXPECT_EQ(Sorted(jobs, /*descending=*/true), "[job1, job3, job2, job4]");
+}
+
+TEST_F(ComparisonTest, SortsAsAStableSortThatComparesDoes) {
+  std::mt19937 random(1);
+  int made = 0;
+  const auto below = [&](int end) { return static_cast<double>(random() % end); };
+  const auto text = [&] {
+    std::string letters(random() % 3 * 5, 'a');
+    for (size_t i = random() % 4; i > 0; --i)
+      letters += std::vector<std::string>{{'\0'}, "a", "é"}[random() % 3];
+    return Str(letters);
+  };
+  const std::function<Value()> makers[] = {
+      [&] { return Value(below(1'000'000) / 7 - 1000); },
+      [&] { return Value(below(3) * (below(2) - 0.5)); },  // Zeros of both signs are equal.
+      [&] { return Value(std::exp2(below(2000) - 1000)); },
+      [&] { return Value(below(50) == 0 ? std::copysign(INFINITY, below(2) - 1) : below(99)); },
+      [&] { return Value(++made < 150 ? made : below(200)); },
+      [&] { return Value(below(40) * 5e-324); },
+      text,
+      [&] { return Tuple(below(3), text(), below(9)); },
+      [&] { return Tuple(below(2), Tuple(below(3), below(3))); },
+      [&] { return below(2) == 0 ? List(below(4)) : List(below(4), below(4)); },
+      [&] { return Object(kPoint, below(4), below(30), below(5)); },
+  };
+  for (const auto& make : makers) {
+    for (const int size : {0, 1, 24, 25, 200, 700}) {
+      made = 0;
+      std::vector<Value> keys;
+      std::vector<Value> places;
+      for (int i = 0; i < size; ++i) {
+        keys.push_back(make());
+        places.emplace_back(i);
+      }
+      const bool descending = random() % 2 == 0;
+      const Cell& items = CellOf(Make(kListShape, places));
+      const Value sorted = Sort(context, items, CellOf(Make(kListShape, keys)), descending);
+      std::ranges::stable_sort(
+          places,
+          [&](Value a, Value b) { return Less(context, descending ? b : a, descending ? a : b); },
+          [&](Value place) { return keys[static_cast<size_t>(place.number())]; });
+      EXPECT_TRUE(std::ranges::equal(CellOf(sorted).span(), places, &Value::SameAs))
+          << &make - makers << ", " << size;
+      roots.clear();
+    }
+  }
+  EXPECT_THAT(ErrorOf([&] { Sorted(List(1, double{NAN}, 2)); }), HasSubstr("a key"));
+}
+
+TEST_F(ComparisonTest, FindsTheFirstEqualItemAndCountsEachComparison) {
+  std::mt19937 random(2);
+  const auto part = [&] {
+    const Value parts[] = {Value(0.0),    Value(-0.0), Value(1), Value(NAN),
+                           Value::None(), Str("a"),    Tuple(1)};
+    return parts[random() % std::size(parts)];
+  };
+  const auto make = [&](size_t kind) {
+    const int shapes[] = {kPoint, kNode, kJob, kTupleShape};
+    return kind < 4    ? Make(shapes[kind], std::vector{part(), part(), part()})
+           : kind == 4 ? List()
+                       : part();
+  };
+  const WorkCounter& work = world.scheduler().work();
+  for (size_t round = 0; round < 300; ++round) {
+    std::vector<Value> items(30);
+    for (Value& item : items) item = make(random() % 8 == 0 ? random() % 6 : round % 6);
+    const Value sought = random() % 2 == 0 ? items[random() % items.size()] : make(round % 6);
+    const Cell& list = CellOf(Make(kListShape, items));
+    const int64_t start = work.spent();
+    const auto found =
+        std::ranges::find_if(items, [&](Value item) { return EqualItems(context, item, sought); });
+    const int64_t middle = work.spent();
+    ASSERT_EQ(PositionOfEqual(context, list, sought), found - items.begin()) << round;
+    ASSERT_EQ(work.spent() - middle, middle - start) << round;
+    roots.clear();
+  }
 }
 
 TEST_F(ComparisonTest, FailsOnUnorderedObjectsOnlyWhenItReachesThem) {

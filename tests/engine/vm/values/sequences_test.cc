@@ -102,6 +102,41 @@ TEST_F(SequencesTest, ADequeDropsFromTheOtherEndAtItsMaxlen) {
   }
 }
 
+TEST_F(SequencesTest, ALongListChangesAnywhereAsAVectorDoesAndGetsANewStamp) {
+  std::mt19937 random(3);
+  Cell& list = CellOf(Keep(cells.Repeat(CellOf(List(1, 2, 3)), 100)));
+  std::vector<double> expected(300);
+  for (size_t i = 0; i < expected.size(); ++i) expected[i] = static_cast<double>(1 + i % 3);
+  for (int step = 0; step < 2000; ++step) {
+    const uint64_t stamp = heap.StampOf(list);
+    ASSERT_EQ(heap.StampOf(list), stamp);
+    const int place = static_cast<int>(random() % (random() % 2 == 0 ? 4 : expected.size() - 3));
+    if (expected.size() < 20 || random() % 4 != 0) {
+      cells.Insert(list, place, Value(step));
+      expected.insert(expected.begin() + place, step);
+    } else if (random() % 4 == 0) {
+      ASSERT_EQ(cells.Pop(list, place).number(), expected[place]);
+      expected.erase(expected.begin() + place);
+    } else {
+      cells.DeleteSlice(list, Bounds(place, place + 3));
+      expected.erase(expected.begin() + place, expected.begin() + place + 3);
+    }
+    ASSERT_NE(heap.StampOf(list), stamp);
+    if (step % 20 == 19) {
+      ASSERT_TRUE(std::ranges::equal(list.span(), expected, {}, &Value::number));
+    }
+  }
+}
+
+TEST_F(SequencesTest, AViewOfARangeOutlastsLongerOnesAndCollections) {
+  const Value first = Keep(heap.ViewOfRange(3, 10, 1).AsValue());
+  for (int stop = 20; stop < 100'000; stop *= 3) heap.ViewOfRange(0, stop, 1);
+  heap.Collect();
+  cells.Repeat(CellOf(List(-1)), 10);
+  EXPECT_EQ(Repr(first), "[3, 4, 5, 6, 7, 8, 9]");
+  EXPECT_EQ(Repr(heap.ViewOfRange(9, -3, -4).AsValue()), "[9, 5, 1]");
+}
+
 TEST_F(SequencesTest, ADequeShowsWhatItIs) {
   Cell& deque = CellOf(Keep(cells.NewDeque(Value(3))));
   cells.Extend(deque, CellOf(List(1, 2, 3, 4, 5)));
