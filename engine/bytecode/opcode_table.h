@@ -90,8 +90,9 @@
   X(Print, "-Mr", kActs, kNothing)                                                                 \
   /* WatchGlobal: tells the condition that is being evaluated, if any, what it has read */         \
   X(WatchGlobal, "g", kActs, kNothing)                                                             \
-  /* Watch: does that for what the opcode c reads, given the operands a and b */                   \
-  X(Watch, "-vvi", kActs, kNothing)
+  /* Watch: the same for what the opcode c reads of a and b; d is 1 + its input's slot, or 0 */    \
+  X(Watch, "-vvii", kActs, kNothing)                                                               \
+  X(Note, "-vi", kActs, kNothing)                 /* puts a in slot b. See ConditionInputs */
 
 // Lists, tuples and records, which are all cells of values on the heap.
 #define MANYRUN_CELL_OPCODES(X)                                                                    \

@@ -105,6 +105,8 @@ struct InstructionInfo {
   std::optional<Opcode> specialized;
 };
 
+struct LambdaFacts;
+
 struct Function {
   std::string name;  // Empty for the top level.
   SourceSpan span;   // The name in its `def`.
@@ -125,6 +127,7 @@ struct Function {
   bool is_wrapper = false;
   // It may wait, or act on processes, so the VM refuses to call it as a method. See RecordType.
   bool needs_process = false;
+  std::shared_ptr<const LambdaFacts> facts;  // Null unless it is the lambda of a blocking call.
 };
 
 // The first value of a static. A list is frozen. Lists and strings are shared by all replications.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/bytecode/lambda_facts.h"
 #include "engine/diagnostics/internal_error.h"
 
 namespace manyrun::language {
@@ -171,7 +172,10 @@ class FunctionVerifier {
       case kSetField:
         return Require(b >= 0, "a field does not exist");
       case kWatch:
+        Require(d >= 0 && d <= kNoteSlots, "a slot does not exist");
         return Require(c >= 0 && std::cmp_less(c, kOpcodeCount), "an opcode does not exist");
+      case kNote:
+        return Require(b >= 0 && b < kNoteSlots, "a slot does not exist");
       default:
         return;
     }

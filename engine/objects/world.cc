@@ -8,10 +8,10 @@
 namespace manyrun {
 namespace {
 
-// While the event queue or the table of conditions doubles in size, each entry briefly needs about
-// this many more bytes.
+// While the event queue or the table of subscriptions doubles in size, each entry briefly needs
+// about this many more bytes.
 constexpr int64_t kHeadroomPerEvent = 40;
-constexpr int64_t kHeadroomPerCondition = 130;
+constexpr int64_t kHeadroomPerLocation = 60;
 
 bool AnyWaiting(std::span<Resource* const> resources) {
   return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });
@@ -22,7 +22,7 @@ bool AnyWaiting(std::span<Resource* const> resources) {
 World::World() {
   scheduler_.budget().SetHeadroom([this] {
     return kHeadroomPerEvent * static_cast<int64_t>(scheduler_.engine().queue().size()) +
-           kHeadroomPerCondition * conditions_.subscribers();
+           kHeadroomPerLocation * conditions_.subscriptions().size();
   });
 }
 

@@ -8,12 +8,20 @@
 
 namespace manyrun {
 
+struct ConditionSignature;
+
 // Callbacks into whatever runs the model's code, so that this folder need not depend on the VM.
 // Each is about the call that the process is making, or is blocked in.
 class Evaluator {
  public:
-  // Evaluates the condition of a `wait_until`, and reports what it reads to Conditions::Watch.
+  // Evaluates the condition of a `wait_until`, and records its reads in the Subscriptions.
   virtual bool ConditionHolds(Process& process) = 0;
+
+  // For the condition that has just been false. Null if it is like no other.
+  virtual const ConditionSignature* SignatureOf(const Process& process) = 0;
+
+  // Several waiters read this input of the condition from one place, so it is not their own.
+  virtual void NoteSharedInput(const Process& process, int input) = 0;
 
   // Applies the `where` and `key` of a get to a range of items. Returns the chosen one, or null.
   virtual StoreItems::Item* Select(Process& process, StoreItems::Item* first,

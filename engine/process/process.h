@@ -26,6 +26,7 @@ struct JointGroup;
 class Meter;
 class ProcessHandle;
 class ProcessType;
+class Subscriber;
 
 // The payload of an event: a process, a claim, or one of a few other things. Its state says which
 // it is, and what to do when the event comes.
@@ -200,8 +201,9 @@ struct FullClaim : Claim {
       };
       double work_left;  // While kRequeued: the length of the work to resume.
     } holding;
-    EventId joining;    // While kLate: the event at which it joins the queue.
-    JointGroup* group;  // While the first claim of a seize_all waits. Null in its other claims.
+    EventId joining;     // While kLate: the event at which it joins the queue.
+    JointGroup* group;   // While the first claim of a seize_all waits. Null in its other claims.
+    Subscriber* waiter;  // Of a `wait_until`: its record in ConditionWaiters.
     struct {
       double at_least;
       double may_pass;  // No more than this many of the store's items pass its filter.

@@ -98,6 +98,7 @@ void Machine::Restart() {
       rehearsal_ || binding_->layout == nullptr || binding_->layout->objects_are_fixed;
   vm_->Reset(*binding_, settings_, replication_, *evaluator_, knows_names ? sink_ : nullptr,
              rehearsal_ ? &*rehearsal_ : nullptr);
+  evaluator_->Reset();
   if (profiler_) profiler_->Reset();
   stage_ = Stage::kTopLevel;
   unfinished_ = &vm_->StartScript(vm_->program().functions.front());

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/bytecode/lambda_facts.h"
 #include "engine/language/codegen/assembler.h"
 #include "engine/language/codegen/parallel_moves.h"
 #include "engine/language/ir/control_flow.h"
@@ -48,6 +49,11 @@ class Emitter {
     const ir::Body& body = module_.body(function_);
     Function& function = program_.functions[function_];
     function.arity = static_cast<int32_t>(graph_.blocks[0].parameters.size());
+    // The sides of a filter run in its frame.
+    if (function.facts != nullptr && function.facts->item_side != kNoFunction) {
+      Reserve(program_.functions[function.facts->item_side].stack_size);
+      Reserve(program_.functions[function.facts->waiter_side].stack_size);
+    }
     function.stack_size = stack_size_;
     function.work = body.is_small ? 0 : body.work;
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <memory>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "engine/bytecode/lambda_facts.h"
 #include "engine/language/lowering/conditions.h"
 #include "engine/language/lowering/expressions.h"
 #include "engine/language/types/builtins.h"
@@ -30,6 +32,17 @@ void ReturnTruth(Context& context, const Expr& body) {
   context.code.Return(context.Number(1), body.span);
   context.code.Bind(no);
   context.code.Return(context.Number(0), body.span);
+}
+
+// Those that the syntax tree shows. The passes add the rest.
+LambdaFacts FactsOfCallback(const Expr& lambda, bool is_key) {
+  using enum LambdaFacts::Role;
+  Effects unwatched = kReadsClock | kReadsStatistics | kReadsMetrics | kNeedsProcess;
+  // Only a key is allowed to compare objects whose `__lt__` reads the clock.
+  if (is_key) unwatched |= kComparesObjects;
+  const LambdaFacts::Role test = ParameterOf(lambda) != nullptr ? kFilter : kCondition;
+  return {.role = is_key ? kKey : test,
+          .reads_unwatched = (lambda.operands.back()->effects & unwatched) != 0};
 }
 
 }  // namespace
@@ -108,8 +121,11 @@ Values LowerCallbacks(Context& context, const Expr& call, Values& arguments) {
         captures.AddFunction("lambda", lambda->span, ParameterOf(*lambda), [&](Context& inner) {
           (is_key ? ReturnValue : ReturnTruth)(inner, *lambda->operands.back());
         });
-    context.module().body(function).is_callback = true;
-    context.module().body(function).is_watched = !is_key;
+    const LambdaFacts facts = FactsOfCallback(*lambda, is_key);
+    ir::Body& body = context.module().body(function);
+    body.is_callback = body.has_unknown_callers = true;
+    body.is_watched = !is_key || !facts.reads_unwatched;
+    context.program().functions[function].facts = std::make_shared<LambdaFacts>(facts);
     arguments[lambda->slot] = function;
   }
   Values run;

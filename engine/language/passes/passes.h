@@ -21,8 +21,8 @@ void PrepareMethods(Module& module);
 // module's order. A recursive process or output gets a wrapper. This is no optimisation.
 void FindCycles(Module& module);
 
-// Puts a Watch before each read that a `wait_until` or `where=` may make of something that can
-// change. This is no optimisation: without it, those would never wake.
+// Puts a Watch before each read that the lambda of a blocking call may make of something that can
+// change, and completes its LambdaFacts. This is no optimisation: without it, none would wake.
 void WatchReads(Module& module);
 
 // Puts the body of each small function in place of this function's calls to it.

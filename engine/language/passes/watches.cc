@@ -6,9 +6,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
+#include "engine/bytecode/lambda_facts.h"
+#include "engine/language/passes/lambda_analysis.h"
 #include "engine/language/passes/passes.h"
 
 namespace manyrun::ir {
@@ -64,6 +67,45 @@ void AddWatches(Module& module, Graph& graph, BlockId block) {
   }
 }
 
+void AddWatches(Module& module, Graph& graph) {
+  for (BlockId block = 0; block < graph.block_count(); ++block) AddWatches(module, graph, block);
+}
+
+uint64_t FindUsedParameters(const Graph& graph) {
+  std::vector<bool> is_used(graph.nodes.size());
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    ForEachUse(graph, block, [&](ValueId value) {
+      if (IsNode(value)) is_used[value] = true;
+    });
+  }
+  uint64_t used = 0;
+  for (int index = 0; const ValueId parameter : graph.blocks[0].parameters) {
+    if (is_used[parameter]) used |= uint64_t{1} << std::min(index, 63);
+    ++index;
+  }
+  return used;
+}
+
+// Adds the function's watches, and completes its facts if it is the lambda of a blocking call. Any
+// functions that this adds go into `order`.
+void WatchFunction(Module& module, int32_t function, bool is_watched, std::vector<int32_t>& order) {
+  Graph& graph = module.graph(function);
+  std::shared_ptr<LambdaFacts> facts;
+  if (const LambdaFacts* const lowered = module.program().functions[function].facts.get()) {
+    facts = std::make_shared<LambdaFacts>(*lowered);
+    module.program().functions[function].facts = facts;
+    facts->used_parameters = FindUsedParameters(graph);
+    if (facts->role == LambdaFacts::Role::kFilter) SplitFilter(module, function, *facts);
+    for (const int32_t side : {facts->item_side, facts->waiter_side}) {
+      if (side != kNoFunction) AddWatches(module, module.graph(order.emplace_back(side)));
+    }
+  }
+  if (is_watched && !module.body(function).is_small) AddWatches(module, graph);
+  if (facts != nullptr && facts->role == LambdaFacts::Role::kCondition) {
+    facts->condition = NoteInputs(module, graph, facts->reads_unwatched);
+  }
+}
+
 }  // namespace
 
 // Small functions are inlined first, so that their other callers do not pay for the watches. A
@@ -74,14 +116,17 @@ void WatchReads(Module& module) {
     for (const int32_t method : MethodsOf(module.program())) module.body(method).is_watched = true;
     watched = FindWatchedFunctions(module);
   }
-  for (const int32_t function : watched) InlineSmallCalls(module, function);
+  std::vector<bool> is_watched(module.program().functions.size());
   for (const int32_t function : watched) {
-    Body& body = module.body(function);
-    if (body.is_small) continue;
-    for (BlockId block = 0; block < body.graph.block_count(); ++block) {
-      AddWatches(module, body.graph, block);
-    }
+    InlineSmallCalls(module, function);
+    is_watched[function] = true;
   }
+  std::vector<int32_t> order;
+  for (const int32_t function : module.functions()) {
+    WatchFunction(module, function, is_watched[function], order);
+    order.push_back(function);
+  }
+  module.SetOrder(std::move(order));
   if (!watched.empty()) module.RemoveUnusedFunctions();
 }
 

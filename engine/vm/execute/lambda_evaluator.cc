@@ -12,7 +12,16 @@ namespace manyrun::vm {
 
 bool LambdaEvaluator::ConditionHolds(Process& process) {
   CallbackFrame frame(vm_, process);
+  vm_.notes.filled = 0;
   return frame.Evaluate(frame.instruction().a, kWatchedByCondition).number() != 0;
+}
+
+const ConditionSignature* LambdaEvaluator::SignatureOf(const Process& process) {
+  return signer_.Sign(ResumePoint(process)[-1].a);
+}
+
+void LambdaEvaluator::NoteSharedInput(const Process& process, int input) {
+  signer_.NoteShared(ResumePoint(process)[-1].a, input);
 }
 
 StoreItems::Item* LambdaEvaluator::Select(Process& process, StoreItems::Item* first,

@@ -13,23 +13,31 @@
 namespace manyrun::vm {
 namespace {
 
-void Subscribe(Runtime& vm, const void* address, int64_t part) {
-  if (vm.watcher == kWatchedByCondition) vm.world.conditions().Watch(address, part);
+// One Watch instruction under way.
+struct Watching {
+  void Record(const void* address, int64_t part, Read::Kind kind = Read::Kind::kSingle) const {
+    if ((vm.watcher & kWatchedByCondition) == 0) return;
+    vm.world.conditions().subscriptions().Record({{address, part}, kind, input});
+  }
+
+  Runtime& vm;
+  int8_t input = Read::kNoInput;
+};
+
+void WatchObject(Watching watching, Observable& object) {
+  object.AddReader(static_cast<Watcher>(watching.vm.watcher));
+  watching.Record(&object, 0);
 }
 
-void WatchObject(Runtime& vm, Observable& object) {
-  object.AddReader(static_cast<Watcher>(vm.watcher));
-  Subscribe(vm, &object, 0);
-}
-
-void WatchPart(Runtime& vm, Cell& cell, int64_t part) {
+void WatchPart(Watching watching, Cell& cell, int64_t part) {
   if ((cell.watchers & Cell::kFrozen) != 0 || cell.shape == kTupleShape) return;
-  cell.watchers |= vm.watcher;
-  Subscribe(vm, &cell, part);
+  cell.watchers |= watching.vm.watcher;
+  const bool is_item = part >= 0 && cell.shape < kFirstRecordShape;
+  watching.Record(&cell, part, is_item ? Read::Kind::kItem : Read::Kind::kSingle);
 }
 
 // A change of length counts as a change of any item.
-void WatchItems(Runtime& vm, Cell& cell) { WatchPart(vm, cell, Conditions::kAnyItem); }
+void WatchItems(Watching watching, Cell& cell) { WatchPart(watching, cell, Conditions::kAnyItem); }
 
 // Whether comparing or formatting the cell may read what is in it. A method has its own watches.
 bool IsLookedInto(const Runtime& vm, const Cell& cell) {
@@ -38,7 +46,9 @@ bool IsLookedInto(const Runtime& vm, const Cell& cell) {
   return type->is_compared_by_fields();
 }
 
-void WatchContents(Runtime& vm, Value value) {
+void WatchContents(Watching watching, Value value) {
+  if (!value.Is(Value::Kind::kCell)) return;
+  Runtime& vm = watching.vm;
   absl::InlinedVector<Cell*, 8> pending;
   absl::flat_hash_set<const Cell*> expanded;  // Only cells that hold others can form a cycle.
   const auto is_read = [&](Value item) {
@@ -49,7 +59,7 @@ void WatchContents(Runtime& vm, Value value) {
     Cell& cell = *pending.back();
     pending.pop_back();
     if (expanded.contains(&cell)) continue;
-    WatchItems(vm, cell);
+    WatchItems(watching, cell);
     vm.work().SpendWithoutPause(cell.size + 1);
     const size_t before = pending.size();
     for (const Value item : cell.span()) {
@@ -59,10 +69,10 @@ void WatchContents(Runtime& vm, Value value) {
   }
 }
 
-void WatchKey(Runtime& vm, Cell& dict, Value key) {
-  const DictEntry* const entry = FindEntry(vm.values, dict, key);
-  WatchPart(vm, dict, entry != nullptr ? PartOf(dict, *entry) : Conditions::kLength);
-  WatchContents(vm, key);
+void WatchKey(Watching watching, Cell& dict, Value key) {
+  const DictEntry* const entry = FindEntry(watching.vm.values, dict, key);
+  WatchPart(watching, dict, entry != nullptr ? PartOf(dict, *entry) : Conditions::kLength);
+  WatchContents(watching, key);
 }
 
 Observable& ObjectReadBy(Opcode reader, Value object) {
@@ -90,39 +100,44 @@ Observable& ObjectReadBy(Opcode reader, Value object) {
 
 void WatchStatic(Runtime& vm, Operand global) {
   vm.static_watchers()[global] |= vm.watcher;
-  Subscribe(vm, &vm.statics()[global], 0);
+  // The top level may yet set any global, if it is what is running.
+  const bool is_fixed =
+      !vm.image.IsSetByFunctions(global) && (vm.evaluating->flags & Process::kScript) == 0;
+  Watching{vm}.Record(&vm.statics()[global], 0,
+                      is_fixed ? Read::Kind::kFixed : Read::Kind::kSingle);
 }
 
-void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b) {
+void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b, int input) {
+  const Watching watching = {vm, static_cast<int8_t>(input)};
   // The instruction itself will fail.
   if (a.Is(Value::Kind::kNone) && FactsOf(reader).reads != Reads::kContents) return;
   switch (FactsOf(reader).reads) {
     case Reads::kNothing:
       return;
     case Reads::kField:
-      return WatchPart(vm, *a.pointer<Cell>(), static_cast<int64_t>(b.number()));
+      return WatchPart(watching, *a.pointer<Cell>(), static_cast<int64_t>(b.number()));
     case Reads::kItem: {
       Cell& list = *a.pointer<Cell>();
-      if (b.number() < 0) WatchPart(vm, list, Conditions::kLength);
-      return WatchPart(vm, list, static_cast<int64_t>(ResolveIndex(list, b.number())));
+      if (b.number() < 0) WatchPart(watching, list, Conditions::kLength);
+      return WatchPart(watching, list, static_cast<int64_t>(ResolveIndex(list, b.number())));
     }
     case Reads::kKey:
-      return WatchKey(vm, *a.pointer<Cell>(), b);
+      return WatchKey(watching, *a.pointer<Cell>(), b);
     case Reads::kLength:
-      return WatchPart(vm, *a.pointer<Cell>(), Conditions::kLength);
+      return WatchPart(watching, *a.pointer<Cell>(), Conditions::kLength);
     case Reads::kItemsOfA:
       if (a.Is(Value::Kind::kString)) return;
-      return WatchItems(vm, *a.pointer<Cell>());
+      return WatchItems(watching, *a.pointer<Cell>());
     case Reads::kItemsOfB:
-      return WatchItems(vm, *b.pointer<Cell>());
+      return WatchItems(watching, *b.pointer<Cell>());
     case Reads::kContents:
-      WatchContents(vm, a);
-      return WatchContents(vm, b);
+      WatchContents(watching, a);
+      return WatchContents(watching, b);
     case Reads::kObject:
       if (reader == Opcode::kStockQueueLength) As<Stock>(a).WatchQueue();
-      return WatchObject(vm, ObjectReadBy(reader, a));
+      return WatchObject(watching, ObjectReadBy(reader, a));
     case Reads::kProcess:
-      return WatchObject(vm, *a.pointer<ProcessHandle>());
+      return WatchObject(watching, *a.pointer<ProcessHandle>());
   }
 }
 

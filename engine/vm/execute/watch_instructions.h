@@ -11,8 +11,9 @@
 namespace manyrun::vm {
 
 // These put vm.watcher, which must not be 0, on a global or on what an instruction will read.
+// `input` is as in Read.
 void WatchStatic(Runtime& vm, Operand global);
-void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b);
+void WatchOperands(Runtime& vm, Opcode reader, Value a, Value b, int input);
 
 namespace instructions {
 
@@ -22,7 +23,15 @@ MANYRUN_INSTRUCTION(WatchGlobal) {
 }
 
 MANYRUN_INSTRUCTION(Watch) {
-  if (vm.watcher != 0) WatchOperands(vm, static_cast<Opcode>(at->c), at.In(at->a), at.In(at->b));
+  if (vm.watcher != 0) {
+    WatchOperands(vm, static_cast<Opcode>(at->c), at.In(at->a), at.In(at->b), at->d - 1);
+  }
+  return Flow::kNext;
+}
+
+MANYRUN_INSTRUCTION(Note) {
+  vm.notes.values[at->b] = at.In(at->a);
+  vm.notes.filled |= uint64_t{1} << at->b;
   return Flow::kNext;
 }
 

@@ -1,6 +1,7 @@
 #ifndef MANYRUN_ENGINE_VM_RUNTIME_RUNTIME_H_
 #define MANYRUN_ENGINE_VM_RUNTIME_RUNTIME_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -35,6 +36,12 @@ struct Exit {
 
   Reason reason;
   Process* unfinished = nullptr;  // The process that was running, if any.
+};
+
+// What the Note instructions of the latest condition have noted. See ConditionInputs.
+struct Notes {
+  uint64_t filled = 0;  // A bit for each slot.
+  std::array<Value, 64> values;
 };
 
 // All the mutable state of a replication, which the instructions work on. Machine owns one.
@@ -93,6 +100,7 @@ class Runtime {
   std::vector<Resource::Option> seize_options;  // Scratch space for SeizeAny.
   Store::BatchSize batch_size = {};             // Of the StoreGetBatch that comes next.
   Profiler* profiler = nullptr;                 // Null unless the image is linked for profiling.
+  Notes notes;
 
  private:
   friend struct manyrun::FieldsForMachineCode;

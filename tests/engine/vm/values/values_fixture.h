@@ -130,6 +130,8 @@ class ValuesTest : public testing::Test, private Evaluator, private MethodCaller
   }
 
   bool ConditionHolds(Process& /*process*/) override { return false; }
+  const ConditionSignature* SignatureOf(const Process& /*process*/) override { return nullptr; }
+  void NoteSharedInput(const Process& /*process*/, int /*input*/) override {}
   StoreItems::Item* Select(Process& /*process*/, StoreItems::Item* /*first*/,
                            const StoreItems::Item* /*end*/) override {
     return nullptr;

@@ -1,0 +1,118 @@
+// Who must be told when something that a lambda has read changes.
+
+#ifndef MANYRUN_ENGINE_PROCESS_SUBSCRIPTIONS_H_
+#define MANYRUN_ENGINE_PROCESS_SUBSCRIPTIONS_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "engine/process/pool.h"
+
+namespace manyrun {
+
+// An address, and a part of the value there: an index, or one of those that Conditions names.
+struct Location {
+  const void* address;
+  int64_t part;
+
+  auto operator<=>(const Location&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Location& location) {
+    return Hash::combine(std::move(hash), location.address, location.part);
+  }
+};
+
+// One thing that an evaluation has read.
+struct Read {
+  enum class Kind : uint8_t {
+    kSingle,
+    kItem,   // Of a list or dict. These alone can change a range at a time.
+    kFixed,  // It can no longer change, so it needs no subscription.
+  };
+  static constexpr int8_t kNoInput = -1;
+
+  Location location;
+  Kind kind = Kind::kSingle;
+  int8_t input = kNoInput;  // The slot of the condition's input that it was read for.
+
+  bool operator==(const Read&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Read& read) {
+    return Hash::combine(std::move(hash), read.location, read.input);
+  }
+};
+
+struct Subscription;
+
+// It must not move while it has subscriptions.
+class Subscriber {
+ public:
+  // It has just lost all its subscriptions. This is called in the middle of an instruction, perhaps
+  // before the write, so it must not run a model's code. If it subscribes to `location` again, it
+  // is called again.
+  virtual void OnChange(Location location) = 0;
+
+ protected:
+  ~Subscriber() = default;
+
+ private:
+  friend class Subscriptions;
+  Subscription* newest_ = nullptr;
+};
+
+// Each operation takes constant time for each subscription that it touches, or logarithmic time for
+// one to an item.
+class Subscriptions {
+ public:
+  explicit Subscriptions(MemoryBudget& budget);
+
+  // Drops all subscriptions. Their subscribers must not be used again.
+  void Reset();
+
+  // These collect what one evaluation reads. `reads` has each thing once, in the order of reading.
+  void StartRecording() { reads_.clear(); }
+  void Record(const Read& read) {
+    if (reads_.size() == reads_.capacity()) [[unlikely]] {
+      MakeRoom();
+    }
+    reads_.push_back(read);
+  }
+  std::span<const Read> reads();
+
+  void Subscribe(Subscriber& subscriber, const Read& read);
+  void Subscribe(Subscriber& subscriber, std::span<const Read> reads) {
+    for (const Read& read : reads) Subscribe(subscriber, read);
+  }
+  void Unsubscribe(Subscriber& subscriber);
+
+  // Tells those who subscribe to the parts `first` to `last` at `address`. A range holds either
+  // items or negative parts.
+  void Notify(const void* address, int64_t first, int64_t last);
+
+  // How many locations have subscribers.
+  int64_t size() const { return std::ssize(singles_) + std::ssize(items_); }
+
+ private:
+  void MakeRoom();
+  void RemoveRepeatedReads();
+  void Tell(Subscription& subscription);
+
+  MemoryBudget& budget_;
+  Pool pool_;
+  std::vector<Read> reads_;
+  // The first of the list of each location's subscriptions.
+  absl::flat_hash_map<Location, Subscription*> singles_;
+  absl::btree_map<Location, Subscription*> items_;
+};
+
+}  // namespace manyrun
+
+#endif  // MANYRUN_ENGINE_PROCESS_SUBSCRIPTIONS_H_
