@@ -11,6 +11,7 @@ namespace manyrun {
 namespace {
 
 constexpr int64_t kBytesPerRequest = 64;
+constexpr int64_t kMostStepsIfKnown = 8;
 
 int64_t BytesOfGroup(const JointParts& parts) { return 256 + 192 * std::ssize(parts); }
 
@@ -100,6 +101,7 @@ void JointRequests::Serve() {
     std::ranges::push_heap(heap_, std::greater());
   };
   heap_.clear();
+  ++round_;
   for (size_t i = 0; i < changed_.size(); ++i) offer(i, CandidateOf(*changed_[i]));
   while (!heap_.empty()) {
     std::ranges::pop_heap(heap_, std::greater());
@@ -112,6 +114,7 @@ void JointRequests::Serve() {
       offer(index, candidate);
       continue;
     }
+    ++round_;
     if (candidate->group != nullptr) {
       Process& process = *candidate->group->waiting.begin()->second;
       for (Claim* part = process.claims; IsWaitingPart(part); part = part->older) Withdraw(*part);
@@ -125,13 +128,16 @@ void JointRequests::Serve() {
   changed_.clear();
 }
 
-JointGroup* JointRequests::FindServable(const Resource& resource) const {
+JointGroup* JointRequests::FindServable(const Resource& resource, uint64_t round) const {
   const auto found = queues_.find(&resource);
   if (found == queues_.end()) return nullptr;
   for (const auto& [turn, group] : found->second) {
     if (!resource.CanServeAt(turn, 1)) break;
-    scheduler_.work().SpendWithoutPause(std::ssize(*group->parts));
-    if (CanServe(*group->parts, turn)) return group;
+    const int64_t parts = std::ssize(*group->parts);
+    const bool is_known = std::exchange(group->checked_in, round) == round && round != 0;
+    scheduler_.work().SpendWithoutPause(is_known ? std::min(parts, kMostStepsIfKnown) : parts);
+    if (!is_known) group->can_be_served = CanServe(*group->parts, turn);
+    if (group->can_be_served) return group;
   }
   return nullptr;
 }
@@ -151,7 +157,7 @@ bool JointRequests::CanServe(std::span<const JointPart> parts, Turn turn) {
 }
 
 std::optional<JointRequests::Candidate> JointRequests::CandidateOf(const Resource& resource) const {
-  if (JointGroup* const group = FindServable(resource)) {
+  if (JointGroup* const group = FindServable(resource, round_)) {
     return Candidate{group->waiting.begin()->first, group};
   }
   const Claim* const first = resource.first_in_queue();

@@ -33,6 +33,10 @@ using JointParts = absl::InlinedVector<JointPart, 4>;
 struct JointGroup {
   const JointParts* parts = nullptr;
   absl::btree_map<Turn, Process*> waiting;
+  // Whether the first can be served, as of one of JointRequests' rounds. Otherwise a request for
+  // many resources would be checked once for each of them.
+  uint64_t checked_in = 0;
+  bool can_be_served = false;
 };
 
 class JointRequests final : public Waitable {
@@ -55,7 +59,8 @@ class JointRequests final : public Waitable {
   void Serve() override;
 
   // The first group in the resource's queue whose first request can be served now, or null.
-  JointGroup* FindServable(const Resource& resource) const;
+  // Nothing may have changed since an earlier call with the same `round`, unless that is 0.
+  JointGroup* FindServable(const Resource& resource, uint64_t round = 0) const;
 
   void ForEachWaiting(const Resource& resource,
                       absl::FunctionRef<void(Turn, Process*)> visit) const;
@@ -80,6 +85,7 @@ class JointRequests final : public Waitable {
   // The groups that wait at each resource, by the turn of their first request.
   absl::flat_hash_map<const Resource*, absl::btree_map<Turn, JointGroup*>> queues_;
   std::vector<Resource*> changed_;
+  uint64_t round_ = 0;  // While serving: increases whenever a resource may have changed.
   std::vector<std::pair<Turn, size_t>> heap_;  // While serving: indices into `changed_`.
 };
 

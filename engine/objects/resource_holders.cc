@@ -20,11 +20,14 @@ constexpr int64_t kStepsPerProcessListed = 16;
 template <typename Key>
 std::vector<Process*> InOrder(std::vector<std::pair<Key, Process*>> entries, WorkCounter& work) {
   work.SpendWithoutPause(kStepsPerProcessListed * std::ssize(entries));
-  std::ranges::stable_sort(entries, {}, &std::pair<Key, Process*>::first);
+  constexpr auto kKey = &std::pair<Key, Process*>::first;
+  if (!std::ranges::is_sorted(entries, {}, kKey)) std::ranges::stable_sort(entries, {}, kKey);
   absl::flat_hash_set<const Process*> seen;
   std::vector<Process*> processes;
+  processes.reserve(entries.size());
   for (const auto& [key, process] : entries) {
-    if (seen.insert(process).second) processes.push_back(process);
+    const bool has_one_claim = process->claims->older == nullptr;
+    if (has_one_claim || seen.insert(process).second) processes.push_back(process);
   }
   return processes;
 }
@@ -33,6 +36,7 @@ std::vector<Process*> InOrder(std::vector<std::pair<Key, Process*>> entries, Wor
 
 std::vector<Process*> Resource::Waiting() const {
   std::vector<std::pair<Turn, Process*>> entries;
+  entries.reserve(QueueLength());
   const auto add = [&](Turn turn, Process* process) { entries.emplace_back(turn, process); };
   const auto add_claim = [&](const Claim& claim) { add(TurnOf(claim.full()), claim.process); };
   queue_.ForEach(add_claim);
