@@ -50,6 +50,7 @@ struct LambdaFacts {
   Role role;
   // It may read something that no Watch reports, such as the clock, a statistic or `me()`.
   bool reads_unwatched = false;
+  bool is_wrapper = false;       // All that it captures is a function value, which it calls.
   uint64_t used_parameters = 0;  // As bits. The last stands for all the rest.
 
   // A filter may have two sides, which are callbacks with its own parameters. One reads the item

@@ -9,7 +9,13 @@ namespace {
 constexpr size_t kSmallestCachedBlock = 16;
 
 uint64_t BitsOf(double number) { return std::bit_cast<uint64_t>(number); }
-uint64_t ExponentOf(uint64_t bits) { return bits >> 52; }
+uint64_t SignAndExponentOf(uint64_t bits) { return bits >> 52; }
+
+// A negative sum that ends at a power of two may have been rounded from beyond it.
+bool IsEvenlySpaced(uint64_t from, uint64_t to) {
+  const bool is_at_edge = to >> 63 != 0 && to << 12 == 0;
+  return SignAndExponentOf(from) == SignAndExponentOf(to) && !is_at_edge;
+}
 
 }  // namespace
 
@@ -58,11 +64,10 @@ double StepLog::AddBlock(double sum, double base, size_t first, size_t count, Ca
   }
   const uint64_t before = BitsOf(sum);
   const uint64_t block = first_id_ + 2 * first + count;
-  const uint64_t tag = block << 12 | ExponentOf(before) << 1 | (before & 1);
+  const uint64_t tag = block << 13 | SignAndExponentOf(before) << 1 | (before & 1);
   const uint64_t hash = (tag + std::rotl(BitsOf(base), 20)) * 0x9e3779b97f4a7c15;
   Cache::Entry& entry = cache.entries_[(hash >> 32) * cache.entries_.size() >> 32];
-  if (entry.tag == tag && entry.base == base &&
-      ExponentOf(before + entry.distance) == ExponentOf(before)) {
+  if (entry.tag == tag && entry.base == base && IsEvenlySpaced(before, before + entry.distance)) {
     return std::bit_cast<double>(before + entry.distance);
   }
   if (count == kSmallestCachedBlock) {
@@ -71,7 +76,7 @@ double StepLog::AddBlock(double sum, double base, size_t first, size_t count, Ca
     sum = AddBlock(sum, base, first, count / 2, cache, work);
     sum = AddBlock(sum, base, first + count / 2, count / 2, cache, work);
   }
-  if (ExponentOf(BitsOf(sum)) == ExponentOf(before)) entry = {tag, base, BitsOf(sum) - before};
+  if (IsEvenlySpaced(before, BitsOf(sum))) entry = {tag, base, BitsOf(sum) - before};
   return sum;
 }
 

@@ -30,7 +30,7 @@ class StepLog {
    private:
     friend class StepLog;
     struct Entry {
-      uint64_t tag = 0;  // The block, with the sum's exponent and last bit.
+      uint64_t tag = 0;  // The block, with the sum's sign, exponent and last bit.
       double base = 0;
       uint64_t distance = 0;  // In units of the last place.
     };
@@ -56,8 +56,8 @@ class StepLog {
   const Step& operator[](size_t index) const { return steps_[index]; }
   double last_time() const { return steps_.empty() ? 0 : steps_.back().time; }
 
-  // The result of `sum += (base + height) * length` for each step from `first` on. Neither `sum`
-  // nor `base` may be negative. Adds to `work` the number of steps that it took one at a time.
+  // The result of `sum += (base + height) * length` for each step from `first` on. `base` must not
+  // be negative. Adds to `work` the number of steps that it took one at a time.
   double AddAreas(double sum, double base, size_t first, Cache& cache, int64_t& work) const;
 
   // The greatest height from `first` on, of the steps that have any length. -1 if there is none.

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 
 namespace manyrun {
@@ -130,6 +129,7 @@ void SharedQueue::Serve() {
 
 void SharedQueues::Reset() {
   if (!seen_.empty()) seen_.clear();
+  if (!remembered_.empty()) remembered_.clear();
   if (queues_.empty()) return;
   queues_.clear();
   cohorts_.clear();
@@ -150,6 +150,11 @@ SharedQueue* SharedQueues::Find(std::span<Resource* const> resources) {
   if (seen_.size() == kMaxListsSeen) seen_.clear();
   const bool is_new = seen_.insert(SharedQueue::HashOfList(resources)).second;
   return !is_new && CanShare(resources) ? &Add(resources) : nullptr;
+}
+
+void SharedQueues::Remember(uint64_t list, Waitable& queue) {
+  if (remembered_.size() == kMaxListsSeen) remembered_.clear();
+  remembered_.emplace(list, &queue);
 }
 
 bool SharedQueues::CanShare(std::span<Resource* const> resources) {

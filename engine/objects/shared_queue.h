@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "engine/metrics/step_log.h"
@@ -111,6 +112,13 @@ class SharedQueues {
   // that would change what the requests do, or one of its resources already has many.
   SharedQueue* Find(std::span<Resource* const> resources);
 
+  // A cache of the queues of lists, of resources or of stores, by a number that stands for a list.
+  void Remember(uint64_t list, Waitable& queue);
+  Waitable* Recall(uint64_t list) const {
+    const auto found = remembered_.find(list);
+    return found != remembered_.end() ? found->second : nullptr;
+  }
+
  private:
   friend class Resource;
   friend class SharedQueue;
@@ -127,6 +135,7 @@ class SharedQueues {
   std::vector<std::unique_ptr<Cohort>> cohorts_;
   std::vector<std::unique_ptr<Membership>> memberships_;
   absl::flat_hash_set<size_t> seen_;  // The hashes of recent lists that have no queue.
+  absl::flat_hash_map<uint64_t, Waitable*> remembered_;
   uint64_t next_log_id_ = 0;
   StepLog::Cache cache_;
   // Reports have their own, so that asking for series cannot change the count of work.

@@ -1,9 +1,12 @@
 #ifndef MANYRUN_ENGINE_OBJECTS_STOCK_H_
 #define MANYRUN_ENGINE_OBJECTS_STOCK_H_
 
+#include <memory>
+
 #include "engine/metrics/builtin_meters.h"
+#include "engine/metrics/get_queue_meter.h"
 #include "engine/metrics/meter.h"
-#include "engine/objects/get_queue_meter.h"
+#include "engine/objects/shared_gets.h"
 #include "engine/process/claim_list.h"
 #include "engine/process/observable.h"
 #include "engine/process/process.h"
@@ -15,10 +18,12 @@ class Stock : public Meter, public Observable, public Waitable {
  public:
   double level() const { return level_.value(); }
   double capacity() const { return capacity_; }
-  int64_t queue_length() const { return queue_.length(); }  // Of gets.
+  int64_t queue_length() const {  // Of gets.
+    return own_queue_length() + (shared_ != nullptr ? shared_->size() : 0);
+  }
 
   // Until this is called, a change of `queue_length` is not reported to those who watch the stock.
-  void WatchQueue() { queue_.Watch(); }
+  void WatchQueue();
 
   // The heads of the two queues, or null where one is empty.
   const Claim* first_put() const { return puts_.front(); }
@@ -81,8 +86,10 @@ class Stock : public Meter, public Observable, public Waitable {
     }
   }
 
+  int64_t own_queue_length() const { return queue_.length(); }
+
   // The sum of the waits, until `now`, of the gets that are still waiting.
-  virtual double WaitedSoFar(double now) const { return WaitedIn(gets_, now); }
+  virtual double WaitedSoFar(double now) const;
   static double WaitedIn(const ClaimList& queue, double now);
 
   // Records a completed put or get, which leaves the stock at `level`.
@@ -97,15 +104,20 @@ class Stock : public Meter, public Observable, public Waitable {
   const double capacity_;
   ClaimList puts_;
   ClaimList gets_;
-  Durations waits_;  // Only gets are counted.
+  Durations waits_;                     // Only gets are counted.
+  std::shared_ptr<SharedGets> shared_;  // Null unless it is a store with a shared queue of gets.
 
  private:
   void WriteTrace(TraceKind kind, const Process& process, double amount);
   [[gnu::cold]] void NoteQueueChange(int change);
+  void NotifyQueueReaders();
 
   friend struct FieldsForMachineCode;
+  friend class SharedGets;
   TimeAverage level_;
   GetQueueMeter queue_;
+  uint32_t place_in_shared_ = 0;
+  bool is_queue_read_ = false;
 };
 
 }  // namespace manyrun

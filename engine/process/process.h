@@ -175,10 +175,10 @@ struct Claim : ClaimLink {
   Process* process;
   Waitable* target;
   union {
-    double duration;          // The length of a `use` that has not begun.
-    double quantity;          // The amount to put into a container, or to get from it.
-    Value item;               // The item to put into a store.
-    uint64_t batches_before;  // Of a get from a store: how many batches had been queued there.
+    double duration;         // The length of a `use` that has not begun.
+    double quantity;         // The amount to put into a container, or to get from it.
+    Value item;              // The item to put into a store.
+    uint64_t serial_of_get;  // Orders the gets from a store by the time of their request.
     // For the VM: where the process resumes, if this claim's release is fused with a delay.
     const void* resume_after_release;
   };

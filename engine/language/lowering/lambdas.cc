@@ -42,7 +42,8 @@ LambdaFacts FactsOfCallback(const Expr& lambda, bool is_key) {
   if (is_key) unwatched |= kComparesObjects;
   const LambdaFacts::Role test = ParameterOf(lambda) != nullptr ? kFilter : kCondition;
   return {.role = is_key ? kKey : test,
-          .reads_unwatched = (lambda.operands.back()->effects & unwatched) != 0};
+          .reads_unwatched = (lambda.operands.back()->effects & unwatched) != 0,
+          .is_wrapper = lambda.helper != nullptr};
 }
 
 }  // namespace

@@ -104,6 +104,14 @@ class FilterSplitter {
     return step.pairs_sides = true;
   }
 
+  // Whether it tests for None a parameter whose type rules that out. A filter that calls a function
+  // value starts with such a test.
+  bool IsNeverNone(const Node& test) const {
+    return test.Is(Opcode::kJumpIfSame) && test.operands[1] == module_.none() &&
+           std::ranges::count(graph_.blocks[0].parameters, test.operands[0]) > 0 &&
+           graph_.nodes[test.operands[0]].type.kind == Type::kCell;
+  }
+
   // Returns whether the walk got as far as passing the item.
   bool Walk() {
     for (BlockId id = 0;;) {
@@ -114,7 +122,11 @@ class FilterSplitter {
       }
       Step end = StepOf(block.nodes.back());
       if (end.node.op == Op::kReturn) return module_.NumberOf(end.node.operands[0]) == 1;
-      if (end.node.op != Op::kJump && !TakeBranch(end, block)) return false;
+      if (IsNeverNone(end.node)) {
+        end.passing_edge = 1;
+      } else if (end.node.op != Op::kJump && !TakeBranch(end, block)) {
+        return false;
+      }
       const Edge& edge = block.edges[end.passing_edge];
       id = edge.target;
       for (size_t i = 0; i < edge.arguments.size(); ++i) {

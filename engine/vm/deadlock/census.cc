@@ -232,6 +232,11 @@ Waiter Census::WaiterOf(Process& process) {
     } else if (IsRequest(opcode) || claim->state == State::kRequeued) {
       auto* const resource = static_cast<Resource*>(claim->target);
       waiter.requests.push_back({resource, UnitsNeededBy(vm_, *claim, *resource)});
+    } else if (const auto* const gets = dynamic_cast<const SharedGets*>(claim->target)) {
+      budget_.Spend(2 * (static_cast<int64_t>(gets->member_count()) - 1));
+      for (size_t i = 0; i < gets->member_count(); ++i) {
+        waiter.awaited.push_back(ChangeOf(Kind::kPut, static_cast<Stock&>(gets->member(i))));
+      }
     } else if (IsGet(opcode) || IsPut(opcode)) {
       waiter.awaited.push_back(
           ChangeOf(IsGet(opcode) ? Kind::kPut : Kind::kGet, *static_cast<Stock*>(claim->target)));

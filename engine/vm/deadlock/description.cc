@@ -63,7 +63,11 @@ std::string WhatIsAwaited(const Waiter& waiter) {
   if (!waiter.requests.empty())
     return NamesOf(waiter.requests, waiter.needs_all() ? " and " : " or ");
   const Claim& claim = *waiter.example->claims;
-  const auto stock = [&] { return static_cast<const Stock*>(claim.target)->name; };
+  const auto stock = [&] {
+    const auto* const shared = dynamic_cast<const SharedGets*>(claim.target);
+    return shared != nullptr ? shared->member(0).name
+                             : static_cast<const Stock*>(claim.target)->name;
+  };
   switch (waiter.opcode()) {
     case Opcode::kStoreGet:
       return fmt::format("an item from `{}`", stock());

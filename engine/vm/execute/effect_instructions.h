@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/metrics/builtin_meters.h"
-#include "engine/objects/log.h"
+#include "engine/metrics/log.h"
 #include "engine/objects/resource.h"
 #include "engine/objects/signal.h"
 #include "engine/objects/state.h"

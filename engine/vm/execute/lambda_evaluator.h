@@ -21,6 +21,9 @@ class LambdaEvaluator final : public Evaluator {
   void NoteSharedInput(const Process& process, int input) override;
   StoreItems::Item* Select(Process& process, StoreItems::Item* first,
                            const StoreItems::Item* end) override;
+  bool PlanIndex(Process& process, IndexPlan& plan) override;
+  IndexLabel LabelItem(Process& process, const IndexPlan& plan, Value item) override;
+  IndexLabel LabelGet(Process& process, const IndexPlan& plan) override;
   Value Gather(Process& process, std::span<const Value> values) override;
   int LineOf(const Process& process) const override;
   int FileOf(const Process& process) const override;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "engine/process/process_handle.h"
 #include "engine/vm/execute/effect_instructions.h"
@@ -40,24 +39,41 @@ double AmountAt(const Cell* amounts, size_t index) {
   return amounts != nullptr ? instructions::Units(amounts->items[index].number()) : 1;
 }
 
-SharedQueue* FindSharedQueue(Runtime& vm, const Cell& list) {
-  absl::InlinedVector<Resource*, 64> resources(list.size);
-  for (size_t i = 0; i < list.size; ++i) resources[i] = &As<Resource>(list.items[i]);
+template <typename Object>
+absl::InlinedVector<Object*, kMaxLinearSearch> ObjectsIn(const Cell& list) {
+  absl::InlinedVector<Object*, kMaxLinearSearch> objects(list.size);
+  for (size_t i = 0; i < list.size; ++i) objects[i] = &As<Object>(list.items[i]);
+  return objects;
+}
+
+// The queue that the requests over this list share, if any. `find` is given the list's objects, but
+// only if the list has changed since it last gave a queue.
+template <typename Queue, typename Object>
+Queue* SharedQueueOf(Runtime& vm, Cell& list, const auto& find) {
+  if (list.size < SharedQueues::kMinMembers) return nullptr;
+  SharedQueues& queues = vm.world.shared_queues();
+  const uint64_t stamp = vm.heap.StampOf(list);
+  if (Waitable* const known = queues.Recall(stamp)) return static_cast<Queue*>(known);
+  Queue* const queue = find(ObjectsIn<Object>(list));
+  if (queue == nullptr) return nullptr;
   vm.work().Spend(list.size);
-  return vm.world.shared_queues().Find(resources);
+  queues.Remember(stamp, *queue);
+  return queue;
 }
 
 }  // namespace
 
-bool SeizeAny(Runtime& vm, Process& process, const Cell& resources, const Cell* after,
+bool SeizeAny(Runtime& vm, Process& process, Cell& resources, const Cell* after,
               const Resource::Request& request) {
   if (resources.size == 0) Fail("seize_any needs at least one resource");
   if (after != nullptr && after->size != resources.size) {
     Fail("seize_any has {} resources but {} times in `after`", static_cast<double>(resources.size),
          static_cast<double>(after->size));
   }
-  if (after == nullptr && resources.size >= SharedQueues::kMinMembers) {
-    if (SharedQueue* queue = FindSharedQueue(vm, resources)) return queue->Seize(process, request);
+  if (after == nullptr) {
+    SharedQueue* const shared = SharedQueueOf<SharedQueue, Resource>(
+        vm, resources, [&](const auto& list) { return vm.world.shared_queues().Find(list); });
+    if (shared != nullptr) return shared->Seize(process, request);
   }
   vm.work().Spend(int64_t{8} * resources.size);
   vm.seize_options.clear();
@@ -94,18 +110,12 @@ void ReleaseAll(Runtime& vm, Process& process, const Cell& resources, const Cell
   vm.scheduler().ServePending();
 }
 
-bool GetAny(Runtime& vm, Process& process, const Cell& stores, double timeout, Value* result) {
+bool GetAny(Runtime& vm, Process& process, Cell& stores, double timeout, Value* result) {
   if (stores.size == 0) Fail("get_any needs at least one store");
+  SharedGets* const shared = SharedQueueOf<SharedGets, Store>(vm, stores, &SharedGets::For);
+  if (shared != nullptr && !shared->is_full()) return shared->Get(process, result, timeout);
   vm.work().Spend(int64_t{8} * stores.size);
-  absl::InlinedVector<Store*, kMaxLinearSearch> distinct;
-  absl::flat_hash_set<const Store*> seen;
-  for (const Value value : stores.span()) {
-    Store* const store = &As<Store>(value);
-    const bool is_new = stores.size <= kMaxLinearSearch ? std::ranges::count(distinct, store) == 0
-                                                        : seen.insert(store).second;
-    if (is_new) distinct.push_back(store);
-  }
-  return Store::GetAny(process, distinct, result, timeout);
+  return Store::GetAny(process, ObjectsIn<Store>(stores), result, timeout);
 }
 
 bool JoinAny(Runtime& vm, Process& process, std::span<const Value> handles, double timeout,

@@ -16,7 +16,7 @@
 namespace manyrun::vm {
 
 // `after` has the time to wait before joining the queue of each resource, and may be null.
-bool SeizeAny(Runtime& vm, Process& process, const Cell& resources, const Cell* after,
+bool SeizeAny(Runtime& vm, Process& process, Cell& resources, const Cell* after,
               const Resource::Request& request);
 
 // `amounts` may be null, for one unit of each.
@@ -27,7 +27,7 @@ bool SeizeAll(Runtime& vm, Process& process, const Cell& resources, const Cell* 
 void ReleaseAll(Runtime& vm, Process& process, const Cell& resources, const Cell* amounts,
                 uint64_t first_serial);
 
-bool GetAny(Runtime& vm, Process& process, const Cell& stores, double timeout, Value* result);
+bool GetAny(Runtime& vm, Process& process, Cell& stores, double timeout, Value* result);
 
 // `result`, which may be null, gets the handle of the process that ended.
 bool JoinAny(Runtime& vm, Process& process, std::span<const Value> handles, double timeout,

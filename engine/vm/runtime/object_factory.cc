@@ -10,8 +10,8 @@
 
 #include "engine/calendar/weekly.h"
 #include "engine/metrics/builtin_meters.h"
+#include "engine/metrics/log.h"
 #include "engine/objects/container.h"
-#include "engine/objects/log.h"
 #include "engine/objects/signal.h"
 #include "engine/objects/state.h"
 #include "engine/replication/model_error.h"

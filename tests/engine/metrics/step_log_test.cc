@@ -31,7 +31,8 @@ TEST(StepLog, GivesTheBitsOfOneAdditionAtATime) {
     for (int trial = 0; trial < 1000; ++trial) {
       const size_t first = random() % 1001;
       const auto base = static_cast<double>(random() % 2);
-      const double start = trial % 50 == 0 ? 0 : std::ldexp(static_cast<double>(random()), -47);
+      const double size = std::ldexp(static_cast<double>(random()), -47);
+      const double start = trial % 50 == 0 ? 0 : trial % 3 == 0 ? -size : size;
       double sum = start;
       double highest = -1;
       for (size_t i = first; i < log.size(); ++i) {

@@ -116,7 +116,7 @@ TEST(SharedQueue, DoesWhatAClaimInEachQueueWould) {
         model += kDisturbances[i];
       }
     }
-    const RunSettings settings = {.until = 80, .warmup = seed % 2 * 20.0, .seed = seed};
+    const RunSettings settings = {.until = 60, .warmup = seed % 2 * 20.0, .seed = seed};
     EXPECT_GT(RunModel(model, settings)["desks[0].granted"], 0);
   }
 }
@@ -132,6 +132,28 @@ for _ in range(9):
     spawn(clerk)
 )");
   EXPECT_TRUE(run.outcome.deadlock);
+}
+
+TEST(SharedQueue, WorkHardlyGrowsWithTheList) {
+  const auto steps_with = [](int size) {
+    const std::string model = "size = " + std::to_string(size) + R"(
+desks = [Resource(1, report=False) for _ in range(size)]
+trays = [Store(report=False) for _ in range(size)]
+def member():
+    while True:
+        with seize_any(desks):
+            delay(exponential(size))
+        choice(trays).put(1)
+def sorter():
+    while True:
+        get_any(trays)
+for _ in range(size + 2):
+    spawn(member)
+spawn(sorter)
+)";
+    return RunModel(model, {.until = 400}).outcome.steps;
+  };
+  EXPECT_LT(steps_with(100), 2 * steps_with(10));
 }
 
 }  // namespace

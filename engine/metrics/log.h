@@ -1,7 +1,7 @@
 // A model's `Log`. It keeps no rows: they go to the sink of a replay, if there is one.
 
-#ifndef MANYRUN_ENGINE_OBJECTS_LOG_H_
-#define MANYRUN_ENGINE_OBJECTS_LOG_H_
+#ifndef MANYRUN_ENGINE_METRICS_LOG_H_
+#define MANYRUN_ENGINE_METRICS_LOG_H_
 
 #include <string_view>
 
@@ -27,4 +27,4 @@ class LogObject final : public Meter {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_OBJECTS_LOG_H_
+#endif  // MANYRUN_ENGINE_METRICS_LOG_H_

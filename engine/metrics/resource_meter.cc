@@ -1,4 +1,4 @@
-#include "engine/objects/resource_meter.h"
+#include "engine/metrics/resource_meter.h"
 
 #include <algorithm>
 

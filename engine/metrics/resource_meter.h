@@ -1,5 +1,5 @@
-#ifndef MANYRUN_ENGINE_OBJECTS_RESOURCE_METER_H_
-#define MANYRUN_ENGINE_OBJECTS_RESOURCE_METER_H_
+#ifndef MANYRUN_ENGINE_METRICS_RESOURCE_METER_H_
+#define MANYRUN_ENGINE_METRICS_RESOURCE_METER_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -89,4 +89,4 @@ class ResourceMeter {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_OBJECTS_RESOURCE_METER_H_
+#endif  // MANYRUN_ENGINE_METRICS_RESOURCE_METER_H_

@@ -1,9 +1,11 @@
-#ifndef MANYRUN_ENGINE_OBJECTS_GET_QUEUE_METER_H_
-#define MANYRUN_ENGINE_OBJECTS_GET_QUEUE_METER_H_
+#ifndef MANYRUN_ENGINE_METRICS_GET_QUEUE_METER_H_
+#define MANYRUN_ENGINE_METRICS_GET_QUEUE_METER_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "engine/metrics/meter.h"
+#include "engine/metrics/step_log.h"
 
 namespace manyrun {
 
@@ -27,10 +29,16 @@ class GetQueueMeter {
   // Counts the wait of a get that leaves without being served here.
   void CountUnserved(double waited) { area_ += waited; }
 
+  // The same, for each step of a log from `first` on. The steps are those of a queue that is shared
+  // with other stores, beside which this one had `own_length` gets.
+  void NoteChanges(const StepLog& lengths, size_t first, int64_t own_length);
+  void CountUnserved(const StepLog& waits, size_t first, StepLog::Cache& cache);
+
   // `waited` is the sum of the waits, so far, of the gets that are in the queue. For Report it
-  // includes those that were served since the restart.
+  // includes those that were served since the restart, and `length` any that are shared.
   void Restart(double now, double waited);
-  void Report(const ReportWindow& window, double waited, MetricWriter& writer) const;
+  void Report(const ReportWindow& window, double waited, int64_t length,
+              MetricWriter& writer) const;
 
  private:
   int64_t length_ = 0;
@@ -42,4 +50,4 @@ class GetQueueMeter {
 
 }  // namespace manyrun
 
-#endif  // MANYRUN_ENGINE_OBJECTS_GET_QUEUE_METER_H_
+#endif  // MANYRUN_ENGINE_METRICS_GET_QUEUE_METER_H_
