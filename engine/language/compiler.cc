@@ -105,11 +105,10 @@ Compilation RunStages(std::string_view source, CompileOptions options) try {
     Compilation compilation = RunBackEnd(*std::move(module), options);
     const Function* const oversized = FindOversizedFrame(*compilation.program);
     if (oversized == nullptr) return compilation;
-    // Scalar replacement takes registers, and no pass may be the reason that a model is refused.
-    if (options.passes.Has(Pass::kScalarReplacement)) {
-      options.passes = options.passes.Without(Pass::kScalarReplacement);
-      return RunStages(source, options);
-    }
+    // These take registers, and no pass may be the reason that a model is refused.
+    const PassSet frugal =
+        options.passes.Without(Pass::kScalarReplacement).Without(Pass::kValueNumbering);
+    if (std::exchange(options.passes, frugal) != frugal) return RunStages(source, options);
     reporter.Error(oversized->name.empty() ? SourceSpan{1, 1, 1} : oversized->span,
                    Text("this and the functions that it calls hold more than ", kMaxStackSize,
                         " values at once"),

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <numeric>
+#include <ranges>
 
 namespace manyrun::ir {
 
@@ -17,6 +18,30 @@ Predecessors::Predecessors(const Graph& graph) : starts_(graph.blocks.size() + 2
     for (const Edge& edge : graph.blocks[source].edges) {
       edges_[starts_[edge.target + 1]++] = {source, index++};
     }
+  }
+}
+
+Dominators::Dominators(const Graph& graph, const Predecessors& predecessors)
+    : first_(graph.blocks.size()), size_(graph.blocks.size(), 1) {
+  // Back edges cannot change the tree, since a loop is entered only at its header.
+  std::vector<BlockId> parents(graph.blocks.size());
+  for (BlockId block = 1; block < graph.block_count(); ++block) {
+    BlockId parent = -1;
+    for (const EdgeId edge : std::views::reverse(predecessors[block])) {
+      BlockId other = edge.source;
+      if (other >= block) continue;
+      if (parent < 0) parent = other;
+      while (parent != other) parent > other ? parent = parents[parent] : other = parents[other];
+    }
+    parents[block] = parent;
+  }
+  // Numbers the tree in preorder, so that each subtree is a range.
+  for (BlockId block = graph.block_count() - 1; block > 0; --block) {
+    first_[block] = size_[parents[block]];
+    size_[parents[block]] += size_[block];
+  }
+  for (BlockId block = 1; block < graph.block_count(); ++block) {
+    first_[block] += first_[parents[block]];
   }
 }
 

@@ -35,6 +35,20 @@ class Predecessors {
   std::vector<EdgeId> edges_;
 };
 
+// Says whether every path from the entry to one block passes through another.
+class Dominators {
+ public:
+  Dominators(const Graph& graph, const Predecessors& predecessors);
+
+  bool Dominates(BlockId a, BlockId b) const {
+    return first_[b] >= first_[a] && first_[b] < first_[a] + size_[a];
+  }
+
+ private:
+  std::vector<int32_t> first_;
+  std::vector<int32_t> size_;
+};
+
 // The parameter blocks[block].parameters[index].
 struct ParameterPlace {
   BlockId block = 0;

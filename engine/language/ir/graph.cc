@@ -46,6 +46,12 @@ VariableId Graph::AddVariable(Type type) {
   return static_cast<VariableId>(variables.size() - 1);
 }
 
+void Graph::KeepOnlyEdge(BlockId block, int edge) {
+  blocks[block].edges.erase(blocks[block].edges.begin() + (1 - edge));
+  Node& branch = TerminatorOf(block);
+  branch = {.op = Op::kJump, .span = branch.span, .inlined_call = branch.inlined_call};
+}
+
 void Graph::Reorder(std::span<const BlockId> order) {
   std::vector<BlockId> new_ids(blocks.size(), -1);
   std::vector<BasicBlock> reordered;

@@ -121,6 +121,8 @@ struct Graph {
   Node& TerminatorOf(BlockId block) { return nodes[blocks[block].nodes.back()]; }
   const Node& TerminatorOf(BlockId block) const { return nodes[blocks[block].nodes.back()]; }
 
+  // Turns the branch that ends the block into a jump along one of its edges.
+  void KeepOnlyEdge(BlockId block, int edge);
   // Renumbers the blocks to be in this order, and deletes those that it leaves out.
   void Reorder(std::span<const BlockId> order);
   void RemoveUnreachableBlocks();

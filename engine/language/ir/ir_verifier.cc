@@ -15,42 +15,6 @@
 namespace manyrun::ir {
 namespace {
 
-// Says whether every path from the entry to one block passes through another.
-class Dominators {
- public:
-  Dominators(const Graph& graph, const Predecessors& predecessors)
-      : first_(graph.blocks.size()), size_(graph.blocks.size(), 1) {
-    // Back edges cannot change the tree, since a loop is entered only at its header.
-    std::vector<BlockId> parents(graph.blocks.size());
-    for (BlockId block = 1; block < graph.block_count(); ++block) {
-      BlockId parent = -1;
-      for (const EdgeId edge : std::views::reverse(predecessors[block])) {
-        BlockId other = edge.source;
-        if (other >= block) continue;
-        if (parent < 0) parent = other;
-        while (parent != other) parent > other ? parent = parents[parent] : other = parents[other];
-      }
-      parents[block] = parent;
-    }
-    // Numbers the tree in preorder, so that each subtree is a range.
-    for (BlockId block = graph.block_count() - 1; block > 0; --block) {
-      first_[block] = size_[parents[block]];
-      size_[parents[block]] += size_[block];
-    }
-    for (BlockId block = 1; block < graph.block_count(); ++block) {
-      first_[block] += first_[parents[block]];
-    }
-  }
-
-  bool Dominates(BlockId a, BlockId b) const {
-    return first_[b] >= first_[a] && first_[b] < first_[a] + size_[a];
-  }
-
- private:
-  std::vector<int32_t> first_;
-  std::vector<int32_t> size_;
-};
-
 Type::Kind KindOfField(char letter) {
   switch (letter) {
     case 'n':

@@ -32,9 +32,9 @@ class ConstantPropagator {
     }
     for (BlockId id = 0; id < graph_.block_count(); ++id) {
       if (id != 0 && incoming_[id].edges.empty()) continue;
-      BasicBlock& block = graph_.blocks[id];
+      const BasicBlock& block = graph_.blocks[id];
       for (size_t i = 0; id != 0 && i < block.parameters.size(); ++i) SimplifyParameter(id, i);
-      for (const ValueId node : block.nodes) SimplifyNode(block, node);
+      for (const ValueId node : block.nodes) SimplifyNode(id, node);
       for (const Edge& edge : block.edges) {
         if (edge.target > id) incoming_[edge.target].edges.push_back(&edge);
       }
@@ -64,7 +64,7 @@ class ConstantPropagator {
     substitution_.Replace(parameter, first);
   }
 
-  void SimplifyNode(BasicBlock& block, ValueId id) {
+  void SimplifyNode(BlockId block, ValueId id) {
     Node& node = graph_.nodes[id];
     for (ValueId& operand : node.operands) operand = substitution_.Resolve(operand);
     if (node.Is(Opcode::kForRange)) return NoteConstantStep(node);
@@ -72,10 +72,7 @@ class ConstantPropagator {
     if (node.op == Op::kInstruction) {
       if (const auto result = ResultOf(node)) substitution_.Replace(id, *result);
     } else if (node.op == Op::kBranch) {
-      if (const auto taken = EdgeTakenBy(node)) {
-        block.edges.erase(block.edges.begin() + (1 - *taken));
-        node = {.op = Op::kJump, .span = node.span, .inlined_call = node.inlined_call};
-      }
+      if (const auto taken = EdgeTakenBy(node)) graph_.KeepOnlyEdge(block, *taken);
     }
   }
 

@@ -9,6 +9,7 @@
 
 #include "engine/language/ir/control_flow.h"
 #include "engine/language/ir/liveness.h"
+#include "engine/language/ir/substitution.h"
 #include "engine/language/passes/constant_folding.h"
 #include "engine/language/passes/passes.h"
 
@@ -16,6 +17,7 @@ namespace manyrun::ir {
 namespace {
 
 // These keep the time and the size of the code linear.
+constexpr int kMostRounds = 4;
 constexpr int kMostHops = 8;
 constexpr size_t kMostThreadedArguments = 16;
 
@@ -31,8 +33,7 @@ std::vector<bool> FindBypassableBlocks(const Graph& graph) {
     const auto is_local = [&](ValueId parameter) {
       return uses[parameter].empty() || uses[parameter].back().block == id;
     };
-    const bool passes_on = end == Op::kJump && !block.parameters.empty();
-    is_bypassable[id] = block.nodes.size() == 1 && (passes_on || end == Op::kBranch) &&
+    is_bypassable[id] = block.nodes.size() == 1 && (end == Op::kJump || end == Op::kBranch) &&
                         block.parameters.size() <= kMostThreadedArguments &&
                         !predecessors.IsLoopHeader(id) &&
                         std::ranges::all_of(block.parameters, is_local);
@@ -58,11 +59,34 @@ std::optional<Edge> NextEdge(const Module& module, const Graph& graph, const Edg
   return Edge{block.edges[*taken].target, as_passed(block.edges[*taken].arguments)};
 }
 
-}  // namespace
+// Joins each block to the one before it, where a jump from that is the only way in.
+void JoinBlocks(Graph& graph) {
+  const Predecessors predecessors(graph);
+  Substitution substitution(graph);
+  std::vector<BlockId> order = {0};
+  for (BlockId id = 1; id < graph.block_count(); ++id) {
+    BasicBlock& before = graph.blocks[order.back()];
+    const BasicBlock& block = graph.blocks[id];
+    if (predecessors[id].size() != 1 || graph.TerminatorOf(order.back()).op != Op::kJump ||
+        before.edges[0].target != id) {
+      order.push_back(id);
+      continue;
+    }
+    for (size_t i = 0; i < block.parameters.size(); ++i) {
+      substitution.Replace(block.parameters[i], before.edges[0].arguments[i]);
+    }
+    before.nodes.pop_back();
+    before.nodes.insert(before.nodes.end(), block.nodes.begin(), block.nodes.end());
+    before.edges = block.edges;
+  }
+  graph.Reorder(order);
+  substitution.Apply();
+}
 
-void ThreadJumps(Module& module, Graph& graph) {
-  if (graph.block_count() == 1) return;
+// Returns whether it moved any edge.
+bool ThreadEdges(const Module& module, Graph& graph) {
   const std::vector<bool> is_bypassable = FindBypassableBlocks(graph);
+  bool has_moved = false;
   // Backwards, so that the edges which are copied have been threaded already.
   for (BlockId block = graph.block_count() - 1; block >= 0; --block) {
     for (Edge& edge : graph.blocks[block].edges) {
@@ -70,10 +94,22 @@ void ThreadJumps(Module& module, Graph& graph) {
         std::optional<Edge> next = NextEdge(module, graph, edge);
         if (!next) break;
         edge = *std::move(next);
+        has_moved = true;
       }
     }
   }
   graph.RemoveUnreachableBlocks();
+  return has_moved;
+}
+
+}  // namespace
+
+void ThreadJumps(Module& module, Graph& graph) {
+  // Once an edge passes a parameter on itself, its block can be bypassed in turn.
+  for (int round = 0; round < kMostRounds && graph.block_count() > 1; ++round) {
+    JoinBlocks(graph);
+    if (!ThreadEdges(module, graph)) break;
+  }
 }
 
 }  // namespace manyrun::ir

@@ -17,6 +17,7 @@ enum class Pass {
   kTupleComparisons,
   kScalarReplacement,
   kJumpThreading,
+  kValueNumbering,
   kDeadCode,
   kWholeNumbers,
   // These two are part of generating code.
@@ -25,9 +26,9 @@ enum class Pass {
 };
 
 inline constexpr std::string_view kPassNames[] = {
-    "inlining",           "variable-promotion", "constants", "tuple-comparisons",
-    "scalar-replacement", "jump-threading",     "dead-code", "whole-numbers",
-    "coalescing",         "call-fusion"};
+    "inlining",           "variable-promotion", "constants",       "tuple-comparisons",
+    "scalar-replacement", "jump-threading",     "value-numbering", "dead-code",
+    "whole-numbers",      "coalescing",         "call-fusion"};
 
 inline constexpr int kPassCount = std::size(kPassNames);
 static_assert(static_cast<int>(Pass::kCallFusion) == kPassCount - 1);

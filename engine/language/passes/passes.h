@@ -43,7 +43,11 @@ void ExpandTupleComparisons(Module& module, Graph& graph);
 bool ReplaceCellsByScalars(Module& module);
 
 // Sends an edge past any block that would only pass it on, or branch on a constant that it gives.
+// Joins blocks that always run together.
 void ThreadJumps(Module& module, Graph& graph);
+
+// Reuses what has been computed, read or checked already, and folds a branch that has been taken.
+void NumberValues(Module& module, Graph& graph);
 
 // Removes the nodes and parameters that have no effect, and whose values nothing needs.
 void RemoveDeadCode(Module& module, Graph& graph);

@@ -82,6 +82,43 @@ TEST(Passes, ThreadAJumpPastATestOfWhatItKnows) {
                 "def is_late(t): return t > 5\ndef f(t):\n if is_late(t): delay(1)");
 }
 
+TEST(Passes, ThreadJumpsThroughTheResultOfAnAnd) {
+  ExpectRemoves(Pass::kJumpThreading, "JumpIfTrue",
+                "def fits(x): return x > 0 and x < 9\ndef f(x):\n if fits(x): delay(1)");
+}
+
+int CountIn(std::string_view model, std::string_view text) {
+  const std::string ir = IrOf(model);
+  int count = 0;
+  for (size_t at = ir.find(text); at != std::string::npos; at = ir.find(text, at + 1)) ++count;
+  return count;
+}
+
+TEST(Passes, ReuseAReadUntilSomethingMayChangeIt) {
+  const auto reads = [](const std::string& between) {
+    return CountIn("xs = [1, 2]\nys = xs\nn = 0\ndef f(i):\n global n\n a = xs[i]\n " + between +
+                       "\n return a + xs[i]",
+                   "GetItem");
+  };
+  EXPECT_EQ(reads("n += random()"), 1);
+  EXPECT_EQ(reads("for j in range(i): n += j"), 1);
+  EXPECT_EQ(reads("ys[0] = 3"), 2);
+  EXPECT_EQ(reads("if i: ys.clear()"), 2);
+  EXPECT_EQ(reads("delay(1)"), 2);
+}
+
+TEST(Passes, ReadAgainInALoopThatChangesTheValueLater) {
+  EXPECT_EQ(CountIn("xs = [1, 2]\ndef f():\n a = xs[0]\n for i in range(3):\n  a += xs[0]\n"
+                    "  for j in range(2): xs[j] = a\n return a",
+                    "GetItem"),
+            2);
+}
+
+TEST(Passes, MakeATestOnlyOnce) {
+  ExpectRemoves(Pass::kValueNumbering, "Delay",
+                "def f(x):\n if x < 1:\n  random()\n  if not x < 1: delay(1)");
+}
+
 TEST(Passes, RemoveDeadCodeButNotDraws) {
   const char* const model = "def f(n):\n unused = 1\n for i in range(n): unused *= random()";
   ExpectRemoves(Pass::kDeadCode, "Multiply", model);
