@@ -5,11 +5,6 @@
 #include "engine/replication/model_error.h"
 
 namespace manyrun {
-namespace {
-
-constexpr int64_t kBytesPerCall = 2 * sizeof(Claim);  // Allows for the table.
-
-}  // namespace
 
 bool OneShotEvent::Wait(Process& process, Value* result, double timeout) {
   if (triggered_) {
@@ -38,8 +33,8 @@ void OneShotEvent::Succeed(Value value) {
 
 double UnlessCalls::Begin(Process& process, OneShotEvent& event, double timeout) {
   if (event.triggered()) return 0;
-  budget_.Charge(kBytesPerCall);
-  Claim& call = calls_[&process];
+  Claim& call = *new (claims_.Allocate()) Claim;
+  calls_[&process] = &call;
   call.process = &process;
   call.target = &event;
   event.unless_calls_.Append(call);
@@ -49,15 +44,15 @@ double UnlessCalls::Begin(Process& process, OneShotEvent& event, double timeout)
 const OneShotEvent* UnlessCalls::EventOf(const Process& process) const {
   if (calls_.empty() || process.state != Actor::State::kWaiting) return nullptr;
   const auto found = calls_.find(&process);
-  return found != calls_.end() ? static_cast<const OneShotEvent*>(found->second.target) : nullptr;
+  return found != calls_.end() ? static_cast<const OneShotEvent*>(found->second->target) : nullptr;
 }
 
 void UnlessCalls::Erase(const Process& process) {
   const auto found = calls_.find(&process);
   if (found == calls_.end()) return;
-  ClaimList::Remove(found->second);
+  ClaimList::Remove(*found->second);
+  claims_.Free(found->second);
   calls_.erase(found);
-  budget_.Refund(kBytesPerCall);
 }
 
 }  // namespace manyrun

@@ -1,10 +1,11 @@
 #ifndef MANYRUN_ENGINE_OBJECTS_ONE_SHOT_EVENT_H_
 #define MANYRUN_ENGINE_OBJECTS_ONE_SHOT_EVENT_H_
 
-#include "absl/container/node_hash_map.h"
+#include "absl/container/flat_hash_map.h"
 #include "engine/metrics/meter.h"
 #include "engine/process/broadcast.h"
 #include "engine/process/claim_list.h"
+#include "engine/process/pool.h"
 
 namespace manyrun {
 
@@ -42,10 +43,12 @@ class OneShotEvent final : public Meter, public Broadcast {
 // of a process nor the things that it can wait for need know of them.
 class UnlessCalls {
  public:
-  explicit UnlessCalls(MemoryBudget& budget) : budget_(budget) {}
+  // The overhead allows for the table.
+  explicit UnlessCalls(MemoryBudget& budget) : claims_(sizeof(Claim), budget, sizeof(Claim)) {}
 
   void Reset() {
     if (!calls_.empty()) calls_.clear();
+    claims_.Reset();
   }
 
   // To be called just before the blocking call. Returns the timeout that the call must have.
@@ -64,14 +67,14 @@ class UnlessCalls {
   // Visits the events, as roots for the garbage collector.
   template <typename Visit>
   void ForEachEvent(Visit visit) const {
-    for (const auto& [process, call] : calls_) visit(*call.target->AsObject());
+    for (const auto& [process, call] : calls_) visit(*call->target->AsObject());
   }
 
  private:
   void Erase(const Process& process);
 
-  MemoryBudget& budget_;
-  absl::node_hash_map<const Process*, Claim> calls_;
+  Pool claims_;
+  absl::flat_hash_map<const Process*, Claim*> calls_;
 };
 
 }  // namespace manyrun

@@ -3,6 +3,20 @@
 #include <algorithm>
 
 namespace manyrun {
+namespace {
+
+int64_t BytesOfName(std::string_view name) {
+  return static_cast<int64_t>(2 * sizeof(std::string) + name.size());  // Allows for the table.
+}
+
+}  // namespace
+
+void TransientObjects::FreeAll() {
+  entries_.clear();
+  events_.clear();
+  event_pool_.Reset();
+  names_.clear();
+}
 
 void TransientObjects::Add(Entry entry) {
   budget_.Charge(entry.bytes);
@@ -12,15 +26,23 @@ void TransientObjects::Add(Entry entry) {
 }
 
 void TransientObjects::Rename(Meter& object, std::string_view name) {
-  Entry& entry = entries_[object.place];
-  const auto bytes = static_cast<int64_t>(sizeof(std::string) + name.size());
-  budget_.Charge(bytes);
-  entry.bytes += bytes;
-  entry.name = std::make_unique<std::string>(name);
-  object.name = *entry.name;
+  budget_.Charge(BytesOfName(name));
+  object.name = names_[&object] = name;
 }
 
 void TransientObjects::Sweep() {
+  absl::erase_if(names_, [&](const auto& named) {
+    const auto& [object, name] = named;
+    if (object->is_reached) return false;
+    budget_.Refund(BytesOfName(name));
+    return true;
+  });
+  std::erase_if(events_, [&](OneShotEvent* event) {
+    // One that is still to be served must stay, though nothing will look into it again.
+    if (std::exchange(event->is_reached, false) || event->is_to_be_served()) return false;
+    event_pool_.Free(event);
+    return true;
+  });
   int32_t kept = 0;
   for (Entry& entry : entries_) {
     if (std::exchange(entry.object->is_reached, false)) {

@@ -1,7 +1,9 @@
 #ifndef MANYRUN_ENGINE_OBJECTS_TRANSIENT_OBJECTS_H_
 #define MANYRUN_ENGINE_OBJECTS_TRANSIENT_OBJECTS_H_
 
+#include <concepts>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/node_hash_map.h"
 #include "engine/metrics/meter.h"
 #include "engine/objects/one_shot_event.h"
 #include "engine/objects/resource.h"
@@ -21,10 +24,13 @@ namespace manyrun {
 // metrics, and last only while the garbage collector sets their Meter::is_reached.
 class TransientObjects {
  public:
-  explicit TransientObjects(MemoryBudget& budget) : budget_(budget) {}
+  explicit TransientObjects(MemoryBudget& budget)
+      : budget_(budget), event_pool_(sizeof(OneShotEvent), budget, 2 * sizeof(OneShotEvent*)) {}
 
-  void Reset() { entries_.clear(); }
-  int64_t size() const { return std::ssize(entries_); }
+  void Reset() {
+    if (!entries_.empty() || event_pool_.records() > 0) FreeAll();
+  }
+  int64_t size() const { return std::ssize(entries_) + std::ssize(events_); }
 
   template <typename Object, typename... Arguments>
   Object& Make(Arguments&&... arguments) {
@@ -35,7 +41,6 @@ class TransientObjects {
                    .waitable = &object,
                    .bytes = sizeof(Object) + 2 * sizeof(Entry)};
     if constexpr (std::is_same_v<Object, Store>) entry.store = &object;
-    if constexpr (std::is_same_v<Object, OneShotEvent>) entry.event = &object;
     if constexpr (std::is_same_v<Object, Resource>) {
       entry.resource = &object;
       entry.bytes += static_cast<int64_t>(object.evictor_bytes());
@@ -44,14 +49,25 @@ class TransientObjects {
     return object;
   }
 
+  // A model may make several events for each customer, so they have a pool. They own nothing, and
+  // so need no destructor.
+  template <std::same_as<OneShotEvent> Event>
+  Event& Make(ProcessScheduler& scheduler, Conditions& conditions) {
+    Event& event = *events_.emplace_back(new (event_pool_.Allocate()) Event(scheduler, conditions));
+    event.place = kPlaceOfEvents;
+    event.is_reached = false;
+    return event;
+  }
+
   // Gives one of these objects a copy of `name`.
   void Rename(Meter& object, std::string_view name);
 
   // Visits the values that one of these objects holds.
   template <typename Visit>
   void ForEachValueIn(const Meter& object, Visit visit) const {
+    if (object.place == kPlaceOfEvents)
+      return visit(static_cast<const OneShotEvent&>(object).value());
     if (const Store* const store = entries_[object.place].store) store->ForEachValue(visit);
-    if (const OneShotEvent* const event = entries_[object.place].event) visit(event->value());
   }
 
   // Visits those that the scheduler has still to serve, as roots for the garbage collector.
@@ -75,14 +91,18 @@ class TransientObjects {
     // The object, if it is of that kind.
     Store* store = nullptr;
     Resource* resource = nullptr;
-    const OneShotEvent* event = nullptr;
-    std::unique_ptr<std::string> name;  // Null unless it was given one.
   };
 
+  static constexpr int32_t kPlaceOfEvents = std::numeric_limits<int32_t>::max();
+
   void Add(Entry entry);
+  void FreeAll();
 
   MemoryBudget& budget_;
   std::vector<Entry> entries_;  // Indexed by Meter::place.
+  Pool event_pool_;
+  std::vector<OneShotEvent*> events_;
+  absl::node_hash_map<const Meter*, std::string> names_;  // Of those that were given one.
 };
 
 }  // namespace manyrun
