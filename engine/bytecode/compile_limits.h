@@ -25,6 +25,10 @@ inline constexpr int kMaxInstructions = 2'000'000;
 inline constexpr int kMaxFormatWidth = 200;  // And precision, in an f-string.
 inline constexpr int kMaxErrors = 20;
 
+// A record or tuple of up to this many fields holds them in its own cell. GetField is never used on
+// a longer tuple, so machine code can tell from a program's records whether it may rely on that.
+inline constexpr int kMostInlineFields = 28;
+
 }  // namespace manyrun::language
 
 #endif  // MANYRUN_ENGINE_BYTECODE_COMPILE_LIMITS_H_

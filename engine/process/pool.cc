@@ -1,12 +1,23 @@
 #include "engine/process/pool.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/kernel/large_allocator.h"
 #include "engine/replication/model_error.h"
 
 namespace manyrun {
+namespace {
+
+// Chunks are made of these, so that a record as long as a cache line lies in only one.
+struct alignas(64) CacheLine {
+  std::array<std::byte, 64> bytes;
+};
+
+size_t LinesFor(size_t bytes) { return (bytes + sizeof(CacheLine) - 1) / sizeof(CacheLine); }
+
+}  // namespace
 
 void MemoryBudget::Exceeded() const {
   FailWithHint("look for a list, store or queue that grows without end",
@@ -36,7 +47,7 @@ size_t Pool::BytesIn(size_t chunk) const {
 }
 
 void Pool::FreeChunk::operator()(std::byte* chunk) const {
-  LargeAllocator<std::byte>().deallocate(chunk, bytes);
+  LargeAllocator<CacheLine>().deallocate(reinterpret_cast<CacheLine*>(chunk), LinesFor(bytes));
 }
 
 void* Pool::Extend() {
@@ -51,7 +62,8 @@ void Pool::EnterNextChunk() {
   budget_->ChargeForChunk(static_cast<int64_t>(records * (record_size_ + overhead_)), is_new);
   if (is_new) {
     const size_t bytes = BytesIn(chunks_entered_);
-    chunks_.push_back({LargeAllocator<std::byte>().allocate(bytes), FreeChunk{bytes}});
+    CacheLine* const lines = LargeAllocator<CacheLine>().allocate(LinesFor(bytes));
+    chunks_.push_back({reinterpret_cast<std::byte*>(lines), FreeChunk{bytes}});
   }
   next_ = chunks_[chunks_entered_++].get();
   end_ = next_ + records * record_size_;

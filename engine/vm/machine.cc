@@ -178,6 +178,7 @@ bool Machine::RunOutput() {
     if (!Run()) return false;
   } catch (const LocatedError& failure) {
     if (failure.kind != ModelError::kUndefined) throw;
+    vm_->ClearScripts();
     vm_->script_result = Value::None();
   }
   try {

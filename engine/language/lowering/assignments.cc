@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iterator>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/bytecode/parameter_type.h"
 #include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/expressions.h"
@@ -92,7 +93,7 @@ void Unpack(Context& context, const Expr& target, ValueId value) {
     const ir::Type type = context.TypeOf(target.operands[i]->element_type);
     items.push_back(
         IsStarred(target.operands[i]) ? RestOf(context, cell, i, target.span)
-        : is_fixed
+        : is_fixed && count <= kMostInlineFields
             ? code.Emit(Opcode::kGetField, target.span, {cell}, {.immediates = {i}, .type = type})
             : code.Emit(Opcode::kGetItem, target.span, {cell, context.Number(i)}, {.type = type}));
   }

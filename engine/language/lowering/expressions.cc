@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/language/lowering/calls.h"
 #include "engine/language/lowering/collections.h"
 #include "engine/language/lowering/conditions.h"
@@ -80,7 +81,9 @@ ValueId LowerNamed(Context& context, const Expr& named) {
 ValueId LoadItem(Context& context, const Expr& item, const Values& place) {
   const TypeKind kind = context.KindOf(*item.operands[0]);
   const ir::Type type = context.TypeOf(item);
-  if (item.field >= 0 && context.model.types.IsFixedTuple(item.operands[0]->type)) {
+  const TypeTable& types = context.model.types;
+  if (item.field >= 0 && types.IsFixedTuple(item.operands[0]->type) &&
+      std::ssize(types.parts(item.operands[0]->type)) <= kMostInlineFields) {
     return context.code.Emit(Opcode::kGetField, item.span, {place[0]},
                              {.immediates = {item.field}, .type = type});
   }

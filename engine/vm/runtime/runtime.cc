@@ -82,6 +82,11 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   }
 }
 
+void Runtime::ClearScripts() {
+  script_.Clear();
+  for (ScriptRecord& record : method_records_) record.Clear();
+}
+
 ScriptRecord& Runtime::MethodRecord(size_t depth) {
   if (depth == method_records_.size()) {
     ScriptRecord record(method_registers_);
@@ -118,11 +123,13 @@ void Runtime::MarkRoots() {
   for (ScriptRecord& record : method_records_) std::ranges::for_each(record.registers(), mark);
   for (const ProcessType& type : types_) {
     type.pool().ForEach<Process>([&](Process& process) {
-      for (Value& value : std::span(process.registers(), type.shape().registers)) {
-        if (process.state == Actor::State::kFree) value = Value(0.0);
-        mark(value);
+      const std::span registers(process.registers(), type.shape().registers);
+      if (process.state == Actor::State::kFree) {
+        std::ranges::fill(registers, Value(0.0));
+        return heap.CountAsMarked(registers.size());
       }
-      if (has_transients && process.state != Actor::State::kFree) mark_claims(process);
+      heap.MarkAll(registers);
+      if (has_transients) mark_claims(process);
     });
   }
   world.ForEachValue(mark);

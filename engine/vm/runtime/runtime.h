@@ -56,6 +56,10 @@ class Runtime {
   // Prepares a script: the top level or an output, run as a process that no metric counts.
   Process& StartScript(const Function& function) { return script_.Start(image.EntryOf(function)); }
 
+  // Forgets what a script that failed has left in registers, where machine code may differ from the
+  // interpreter.
+  void ClearScripts();
+
   // The record for a method that is called while `depth` others are under way.
   ScriptRecord& MethodRecord(size_t depth);
 

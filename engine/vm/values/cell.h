@@ -2,9 +2,11 @@
 #define MANYRUN_ENGINE_VM_VALUES_CELL_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "engine/bytecode/compile_limits.h"
 #include "engine/bytecode/program.h"
 #include "engine/process/value.h"
 
@@ -22,7 +24,8 @@ struct DictState {
 };
 
 // A list, tuple, dict, set or record on the heap. It fills a cache line. Up to kLocalItems items
-// are stored inline, and more go in a separate buffer.
+// are stored inline, and more go in a separate buffer. But a record or tuple is usually wide
+// instead: its items run on past the end of the struct, so that reading one takes a single load.
 struct Cell {
   static constexpr uint32_t kLocalItems = 5;
   // A bit of `watchers`, so that one test sends both frozen and watched cells to the slow path.
@@ -32,6 +35,14 @@ struct Cell {
 
   enum class Color : uint8_t { kUnreached, kReached, kFree };
 
+  static constexpr size_t kHeaderItems = 3;  // The room that the fields before `local` take.
+
+  static bool IsWide(int shape, size_t size) {
+    return size > kLocalItems && size <= language::kMostInlineFields &&
+           (shape == kTupleShape || shape >= kFirstRecordShape);
+  }
+
+  Value* inline_items() { return reinterpret_cast<Value*>(this) + kHeaderItems; }
   Value AsValue() const { return {Value::Kind::kCell, this}; }
   std::span<Value> span() const { return {items, size}; }
   Value* storage() const { return items - skipped; }
@@ -44,8 +55,8 @@ struct Cell {
     return shape == kListShape && has_buffer() && local[0].Is(Value::Kind::kUnassigned);
   }
   Value maxlen() const { return local[1]; }
-  // In a list that has a buffer and is kStamped. See Heap::StampOf.
-  Value& stamp() { return local[2]; }
+  // In a list that has a buffer, or a wide tuple, if it is kStamped. See Heap::StampOf.
+  Value& stamp() { return has_buffer() ? local[2] : items[size]; }
 
   uint32_t size;
   uint16_t shape;
@@ -60,7 +71,7 @@ struct Cell {
   };
 };
 
-static_assert(sizeof(Cell) == 64);
+static_assert(sizeof(Cell) == 64 && offsetof(Cell, local) == Cell::kHeaderItems * sizeof(Value));
 
 }  // namespace manyrun::vm
 

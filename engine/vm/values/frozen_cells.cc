@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <new>
 
 #include "engine/bytecode/program.h"
 #include "engine/replication/model_error.h"
@@ -28,13 +29,15 @@ Value* AllocateFrozenItems(std::vector<std::vector<Value>>& buffers, size_t size
 }  // namespace
 
 Cell& FrozenCells::New(int shape, size_t size) {
-  Cell& cell = cells_.emplace_back(Cell{.size = static_cast<uint32_t>(size),
-                                        .shape = static_cast<uint16_t>(shape),
-                                        .watchers = Cell::kFrozen,
-                                        .color = Cell::Color::kReached,
-                                        .local = {}});
-  const bool is_inline = size <= Cell::kLocalItems && shape != kDictShape;
-  cell.items = is_inline ? cell.local.data() : AllocateFrozenItems(buffers_, size);
+  const size_t inline_items = Cell::IsWide(shape, size) ? size : Cell::kLocalItems;
+  void* const memory = AllocateFrozenItems(buffers_, Cell::kHeaderItems + inline_items);
+  Cell& cell = *new (memory) Cell{.size = static_cast<uint32_t>(size),
+                                  .shape = static_cast<uint16_t>(shape),
+                                  .watchers = Cell::kFrozen,
+                                  .color = Cell::Color::kReached,
+                                  .local = {}};
+  const bool is_inline = size <= inline_items && shape != kDictShape;
+  cell.items = is_inline ? cell.inline_items() : AllocateFrozenItems(buffers_, size);
   return cell;
 }
 

@@ -4,7 +4,6 @@
 #define MANYRUN_ENGINE_VM_VALUES_FROZEN_CELLS_H_
 
 #include <cstddef>
-#include <deque>
 #include <vector>
 
 #include "engine/bytecode/parameter.h"
@@ -31,7 +30,6 @@ class FrozenCells {
   StringSet strings;
 
  private:
-  std::deque<Cell> cells_;
   std::vector<std::vector<Value>> buffers_;
 };
 

@@ -17,7 +17,9 @@ int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value
 }  // namespace
 
 Heap::Heap(ProcessScheduler& scheduler, const StringTable& constants, Hooks hooks)
-    : cells_(sizeof(Cell), scheduler.budget()),
+    : cells_{Pool(sizeof(Cell), scheduler.budget()), Pool(2 * sizeof(Cell), scheduler.budget()),
+             Pool(3 * sizeof(Cell), scheduler.budget()),
+             Pool(4 * sizeof(Cell), scheduler.budget())},
       buffer_pools_{Pool(BytesOf(kPooledCapacities[0]), scheduler.budget()),
                     Pool(BytesOf(kPooledCapacities[1]), scheduler.budget())},
       handle_pool_(sizeof(ProcessHandle), scheduler.budget(), sizeof(ProcessHandle*)),
@@ -27,7 +29,7 @@ Heap::Heap(ProcessScheduler& scheduler, const StringTable& constants, Hooks hook
 
 void Heap::FreeAll() {
   if (buffer_bytes_ > 0) {
-    cells_.ForEach<Cell>([this](const Cell& cell) {
+    cells_[0].ForEach<Cell>([this](const Cell& cell) {
       if (cell.color != Cell::Color::kFree) FreeBuffer(cell);
     });
   }
@@ -36,7 +38,7 @@ void Heap::FreeAll() {
   counting_lists_.clear();
   strings_.Clear();
   unscanned_ = std::vector<Cell*>();
-  cells_.Reset();
+  for (Pool& pool : cells_) pool.Reset();
   for (Pool& pool : buffer_pools_) pool.Reset();
   handle_pool_.Reset();
 }
@@ -48,6 +50,18 @@ ProcessHandle& Heap::HandleOf(Process& process, Conditions& conditions) {
                            ProcessHandle(scheduler_, conditions, process));
   }
   return *process.handle;
+}
+
+Cell& Heap::NewWideCell(int shape, size_t size) {
+  constexpr size_t kItemsPerLine = sizeof(Cell) / sizeof(Value);
+  static_assert(Cell::kHeaderItems + language::kMostInlineFields + 1 ==
+                std::tuple_size_v<decltype(cells_)> * kItemsPerLine);
+  CountAllocation(sizeof(Cell) + BytesOf(size));
+  scheduler_.work().SpendWithoutPause(static_cast<int64_t>(size));
+  const size_t room = shape == kTupleShape ? size + 1 : size;  // For a stamp.
+  Cell& cell = TakeCell(cells_[(Cell::kHeaderItems + room - 1) / kItemsPerLine], shape, size);
+  cell.size = static_cast<uint32_t>(size);
+  return cell;
 }
 
 void Heap::Grow(Cell& cell, size_t size) {
@@ -154,7 +168,7 @@ void Heap::ScanCells() {
           cell.span(), [](Value item) { return item.is_number() || item.Is(Value::Kind::kNone); }));
       continue;
     }
-    for (const Value item : cell.span()) Mark(item);
+    MarkAll(cell.span());
     if (cell.is_dict_or_set()) Mark(cell.dict.factory);
   }
 }
@@ -180,7 +194,7 @@ void Heap::Collect() {
   // The next collection comes after allocating in proportion to this one's work, but sooner as
   // memory nears the limit.
   const int64_t work = std::exchange(values_marked_, 0);
-  const auto swept = static_cast<int64_t>(cells_.records() * sizeof(Cell));
+  const auto swept = static_cast<int64_t>(CellRecords() * sizeof(Cell));
   const MemoryBudget& budget = scheduler_.budget();
   allowance_ = std::min(std::max(BytesOf(2 * work), swept / 2),
                         std::max(budget.left() / 2, budget.limit() / 64));
@@ -189,15 +203,17 @@ void Heap::Collect() {
 }
 
 void Heap::Sweep() {
-  cells_.ForEach<Cell>([this](Cell& cell) {
-    if (cell.color == Cell::Color::kReached) {
-      cell.color = Cell::Color::kUnreached;
-    } else if (cell.color == Cell::Color::kUnreached) {
-      FreeBuffer(cell);
-      cell.color = Cell::Color::kFree;
-      cells_.Free(&cell);
-    }
-  });
+  for (Pool& pool : cells_) {
+    pool.ForEach<Cell>([&](Cell& cell) {
+      if (cell.color == Cell::Color::kReached) {
+        cell.color = Cell::Color::kUnreached;
+      } else if (cell.color == Cell::Color::kUnreached) {
+        FreeBuffer(cell);
+        cell.color = Cell::Color::kFree;
+        pool.Free(&cell);
+      }
+    });
+  }
   scheduler_.budget().Refund(strings_.Sweep());
   std::erase_if(handles_, [this](ProcessHandle* handle) {
     if (std::exchange(handle->marked, false) || handle->process() != nullptr) return false;

@@ -57,7 +57,7 @@ class Heap {
 
   // Frees everything, for a new replication.
   void Reset() {
-    if (cells_.records() > 0 || strings_.size() > 0 || !handles_.empty()) FreeAll();
+    if (CellRecords() > 0 || strings_.size() > 0 || !handles_.empty()) FreeAll();
     shared_strings_.clear();
     allowance_ = kMinAllowance;
   }
@@ -73,15 +73,9 @@ class Heap {
 
   // The caller fills in the items before it allocates again.
   Cell& NewCell(int shape, size_t size) {
+    if (Cell::IsWide(shape, size)) return NewWideCell(shape, size);
     CountAllocation(sizeof(Cell));
-    Cell& cell = *new (cells_.Allocate()) Cell;
-    cell.size = 0;
-    cell.shape = static_cast<uint16_t>(shape);
-    cell.watchers = 0;
-    cell.color = Cell::Color::kUnreached;
-    cell.items = cell.local.data();
-    cell.capacity = Cell::kLocalItems;
-    cell.skipped = 0;
+    Cell& cell = TakeCell(cells_[0], shape, Cell::kLocalItems);
     Resize(cell, size);
     return cell;
   }
@@ -108,10 +102,10 @@ class Heap {
   void ReplaceBuffer(Cell& cell, std::span<Value> buffer, size_t skipped = 0);
 
   // Within a replication, equal stamps mean the same list or tuple with no change in between. But
-  // one whose items are inline gives 0, unless it is frozen.
+  // one that has only local items gives 0, unless it is frozen.
   uint64_t StampOf(Cell& list) {
     if ((list.watchers & Cell::kFrozen) != 0) return ~reinterpret_cast<uint64_t>(&list);
-    if (!list.has_buffer()) return 0;
+    if (!list.has_buffer() && list.size <= Cell::kLocalItems) return 0;
     if ((list.watchers & Cell::kStamped) == 0) {
       list.watchers |= Cell::kStamped;
       list.stamp() = std::bit_cast<Value>(++stamps_);
@@ -134,13 +128,17 @@ class Heap {
 
   ProcessHandle& HandleOf(Process& process, Conditions& conditions);
 
-  void Mark(Value value) {
-    ++values_marked_;
-    if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
-    if (value.Is(Value::Kind::kString)) MarkString(*value.pointer<String>());
-    if (value.Is(Value::Kind::kProcess)) MarkHandle(*value.pointer<ProcessHandle>());
-    if (value.Is(Value::Kind::kObject)) MarkObject(*value.pointer<Meter>());
+  void Mark(Value value) { MarkAll({&value, 1}); }
+
+  void MarkAll(std::span<const Value> values) {
+    CountAsMarked(values.size());
+    for (const Value value : values) {
+      if (!value.is_number()) MarkReference(value);
+    }
   }
+
+  // For values that the collector knows to hold nothing of its own.
+  void CountAsMarked(size_t count) { values_marked_ += static_cast<int64_t>(count); }
 
  private:
   friend FieldsForMachineCode;
@@ -152,12 +150,38 @@ class Heap {
   static constexpr std::array<size_t, 2> kPooledCapacities = {4 * Cell::kLocalItems,
                                                               16 * Cell::kLocalItems};
 
+  static Cell& TakeCell(Pool& pool, int shape, size_t capacity) {
+    Cell& cell = *new (pool.Allocate()) Cell;
+    cell.size = 0;
+    cell.shape = static_cast<uint16_t>(shape);
+    cell.watchers = 0;
+    cell.color = Cell::Color::kUnreached;
+    cell.items = cell.inline_items();
+    cell.capacity = static_cast<uint32_t>(capacity);
+    cell.skipped = 0;
+    return cell;
+  }
+
+  size_t CellRecords() const {
+    size_t records = 0;
+    for (const Pool& pool : cells_) records += pool.records();
+    return records;
+  }
+
   Cell& NewRange(int64_t start, int64_t count, int64_t step);
+  Cell& NewWideCell(int shape, size_t size);
   void Grow(Cell& cell, size_t size);
   Pool* PoolOfCapacity(size_t capacity);
   Value* NewBuffer(size_t capacity);
   void FreeBuffer(const Cell& cell);
   void FreeAll();
+  void MarkReference(Value value) {
+    if (value.Is(Value::Kind::kCell)) MarkCell(*value.pointer<Cell>());
+    if (value.Is(Value::Kind::kString)) MarkString(*value.pointer<String>());
+    if (value.Is(Value::Kind::kProcess)) MarkHandle(*value.pointer<ProcessHandle>());
+    if (value.Is(Value::Kind::kObject)) MarkObject(*value.pointer<Meter>());
+  }
+
   void MarkCell(Cell& cell) {
     if (cell.color != Cell::Color::kUnreached) return;
     cell.color = Cell::Color::kReached;
@@ -180,7 +204,7 @@ class Heap {
   void Sweep();
 
   int64_t allowance_ = kMinAllowance;  // Bytes to allocate before the next collection.
-  Pool cells_;
+  std::array<Pool, 4> cells_;          // Of one cache line, of two, and so on.
   std::array<Pool, 2> buffer_pools_;
   Pool handle_pool_;
   std::vector<ProcessHandle*> handles_;

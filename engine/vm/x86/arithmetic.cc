@@ -2,6 +2,9 @@
 
 #include "engine/vm/values/arithmetic.h"
 
+#include <bit>
+#include <cstdint>
+
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -15,9 +18,11 @@ RoundImm RoundingOf(Opcode opcode) {
 
 }  // namespace
 
-void Translator::Arithmetic(const Instruction& instruction, const Xmm& to, const Xmm& a,
-                            const Xmm& b) {
-  switch (instruction.opcode) {
+void Translator::Arithmetic(Opcode opcode, const Xmm& to, const Xmm& a, const Xmm& b) {
+  switch (opcode) {
+    case Opcode::kMove:
+      as_.vmovapd(to, a);
+      return;
     case Opcode::kAdd:
       as_.vaddsd(to, a, b);
       return;
@@ -28,76 +33,90 @@ void Translator::Arithmetic(const Instruction& instruction, const Xmm& to, const
       as_.vmulsd(to, a, b);
       return;
     case Opcode::kDivide:
-      if (ConstantOf(program_, instruction.b).value_or(0) == 0) {
-        as_.vucomisd(b, kZero);
-        as_.je(SlowPath());
-      }
       as_.vdivsd(to, a, b);
       return;
     default:
-      as_.vucomisd(a, b);
-      as_.jp(SlowPath());
       // If the operands are equal, these instructions give the last one.
-      instruction.opcode == Opcode::kMin ? as_.vminsd(to, b, a) : as_.vmaxsd(to, b, a);
+      opcode == Opcode::kMin ? as_.vminsd(to, b, a) : as_.vmaxsd(to, b, a);
   }
 }
 
 void Translator::TwoNumbers(const Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
   const Xmm a = cache_.Number(instruction.a);
   const Xmm b = cache_.Number(instruction.b);
-  const Xmm to = cache_.NewNumber(instruction.to);
-  Arithmetic(instruction, to, a, b);
-  as_.vmovsd(SlotOf(instruction.to), to);
+  if (opcode == Opcode::kDivide && ConstantOf(program_, instruction.b).value_or(0) == 0) {
+    as_.vucomisd(b, kZero);
+    as_.je(SlowPath());
+  }
+  if (opcode == Opcode::kMin || opcode == Opcode::kMax) {
+    as_.vucomisd(a, b);
+    as_.jp(SlowPath());
+  }
+  Arithmetic(opcode, cache_.NewNumber(instruction.to), a, b);
 }
 
 void Translator::OneNumber(const Instruction& instruction) {
+  constexpr uint64_t kSignBit = uint64_t{1} << 63;
   const Xmm a = cache_.Number(instruction.a);
-  const Xmm to = cache_.NewNumber(instruction.to);
+  const auto result = [&] { return cache_.NewNumber(instruction.to); };
   switch (instruction.opcode) {
     case Opcode::kNegate:
+      as_.vxorpd(result(), a, as_.Constant(kSignBit));
+      return;
     case Opcode::kAbs:
-      as_.vpcmpeqd(xmm0, xmm0, xmm0);
-      as_.vpsllq(xmm0, xmm0, 63);  // The sign's bit.
-      instruction.opcode == Opcode::kAbs ? as_.vandnpd(to, xmm0, a) : as_.vxorpd(to, xmm0, a);
-      break;
+      as_.vandpd(result(), a, as_.Constant(~kSignBit));
+      return;
     case Opcode::kPower:
       if (ConstantOf(program_, instruction.b) == 2) {
-        as_.vmulsd(to, a, a);
-        RequireFinite(to);
-        break;
+        as_.vmulsd(xmm1, a, a);
+        RequireFinite(xmm1);
+        as_.vmovapd(result(), xmm1);
+        return;
       }
       [[fallthrough]];
     case Opcode::kSqrt:
       as_.vucomisd(a, kZero);
       // sqrt(x) and x ** 0.5 differ for -0.0.
       instruction.opcode == Opcode::kSqrt ? as_.jb(SlowPath()) : as_.jbe(SlowPath());
-      as_.vsqrtsd(to, a, a);
-      break;
+      as_.vsqrtsd(result(), a, a);
+      return;
     default:
       RequireFinite(a);
-      as_.vroundsd(to, a, a, RoundingOf(instruction.opcode));
+      as_.vroundsd(result(), a, a, RoundingOf(instruction.opcode));
   }
-  as_.vmovsd(SlotOf(instruction.to), to);
 }
 
 // Floor division and modulo. The fast path is for exact whole numbers that are not negative.
 void Translator::WholeDivision(int32_t position) {
   const Instruction& instruction = code_[position];
+  const bool is_modulo = instruction.opcode == Opcode::kModulo;
+  const int32_t constant = SmallConstant(instruction.b).value_or(0);
+  const bool is_by_shift = constant > 0 && std::has_single_bit(static_cast<uint32_t>(constant));
+  if (!is_modulo) {
+    as_.vmovq(rax, cache_.Number(instruction.a));  // -0.0 keeps its sign.
+    as_.test(rax, rax);
+    as_.js(SlowPath());
+  }
   const Gp a = IndexIn(position, 1);
-  const Gp b = IndexIn(position, 2);
+  const Gp b = is_by_shift ? a : IndexIn(position, 2);
   as_.mov(rdx, a);
   as_.or_(rdx, b);
   as_.shr(rdx, kExactBits);
   as_.jnz(SlowPath());
-  as_.test(b, b);
-  as_.jz(SlowPath());
-  if (instruction.opcode == Opcode::kFloorDivide) {
-    as_.cmp(SlotOf(instruction.a), 0);  // -0.0 keeps its sign.
-    as_.jl(SlowPath());
-  }
   as_.mov(rax, a);
-  as_.div(rdx, rax, b);
-  SetInteger(instruction.to, instruction.opcode == Opcode::kModulo ? rdx : rax);
+  if (is_by_shift) {
+    is_modulo ? as_.and_(rax, constant - 1)
+              : as_.shr(rax, std::countr_zero(static_cast<uint32_t>(constant)));
+  } else {
+    as_.test(b, b);
+    as_.jz(SlowPath());
+    as_.div(rdx, rax, b);
+    if (is_modulo) as_.mov(rax, rdx);
+  }
+  // The slow path may give a fraction, so the number is the value, and the index only a view.
+  as_.ToNumber(cache_.NewNumber(instruction.to), rax);
+  as_.mov(cache_.Also(instruction.to, View::kIndex), rax);
 }
 
 void Translator::RequireFinite(const Xmm& number) {

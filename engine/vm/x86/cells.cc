@@ -13,19 +13,6 @@ namespace manyrun::vm::x86 {
 static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::capacity) == 4 &&
               sizeof(Cell::watchers) == 1);
 
-void Translator::NextOfList(int32_t position) {
-  const Instruction& instruction = code_[position];
-  const Gp list = cache_.Pointer(instruction.a);
-  const Gp place = cache_.Bits(instruction.a + 1);
-  as_.cmp(place.r32(), SizeOf(list));
-  as_.jae(EdgeTo(position + instruction.to));
-  as_.mov(rax, ItemsOf(list));
-  Load(position, instruction.b, qword_ptr(rax, place, 3));
-  const Gp advanced = cache_.New(instruction.a + 1, View::kBits);  // The same register.
-  as_.add(advanced, 1);
-  as_.mov(SlotOf(instruction.a + 1), advanced);
-}
-
 // From a freed cell, with no collection due.
 void Translator::NewCell(const Instruction& instruction) {
   const Mem allowance = qword_ptr(kRuntime, Fields::kAllowance);
@@ -52,10 +39,10 @@ void Translator::NewCell(const Instruction& instruction) {
   as_.mov(ItemsOf(rdx), rax);
   for (int32_t i = 0; i < instruction.b; ++i) Store(qword_ptr(rax, i * 8), instruction.a + i);
 
-  as_.mov(cache_.New(instruction.to, View::kPointer), rdx);
-  as_.mov(rax, std::bit_cast<uint64_t>(Value(Value::Kind::kCell, nullptr)));
-  as_.or_(rax, rdx);
-  as_.mov(SlotOf(instruction.to), rax);
+  const Gp cell = cache_.New(instruction.to, View::kBits);
+  as_.mov(cell, std::bit_cast<uint64_t>(Value(Value::Kind::kCell, nullptr)));
+  as_.or_(cell, rdx);
+  as_.mov(cache_.Also(instruction.to, View::kPointer), rdx);
 }
 
 void Translator::Append(const Instruction& instruction) {
@@ -75,17 +62,25 @@ Gp Translator::Unwatched(const Gp& cell) {
   return cell;
 }
 
-Mem Translator::FieldOf(const Gp& cell, int32_t index) {
+Mem Translator::FieldOf(int32_t position, const Gp& cell) {
+  const int32_t index = code_[position].b;
+  if (plans_[position].is_field_inline) return qword_ptr(cell, offsetof(Cell, local) + index * 8);
   as_.mov(rax, ItemsOf(cell));
   return qword_ptr(rax, index * 8);
 }
 
-Mem Translator::ItemOf(const Gp& list, int32_t position) {
+Mem Translator::ItemOf(int32_t position) {
+  if (are_bounds_known_ && plans_[position].is_indexed_by_counter) {
+    const Gp items = cache_.Items(code_[position].a);
+    return qword_ptr(items, IndexIn(position, 2), 3);
+  }
+  const Gp list = cache_.Pointer(code_[position].a);
   const std::optional<int32_t> constant = SmallConstant(code_[position].b);
   if (constant && *constant >= 0) {
     as_.cmp(SizeOf(list), *constant);
     as_.jbe(SlowPath());
-    return FieldOf(list, *constant);
+    as_.mov(rax, ItemsOf(list));
+    return qword_ptr(rax, *constant * 8);
   }
   const Gp place = constant ? Gp(rdx) : IndexIn(position, 2);
   as_.mov(edx, SizeOf(list));

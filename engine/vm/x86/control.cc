@@ -1,11 +1,10 @@
-// The translator's flow of control: loops and branches.
+// The translator's flow of control: the order of the code, slow paths and branches.
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
 
-#include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -33,25 +32,24 @@ Translator::Translator(const Program& program, const Function& function,
       function_(function),
       code_(code),
       plans_(plans),
+      live_(FindLiveRegisters(code.subspan(function.entry, function.length),
+                              plans.subspan(function.entry))),
       as_(as),
       leave_(leave),
       cache_(as) {}
 
 std::vector<Translator::Entry> Translator::Run() {
   const int32_t end = function_.entry + function_.length;
-  for (int32_t position = function_.entry; position < end; ++position) {
-    Arrive(position);
-    if (is_reachable_) EmitInstruction(position);
-    if (position == end_of_loop_) cache_.Reserve({});
-  }
+  for (next_ = function_.entry; next_ < end;) Translate(next_);
   as_.bind(switch_);
   SwitchProcess(as_);
   as_.EmitCold();
   return std::move(entries_);
 }
 
-// Merges the paths that lead to an instruction.
-void Translator::Arrive(int32_t position) {
+// Merges the paths that lead to an instruction, emits it, and moves `next_` on.
+void Translator::Translate(int32_t position) {
+  next_ = position + 1;
   if (ahead_.contains(position)) {
     if (is_reachable_) EdgeTo(position);
     const Place place = ahead_.extract(position).mapped();
@@ -62,11 +60,15 @@ void Translator::Arrive(int32_t position) {
     is_reachable_ = true;
   }
   const int32_t loop = program_.info[position].loop;
-  if (loop >= 0 && program_.loops[loop].head == position) {
-    OpenLoop(program_.loops[loop]);
+  if (loop >= 0 && program_.loops[loop].head == position) return OpenLoop(program_.loops[loop]);
+  if (plans_[position].is_entry && is_reachable_) {
+    cache_.Flush();
+    cache_.Assume({});
+    AddEntry(position, Here());
   } else if (plans_[position].is_entry) {
-    is_reachable_ ? AddEntry(position, Here()) : Enter(position);
+    Enter(position);
   }
+  if (is_reachable_) EmitInstruction(position);
 }
 
 // For code that nothing before it runs into.
@@ -83,23 +85,29 @@ Translator::Place Translator::Here() {
   return place;
 }
 
-void Translator::OpenLoop(const Loop& loop) {
-  const int32_t head = loop.head;
-  const bool is_only_entered = !is_reachable_ && plans_[head].is_entry;
-  if (!is_reachable_) is_only_entered ? Enter(head) : StartAfresh();
-  const bool is_tight = loop.is_innermost && !loop.may_suspend;
-  const std::span round = code_.subspan(head, loop.end + 1 - head);
-  cache_.Restore(cache_.Reserve(is_tight ? WantedAtHead(round) : std::vector<Content>()));
-  end_of_loop_ = loop.end;
-  if (is_tight) as_.align(asmjit::AlignMode::kCode, 32);
-  const Place& place = heads_[head] = Here();
-  // A process whose slice expires in the loop resumes here.
-  if (!is_only_entered) AddEntry(head, place);
+Label Translator::SlowPath() {
+  const Contents unsaved = cache_.Unsaved();
+  if (slow_entries_.empty() || slow_entries_.back().contents != unsaved) {
+    slow_entries_.push_back({as_.newLabel(), unsaved});
+  }
+  return slow_entries_.back().label;
 }
 
-Label Translator::SlowPath() {
-  if (!slow_path_) slow_path_ = as_.newLabel();
-  return *slow_path_;
+// It saves what is unsaved, calls the stub, and loads all that the fast path leaves in the cache.
+void Translator::AddSlowPath(int32_t position) {
+  as_.Cold([this, position, entries = std::exchange(slow_entries_, {}), after = Here()] {
+    const Label call = as_.newLabel();
+    for (const SlowEntry& entry : entries) {
+      as_.bind(entry.label);
+      cache_.EmitStores(entry.contents);
+      if (&entry != &entries.back()) as_.jmp(call);
+    }
+    as_.bind(call);
+    cache_.Assume({});
+    Call(position);
+    cache_.Restore(after.contents);
+    as_.jmp(after.label);
+  });
 }
 
 void Translator::EmitInstruction(int32_t position) {
@@ -114,33 +122,14 @@ void Translator::EmitInstruction(int32_t position) {
       return Repeat(position);
     case Opcode::kEndCallback:
       Store(qword_ptr(kRuntime, Fields::kCallbackResult), instruction.a);
+      cache_.Flush();
       is_reachable_ = false;
       return Leave(Exit::kCallbackEnded);
     default:
       Compute(position);
   }
-  if (slow_path_) {
-    as_.Cold([this, position, start = *std::exchange(slow_path_, std::nullopt), after = Here()] {
-      as_.bind(start);
-      Call(position);
-      cache_.Restore(after.contents);
-      as_.jmp(after.label);
-    });
-  }
-}
-
-// Counts a round's work, and goes back to the head of the loop.
-void Translator::Repeat(int32_t position) {
-  const int32_t head = position + code_[position].to;
-  const Place& place = heads_.at(head);
-  cache_.Restore(place.contents);
-  as_.sub(qword_ptr(kRuntime, Fields::kWorkLeft), code_[position].a);
-  as_.jns(place.label);
-  as_.mov(rax, &code_[head]);
-  as_.mov(qword_ptr(kProcess, Fields::kResume), rax);
-  as_.mov(qword_ptr(kRuntime, Fields::kUnfinished), kProcess);
-  Leave(Exit::kSliceExpired);
-  is_reachable_ = false;
+  cache_.ForgetAllBut(LiveAt(position + 1));
+  if (!slow_entries_.empty()) AddSlowPath(position);
 }
 
 void Translator::GoTo(int32_t target) {
@@ -148,13 +137,15 @@ void Translator::GoTo(int32_t target) {
   is_reachable_ = false;
 }
 
-// The label for a jump forwards, with the cache as it is now.
+// The label for a jump forwards from here. It saves what is live there, and keeps the flags.
 Label Translator::EdgeTo(int32_t target) {
+  cache_.Flush(LiveAt(target));
+  const Contents contents = cache_.ContentsOf(LiveAt(target));
   const auto [entry, is_new] = ahead_.try_emplace(target);
   Place& place = entry->second;
-  if (is_new) place = {as_.newLabel(), cache_.contents()};
+  if (is_new) place = {as_.newLabel(), contents};
   for (size_t i = 0; i < place.contents.size(); ++i) {
-    if (place.contents[i] != cache_.contents()[i]) place.contents[i] = {};
+    if (place.contents[i] != contents[i]) place.contents[i] = {};
   }
   return place.label;
 }
@@ -163,9 +154,13 @@ void Translator::EmitBranch(int32_t position) {
   if (EmitWithoutBranch(position)) return;
   const Instruction& branch = code_[position];
   const auto [test, when] = TestOf(branch.opcode);
+  // The stores come before the comparison, which the processor can then fuse with the jump.
+  const OperandSet live = LiveAt(position + branch.to);
   if (test == Opcode::kJumpIfSame) {
-    as_.mov(rax, SlotOf(branch.a));
-    as_.cmp(rax, SlotOf(branch.b));
+    const Gp a = cache_.Bits(branch.a);
+    cache_.Flush(live);
+    const std::optional<Gp> b = cache_.Held(branch.b, View::kBits);
+    b ? as_.cmp(a, *b) : as_.cmp(a, cache_.Slot(branch.b));
   } else {
     const Xmm a = cache_.Number(branch.a);
     as_.vucomisd(test == Opcode::kJumpIfTrue ? kZero : cache_.Number(branch.b), a);
@@ -206,31 +201,46 @@ bool Translator::EmitWithoutBranch(int32_t position) {
     return false;
   }
 
-  const Xmm mask = xmm1;
   const Xmm a = cache_.Number(branch.a);
   const Xmm b = test == Opcode::kJumpIfTrue ? kZero : cache_.Number(branch.b);
-  as_.vcmpsd(mask, a, b,
+  as_.vcmpsd(xmm1, a, b,
              test == Opcode::kJumpIfTrue     ? CmpImm::kNEQ
              : test == Opcode::kJumpIfLess   ? CmpImm::kLT
              : test == Opcode::kJumpIfAtMost ? CmpImm::kLE
                                              : CmpImm::kEQ);
-  const auto run_masked = [&](std::span<const Instruction> arm, bool applies_when) {
-    for (const Instruction& instruction : arm) {
-      Xmm value = cache_.Number(instruction.a);
-      if (instruction.opcode != Opcode::kMove) {
-        Arithmetic(instruction, xmm0, value, cache_.Number(instruction.b));
-        value = xmm0;
-      }
-      const Xmm old = cache_.Number(instruction.to);
-      const Xmm to = cache_.NewNumber(instruction.to);
-      as_.vblendvpd(to, applies_when ? old : value, applies_when ? value : old, mask);
-      as_.vmovsd(SlotOf(instruction.to), to);
-    }
-  };
-  run_masked(skipped, !when);
-  run_masked(otherwise, when);
-  GoTo(end);
+  RunMasked(skipped, !when, LiveAt(target));
+  RunMasked(otherwise, when, LiveAt(end));
+  // Unless something else jumps into the arms or past them, they lead straight on.
+  bool is_joined = false;
+  for (int32_t at = position + 1; at <= end; ++at) {
+    is_joined |= ahead_.contains(at) || plans_[at].is_entry;
+  }
+  if (is_joined) {
+    GoTo(end);
+  } else {
+    cache_.ForgetAllBut(LiveAt(end));
+    next_ = end;
+  }
   return true;
+}
+
+// The mask is in xmm1. A result that is not live if the arm is skipped needs no old value.
+void Translator::RunMasked(std::span<const Instruction> arm, bool applies_when,
+                           OperandSet live_otherwise) {
+  for (const Instruction& instruction : arm) {
+    const bool is_move = instruction.opcode == Opcode::kMove;
+    const Xmm a = cache_.Number(instruction.a);
+    const Xmm b = is_move ? a : cache_.Number(instruction.b);
+    if (!live_otherwise.Has(instruction.to)) {
+      Arithmetic(instruction.opcode, cache_.NewNumber(instruction.to), a, b);
+      continue;
+    }
+    const Xmm old = cache_.Number(instruction.to);
+    const Xmm to = cache_.NewNumber(instruction.to);
+    const Xmm value = is_move ? a : xmm0;
+    if (!is_move) Arithmetic(instruction.opcode, value, a, b);
+    as_.vblendvpd(to, applies_when ? old : value, applies_when ? value : old, xmm1);
+  }
 }
 
 }  // namespace manyrun::vm::x86

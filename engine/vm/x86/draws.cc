@@ -24,9 +24,7 @@ void Translator::Draw(const Instruction& instruction) {
   const size_t arity = SignatureOf(instruction.opcode).size() - 2;
   as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
   const Mem draw = TakeDraw(instruction.a, std::span(arguments).first(arity));
-  const Xmm to = cache_.NewNumber(instruction.to);
-  as_.vmovsd(to, draw);
-  as_.vmovsd(SlotOf(instruction.to), to);
+  as_.vmovsd(cache_.NewNumber(instruction.to), draw);
 }
 
 void Translator::Choose(int32_t position) {

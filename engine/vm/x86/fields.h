@@ -70,7 +70,7 @@ struct FieldsForMachineCode {
   static constexpr size_t kUnfinished = offsetof(vm::Runtime, exit.unfinished);
   static constexpr size_t kWorkLeft = offsetof(vm::Runtime, world.scheduler_.work_.left_);
   static constexpr size_t kAllowance = offsetof(vm::Runtime, heap.allowance_);
-  static constexpr size_t kFreeCell = offsetof(vm::Runtime, heap.cells_.free_);
+  static constexpr size_t kFreeCell = offsetof(vm::Runtime, heap.cells_) + offsetof(Pool, free_);
   static constexpr size_t kNextFreeCell = Pool::kLink;  // An offset in that free cell.
   static_assert(std::is_same_v<decltype(WorkCounter::left_), int64_t>);
   static_assert(std::is_same_v<decltype(vm::Heap::allowance_), int64_t>);

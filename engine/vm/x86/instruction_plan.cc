@@ -1,9 +1,11 @@
 #include "engine/vm/x86/instruction_plan.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/random/distributions.h"
 #include "engine/random/draws_ahead.h"
 #include "engine/vm/values/cell.h"
@@ -52,13 +54,65 @@ bool IsInline(const ProgramImage& image, const Instruction& instruction) {
   }
 }
 
+// For an instruction that is inline.
+bool SeesOnlyOperands(Opcode opcode) {
+  switch (opcode) {
+#define MANYRUN_CASE(name, ...) case Opcode::k##name:
+    MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
+#undef MANYRUN_CASE
+    case Opcode::kForRange:
+    case Opcode::kForList:
+    case Opcode::kJump:
+    case Opcode::kLoop:
+      return true;
+    default:
+      return FallsThrough(opcode) && !RunFieldOf(opcode) && !Has(opcode, trait::kActs) &&
+             !Has(opcode, trait::kCallsMethods);
+  }
+}
+
+bool MayShortenLists(Opcode opcode) {
+  if (opcode == Opcode::kAppend || opcode == Opcode::kSetItem) return false;
+  if (Has(opcode, trait::kChangesList) || Has(opcode, trait::kCallsMethods)) return true;
+  // Any other that acts may come to run a method, by way of a callback.
+  return Has(opcode, trait::kActs) && !SeesOnlyOperands(opcode) &&
+         !Has(opcode, trait::kSetsVariable);
+}
+
+void FindItemsByCounter(std::span<const Instruction> loop, std::span<InstructionPlan> plans) {
+  constexpr size_t kLongestVersioned = 200;
+  const Instruction& head = loop.front();
+  if (loop.size() > kLongestVersioned || head.opcode != Opcode::kForRange || head.c <= 0) return;
+  absl::flat_hash_map<Operand, size_t> first_writes;
+  for (size_t i = 1; i < loop.size(); ++i) {
+    const Opcode opcode = loop[i].opcode;
+    if (plans[i].is_entry || MayShortenLists(opcode)) return;
+    const std::optional<size_t> field = FindField(opcode, "wsg");
+    for (int part = 0; field && part < std::max(ResultWidth(opcode), 1); ++part) {
+      first_writes.try_emplace(loop[i].*kInstructionFields[*field] + part, i);
+    }
+  }
+  // Its register may be reused once the counter is no longer needed.
+  const size_t last = first_writes.try_emplace(head.b, loop.size() - 1).first->second;
+  for (size_t i = 1; i <= last; ++i) {
+    const bool is_item = loop[i].opcode == Opcode::kGetItem || loop[i].opcode == Opcode::kSetItem;
+    plans[i].is_indexed_by_counter =
+        is_item && loop[i].b == head.b && !first_writes.contains(loop[i].a);
+  }
+}
+
 }  // namespace
 
 std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
   std::vector<InstructionPlan> plans(image.code().size());
+  const bool are_records_short = std::ranges::all_of(
+      image.program().records,
+      [](const RecordType& record) { return record.fields.size() <= language::kMostInlineFields; });
   for (size_t i = 0; i < plans.size(); ++i) {
     const Instruction& instruction = image.code()[i];
     plans[i].is_inline = IsInline(image, instruction);
+    plans[i].sees_only_operands = plans[i].is_inline && SeesOnlyOperands(instruction.opcode);
+    plans[i].is_field_inline = are_records_short;
     if (instruction.opcode == Opcode::kParameter || instruction.opcode == Opcode::kForDict) {
       plans[i + instruction.to].is_entry = true;
     }
@@ -67,6 +121,12 @@ std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
   for (const Handler& handler : image.program().handlers) plans[handler.entry].is_entry = true;
   for (const Function& function : image.program().functions) {
     if (function.length > 0) plans[function.entry].is_entry = true;
+  }
+  for (const Loop& loop : image.program().loops) {
+    const size_t length = loop.end + 1 - loop.head;
+    if (!IsTight(loop)) continue;
+    FindItemsByCounter(image.code().subspan(loop.head, length),
+                       std::span(plans).subspan(loop.head, length));
   }
   return plans;
 }

@@ -13,7 +13,15 @@ namespace manyrun::vm::x86 {
 struct InstructionPlan {
   bool is_inline = false;  // Machine code does the usual case itself. Else it calls the stub.
   bool is_entry = false;   // A stub may send control here, from other than the instruction before.
+  // Even its slow path looks at no other registers, as the collector or another function would.
+  bool sees_only_operands = false;
+  bool is_field_inline = false;  // Any record that it may read or set is all in one cell.
+  // It gets or sets the item at the counter of a tight loop over a rising range, in a list that the
+  // loop neither replaces nor shortens.
+  bool is_indexed_by_counter = false;
 };
+
+inline bool IsTight(const Loop& loop) { return loop.is_innermost && !loop.may_suspend; }
 
 std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image);
 

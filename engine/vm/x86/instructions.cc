@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "engine/vm/values/arithmetic.h"
+#include "engine/vm/x86/operand_uses.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
@@ -37,7 +38,7 @@ void Translator::Compute(int32_t position) {
     case kSqrt:
       return OneNumber(instruction);
     case kMove:
-      return Copy(instruction.to, a);
+      return Copy(position, instruction.to, a);
     case kCheckAssigned:
     case kCheckAttribute:
       return RequireOtherThan(a, Value::Unassigned());
@@ -50,18 +51,19 @@ void Translator::Compute(int32_t position) {
       as_.mov(rax, qword_ptr(kRuntime, Fields::kStaticWatchers));
       as_.cmp(byte_ptr(rax, instruction.to), 0);
       as_.jne(SlowPath());
-      return Copy(instruction.to, a);
+      return Copy(position, instruction.to, a);
     case kStartRange:
       return StartRange(position);
     case kForRange:
-      return NextOfRange(position);
+    case kForList: {
+      const CondCode has_more = TestIterator(instruction);
+      as_.j(negateCond(has_more), EdgeTo(position + instruction.to));
+      return TakeItem(position);
+    }
     case kStartList:
-      Copy(instruction.to, a);
-      cache_.Forget(instruction.to + 1);
-      as_.mov(SlotOf(instruction.to + 1), 0);
+      Copy(position, instruction.to, a);
+      as_.mov(cache_.New(instruction.to + 1, View::kBits).r32(), 0);
       return;
-    case kForList:
-      return NextOfList(position);
     case kRunPrint:
     case kLogCell:
       return RequireNoTrace();
@@ -73,15 +75,16 @@ void Translator::Compute(int32_t position) {
     case kCounterAdd:
       return AddToCounter(instruction);
     case kGetField:
-      return Load(position, instruction.to, FieldOf(NotNone(a), b));
+      return Load(position, instruction.to, FieldOf(position, NotNone(a)));
     case kGetItem:
-      return Load(position, instruction.to, ItemOf(cache_.Pointer(a), position));
+      return Load(position, instruction.to, ItemOf(position));
     case kDictGet:
       return Load(position, instruction.to, ValueInSmallDict(cache_.Pointer(a), cache_.Bits(b)));
     case kSetField:
-      return Store(FieldOf(Unwatched(NotNone(a)), b), instruction.c);
+      return Store(FieldOf(position, Unwatched(NotNone(a))), instruction.c);
     case kSetItem:
-      return Store(ItemOf(Unwatched(cache_.Pointer(a)), position), instruction.c);
+      Unwatched(cache_.Pointer(a));
+      return Store(ItemOf(position), instruction.c);
     case kLength:
       as_.mov(eax, SizeOf(cache_.Pointer(a)));
       return SetInteger(instruction.to, rax);
@@ -144,40 +147,24 @@ void Translator::StartRange(int32_t position) {
   }
 }
 
-void Translator::NextOfRange(int32_t position) {
-  const Operand range = code_[position].a;
-  const int32_t exhausted = position + code_[position].to;
-  const int32_t step = code_[position].c;  // Or 0, if it is not a constant.
-  const Gp next = cache_.Bits(range);
-  if (step != 0) {
-    as_.cmp(next, SlotOf(range + 1));
-    step > 0 ? as_.jge(EdgeTo(exhausted)) : as_.jle(EdgeTo(exhausted));
-  } else {
-    as_.mov(rax, SlotOf(range + 1));
-    as_.sub(rax, next);
-    as_.mov(rdx, rax);
-    as_.neg(rdx);
-    as_.cmp(SlotOf(range + 2), 0);
-    as_.cmovl(rax, rdx);
-    as_.test(rax, rax);
-    as_.jle(EdgeTo(exhausted));
-  }
-  SetInteger(code_[position].b, next);
-  const Gp advanced = cache_.New(range, View::kBits);  // The same register.
-  step != 0 ? as_.add(advanced, step) : as_.add(advanced, SlotOf(range + 2));
-  as_.mov(SlotOf(range), advanced);
-}
-
 void Translator::RequireNoTrace() {
   as_.cmp(byte_ptr(kRuntime, Fields::kIsTracing), 0);
   as_.jne(SlowPath());
 }
 
-// `absent` is None or Unassigned, which the upper half of a value is enough to tell.
 void Translator::RequireOtherThan(Operand operand, Value absent) {
-  Mem upper_half = SlotOf(operand).cloneAdjusted(4);
-  upper_half.setSize(4);
-  as_.cmp(upper_half, std::bit_cast<uint64_t>(absent) >> 32);
+  const auto bits = std::bit_cast<uint64_t>(absent);
+  if (const std::optional<Gp> held = cache_.Held(operand, View::kBits)) {
+    as_.cmp(*held, as_.Constant(bits));
+  } else if (cache_.Holds({operand, View::kNumber})) {
+    as_.vmovq(rax, cache_.Number(operand));
+    as_.cmp(rax, as_.Constant(bits));
+  } else {
+    // The upper half of a value is enough to tell None or Unassigned.
+    Mem upper_half = cache_.Slot(operand).cloneAdjusted(4);
+    upper_half.setSize(4);
+    as_.cmp(upper_half, bits >> 32);
+  }
   as_.je(SlowPath());
 }
 
@@ -190,24 +177,33 @@ Xmm Translator::NotNan(Operand operand) {
 
 Gp Translator::NotNone(Operand operand) {
   const Gp pointer = cache_.Pointer(operand);
-  as_.test(pointer, pointer);
-  as_.jz(SlowPath());
+  if (cache_.NeedsTestForNone(operand)) {
+    as_.test(pointer, pointer);
+    as_.jz(SlowPath());
+  }
   return pointer;
 }
 
 void Translator::SetInteger(Operand to, const Gp& integer) {
-  const Gp index = cache_.New(to, View::kIndex);
-  const Xmm number = cache_.AlsoNumber(to);
-  as_.mov(index, integer);
-  as_.ToNumber(number, index);
-  as_.vmovsd(SlotOf(to), number);
+  as_.mov(cache_.New(to, View::kIndex), integer);
 }
 
-void Translator::Copy(Operand to, Operand from) {
-  const Xmm value = cache_.Number(from);
-  const Xmm copy = cache_.NewNumber(to);
-  as_.vmovapd(copy, value);
-  as_.vmovsd(SlotOf(to), copy);
+void Translator::Copy(int32_t position, Operand to, Operand from) {
+  if (cache_.Holds({from, View::kBits}) ||
+      (!cache_.Holds({from, View::kNumber}) && ViewForResult(position, to) == View::kBits)) {
+    const Gp value = cache_.Bits(from);
+    as_.mov(cache_.New(to, View::kBits), value);
+  } else {
+    const Xmm value = cache_.Number(from);
+    as_.vmovapd(cache_.NewNumber(to), value);
+  }
+}
+
+View Translator::ViewForResult(int32_t position, Operand result) const {
+  if (program_.info[position].gives_reference || code_[position].opcode == Opcode::kStartList) {
+    return View::kBits;
+  }
+  return ViewWantedBy(code_.subspan(position + 1), result);
 }
 
 // The operand in a field of the instruction, as View::kIndex.
@@ -218,19 +214,17 @@ Gp Translator::IndexIn(int32_t position, int field) {
 
 // Loads the result of the instruction at `position`.
 void Translator::Load(int32_t position, Operand to, const Mem& from) {
-  if (program_.info[position].gives_reference) {
-    const Gp pointer = cache_.New(to, View::kPointer);
-    as_.mov(pointer, from);
-    as_.mov(SlotOf(to), pointer);
-    as_.StripKind(pointer);
+  if (ViewForResult(position, to) == View::kBits) {
+    as_.mov(cache_.New(to, View::kBits), from);
   } else {
-    const Xmm number = cache_.NewNumber(to);
-    as_.vmovsd(number, from);
-    as_.vmovsd(SlotOf(to), number);
+    as_.vmovsd(cache_.NewNumber(to), from);
   }
 }
 
-void Translator::Store(const Mem& to, Operand from) { as_.vmovsd(to, cache_.Number(from)); }
+void Translator::Store(const Mem& to, Operand from) {
+  const std::optional<Gp> bits = cache_.Held(from, View::kBits);
+  bits ? as_.mov(to, *bits) : as_.vmovsd(to, cache_.Number(from));
+}
 
 // A whole constant that fits in an instruction, even as an offset in bytes.
 std::optional<int32_t> Translator::SmallConstant(Operand operand) const {

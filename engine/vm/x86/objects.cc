@@ -19,7 +19,6 @@ void Translator::ReadClock(const Instruction& instruction) {
   as_.mov(rax, qword_ptr(kRuntime, Fields::kNow));
   as_.vmovsd(to, qword_ptr(rax));
   if (instruction.opcode == Opcode::kAge) as_.vsubsd(to, to, qword_ptr(kProcess, Fields::kBorn));
-  as_.vmovsd(SlotOf(instruction.to), to);
 }
 
 void Translator::Free(const Instruction& instruction) {
@@ -29,14 +28,11 @@ void Translator::Free(const Instruction& instruction) {
   ReadField(xmm0, resource, Fields::ResourceBusy());
   as_.vsubsd(to, to, xmm0);
   as_.vmaxsd(to, to, kZero);
-  as_.vmovsd(SlotOf(instruction.to), to);
 }
 
 void Translator::Property(const Instruction& instruction, Fields::Field field) {
   const Gp object = NotNone(instruction.a);
-  const Xmm to = cache_.NewNumber(instruction.to);
-  ReadField(to, object, field);
-  as_.vmovsd(SlotOf(instruction.to), to);
+  ReadField(cache_.NewNumber(instruction.to), object, field);
 }
 
 void Translator::ReadField(const Xmm& to, const Gp& object, Fields::Field field) {

@@ -11,13 +11,16 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-absl::InlinedVector<Content, 3> ReadsOf(const Instruction& instruction) {
+std::vector<Content> ReadsOf(const Instruction& instruction) {
   using enum View;
   const Operand a = instruction.a;
   if (instruction.opcode == Opcode::kForRange) return {{a, kBits}};
   if (instruction.opcode == Opcode::kForList) return {{a, kPointer}, {a + 1, kBits}};
   if (instruction.opcode == Opcode::kMove) return {{a, kNumber}};
-  absl::InlinedVector<Content, 3> reads;
+  if (instruction.opcode == Opcode::kJumpIfSame || instruction.opcode == Opcode::kJumpUnlessSame) {
+    return {{a, kBits}};
+  }
+  std::vector<Content> reads;
   const std::string_view signature = SignatureOf(instruction.opcode);
   for (size_t field = 0; field < signature.size(); ++field) {
     const Operand operand = instruction.*kInstructionFields[field];
@@ -36,7 +39,23 @@ absl::InlinedVector<Operand, 1> WritesOf(const Instruction& instruction) {
 
 }  // namespace
 
-std::vector<Content> WantedAtHead(std::span<const Instruction> loop) {
+View ViewWantedBy(std::span<const Instruction> code, Operand operand) {
+  constexpr size_t kFarthest = 8;
+  for (const Instruction& instruction : code.first(std::min(code.size(), kFarthest))) {
+    const std::string_view signature = SignatureOf(instruction.opcode);
+    const bool is_test = IsConditionalJump(instruction.opcode);
+    for (size_t field = 0; field < signature.size(); ++field) {
+      if (instruction.*kInstructionFields[field] != operand) continue;
+      const char letter = signature[field];
+      if (letter == 'n' || letter == 'x') return View::kNumber;
+      if (letter == 'c' || letter == 'o' || (letter == 'v' && is_test)) return View::kBits;
+    }
+  }
+  return View::kNumber;
+}
+
+std::vector<Content> WantedAtHead(std::span<const Instruction> loop,
+                                  std::span<const InstructionPlan> plans, OperandSet live_at_head) {
   constexpr size_t kLongestLoop = 500;  // Beyond this, loads at the head are no saving.
   constexpr int kWorthOfCarrying = 4;   // A load would wait for the last round's store.
   struct Wanted {
@@ -47,7 +66,16 @@ std::vector<Content> WantedAtHead(std::span<const Instruction> loop) {
   std::vector<Wanted> wanted;
   absl::flat_hash_set<Operand> written;
   const auto visit = [&](const Instruction& instruction, int worth) {
-    for (const Content read : ReadsOf(instruction)) {
+    auto reads = ReadsOf(instruction);
+    if (!plans.empty() && plans[&instruction - loop.data()].is_indexed_by_counter) {
+      reads.push_back({instruction.a, View::kItems});
+      if (instruction.opcode == Opcode::kGetItem) reads.erase(reads.begin());
+    }
+    // A move that is made without a branch reads the old value too.
+    if (instruction.opcode == Opcode::kMove && live_at_head.Has(instruction.to)) {
+      reads.push_back({instruction.to, View::kNumber});
+    }
+    for (const Content read : reads) {
       const auto found = std::ranges::find(wanted, read, &Wanted::content);
       if (found != wanted.end()) {
         found->worth += worth;

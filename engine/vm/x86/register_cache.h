@@ -1,5 +1,7 @@
-// A write-through cache of operands in the processor's registers. Every result is also stored to
-// memory at once, so any register may be forgotten at any time and loaded again.
+// A write-back cache of operands in the processor's registers. A result is stored in its slot only
+// when it must be: when its register is wanted, before a jump to where it is live, or before other
+// code runs. So a temporary that is soon overwritten is never stored. At a label nothing is
+// unsaved.
 
 #ifndef MANYRUN_ENGINE_VM_X86_REGISTER_CACHE_H_
 #define MANYRUN_ENGINE_VM_X86_REGISTER_CACHE_H_
@@ -7,13 +9,17 @@
 #include <asmjit/x86.h>
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/bytecode/program.h"
+#include "engine/vm/x86/live_registers.h"
 
 namespace manyrun::vm::x86 {
 
@@ -27,6 +33,7 @@ inline constexpr Gpq kRuntime = r14;
 inline constexpr Gpq kStatics = r15;
 inline constexpr Xmm kZero = xmm2;  // Unlike the others, a call does not preserve it.
 
+// Its value may be unsaved. See RegisterCache::Slot.
 inline Mem SlotOf(Operand operand) {
   return qword_ptr(operand < 0 ? kStatics : kFrame, operand * 8);
 }
@@ -40,17 +47,15 @@ class Emitter : public Assembler {
   Label Cold(std::function<void()> emit);
   void EmitCold();
 
-  // As Value::pointer.
-  void StripKind(const Gp& value) {
-    shl(value, 16);
-    shr(value, 16);
-  }
+  // Where the code keeps these bits. A vector instruction may read 16 bytes there.
+  Mem Constant(uint64_t bits);
 
   // kZero supplies the upper half, to avoid a false dependency on the register's previous value.
   void ToNumber(const Xmm& to, const Gp& integer) { vcvtsi2sd(to, kZero, integer); }
 
  private:
   std::vector<std::pair<Label, std::function<void()>>> cold_;
+  std::map<uint64_t, Label> constants_;
 };
 
 // A form in which a register holds an operand.
@@ -60,6 +65,7 @@ enum class View : uint8_t {
   kBits,     // Its 64 bits, in a general register.
   kPointer,  // Its address, or 0 for None.
   kIndex,    // The integer if it is whole, and otherwise some negative integer.
+  kItems,    // The address of its items. It is a list or tuple, and only stubs move those.
 };
 
 struct Content {
@@ -82,24 +88,46 @@ class RegisterCache {
   Xmm Number(Operand operand) { return VectorAt(Find({operand, View::kNumber})); }
   Gp Bits(Operand operand) { return GeneralAt(Find({operand, View::kBits})); }
   Gp Pointer(Operand operand) { return GeneralAt(Find({operand, View::kPointer})); }
+  Gp Items(Operand operand) { return GeneralAt(Find({operand, View::kItems})); }
   // If the operand `is_whole`, or else not finite, there is no need to check that.
   Gp Index(Operand operand, bool is_whole) {
     return GeneralAt(Find({operand, View::kIndex}, is_whole));
   }
 
-  // The register for a new value of the operand, which the caller then writes and stores. It may be
-  // that of the old value.
+  // The register that holds this already, if there is one.
+  std::optional<Gp> Held(Operand operand, View view);
+  bool Holds(Content content) const;
+  // The operand's slot, with its value saved there.
+  Mem Slot(Operand operand);
+
+  // The register for a new value of the operand, which the caller then writes. It may be that of
+  // the old value, so the instruction must have made all its checks. As View::kIndex, the integer
+  // must be the value itself.
   Xmm NewNumber(Operand operand) { return VectorAt(Replace({operand, View::kNumber})); }
   Gp New(Operand operand, View view) { return GeneralAt(Replace({operand, view})); }
-  // For a second view of that value.
-  Xmm AlsoNumber(Operand operand) { return VectorAt(Take({operand, View::kNumber})); }
+  // For a further view of that value.
+  Gp Also(Operand operand, View view) { return GeneralAt(Take({operand, view})); }
 
+  // Notes that the operand's Pointer is about to be tested for None. Returns false if it has been.
+  bool NeedsTestForNone(Operand operand);
+
+  // These drop what is unsaved too.
   void Forget(Operand operand);
+  void ForgetAllBut(OperandSet live);
+
+  // Stores the unsaved values of these operands. It changes xmm0, but not the flags.
+  void Flush(OperandSet operands = OperandSet::All());
+  Contents Unsaved() const;
+  void EmitStores(const Contents& unsaved);
 
   // Reserves registers for as many of `contents` as fit, in order, and returns the assignment.
   Contents Reserve(std::span<const Content> contents);
 
   const Contents& contents() const { return contents_; }
+  Contents ContentsOf(OperandSet operands) const;
+  // Brings each of these reserved contents into its register, and keeps the rest as they are.
+  void Fetch(const Contents& contents);
+  // These are for when all that is live has been saved.
   void Assume(const Contents& contents);
   void Restore(const Contents& contents);  // Emits loads for whatever is missing.
 
@@ -107,16 +135,25 @@ class RegisterCache {
   static Gp GeneralAt(int index);
   static Xmm VectorAt(int index);
 
-  bool Holds(Content content) const;
+  using Flags = std::bitset<std::tuple_size_v<Contents>>;
+
+  int IndexOf(Content content) const;  // Or -1.
   int Find(Content content, bool is_whole = false);
   int Replace(Content content);
   int Take(Content content);
   int Choose(Content content) const;
-  void Load(int index, Content content, bool is_whole = false);
+  void Drop(int index);
+  void Save(int index);
+  void EmitStore(int index, Content content);
+  asmjit::Operand SourceOf(Content content);
+  void Load(int index, Content content, const asmjit::Operand& source, bool is_whole = false);
+  void LoadIndex(const Gp& to, const asmjit::Operand& number, bool is_whole);
 
   Emitter& as_;
   Contents contents_;
   Contents reserved_;
+  Flags is_unsaved_;  // At most one view of an operand is.
+  Flags is_tested_;   // For None.
   std::array<int64_t, std::tuple_size_v<Contents>> last_use_ = {};
   int64_t uses_ = 0;
 };

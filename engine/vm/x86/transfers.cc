@@ -47,6 +47,7 @@ void Translator::Leave(Exit::Reason reason) {
 
 void Translator::Call(int32_t position) {
   const Opcode opcode = code_[position].opcode;
+  cache_.Flush();
   if (GetsOperands(opcode)) PassOperands(code_[position]);
   as_.mov(rdi, kRuntime);
   as_.mov(rsi, kProcess);
@@ -74,17 +75,19 @@ void Translator::Call(int32_t position) {
 void Translator::PassOperands(const Instruction& instruction) {
   const std::string_view signature = SignatureOf(instruction.opcode);
   uint32_t numbers = 0;
+  std::optional<Operand> object;
   for (size_t field = 0; field < signature.size(); ++field) {
     if (!IsValueField(signature[field])) continue;
     const Operand operand = instruction.*kInstructionFields[field];
     if (IsObject(instruction.opcode, field)) {
-      as_.mov(r8, SlotOf(operand));
+      object = operand;
     } else if (numbers < 3) {  // xmm3 belongs to the cache, so it is loaded last.
       as_.vmovapd(xmm(numbers++), cache_.Number(operand));
     } else {
       as_.vmovsd(xmm(numbers++), SlotOf(operand));
     }
   }
+  if (object) as_.mov(r8, SlotOf(*object));  // r8 belongs to the cache too.
 }
 
 }  // namespace manyrun::vm::x86

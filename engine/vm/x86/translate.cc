@@ -74,6 +74,7 @@ std::optional<JitCode> Translate(const ProgramImage& image, std::span<Instructio
   if (holder.init(asmjit::Environment::host()) != asmjit::kErrorOk) return std::nullopt;
   holder.setErrorHandler(&handler);
   Emitter as(&holder);
+  as.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);
   const Label leave = EmitEnterAndLeave(as);
   const std::vector<InstructionPlan> plans = PlanInstructions(image);
   std::vector<Translator::Entry> entries;

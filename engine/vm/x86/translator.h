@@ -28,8 +28,7 @@ inline Mem ItemsOf(const Gp& cell) { return qword_ptr(cell, offsetof(Cell, items
 void SwitchProcess(Emitter& as);
 
 // Translates a function in one pass, in the order of the bytecode. Where paths merge, the register
-// cache keeps only what they agree on. At the head of an innermost loop that never suspends, it
-// holds the operands that the loop uses most.
+// cache keeps only what they agree on.
 class Translator {
  public:
   // A place where a process can resume.
@@ -53,20 +52,39 @@ class Translator {
     Contents contents;
   };
 
+  // Where a loop goes back to. In a rotated one, that is just after its iterator's test.
+  struct Head {
+    Place place;
+    bool is_rotated = false;
+  };
+
+  // A jump to an instruction's slow path, and what is unsaved when it is taken.
+  using SlowEntry = Place;
+
+  OperandSet LiveAt(int32_t position) const { return live_[position - function_.entry]; }
+
   // control.cc
-  void Arrive(int32_t position);
+  void Translate(int32_t position);
   void StartAfresh();
   Place Here();
-  void OpenLoop(const Loop& loop);
   void EmitInstruction(int32_t position);
   void EmitBranch(int32_t position);
   bool EmitWithoutBranch(int32_t position);
-  void Repeat(int32_t position);
+  void RunMasked(std::span<const Instruction> arm, bool applies_when, OperandSet live_otherwise);
   void GoTo(int32_t target);
   Label EdgeTo(int32_t target);
   // The label of the code that calls this instruction's stub. Jump to it only before the
-  // instruction has stored anything.
+  // instruction has stored anything, or asked the cache for its result's register.
   Label SlowPath();
+  void AddSlowPath(int32_t position);
+
+  // loops.cc
+  void OpenLoop(const Loop& loop);
+  std::optional<Label> TestBoundsOfWholeRange(const Loop& loop);
+  void EmitTightLoop(const Loop& loop);
+  void Repeat(int32_t position);
+  CondCode TestIterator(const Instruction& next);
+  void TakeItem(int32_t position);
 
   // transfers.cc
   void AddEntry(int32_t position, const Place& place);
@@ -77,7 +95,7 @@ class Translator {
   void PassOperands(const Instruction& instruction);
 
   // arithmetic.cc
-  void Arithmetic(const Instruction& instruction, const Xmm& to, const Xmm& a, const Xmm& b);
+  void Arithmetic(Opcode opcode, const Xmm& to, const Xmm& a, const Xmm& b);
   void TwoNumbers(const Instruction& instruction);
   void OneNumber(const Instruction& instruction);
   void WholeDivision(int32_t position);
@@ -86,25 +104,24 @@ class Translator {
   // instructions.cc
   void Compute(int32_t position);
   void StartRange(int32_t position);
-  void NextOfRange(int32_t position);
   void RequireNoTrace();
   void RequireOtherThan(Operand operand, Value absent);
   Xmm NotNan(Operand operand);
   Gp NotNone(Operand operand);
   void SetInteger(Operand to, const Gp& integer);
-  void Copy(Operand to, Operand from);
+  void Copy(int32_t position, Operand to, Operand from);
+  View ViewForResult(int32_t position, Operand result) const;
   Gp IndexIn(int32_t position, int field);
   void Load(int32_t position, Operand to, const Mem& from);
   void Store(const Mem& to, Operand from);
   std::optional<int32_t> SmallConstant(Operand operand) const;
 
   // cells.cc
-  void NextOfList(int32_t position);
   void NewCell(const Instruction& instruction);
   void Append(const Instruction& instruction);
   Gp Unwatched(const Gp& cell);
-  Mem FieldOf(const Gp& cell, int32_t index);
-  Mem ItemOf(const Gp& list, int32_t position);
+  Mem FieldOf(int32_t position, const Gp& cell);
+  Mem ItemOf(int32_t position);
   Mem ValueInSmallDict(const Gp& dict, const Gp& key);
 
   // draws.cc
@@ -123,17 +140,19 @@ class Translator {
   const Function& function_;
   const std::span<const Instruction> code_;
   const std::span<const InstructionPlan> plans_;
+  const std::vector<OperandSet> live_;
   Emitter& as_;
   const Label leave_;
   RegisterCache cache_;
   const Label switch_ = as_.newLabel();  // A shared SwitchProcess, for stubs that seldom switch.
 
-  absl::flat_hash_map<int32_t, Place> heads_;  // The heads of the loops opened so far.
+  absl::flat_hash_map<int32_t, Head> heads_;   // The heads of the loops opened so far.
   absl::flat_hash_map<int32_t, Place> ahead_;  // The targets of forward jumps, not yet emitted.
-  int32_t end_of_loop_ = -1;                   // The end of the loop that was opened last.
+  int32_t next_ = 0;                           // The position of the instruction to translate next.
   bool is_reachable_ = false;
-  std::optional<Label> jump_;  // A jump that is held back, in case its target comes next.
-  std::optional<Label> slow_path_;
+  bool are_bounds_known_ = false;        // This is the first version of a loop.
+  std::optional<Label> jump_;            // A jump that is held back, in case its target comes next.
+  std::vector<SlowEntry> slow_entries_;  // Of the instruction in hand.
   std::vector<Entry> entries_;
 };
 

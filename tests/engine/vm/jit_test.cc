@@ -47,6 +47,9 @@ TEST(Jit, AgreesOnOneAwkwardNumber) {
                              "xs[a] = 1",
                              "xs[{0}] = 1",
                              "x = 5 / {0}",
+                             "x = a // 2",
+                             "x = a % 4",
+                             "x = a // 1",
                              "x = 1 if a else 2",
                              "x = 1 if not a else 2",
                              "if a: x = xs[0]",
@@ -151,6 +154,47 @@ TEST(Jit, AgreesOnTangledLoops) {
     SCOPED_TRACE(model);
     const ModelRun run = RunModel(model);
     ASSERT_FALSE(run.error) << run.error->message;
+  }
+}
+
+// Bounds are tested once for a loop, where that can show that every index is within them.
+TEST(Jit, AgreesOnLoopsThatIndexByTheirCounter) {
+  for (const char* range : {"4", "5", "0", "-2, 3", "1, 4, 2", "3, -1, -1", "-9, 0", "2, 40, 9"}) {
+    for (const char* body :
+         {"x += xs[i] * ys[i]", "if i < len(xs): x += xs[i]", "xs[i] = ys[i] + xs[i]",
+          "x += xs[i]; zs.append(x); zs.extend(ys)", "x += xs[i]; zs.append(x); x += xs[i]",
+          "x += xs[i]; zs.pop()", "x += xs[i]; xs = [x]", "i += 1; x += xs[i]",
+          "if none is not None: x += none[i]", "x += exp(xs[i]) + xs[i]"}) {
+      ExpectNoDifference(fmt::format("ys = [1, 2, 3, 4, 5]; zs = xs; none = xs if a else None\n"
+                                     " for i in range({}):\n  {}",
+                                     range, body),
+                         "window() < 0", "0");
+    }
+  }
+}
+
+TEST(Jit, ReadsTheFieldsOfRecordsAndTuplesOfAnyWidth) {
+  for (const int width : {5, 6, 13, 14, 28, 29}) {
+    std::string fields;
+    std::string values;
+    for (int i = 0; i < width; ++i) {
+      fields += fmt::format("    f{}: list[float]\n", i);
+      values += fmt::format("[n + {}], ", i);
+    }
+    RunModel(fmt::format(R"(
+@record
+class Wide:
+{0}
+def build():
+    kept = []
+    for n in range(1000):
+        pair = (Wide({1}), ({1}))
+        pair[0].f1 = [0]
+        if n % 100 == 0: kept.append(pair)
+    print(sum(a.f1[0] + a.f{2}[0] + b[0][0] + b[{2}][0] - 2 * {2} for a, b in kept))
+spawn(build))",
+                         fields, values, width - 1))
+        .ExpectLog("0 13500");
   }
 }
 
