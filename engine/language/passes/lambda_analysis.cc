@@ -20,7 +20,7 @@ bool IsEqualityBranch(const Node& node) {
 // Follows a filter from its start for as long as each branch has one way that rejects the item. So
 // it finds the conjuncts of an `and`, or the early returns of a helper. Each node on that path goes
 // to the side whose parameters it depends on, and an equality between the sides adds an item to
-// their tuples. The walk ends at anything else that needs both.
+// their tuples. Anything else that needs both is skipped, or ends the walk if it could fail.
 class FilterSplitter {
  public:
   FilterSplitter(Module& module, int32_t lambda)
@@ -34,7 +34,7 @@ class FilterSplitter {
   }
 
   void Run(LambdaFacts& facts) {
-    const bool is_exact = Walk();
+    const bool is_exact = Walk() && !has_skipped_;
     if (!is_exact) steps_.resize(steps_in_conjuncts_);
     if (!tests_item_) return;
     facts.is_split_exact = is_exact;
@@ -147,7 +147,7 @@ class FilterSplitter {
     if (is_conjunct && PairSides(step)) {
       arguments_[id] = module_.Number(1);  // As it is from here on.
     } else if (needs_[id] == kBoth) {
-      return false;
+      return node.has_opcode() && IsPure(node.opcode);
     }
     steps_.push_back(std::move(step));
     return true;
@@ -158,8 +158,11 @@ class FilterSplitter {
     step.passing_edge = ResultAfter(block.edges[1]) == 0 ? 0 : 1;
     if (ResultAfter(block.edges[1 - step.passing_edge]) != 0) return false;
     const bool is_paired = IsEqualityBranch(step.node) && step.passing_edge == 0 && PairSides(step);
-    if (!is_paired && needs_[step.id] == kBoth) return false;
+    if (!is_paired && needs_[step.id] == kBoth) return has_skipped_ = true;
     steps_.push_back(step);
+    // Only an equality is worth going past a conjunct that was skipped.
+    const auto latest = std::span(steps_).subspan(steps_in_conjuncts_);
+    if (has_skipped_ && std::ranges::none_of(latest, &Step::pairs_sides)) return true;
     steps_in_conjuncts_ = steps_.size();
     tests_item_ = std::ranges::any_of(steps_, [&](const Step& s) { return needs_[s.id] & kItem; });
     return true;
@@ -244,6 +247,7 @@ class FilterSplitter {
   std::vector<Step> steps_;
   size_t steps_in_conjuncts_ = 0;
   bool tests_item_ = false;
+  bool has_skipped_ = false;
 };
 
 // One sweep over a condition, which gives each value the set of inputs that it is made of.

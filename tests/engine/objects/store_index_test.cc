@@ -34,11 +34,11 @@ class Owner:
     def __init__(self):
         self.kind = randint(0, 5)
 owners = [Owner() for _ in range(5)]
-kinds = choice([3, 40])
+kinds = choice([9, 40])
 weights = [randint(0, 3) for _ in range(41)]
 wanted = 1
-churn = choice([0, 0.05, 1])
-depot = Store(choice([inf, inf, 150]))
+churn = choice([0.05, 0.3])
+depot = Store(choice([inf, inf, 240]))
 jobs = []
 digest = 0.0
 def note(x):
@@ -61,18 +61,17 @@ def supply():
 takers = []
 def demand():
     try:
-        note(choice(takers)(randint(0, kinds), choice(owners), exponential(30)).n + now())
+        note(choice(takers)(randint(0, kinds), choice(owners), exponential(100)).n + now())
     except Timeout:
         note(1)
-def first(k, owner, patience):
-    return depot.get(timeout=patience)
-if bernoulli(0.5):
-    takers.append(first)
-arrivals(supply, rate=Schedule([(0, 40), (5, 8), (35, 0), (60, 12)]))
-arrivals(demand, rate=Schedule([(0, 0), (5, 8), (25, 12)]))
-def own(k, owner, patience):
-    return depot.get(where=lambda job: job.kind == k, timeout=patience)
-takers.append(own)
+def hurried():
+    try:
+        note(depot.get(timeout=1).n)
+    except Timeout:
+        note(2)
+arrivals(hurried, rate=0.3)
+arrivals(supply, rate=Schedule([(0, 50), (5, 8), (35, 0), (60, 14)]))
+arrivals(demand, rate=Schedule([(0, 0), (5, 8), (35, 22), (60, 8)]))
 @output
 def order():
     return digest
@@ -96,7 +95,8 @@ takers.extend([by_rank, by_slack])
 )",
     R"(
 def by_name(k, owner, patience):
-    return depot.get(where=lambda j: j.name == f"a part of kind {k}" and j.due < k, timeout=patience)
+    return depot.get(where=lambda j: j.due - k < 9 and j.name == f"a part of kind {k}" and j.n > k,
+                     timeout=patience)
 def as_wanted(k, owner, patience):
     return depot.get(where=lambda j: (j.kind, j.ready) == (wanted, True), timeout=patience)
 def as_owner(k, owner, patience):
@@ -201,7 +201,7 @@ def step(kind):
 for kind in range(size):
     store.put(Job(kind))
 def step(kind):
-    store.put(store.get(where=lambda job: job.kind == kind))
+    store.put(store.get(where=lambda job: job.due < kind + 1 and job.kind == kind))
 )",
                             R"(
 def take(kind):
