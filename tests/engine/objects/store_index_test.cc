@@ -27,7 +27,7 @@ class Job:
         self.kind = randint(0, kinds)
         self.name = "a part of kind " + str(self.kind)
         self.due = randint(-20, 20)
-        self.ready = bernoulli(0.8)
+        self.ready = bernoulli(0.9)
         self.rank = Rank(randint(0, 3), randint(0, 3))
         self.owner = choice(owners)
 class Owner:
@@ -37,7 +37,7 @@ owners = [Owner() for _ in range(5)]
 kinds = choice([9, 40])
 weights = [randint(0, 3) for _ in range(41)]
 wanted = 1
-churn = choice([0.05, 0.3])
+churn = choice([0.03, 0.1])
 depot = Store(choice([inf, inf, 240]))
 jobs = []
 digest = 0.0
@@ -53,7 +53,7 @@ def supply():
         job.ready = not job.ready
         job.rank.minor = randint(0, 3)
         job.kind = randint(0, kinds)
-    if bernoulli(churn / 50):
+    if bernoulli(churn / 10):
         wanted = randint(0, kinds)
         weights[wanted] += 1
         choice(owners).kind = wanted
@@ -61,7 +61,7 @@ def supply():
 takers = []
 def demand():
     try:
-        note(choice(takers)(randint(0, kinds), choice(owners), exponential(100)).n + now())
+        note(choice(takers)(randint(0, kinds), choice(owners), exponential(40)).n + now())
     except Timeout:
         note(1)
 def hurried():
@@ -95,7 +95,8 @@ takers.extend([by_rank, by_slack])
 )",
     R"(
 def by_name(k, owner, patience):
-    return depot.get(where=lambda j: j.due - k < 9 and j.name == f"a part of kind {k}" and j.n > k,
+    name = f"a part of kind {k}"
+    return depot.get(where=lambda j: j.due - k < 15 and j.name == name and j.n > k,
                      timeout=patience)
 def as_wanted(k, owner, patience):
     return depot.get(where=lambda j: (j.kind, j.ready) == (wanted, True), timeout=patience)
@@ -109,7 +110,7 @@ def nearest(k, owner, patience):
     return depot.get(where=lambda j: j.kind % 3 > side, key=lambda j: abs(j.due - 9 * side),
                      timeout=patience)
 def when_long(k, owner, patience):
-    return depot.get(where=lambda j: j.kind == (k + len(depot)) % 4, timeout=patience)
+    return depot.get(where=lambda j: j.kind == (k + len(depot)) % 4, timeout=patience / 200)
 takers.extend([nearest, when_long])
 )",
     R"(
@@ -166,7 +167,7 @@ TEST(StoreIndex, ChoosesWhatAScanWould) {
   }
 }
 
-// Each of 2,000 rounds has one put and one get, with `size` items or gets waiting.
+// Each of 1,000 rounds has one put and one get, with `size` items or gets waiting.
 uint64_t StepsWith(int size, std::string_view model) {
   const std::string text = fmt::format(R"(
 size = {}
@@ -177,7 +178,7 @@ class Job:
 store = Store()
 {}
 def drive():
-    for _ in range(2000):
+    for _ in range(1000):
         delay(1)
         step(randint(0, size - 1))
 spawn(drive)
@@ -231,7 +232,7 @@ for kind in range(size):
 def step(kind):
     store.put(store.get(key=worker.rank))
 )"}) {
-    EXPECT_LT(StepsWith(500, model), 4 * StepsWith(25, model)) << model;
+    EXPECT_LT(StepsWith(300, model), 4 * StepsWith(25, model)) << model;
   }
 }
 

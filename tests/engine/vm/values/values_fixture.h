@@ -136,6 +136,11 @@ class ValuesTest : public testing::Test, private Evaluator, private MethodCaller
                            const StoreItems::Item* /*end*/) override {
     return nullptr;
   }
+  bool PlanIndex(Process& /*process*/, IndexPlan& /*plan*/) override { return false; }
+  IndexLabel LabelItem(Process& /*process*/, const IndexPlan& /*plan*/, Value /*item*/) override {
+    return {};
+  }
+  IndexLabel LabelGet(Process& /*process*/, const IndexPlan& /*plan*/) override { return {}; }
   Value Gather(Process& /*process*/, std::span<const Value> /*values*/) override { return {}; }
   int LineOf(const Process& /*process*/) const override { return 0; }
   int FileOf(const Process& /*process*/) const override { return 0; }
