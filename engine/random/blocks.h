@@ -43,14 +43,18 @@ double FromUniform(Variate variate, double u);
 // Applies FromUniform in place to `block`, which is a whole number of groups.
 void InvertBlock(Variate variate, std::span<double> block);
 
+// Applies portable::Exp in place to `block`, which is a whole number of groups.
+void ExponentiateBlock(std::span<double> block);
+
 // The instruction set that FillBlock uses, such as "AVX2", or "off".
 const char* BlockInstructionSet();
 
-// FillBlock and InvertBlock, in one instruction set.
+// The functions on blocks, in one instruction set.
 struct BlockFiller {
   const char* instruction_set;
   decltype(&FillBlock) fill;
   decltype(&InvertBlock) invert;
+  decltype(&ExponentiateBlock) exponentiate;
 };
 // The implementations that this processor can run, from the widest down to "off".
 std::vector<BlockFiller> BlockFillers();

@@ -90,7 +90,7 @@ class Lognormal {
   double operator()(Stream& stream) const { return portable::Exp(logarithm_(stream)); }
   void Fill(Stream& stream, std::span<double> draws) const {
     logarithm_.Fill(stream, draws);
-    portable::ExpInPlace(draws);
+    ExponentiateBlock(draws);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include <numbers>
 #include <optional>
 
+#include "engine/random/scaled_exp.h"
 #include "engine/random/vector_math-inl.h"
 #include "hwy/highway.h"
 
@@ -23,72 +24,6 @@ namespace lanes = manyrun::HWY_NAMESPACE;
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr lanes::OneLane kOneLane;
-
-constexpr int kExpStepBits = 7;
-constexpr int kExpSteps = 1 << kExpStepBits;
-
-struct TwoPart {
-  double high;
-  double low;
-};
-
-// 2^(i / kExpSteps), from the series of exp in fixed point with 63 bits after the point.
-constexpr auto kPowersOfTwo = [] {
-  constexpr __uint128_t kLn2 = 0x58b90bfbe8e7bcd6;
-  std::array<TwoPart, kExpSteps> table = {};
-  for (int i = 0; i < kExpSteps; ++i) {
-    const __uint128_t x = kLn2 * i / kExpSteps;
-    uint64_t sum = 0;
-    for (uint64_t n = 1, term = uint64_t{1} << 63; term != 0; ++n) {
-      sum += term;
-      term = static_cast<uint64_t>((term * x >> 63) / n);
-    }
-    const uint64_t low = sum % (1 << 11);
-    table[i] = {static_cast<double>(sum - low) * 0x1p-63, static_cast<double>(low) * 0x1p-63};
-  }
-  return table;
-}();
-
-// The number fraction * 2^twos.
-struct Scaled {
-  // The number must be normal.
-  double Normal() const {
-    return std::bit_cast<double>(std::bit_cast<int64_t>(fraction) + (twos << 52));
-  }
-
-  double fraction;
-  int64_t twos;
-};
-
-// The whole number of steps of ln(2) / kExpSteps that is nearest to an argument of exp.
-struct ExpSteps {
-  // Adding kRounder rounds the number, and leaves it in the low bits.
-  static constexpr double kRounder = 0x1.8p52;
-
-  explicit ExpSteps(double x) {
-    const double rounded = x * (kExpSteps * std::numbers::log2e) + kRounder;
-    k = rounded - kRounder;
-    count = std::bit_cast<int64_t>(rounded) - std::bit_cast<int64_t>(kRounder);
-  }
-
-  // Their length, in parts. The first is exact.
-  double high() const { return k * (lanes::kLn2High / kExpSteps); }
-  double low() const { return k * (lanes::kLn2Low / kExpSteps); }
-  const TwoPart& power() const { return kPowersOfTwo[count & (kExpSteps - 1)]; }
-
-  double k;
-  int64_t count;
-};
-
-inline Scaled ScaledExp(double x) {
-  const ExpSteps steps(x);
-  const double r = x - steps.high() - steps.low();
-  const double r2 = r * r;
-  const double expm1_r =
-      r + r2 * (1.0 / 2 + r * (1.0 / 6)) + r2 * r2 * (1.0 / 24 + r * (1.0 / 120));
-  const TwoPart& power = steps.power();
-  return {power.high + (power.low + power.high * expm1_r), steps.count >> kExpStepBits};
-}
 
 [[gnu::noinline]] double ExtremeExp(double x) {
   if (std::isnan(x)) return x;
@@ -144,8 +79,8 @@ inline TwoPart PreciseLog(double x) {
   const double r2 = r * r;
   const double rest = r2 * (-1.0 / 2 + r * (1.0 / 3)) +
                       r2 * r2 * (-1.0 / 4 + r * (1.0 / 5) + r2 * (-1.0 / 6 + r * (1.0 / 7)));
-  const double high = twos * lanes::kLn2High + step.log.high + r_high;
-  const double low = (high - Leading(high, 26)) + (twos * lanes::kLn2Low + step.log.low) + r_low;
+  const double high = twos * kLn2High + step.log.high + r_high;
+  const double low = (high - Leading(high, 26)) + (twos * kLn2Low + step.log.low) + r_low;
   return {Leading(high, 26), low + rest};
 }
 
@@ -258,14 +193,10 @@ std::optional<double> RationalPow(double base, double exponent) {
 }  // namespace
 
 double Exp(double x) {
-  if (!(std::abs(x) < 700)) [[unlikely]] {
+  if (!(std::abs(x) < kModerateExponent)) [[unlikely]] {
     return ExtremeExp(x);
   }
   return ScaledExp(x).Normal();
-}
-
-[[gnu::flatten]] void ExpInPlace(std::span<double> values) {
-  for (double& x : values) x = Exp(x);
 }
 
 double Expm1(double x) { return x > 700 ? Exp(x) : Sleef_cinz_expm1d1_u10purec(x); }
@@ -346,7 +277,9 @@ double NormalCdf(double z) {
 }
 
 HWY_ATTR double NormalQuantile(double p) {
-  return hn::GetLane(lanes::NormalQuantile(kOneLane, hn::Set(kOneLane, p)));
+  const auto lane = hn::Set(kOneLane, p);
+  return hn::GetLane(lanes::IsInTail(p) ? lanes::TailQuantile(kOneLane, lane)
+                                        : lanes::CentralQuantile(kOneLane, lane));
 }
 
 }  // namespace manyrun::portable

@@ -6,12 +6,9 @@
 #ifndef MANYRUN_ENGINE_RANDOM_PORTABLE_MATH_H_
 #define MANYRUN_ENGINE_RANDOM_PORTABLE_MATH_H_
 
-#include <span>
-
 namespace manyrun::portable {
 
 double Exp(double x);
-void ExpInPlace(std::span<double> values);
 double Expm1(double x);
 double Log(double x);
 double Log1p(double x);

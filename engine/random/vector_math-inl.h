@@ -12,10 +12,12 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
 
+#include "engine/random/scaled_exp.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -24,10 +26,6 @@ namespace manyrun::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using OneLane = hn::CappedTag<double, 1>;
-
-// Their sum is ln 2. The first has few enough bits for its product with an exponent to be exact.
-inline constexpr double kLn2High = 0x1.62e42feep-1;
-inline constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
 
 template <size_t kPower, class V>
 HWY_INLINE V PowerBySquaring(V x) {
@@ -50,30 +48,40 @@ HWY_INLINE V Polynomial(D d, V x, const double* c) {
   }
 }
 
-// The logarithm of a positive normal number, within one unit in the last place.
+// The first half of Log: x = 2^k (1 + f), with 1 + f from sqrt(1/2) to sqrt(2), and s = f/(2 + f).
 template <class D, class V>
-HWY_INLINE V Log(D d, V x) {
-  // x = 2^k (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
+HWY_INLINE void ReduceForLog(D d, V x, V& k, V& f, V& s) {
   const hn::RebindToUnsigned<D> du;
   constexpr uint64_t kRootHalf = std::bit_cast<uint64_t>(std::numbers::sqrt2 / 2);
   constexpr uint64_t kOne = std::bit_cast<uint64_t>(1.0);
   const auto bits = hn::Add(hn::BitCast(du, x), hn::Set(du, kOne - kRootHalf));
   const auto fraction = hn::And(bits, hn::Set(du, (uint64_t{1} << 52) - 1));
-  const V f = hn::Sub(hn::BitCast(d, hn::Add(fraction, hn::Set(du, kRootHalf))), hn::Set(d, 1));
+  f = hn::Sub(hn::BitCast(d, hn::Add(fraction, hn::Set(du, kRootHalf))), hn::Set(d, 1));
   // Few targets can convert 64-bit integers, so the exponent is set into the low bits of 2^52.
-  const V k = hn::Sub(hn::Or(hn::BitCast(d, hn::ShiftRight<52>(bits)), hn::Set(d, 0x1p52)),
-                      hn::Set(d, 0x1p52 + 1023));
+  k = hn::Sub(hn::Or(hn::BitCast(d, hn::ShiftRight<52>(bits)), hn::Set(d, 0x1p52)),
+              hn::Set(d, 0x1p52 + 1023));
+  s = hn::Div(f, hn::Add(f, hn::Set(d, 2)));
+}
 
+template <class D, class V>
+HWY_INLINE V LogOfReduced(D d, V k, V f, V s) {
   // log(1 + f) = 2 atanh(s) = f - f²/2 + s (f²/2 + s² P(s²)), with the minimax P of fdlibm.
   static constexpr double kP[] = {
       0.6666666666666735130, 0.3999999999940941908, 0.2857142874366239149, 0.2222219843214978396,
       0.1818357216161805012, 0.1531383769920937332, 0.1479819860511658591};
-  const V s = hn::Div(f, hn::Add(f, hn::Set(d, 2)));
   const V s2 = hn::Mul(s, s);
   const V half_f2 = hn::Mul(hn::Mul(f, f), hn::Set(d, 0.5));
   const V series = hn::Mul(s, hn::Add(half_f2, hn::Mul(s2, Polynomial<7>(d, s2, kP))));
-  const V small = hn::Sub(hn::Add(series, hn::Mul(k, hn::Set(d, kLn2Low))), half_f2);
-  return hn::Add(hn::Mul(k, hn::Set(d, kLn2High)), hn::Add(f, small));
+  const V small = hn::Sub(hn::Add(series, hn::Mul(k, hn::Set(d, portable::kLn2Low))), half_f2);
+  return hn::Add(hn::Mul(k, hn::Set(d, portable::kLn2High)), hn::Add(f, small));
+}
+
+// The logarithm of a positive normal number, within one unit in the last place.
+template <class D, class V>
+HWY_INLINE V Log(D d, V x) {
+  V k, f, s;  // NOLINT(readability-isolate-declaration)
+  ReduceForLog(d, x, k, f, s);
+  return LogOfReduced(d, k, f, s);
 }
 
 struct Rational {
@@ -107,22 +115,25 @@ inline constexpr Rational kQuantileFarTail = {
      7.86869131145613259100e-4, 1.84631831751005468180e-5, 1.42151175831644588870e-7,
      2.04426310338993978564e-15}};
 
-// The standard normal's quantile at `p`, which lies between 0 and 1 and is not subnormal.
-template <class D, class V>
-HWY_INLINE V NormalQuantile(D d, V p) {
-  const V q = hn::Sub(p, hn::Set(d, 0.5));
-  const V centre = hn::Mul(q, kQuantileCentre.At(d, hn::Sub(hn::Set(d, 0.180625), hn::Mul(q, q))));
-  const auto in_centre = hn::Le(hn::Abs(q), hn::Set(d, 0.425));
-  // In a wider vector some lane is too often in a tail for this branch to pay.
-  if (hn::Lanes(d) <= 2 && hn::AllTrue(d, in_centre)) return centre;
+// The standard normal's quantile at `p`, which lies between 0 and 1 and is not subnormal, is
+// TailQuantile where IsInTail, and CentralQuantile elsewhere.
+HWY_INLINE bool IsInTail(double p) { return std::abs(p - 0.5) > 0.425; }
 
+template <class D, class V>
+HWY_INLINE V CentralQuantile(D d, V p) {
+  const V q = hn::Sub(p, hn::Set(d, 0.5));
+  return hn::Mul(q, kQuantileCentre.At(d, hn::Sub(hn::Set(d, 0.180625), hn::Mul(q, q))));
+}
+
+template <class D, class V>
+HWY_INLINE V TailQuantile(D d, V p) {
   const V r = hn::Sqrt(hn::Neg(Log(d, hn::Min(p, hn::Sub(hn::Set(d, 1), p)))));
   V tail = kQuantileTail.At(d, hn::Sub(r, hn::Set(d, 1.6)));
   const auto far = hn::Gt(r, hn::Set(d, 5));
   if (HWY_UNLIKELY(!hn::AllFalse(d, far))) {
     tail = hn::IfThenElse(far, kQuantileFarTail.At(d, hn::Sub(r, hn::Set(d, 5))), tail);
   }
-  return hn::IfThenElse(in_centre, centre, hn::CopySign(tail, q));
+  return hn::CopySign(tail, hn::Sub(p, hn::Set(d, 0.5)));
 }
 
 }  // namespace manyrun::HWY_NAMESPACE

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/random/blocks.h"
+#include "engine/random/portable_math.h"
 #include "engine/random/site_key.h"
 #include "hwy/targets.h"
 
@@ -53,12 +54,29 @@ void OnEveryInstructionSet(Check check) {
 
 TEST(Blocks, AreInvertedAsSingleUniformsAre) {
   for (const BlockFiller& filler : BlockFillers()) {
-    std::array<double, 2 * kGroupSize> uniforms = {};
-    for (size_t i = 0; i < uniforms.size(); ++i) uniforms[i] = std::pow(0.9, 1 + i * i);
-    std::array normals = uniforms;
-    filler.invert(Variate::kNormal, normals);
+    std::array<double, 23 * kGroupSize> uniforms = {};
+    // The first 200 are all in the tails, and the rest mostly in the centre.
     for (size_t i = 0; i < uniforms.size(); ++i) {
-      EXPECT_EQ(normals[i], FromUniform(Variate::kNormal, uniforms[i])) << filler.instruction_set;
+      uniforms[i] = i < 200 ? std::pow(0.85, 20 + i) : std::fmod(i * 0.618034, 1);
+    }
+    for (const Variate variate : kVariates) {
+      std::array inverted = uniforms;
+      filler.invert(variate, inverted);
+      for (size_t i = 0; i < uniforms.size(); ++i) {
+        EXPECT_EQ(inverted[i], FromUniform(variate, uniforms[i])) << filler.instruction_set;
+      }
+    }
+  }
+}
+
+TEST(Blocks, AreExponentiatedAsSingleNumbersAre) {
+  for (const BlockFiller& filler : BlockFillers()) {
+    std::array<double, 10 * kGroupSize> exponents = {};
+    for (size_t i = 0; i < exponents.size(); ++i) exponents[i] = 10.01 * i - 800;
+    std::array powers = exponents;
+    filler.exponentiate(powers);
+    for (size_t i = 0; i < exponents.size(); ++i) {
+      EXPECT_EQ(powers[i], portable::Exp(exponents[i])) << filler.instruction_set;
     }
   }
 }
