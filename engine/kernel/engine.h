@@ -25,6 +25,7 @@
 #include "engine/kernel/engine_types.h"
 #include "engine/kernel/event.h"
 #include "engine/kernel/event_queue.h"
+#include "engine/kernel/ordinal.h"
 #include "engine/kernel/stop_reason.h"
 
 namespace manyrun {
@@ -47,6 +48,8 @@ class Engine {
   class SavedState {
     friend class Engine;
     double now_ = 0;
+    // Unless this is the present time, no pending event is due at the present time.
+    double crowded_instant_ = 0;
     // The number of executed events at which to stop, and how many remain until then. A stop
     // request zeroes the remainder, so one test for each event covers both it and the event limit.
     int64_t stop_at_ = kNoEventLimit;
@@ -112,14 +115,22 @@ class Engine {
 
   // For callers that know `time` to be finite and not in the past.
   [[gnu::always_inline]] EventId ScheduleValid(double time, Payload payload, int priority = 0) {
-    assert(IsReachable(time));
+    NoteNewEvent(time);
     return saved_.queue_.Push(time, std::move(payload), priority);
   }
 
   // Like ScheduleValid, but faster for a chain of events. See EventQueue::PushRecurring.
   [[gnu::always_inline]] EventId ScheduleRecurring(double time, Payload payload, int priority = 0) {
-    assert(IsReachable(time));
+    NoteNewEvent(time);
     return saved_.queue_.PushRecurring(time, std::move(payload), priority);
+  }
+
+  // A fast, conservative test: false means that no event is due now. The clock must not read -0.
+  [[gnu::always_inline]] bool MayHaveEventNow() const {
+    if (Ordinal(saved_.crowded_instant_) != Ordinal(Now())) [[likely]] {
+      return false;
+    }
+    return queue().MayHaveEventAt(Now());
   }
 
   // Returns whether the event was pending.
@@ -134,7 +145,7 @@ class Engine {
   // Starts over at a finite time, keeping the limits, the hooks and the memory.
   void Reset(double start_time = 0) {
     Clear();
-    saved_.now_ = start_time;
+    MoveClock(start_time);
     saved_.events_to_go_ = saved_.stop_at_;
     saved_.status_ = EngineStatus::kInitialized;
     SetStopRequest(false);
@@ -171,12 +182,27 @@ class Engine {
   // returns false, TakeStopReason with the same `limit` says why.
   template <typename Take>
   [[gnu::always_inline]] bool Next(double limit, Take&& take) {
+    if (NextFastPath(limit, take)) [[likely]] {
+      return true;
+    }
+    if (saved_.events_to_go_ == 0) return false;
+    std::optional<Event<Payload>> event = saved_.queue_.PopSlowPath(limit);
+    if (!event) return false;
+    CountEvent();
+    MoveClock(event->time);
+    take(*event);
+    return true;
+  }
+
+  // The usual case of Next. In any other it returns false, and does nothing.
+  template <typename Take>
+  [[gnu::always_inline]] bool NextFastPath(const double& limit, Take&& take) {
     const auto advance = [&](Event<Payload>&& event) __attribute__((always_inline)) {
       saved_.now_ = event.time;
       take(event);
     };
     if (!CountEvent()) return false;
-    if (saved_.queue_.PopInto(limit, advance)) [[likely]] {
+    if (saved_.queue_.PopFastPath(limit, advance)) [[likely]] {
       return true;
     }
     UncountEvent();
@@ -226,6 +252,15 @@ class Engine {
   // fast path.
   [[gnu::noinline]] void UncountEvent() { ++saved_.events_to_go_; }
 
+  void MoveClock(double time) { saved_.now_ = saved_.crowded_instant_ = time; }
+
+  [[gnu::always_inline]] void NoteNewEvent(double time) {
+    assert(IsReachable(time));
+    if (!(time > Now())) [[unlikely]] {
+      saved_.crowded_instant_ = Now();
+    }
+  }
+
   bool IsReachable(double time) const { return time >= Now() && time < kForever; }
 
   absl::Status BadTime(const char* what, double time) const {
@@ -256,7 +291,7 @@ class Engine {
     outcome.stop_reason = TakeStopReason(limit);
     if (move_clock && (outcome.stop_reason == StopReason::kQueueEmpty ||
                        outcome.stop_reason == StopReason::kTimeLimit)) {
-      saved_.now_ = std::max(Now(), std::min(limit, time_limit_));
+      MoveClock(std::max(Now(), std::min(limit, time_limit_)));
     }
     saved_.status_ = EngineStatus::kFinished;
     outcome.events_executed = events;

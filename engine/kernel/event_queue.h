@@ -71,37 +71,54 @@ class EventQueue {
 
   // Removes the first event, unless it is later than `limit` or there is none.
   std::optional<Event<Payload>> Pop(double limit = kLastTime) {
+    limit = std::min(limit, kLastTime);
     std::optional<Event<Payload>> first;
-    PopInto(std::min(limit, kLastTime),
-            [&first](Event<Payload>&& event) { first.emplace(std::move(event)); });
-    return first;
+    const auto keep = [&first](Event<Payload>&& event) { first.emplace(std::move(event)); };
+    return PopFastPath(limit, keep) ? std::move(first) : PopSlowPath(limit);
   }
 
-  // Like Pop, but passes the event to `take`, so that it can stay in registers. `limit` must be
-  // finite, and `take` may change the queue. Returns whether there was an event.
+  // The usual case of Pop, in which no other event has the time of the first. Passes that to
+  // `take`, which may change the queue. In any other case it returns false and does nothing.
+  // `limit` must be finite.
   template <typename Take>
-  [[gnu::always_inline]] bool PopInto(double limit, Take&& take) {
-    if (lane_.key >= short_.first_key()) {
-      if (!is_long())
-        return short_.PopFastPath(limit, lane_.key, take) || PopSlowPathInto(limit, take);
+  [[gnu::always_inline]] bool PopFastPath(const double& limit, Take&& take) {
+    if (lane_.key >= short_.last_key_of_first()) {
+      if (!is_long()) {
+        return lane_.key != short_.last_key_of_first() && short_.PopFastPath(limit, take);
+      }
       Node* const node = long_.FastFront();
       if (node == nullptr) [[unlikely]] {
-        return PopSlowPathInto(limit, take);
+        return false;
       }
-      if (lane_.empty() || node->time <= lane_.time) {
-        if (node->time > limit || node->time == lane_.time) [[unlikely]] {
-          return PopSlowPathInto(limit, take);
+      if (node->time <= lane_.time || lane_.empty()) {
+        if (node->time > limit || !(node->time < lane_.time || lane_.empty())) [[unlikely]] {
+          return false;
         }
         long_.PopFastFront(*node);
         take(TakeOut(*node));
         return true;
       }
     }
-    if (lane_.time > limit) [[unlikely]] {
+    if (lane_.key > Ordinal(limit)) [[unlikely]] {
       return false;
     }
     take(lane_.TakeOut());
     return true;
+  }
+
+  // Pop, for any case, such as a tie or a turn of the wheel. `limit` must be finite.
+  [[gnu::noinline]] std::optional<Event<Payload>> PopSlowPath(double limit) {
+    if (is_long() && long_.size() < kShrinkBelow && long_.popped() >= kPopsBeforeShrinking)
+      MoveToShortQueue();
+    if (!lane_.empty() && lane_.time <= limit && lane_.Holds(Peek()->id)) return lane_.TakeOut();
+    if (is_long()) {
+      Node* const node = long_.Pop(limit);
+      return node != nullptr ? std::optional(TakeOut(*node)) : std::nullopt;
+    }
+    if (limit > 0 && short_.last_key_of_first() > Short::LastKeyAt(limit)) return std::nullopt;
+    const auto slot = short_.First();
+    if (slot == Short::kNoSlot || short_.At(slot).time > limit) return std::nullopt;
+    return short_.Remove(slot);
   }
 
   // The first event, if any. The reference to its payload is valid until the queue next changes.
@@ -118,7 +135,7 @@ class EventQueue {
     if (lane_.key <= key) [[unlikely]] {
       return true;
     }
-    return short_.first_key() <= key && (!is_long() || long_.MayHaveEventAt(time));
+    return short_.last_key_of_first() <= key && (!is_long() || long_.MayHaveEventAt(time));
   }
 
   bool Contains(EventId id) const { return FindTime(id).has_value(); }
@@ -245,29 +262,6 @@ class EventQueue {
     }
     short_.Close();
     return long_.Push(time, serial, priority, std::move(payload));
-  }
-
-  template <typename Take>
-  [[gnu::always_inline]] bool PopSlowPathInto(double limit, Take& take) {
-    std::optional<Event<Payload>> first = PopSlowPath(limit);
-    if (!first) return false;
-    take(*std::move(first));
-    return true;
-  }
-
-  // Handles every case that PopInto's fast paths leave, such as ties and turning the wheel.
-  [[gnu::noinline]] std::optional<Event<Payload>> PopSlowPath(double limit) {
-    if (is_long() && long_.size() < kShrinkBelow && long_.popped() >= kPopsBeforeShrinking)
-      MoveToShortQueue();
-    if (!lane_.empty() && lane_.time <= limit && lane_.Holds(Peek()->id)) return lane_.TakeOut();
-    if (is_long()) {
-      Node* const node = long_.Pop(limit);
-      return node != nullptr ? std::optional(TakeOut(*node)) : std::nullopt;
-    }
-    if (limit > 0 && short_.first_key() > Short::LastKeyAt(limit)) return std::nullopt;
-    const auto slot = short_.First();
-    if (slot == Short::kNoSlot || short_.At(slot).time > limit) return std::nullopt;
-    return short_.Remove(slot);
   }
 
   void MoveToShortQueue() {

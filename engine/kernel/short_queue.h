@@ -45,9 +45,9 @@ class ShortQueue {
                          [](double key) { return key != kNoKey; });
   }
 
-  // The smallest key, or that of infinity if the queue is empty. Negative while the queue is
-  // closed.
-  int64_t first_key() const { return first_key_; }
+  // LastKeyAt the time of the first event, or at infinity if the queue is empty. Negative while the
+  // queue is closed.
+  int64_t last_key_of_first() const { return first_key_ | kSlotBits; }
 
   bool is_open() const { return first_key_ >= 0; }
 
@@ -72,19 +72,15 @@ class ShortQueue {
     return Put</*kAlone=*/false>(time, serial, priority, std::move(payload));
   }
 
-  // The fast path of popping. Passes the first event to `take` if it is no later than `limit`, and
-  // the keys alone show that it precedes both the other events and `rival_key`. Otherwise it
-  // returns false and does nothing.
+  // The fast path of popping. Passes the first event to `take` if the keys alone show that it
+  // precedes the others and is no later than `limit`. Otherwise it returns false and does nothing.
   template <typename Take>
-  [[gnu::always_inline]] bool PopFastPath(double limit, int64_t rival_key, Take&& take) {
-    const int64_t close = first_key_ | kSlotBits;
-    if (rival_key <= close) [[unlikely]] {
+  [[gnu::always_inline]] bool PopFastPath(const double& limit, Take&& take) {
+    const int64_t close = last_key_of_first();
+    if (close > Ordinal(limit)) [[unlikely]] {  // This is so of an empty queue too.
       return false;
     }
     if (active_slots_ == 1) {  // With one active slot there is no minimum to compute.
-      if (empty() || slots_[1].time > limit) [[unlikely]] {
-        return false;
-      }
       first_key_ = Ordinal(keys_[1] = kNoKey);
       free_ = 1;
       take(Extract(1));
@@ -93,7 +89,9 @@ class ShortQueue {
     const size_t slot = first_key_ & kSlotBits;
     keys_[slot] = kNoKey;
     const int64_t second = LeastKey();
-    if (second <= close || slots_[slot].time > limit) [[unlikely]] {
+    // The keys of time 0 are subnormal. A processor that is set to treat those as zero gives slot 0
+    // above, and so fails this test, since the true first key is still there.
+    if (second <= close) [[unlikely]] {
       keys_[slot] = FromOrdinal(first_key_);
       return false;
     }
@@ -104,7 +102,7 @@ class ShortQueue {
 
   // The slot of the first event, or kNoSlot if the queue is empty.
   Slot First() const {
-    const int64_t close = first_key_ | kSlotBits;
+    const int64_t close = last_key_of_first();
     Slot first = kNoSlot;
     for (Slot slot = 1; slot <= active_slots_; ++slot) {
       if (Ordinal(keys_[slot]) > close || keys_[slot] == kNoKey) continue;
@@ -150,7 +148,7 @@ class ShortQueue {
   static constexpr double kNoKey = std::numeric_limits<double>::infinity();
 
   struct Contents {
-    double time = kNoKey;
+    double time = 0;
     uint64_t serial = 0;
     int priority = 0;
     Slot next_free = kNoSlot;
@@ -236,9 +234,6 @@ class ShortQueue {
   Slot free_;
   Slot active_slots_ = 0;  // The highest slot needed so far, rounded up to a power of two.
   Column<double> keys_ = EmptyKeys();
-  // Slot 0 is a sentinel with an infinite time. The keys of time 0 are subnormal, and a processor
-  // that is set to treat subnormals as zero reads their slot number as 0. The sentinel then fails
-  // the test against the limit, which safely sends the pop to the slow path.
   alignas(64) Column<Contents> slots_ = {};
 };
 

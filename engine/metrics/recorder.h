@@ -31,7 +31,7 @@ class Recorder {
   void Describe(std::vector<MetricInfo>& metrics, std::vector<MetricInfo>& series) const;
 
   // The time up to which the caller should run its engine, inclusive. Always finite.
-  double horizon() const { return horizon_; }
+  const double& horizon() const { return horizon_; }
 
   // Makes `time`, which may be infinite, one of the horizons. It replaces the last such time.
   void PauseAt(double time) {

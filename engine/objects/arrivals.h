@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/kernel/ordinal.h"
 #include "engine/objects/schedule.h"
 #include "engine/process/process.h"
 #include "engine/process/process_scheduler.h"
@@ -48,6 +49,7 @@ class ArrivalSource : public Actor {
     if (!(time < until_)) [[unlikely]] {
       return false;
     }
+    if (!IsFiniteFromZero(time)) __builtin_unreachable();  // Spares the queue a test.
     scheduler.engine().ScheduleRecurring(time, this, kOrdinaryPhase);
     return true;
   }

@@ -113,7 +113,7 @@ const void* World::FindEndlessArrivals() const {
   return nullptr;
 }
 
-Process* World::DispatchOther(Actor& actor) {
+Process* World::DispatchOther(Actor& actor, double previous_time) {
   switch (actor.state) {
     case Actor::State::kWaiting:
       scheduler_.TimeOut(static_cast<Process&>(actor));
@@ -127,7 +127,7 @@ Process* World::DispatchOther(Actor& actor) {
       return nullptr;
     }
     case Actor::State::kScheduleStep:
-      StepSchedule(static_cast<Schedule&>(actor));
+      StepSchedule(static_cast<Schedule&>(actor), previous_time);
       return nullptr;
     default:
       assert(&actor == &after_steps_);
@@ -137,11 +137,11 @@ Process* World::DispatchOther(Actor& actor) {
   }
 }
 
-void World::StepSchedule(Schedule& schedule) {
+void World::StepSchedule(Schedule& schedule, double previous_time) {
   --pending_steps_;
   scheduler_.work().Spend(std::ssize(schedule.driven()));
   if (ends_when_idle_ && IsIdle()) {
-    idle_since_ = scheduler_.previous_time();
+    idle_since_ = previous_time;
     scheduler_.engine().Clear();
     return;
   }

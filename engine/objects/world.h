@@ -96,15 +96,18 @@ class World {
   void SetCurrent(Process& process) { current_ = &process; }
 
   // Dispatches the next event, and sets `process` to the one that should run, or null. The caller
-  // writes the trace of that run. Returns false if the engine stopped instead.
+  // writes the trace of that run. Returns false if the engine stopped instead or, with
+  // kFastPathOnly, if taking the event is in any way unusual.
+  template <bool kFastPathOnly = false>
   [[gnu::always_inline]] bool TakeEvent(Process*& process) {
     if (scheduler_.has_ready()) {
       process = scheduler_.TakeReady();
       if (process != nullptr) Start(*process);
       return process != nullptr;
     }
-    Actor* const actor = scheduler_.TakeActor(recorder_.horizon());
-    if (actor != nullptr) process = Dispatch(*actor);
+    const double previous_time = now();
+    Actor* const actor = scheduler_.TakeActor<kFastPathOnly>(recorder_.horizon());
+    if (actor != nullptr) process = Dispatch(*actor, previous_time);
     return actor != nullptr;
   }
 
@@ -128,7 +131,7 @@ class World {
  private:
   friend struct FieldsForMachineCode;
 
-  [[gnu::always_inline]] Process* Dispatch(Actor& actor) {
+  [[gnu::always_inline]] Process* Dispatch(Actor& actor, double previous_time) {
     if (actor.state == Actor::State::kHeld) {
       auto& held = static_cast<Claim&>(actor);
       Process& process = Start(*held.process);
@@ -147,7 +150,7 @@ class World {
       current_ = &process;
       return &process;
     }
-    return DispatchOther(actor);
+    return DispatchOther(actor, previous_time);
   }
 
   [[gnu::always_inline]] Process& Start(Process& process) {
@@ -166,8 +169,8 @@ class World {
   void Register(Schedule& schedule);
 
   void Retire(ArrivalSource& source);
-  Process* DispatchOther(Actor& actor);
-  void StepSchedule(Schedule& schedule);
+  Process* DispatchOther(Actor& actor, double previous_time);
+  void StepSchedule(Schedule& schedule, double previous_time);
   bool IsIdle();
 
   ProcessScheduler scheduler_;  // First, so that it has the same address as the World.

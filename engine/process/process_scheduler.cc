@@ -17,9 +17,7 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
       .IgnoreError();
   tracer_ = sink != nullptr ? std::make_unique<Tracer>(*sink, evaluator) : nullptr;
   work_.Reset(settings);
-  first_flags_ = tracing() ? Process::kTraced : 0;
   first_ready_ = nullptr;
-  end_of_ready_ = &first_ready_;
   serial_ = 0;
   process_limit_ = settings.limits.live_processes;
   records_ = 0;
@@ -30,6 +28,17 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
   full_claims_.Reset();
   items_.Reset();
   to_serve_.clear();
+}
+
+Process& ProcessScheduler::NewProcessSlowPath(ProcessType& type, const Value* arguments) {
+  auto* const reused = static_cast<Process*>(type.pool().Reuse());
+  Process& process = Begin(reused != nullptr ? *reused : *ExtendPool(type), type, arguments);
+  if (type.shape().is_numbered) {
+    process.registers()[type.shape().registers - 1] = Value(++numbered_);
+  }
+  if (tracing()) process.flags = Process::kTraced;
+  TraceStep(TraceKind::kSpawn, process);
+  return process;
 }
 
 Process& ProcessScheduler::SpawnSlowPath(ProcessType& type, const Value* arguments) {
@@ -66,6 +75,11 @@ void ProcessScheduler::CheckProcessLimit(const ProcessType& type) {
 
 void ProcessScheduler::QueueReady(Process& process) {
   engine_.ScheduleValid(now(), &process, kOrdinaryPhase);
+}
+
+void ProcessScheduler::Delay(Process& process, Actor& actor, double length) {
+  process.duration = length;
+  if (StartWork(process, actor, State::kDelaying, length)) ServePending();
 }
 
 void ProcessScheduler::StartWorkSlowPath(Process& process, Actor& actor, double length) {

@@ -60,8 +60,6 @@ class ProcessScheduler {
   Engine<Actor*>& engine() { return engine_; }
   const Engine<Actor*>& engine() const { return engine_; }
   double now() const { return engine_.Now(); }
-  // The time on the clock before the latest event was taken from the queue.
-  double previous_time() const { return previous_time_; }
   WorkCounter& work() { return work_; }
   MemoryBudget& budget() { return budget_; }
   Pool& item_pool() { return items_; }
@@ -69,24 +67,19 @@ class ProcessScheduler {
 
   // Makes a process for the caller to run at once, without an event of its own.
   [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
-    auto* process = static_cast<Process*>(type.pool().Reuse());
-    if (process == nullptr) [[unlikely]] {
-      process = ExtendPool(type);
+    if (!type.can_start_plainly()) [[unlikely]] {
+      return NewProcessSlowPath(type, arguments);
     }
-    Begin(*process, type, arguments, first_flags_);
-    TraceStep(TraceKind::kSpawn, *process);
-    return *process;
+    return Begin(*static_cast<Process*>(type.pool().Reuse()), type, arguments);
   }
 
   // Makes a process, and puts it behind those that are ready to run.
   [[gnu::always_inline]] Process& Spawn(ProcessType& type, const Value* arguments) {
     // Everything that needs a function call is left to the slow path.
-    if (!type.pool().has_freed() || tracing() || engine_.queue().MayHaveEventAt(now()))
-        [[unlikely]] {
+    if (!type.can_start_plainly() || engine_.MayHaveEventNow()) [[unlikely]] {
       return SpawnSlowPath(type, arguments);
     }
-    Process& process = *static_cast<Process*>(type.pool().Reuse());
-    Begin(process, type, arguments, 0);
+    Process& process = Begin(*static_cast<Process*>(type.pool().Reuse()), type, arguments);
     process.state = Actor::State::kReady;
     AppendReady(process);
     return process;
@@ -99,6 +92,7 @@ class ProcessScheduler {
     ProcessType& type = *process.type;
     type.CountEnd(now(), process.born);
     process.state = Actor::State::kFree;
+    process.flags = 0;
     type.pool().Free(&process);
   }
 
@@ -107,7 +101,7 @@ class ProcessScheduler {
   [[gnu::always_inline]] void MakeReady(Process& process,
                                         Actor::State state = Actor::State::kReady) {
     process.state = state;
-    if (engine_.queue().MayHaveEventAt(now())) [[unlikely]] {
+    if (engine_.MayHaveEventNow()) [[unlikely]] {
       return QueueReady(process);
     }
     AppendReady(process);
@@ -120,40 +114,49 @@ class ProcessScheduler {
     if (!engine_.CountEvent()) return nullptr;
     Process& ready = *first_ready_;
     first_ready_ = ready.next_ready;
-    if (first_ready_ == nullptr) [[likely]] {
-      end_of_ready_ = &first_ready_;
-    }
     return &ready;
   }
 
-  // Takes the next event, and returns its actor, or null if the engine stops instead. No process
-  // may be ready.
-  [[gnu::always_inline]] Actor* TakeActor(double horizon) {
+  // Takes the next event, and returns its actor, or null if the engine stops instead. With
+  // kFastPathOnly, it also returns null in any unusual case. No process may be ready.
+  template <bool kFastPathOnly>
+  [[gnu::always_inline]] Actor* TakeActor(const double& horizon) {
     Actor* actor = nullptr;
-    previous_time_ = now();
-    engine_.Next(horizon, [&actor](const Event<Actor*>& event) __attribute__((always_inline)) {
+    const auto take = [&actor](const Event<Actor*>& event) __attribute__((always_inline)) {
       if (event.payload == nullptr) __builtin_unreachable();  // Spares the caller a second test.
       actor = event.payload;
-    });
+    };
+    kFastPathOnly ? engine_.NextFastPath(horizon, take) : engine_.Next(horizon, take);
     return actor;
   }
 
   // These start or resume work. They return whether the caller must call ServePending.
   bool StartDelay(Process& process, double length) {
-    return StartWork(process, process, Actor::State::kDelaying, length, /*recurs=*/false);
+    return StartWork(process, process, Actor::State::kDelaying, length);
   }
   [[gnu::always_inline]] bool StartUse(Process& process, Claim& claim, double length) {
-    return StartWork(process, claim, Actor::State::kUsing, length, /*recurs=*/false);
+    return StartWork(process, claim, Actor::State::kUsing, length);
   }
 
-  // `recurs` is a hint that the process is a source of work for others: see
-  // EventQueue::PushRecurring. `to_release` is null, or the process's newest claim with its
+  // `length` is 0 or more. `actor` is the process, or else its newest claim with its
   // `resume_after_release` set, which the event that ends the delay then releases.
-  [[gnu::always_inline]] void Delay(Process& process, double length, bool recurs,
-                                    Claim* to_release = nullptr) {
+  void Delay(Process& process, Actor& actor, double length);
+
+  // The usual case of Delay, in which the process has no flag that bears on it, and the delay ends
+  // at a later, finite time. In any other it returns false, and does nothing. `length` may be any
+  // number. `recurs` is a hint that the process is a source of work for others: see
+  // EventQueue::PushRecurring.
+  [[gnu::always_inline]] bool DelayFastPath(Process& process, Actor& actor, double length,
+                                            bool recurs) {
+    const double end = now() + length;
+    if ((process.flags & ~(Process::kHasHandle | Process::kLostUnits)) != 0 ||
+        !IsFiniteFromZero(end) || !(end > now())) [[unlikely]] {
+      return false;
+    }
+    SetEventAt(process, actor, end, kOrdinaryPhase, recurs);
+    process.state = Actor::State::kDelaying;
     process.duration = length;
-    Actor& actor = to_release != nullptr ? static_cast<Actor&>(*to_release) : process;
-    if (StartWork(process, actor, Actor::State::kDelaying, length, recurs)) ServePending();
+    return true;
   }
 
   // When the process's work ends. It must be working.
@@ -287,54 +290,59 @@ class ProcessScheduler {
   friend struct FieldsForMachineCode;
   static constexpr std::string_view kNoObject{};
 
-  [[gnu::always_inline]] void Begin(Process& process, ProcessType& type, const Value* arguments,
-                                    uint8_t flags) {
+  [[gnu::always_inline]] Process& Begin(Process& process, ProcessType& type,
+                                        const Value* arguments) {
     const double time = now();
     type.CountStart(time);
     const void* const entry = type.shape().entry;
-    const int arity = type.shape().arity;
+    const size_t arity = type.shape().arity;
     process.state = Actor::State::kRunning;
-    process.flags = flags;
     process.resume = entry;
     process.born = time;
-    for (int i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
-    if (type.shape().is_numbered) [[unlikely]] {
-      process.registers()[type.shape().registers - 1] = Value(++numbered_);
-    }
+    for (size_t i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
+    return process;
   }
 
   [[gnu::always_inline]] void AppendReady(Process& process) {
     process.next_ready = nullptr;
-    *end_of_ready_ = &process;
-    end_of_ready_ = &process.next_ready;
+    if (first_ready_ == nullptr) [[likely]] {
+      first_ready_ = &process;
+    } else {
+      last_ready_->next_ready = &process;
+    }
+    last_ready_ = &process;
   }
 
-  [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase,
-                                       bool recurs = false) {
-    const double time = now() + delay;
-    if (IsFiniteFromZero(time)) [[likely]] {
-      const EventId event = recurs ? engine_.ScheduleRecurring(time, &actor, phase)
-                                   : engine_.ScheduleValid(time, &actor, phase);
-      process.event_serial = event.serial;
-      process.event_node = event.node;
+  [[gnu::always_inline]] void SetEventAt(Process& process, Actor& actor, double time, Phase phase,
+                                         bool recurs = false) {
+    const EventId event = recurs ? engine_.ScheduleRecurring(time, &actor, phase)
+                                 : engine_.ScheduleValid(time, &actor, phase);
+    process.event_serial = event.serial;
+    process.event_node = event.node;
+  }
+
+  [[gnu::always_inline]] void SetEvent(Process& process, Actor& actor, double delay, Phase phase) {
+    if (const double time = now() + delay; IsFiniteFromZero(time)) [[likely]] {
+      SetEventAt(process, actor, time, phase);
     } else {
       process.event_serial = 0;
     }
   }
 
   [[gnu::always_inline]] bool StartWork(Process& process, Actor& actor, Actor::State state,
-                                        double length, bool recurs) {
+                                        double length) {
     process.state = state;
     if ((process.flags & (Process::kPassedOver | Process::kTraced)) != 0) [[unlikely]] {
       StartWorkSlowPath(process, actor, length);
       return true;
     }
-    SetEvent(process, actor, length, kOrdinaryPhase, recurs);
+    SetEvent(process, actor, length, kOrdinaryPhase);
     return false;
   }
 
   Pool& ClaimPool(bool is_full) { return is_full ? full_claims_ : claims_; }
 
+  Process& NewProcessSlowPath(ProcessType& type, const Value* arguments);
   Process& SpawnSlowPath(ProcessType& type, const Value* arguments);
   Process* ExtendPool(ProcessType& type);
   void CheckProcessLimit(const ProcessType& type);
@@ -345,16 +353,14 @@ class ProcessScheduler {
   void ServeAllPending();
 
   std::unique_ptr<Tracer> tracer_;
-  uint8_t first_flags_ = 0;
   Process* first_ready_ = nullptr;
-  Process** end_of_ready_ = &first_ready_;
+  Process* last_ready_ = nullptr;  // Stale while there is no first.
   uint64_t serial_ = 0;
   MemoryBudget budget_;
   Pool claims_{sizeof(Claim), budget_};
   Pool full_claims_{sizeof(FullClaim), budget_};
   Pool items_{sizeof(StoreItems::Item), budget_};
   std::vector<Waitable*> to_serve_;
-  double previous_time_ = 0;
   Engine<Actor*> engine_;
   WorkCounter work_{engine_};
   int64_t process_limit_ = 0;

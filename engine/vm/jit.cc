@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string_view>
-#include <utility>
 
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/x86/translate.h"
@@ -28,9 +27,8 @@ std::optional<JitCode> MakeJitCode(const ProgramImage& image, std::span<Instruct
 }
 
 void RunJitCode(const JitCode& code, Runtime& vm, Process& first) {
-  vm.jit.halt.resume = &code.leave;
+  vm.halt.resume = &code.leave;
   code.enter(&vm, &first);
-  if (vm.jit.error) std::rethrow_exception(std::exchange(vm.jit.error, nullptr));
 }
 
 }  // namespace manyrun::vm

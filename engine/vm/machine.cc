@@ -25,8 +25,8 @@ namespace {
 Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
   Process* const first = process != nullptr ? CatchRaised(vm, *process)
-                                            : NextProcessSlowPath(vm, Taken::kEvent, nullptr);
-  if (first != nullptr) executable.Run(vm, *first);
+                                            : NextProcessSlowPath(vm);
+  if (first != &vm.halt) executable.Run(vm, *first);
   return vm.exit;
 }
 

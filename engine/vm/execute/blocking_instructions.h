@@ -56,31 +56,36 @@ namespace manyrun::vm::instructions {
   return {Units(amount), NotNan("a priority", at.Number(at->d)), Timeout(at), at.Result()};
 }
 
-[[gnu::always_inline]] inline Flow DelayFor(const Cursor& at, Runtime& vm, double length,
-                                            bool recurs) {
-  if (!BeginBlockingCall(*at.process, Duration("a delay", length), "wait")) return Flow::kRaised;
-  vm.scheduler().Delay(*at.process, length, recurs);
-  return Flow::kBlocked;
+// Returns false if the process raises a pending interrupt instead.
+[[gnu::noinline]] inline bool DelaySlowPath(Runtime& vm, Process& process, Actor& actor,
+                                            double length) {
+  if (!BeginBlockingCall(process, Duration("a delay", length), "wait")) return false;
+  // A release is not fused under a trace, which must show the process running and then releasing.
+  vm.scheduler().Delay(process, (process.flags & Process::kTraced) != 0 ? process : actor, length);
+  return true;
 }
 
-MANYRUN_INSTRUCTION(Delay) { return DelayFor(at, vm, at.Number(at->a), false); }
-MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, at.Number(at->a), true); }
+[[gnu::always_inline]] inline Flow DelayFor(const Cursor& at, Runtime& vm, Actor& actor,
+                                            bool recurs) {
+  const double length = at.Number(at->a);
+  if (vm.scheduler().DelayFastPath(*at.process, actor, length, recurs)) [[likely]] {
+    return Flow::kBlocked;
+  }
+  return DelaySlowPath(vm, *at.process, actor, length) ? Flow::kBlocked : Flow::kRaised;
+}
+
+MANYRUN_INSTRUCTION(Delay) { return DelayFor(at, vm, *at.process, false); }
+MANYRUN_INSTRUCTION(DelayInSource) { return DelayFor(at, vm, *at.process, true); }
 
 MANYRUN_INSTRUCTION(DelayAndRelease) {
-  Process& process = *at.process;
-  const double length = Duration("a delay", at.Number(at->a));
-  if (!BeginBlockingCall(process, length, "wait")) return Flow::kRaised;
-  Claim* held = process.claims;
-  // The release is not fused under a trace, which must show the process running and then releasing.
-  if (held != nullptr && (process.flags & Process::kTraced) == 0 &&
-      static_cast<Resource*>(held->target) == at.In(at->b).pointer<Meter>() && AmountOf(*held) == 1)
-      [[likely]] {
-    held->resume_after_release = ResumePoint(process) + 1;
-  } else {
-    held = nullptr;
+  Actor* actor = at.process;
+  Claim* const held = at.process->claims;
+  if (held != nullptr && &static_cast<Resource&>(*held->target) == at.In(at->b).pointer<Meter>() &&
+      (!held->is_full || held->full().amount == 1)) [[likely]] {
+    held->resume_after_release = ResumePoint(*at.process) + 1;
+    actor = held;
   }
-  vm.scheduler().Delay(process, length, /*recurs=*/false, held);
-  return Flow::kBlocked;
+  return DelayFor(at, vm, *actor, false);
 }
 
 [[gnu::always_inline]] inline Resource::Request PlainRequest(const Cursor& at,

@@ -28,13 +28,16 @@ Process* CatchRaised(Runtime& vm, Process& process) {
   return &process;
 }
 
-Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process) {
-  while (process == nullptr && taken != Taken::kLastOfSlice) {
-    if (taken == Taken::kNothing && !vm.world.Continue()) return Leave(vm, {Exit::kEventsEnded});
-    taken = TakeEvent(vm, process);
+Process* NextProcessSlowPath(Runtime& vm, Process* process, bool is_last_of_slice) {
+  while (process == nullptr && !is_last_of_slice) {
+    if (vm.world.TakeEvent(process)) {
+      is_last_of_slice = vm.work().Spend(WorkCounter::kStepsPerEvent);
+    } else if (!vm.world.Continue()) {
+      return Leave(vm, {Exit::kEventsEnded});
+    }
   }
   if (process != nullptr) vm.scheduler().TraceStep(TraceKind::kRun, *process);
-  if (taken == Taken::kLastOfSlice) return Leave(vm, {Exit::kSliceExpired, process});
+  if (is_last_of_slice) return Leave(vm, {Exit::kSliceExpired, process});
   return CatchRaised(vm, *process);
 }
 

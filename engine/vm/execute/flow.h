@@ -2,7 +2,7 @@
 // interpreter and machine code share this code.
 //
 // A function that returns a process gives the one to run next, from its ResumePoint. If that is
-// null, vm.exit says why there is none.
+// the dummy vm.halt, vm.exit says why there is none.
 
 #ifndef MANYRUN_ENGINE_VM_EXECUTE_FLOW_H_
 #define MANYRUN_ENGINE_VM_EXECUTE_FLOW_H_
@@ -15,36 +15,28 @@ namespace manyrun::vm {
 
 inline Process* Leave(Runtime& vm, Exit exit) {
   vm.exit = exit;
-  return nullptr;
+  return &vm.halt;
 }
 
 // If the process has raised an exception, moves it to the handler.
 Process* CatchRaised(Runtime& vm, Process& process);
 
-enum class Taken { kNothing, kEvent, kLastOfSlice };
-
-// Takes one event, and sets `process` to the process that it wakes, if any.
-[[gnu::always_inline]] inline Taken TakeEvent(Runtime& vm, Process*& process) {
-  if (!vm.world.TakeEvent(process)) [[unlikely]] {
-    return Taken::kNothing;
-  }
-  if (vm.work().Spend(WorkCounter::kStepsPerEvent)) [[unlikely]] {
-    return Taken::kLastOfSlice;
-  }
-  return Taken::kEvent;
-}
-
-// The rest of NextProcess: a trace, an exception, the end of a slice, or an event with no process.
-Process* NextProcessSlowPath(Runtime& vm, Taken taken, Process* process);
+// Takes events until one wakes a process. If an event has been taken already, `process` is the one
+// that it woke, if any, and `is_last_of_slice` says whether it used up the slice of work.
+Process* NextProcessSlowPath(Runtime& vm, Process* process = nullptr,
+                             bool is_last_of_slice = false);
 
 [[gnu::always_inline]] inline Process* NextProcess(Runtime& vm) {
   Process* process = nullptr;
-  if (const Taken taken = TakeEvent(vm, process); taken != Taken::kEvent) [[unlikely]] {
-    return NextProcessSlowPath(vm, taken, process);
+  if (!vm.world.TakeEvent</*kFastPathOnly=*/true>(process)) [[unlikely]] {
+    return NextProcessSlowPath(vm);
+  }
+  if (vm.work().Spend(WorkCounter::kStepsPerEvent)) [[unlikely]] {
+    return NextProcessSlowPath(vm, process, /*is_last_of_slice=*/true);
   }
   if (process == nullptr || (process->flags & (Process::kTraced | Process::kRaised)) != 0)
       [[unlikely]] {
-    return NextProcessSlowPath(vm, Taken::kEvent, process);
+    return NextProcessSlowPath(vm, process);
   }
   return process;
 }
@@ -66,7 +58,8 @@ void PrepareToEnd(const Runtime& vm, Process& process, Value result);
   return true;
 }
 
-// Does what `flow` asks for, which must not be kNext.
+// Does what `flow` asks for, which must not be kNext. kNextProcess is NextProcess, or calls it.
+template <auto kNextProcess = NextProcess>
 [[gnu::always_inline]] inline Process* Follow(Flow flow, const Cursor& at, Runtime& vm) {
   switch (flow) {
     case Flow::kJumped:
@@ -81,7 +74,7 @@ void PrepareToEnd(const Runtime& vm, Process& process, Value result);
       if (!EndProcess(at, vm)) return Leave(vm, {Exit::kScriptEnded});
       [[fallthrough]];
     case Flow::kBlocked:
-      return NextProcess(vm);
+      return kNextProcess(vm);
     default:
       __builtin_unreachable();
   }

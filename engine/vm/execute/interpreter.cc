@@ -50,7 +50,7 @@ follow:
     vm->profiler->EndTurn();
   }
   at.process = Follow(flow, at, *vm);
-  if (at.process == nullptr) return;
+  if (at.process == &vm->halt) return;
   goto resume;
 
   // Each instruction can return only a few of the flows, so the compiler drops the other tests.

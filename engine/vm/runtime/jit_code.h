@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 
 #include "engine/bytecode/program.h"
@@ -28,8 +27,6 @@ struct JitContext {
   const uint8_t* static_watchers;
   void* draw_sites;
   bool is_tracing;
-  Process halt;              // A dummy process: switching to it leaves the machine code.
-  std::exception_ptr error;  // Holds an exception, since none can unwind through machine code.
 };
 
 }  // namespace manyrun::vm

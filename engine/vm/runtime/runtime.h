@@ -90,6 +90,7 @@ class Runtime {
   ObjectFactory objects;
   std::vector<ProcessType*> type_of_function;  // Null for a function that is never spawned.
   JitContext jit;
+  Process halt = {};  // A dummy: switching to it stops the instructions, for the reason in `exit`.
   Exit exit = {};
   bool in_output = false;
   uint8_t watcher = 0;            // The Watcher for what the running callback reads, or 0.

@@ -19,5 +19,5 @@ target_compile_definitions(manyrun_vm_x86 PUBLIC MANYRUN_HAS_X86_TRANSLATOR)
 target_compile_options(manyrun_vm_x86 PUBLIC
                        $<BUILD_INTERFACE:$<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>>)
 # Without these options, each stub would save these registers for the sake of its rare paths.
-manyrun_gcc_options(stubs.cc ${keep_rare_work_rare} -maccumulate-outgoing-args
+manyrun_gcc_options(stubs.cc ${keep_rare_work_rare} -maccumulate-outgoing-args -ffixed-rbx -ffixed-rbp
                     -ffixed-r12 -ffixed-r13 -ffixed-r14 -ffixed-r15)

@@ -1,5 +1,6 @@
 // The stubs, which are where a simulation spends most of its time. Each has its instruction inlined
-// into it, and, if it may block, the event queue and the fast paths of resources too.
+// into it, with the fast paths of the objects that it uses. Machine code needs AVX anyway, so they
+// use its shorter instructions too.
 
 #include "engine/vm/x86/stubs.h"
 
@@ -7,7 +8,6 @@
 #include <bit>
 #include <cassert>
 #include <cstddef>
-#include <exception>
 #include <iterator>
 #include <utility>
 
@@ -17,9 +17,10 @@
 namespace manyrun::vm::x86 {
 namespace {
 
-// NextProcess needs many registers. A stub whose call is often served at once is quicker if it does
-// not have to save them, so it calls this.
-[[gnu::noinline]] Process* NextProcessOutOfLine(Runtime& vm) { return NextProcess(vm); }
+// Every stub that blocks ends by jumping here. A copy in each stub would be no quicker.
+[[gnu::noinline, gnu::target("avx")]] Process* SharedNextProcess(Runtime& vm) {
+  return NextProcess(vm);
+}
 
 // Runs an instruction whose operands machine code has passed in registers. It builds a copy of the
 // instruction that reads them from a local array. The C++ compiler optimises the copy and the array
@@ -35,6 +36,8 @@ template <Opcode kOpcode, auto kInstruction>
       constexpr bool kIsObject = IsObject(kOpcode, kField);
       values[kField] = kIsObject ? object : std::bit_cast<Value>(numbers[taken++]);
       return static_cast<Operand>(kField) - kFields;
+    } else if constexpr (kField == 0) {
+      return Operand{0};  // The frame that was passed starts at the result.
     } else {
       return at.pc->*kInstructionFields[kField];
     }
@@ -48,31 +51,22 @@ template <Opcode kOpcode, auto kInstruction>
 }
 
 template <Opcode kOpcode, auto kInstruction>
-Process* RunInstruction(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
-                        Value object, double first, double second, double third,
-                        double fourth) noexcept {
-  Cursor at = {pc, frame, vm->jit.statics, process};
+[[gnu::target("avx")]] Process* RunInstruction(Runtime* vm, Process* process,
+                                               const Instruction* next, Value* frame, Value object,
+                                               double first, double second, double third,
+                                               double fourth) {
+  Cursor at = {next - 1, frame, nullptr, process};
   at.SaveResumePoint();
-  try {
-    Flow flow = Flow::kNext;
-    if constexpr (GetsOperands(kOpcode)) {
-      flow = RunWith<kOpcode, kInstruction>(at, *vm, object, {first, second, third, fourth});
-    } else {
-      flow = kInstruction(at, *vm);
-    }
-    at.SaveFrameAfter<kOpcode>(flow);
-    assert(flow != Flow::kNext || at.pc == pc);
-    if (flow == Flow::kNext) return nullptr;
-    constexpr bool kIsOutOfLine = MayBlock(kOpcode) && !AlwaysBlocks(kOpcode);
-    Process* const next =
-        kIsOutOfLine && flow == Flow::kBlocked ? NextProcessOutOfLine(*vm) : Follow(flow, at, *vm);
-    if (next != nullptr) [[likely]] {
-      return next;
-    }
-  } catch (...) {
-    vm->jit.error = std::current_exception();
+  at.statics = vm->jit.statics;
+  Flow flow = Flow::kNext;
+  if constexpr (GetsOperands(kOpcode)) {
+    flow = RunWith<kOpcode, kInstruction>(at, *vm, object, {first, second, third, fourth});
+  } else {
+    flow = kInstruction(at, *vm);
   }
-  return &vm->jit.halt;
+  at.SaveFrameAfter<kOpcode>(flow);
+  assert(flow != Flow::kNext || at.pc == next - 1);
+  return flow == Flow::kNext ? nullptr : Follow<SharedNextProcess>(flow, at, *vm);
 }
 
 }  // namespace

@@ -4,6 +4,10 @@
 #ifndef MANYRUN_ENGINE_VM_X86_STUBS_H_
 #define MANYRUN_ENGINE_VM_X86_STUBS_H_
 
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
 #include "engine/bytecode/program.h"
 #include "engine/process/process.h"
 #include "engine/process/value.h"
@@ -14,12 +18,13 @@ class Runtime;
 
 namespace manyrun::vm::x86 {
 
-// Returns null to continue with the next instruction. Otherwise it returns the process to run next,
-// from its ResumePoint, which may be vm.jit.halt.
+// Runs the instruction before `next`. Returns null to continue with `next`. Otherwise it returns
+// the process to run, from its ResumePoint, which may be vm.halt. It may throw.
 //
 // If GetsOperands is true of the opcode, the stub is passed the values that the instruction reads:
-// any object or list as `object`, and the rest in order as doubles.
-using Stub = Process* (*)(Runtime* vm, Process* process, Value* frame, const Instruction* pc,
+// any object or list as `object`, and the rest in order as doubles. `frame` is then the address of
+// its result, if it has one.
+using Stub = Process* (*)(Runtime* vm, Process* process, const Instruction* next, Value* frame,
                           Value object, double, double, double, double);
 
 Stub StubFor(Opcode opcode);
@@ -27,9 +32,15 @@ Stub StubFor(Opcode opcode);
 constexpr bool AlwaysBlocks(Opcode opcode) { return Has(opcode, trait::kAlwaysBlocks); }
 
 constexpr bool GetsOperands(Opcode opcode) {
-  using enum Opcode;
-  return MayBlock(opcode) || opcode == kReleaseOne || opcode == kLeaveWithOne ||
-         opcode == kLevelSet || opcode == kLevelAdd;
+  if (MayBlock(opcode)) return true;
+  const std::string_view signature = SignatureOf(opcode);
+  const auto count = [signature](std::string_view letters) {
+    return std::ranges::count_if(signature, [letters](char field) {
+      return letters.find(field) != std::string_view::npos;
+    });
+  };
+  return FallsThrough(opcode) && count("w-ocnxv") == std::ssize(signature) &&
+         signature.rfind('w') + 1 <= 1 && count("oc") <= 1 && count("nxv") <= 4;
 }
 
 constexpr bool IsValue(Opcode opcode, size_t field) {

@@ -14,6 +14,7 @@ void SwitchProcess(Emitter& as) {
   as.movzx(edx, word_ptr(rax, Fields::kFrame));
   as.lea(kFrame, ptr(rax, rdx, 3));
   as.mov(rax, qword_ptr(rax, Fields::kResume));
+  as.db(0x3e);  // The prefix `notrack`, so that the target need not start with endbr64.
   as.jmp(qword_ptr(rax, offsetof(Instruction, code)));
 }
 
@@ -29,7 +30,6 @@ void Translator::AddEntry(int32_t position, const Place& place) {
 void Translator::Enter(int32_t position) {
   StartAfresh();
   entries_.push_back({position, static_cast<int32_t>(as_.offset())});
-  as_.endbr64();
   ResetRegisters();
 }
 
@@ -51,10 +51,15 @@ void Translator::Call(int32_t position) {
   if (GetsOperands(opcode)) PassOperands(code_[position]);
   as_.mov(rdi, kRuntime);
   as_.mov(rsi, kProcess);
-  as_.mov(rdx, kFrame);
-  as_.mov(rcx, &code_[position]);
-  as_.mov(rax, reinterpret_cast<uintptr_t>(StubFor(opcode)));
-  as_.call(rax);
+  as_.mov(rdx, code_.data() + position + 1);
+  if (!GetsOperands(opcode)) {
+    as_.mov(rcx, kFrame);
+  } else if (SignatureOf(opcode).starts_with('w')) {
+    as_.lea(rcx, SlotOf(code_[position].to));
+  }
+  as_.call(qword_ptr(as_.Cold([this, opcode] {
+    as_.embedUInt64(reinterpret_cast<uintptr_t>(StubFor(opcode)));
+  })));
   if (FallsThrough(opcode) && !Suspends(opcode)) {
     as_.test(rax, rax);
     as_.jnz(switch_);

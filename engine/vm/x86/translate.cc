@@ -3,7 +3,6 @@
 #include <asmjit/x86.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <iterator>
@@ -13,12 +12,11 @@
 #include <vector>
 
 #include "engine/diagnostics/internal_error.h"
+#include "engine/vm/x86/code_memory.h"
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
 namespace {
-
-namespace virtual_memory = asmjit::VirtMem;
 
 // Asmjit rejects an instruction only if it is out of memory, or if the translator has a bug.
 struct FirstError final : asmjit::ErrorHandler {
@@ -30,26 +28,10 @@ struct FirstError final : asmjit::ErrorHandler {
   asmjit::Error error = asmjit::kErrorOk;
 };
 
-// Copies the code to memory that is never writable and executable at once. Returns null if the
-// operating system refuses.
-std::shared_ptr<const std::byte> Install(asmjit::CodeHolder& holder) {
-  using enum virtual_memory::MemoryFlags;
-  const size_t size = holder.codeSize();
-  void* start = nullptr;
-  if (virtual_memory::alloc(&start, size, kAccessRW) != asmjit::kErrorOk) return nullptr;
-  std::shared_ptr<const std::byte> memory(static_cast<std::byte*>(start), [size](std::byte* pages) {
-    virtual_memory::release(pages, size);
-  });
-  const bool is_installed = holder.copyFlattenedData(start, size) == asmjit::kErrorOk &&
-                            virtual_memory::protect(start, size, kAccessRX) == asmjit::kErrorOk;
-  return is_installed ? memory : nullptr;
-}
-
 // Emits JitCode::enter, and then the code that returns from it. Returns the label of the latter.
 Label EmitEnterAndLeave(Emitter& as) {
-  constexpr std::array kPreserved = {rbx, rbp, r12, r13, r14, r15};
   as.endbr64();
-  for (const Gp& preserved : kPreserved) as.push(preserved);
+  for (const Gp& preserved : kPreservedRegisters) as.push(preserved);
   as.push(rax);  // Aligns the stack for calls.
   as.mov(kRuntime, rdi);
   as.mov(kStatics, qword_ptr(kRuntime, Fields::kStatics));
@@ -58,9 +40,8 @@ Label EmitEnterAndLeave(Emitter& as) {
 
   const Label leave = as.newLabel();
   as.bind(leave);
-  as.endbr64();
   as.pop(rax);
-  for (const Gp& preserved : std::views::reverse(kPreserved)) as.pop(preserved);
+  for (const Gp& preserved : std::views::reverse(kPreservedRegisters)) as.pop(preserved);
   as.ret();
   return leave;
 }
