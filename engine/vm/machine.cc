@@ -24,8 +24,7 @@ namespace {
 // World::current.
 Exit RunFrom(const Executable& executable, Runtime& vm, Process* process) {
   if (process != nullptr) vm.world.SetCurrent(*process);
-  Process* const first = process != nullptr ? CatchRaised(vm, *process)
-                                            : NextProcessSlowPath(vm);
+  Process* const first = process != nullptr ? CatchRaised(vm, *process) : NextProcessSlowPath(vm);
   if (first != &vm.halt) executable.Run(vm, *first);
   return vm.exit;
 }

@@ -46,7 +46,7 @@ void Translator::TwoNumbers(const Instruction& instruction) {
   const Xmm a = cache_.Number(instruction.a);
   const Xmm b = cache_.Number(instruction.b);
   if (opcode == Opcode::kDivide && ConstantOf(program_, instruction.b).value_or(0) == 0) {
-    as_.vucomisd(b, kZero);
+    as_.vucomisd(b, as_.Constant(0));
     as_.je(SlowPath());
   }
   if (opcode == Opcode::kMin || opcode == Opcode::kMax) {
@@ -76,7 +76,7 @@ void Translator::OneNumber(const Instruction& instruction) {
       }
       [[fallthrough]];
     case Opcode::kSqrt:
-      as_.vucomisd(a, kZero);
+      as_.vucomisd(a, as_.Constant(0));
       // sqrt(x) and x ** 0.5 differ for -0.0.
       instruction.opcode == Opcode::kSqrt ? as_.jb(SlowPath()) : as_.jbe(SlowPath());
       as_.vsqrtsd(result(), a, a);

@@ -163,7 +163,8 @@ void Translator::EmitBranch(int32_t position) {
     b ? as_.cmp(a, *b) : as_.cmp(a, cache_.Slot(branch.b));
   } else {
     const Xmm a = cache_.Number(branch.a);
-    as_.vucomisd(test == Opcode::kJumpIfTrue ? kZero : cache_.Number(branch.b), a);
+    test == Opcode::kJumpIfTrue ? as_.vucomisd(a, as_.Constant(0))
+                                : as_.vucomisd(cache_.Number(branch.b), a);
   }
   // NaN sets the flags for equal, below and parity.
   const Label target = EdgeTo(position + branch.to);
@@ -202,7 +203,8 @@ bool Translator::EmitWithoutBranch(int32_t position) {
   }
 
   const Xmm a = cache_.Number(branch.a);
-  const Xmm b = test == Opcode::kJumpIfTrue ? kZero : cache_.Number(branch.b);
+  const Xmm b = test == Opcode::kJumpIfTrue ? xmm1 : cache_.Number(branch.b);
+  if (b == xmm1) as_.vxorpd(b, b, b);
   as_.vcmpsd(xmm1, a, b,
              test == Opcode::kJumpIfTrue     ? CmpImm::kNEQ
              : test == Opcode::kJumpIfLess   ? CmpImm::kLT

@@ -19,11 +19,13 @@ Mem ArgumentOfSite(int32_t site, size_t i) { return FieldOfSite(site, Fields::kA
 
 }  // namespace
 
-void Translator::Draw(const Instruction& instruction) {
+void Translator::Draw(int32_t position) {
+  const Instruction& instruction = code_[position];
   const std::array arguments = {instruction.b, instruction.c, instruction.d, instruction.e};
-  const size_t arity = SignatureOf(instruction.opcode).size() - 2;
+  const size_t to_check =
+      plans_[position].has_fixed_arguments ? 0 : SignatureOf(instruction.opcode).size() - 2;
   as_.mov(rax, qword_ptr(kRuntime, Fields::kDrawSites));
-  const Mem draw = TakeDraw(instruction.a, std::span(arguments).first(arity));
+  const Mem draw = TakeDraw(instruction.a, std::span(arguments).first(to_check));
   as_.vmovsd(cache_.NewNumber(instruction.to), draw);
 }
 

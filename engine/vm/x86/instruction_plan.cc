@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/random/distributions.h"
@@ -101,6 +104,32 @@ void FindItemsByCounter(std::span<const Instruction> loop, std::span<Instruction
   }
 }
 
+// Finds the draws that have their site to themselves, and whose arguments are constants or globals
+// that only the top level sets. A function that is never called runs only after the top level.
+void FindFixedArguments(const Program& program, std::span<const Instruction> code,
+                        std::span<InstructionPlan> plans) {
+  const std::vector<bool> may_change = FindGlobalsThatFunctionsSet(program);
+  std::vector<int32_t> uses_of_site(program.sites.size());
+  std::vector<bool> is_called(program.functions.size());
+  for (const Instruction& instruction : code) {
+    if (SignatureOf(instruction.opcode).find('S') == 1) ++uses_of_site[instruction.a];
+    if (IsCall(instruction.opcode)) is_called[instruction.a] = true;
+  }
+  for (size_t i = 0; i < code.size(); ++i) {
+    const std::string_view signature = SignatureOf(code[i].opcode);
+    if (!signature.starts_with("wS") || uses_of_site[code[i].a] > 1) continue;
+    const int32_t function = program.info[i].function;
+    const bool follows_top_level = program.functions[function].is_process && !is_called[function];
+    const auto is_fixed = [&](auto field) {
+      const Operand argument = code[i].*field;
+      return ConstantOf(program, argument) ||
+             (argument < 0 && follows_top_level && !may_change[~argument]);
+    };
+    plans[i].has_fixed_arguments = std::ranges::all_of(
+        std::span(kInstructionFields).subspan(2, signature.size() - 2), is_fixed);
+  }
+}
+
 }  // namespace
 
 std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
@@ -128,6 +157,7 @@ std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
     FindItemsByCounter(image.code().subspan(loop.head, length),
                        std::span(plans).subspan(loop.head, length));
   }
+  FindFixedArguments(image.program(), image.code(), plans);
   return plans;
 }
 

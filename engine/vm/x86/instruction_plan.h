@@ -19,6 +19,7 @@ struct InstructionPlan {
   // It gets or sets the item at the counter of a tight loop over a rising range, in a list that the
   // loop neither replaces nor shortens.
   bool is_indexed_by_counter = false;
+  bool has_fixed_arguments = false;  // It draws, and its site is always given the same arguments.
 };
 
 inline bool IsTight(const Loop& loop) { return loop.is_innermost && !loop.may_suspend; }

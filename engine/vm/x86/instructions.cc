@@ -116,7 +116,7 @@ void Translator::Compute(int32_t position) {
 #define MANYRUN_CASE(name, ...) case k##name:
       MANYRUN_DRAW_OPCODES(MANYRUN_CASE)
 #undef MANYRUN_CASE
-      return Draw(instruction);
+      return Draw(position);
     case kChoice:
       return Choose(position);
     default:

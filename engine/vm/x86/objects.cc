@@ -27,7 +27,7 @@ void Translator::Free(const Instruction& instruction) {
   ReadField(to, resource, Fields::ResourceCapacity());
   ReadField(xmm0, resource, Fields::ResourceBusy());
   as_.vsubsd(to, to, xmm0);
-  as_.vmaxsd(to, to, kZero);
+  as_.vmaxsd(to, to, as_.Constant(0));
 }
 
 void Translator::Property(const Instruction& instruction, Fields::Field field) {
@@ -37,7 +37,7 @@ void Translator::Property(const Instruction& instruction, Fields::Field field) {
 
 void Translator::ReadField(const Xmm& to, const Gp& object, Fields::Field field) {
   const Mem from = qword_ptr(object, field.offset);
-  field.is_integer ? as_.vcvtsi2sd(to, kZero, from) : as_.vmovsd(to, from);
+  field.is_integer ? as_.vcvtsi2sd(to, kIdle, from) : as_.vmovsd(to, from);
 }
 
 }  // namespace manyrun::vm::x86

@@ -31,7 +31,7 @@ inline constexpr Gpq kProcess = rbx;
 inline constexpr Gpq kFrame = rbp;
 inline constexpr Gpq kRuntime = r14;
 inline constexpr Gpq kStatics = r15;
-inline constexpr Xmm kZero = xmm2;  // Unlike the others, a call does not preserve it.
+inline constexpr Xmm kIdle = xmm2;  // It is written only to pass an argument.
 
 // Its value may be unsaved. See RegisterCache::Slot.
 inline Mem SlotOf(Operand operand) {
@@ -50,8 +50,8 @@ class Emitter : public Assembler {
   // Where the code keeps these bits. A vector instruction may read 16 bytes there.
   Mem Constant(uint64_t bits);
 
-  // kZero supplies the upper half, to avoid a false dependency on the register's previous value.
-  void ToNumber(const Xmm& to, const Gp& integer) { vcvtsi2sd(to, kZero, integer); }
+  // kIdle supplies the upper half, to avoid a false dependency on the register's previous value.
+  void ToNumber(const Xmm& to, const Gp& integer) { vcvtsi2sd(to, kIdle, integer); }
 
  private:
   std::vector<std::pair<Label, std::function<void()>>> cold_;

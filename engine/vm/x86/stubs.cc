@@ -51,10 +51,9 @@ template <Opcode kOpcode, auto kInstruction>
 }
 
 template <Opcode kOpcode, auto kInstruction>
-[[gnu::target("avx")]] Process* RunInstruction(Runtime* vm, Process* process,
-                                               const Instruction* next, Value* frame, Value object,
-                                               double first, double second, double third,
-                                               double fourth) {
+[[gnu::target("avx")]] Process* RunInstruction(const Instruction* next, Value* frame, Value object,
+                                               Process* process, Runtime* vm, double first,
+                                               double second, double third, double fourth) {
   Cursor at = {next - 1, frame, nullptr, process};
   at.SaveResumePoint();
   at.statics = vm->jit.statics;
@@ -66,6 +65,7 @@ template <Opcode kOpcode, auto kInstruction>
   }
   at.SaveFrameAfter<kOpcode>(flow);
   assert(flow != Flow::kNext || at.pc == next - 1);
+  assert(flow == Flow::kNext || !FallsThrough(kOpcode) || Suspends(kOpcode) || MayJump(kOpcode));
   return flow == Flow::kNext ? nullptr : Follow<SharedNextProcess>(flow, at, *vm);
 }
 

@@ -24,20 +24,23 @@ namespace manyrun::vm::x86 {
 // If GetsOperands is true of the opcode, the stub is passed the values that the instruction reads:
 // any object or list as `object`, and the rest in order as doubles. `frame` is then the address of
 // its result, if it has one.
-using Stub = Process* (*)(Runtime* vm, Process* process, const Instruction* next, Value* frame,
-                          Value object, double, double, double, double);
+//
+// The process and the runtime come last, in registers that a stub's own calls seldom need.
+using Stub = Process* (*)(const Instruction* next, Value* frame, Value object, Process* process,
+                          Runtime* vm, double, double, double, double);
 
 Stub StubFor(Opcode opcode);
 
 constexpr bool AlwaysBlocks(Opcode opcode) { return Has(opcode, trait::kAlwaysBlocks); }
 
+constexpr bool MayJump(Opcode opcode) { return SignatureOf(opcode).starts_with('j'); }
+
 constexpr bool GetsOperands(Opcode opcode) {
   if (MayBlock(opcode)) return true;
   const std::string_view signature = SignatureOf(opcode);
   const auto count = [signature](std::string_view letters) {
-    return std::ranges::count_if(signature, [letters](char field) {
-      return letters.find(field) != std::string_view::npos;
-    });
+    return std::ranges::count_if(
+        signature, [letters](char field) { return letters.find(field) != std::string_view::npos; });
   };
   return FallsThrough(opcode) && count("w-ocnxv") == std::ssize(signature) &&
          signature.rfind('w') + 1 <= 1 && count("oc") <= 1 && count("nxv") <= 4;

@@ -30,12 +30,6 @@ void Translator::AddEntry(int32_t position, const Place& place) {
 void Translator::Enter(int32_t position) {
   StartAfresh();
   entries_.push_back({position, static_cast<int32_t>(as_.offset())});
-  ResetRegisters();
-}
-
-// To be called after other code has run, and so may have changed the registers.
-void Translator::ResetRegisters() {
-  as_.vxorpd(kZero, kZero, kZero);
   cache_.Assume({});
 }
 
@@ -49,21 +43,21 @@ void Translator::Call(int32_t position) {
   const Opcode opcode = code_[position].opcode;
   cache_.Flush();
   if (GetsOperands(opcode)) PassOperands(code_[position]);
-  as_.mov(rdi, kRuntime);
-  as_.mov(rsi, kProcess);
-  as_.mov(rdx, code_.data() + position + 1);
+  as_.mov(rdi, code_.data() + position + 1);
   if (!GetsOperands(opcode)) {
-    as_.mov(rcx, kFrame);
+    as_.mov(rsi, kFrame);
   } else if (SignatureOf(opcode).starts_with('w')) {
-    as_.lea(rcx, SlotOf(code_[position].to));
+    as_.lea(rsi, SlotOf(code_[position].to));
   }
-  as_.call(qword_ptr(as_.Cold([this, opcode] {
-    as_.embedUInt64(reinterpret_cast<uintptr_t>(StubFor(opcode)));
-  })));
+  as_.mov(rcx, kProcess);
+  as_.mov(r8, kRuntime);
+  as_.call(as_.Constant(reinterpret_cast<uintptr_t>(StubFor(opcode))));
   if (FallsThrough(opcode) && !Suspends(opcode)) {
-    as_.test(rax, rax);
-    as_.jnz(switch_);
-    return ResetRegisters();
+    if (MayJump(opcode)) {
+      as_.test(rax, rax);
+      as_.jnz(switch_);
+    }
+    return cache_.Assume({});
   }
   // Each blocking call gets its own indirect jump, which helps branch prediction.
   const Label next = as_.newLabel();
@@ -80,19 +74,17 @@ void Translator::Call(int32_t position) {
 void Translator::PassOperands(const Instruction& instruction) {
   const std::string_view signature = SignatureOf(instruction.opcode);
   uint32_t numbers = 0;
-  std::optional<Operand> object;
   for (size_t field = 0; field < signature.size(); ++field) {
     if (!IsValueField(signature[field])) continue;
     const Operand operand = instruction.*kInstructionFields[field];
     if (IsObject(instruction.opcode, field)) {
-      object = operand;
-    } else if (numbers < 3) {  // xmm3 belongs to the cache, so it is loaded last.
+      as_.mov(rdx, SlotOf(operand));
+    } else if (numbers < 3 && cache_.Holds({operand, View::kNumber})) {
       as_.vmovapd(xmm(numbers++), cache_.Number(operand));
-    } else {
+    } else {  // This may be xmm3, which belongs to the cache, but it is then the last.
       as_.vmovsd(xmm(numbers++), SlotOf(operand));
     }
   }
-  if (object) as_.mov(r8, SlotOf(*object));  // r8 belongs to the cache too.
 }
 
 }  // namespace manyrun::vm::x86

@@ -89,7 +89,6 @@ class Translator {
   // transfers.cc
   void AddEntry(int32_t position, const Place& place);
   void Enter(int32_t position);
-  void ResetRegisters();
   void Leave(Exit::Reason reason);
   void Call(int32_t position);
   void PassOperands(const Instruction& instruction);
@@ -125,7 +124,7 @@ class Translator {
   Mem ValueInSmallDict(const Gp& dict, const Gp& key);
 
   // draws.cc
-  void Draw(const Instruction& instruction);
+  void Draw(int32_t position);
   void Choose(int32_t position);
   Mem TakeDraw(int32_t site, std::span<const Operand> arguments);
 
