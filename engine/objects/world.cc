@@ -11,7 +11,7 @@ namespace {
 // While the event queue or the table of subscriptions doubles in size, each entry briefly needs
 // about this many more bytes.
 constexpr int64_t kHeadroomPerEvent = 40;
-constexpr int64_t kHeadroomPerLocation = 60;
+constexpr int64_t kHeadroomPerLocation = 20;
 
 bool AnyWaiting(std::span<Resource* const> resources) {
   return std::ranges::any_of(resources, [](const Resource* r) { return r->queue_length() > 0; });

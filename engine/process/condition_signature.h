@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "engine/process/subscriptions.h"
 
 namespace manyrun {
 
@@ -35,6 +36,10 @@ struct ConditionSignature {
     absl::InlinedVector<std::pair<int, uint64_t>, 2> values;  // Of those that matter, by slot.
 
     bool operator==(const Likeness&) const = default;
+
+    bool IsOwn(const Read& read) const {
+      return read.input != Read::kNoInput && (own >> read.input & 1) != 0;
+    }
 
     // Whether the two come from the same code and the same choice of own inputs.
     bool IsComparableTo(const Likeness& other) const {

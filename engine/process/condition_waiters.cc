@@ -78,7 +78,7 @@ void ConditionWaiters::Remove(FullClaim& claim) {
 // evaluation of it then counts, so its waiter is in no group.
 void ConditionWaiters::BeginChange() {
   has_changed_ = true;
-  own_change_.reset();
+  last_hit_ = {};
   if (evaluating_ == nullptr) return;
   LeaveGroup(*evaluating_);
   subscriptions_.Unsubscribe(*evaluating_);
@@ -137,6 +137,13 @@ void ConditionWaiters::Settle(Waiter& waiter, uint64_t first_stale) {
   const Likeness& seen = signature->likeness;
   const bool stays = waiter.group != nullptr && waiter.group->likeness.IsComparableTo(seen) &&
                      (seen.known & ~waiter.group->likeness.known) == 0;
+  const auto is_shared = [&](const Read& read) {
+    return read.kind != Read::Kind::kFixed && !seen.IsOwn(read);
+  };
+  // A group would have nothing to subscribe to for it.
+  if (waiter.group == nullptr && std::ranges::none_of(reads, is_shared)) {
+    return WaitAlone(waiter, reads);
+  }
   if (!stays) Regroup(waiter, *signature, reads);
   Group& group = *waiter.group;
   group.pivot = signature->pivot;
@@ -148,7 +155,7 @@ void ConditionWaiters::Settle(Waiter& waiter, uint64_t first_stale) {
     cohort.last_stale = last_serial_;
     Keep(cohort.reads, reads);
     for (const Read& read : reads) {
-      if (!group.IsOwn(read)) subscriptions_.Subscribe(cohort, read);
+      if (!group.likeness.IsOwn(read)) subscriptions_.Subscribe(cohort, read);
     }
   }
   Dequeue(group);
@@ -184,7 +191,7 @@ void ConditionWaiters::Regroup(Waiter& waiter, const ConditionSignature& signatu
   LeaveGroup(waiter);
   Group& group = GroupOf(likeness);
   for (const Read& read : reads) {
-    if (!group.IsOwn(read) || (known_before >> read.input & 1) != 0) continue;
+    if (!group.likeness.IsOwn(read) || (known_before >> read.input & 1) != 0) continue;
     subscriptions_.Subscribe(waiter, own.emplace_back(read));
   }
   Keep(waiter.reads, own);
@@ -228,6 +235,8 @@ void ConditionWaiters::Dequeue(Group& group) {
 }
 
 void ConditionWaiters::Enqueue(Group& group) {
+  // If all are stale, the pivot no longer matters, and one cohort can stand for both.
+  if (!group.cohorts[0].is_known_false && !group.cohorts[1].is_known_false) group.pivot.reset();
   for (size_t index = 0; index < (group.pivot ? 2 : 1); ++index) {
     Cohort& cohort = group.cohorts[index];
     if (cohort.is_known_false && cohort.first_stale > cohort.last_stale) continue;
@@ -247,12 +256,8 @@ void ConditionWaiters::OnChange(Cohort& cohort) {
 }
 
 void ConditionWaiters::OnChange(Waiter& waiter, Location location) {
+  NoteIfShared(waiter, location);
   if (waiter.group == nullptr) return stale_.Insert(*waiter.claim);
-  // An input that two members read from one place is no one's own.
-  if (std::exchange(own_change_, location) == location) {
-    const Read& read = *std::ranges::find(waiter.reads, location, &Read::location);
-    scheduler_.evaluator().NoteSharedInput(*waiter.claim->process, read.input);
-  }
   if (waiter.group->cohorts[waiter.group->CohortOf(waiter)].IsStale(waiter.claim->serial)) {
     LeaveGroup(waiter);
     return stale_.Insert(*waiter.claim);
@@ -261,13 +266,22 @@ void ConditionWaiters::OnChange(Waiter& waiter, Location location) {
   WaitAlone(waiter, AllReadsOf(waiter));
 }
 
+// An input that two waiters read from one place is no one's own.
+void ConditionWaiters::NoteIfShared(const Waiter& waiter, Location location) {
+  const auto [earlier_location, earlier] = std::exchange(last_hit_, {location, &waiter});
+  if (earlier == nullptr || earlier == &waiter || earlier_location != location) return;
+  const Read& read = *std::ranges::find(waiter.reads, location, &Read::location);
+  if (read.input == Read::kNoInput) return;
+  scheduler_.evaluator().NoteSharedInput(*waiter.claim->process, read.input);
+}
+
 // What a waiter that is not stale would read if it were evaluated.
 ConditionWaiters::Reads ConditionWaiters::AllReadsOf(const Waiter& waiter) {
   if (waiter.group == nullptr) return waiter.reads;
   Reads reads;
   uint64_t inputs_done = 0;
   for (const Read& read : waiter.group->cohorts[waiter.group->CohortOf(waiter)].reads) {
-    if (!waiter.group->IsOwn(read)) {
+    if (!waiter.group->likeness.IsOwn(read)) {
       reads.push_back(read);
     } else if ((inputs_done >> read.input & 1) == 0) {
       inputs_done |= uint64_t{1} << read.input;
@@ -286,7 +300,9 @@ std::vector<Location> ConditionWaiters::ReadBy(const FullClaim& claim) const {
           : claim.position != WaitQueue::kNowhere;
   std::vector<Location> locations;
   if (is_stale) return locations;
-  for (const Read& read : AllReadsOf(waiter)) locations.push_back(read.location);
+  for (const Read& read : AllReadsOf(waiter)) {
+    if (read.kind != Read::Kind::kMissingKey) locations.push_back(read.location);
+  }
   return locations;
 }
 

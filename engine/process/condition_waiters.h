@@ -23,6 +23,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -99,9 +100,6 @@ class ConditionWaiters {
   };
 
   struct Group {
-    bool IsOwn(const Read& read) const {
-      return read.input != Read::kNoInput && (likeness.own >> read.input & 1) != 0;
-    }
     // An index into `cohorts`.
     size_t CohortOf(const Waiter& member) const {
       return pivot && Passes(likeness.test, member.entry.key, *pivot) ? 1 : 0;
@@ -109,8 +107,7 @@ class ConditionWaiters {
 
     Likeness likeness;
     KeyedClaims members;
-    // Empty if the lambda's path does not come to the test. It is out of date only while neither
-    // cohort is known to be false, and then all are stale whichever they belong to.
+    // Empty if the lambda's path does not come to the test, or if no cohort is known to be false.
     std::optional<ConditionKey> pivot;
     std::array<Cohort, 2> cohorts;
   };
@@ -126,6 +123,7 @@ class ConditionWaiters {
 
   template <typename Record>
   Record& Take(Stock<Record>& stock);
+  void NoteIfShared(const Waiter& waiter, Location location);
   void Keep(Reads& kept, std::span<const Read> reads);
 
   void Settle(Waiter& waiter, uint64_t first_stale);
@@ -151,7 +149,7 @@ class ConditionWaiters {
   std::vector<Cohort*> passed_;  // Those that the search under way has skipped, as known false.
   Waiter* evaluating_ = nullptr;
   bool has_changed_ = false;            // Whether the latest evaluation changed something watched.
-  std::optional<Location> own_change_;  // Where the change under way last hit a member's own input.
+  std::pair<Location, const Waiter*> last_hit_;  // By the change under way.
 };
 
 }  // namespace manyrun

@@ -10,50 +10,35 @@ namespace manyrun {
 struct Subscription {
   Subscriber* subscriber;
   Subscription* older;  // Of the same subscriber.
-  // Of the same location. The first has no `previous`.
-  Subscription* previous;
-  Subscription* next;
-  Location location;
-  bool is_item;
+  Subscription* next;  // Of the same location.
+  Subscription** link;  // What points to it in that list.
 };
 
 namespace {
 
-constexpr size_t kBytesInTable = 40;
+// The tables hold at most about twice as many locations as there have been subscriptions at once.
+constexpr size_t kBytesInTables = 128;
 constexpr size_t kFewReads = 12;
 constexpr size_t kManyReads = 4096;
-
-template <typename Table>
-void SetFirst(Table& table, Location location, Subscription* first) {
-  if (first != nullptr) {
-    table.find(location)->second = first;
-  } else {
-    table.erase(location);
-  }
-}
 
 }  // namespace
 
 Subscriptions::Subscriptions(MemoryBudget& budget)
-    : budget_(budget), pool_(sizeof(Subscription), budget, kBytesInTable) {}
+    : budget_(budget), pool_(sizeof(Subscription), budget, kBytesInTables) {}
 
 void Subscriptions::Reset() {
   if (pool_.records() == 0) return;
   pool_.Reset();
-  singles_.clear();
+  topics_.clear();
+  sweep_at_ = kFewTopics;
   items_.clear();
-}
-
-std::span<const Read> Subscriptions::reads() {
-  if (reads_.size() > 1) RemoveRepeatedReads();
-  return reads_;
 }
 
 // A loop may read the same location a billion times.
 void Subscriptions::MakeRoom() {
   if (reads_.size() < kManyReads) return;
   RemoveRepeatedReads();
-  const size_t bytes = reads_.size() * (sizeof(Subscription) + kBytesInTable);
+  const size_t bytes = reads_.size() * (sizeof(Subscription) + kBytesInTables);
   if (std::cmp_greater(bytes, budget_.limit())) budget_.Exceeded();
   reads_.reserve(2 * reads_.size());
 }
@@ -72,51 +57,65 @@ void Subscriptions::RemoveRepeatedReads() {
   reads_.erase(end, reads_.end());
 }
 
+void Subscriptions::Sweep() {
+  absl::erase_if(topics_, [this](const auto& entry) {
+    const auto& [location, topic] = entry;
+    if (topic.first == nullptr && topic.is_in_items) items_.erase(location);
+    return topic.first == nullptr;
+  });
+  // A sweep takes time in proportion to the table's room, which never shrinks.
+  sweep_at_ = std::max(2 * topics_.size() + kFewTopics, topics_.capacity() / 4);
+}
+
 void Subscriptions::Subscribe(Subscriber& subscriber, const Read& read) {
   if (read.kind == Read::Kind::kFixed) return;
   void* const memory = pool_.Allocate();
-  const bool is_item = read.kind == Read::Kind::kItem;
-  Subscription*& first = is_item ? items_[read.location] : singles_[read.location];
-  auto* const added = new (memory)
-      Subscription{&subscriber, subscriber.newest_, nullptr, first, read.location, is_item};
-  if (first != nullptr) first->previous = added;
-  first = subscriber.newest_ = added;
+  Topic& topic = topics_[read.location];
+  if (read.kind == Read::Kind::kItem && !std::exchange(topic.is_in_items, true)) {
+    items_.insert(read.location);
+  }
+  auto* const added =
+      new (memory) Subscription{&subscriber, subscriber.newest_, topic.first, &topic.first};
+  if (added->next != nullptr) added->next->link = &added->next;
+  topic.first = subscriber.newest_ = added;
 }
 
 void Subscriptions::Unsubscribe(Subscriber& subscriber) {
   while (Subscription* const gone = subscriber.newest_) {
-    if (gone->next != nullptr) gone->next->previous = gone->previous;
-    if (gone->previous != nullptr) {
-      gone->previous->next = gone->next;
-    } else if (gone->is_item) {
-      SetFirst(items_, gone->location, gone->next);
-    } else {
-      SetFirst(singles_, gone->location, gone->next);
-    }
+    *gone->link = gone->next;
+    if (gone->next != nullptr) gone->next->link = gone->link;
     subscriber.newest_ = gone->older;
     pool_.Free(gone);
   }
 }
 
-// Telling one subscriber may change any entry of the tables, so each is looked up afresh.
 void Subscriptions::Notify(const void* address, int64_t first, int64_t last) {
-  const int64_t last_single = first == last ? last : std::min<int64_t>(last, -1);
-  for (int64_t part = first; part <= last_single && !singles_.empty();) {
-    const auto found = singles_.find(Location{address, part});
-    found != singles_.end() ? Tell(*found->second) : void(++part);
+  if (first == last) {
+    TellAll({address, first});
+    return;
   }
-  while (last >= 0 && !items_.empty()) {
+  for (int64_t part = first; part < 0 && part <= last; ++part) TellAll({address, part});
+  while (last >= 0) {
+    // Telling a subscriber may add to the set, so no iterator is kept.
     const auto found = items_.lower_bound({address, first});
-    if (found == items_.end() || found->first > Location{address, last}) break;
-    Tell(*found->second);
+    if (found == items_.end() || *found > Location{address, last}) break;
+    const Location location = *found;
+    TellAll(location)->is_in_items = false;
+    items_.erase(location);
   }
 }
 
-void Subscriptions::Tell(Subscription& subscription) {
-  Subscriber& subscriber = *subscription.subscriber;
-  const Location location = subscription.location;
-  Unsubscribe(subscriber);
-  subscriber.OnChange(location);
+// Returns the location's topic, which is now empty, or null if it has none.
+Subscriptions::Topic* Subscriptions::TellAll(Location location) {
+  const auto found = topics_.find(location);
+  if (found == topics_.end()) return nullptr;
+  Topic& topic = found->second;
+  while (topic.first != nullptr) {
+    Subscriber& subscriber = *topic.first->subscriber;
+    Unsubscribe(subscriber);
+    subscriber.OnChange(location);
+  }
+  return &topic;
 }
 
 }  // namespace manyrun

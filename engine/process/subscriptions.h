@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/btree_map.h"
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/btree_set.h"
+#include "absl/container/node_hash_map.h"
 #include "engine/process/pool.h"
 
 namespace manyrun {
@@ -34,6 +34,7 @@ struct Read {
   enum class Kind : uint8_t {
     kSingle,
     kItem,   // Of a list or dict. These alone can change a range at a time.
+    kMissingKey,  // Of a dict. Its part stands for the key: see PartOfMissingKey.
     kFixed,  // It can no longer change, so it needs no subscription.
   };
   static constexpr int8_t kNoInput = -1;
@@ -68,8 +69,9 @@ class Subscriber {
   Subscription* newest_ = nullptr;
 };
 
-// Each operation takes constant time for each subscription that it touches, or logarithmic time for
-// one to an item.
+// Each operation takes constant time for each subscription that it touches, on average. Waiters
+// tend to come back to the same locations, so a location stays in the tables for a while after its
+// last subscriber has left.
 class Subscriptions {
  public:
   explicit Subscriptions(MemoryBudget& budget);
@@ -78,14 +80,22 @@ class Subscriptions {
   void Reset();
 
   // These collect what one evaluation reads. `reads` has each thing once, in the order of reading.
-  void StartRecording() { reads_.clear(); }
+  void StartRecording() {
+    reads_.clear();
+    if (topics_.size() >= sweep_at_) [[unlikely]] {
+      Sweep();
+    }
+  }
   void Record(const Read& read) {
     if (reads_.size() == reads_.capacity()) [[unlikely]] {
       MakeRoom();
     }
     reads_.push_back(read);
   }
-  std::span<const Read> reads();
+  std::span<const Read> reads() {
+    if (reads_.size() > 1) RemoveRepeatedReads();
+    return reads_;
+  }
 
   void Subscribe(Subscriber& subscriber, const Read& read);
   void Subscribe(Subscriber& subscriber, std::span<const Read> reads) {
@@ -97,20 +107,28 @@ class Subscriptions {
   // items or negative parts.
   void Notify(const void* address, int64_t first, int64_t last);
 
-  // How many locations have subscribers.
-  int64_t size() const { return std::ssize(singles_) + std::ssize(items_); }
+  // How many locations the tables hold.
+  int64_t size() const { return std::ssize(topics_); }
 
  private:
+  static constexpr size_t kFewTopics = 256;
+
+  struct Topic {
+    Subscription* first = nullptr;
+    bool is_in_items = false;
+  };
+
   void MakeRoom();
   void RemoveRepeatedReads();
-  void Tell(Subscription& subscription);
+  void Sweep();
+  Topic* TellAll(Location location);
 
   MemoryBudget& budget_;
   Pool pool_;
   std::vector<Read> reads_;
-  // The first of the list of each location's subscriptions.
-  absl::flat_hash_map<Location, Subscription*> singles_;
-  absl::btree_map<Location, Subscription*> items_;
+  absl::node_hash_map<Location, Topic> topics_;
+  absl::btree_set<Location> items_;  // Those of the topics that a range can hold.
+  size_t sweep_at_ = kFewTopics;
 };
 
 }  // namespace manyrun

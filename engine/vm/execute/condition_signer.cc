@@ -104,12 +104,13 @@ ConditionSigner::Plan& ConditionSigner::PlanOf(int32_t lambda) {
 }
 
 void ConditionSigner::NoteShared(int32_t lambda, int input) {
+  if (!vm_.program().functions[lambda].facts->condition) return;
   Plan& plan = PlanOf(lambda);
   if ((plan.shared & SlotBit(input)) != 0) return;
   plan = MakePlan(*vm_.program().functions[lambda].facts->condition, plan.shared | SlotBit(input));
 }
 
-const ConditionSignature* ConditionSigner::Sign(int32_t lambda) {
+const ConditionSignature* ConditionSigner::Sign(int32_t lambda, std::span<const Read> reads) {
   const LambdaFacts& facts = *vm_.program().functions[lambda].facts;
   if (!facts.condition) return nullptr;
   const Plan& plan = PlanOf(lambda);
@@ -132,7 +133,13 @@ const ConditionSignature* ConditionSigner::Sign(int32_t lambda) {
     likeness.known |= SlotBit(test->slot);
     likeness.values.emplace_back(test->slot, Passes(KeyTestOf(test->opcode), key, *pivot));
   }
-  if (!plan.by_outcome.empty()) std::ranges::sort(likeness.values);
+  // Those that miss their own keys in the same dict all watch its length.
+  for (const Read& read : reads) {
+    if (read.kind != Read::Kind::kMissingKey || !likeness.IsOwn(read)) continue;
+    likeness.values.emplace_back(kNoteSlots + read.input,
+                                 reinterpret_cast<uintptr_t>(read.location.address));
+  }
+  if (likeness.values.size() > 1) std::ranges::sort(likeness.values);
   if (plan.keyed == nullptr || (noted & SlotBit(plan.keyed->slot)) == 0) {
     pivot.reset();
     return &signature_;

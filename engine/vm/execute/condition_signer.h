@@ -2,6 +2,7 @@
 #define MANYRUN_ENGINE_VM_EXECUTE_CONDITION_SIGNER_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -24,7 +25,7 @@ class ConditionSigner {
   void Reset() { plans_.clear(); }
 
   // For the condition that has just been evaluated. Null if it is like no other.
-  const ConditionSignature* Sign(int32_t lambda);
+  const ConditionSignature* Sign(int32_t lambda, std::span<const Read> reads);
 
   void NoteShared(int32_t lambda, int input);
 

@@ -17,7 +17,7 @@ bool LambdaEvaluator::ConditionHolds(Process& process) {
 }
 
 const ConditionSignature* LambdaEvaluator::SignatureOf(const Process& process) {
-  return signer_.Sign(ResumePoint(process)[-1].a);
+  return signer_.Sign(ResumePoint(process)[-1].a, vm_.world.conditions().subscriptions().reads());
 }
 
 void LambdaEvaluator::NoteSharedInput(const Process& process, int input) {

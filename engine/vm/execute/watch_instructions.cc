@@ -71,7 +71,15 @@ void WatchContents(Watching watching, Value value) {
 
 void WatchKey(Watching watching, Cell& dict, Value key) {
   const DictEntry* const entry = FindEntry(watching.vm.values, dict, key);
-  WatchPart(watching, dict, entry != nullptr ? PartOf(dict, *entry) : Conditions::kLength);
+  if (entry != nullptr) {
+    WatchPart(watching, dict, PartOf(dict, *entry));
+  } else {
+    // Any new key makes the condition stale, but only this one can change the waiter's input.
+    WatchPart({watching.vm}, dict, Conditions::kLength);
+    if (watching.input != Read::kNoInput && (dict.watchers & Cell::kFrozen) == 0) {
+      watching.Record(&dict, PartOfMissingKey(DictKey(watching.vm.values, key)), Read::Kind::kMissingKey);
+    }
+  }
   WatchContents(watching, key);
 }
 

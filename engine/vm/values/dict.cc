@@ -168,6 +168,7 @@ void SetEntry(ValueContext& context, Cell& dict, Value key, Value value) {
   const DictKey hashed(context, key);
   if (AllEntriesOf(dict).size() == dict.dict.room) Rebuild(context, dict, dict);
   NotifyParts(context, dict, Conditions::kLength, Conditions::kAnyItem);
+  NotifyParts(context, dict, PartOfMissingKey(hashed), PartOfMissingKey(hashed));
   AppendEntry(dict, hashed, value);
 }
 

@@ -12,6 +12,7 @@
 
 #include "engine/process/value.h"
 #include "engine/vm/values/cell.h"
+#include "engine/vm/values/dict_key.h"
 #include "engine/vm/values/value_context.h"
 
 namespace manyrun::vm {
@@ -40,6 +41,11 @@ inline auto EntriesOf(const Cell& dict) {
 // The part of the dict that a condition watches, once it has read the entry.
 inline int64_t PartOf(const Cell& dict, const DictEntry& entry) {
   return (&entry - AllEntriesOf(dict).data()) * kItemsPerEntry + 1;
+}
+
+// The part that changes when this key is added. Two keys rarely share one, which does no harm.
+inline int64_t PartOfMissingKey(const DictKey& key) {
+  return Conditions::kLength - 1 - static_cast<int64_t>(key.hash());
 }
 
 // `key_names` is an index into Program::int_enums, or -1.
