@@ -148,7 +148,7 @@ class ConditionWaiters {
 
   std::vector<Cohort*> passed_;  // Those that the search under way has skipped, as known false.
   Waiter* evaluating_ = nullptr;
-  bool has_changed_ = false;            // Whether the latest evaluation changed something watched.
+  bool has_changed_ = false;  // Whether the latest evaluation changed something watched.
   std::pair<Location, const Waiter*> last_hit_;  // By the change under way.
 };
 

@@ -10,7 +10,7 @@ namespace manyrun {
 struct Subscription {
   Subscriber* subscriber;
   Subscription* older;  // Of the same subscriber.
-  Subscription* next;  // Of the same location.
+  Subscription* next;   // Of the same location.
   Subscription** link;  // What points to it in that list.
 };
 

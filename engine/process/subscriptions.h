@@ -33,9 +33,9 @@ struct Location {
 struct Read {
   enum class Kind : uint8_t {
     kSingle,
-    kItem,   // Of a list or dict. These alone can change a range at a time.
+    kItem,        // Of a list or dict. These alone can change a range at a time.
     kMissingKey,  // Of a dict. Its part stands for the key: see PartOfMissingKey.
-    kFixed,  // It can no longer change, so it needs no subscription.
+    kFixed,       // It can no longer change, so it needs no subscription.
   };
   static constexpr int8_t kNoInput = -1;
 

@@ -1,5 +1,6 @@
 #include "engine/vm/execute/callbacks.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,6 +9,18 @@
 #include "engine/vm/runtime/unwinding.h"
 
 namespace manyrun::vm {
+namespace {
+
+// RunOf as a table, which saves searching a signature at each call.
+constexpr auto kRunFields = [] {
+  std::array<int32_t Instruction::*, kOpcodeCount> fields = {};
+  for (uint32_t i = 0; i < kOpcodeCount; ++i) {
+    fields[i] = kInstructionFields[RunFieldOf(Opcode{i}).value_or(0)];
+  }
+  return fields;
+}();
+
+}  // namespace
 
 Value RunCallback(Runtime& vm, Process& process, const Function& callback) {
   bool is_running = false;
@@ -30,7 +43,8 @@ CallbackFrame::CallbackFrame(Runtime& vm, Process& process)
     : vm_(vm),
       process_(process),
       instruction_(ResumePoint(process) - 1),
-      frame_(FrameOf(process) + RunOf(*instruction_)),
+      frame_(FrameOf(process) +
+             instruction_->*kRunFields[static_cast<size_t>(instruction_->opcode)]),
       outer_(std::exchange(vm.evaluating, &process)) {
   SaveReturnAddress(frame_, instruction_);
 }

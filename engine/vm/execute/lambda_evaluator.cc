@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/vm/execute/callbacks.h"
 #include "engine/vm/runtime/runtime.h"
 #include "engine/vm/runtime/unwinding.h"
@@ -27,20 +28,39 @@ void LambdaEvaluator::NoteSharedInput(const Process& process, int input) {
 StoreItems::Item* LambdaEvaluator::Select(Process& process, StoreItems::Item* first,
                                           const StoreItems::Item* end) {
   CallbackFrame frame(vm_, process);
+  const auto stage_of = [this](int32_t function, uint8_t watcher) {
+    const Function& lambda = vm_.program().functions[function];
+    const void* const code = function != kNoFunction ? vm_.image.EntryOf(lambda)->code : nullptr;
+    return ItemScan::Stage{code, lambda.work, function, watcher};
+  };
   const int32_t where = frame.instruction().c;
-  const int32_t key_of = frame.instruction().d;
-  StoreItems::Item* best = nullptr;
-  for (StoreItems::Item* item = first; item != end; item = item->next) {
-    frame.SetFirstArgument(item->value);
-    if (where != kNoFunction && frame.Evaluate(where, kWatchedByFilter).number() == 0) continue;
-    if (key_of == kNoFunction) return item;
-    const Value key = frame.Evaluate(key_of, /*watcher=*/0);
-    if (best == nullptr || Less(vm_.values, key, vm_.best_key)) {
-      best = item;
-      vm_.best_key = key;
+  ItemScan& scan = vm_.scan;
+  const absl::Cleanup end_scan = [&scan] { scan.item = nullptr; };
+  scan.end = end;
+  scan.best = nullptr;
+  scan.best_key = Value::None();
+  scan.key = stage_of(frame.instruction().d, /*watcher=*/0);
+  scan.first = where != kNoFunction ? stage_of(where, kWatchedByFilter) : scan.key;
+  const ItemScan::Stage* stage = &scan.first;
+  for (scan.item = first; scan.item != end;) {
+    frame.SetFirstArgument(scan.item->value);
+    scan.running = stage->function;
+    // Machine code may have moved on to another item, and the other lambda.
+    const Value result = frame.Evaluate(stage->function, stage->watcher);
+    if (scan.running == where && result.number() != 0) {
+      if (scan.key.function == kNoFunction) return scan.item;
+      stage = &scan.key;
+      continue;
     }
+    if (scan.running != where &&
+        (scan.best == nullptr || Less(vm_.values, result, scan.best_key))) {
+      scan.best = scan.item;
+      scan.best_key = result;
+    }
+    scan.item = scan.item->next;
+    stage = &scan.first;
   }
-  return best;
+  return scan.best;
 }
 
 Value LambdaEvaluator::Gather(Process& process, std::span<const Value> values) {

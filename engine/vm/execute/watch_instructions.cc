@@ -30,8 +30,10 @@ void WatchObject(Watching watching, Observable& object) {
 }
 
 void WatchPart(Watching watching, Cell& cell, int64_t part) {
-  if ((cell.watchers & Cell::kFrozen) != 0 || cell.shape == kTupleShape) return;
-  cell.watchers |= watching.vm.watcher;
+  if ((cell.watchers & Cell::kFrozen) != 0) return;
+  cell.watchers |=
+      watching.vm.watcher;  // Even on a tuple, so that machine code need not ask again.
+  if (cell.shape == kTupleShape) return;
   const bool is_item = part >= 0 && cell.shape < kFirstRecordShape;
   watching.Record(&cell, part, is_item ? Read::Kind::kItem : Read::Kind::kSingle);
 }
@@ -77,7 +79,8 @@ void WatchKey(Watching watching, Cell& dict, Value key) {
     // Any new key makes the condition stale, but only this one can change the waiter's input.
     WatchPart({watching.vm}, dict, Conditions::kLength);
     if (watching.input != Read::kNoInput && (dict.watchers & Cell::kFrozen) == 0) {
-      watching.Record(&dict, PartOfMissingKey(DictKey(watching.vm.values, key)), Read::Kind::kMissingKey);
+      watching.Record(&dict, PartOfMissingKey(DictKey(watching.vm.values, key)),
+                      Read::Kind::kMissingKey);
     }
   }
   WatchContents(watching, key);

@@ -71,7 +71,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
   }
   script_.Clear();
   if (!method_records_.empty()) method_records_.clear();
-  best_key = Value(0.0);
+  scan.best_key = Value(0.0);
   notes.filled = 0;
   in_output = false;
   now_ = &scheduler().engine().Now();
@@ -135,7 +135,7 @@ void Runtime::MarkRoots() {
   world.ForEachValue(mark);
   world.transients().ForEachToBeServed([&](const Meter& object) { mark(ValueOf(object)); });
   world.unless_calls().ForEachEvent([&](const Meter& event) { mark(ValueOf(event)); });
-  mark(best_key);
+  mark(scan.best_key);
   for (uint64_t left = notes.filled; left != 0; left &= left - 1) {
     mark(notes.values[std::countr_zero(left)]);
   }

@@ -44,6 +44,26 @@ struct Notes {
   std::array<Value, 64> values;
 };
 
+// A `get` that is applying its `where` and `key` to one item after another. Machine code goes on
+// from one lambda to the next by itself, for as long as their results are plain.
+struct ItemScan {
+  // A lambda, and how to call it.
+  struct Stage {
+    const void* code;  // Null if the get has no such lambda.
+    int64_t work;
+    int32_t function;
+    uint8_t watcher;
+  };
+
+  StoreItems::Item* item = nullptr;  // The one in hand, or null if there is no scan.
+  const StoreItems::Item* end = nullptr;
+  StoreItems::Item* best = nullptr;
+  Value best_key{0.0};  // A root for the collector.
+  Stage first = {};     // The `where`, or else the `key`.
+  Stage key = {};
+  int32_t running = kNoFunction;  // Which of the two.
+};
+
 // All the mutable state of a replication, which the instructions work on. Machine owns one.
 class Runtime {
  public:
@@ -97,8 +117,7 @@ class Runtime {
   Process* evaluating = nullptr;  // The record on which a callback or method is running, if any.
   Value script_result;
   Value callback_result;
-  // The best key so far of a `get` with `key=`. It is here to be a root for the collector.
-  Value best_key{0.0};
+  ItemScan scan;
   std::deque<std::pair<int32_t, BoundParameter>> defaults;  // Those that a survey has settled.
   std::vector<DeclaredLimits> declared_limits;              // Those that a survey has passed.
   bool refuses_parameter = false;  // The error in flight is the experiment's, not the model's.

@@ -121,10 +121,7 @@ void Translator::EmitInstruction(int32_t position) {
     case Opcode::kLoop:
       return Repeat(position);
     case Opcode::kEndCallback:
-      Store(qword_ptr(kRuntime, Fields::kCallbackResult), instruction.a);
-      cache_.Flush();
-      is_reachable_ = false;
-      return Leave(Exit::kCallbackEnded);
+      return EndCallback(instruction);
     default:
       Compute(position);
   }

@@ -65,6 +65,9 @@ struct FieldsForMachineCode {
   static constexpr size_t kIsTracing = offsetof(vm::Runtime, jit.is_tracing);
   static constexpr size_t kWatcher = offsetof(vm::Runtime, watcher);
   static constexpr size_t kCallbackResult = offsetof(vm::Runtime, callback_result);
+  static constexpr size_t kScan = offsetof(vm::Runtime, scan);
+  static constexpr size_t kNotes = offsetof(vm::Runtime, notes.values);
+  static constexpr size_t kFilledNotes = offsetof(vm::Runtime, notes.filled);
   static constexpr size_t kNow = offsetof(vm::Runtime, now_);
   static constexpr size_t kExitReason = offsetof(vm::Runtime, exit.reason);
   static constexpr size_t kUnfinished = offsetof(vm::Runtime, exit.unfinished);
@@ -75,6 +78,8 @@ struct FieldsForMachineCode {
   static_assert(std::is_same_v<decltype(WorkCounter::left_), int64_t>);
   static_assert(std::is_same_v<decltype(vm::Heap::allowance_), int64_t>);
   static_assert(sizeof(vm::Exit::Reason) == 4);
+
+  static constexpr int64_t kSlice = WorkCounter::kSlice;
 
   // Offsets in a Process.
   static constexpr size_t kFrame = offsetof(Process, frame);

@@ -69,9 +69,9 @@ void Translator::Compute(int32_t position) {
       return RequireNoTrace();
     case kWatchGlobal:
     case kWatch:
-      as_.cmp(byte_ptr(kRuntime, Fields::kWatcher), 0);
-      as_.jne(SlowPath());
-      return;
+      return Watch(instruction);
+    case kNote:
+      return Note(instruction);
     case kCounterAdd:
       return AddToCounter(instruction);
     case kGetField:

@@ -123,6 +123,11 @@ class Translator {
   Mem ItemOf(int32_t position);
   Mem ValueInSmallDict(const Gp& dict, const Gp& key);
 
+  // callbacks.cc
+  void EndCallback(const Instruction& instruction);
+  void Watch(const Instruction& instruction);
+  void Note(const Instruction& instruction);
+
   // draws.cc
   void Draw(int32_t position);
   void Choose(int32_t position);

@@ -27,7 +27,8 @@ jobs = Store()
 jobs.put(Job(1))
 wanted = param(1)
 def take(kind, most, job):
-    jobs.get()") + std::string(argument) + ")\nspawn(take, 1, 2, Job(2))\n";
+    jobs.get()") + std::string(argument) +
+                            ")\nspawn(take, 1, 2, Job(2))\n";
   const Compilation compilation = Compile(model, {.verifies_each_pass = true});
   if (compilation.program != nullptr) {
     for (const Function& function : compilation.program->functions) {
@@ -45,9 +46,9 @@ std::string SplitOf(std::string_view filter) {
 }
 
 TEST(LambdaFacts, SplitAFilterAsFarAsItsConjunctsAllow) {
-  for (const char* filter : {"j.kind == kind", "kind + 1 == j.kind", "j.kind == wanted", "j is job",
-                             "j.fits(kind)", "j.is_ready", "most > 1 and j.size < 3",
-                             "(j.kind, j.size) == (kind, most)"}) {
+  for (const char* filter :
+       {"j.kind == kind", "kind + 1 == j.kind", "j.kind == wanted", "j is job", "j.fits(kind)",
+        "j.is_ready", "most > 1 and j.size < 3", "(j.kind, j.size) == (kind, most)"}) {
     EXPECT_EQ(SplitOf(filter), "exact") << filter;
   }
   EXPECT_EQ(SplitOf("j.kind == kind and j.size < most"), "partial");
