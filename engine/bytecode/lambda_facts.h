@@ -20,7 +20,7 @@ constexpr SlotSet SlotBit(int slot) { return SlotSet{1} << slot; }
 // How the answer of a `wait_until` depends on which process waits in it.
 //
 // An input is a value that may be the waiter's own: a variable that the lambda captures, or what
-// is read or worked out from inputs alone, such as `self.ticket + 1`. The lambda notes each input
+// is read or worked out from inputs alone, such as `2 * self.need`. The lambda notes each input
 // in a slot, and also the operands of each test, which is a comparison that involves an input.
 struct ConditionInputs {
   // As part of a SlotSet, this stands for any value that is neither an input nor a constant.
@@ -31,11 +31,23 @@ struct ConditionInputs {
     SlotSet operands;
   };
 
+  // A term of a sum that is tested by size, as `size` is in `load + size <= limit`.
+  struct Term {
+    bool is_on_left;
+    int slot;
+    int partner_slot;  // Of the sum's other term.
+    double sign;       // Each is -1 if that term is subtracted, and otherwise 1.
+    double partner_sign;
+    SlotSet inputs;
+    SlotSet other_inputs;  // Those of all the rest of the test.
+  };
+
   struct Test {
     Opcode opcode;  // Equals, or a JumpIf that compares two values.
     int slot;       // Of its left operand. The right one has the next.
     SlotSet left;   // The inputs that each operand is made of.
     SlotSet right;
+    std::vector<Term> terms;
   };
 
   std::vector<Input> inputs;  // Each comes after its operands.

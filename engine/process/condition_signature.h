@@ -8,17 +8,15 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "engine/process/evaluator.h"
 #include "engine/process/subscriptions.h"
 
 namespace manyrun {
 
-// A value as words, which are equal if the values are. A number is one word, in the numbers' order.
-using ConditionKey = absl::InlinedVector<uint64_t, 2>;
-
 // How a condition compares its waiter's key with a pivot, which is the same for all its waiters.
 enum class KeyTest : uint8_t { kNone, kEqual, kAtMost };
 
-inline bool Passes(KeyTest test, const ConditionKey& key, const ConditionKey& pivot) {
+inline bool Passes(KeyTest test, const SortKey& key, const SortKey& pivot) {
   return test == KeyTest::kEqual ? key == pivot : key[0] <= pivot[0];
 }
 
@@ -54,8 +52,8 @@ struct ConditionSignature {
 
   Likeness likeness;
   // These two are set if the evaluation came to the test of the key.
-  ConditionKey key;
-  std::optional<ConditionKey> pivot;
+  SortKey key;
+  std::optional<SortKey> pivot;
 };
 
 }  // namespace manyrun

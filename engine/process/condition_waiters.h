@@ -108,7 +108,7 @@ class ConditionWaiters {
     Likeness likeness;
     KeyedClaims members;
     // Empty if the lambda's path does not come to the test, or if no cohort is known to be false.
-    std::optional<ConditionKey> pivot;
+    std::optional<SortKey> pivot;
     std::array<Cohort, 2> cohorts;
   };
 

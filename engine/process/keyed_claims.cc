@@ -113,7 +113,7 @@ void KeyedClaims::Erase(const Entry& entry) {
 
 FullClaim* KeyedClaims::First(uint64_t from) const { return treap::First(root_, from); }
 
-FullClaim* KeyedClaims::First(uint64_t from, const ConditionKey& pivot, bool passes) const {
+FullClaim* KeyedClaims::First(uint64_t from, const SortKey& pivot, bool passes) const {
   if (test_ == KeyTest::kAtMost) {
     return passes ? treap::FirstOutside(root_, from, pivot[0] + 1, treap::kGreatestKey)
                   : treap::FirstOutside(root_, from, 0, pivot[0]);

@@ -30,7 +30,7 @@ class KeyedClaims {
 
   // A claim's place. It must not move, nor its key change, while it is inserted.
   struct Entry {
-    ConditionKey key;
+    SortKey key;
     Node among_all;
     Node among_equal;
   };
@@ -45,7 +45,7 @@ class KeyedClaims {
 
   // These look at the serials from `from` on, and return null if there is no such claim.
   FullClaim* First(uint64_t from) const;
-  FullClaim* First(uint64_t from, const ConditionKey& pivot, bool passes) const;
+  FullClaim* First(uint64_t from, const SortKey& pivot, bool passes) const;
 
  private:
   struct Bucket {
@@ -55,7 +55,7 @@ class KeyedClaims {
 
   KeyTest test_ = KeyTest::kNone;
   Node* root_ = nullptr;
-  absl::flat_hash_map<ConditionKey, Bucket> buckets_;
+  absl::flat_hash_map<SortKey, Bucket> buckets_;
   uint64_t last_id_ = 0;
 };
 

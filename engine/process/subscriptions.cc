@@ -48,13 +48,14 @@ void Subscriptions::RemoveRepeatedReads() {
     absl::flat_hash_set<Read> seen;
     seen.reserve(reads_.size());
     std::erase_if(reads_, [&](const Read& read) { return !seen.insert(read).second; });
-    return;
+  } else {
+    auto end = reads_.begin();
+    for (const Read read : reads_) {
+      if (std::find(reads_.begin(), end, read) == end) *end++ = read;
+    }
+    reads_.erase(end, reads_.end());
   }
-  auto end = reads_.begin();
-  for (const Read read : reads_) {
-    if (std::find(reads_.begin(), end, read) == end) *end++ = read;
-  }
-  reads_.erase(end, reads_.end());
+  distinct_reads_ = reads_.size();
 }
 
 void Subscriptions::Sweep() {

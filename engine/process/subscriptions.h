@@ -82,6 +82,7 @@ class Subscriptions {
   // These collect what one evaluation reads. `reads` has each thing once, in the order of reading.
   void StartRecording() {
     reads_.clear();
+    distinct_reads_ = 1;
     if (topics_.size() >= sweep_at_) [[unlikely]] {
       Sweep();
     }
@@ -93,7 +94,7 @@ class Subscriptions {
     reads_.push_back(read);
   }
   std::span<const Read> reads() {
-    if (reads_.size() > 1) RemoveRepeatedReads();
+    if (reads_.size() > distinct_reads_) RemoveRepeatedReads();
     return reads_;
   }
 
@@ -126,6 +127,7 @@ class Subscriptions {
   MemoryBudget& budget_;
   Pool pool_;
   std::vector<Read> reads_;
+  size_t distinct_reads_ = 1;  // No read is repeated among this many of the first.
   absl::node_hash_map<Location, Topic> topics_;
   absl::btree_set<Location> items_;  // Those of the topics that a range can hold.
   size_t sweep_at_ = kFewTopics;

@@ -274,9 +274,12 @@ class InputFinder {
   }
 
  private:
+  static constexpr int kMostSlotsOfTest = 6;
+
+  SlotSet SlotsOf(ValueId value) const { return IsNode(value) ? slots_[value] : 0; }
   SlotSet SlotsOf(std::span<const ValueId> values) const {
     SlotSet slots = 0;
-    for (const ValueId value : values) slots |= IsNode(value) ? slots_[value] : 0;
+    for (const ValueId value : values) slots |= SlotsOf(value);
     return slots;
   }
 
@@ -284,6 +287,12 @@ class InputFinder {
   bool IsNewTuple(ValueId value) const {
     return IsNode(value) && graph_.nodes[value].Is(Opcode::kNewCell) &&
            graph_.nodes[value].immediates[1] == kTupleShape;
+  }
+
+  // So does a sum for its terms, as one of those may be the waiter's own and the other not.
+  bool IsSum(ValueId value) const {
+    return IsNode(value) &&
+           (graph_.nodes[value].Is(Opcode::kAdd) || graph_.nodes[value].Is(Opcode::kSubtract));
   }
 
   // Whether its result stays the same, and alive, until something changes that it has watched.
@@ -304,9 +313,10 @@ class InputFinder {
     const SlotSet operands = SlotsOf(node.operands);
     const bool has_tuple =
         std::ranges::any_of(node.operands, [&](ValueId v) { return IsNewTuple(v); });
-    const bool compares = node.Is(Opcode::kEquals) || (ComparesAndBranches(node) && !has_tuple);
+    const bool compares =
+        node.Is(Opcode::kEquals) || ComparesSizes(node) || (IsEqualityBranch(node) && !has_tuple);
     const bool is_test = compares && !is_in_loop && (operands & found_.personal) != 0 &&
-                         next_slot_ + 2 <= kNoteSlots;
+                         next_slot_ + kMostSlotsOfTest <= kNoteSlots;
     if (is_test) AddTest(node);
     graph_.blocks[block_].nodes.push_back(id);
     if (is_test || node.Is(Opcode::kWatch)) return;
@@ -314,7 +324,7 @@ class InputFinder {
     const bool is_of_inputs = (operands & ConditionInputs::kNotInput) == 0 && !has_tuple;
     if (node.op == Op::kLoadGlobal) {
       if (!module_.IsShared(node.immediates[0])) slots_[id] = 0;
-    } else if (IsNewTuple(id)) {
+    } else if (IsNewTuple(id) || IsSum(id)) {
       slots_[id] = operands;
     } else if (node.Is(Opcode::kMe)) {
       AddInput(id, 0, true);
@@ -328,8 +338,8 @@ class InputFinder {
     }
   }
 
-  static bool ComparesAndBranches(const Node& node) {
-    return IsEqualityBranch(node) || node.Is(Opcode::kJumpIfLess) || node.Is(Opcode::kJumpIfAtMost);
+  static bool ComparesSizes(const Node& node) {
+    return node.Is(Opcode::kJumpIfLess) || node.Is(Opcode::kJumpIfAtMost);
   }
 
   // Says of the Watch before the latest node that it is for the next input.
@@ -349,10 +359,25 @@ class InputFinder {
   }
 
   void AddTest(const Node& node) {
-    const std::span<const ValueId> operands = node.operands;
-    found_.tests.push_back(
-        {node.opcode, next_slot_, SlotsOf(operands.first(1)), SlotsOf(operands.last(1))});
-    for (const ValueId operand : operands) AddNote(operand);
+    const Values& sides = node.operands;
+    found_.tests.push_back({node.opcode, next_slot_, SlotsOf(sides[0]), SlotsOf(sides[1])});
+    for (const ValueId side : sides) AddNote(side);
+    if (!ComparesSizes(node)) return;
+    for (const int side : {0, 1}) {
+      if (IsSum(sides[side])) AddTerms(sides[side], side == 0, SlotsOf(sides[1 - side]));
+    }
+  }
+
+  void AddTerms(ValueId id, bool is_on_left, SlotSet other_side) {
+    const Node sum = graph_.nodes[id];
+    const double signs[] = {1, sum.Is(Opcode::kSubtract) ? -1.0 : 1.0};
+    for (const int term : {0, 1}) {
+      const int partner = 1 - term;
+      found_.tests.back().terms.push_back({is_on_left, next_slot_ + term, next_slot_ + partner,
+                                           signs[term], signs[partner], SlotsOf(sum.operands[term]),
+                                           SlotsOf(sum.operands[partner]) | other_side});
+    }
+    for (const ValueId term : sum.operands) AddNote(term);
   }
 
   void AddNote(ValueId value) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "engine/vm/runtime/runtime.h"
+#include "engine/vm/values/sort_key.h"
 
 namespace manyrun::vm {
 namespace {
@@ -14,44 +16,20 @@ KeyTest KeyTestOf(Opcode comparison) {
   return is_order ? KeyTest::kAtMost : KeyTest::kEqual;
 }
 
-// Appends a word that is equal to another exactly if `==` holds, now and later. Returns false if
-// there is none, as for NaN or a list. No number's word is that of a reference: see Value.
-bool AppendWord(const ValueContext& context, Value value, ConditionKey& key) {
-  constexpr uint64_t kSign = uint64_t{1} << 63;
-  if (value.is_number()) {
-    if (std::isnan(value.number())) return false;
-    value = Value(value.number() + 0.0);
-  } else if (value.Is(Value::Kind::kCell)) {
-    const RecordType* const type = context.ClassOf(*value.pointer<Cell>());
-    if (type == nullptr || type->is_compared_by_fields() || type->equals != kNoFunction) {
-      return false;
-    }
-  }
-  const auto bits = std::bit_cast<uint64_t>(value);
-  key.push_back((bits & kSign) != 0 ? ~bits : bits | kSign);
-  return true;
-}
-
-bool Encode(const ValueContext& context, Opcode comparison, Value value, ConditionKey& key) {
+// Returns false if no words stand for the value now and later, as for NaN or a list.
+bool Encode(const ValueContext& context, Opcode comparison, Value value, SortKey& key) {
   key.resize(0);
   if (comparison == Opcode::kJumpIfSame) {
     key.push_back(std::bit_cast<uint64_t>(value));
     return true;
   }
-  if (!value.Is(Value::Kind::kCell) || value.pointer<Cell>()->shape != kTupleShape) {
-    return AppendWord(context, value, key);
-  }
-  constexpr size_t kLongestTuple = 8;
-  const Cell& tuple = *value.pointer<Cell>();
-  key.push_back(0);  // No value has this word, so a tuple differs from its only item.
-  return tuple.size <= kLongestTuple && std::ranges::all_of(tuple.span(), [&](Value item) {
-           return AppendWord(context, item, key);
-         });
+  SortKeyWriter writer(context, key);
+  return writer.Write(value, SortKeyWriter::Comparison::kEquality) && !writer.has_read_contents();
 }
 
 // Gives a key and a pivot such that whether the key passes decides the outcome of the test.
 bool EncodeTest(const Runtime& vm, const ConditionInputs::Test& test, bool is_key_left,
-                ConditionKey& key, ConditionKey& pivot) {
+                SortKey& key, SortKey& pivot) {
   const Value* const operands = &vm.notes.values[test.slot];
   if (!Encode(vm.values, test.opcode, operands[is_key_left ? 0 : 1], key) ||
       !Encode(vm.values, test.opcode, operands[is_key_left ? 1 : 0], pivot)) {
@@ -60,6 +38,33 @@ bool EncodeTest(const Runtime& vm, const ConditionInputs::Test& test, bool is_ke
   // These two put a key that equals the pivot with the greater keys.
   if (test.opcode == (is_key_left ? Opcode::kJumpIfLess : Opcode::kJumpIfAtMost)) --pivot[0];
   return true;
+}
+
+double NumberOfSortWord(uint64_t word) {
+  return std::bit_cast<double>(word >> 63 != 0 ? word << 1 >> 1 : ~word);
+}
+
+// The same for a key that is a term of a sum. To move the other term across would round
+// differently. But rounding keeps order, so a bisection finds just where the outcome changes.
+bool EncodeTerm(const Runtime& vm, const ConditionInputs::Test& test,
+                const ConditionInputs::Term& term, SortKey& key, SortKey& pivot) {
+  const auto& notes = vm.notes.values;
+  const double partner = term.partner_sign * notes[term.partner_slot].number();
+  const double other = notes[test.slot + (term.is_on_left ? 1 : 0)].number();
+  const auto outcome_at = [&](uint64_t word) {
+    const double sum = term.sign * NumberOfSortWord(word) + partner;
+    const auto [left, right] = term.is_on_left ? std::pair(sum, other) : std::pair(other, sum);
+    return test.opcode == Opcode::kJumpIfLess ? left < right : left <= right;
+  };
+  if (!std::isfinite(partner)) return false;
+  uint64_t low = SortWordOf(-kInfinity);
+  const bool outcome_at_low = outcome_at(low);
+  for (uint64_t high = SortWordOf(kInfinity); low < high;) {
+    const uint64_t middle = high - (high - low) / 2;
+    outcome_at(middle) == outcome_at_low ? low = middle : high = middle - 1;
+  }
+  pivot = {low};
+  return Encode(vm.values, test.opcode, notes[term.slot], key);
 }
 
 }  // namespace
@@ -74,19 +79,22 @@ ConditionSigner::Plan ConditionSigner::MakePlan(const ConditionInputs& inputs, S
       plan.by_value |= operands;
     }
   }
-  // An equality picks out the fewest waiters, and a later test is usually the finer one.
+  const auto may_be_key = [&](SlotSet key, SlotSet rest) {
+    return is_own(key) && !is_own(rest) && (key & inputs.personal) != 0;
+  };
   for (const Test& test : inputs.tests) {
-    const bool is_key_left = is_own(test.left);
-    const SlotSet key = is_key_left ? test.left : test.right;
-    if (is_own(test.left) == is_own(test.right) || (key & inputs.personal) == 0) continue;
-    if (plan.keyed == nullptr || KeyTestOf(test.opcode) <= KeyTestOf(plan.keyed->opcode)) {
-      plan.keyed = &test;
-      plan.is_key_left = is_key_left;
+    // An equality picks out the fewest waiters, and a later test is usually the finer one.
+    if (plan.key.test != nullptr && KeyTestOf(test.opcode) > KeyTestOf(plan.key.test->opcode))
+      continue;
+    for (const Term& term : test.terms) {
+      if (may_be_key(term.inputs, term.other_inputs)) plan.key = {&test, term.other_inputs, &term};
     }
+    if (may_be_key(test.left, test.right)) plan.key = {&test, test.right, nullptr, true};
+    if (may_be_key(test.right, test.left)) plan.key = {&test, test.left, nullptr, false};
   }
   for (const Test& test : inputs.tests) {
-    if (&test == plan.keyed) {
-      plan.by_value |= plan.is_key_left ? test.right : test.left;
+    if (&test == plan.key.test) {
+      plan.by_value |= plan.key.other_inputs;
     } else if (is_own(test.left | test.right)) {
       plan.by_outcome.push_back(&test);
     } else {
@@ -140,13 +148,17 @@ const ConditionSignature* ConditionSigner::Sign(int32_t lambda, std::span<const 
                                  reinterpret_cast<uintptr_t>(read.location.address));
   }
   if (likeness.values.size() > 1) std::ranges::sort(likeness.values);
-  if (plan.keyed == nullptr || (noted & SlotBit(plan.keyed->slot)) == 0) {
+  const Test* const test = plan.key.test;
+  if (test == nullptr || (noted & SlotBit(test->slot)) == 0) {
     pivot.reset();
     return &signature_;
   }
-  likeness.known |= SlotBit(plan.keyed->slot);
-  likeness.test = KeyTestOf(plan.keyed->opcode);
-  return EncodeTest(vm_, *plan.keyed, plan.is_key_left, key, *pivot) ? &signature_ : nullptr;
+  likeness.known |= SlotBit(test->slot);
+  likeness.test = KeyTestOf(test->opcode);
+  const bool is_encoded = plan.key.term != nullptr
+                              ? EncodeTerm(vm_, *test, *plan.key.term, key, *pivot)
+                              : EncodeTest(vm_, *test, plan.key.is_left, key, *pivot);
+  return is_encoded ? &signature_ : nullptr;
 }
 
 }  // namespace manyrun::vm

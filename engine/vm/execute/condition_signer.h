@@ -30,7 +30,16 @@ class ConditionSigner {
   void NoteShared(int32_t lambda, int input);
 
  private:
+  using Term = ConditionInputs::Term;
   using Test = ConditionInputs::Test;
+
+  // The test that compares the waiter's key with a pivot, and which part of it is the key.
+  struct KeyChoice {
+    const Test* test = nullptr;
+    SlotSet other_inputs = 0;    // Those of the rest of the test.
+    const Term* term = nullptr;  // If this is null, the key is a whole operand.
+    bool is_left = false;
+  };
 
   // What a signature holds, given the inputs that are known to be shared.
   struct Plan {
@@ -38,8 +47,7 @@ class ConditionSigner {
     SlotSet own = 0;
     SlotSet by_value = 0;                 // The own inputs whose values matter.
     std::vector<const Test*> by_outcome;  // The tests of own inputs alone.
-    const Test* keyed = nullptr;          // The test of a key against a pivot.
-    bool is_key_left = false;
+    KeyChoice key;
   };
 
   static Plan MakePlan(const ConditionInputs& inputs, SlotSet shared);

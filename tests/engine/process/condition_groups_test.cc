@@ -38,7 +38,7 @@ TEST(KeyedClaims, FindWhatASearchInOrderFinds) {
       changed.is_in = !changed.is_in;
 
       const uint64_t from = random() % all.size();
-      const ConditionKey pivot = {random() % 11};
+      const SortKey pivot = {random() % 11};
       const bool passes = random() % 2 == 0;
       const auto first = std::ranges::find_if(all, [&](const Waiting& each) {
         return each.is_in && each.claim.serial >= from &&
@@ -62,6 +62,10 @@ const std::vector<Clause>& Clauses() {
       {"serving >= t", {"serving = k()", "serving = -0.0", "serving = inf - inf"}},
       {"t > serving", {"serving = k()"}},
       {"serving >= t + 1", {"serving = k()"}},
+      {"serving / 10 + t / 10 <= 0.3", {"serving = k()", "serving = inf"}},
+      {"shop.stock < serving - c.ticket",
+       {"serving = k()", "shop.stock = k() - 2", "pick().ticket = k()"}},
+      {"t - c.shop.stock < n", {"shops[k() % 2].stock = k()"}},
       {"serving > 1", {"serving = k()"}},
       {"serving - shop.stock > n", {"serving = k()", "shop.stock = k()"}},
       {"not is_busy", {"is_busy = not is_busy"}},
@@ -78,6 +82,7 @@ const std::vector<Clause>& Clauses() {
       {"runner == me()", {"runner = members[randint(0, N - 1)]"}},
       {"flags[t]", {"flags[k()] = k() > 2"}},
       {"t in table", {"table[k()] = 1", "table.pop(k(), 0)"}},
+      {"table.get(c.ticket) is None", {"table[k()] = 1", "table.clear()", "pick().ticket = k()"}},
       {"(len(q) > 0 and q[-1] == c.ticket)", {"q.append(k())", "q[:2] = []"}},
       {"any(x == t for x in q)", {"q.append(k())", "q[:2] = []"}},
       {"padded(t) > 3", {"q.append(k())", "q[:2] = []"}},
@@ -192,7 +197,7 @@ std::string RandomModel(unsigned seed, std::string_view guard) {
 }
 
 TEST(ConditionGroups, WakeTheSameProcessesAtTheSameEventsAsEvaluatingEach) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
     const std::string model = RandomModel(seed, "");
     SCOPED_TRACE(model);
     const ModelRun grouped = RunModel(model, {.warmup = 10});
@@ -227,6 +232,7 @@ stock = 0
 called = ""
 door = Door.SHUT
 issued = 0
+ready = {{-1}}
 served = Counter()
 class Customer:
     def __init__(self):
@@ -254,6 +260,7 @@ def clerk():
         stock = the_shop.stock = 1
         called = f"no. {{serving}}"
         door = Door.OPEN
+        ready.add(serving)
 spawn(clerk)
 )";
 
@@ -263,7 +270,8 @@ TEST(ConditionGroups, TakeNoMoreWorkWithMoreWaiters) {
         "serving == ticket", "ticket <= serving", "called == name", "shop.serving == self.ticket",
         "self.shop.is_turn_of(self.ticket)", "(stock, serving) == (1, ticket)",
         "door == Door.OPEN and serving == ticket", "serving == ticket and stock > 0",
-        "self.has_left or serving + 1 > self.ticket"}) {
+        "self.has_left or serving + 1 > self.ticket", "self.ticket - shop.serving <= 0",
+        "ticket in ready"}) {
     const auto steps_for_50_customers = [&](int count) {
       const std::string model =
           fmt::format(kQueueModel, fmt::arg("condition", condition), fmt::arg("count", count));
