@@ -28,6 +28,7 @@ void PrepareStage(Emitter& as, size_t stage, const Label& give_up) {
 }
 
 void JumpToStage(Emitter& as, size_t stage) {
+  as.db(0x3e);  // The prefix `notrack`, as in SwitchProcess.
   as.jmp(InScan(stage + offsetof(ItemScan::Stage, code)).cloneResized(8));
 }
 
@@ -39,7 +40,7 @@ void ContinueScan(Emitter& as, LambdaFacts::Role role, const Xmm& result, const 
   as.test(rax, rax);
   as.jz(give_up);
   if (role == LambdaFacts::Role::kFilter) {
-    as.vucomisd(result, kZero);
+    as.vucomisd(result, as.Constant(0));
     as.jp(give_up);
     as.je(next_item);
     as.cmp(InScan(offsetof(ItemScan, key.code)).cloneResized(8), 0);

@@ -136,6 +136,25 @@ spawn(take, 3, 1)
       .ExpectLog("3 1 1 | 3 2 1 | 3 3 1");
 }
 
+// A key that reads the clock has no index. The scan is longer than a slice of work.
+TEST(Store, TriesEachItemForTheFirstOfTheLeastKeys) {
+  RunModel(R"(
+s = Store()
+for i in range(300_000):
+    s.put((i % 1000, i))
+def take():
+    delay(500)
+    a = s.get(key=lambda x: abs(x[0] - now()))
+    b = s.get(where=lambda x: x[1] > 5000, key=lambda x: abs(x[0] - now()))
+    c = s.get(key=lambda x: now() - x[1])
+    print(a[1], b[1], c[1])
+    s.get(key=lambda x: now() / (x[1] - 7))
+spawn(take)
+)")
+      .ExpectError(11, "zero")
+      .ExpectLog("500 500 5500 299999");
+}
+
 TEST(Store, HoldsItemsOfAnyType) {
   RunModel(R"(
 pairs = Store()
