@@ -123,9 +123,12 @@ ValueId LoadData(Context& context, const Expr& attribute, ValueId object, const 
   } else {
     context.Fail(span, LacksAttribute(type, attribute.name));
   }
-  code.Emit(Opcode::kCheckAttribute, span, {value},
-            {.immediates = {context.module().AddText(
-                 Text("this object's ", Quote(attribute.name), " has not been assigned"))}});
+  ir::Module& module = context.module();
+  const int32_t message =
+      module.AddText(Text("this object's ", Quote(attribute.name), " has not been assigned"));
+  // For RemoveAttributeChecks: 1 + the name's text, if the value comes straight from a field.
+  const int32_t name = field >= 0 && shared == nullptr ? 1 + module.AddText(attribute.name) : 0;
+  code.Emit(Opcode::kCheckAttribute, span, {value}, {.immediates = {message, name}});
   return value;
 }
 

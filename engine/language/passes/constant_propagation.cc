@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "engine/language/ir/control_flow.h"
+#include "engine/language/ir/nullness.h"
 #include "engine/language/ir/substitution.h"
 #include "engine/language/passes/constant_folding.h"
-#include "engine/language/passes/nullness.h"
 #include "engine/language/passes/passes.h"
 
 namespace manyrun::ir {

@@ -14,6 +14,7 @@ enum class Pass {
   kInlining,
   kVariablePromotion,
   kConstants,
+  kAttributeChecks,
   kTupleComparisons,
   kScalarReplacement,
   kJumpThreading,
@@ -26,9 +27,9 @@ enum class Pass {
 };
 
 inline constexpr std::string_view kPassNames[] = {
-    "inlining",           "variable-promotion", "constants",       "tuple-comparisons",
-    "scalar-replacement", "jump-threading",     "value-numbering", "dead-code",
-    "whole-numbers",      "coalescing",         "call-fusion"};
+    "inlining",          "variable-promotion", "constants",      "attribute-checks",
+    "tuple-comparisons", "scalar-replacement", "jump-threading", "value-numbering",
+    "dead-code",         "whole-numbers",      "coalescing",     "call-fusion"};
 
 inline constexpr int kPassCount = std::size(kPassNames);
 static_assert(static_cast<int>(Pass::kCallFusion) == kPassCount - 1);

@@ -35,6 +35,9 @@ void PromoteVariables(Module& module, Graph& graph);
 // value, and each check that is sure to pass.
 void PropagateConstants(Module& module, Graph& graph);
 
+// Removes the checks of attributes that every constructor assigns before anything could read them.
+void RemoveAttributeChecks(Module& module);
+
 // Compares short tuples item by item, so that scalar replacement need not build them.
 void ExpandTupleComparisons(Module& module, Graph& graph);
 

@@ -39,6 +39,7 @@ void RunPasses(Module& module, PassSet passes,
   });
   run_on_each_graph(Pass::kVariablePromotion, PromoteVariables);
   run_on_each_graph(Pass::kConstants, PropagateConstants);
+  run(Pass::kAttributeChecks, [&] { RemoveAttributeChecks(module); });
   run_on_each_graph(Pass::kTupleComparisons, ExpandTupleComparisons);
   for (int round = 0; round < kScalarReplacementRounds; ++round) {
     bool has_replaced = false;

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tests/engine/language/listing.h"
 #include "tests/engine/vm/run_model.h"
@@ -117,6 +118,33 @@ TEST(Passes, ReadAgainInALoopThatChangesTheValueLater) {
 TEST(Passes, MakeATestOnlyOnce) {
   ExpectRemoves(Pass::kValueNumbering, "Delay",
                 "def f(x):\n if x < 1:\n  random()\n  if not x < 1: delay(1)");
+}
+
+// The constructor puts the object where `look` finds it, does `between`, and then sets `x`.
+std::string ModelWithConstructor(const std::string& between) {
+  return "made = []\ndef look(): return made[-1].x\ndef look_far(n): return look_far(n - 1) if n "
+         "else look()\nclass A:\n def __init__(self, c):\n  made.append(self)\n  " +
+         between + "\n  self.x = 1\ndef make(c):\n A(c)\n A(c)\ndef peek():\n delay(1)\n look()\n" +
+         "spawn(make, 1)\nspawn(peek)";
+}
+
+TEST(Passes, DropTheCheckOfAnAttributeThatIsSetInTime) {
+  // The last is too long to be inlined.
+  std::string long_code = "pass";
+  for (int i = 0; i < 100; ++i) long_code += "; c += random()";
+  for (const std::string& between : std::vector<std::string>{
+           "pass", "if c: self.y = 2", "for i in range(c): self.y = i", long_code}) {
+    ExpectRemoves(Pass::kAttributeChecks, "CheckAttribute", ModelWithConstructor(between));
+  }
+}
+
+TEST(Passes, KeepTheCheckOfAnAttributeThatMayBeReadTooSoon) {
+  for (const char* between : {"look()", "look_far(2)", "delay(2)", "if c: return",
+                              "if not c: self.x = 0\n  look()", "for i in range(c): self.x"}) {
+    const ModelRun run = RunModel(ModelWithConstructor(between));
+    ASSERT_TRUE(run.error) << between;
+    EXPECT_THAT(run.error->message, HasSubstr("`x` has not been assigned")) << between;
+  }
 }
 
 TEST(Passes, RemoveDeadCodeButNotDraws) {

@@ -1,7 +1,7 @@
 // Which values can never be None, and which can never be Unassigned. A snapshot.
 
-#ifndef MANYRUN_ENGINE_LANGUAGE_PASSES_NULLNESS_H_
-#define MANYRUN_ENGINE_LANGUAGE_PASSES_NULLNESS_H_
+#ifndef MANYRUN_ENGINE_LANGUAGE_IR_NULLNESS_H_
+#define MANYRUN_ENGINE_LANGUAGE_IR_NULLNESS_H_
 
 #include <cstdint>
 #include <vector>
@@ -29,4 +29,4 @@ class Nullness {
 
 }  // namespace manyrun::ir
 
-#endif  // MANYRUN_ENGINE_LANGUAGE_PASSES_NULLNESS_H_
+#endif  // MANYRUN_ENGINE_LANGUAGE_IR_NULLNESS_H_

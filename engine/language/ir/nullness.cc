@@ -1,7 +1,7 @@
 // An optimistic analysis: a block's parameter may be absent only once one of its arguments is found
 // to be. So a total in a loop needs no check.
 
-#include "engine/language/passes/nullness.h"
+#include "engine/language/ir/nullness.h"
 
 #include <algorithm>
 #include <cstddef>
