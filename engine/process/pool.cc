@@ -10,7 +10,8 @@
 namespace manyrun {
 namespace {
 
-// Chunks are made of these, so that a record as long as a cache line lies in only one.
+// Chunks are made of these, so that a record as long as a cache line lies in only one. The
+// garbage collector relies on that.
 struct alignas(64) CacheLine {
   std::array<std::byte, 64> bytes;
 };

@@ -1,6 +1,7 @@
 #include "engine/vm/values/heap.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <limits>
 #include <memory>
@@ -13,6 +14,12 @@ namespace manyrun::vm {
 namespace {
 
 int64_t BytesOf(size_t items) { return static_cast<int64_t>(items * sizeof(Value)); }
+
+// The heap's own cells start on cache lines. So most rows of a table can be told to be frozen
+// without fetching them, which is the chief cost of marking a list of them.
+bool IsPlainlyFrozen(Value value) {
+  return value.Is(Value::Kind::kCell) && std::bit_cast<uint64_t>(value) % sizeof(Cell) != 0;
+}
 
 }  // namespace
 
@@ -168,7 +175,10 @@ void Heap::ScanCells() {
           cell.span(), [](Value item) { return item.is_number() || item.Is(Value::Kind::kNone); }));
       continue;
     }
-    MarkAll(cell.span());
+    CountAsMarked(cell.size);
+    for (const Value item : cell.span()) {
+      if (!item.is_number() && !IsPlainlyFrozen(item)) MarkReference(item);
+    }
     if (cell.is_dict_or_set()) Mark(cell.dict.factory);
   }
 }
