@@ -151,7 +151,8 @@ class ExposureFinder {
         object.depth < kDeepestConstructors) {
       const Graph& callee = module_.graph(node.immediates[0]);
       // What the callee leaves unset is exposed where it returns or raises.
-      Follow({callee, callee.blocks[0].parameters[0], object.record, object.depth + 1}, 0, 0, unset);
+      Follow({callee, callee.blocks[0].parameters[0], object.record, object.depth + 1}, 0, 0,
+             unset);
       return 0;
     }
     if (can_go_on && !MayPassControl(node)) return unset;

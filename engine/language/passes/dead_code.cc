@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/language/ir/control_flow.h"
 #include "engine/language/ir/substitution.h"
 #include "engine/language/passes/passes.h"
@@ -17,7 +18,51 @@ bool HasEffect(const Node& node) {
   return node.op == Op::kStore || node.is_terminator();
 }
 
+// By parameter of the function: whether it may go, because nothing uses it.
+std::vector<bool> FindUnusedParameters(const Body& body) {
+  const Graph& graph = body.graph;
+  std::vector<bool> is_used(graph.nodes.size(), body.is_callback || body.has_unknown_callers);
+  for (BlockId block = 0; block < graph.block_count(); ++block) {
+    ForEachUse(graph, block, [&](ValueId value) {
+      if (IsNode(value)) is_used[value] = true;
+    });
+  }
+  std::vector<bool> is_unused;
+  for (const ValueId parameter : graph.blocks[0].parameters)
+    is_unused.push_back(!is_used[parameter]);
+  return is_unused;
+}
+
+// The flags are for the last of the values.
+void EraseFlagged(auto& values, const std::vector<bool>& flags) {
+  size_t kept = values.size() - flags.size();
+  for (size_t from = kept; const bool is_erased : flags) {
+    if (!is_erased) values[kept++] = values[from];
+    ++from;
+  }
+  values.resize(kept);
+}
+
 }  // namespace
+
+void RemoveDeadArguments(Module& module) {
+  absl::flat_hash_map<int32_t, std::vector<bool>> unused;  // Of each function that is called.
+  for (const int32_t function : module.functions()) {
+    ForEachNode(module.graph(function), [&](const Node& node) {
+      for (const int32_t callee : node.callees()) {
+        if (!unused.contains(callee)) unused[callee] = FindUnusedParameters(module.body(callee));
+      }
+    });
+  }
+  for (const int32_t function : module.functions()) {
+    Graph& graph = module.graph(function);
+    if (unused.contains(function)) EraseFlagged(graph.blocks[0].parameters, unused[function]);
+    ForEachNode(graph, [&](Node& node) {
+      const auto callees = node.callees();  // Only callbacks come in pairs.
+      if (!callees.empty()) EraseFlagged(node.operands, unused[callees[0]]);
+    });
+  }
+}
 
 void RemoveDeadCode(Module& /*module*/, Graph& graph) {
   const Predecessors predecessors(graph);

@@ -20,6 +20,7 @@ enum class Pass {
   kJumpThreading,
   kValueNumbering,
   kDeadCode,
+  kDeadArguments,
   kWholeNumbers,
   // These two are part of generating code.
   kCoalescing,
@@ -29,7 +30,8 @@ enum class Pass {
 inline constexpr std::string_view kPassNames[] = {
     "inlining",          "variable-promotion", "constants",      "attribute-checks",
     "tuple-comparisons", "scalar-replacement", "jump-threading", "value-numbering",
-    "dead-code",         "whole-numbers",      "coalescing",     "call-fusion"};
+    "dead-code",         "dead-arguments",     "whole-numbers",  "coalescing",
+    "call-fusion"};
 
 inline constexpr int kPassCount = std::size(kPassNames);
 static_assert(static_cast<int>(Pass::kCallFusion) == kPassCount - 1);

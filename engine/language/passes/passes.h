@@ -55,6 +55,10 @@ void NumberValues(Module& module, Graph& graph);
 // Removes the nodes and parameters that have no effect, and whose values nothing needs.
 void RemoveDeadCode(Module& module, Graph& graph);
 
+// Stops passing what a function never uses, such as most fields of an object that scalar
+// replacement has taken apart. Each argument of a process takes room for as long as it lives.
+void RemoveDeadArguments(Module& module);
+
 // Sets Type::is_whole, which spares machine code a check when it uses a number as an index.
 void InferWholeNumbers(Module& module, Graph& graph);
 

@@ -53,6 +53,8 @@ void RunPasses(Module& module, PassSet passes,
   run_on_each_graph(Pass::kValueNumbering, NumberValues);
   run_on_each_graph(Pass::kJumpThreading, ThreadJumps);
   run_on_each_graph(Pass::kDeadCode, RemoveDeadCode);
+  run(Pass::kDeadArguments, [&] { RemoveDeadArguments(module); });
+  run_on_each_graph(Pass::kDeadCode, RemoveDeadCode);
   run_on_each_graph(Pass::kWholeNumbers, InferWholeNumbers);
 }
 

@@ -147,6 +147,15 @@ TEST(Passes, KeepTheCheckOfAnAttributeThatMayBeReadTooSoon) {
   }
 }
 
+TEST(Passes, GiveAProcessOnlyTheFieldsThatItReads) {
+  const char* const model =
+      "@record\nclass Job:\n size: float\n due: float\n cost: float\n"
+      "def serve(job): delay(job.due)\nspawn(serve, Job(771, 772, now() * 773))";
+  ExpectRemoves(Pass::kDeadArguments, "771", model);
+  ExpectRemoves(Pass::kDeadArguments, "Multiply", model);
+  EXPECT_THAT(IrOf(model), HasSubstr("Spawn serve 772\n"));
+}
+
 TEST(Passes, RemoveDeadCodeButNotDraws) {
   const char* const model = "def f(n):\n unused = 1\n for i in range(n): unused *= random()";
   ExpectRemoves(Pass::kDeadCode, "Multiply", model);
