@@ -151,23 +151,16 @@ void Translator::EmitBranch(int32_t position) {
   if (EmitWithoutBranch(position)) return;
   const Instruction& branch = code_[position];
   const auto [test, when] = TestOf(branch.opcode);
-  // The stores come before the comparison, which the processor can then fuse with the jump.
-  const OperandSet live = LiveAt(position + branch.to);
-  if (test == Opcode::kJumpIfSame) {
-    const Gp a = cache_.Bits(branch.a);
-    cache_.Flush(live);
-    const std::optional<Gp> b = cache_.Held(branch.b, View::kBits);
-    b ? as_.cmp(a, *b) : as_.cmp(a, cache_.Slot(branch.b));
-  } else {
-    const Xmm a = cache_.Number(branch.a);
-    test == Opcode::kJumpIfTrue ? as_.vucomisd(a, as_.Constant(0))
-                                : as_.vucomisd(cache_.Number(branch.b), a);
+  if (const std::optional<CondCode> holds = CompareIntegers(position)) {
+    as_.j(when ? *holds : negateCond(*holds), EdgeTo(position + branch.to));
+    return;
   }
+  const Xmm a = cache_.Number(branch.a);
+  test == Opcode::kJumpIfTrue ? as_.vucomisd(a, as_.Constant(0))
+                              : as_.vucomisd(cache_.Number(branch.b), a);
   // NaN sets the flags for equal, below and parity.
   const Label target = EdgeTo(position + branch.to);
-  if (test == Opcode::kJumpIfSame) {
-    when ? as_.je(target) : as_.jne(target);
-  } else if (test == Opcode::kJumpIfLess) {
+  if (test == Opcode::kJumpIfLess) {
     when ? as_.ja(target) : as_.jbe(target);
   } else if (test == Opcode::kJumpIfAtMost) {
     when ? as_.jae(target) : as_.jb(target);
@@ -180,6 +173,39 @@ void Translator::EmitBranch(int32_t position) {
     as_.je(target);
     as_.bind(unordered);
   }
+}
+
+// Makes a branch's test in general registers if it can, as a wrong guess is then found sooner.
+// Returns the condition that means that the test holds.
+std::optional<CondCode> Translator::CompareIntegers(int32_t position) {
+  const Instruction& branch = code_[position];
+  const Opcode test = TestOf(branch.opcode).first;
+  // The stores come before the comparison, which the processor can then fuse with the jump.
+  const auto flush = [&] { cache_.Flush(LiveAt(position + branch.to)); };
+  if (test == Opcode::kJumpIfSame) {
+    const Gp a = cache_.Bits(branch.a);
+    flush();
+    const std::optional<Gp> b = cache_.Held(branch.b, View::kBits);
+    b ? as_.cmp(a, *b) : as_.cmp(a, cache_.Slot(branch.b));
+    return CondCode::kE;
+  }
+  const std::optional<Gp> a = cache_.Integer(branch.a);
+  if (test == Opcode::kJumpIfTrue) {
+    if (!a && cache_.Holds({branch.a, View::kNumber})) return std::nullopt;
+    as_.mov(rax, a ? *a : cache_.Bits(branch.a));
+    flush();
+    as_.add(rax, rax);  // This drops the sign of -0.0.
+    return CondCode::kNZ;
+  }
+  const std::optional<Gp> b = cache_.Integer(branch.b);
+  const std::optional<int32_t> constant = SmallConstant(a ? branch.b : branch.a);
+  if (!(a && b) && !((a || b) && constant)) return std::nullopt;
+  flush();
+  constant ? as_.cmp(a ? *a : *b, *constant) : as_.cmp(*a, *b);
+  const CondCode holds = test == Opcode::kJumpIfLess     ? CondCode::kL
+                         : test == Opcode::kJumpIfAtMost ? CondCode::kLE
+                                                         : CondCode::kE;
+  return a ? holds : reverseCond(holds);
 }
 
 // A comparison of numbers is hard to predict. So where its arms are short, both are run, and a mask

@@ -47,6 +47,7 @@ View ViewWantedBy(std::span<const Instruction> code, Operand operand) {
     for (size_t field = 0; field < signature.size(); ++field) {
       if (instruction.*kInstructionFields[field] != operand) continue;
       const char letter = signature[field];
+      if (letter == 'n' && is_test && signature.size() == 2) return View::kBits;  // Of its truth.
       if (letter == 'n' || letter == 'x') return View::kNumber;
       if (letter == 'c' || letter == 'o' || (letter == 'v' && is_test)) return View::kBits;
     }

@@ -70,6 +70,11 @@ std::optional<Gp> RegisterCache::Held(Operand operand, View view) {
   return GeneralAt(Take({operand, view}));
 }
 
+std::optional<Gp> RegisterCache::Integer(Operand operand) {
+  const int index = IndexOf({operand, View::kIndex});
+  return index >= 0 && is_sure_[index] ? Held(operand, View::kIndex) : std::nullopt;
+}
+
 Mem RegisterCache::Slot(Operand operand) {
   for (int index = 0; index < std::ssize(contents_); ++index) {
     if (contents_[index].operand == operand) Save(index);
@@ -79,15 +84,15 @@ Mem RegisterCache::Slot(Operand operand) {
 
 bool RegisterCache::NeedsTestForNone(Operand operand) {
   const int index = IndexOf({operand, View::kPointer});
-  const bool is_known = is_tested_[index];
-  is_tested_[index] = true;
+  const bool is_known = is_sure_[index];
+  is_sure_[index] = true;
   return !is_known;
 }
 
 void RegisterCache::Drop(int index) {
   contents_[index] = {};
   is_unsaved_[index] = false;
-  is_tested_[index] = false;
+  is_sure_[index] = false;
 }
 
 void RegisterCache::Forget(Operand operand) {
@@ -158,7 +163,7 @@ RegisterCache::Contents RegisterCache::Reserve(std::span<const Content> contents
 
 void RegisterCache::Assume(const Contents& contents) {
   contents_ = contents;
-  is_unsaved_ = is_tested_ = {};
+  is_unsaved_ = is_sure_ = {};
   for (size_t index = 0; index < contents.size(); ++index) {
     // Otherwise loading the reserved operand could overwrite another input of the same instruction.
     if (reserved_[index] != Content{} && reserved_[index] != contents[index]) contents_[index] = {};
@@ -177,7 +182,7 @@ void RegisterCache::Restore(const Contents& contents) {
     Load(index, contents[index], SlotOf(contents[index].operand));
   }
   contents_ = contents;
-  is_unsaved_ = is_tested_ = {};
+  is_unsaved_ = is_sure_ = {};
 }
 
 int RegisterCache::Find(Content content, bool is_whole) {
@@ -211,6 +216,7 @@ int RegisterCache::Replace(Content content) {
   Forget(content.operand);
   contents_[index] = content;
   is_unsaved_[index] = true;
+  is_sure_[index] = content.view == View::kIndex;
   return index;
 }
 

@@ -96,6 +96,7 @@ class RegisterCache {
 
   // The register that holds this already, if there is one.
   std::optional<Gp> Held(Operand operand, View view);
+  std::optional<Gp> Integer(Operand operand);  // As View::kIndex, and known to be its very value.
   bool Holds(Content content) const;
   // The operand's slot, with its value saved there.
   Mem Slot(Operand operand);
@@ -153,7 +154,7 @@ class RegisterCache {
   Contents contents_;
   Contents reserved_;
   Flags is_unsaved_;  // At most one view of an operand is.
-  Flags is_tested_;   // For None.
+  Flags is_sure_;     // A pointer has been tested for None, or an index is the value itself.
   std::array<int64_t, std::tuple_size_v<Contents>> last_use_ = {};
   int64_t uses_ = 0;
 };

@@ -69,6 +69,7 @@ class Translator {
   Place Here();
   void EmitInstruction(int32_t position);
   void EmitBranch(int32_t position);
+  std::optional<CondCode> CompareIntegers(int32_t position);
   bool EmitWithoutBranch(int32_t position);
   void RunMasked(std::span<const Instruction> arm, bool applies_when, OperandSet live_otherwise);
   void GoTo(int32_t target);
