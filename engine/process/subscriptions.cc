@@ -12,6 +12,7 @@ struct Subscription {
   Subscription* older;  // Of the same subscriber.
   Subscription* next;   // Of the same location.
   Subscription** link;  // What points to it in that list.
+  uint32_t* count;
 };
 
 namespace {
@@ -30,6 +31,7 @@ void Subscriptions::Reset() {
   if (pool_.records() == 0) return;
   pool_.Reset();
   topics_.clear();
+  counts_ = {};
   sweep_at_ = kFewTopics;
   items_.clear();
 }
@@ -76,13 +78,16 @@ void Subscriptions::Subscribe(Subscriber& subscriber, const Read& read) {
     items_.insert(read.location);
   }
   auto* const added =
-      new (memory) Subscription{&subscriber, subscriber.newest_, topic.first, &topic.first};
+      new (memory) Subscription{&subscriber, subscriber.newest_, topic.first, &topic.first,
+                                &counts_[CounterOf(read.location.address)]};
+  ++*added->count;
   if (added->next != nullptr) added->next->link = &added->next;
   topic.first = subscriber.newest_ = added;
 }
 
 void Subscriptions::Unsubscribe(Subscriber& subscriber) {
   while (Subscription* const gone = subscriber.newest_) {
+    --*gone->count;
     *gone->link = gone->next;
     if (gone->next != nullptr) gone->next->link = gone->link;
     subscriber.newest_ = gone->older;
@@ -90,13 +95,13 @@ void Subscriptions::Unsubscribe(Subscriber& subscriber) {
   }
 }
 
-void Subscriptions::Notify(const void* address, int64_t first, int64_t last) {
+void Subscriptions::NotifyParts(const void* address, int64_t first, int64_t last) {
   if (first == last) {
     TellAll({address, first});
     return;
   }
   for (int64_t part = first; part < 0 && part <= last; ++part) TellAll({address, part});
-  while (last >= 0) {
+  while (last >= 0 && !items_.empty()) {
     // Telling a subscriber may add to the set, so no iterator is kept.
     const auto found = items_.lower_bound({address, first});
     if (found == items_.end() || *found > Location{address, last}) break;

@@ -3,6 +3,7 @@
 #ifndef MANYRUN_ENGINE_PROCESS_SUBSCRIPTIONS_H_
 #define MANYRUN_ENGINE_PROCESS_SUBSCRIPTIONS_H_
 
+#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -106,7 +107,9 @@ class Subscriptions {
 
   // Tells those who subscribe to the parts `first` to `last` at `address`. A range holds either
   // items or negative parts.
-  void Notify(const void* address, int64_t first, int64_t last);
+  void Notify(const void* address, int64_t first, int64_t last) {
+    if (counts_[CounterOf(address)] != 0) NotifyParts(address, first, last);
+  }
 
   // How many locations the tables hold.
   int64_t size() const { return std::ssize(topics_); }
@@ -119,6 +122,12 @@ class Subscriptions {
     bool is_in_items = false;
   };
 
+  // Fibonacci hashing.
+  static uint8_t CounterOf(const void* address) {
+    return (reinterpret_cast<uintptr_t>(address) * 0x9e3779b97f4a7c15) >> 56;
+  }
+
+  void NotifyParts(const void* address, int64_t first, int64_t last);
   void MakeRoom();
   void RemoveRepeatedReads();
   void Sweep();
@@ -131,6 +140,9 @@ class Subscriptions {
   absl::node_hash_map<Location, Topic> topics_;
   absl::btree_set<Location> items_;  // Those of the topics that a range can hold.
   size_t sweep_at_ = kFewTopics;
+  // Of the subscriptions, by a hash of their address. Whatever a lambda has once read reports all
+  // its changes from then on, and this shows at once that most concern no one.
+  std::array<uint32_t, 256> counts_ = {};
 };
 
 }  // namespace manyrun

@@ -79,8 +79,14 @@ ConditionSigner::Plan ConditionSigner::MakePlan(const ConditionInputs& inputs, S
       plan.by_value |= operands;
     }
   }
+  // What is read from a value that the whole group shares cannot tell its members apart.
+  SlotSet varying = 0;
+  for (const auto [slot, operands] : inputs.inputs) {
+    const SlotSet sources = operands != 0 ? operands & varying : inputs.personal & SlotBit(slot);
+    if (sources != 0) varying |= SlotBit(slot) & ~plan.by_value;
+  }
   const auto may_be_key = [&](SlotSet key, SlotSet rest) {
-    return is_own(key) && !is_own(rest) && (key & inputs.personal) != 0;
+    return is_own(key) && !is_own(rest) && (key & varying) != 0;
   };
   for (const Test& test : inputs.tests) {
     // An equality picks out the fewest waiters, and a later test is usually the finer one.

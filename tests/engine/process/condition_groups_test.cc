@@ -224,6 +224,7 @@ class Shop:
     def __init__(self):
         self.serving = -1
         self.stock = 0
+        self.slack = 0
     def is_turn_of(self, ticket):
         return ticket == self.serving
 the_shop = Shop()
@@ -271,7 +272,7 @@ TEST(ConditionGroups, TakeNoMoreWorkWithMoreWaiters) {
         "self.shop.is_turn_of(self.ticket)", "(stock, serving) == (1, ticket)",
         "door == Door.OPEN and serving == ticket", "serving == ticket and stock > 0",
         "self.has_left or serving + 1 > self.ticket", "self.ticket - shop.serving <= 0",
-        "ticket in ready"}) {
+        "ticket in ready", "ticket - shop.serving <= shop.slack"}) {
     const auto steps_for_50_customers = [&](int count) {
       const std::string model =
           fmt::format(kQueueModel, fmt::arg("condition", condition), fmt::arg("count", count));
