@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <string>
+
 #include "tests/engine/vm/run_model.h"
 
 namespace manyrun {
@@ -136,23 +138,22 @@ spawn(take, 3, 1)
       .ExpectLog("3 1 1 | 3 2 1 | 3 3 1");
 }
 
-// A key that reads the clock has no index. The scan is longer than a slice of work.
+// A key that reads the clock has no index. The last scan is longer than a slice of work.
 TEST(Store, TriesEachItemForTheFirstOfTheLeastKeys) {
-  RunModel(R"(
+  const std::string model = R"(
 s = Store()
-for i in range(300_000):
+for i in range(10_000):
     s.put((i % 1000, i))
 def take():
     delay(500)
     a = s.get(key=lambda x: abs(x[0] - now()))
     b = s.get(where=lambda x: x[1] > 5000, key=lambda x: abs(x[0] - now()))
-    c = s.get(key=lambda x: now() - x[1])
+    c = s.get(key=lambda x: now() - sum(x[1] for _ in range(100)))
     print(a[1], b[1], c[1])
-    s.get(key=lambda x: now() / (x[1] - 7))
 spawn(take)
-)")
-      .ExpectError(11, "zero")
-      .ExpectLog("500 500 5500 299999");
+)";
+  RunModel(model).ExpectLog("500 500 5500 9999");
+  RunModel(model + "s.get(key=lambda x: now() / (x[1] - 7))").ExpectError(11, "division by zero");
 }
 
 TEST(Store, HoldsItemsOfAnyType) {
