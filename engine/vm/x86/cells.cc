@@ -9,6 +9,14 @@
 #include "engine/vm/x86/translator.h"
 
 namespace manyrun::vm::x86 {
+namespace {
+
+// The cache never holds these fields, since no other instruction reads them as values.
+Mem FieldOfDictIterator(Operand iterator, size_t offset) {
+  return dword_ptr(kFrame, static_cast<int32_t>(iterator * sizeof(Value) + offset));
+}
+
+}  // namespace
 
 static_assert(sizeof(Cell::size) == 4 && sizeof(Cell::capacity) == 4 &&
               sizeof(Cell::watchers) == 1);
@@ -109,6 +117,54 @@ Mem Translator::ValueInSmallDict(const Gp& dict, const Gp& key) {
   as_.test(rdx, rdx);
   as_.jz(SlowPath());
   return qword_ptr(rdx, offsetof(DictEntry, value));
+}
+
+// As DictIterator::Next, where there is no gap to pass.
+void Translator::NextOfDict(int32_t position) {
+  const Instruction& next = code_[position];
+  const Gp dict = cache_.Pointer(next.a);
+  const Mem place = FieldOfDictIterator(next.a, offsetof(DictIterator, position));
+  const Mem left = FieldOfDictIterator(next.a, offsetof(DictIterator, left));
+  const auto require_same = [&](size_t in_iterator, size_t in_state) {
+    as_.mov(eax, FieldOfDictIterator(next.a, in_iterator));
+    as_.cmp(eax, dword_ptr(dict, static_cast<int32_t>(offsetof(Cell, dict) + in_state)));
+    as_.jne(SlowPath());
+  };
+  require_same(offsetof(DictIterator, count), offsetof(DictState, count));
+  require_same(offsetof(DictIterator, compactions), offsetof(DictState, compactions));
+  const Label end = EdgeTo(position + next.to);
+  const Label has_more = as_.newLabel();
+  as_.imul(edx, place, kItemsPerEntry);
+  as_.cmp(edx, SizeOf(dict));
+  as_.jb(has_more);
+  as_.cmp(left, 0);
+  as_.je(end);
+  as_.jmp(SlowPath());
+
+  as_.bind(has_more);
+  as_.cmp(left, 0);
+  as_.je(SlowPath());
+  as_.mov(rax, ItemsOf(dict));
+  const Mem key = qword_ptr(rax, rdx, 3, offsetof(DictEntry, key));
+  as_.cmp(dword_ptr(rax, rdx, 3, offsetof(DictEntry, key) + 4),
+          std::bit_cast<uint64_t>(Value::Unassigned()) >> 32);
+  as_.je(SlowPath());
+  as_.add(place, 1);
+  as_.sub(left, 1);
+  Load(position, next.b, key);
+}
+
+// As DictIterator::value.
+void Translator::ValueOfLastKey(int32_t position) {
+  const Instruction& instruction = code_[position];
+  const Gp dict = cache_.Pointer(instruction.a);
+  as_.imul(edx, FieldOfDictIterator(instruction.a, offsetof(DictIterator, position)),
+           kItemsPerEntry);
+  as_.cmp(edx, SizeOf(dict));
+  as_.ja(SlowPath());
+  as_.mov(rax, ItemsOf(dict));
+  constexpr int32_t kFromNext = int32_t{offsetof(DictEntry, value)} - int32_t{sizeof(DictEntry)};
+  Load(position, instruction.to, qword_ptr(rax, rdx, 3, kFromNext));
 }
 
 }  // namespace manyrun::vm::x86

@@ -20,8 +20,8 @@
   X(Move) X(CheckAssigned) X(SetGlobal) X(Jump) X(JumpIfTrue) X(JumpUnlessTrue) X(JumpIfLess)      \
   X(JumpUnlessLess) X(JumpIfAtMost) X(JumpUnlessAtMost) X(JumpIfEqual) X(JumpUnlessEqual)          \
   X(JumpIfSame) X(JumpUnlessSame) X(Loop) X(StartRange) X(ForRange) X(StartList) X(ForList)        \
-  X(CheckAttribute) X(CheckNotNone) X(ShapeOf) X(DictGet)                                          \
   X(RunPrint) X(LogCell) X(WatchGlobal) X(Watch) X(Note) X(EndCallback)                            \
+  X(CheckAttribute) X(CheckNotNone) X(ShapeOf) X(DictGet) X(ForDict) X(DictValue)                  \
   X(GetField) X(SetField) X(GetItem) X(SetItem) X(Length) X(CheckLength) X(Append)                 \
   X(Now) X(Age) X(ResourceCapacity) X(ResourceBusy) X(ResourceFree) X(ResourceQueueLength)         \
   X(ContainerLevel) X(StoreSize) X(LevelValue) X(Choice) X(CounterAdd)

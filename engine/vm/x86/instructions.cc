@@ -80,6 +80,10 @@ void Translator::Compute(int32_t position) {
       return Load(position, instruction.to, ItemOf(position));
     case kDictGet:
       return Load(position, instruction.to, ValueInSmallDict(cache_.Pointer(a), cache_.Bits(b)));
+    case kForDict:
+      return NextOfDict(position);
+    case kDictValue:
+      return ValueOfLastKey(position);
     case kSetField:
       return Store(FieldOf(position, Unwatched(NotNone(a))), instruction.c);
     case kSetItem:

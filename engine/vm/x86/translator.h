@@ -123,6 +123,8 @@ class Translator {
   Mem FieldOf(int32_t position, const Gp& cell);
   Mem ItemOf(int32_t position);
   Mem ValueInSmallDict(const Gp& dict, const Gp& key);
+  void NextOfDict(int32_t position);
+  void ValueOfLastKey(int32_t position);
 
   // callbacks.cc
   void EndCallback(const Instruction& instruction);
