@@ -51,11 +51,13 @@ manyrun::ServerOptions ToServerOptions(const ServiceOptions& options) {
 // A server returns free memory to the system with malloc_trim, which skips the free space at the
 // end of each thread's arena. After one large request, glibc would let that grow to 64 MB per
 // arena. These settings apply to the whole process, so they are the program's to make and not the
-// library's.
-void LimitAllocatorSlack() {
-  constexpr int kSlackBytes = 2 << 20;
-  mallopt(M_TRIM_THRESHOLD, kSlackBytes);
-  mallopt(M_MMAP_THRESHOLD, kSlackBytes);
+// library's. A single command keeps more, or each long list that a model makes would be paged in
+// anew.
+void LimitAllocatorSlack(const ServiceOptions& options) {
+  const bool is_lasting = !options.listen.empty() || !options.data.empty();
+  const int slack_bytes = is_lasting ? 2 << 20 : 16 << 20;
+  mallopt(M_TRIM_THRESHOLD, slack_bytes);
+  mallopt(M_MMAP_THRESHOLD, slack_bytes);
 }
 
 absl::StatusOr<BackupFunctions::Restored> Restore(const std::string& backup,
@@ -72,7 +74,7 @@ int main(int argc, char** argv) {
   // exit.
   std::shared_ptr<manyrun::Server> embedded;
   const auto start = [&](const ServiceOptions& options) -> absl::StatusOr<LocalService> {
-    LimitAllocatorSlack();
+    LimitAllocatorSlack(options);
     const bool has_page = !options.web_listen.empty();
     const auto page = has_page
                           ? manyrun::CheckOtherAddress(ToServerOptions(options), options.web_listen)
