@@ -35,6 +35,7 @@ CASES = {
         "total += choice(range(n), weights=rows[i % 8])",
     ),
     "choice_changing": (NUMBERS, "q[i] = random()\ntotal += choice(range(n), weights=q)"),
+    "choice_listed_range": ("", "total += choice(list(range(n)))"),
     "choice_dict": (DICT, "total += choice(list(d), weights=list(d.values()))"),
     "empirical": (NUMBERS, "total += empirical(q)"),
     "empirical_rows": (
@@ -100,6 +101,8 @@ CASES = {
     "dict_get": (DICT, "total += d[i]"),
     "dict_queue": (DICT, "key = next(iter(d))\ndel d[key]\nd[key + n] = 1"),
     "dict_in_keys": (DICT, "total += i in d.keys()"),
+    "dict_length": (DICT, "total += len(d.keys())"),
+    "dict_max": (DICT, "total += max(d, key=lambda k: d[k])"),
     "dict_update": (DICT, "d.update({i: 1})"),
     "dict_sum": (DICT, "total += sum(d.values())"),
     "dict_copy": (DICT, "total += len(dict(d))"),

@@ -27,18 +27,19 @@ bool MustRunLast(const Expr& call, size_t index) {
                              [&](const Expr* next) { return OrderMatters(argument, *next); });
 }
 
-// Whether it is a range that the call only picks items from, so that no list need be filled.
-bool IsRangeToDrawFrom(const Expr& call, const Expr& argument) {
-  if (argument.builtin == nullptr || argument.builtin->form != Form::kRange) return false;
-  if (call.builtin != nullptr) return call.builtin->opcode == Opcode::kChoice && argument.slot == 0;
-  const Definition* const function = call.targets.size() == 1 ? call.targets[0].function : nullptr;
-  return function != nullptr && function->is_hidden && function->name == "sample";
+bool HasForm(const Expr& expr, Form form) {
+  return expr.builtin != nullptr && expr.builtin->form == form;
 }
 
-ValueId LowerRangeView(Context& context, const Expr& range) {
-  const auto [start, stop, step] = LowerRangeArguments(context, range);
-  return context.code.Emit(Opcode::kRangeView, range.span, {start, stop, step},
-                           {.type = ir::kCell});
+// The range that the argument is, or lists, if the call only picks items from it. Else null.
+const Expr* RangeToDrawFrom(const Expr& call, const Expr& argument) {
+  const Definition* const function = call.targets.size() == 1 ? call.targets[0].function : nullptr;
+  const bool only_picks =
+      call.builtin != nullptr
+          ? call.builtin->opcode == Opcode::kChoice && argument.slot == 0
+          : function != nullptr && function->is_hidden && function->name == "sample";
+  const Expr& values = HasForm(argument, Form::kList) ? *argument.operands[1] : argument;
+  return only_picks && HasForm(values, Form::kRange) ? &values : nullptr;
 }
 
 ValueId LowerTimeLimit(Context& context, const Expr& argument) {
@@ -87,10 +88,10 @@ Arguments LowerArguments(Context& context, const Expr& call) {
   std::vector<Iterable> deferred;
   for (size_t i = call.operands.size() - ArgumentsOf(call).size(); i < call.operands.size(); ++i) {
     const Expr& argument = *call.operands[i];
-    if (IsRangeToDrawFrom(call, argument)) {
+    if (const Expr* const range = RangeToDrawFrom(call, argument)) {
       if (!has_targets && MustRunLast(call, i)) context.Note(kArgumentsInOrder);
       (has_targets ? arguments.given[&argument] : arguments.of_builtin[argument.slot]) =
-          LowerRangeView(context, argument);
+          LowerRangeView(context, *range);
       continue;
     }
     if (argument.slot < 0) {

@@ -153,6 +153,15 @@ void BeginWait(Context& context, const Expr& call, Values& arguments) {
   }
 }
 
+// A range, or a view of a dict, need not be listed to be counted.
+ValueId LowerLength(Context& context, const Expr& items, SourceSpan span) {
+  const Form form = items.builtin != nullptr ? items.builtin->form : Form::kInstruction;
+  if (form == Form::kRange)
+    return context.code.Emit(Opcode::kLength, span, {LowerRangeView(context, items)});
+  const Expr& whole = form >= Form::kKeys && form <= Form::kEntries ? *items.receiver : items;
+  return context.code.Emit(LengthOpcode(context.KindOf(whole)), span, {LowerValue(context, whole)});
+}
+
 ValueId LowerConversion(Context& context, const Expr& call) {
   const ValueId value = LowerArguments(context, call).of_builtin[0];
   const bool truncates = call.builtin->opcode == Opcode::kTruncate;
@@ -176,7 +185,7 @@ ValueId LowerBuiltinCall(Context& context, const Expr& call) {
     case Form::kConversion:
       return LowerConversion(context, call);
     case Form::kLength:
-      return code.Emit(LengthOpcode(context.KindOf(first)), span, {LowerValue(context, first)});
+      return LowerLength(context, first, span);
     case Form::kNext:
       return LowerNext(context, call);
     case Form::kLogarithm: {

@@ -167,6 +167,12 @@ std::array<ValueId, 3> LowerRangeArguments(Context& context, const Expr& range) 
   return {values[0], values[1], values[2]};
 }
 
+ValueId LowerRangeView(Context& context, const Expr& range) {
+  const auto [start, stop, step] = LowerRangeArguments(context, range);
+  return context.code.Emit(Opcode::kRangeView, range.span, {start, stop, step},
+                           {.type = ir::kCell});
+}
+
 void ForEachItem(Context& context, const Iterable& iterable,
                  absl::FunctionRef<void(ValueId item, Label next)> body) {
   Builder& code = context.code;

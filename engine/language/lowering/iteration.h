@@ -48,6 +48,8 @@ Iterable OpenWithStart(Context& context, const Expr& call, VariableId start,
 
 // The start, stop and step of a call of `range`.
 std::array<ValueId, 3> LowerRangeArguments(Context& context, const Expr& range);
+// The range's numbers, as a list that must only be read.
+ValueId LowerRangeView(Context& context, const Expr& range);
 
 // Emits a loop. `body` emits its body, in which a jump to `next` goes on to the next item.
 void ForEachItem(Context& context, const Iterable& iterable,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <ranges>
 
 namespace manyrun::vm {
@@ -29,8 +30,10 @@ void WeightTable::Assign(const Cell& weights) {
 
 // A site's own table outlasts the replication, so a list of observations is sorted only once.
 void EmpiricalTable::Assign(const Cell& list) {
+  const bool is_same = values.size() == list.size &&
+                       std::memcmp(values.data(), list.items, list.span().size_bytes()) == 0;
+  if (is_same) return;
   const auto numbers = NumbersIn(list);
-  if (std::ranges::equal(values, numbers)) return;
   if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
     Fail("empirical needs finite values");
   }

@@ -80,7 +80,7 @@ for i in range(330):
     if i % 12 == 0:
         change(row, i)
     for _ in range(1 + 25 * (i % 50 == 0)):
-        drawn = choice(AS(range(len(row))), weights=AS(row)), choice(row, weights=AS(row))
+        drawn = choice(AS(AS(range(len(row)))), weights=AS(row)), choice(row, weights=AS(row))
         print(drawn)
     drawn2 = empirical(AS(row))
     print(drawn2))";
@@ -104,8 +104,11 @@ for i in range(0, 1000, 20):
       return RunModel(absl::StrReplaceAll(model, {{"VALUES", values}})).Log();
     };
     EXPECT_EQ(log(range).size(), 50);
+    EXPECT_EQ(log(range), log(std::string("[k for k in ") + range + "]")) << range;
     EXPECT_EQ(log(range), log(std::string("list(") + range + ")")) << range;
   }
+  RunModel("d = {1: 2, 3: 4}\nprint(len(range(2, 30)), len(range(9, 0, -4)), len(d.items()))")
+      .ExpectLog("0 28 3 2");
   RunModel("x = choice(range(9, 3))").ExpectError(1, "at least one value");
   RunModel("x = choice(range(2.5))").ExpectError(1, "a whole number");
 }
