@@ -103,9 +103,8 @@ inline std::optional<double> QuickPow(double base, double exponent) {
   // Most of SLEEF's error is that of rounding a factor of s², where e^s is the result's ratio to
   // the nearest power of two. The two errors together are measured to be within 0.035 + 1.1 s²
   // units.
-  const auto from_power =
-      static_cast<double>(((steps.count + kExpSteps / 2) & (kExpSteps - 1)) - kExpSteps / 2);
-  const double s = from_power * (std::numbers::ln2 / kExpSteps);
+  const int64_t from_power = ((steps.count + kExpSteps / 2) & (kExpSteps - 1)) - kExpSteps / 2;
+  const double s = static_cast<double>(from_power) * (std::numbers::ln2 / kExpSteps);
   const double margin = 0x1p-52 * (0.05 + 1.5 * s * s);
   const double fraction = power.high + (tail + margin);
   if (fraction != power.high + (tail - margin)) return std::nullopt;
