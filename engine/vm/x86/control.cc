@@ -23,6 +23,22 @@ bool IsHarmless(const Instruction& instruction) {
   return std::ranges::count(std::array{kMove, kAdd, kSubtract, kMultiply}, instruction.opcode) > 0;
 }
 
+constexpr size_t kLongestArms = 5;  // Both together.
+
+// A few harmless instructions, and where control goes after them.
+struct Arm {
+  std::span<const Instruction> code;
+  int32_t end;
+};
+
+// It ends at `stop` if it gets that far.
+Arm ArmAt(std::span<const Instruction> code, int32_t start, int32_t stop) {
+  int32_t at = start;
+  while (at != stop && std::cmp_less(at - start, kLongestArms) && IsHarmless(code[at])) ++at;
+  const bool jumps = at != stop && code[at].opcode == Opcode::kJump;
+  return {code.subspan(start, at - start), jumps ? at + code[at].to : at};
+}
+
 }  // namespace
 
 Translator::Translator(const Program& program, const Function& function,
@@ -211,19 +227,13 @@ std::optional<CondCode> Translator::CompareIntegers(int32_t position) {
 // A comparison of numbers is hard to predict. So where its arms are short, both are run, and a mask
 // picks for each result the new value or the old.
 bool Translator::EmitWithoutBranch(int32_t position) {
-  constexpr int32_t kLongestArms = 5;
   const Instruction& branch = code_[position];
   const auto [test, when] = TestOf(branch.opcode);
   const int32_t target = position + branch.to;
-  const Instruction& before_target = code_[target - 1];
-  const bool has_else = before_target.opcode == Opcode::kJump;
-  const int32_t end = has_else ? target - 1 + before_target.to : target;
-  if (test == Opcode::kJumpIfSame || end - position - 1 > kLongestArms) return false;
-  const auto skipped = code_.subspan(position + 1, branch.to - (has_else ? 2 : 1));
-  const auto otherwise = code_.subspan(target, end - target);
-  if (!std::ranges::all_of(skipped, IsHarmless) || !std::ranges::all_of(otherwise, IsHarmless)) {
-    return false;
-  }
+  const auto [skipped, end] = ArmAt(code_, position + 1, target);
+  if (test == Opcode::kJumpIfSame || end < target) return false;
+  const auto [otherwise, other_end] = ArmAt(code_, target, end);
+  if (other_end != end || skipped.size() + otherwise.size() > kLongestArms) return false;
 
   const Xmm a = cache_.Number(branch.a);
   const Xmm b = test == Opcode::kJumpIfTrue ? xmm1 : cache_.Number(branch.b);
@@ -236,9 +246,9 @@ bool Translator::EmitWithoutBranch(int32_t position) {
   RunMasked(skipped, !when, LiveAt(target));
   RunMasked(otherwise, when, LiveAt(end));
   // Unless something else jumps into the arms or past them, they lead straight on.
-  bool is_joined = false;
-  for (int32_t at = position + 1; at <= end; ++at) {
-    is_joined |= ahead_.contains(at) || plans_[at].is_entry;
+  bool is_joined = std::cmp_greater(end - position, kLongestArms + 2);
+  for (int32_t at = position + 1; at <= end && !is_joined; ++at) {
+    is_joined = ahead_.contains(at) || plans_[at].is_entry;
   }
   if (is_joined) {
     GoTo(end);

@@ -52,7 +52,7 @@ std::optional<Label> Translator::TestBoundsOfWholeRange(const Loop& loop) {
     }
   }
   if (lists.empty()) return std::nullopt;
-  const Label checked = as_.newLabel();
+  Label checked = as_.newLabel();
   const Operand range = code_[loop.head].a;
   as_.cmp(SlotOf(range), 0);
   as_.jl(checked);
