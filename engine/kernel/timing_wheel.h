@@ -6,8 +6,10 @@
 // which are distributed into slots when they become near. So the part that is accessed at random
 // stays in the cache, however many events are pending.
 //
-// If the payload is a pointer, its target is prefetched when its block becomes near. A function
-// PrefetchRelated(payload) in the payload's namespace, if there is one, can prefetch more.
+// With more events than fit in the cache, the cursor also stops at each short "stretch" of ticks,
+// to prefetch what the next few dozen events need. Any further ahead, and the processor would have
+// forgotten those pages' addresses by then. If the payload is a pointer, its target is prefetched.
+// A function PrefetchRelated(payload) in the payload's namespace, if there is one, can fetch more.
 //
 // The wheel may refuse a node that is before the current block, beyond the last block, or bound for
 // a crowded slot. Its owner keeps those in a heap, so bad tuning costs time but never changes the
@@ -17,6 +19,7 @@
 #define MANYRUN_ENGINE_KERNEL_TIMING_WHEEL_H_
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +50,9 @@ class TimingWheel {
     near_begin_ = TickOf(origin);
     word_ = near_begin_ / 64;
     next_block_word_ = word_ + kWordsPerBlock;
+    prefetches_ = pending >= kLeastToPrefetch;
+    stop_word_ = prefetches_ ? word_ : next_block_word_;
+    for (auto& stretch : stretches_) stretch.clear();
   }
 
   // The fast path of Insert, for a near tick whose slot is empty. Otherwise it returns false and
@@ -89,7 +95,7 @@ class TimingWheel {
   // Whether the cursor is on the word of the bitmap that has the first occupied slot, which is
   // called the front slot. If it is not, call AdvanceCursor.
   [[gnu::always_inline]] bool has_front() const {
-    return word_ < next_block_word_ && occupied_[word_ % kWords] != 0;
+    return word_ < stop_word_ && occupied_[word_ % kWords] != 0;
   }
 
   // The last node of the front slot. Its `next` is the first.
@@ -113,26 +119,25 @@ class TimingWheel {
     __builtin_prefetch(&nodes[nodes[second].next]);
   }
 
-  // Moves the cursor to the next occupied slot of the current block. If there is none, it enters
-  // the next block and returns true. Nodes that then become near but find their slot crowded are
-  // passed to `refuse`.
+  // Moves the cursor towards the next occupied slot of the current block. If there is none, it
+  // enters the next block and returns true. Nodes that then become near but find their slot crowded
+  // are passed to `refuse`.
   template <typename Refuse>
   bool AdvanceCursor(Node* nodes, Refuse refuse) {
-    while (word_ < next_block_word_ && occupied_[word_ % kWords] == 0) ++word_;
-    if (word_ < next_block_word_) return false;
+    while (word_ < stop_word_ && occupied_[word_ % kWords] == 0) ++word_;
+    if (word_ < stop_word_) return false;
+    if (word_ < next_block_word_) {
+      EnterStretch(nodes);
+      return false;
+    }
     near_begin_ += kTicksPerBlock;
     next_block_word_ += kWordsPerBlock;
+    if (!prefetches_) stop_word_ = next_block_word_;
     SortIntoBlocks();
     std::vector<NodeIndex>& block = far_[BlockOf(near_begin_ + kTicksPerBlock)];
     for (const NodeIndex index : block) __builtin_prefetch(&nodes[index]);
     for (const NodeIndex index : block) {
-      PrefetchPayload(nodes[index]);
       if (!Insert(nodes, index)) refuse(index);
-    }
-    if constexpr (requires { PrefetchRelated(nodes->payload); }) {
-      for (const NodeIndex index : block) {
-        if (!nodes[index].dead()) PrefetchRelated(nodes[index].payload);
-      }
     }
     Empty(block);
     return true;
@@ -165,6 +170,8 @@ class TimingWheel {
   static constexpr uint64_t kWordsPerBlock = kTicksPerBlock / 64;
   static constexpr uint64_t kSlots = 2 * kTicksPerBlock;
   static constexpr uint64_t kWords = kSlots / 64;
+  static constexpr uint64_t kWordsPerStretch = 8;
+  static constexpr size_t kLeastToPrefetch = 4096;
   static constexpr size_t kPendingPerBlock = 32;
   static constexpr size_t kMostUnsorted = 256;
   static constexpr int kLongestSearch = 8;
@@ -183,6 +190,29 @@ class TimingWheel {
     if constexpr (std::is_pointer_v<decltype(Node::payload)>) {
       for (const int offset : {0, 63}) {
         __builtin_prefetch(reinterpret_cast<const char*>(node.payload) + offset);
+      }
+    }
+  }
+
+  // Each step of prefetching needs what the one before it fetched, so they are a stretch apart. A
+  // node may have been cancelled, or even reused, since it was listed.
+  void EnterStretch(const Node* nodes) {
+    stop_word_ += kWordsPerStretch;
+    auto& [current, next, farthest] = stretches_;
+    current.swap(next);
+    next.swap(farthest);
+    farthest.clear();
+    for (uint64_t i = kWordsPerStretch; i < 2 * kWordsPerStretch; ++i) {
+      const uint64_t word = (stop_word_ + i) % kWords;
+      for (uint64_t bits = occupied_[word]; bits != 0; bits &= bits - 1) {
+        farthest.push_back(last_in_slot_[word * 64 + std::countr_zero(bits)]);
+        __builtin_prefetch(&nodes[farthest.back()]);
+      }
+    }
+    for (const NodeIndex index : next) PrefetchPayload(nodes[index]);
+    if constexpr (requires { PrefetchRelated(nodes->payload); }) {
+      for (const NodeIndex index : current) {
+        if (!nodes[index].dead()) PrefetchRelated(nodes[index].payload);
       }
     }
   }
@@ -239,6 +269,8 @@ class TimingWheel {
   // The cursor, in words of the bitmap. No node has a tick before 64 times this.
   uint64_t word_ = 0;
   uint64_t next_block_word_ = 0;
+  uint64_t stop_word_ = 0;  // The end of the stretch, or else of the block.
+  bool prefetches_ = false;
   std::vector<uint64_t> occupied_;
   std::vector<NodeIndex> last_in_slot_;
   std::vector<std::vector<NodeIndex>> far_;
@@ -248,6 +280,7 @@ class TimingWheel {
     NodeIndex index = 0;
     uint64_t stamp = 0;
   } latest_insertion_;
+  std::array<std::vector<NodeIndex>, 3> stretches_;  // Of each, the last node in each slot.
 };
 
 }  // namespace manyrun::kernel_internal

@@ -225,6 +225,22 @@ struct NaiveEngine {
   std::vector<EventId> ids;
 };
 
+TEST(Engine, KnowsWhenNoOtherEventIsDue) {
+  for (const int later : {0, 100}) {  // Enough for the short queue, and for the long one.
+    Engine<int> engine;
+    for (const double time : {1, 2, 2, 3}) engine.ScheduleValid(time, 0);
+    for (int i = 0; i < later; ++i) engine.ScheduleValid(1e6 + i, 0);
+    std::vector<bool> seen;
+    const auto look = [&](Engine<int>&, Event<int>& event) {
+      if (event.time == 3 && event.payload == 0) engine.ScheduleValid(3, 1);
+      seen.push_back(engine.MayHaveEventNow());
+    };
+    ASSERT_TRUE(engine.RunUntil(3, look).ok());
+    EXPECT_TRUE(seen[1] && seen[3]);
+    EXPECT_TRUE(later > 0 || !(seen[0] || seen[2] || seen[4]));  // The long queue may be unsure.
+  }
+}
+
 TEST(Engine, AgreesWithANaiveTwin) {
   std::mt19937_64 random(1);
   Engine<int> engine;
@@ -246,6 +262,8 @@ TEST(Engine, AgreesWithANaiveTwin) {
     EXPECT_EQ(naive.Next(kInf), NaiveEngine::Entry(event.time, event.priority, event.id.serial));
     if (random() % 2 == 0) schedule();
     if (random() % 8 == 0) cancel();
+    const auto is_due = [&](const auto& entry) { return std::get<0>(entry) == naive.now; };
+    EXPECT_TRUE(engine.MayHaveEventNow() || std::ranges::none_of(naive.pending, is_due));
   };
   for (int step = 0; step < 10'000 && !HasFailure(); ++step) {
     schedule();

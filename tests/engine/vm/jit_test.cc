@@ -225,6 +225,36 @@ spawn(look))")
           "0 [7, 5, 2, 3, inf, inf, 2.5, 1, -3, 0] | 1 [4, 5, 0, 3, inf, inf, 2.5, 1, -3, 1]");
 }
 
+TEST(Jit, NoticesEachChangeOfADrawsArguments) {
+  RunModel(R"(
+by_top_level = 1
+by_function = 1
+def draw(x):
+    return uniform(x, x)
+def inlined_twice():
+    print(sum(draw(1) + draw(2) for i in range(20)))
+def called_and_spawned(depth):
+    total = sum(uniform(by_top_level, by_top_level) for i in range(20))
+    print(total)
+    if depth > 0:
+        called_and_spawned(depth - 1)
+def sets_a_global():
+    global by_function
+    total = 0
+    for i in range(20):
+        total += uniform(by_function, by_function)
+        by_function += 1
+    print(total)
+called_and_spawned(0)
+by_top_level = 2
+called_and_spawned(0)
+by_top_level = 3
+spawn(called_and_spawned, 0)
+spawn(inlined_twice)
+spawn(sets_a_global))")
+      .ExpectLog("0 20 | 0 40 | 0 60 | 0 60 | 0 210");
+}
+
 TEST(Jit, ReusesTheCellsThatAreCollected) {
   RunModel(R"(
 @record
