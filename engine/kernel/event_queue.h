@@ -110,15 +110,19 @@ class EventQueue {
   [[gnu::noinline]] std::optional<Event<Payload>> PopSlowPath(double limit) {
     if (is_long() && long_.size() < kShrinkBelow && long_.popped() >= kPopsBeforeShrinking)
       MoveToShortQueue();
-    if (!lane_.empty() && lane_.time <= limit && lane_.Holds(Peek()->id)) return lane_.TakeOut();
+    const auto is_due = [&](const Event<const Payload&>& first) {
+      return first.time <= limit &&
+             (lane_.empty() || kernel_internal::Precedes(first, lane_.event()));
+    };
     if (is_long()) {
-      Node* const node = long_.Pop(limit);
-      return node != nullptr ? std::optional(TakeOut(*node)) : std::nullopt;
+      Node* const node = long_.PopIf([&](const Node& first) { return is_due(EventIn(first)); });
+      if (node != nullptr) return TakeOut(*node);
+    } else if (const auto slot = short_.First();
+               slot != Short::kNoSlot && is_due(short_.At(slot))) {
+      return short_.Remove(slot);
     }
-    if (limit > 0 && short_.last_key_of_first() > Short::LastKeyAt(limit)) return std::nullopt;
-    const auto slot = short_.First();
-    if (slot == Short::kNoSlot || short_.At(slot).time > limit) return std::nullopt;
-    return short_.Remove(slot);
+    if (!lane_.empty() && lane_.time <= limit) return lane_.TakeOut();
+    return std::nullopt;
   }
 
   // The first event, if any. The reference to its payload is valid until the queue next changes.
@@ -200,6 +204,10 @@ class EventQueue {
 
   bool is_long() const { return !short_.is_open(); }
 
+  Event<const Payload&> EventIn(const Node& node) const {
+    return {long_.IdOf(node), node.time, node.priority, node.payload};
+  }
+
   Event<Payload> TakeOut(Node& node) {
     return {long_.IdOf(node), node.time, node.priority, std::move(node.payload)};
   }
@@ -210,8 +218,7 @@ class EventQueue {
       return slot != Short::kNoSlot ? std::optional(short_.At(slot)) : std::nullopt;
     }
     if (long_.size() == 0) return std::nullopt;
-    const Node& node = long_.front();
-    return Event<const Payload&>{long_.IdOf(node), node.time, node.priority, node.payload};
+    return EventIn(long_.front());
   }
 
   std::optional<double> FindTime(EventId id) const {
@@ -267,7 +274,7 @@ class EventQueue {
   void MoveToShortQueue() {
     if (long_.size() > 0 && !(long_.front().time > 0)) return;
     short_.Clear();
-    while (Node* const node = long_.Pop(kLastTime)) {
+    while (Node* const node = long_.PopIf([](const Node& /*first*/) { return true; })) {
       if (!short_.has_free_slot()) short_.Widen();
       short_.Push(node->time, node->stamp / 2, node->priority, std::move(node->payload));
     }

@@ -74,13 +74,14 @@ class LongQueue {
   // The queue must not be empty.
   const Node& front() { return nodes_[FindLiveFront().index]; }
 
-  // Removes and returns the first node, or returns null if the queue is empty or that node is later
-  // than `limit`. The node stays valid until the next push.
-  Node* Pop(double limit) {
+  // Removes and returns the first node, or returns null if the queue is empty or `is_due` is false
+  // of that node. The node stays valid until the next push.
+  template <typename IsDue>
+  Node* PopIf(IsDue is_due) {
     if (size() == 0) return nullptr;
     const Front front = FindLiveFront();
     Node& node = nodes_[front.index];
-    if (node.time > limit) return nullptr;
+    if (!is_due(node)) return nullptr;
     Unlink(front);
     CountPop(node, front.index);
     if (--slow_work_until_review_ <= 0) Review();
@@ -89,7 +90,7 @@ class LongQueue {
 
   // The fast path: returns the first node if it has a slot to itself, and otherwise null.
   [[gnu::always_inline]] Node* FastFront() {
-    if (!wheel_.has_front()) [[unlikely]] {
+    if (!wheel_.FindFrontNearby()) [[unlikely]] {
       return nullptr;
     }
     const NodeIndex index = wheel_.last_of_front();
@@ -184,7 +185,7 @@ class LongQueue {
 
   // Finds the first node, live or dead. There must be one.
   Front FindFront() {
-    while (!wheel_.has_front()) {
+    while (!wheel_.FindFrontNearby()) {
       if (size() + cancelled_ == heap_.size()) return {heap_.front(), true};
       if (wheel_.AdvanceCursor(nodes_.data(), [this](NodeIndex refused) { PutInHeap(refused); })) {
         slow_work_until_review_ -= kCostOfBlock;

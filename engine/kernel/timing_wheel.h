@@ -92,10 +92,15 @@ class TimingWheel {
     return tick - near_begin_ >= kSlots || (occupied_[tick / 64 % kWords] >> (tick % 64) & 1) != 0;
   }
 
-  // Whether the cursor is on the word of the bitmap that has the first occupied slot, which is
-  // called the front slot. If it is not, call AdvanceCursor.
-  [[gnu::always_inline]] bool has_front() const {
-    return word_ < stop_word_ && occupied_[word_ % kWords] != 0;
+  // Moves the cursor to the word of the bitmap that has the first occupied slot, which is called
+  // the front slot. Returns false if that is beyond the block or stretch: call AdvanceCursor then.
+  [[gnu::always_inline]] bool FindFrontNearby() {
+    for (; word_ < stop_word_; ++word_) {
+      if (occupied_[word_ % kWords] != 0) [[likely]] {
+        return true;
+      }
+    }
+    return false;
   }
 
   // The last node of the front slot. Its `next` is the first.
@@ -119,13 +124,10 @@ class TimingWheel {
     __builtin_prefetch(&nodes[nodes[second].next]);
   }
 
-  // Moves the cursor towards the next occupied slot of the current block. If there is none, it
-  // enters the next block and returns true. Nodes that then become near but find their slot crowded
-  // are passed to `refuse`.
+  // Enters the next stretch, or else the next block, in which case it returns true. Nodes that then
+  // become near but find their slot crowded are passed to `refuse`.
   template <typename Refuse>
   bool AdvanceCursor(Node* nodes, Refuse refuse) {
-    while (word_ < stop_word_ && occupied_[word_ % kWords] == 0) ++word_;
-    if (word_ < stop_word_) return false;
     if (word_ < next_block_word_) {
       EnterStretch(nodes);
       return false;

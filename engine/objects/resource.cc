@@ -89,9 +89,12 @@ void Resource::AccumulateQueue() {
 
 bool Resource::SubmitSlowPath(Process& process, double amount, double priority, double timeout,
                               Value* result, Claim::Purpose purpose, double duration) {
+  const Request request = {amount, priority, timeout, result};
+  if (watchers() == kWatchedByRanking) {
+    return Submit<Mode::kRanked>(scheduler_, process, request, purpose, duration);
+  }
   Activate();
-  return Submit<Mode::kAny>(scheduler_, process, {amount, priority, timeout, result}, purpose,
-                            duration);
+  return Submit<Mode::kAny>(scheduler_, process, request, purpose, duration);
 }
 
 void Resource::Enqueue(FullClaim& claim) {
@@ -180,6 +183,9 @@ void Resource::CountJointRequest(JointRequests& requests, int change) {
   joint_requests_ = &requests;
   AccumulateQueue();
   joint_count_ += change;
+  if (joint_count_ == 0 && holdings_ == nullptr && membership_ == nullptr) {
+    RemoveWatcher(kWatchedByLists);
+  }
   Changed();
 }
 

@@ -111,7 +111,10 @@ double Schedule::Advance(IntegralPoint& point, double amount) const {
   // Steps of value 0 add nothing to the integral, so the search passes over them.
   auto step = steps_.begin() + point.step;
   if (step + 1 != steps_.end() && step[1].integral <= point.rest) {
-    step = std::ranges::upper_bound(step, steps_.end(), point.rest, {}, &Step::integral) - 1;
+    ++step;  // It is usually the next.
+    if (step + 1 != steps_.end() && step[1].integral <= point.rest) {
+      step = std::ranges::upper_bound(step, steps_.end(), point.rest, {}, &Step::integral) - 1;
+    }
     point.step = step - steps_.begin();
   }
   if (!(step->value > 0)) return kInfinity;

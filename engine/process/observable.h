@@ -43,6 +43,7 @@ class Observable {
   virtual void TraceGauges() {}
   virtual void OnFirstReadByLambda() {}
 
+  void RemoveWatcher(Watcher watcher) { watchers_ &= ~watcher; }
   bool watched() const { return watchers_ != 0; }
 
   void Changed() {

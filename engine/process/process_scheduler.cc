@@ -33,9 +33,6 @@ void ProcessScheduler::Reset(const RunSettings& settings, Evaluator& evaluator,
 Process& ProcessScheduler::NewProcessSlowPath(ProcessType& type, const Value* arguments) {
   auto* const reused = static_cast<Process*>(type.pool().Reuse());
   Process& process = Begin(reused != nullptr ? *reused : *ExtendPool(type), type, arguments);
-  if (type.shape().is_numbered) {
-    process.registers()[type.shape().registers - 1] = Value(++numbered_);
-  }
   if (tracing()) process.flags = Process::kTraced;
   TraceStep(TraceKind::kSpawn, process);
   return process;

@@ -67,7 +67,7 @@ class ProcessScheduler {
 
   // Makes a process for the caller to run at once, without an event of its own.
   [[gnu::always_inline]] Process& NewProcess(ProcessType& type, const Value* arguments) {
-    if (!type.can_start_plainly()) [[unlikely]] {
+    if (!CanBeginQuickly(type)) [[unlikely]] {
       return NewProcessSlowPath(type, arguments);
     }
     return Begin(*static_cast<Process*>(type.pool().Reuse()), type, arguments);
@@ -76,7 +76,7 @@ class ProcessScheduler {
   // Makes a process, and puts it behind those that are ready to run.
   [[gnu::always_inline]] Process& Spawn(ProcessType& type, const Value* arguments) {
     // Everything that needs a function call is left to the slow path.
-    if (!type.can_start_plainly() || engine_.MayHaveEventNow()) [[unlikely]] {
+    if (!CanBeginQuickly(type) || engine_.MayHaveEventNow()) [[unlikely]] {
       return SpawnSlowPath(type, arguments);
     }
     Process& process = Begin(*static_cast<Process*>(type.pool().Reuse()), type, arguments);
@@ -290,6 +290,10 @@ class ProcessScheduler {
   friend struct FieldsForMachineCode;
   static constexpr std::string_view kNoObject{};
 
+  bool CanBeginQuickly(const ProcessType& type) const {
+    return type.pool().has_freed() && !tracing();
+  }
+
   [[gnu::always_inline]] Process& Begin(Process& process, ProcessType& type,
                                         const Value* arguments) {
     const double time = now();
@@ -300,6 +304,9 @@ class ProcessScheduler {
     process.resume = entry;
     process.born = time;
     for (size_t i = 0; i < arity; ++i) process.registers()[i] = arguments[i];
+    if (type.shape().is_numbered) [[unlikely]] {
+      process.registers()[type.shape().registers - 1] = Value(++numbered_);
+    }
     return process;
   }
 

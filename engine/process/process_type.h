@@ -30,16 +30,13 @@ class ProcessType final : public Meter {
   Pool& pool() { return pool_; }
   const Pool& pool() const { return pool_; }
   int64_t alive() const { return counts_.alive(); }
-  // Whether a new process needs only a record from the free list, and no number or trace.
-  bool can_start_plainly() const { return is_plain_ && pool_.has_freed(); }
 
   // Makes this type's metrics cover `other` too, which is another specialisation of the same `def`.
   // Each keeps its own counts, so that starting and ending a process cost no more.
   void Include(ProcessType& other) { included_.push_back(&other); }
 
   // Drops every process, for a new replication.
-  void Reset(bool is_traced) {
-    is_plain_ = !is_traced && !shape_.is_numbered;
+  void Reset() {
     pool_.Reset();
     counts_ = {};
   }
@@ -81,7 +78,6 @@ class ProcessType final : public Meter {
 
   Counts counts_;
   Shape shape_;
-  bool is_plain_ = false;
   Pool pool_;
   std::vector<ProcessType*> included_;
 };

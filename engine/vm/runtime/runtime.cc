@@ -62,7 +62,7 @@ void Runtime::Reset(const Binding& binding, const RunSettings& settings, uint64_
     world.recorder().PauseAt(world.controls().slice_end());
     draws.StartSums(world.controls());
   }
-  for (ProcessType& type : types_) type.Reset(scheduler().tracing());
+  for (ProcessType& type : types_) type.Reset();
   for (ProcessType* type : reporting_types_) world.recorder().Add(type);
   const Value* const first_values = image.statics().data() + statics_.size();
   for (const Operand global : image.globals()) {
