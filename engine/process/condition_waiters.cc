@@ -10,9 +10,9 @@
 namespace manyrun {
 namespace {
 
-// With those of their entries in hash tables.
+// With room for a list to grow, and for a record's entry in a hash table.
 constexpr int64_t kBytesPerRead = 2 * sizeof(Read);
-constexpr int64_t kCopiesOfRecord = 2;
+constexpr int64_t kBytesBesideRecord = 160;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ void ConditionWaiters::Reset() {
 template <typename Record>
 Record& ConditionWaiters::Take(Stock<Record>& stock) {
   if (stock.spare.empty()) {
-    scheduler_.budget().Charge(kCopiesOfRecord * sizeof(Record));
+    scheduler_.budget().Charge(kBytesBesideRecord + sizeof(Record));
     return stock.all.emplace_back();
   }
   Record& record = *stock.spare.back();

@@ -52,7 +52,8 @@ TEST(LambdaFacts, SplitAFilterAsFarAsItsConjunctsAllow) {
     EXPECT_EQ(SplitOf(filter), "exact") << filter;
   }
   EXPECT_EQ(SplitOf("j.kind == kind and j.size < most"), "partial");
-  for (const char* filter : {"j.size < most and j.kind == kind", "j.kind != kind", "most > 1",
+  EXPECT_EQ(SplitOf("j.size < most and j.kind == kind"), "partial");
+  for (const char* filter : {"j.size < most", "j.kind != kind", "most > 1",
                              "j.kind == kind or j.is_ready", "j.kind - kind == 0"}) {
     EXPECT_EQ(SplitOf(filter), "none") << filter;
   }
