@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,7 @@ namespace manyrun::vm {
 namespace {
 
 constexpr int64_t kStepsToMakeObject = 64;
+constexpr int64_t kStepsToMakeEvent = 16;  // It comes from a pool.
 constexpr size_t kMostStates = 1000;
 
 }  // namespace
@@ -53,7 +55,8 @@ Value ObjectFactory::NewWaitable(int32_t declaration, const Arguments&... argume
     namer_.Add(declaration, object, &object);
     return ValueOf(object);
   }
-  world_.scheduler().work().Spend(kStepsToMakeObject);
+  world_.scheduler().work().Spend(std::is_same_v<Object, OneShotEvent> ? kStepsToMakeEvent
+                                                                       : kStepsToMakeObject);
   // Garbage must not count towards the limit.
   world_.is_at_object_limit() ? heap_.Collect() : heap_.CountAllocation(sizeof(Object));
   auto& object =
