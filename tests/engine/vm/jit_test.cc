@@ -232,7 +232,8 @@ by_function = 1
 def draw(x):
     return uniform(x, x)
 def inlined_twice():
-    print(sum(draw(1) + draw(2) for i in range(20)))
+    total = sum(draw(1) + draw(2) for i in range(20))
+    print(total)
 def called_and_spawned(depth):
     total = sum(uniform(by_top_level, by_top_level) for i in range(20))
     print(total)
