@@ -70,7 +70,8 @@ void ItemGroups::MakeStale(Entry& entry) {
 
 bool ItemGroups::Refresh(Process& process) {
   // An evaluation can make another entry stale, by reusing the address of a list that it read.
-  for (size_t left = stale_.size(); left > 0; --left) {
+  // One unknown entry makes the index useless, and each may have cost a slice of work.
+  for (size_t left = stale_.size(); left > 0 && unknown_ == 0; --left) {
     Entry& entry = *stale_.back();
     stale_.pop_back();
     Leave(entry);

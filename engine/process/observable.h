@@ -76,6 +76,12 @@ class ObservableStatistic final : public Statistic, public Observable {
       : Statistic(std::move(arguments)...), Observable(scheduler, conditions) {}
 
   using Observable::Changed;
+
+  // A store's `where` counts this as a change, but a `wait_until` does not: it is not an event.
+  void Restart(double now) override {
+    Statistic::Restart(now);
+    conditions_.Changed(watchers() & kWatchedByFilter, static_cast<Observable*>(this));
+  }
 };
 using ObservableCounter = ObservableStatistic<Counter>;
 using ObservableTally = ObservableStatistic<Tally>;

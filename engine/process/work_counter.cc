@@ -52,6 +52,7 @@ void WorkCounter::CheckLimitsAndGrant(int64_t grant) {
 void WorkCounter::Overrun() {
   CheckCancelled();
   CheckLimitsAndGrant(0);
+  if (give_up_at_ && spent() > *give_up_at_) Fail("a lambda takes too long to be indexed");
 }
 
 void WorkCounter::CheckCancelled() const {

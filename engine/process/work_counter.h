@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "engine/kernel/engine.h"
 #include "engine/process/process.h"
@@ -20,6 +21,21 @@ struct Cancelled {};
 class WorkCounter {
  public:
   static constexpr int64_t kStepsPerEvent = 16;
+
+  // While this lives, work that cannot pause fails once it has taken more than a slice. It is for
+  // code that is run ahead of need, which may be endless though the model would never have run it.
+  class Speculation {
+   public:
+    explicit Speculation(WorkCounter& work) : work_(work) {
+      work.give_up_at_ = work.spent() + kSlice;
+    }
+    Speculation(const Speculation&) = delete;
+    Speculation& operator=(const Speculation&) = delete;
+    ~Speculation() { work_.give_up_at_.reset(); }
+
+   private:
+    WorkCounter& work_;
+  };
 
   explicit WorkCounter(const Engine<Actor*>& engine) : engine_(engine) {}
 
@@ -62,6 +78,7 @@ class WorkCounter {
   uint64_t event_limit_ = 0;
   const Engine<Actor*>& engine_;
   const std::atomic<bool>* cancelled_ = nullptr;
+  std::optional<int64_t> give_up_at_;
 };
 
 }  // namespace manyrun

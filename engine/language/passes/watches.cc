@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/bytecode/lambda_facts.h"
 #include "engine/language/passes/lambda_analysis.h"
 #include "engine/language/passes/passes.h"
@@ -32,6 +33,23 @@ bool MayCallMethods(const Graph& graph) {
     may_call |= node.has_opcode() && Has(node.opcode, trait::kCallsMethods);
   });
   return may_call;
+}
+
+// The effects of a lambda's syntax leave out those of the methods that the VM calls for it.
+bool MethodsReadStatistics(const Module& module) {
+  absl::flat_hash_set<const Body*> methods;
+  for (const int32_t method : MethodsOf(module.program())) methods.insert(&module.body(method));
+  const std::vector<bool> is_reached = module.FindReachable(
+      [&](const Body& body) { return methods.contains(&body); }, &Node::has_opcode);
+  bool reads = false;
+  for (const int32_t function : module.functions()) {
+    if (!is_reached[function]) continue;
+    ForEachNode(module.graph(function), [&](const Node& node) {
+      reads |= node.Is(Opcode::kCounterValue) || node.Is(Opcode::kTallyCount) ||
+               node.Is(Opcode::kTallyMean);
+    });
+  }
+  return reads;
 }
 
 void AddWatches(Module& module, Graph& graph, BlockId block) {
@@ -88,12 +106,14 @@ uint64_t FindUsedParameters(const Graph& graph) {
 
 // Adds the function's watches, and completes its facts if it is the lambda of a blocking call. Any
 // functions that this adds go into `order`.
-void WatchFunction(Module& module, int32_t function, bool is_watched, std::vector<int32_t>& order) {
+void WatchFunction(Module& module, int32_t function, bool is_watched, bool methods_read_statistics,
+                   std::vector<int32_t>& order) {
   Graph& graph = module.graph(function);
   std::shared_ptr<LambdaFacts> facts;
   if (const LambdaFacts* const lowered = module.program().functions[function].facts.get()) {
     facts = std::make_shared<LambdaFacts>(*lowered);
     module.program().functions[function].facts = facts;
+    facts->reads_unwatched |= methods_read_statistics;
     facts->used_parameters = FindUsedParameters(graph);
     if (facts->role == LambdaFacts::Role::kFilter) SplitFilter(module, function, *facts);
     for (const int32_t side : {facts->item_side, facts->waiter_side}) {
@@ -121,9 +141,10 @@ void WatchReads(Module& module) {
     InlineSmallCalls(module, function);
     is_watched[function] = true;
   }
+  const bool methods_read_statistics = MethodsReadStatistics(module);
   std::vector<int32_t> order;
   for (const int32_t function : module.functions()) {
-    WatchFunction(module, function, is_watched[function], order);
+    WatchFunction(module, function, is_watched[function], methods_read_statistics, order);
     order.push_back(function);
   }
   module.SetOrder(std::move(order));

@@ -94,6 +94,7 @@ IndexLabel LambdaEvaluator::LabelItem(Process& process, const IndexPlan& plan, V
   CallbackFrame frame(vm_, process);
   const Instruction& call = frame.instruction();
   frame.SetFirstArgument(item);
+  const WorkCounter::Speculation speculation(vm_.work());
   try {
     if (plan.is_split) {
       const LambdaFacts& filter = *FactsOfLambda(vm_, call.c);
@@ -115,6 +116,7 @@ IndexLabel LambdaEvaluator::LabelGet(Process& process, const IndexPlan& plan) {
   if (!plan.is_split) return label;
   CallbackFrame frame(vm_, process);
   const LambdaFacts& filter = *FactsOfLambda(vm_, frame.instruction().c);
+  const WorkCounter::Speculation speculation(vm_.work());
   try {
     WriteGroup(vm_, filter, frame.Evaluate(filter.waiter_side, kWatchedByIndex), label);
   } catch (const LocatedError&) {

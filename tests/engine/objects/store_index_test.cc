@@ -261,5 +261,76 @@ TEST(StoreIndex, AKeyFailsJustWhenAScanWouldMeetIt) {
   RunModel(model + "spawn(work, 1000, 1)").ExpectEnd(StopReason::kQueueEmpty, 300);
 }
 
+// A scan stops at the first item of kind 1, and never comes to those for which `ends` does not.
+TEST(StoreIndex, GivesUpOnALambdaThatIsEndlessForItemsThatNoGetComesTo) {
+  const ModelRun run = RunModel(R"(
+def ends(kind):
+    while kind != 0:
+        kind -= 1
+    return True
+store = Store()
+for i in range(200):
+    store.put(i % 2, priority=i % 2)
+for i in range(50):
+    store.put(-1, priority=2)
+def work():
+    for i in range(200):
+        store.put(store.get(where=lambda kind: ends(kind) and kind == 1), priority=1)
+        delay(1)
+spawn(work)
+)");
+  run.ExpectEnd(StopReason::kQueueEmpty, 200);
+  EXPECT_LT(run.outcome.steps, 30'000'000);
+}
+
+// The count is 1 until time 10, and then 0.
+TEST(StoreIndex, TheEndOfTheWarmUpChangesWhatAFilterHasRead) {
+  RunModel(R"(
+seen = Counter()
+seen.add()
+store = Store()
+store.put(0)
+def take():
+    store.get(where=lambda item: item == seen.value)
+def give():
+    for i in range(5):
+        delay(3)
+        store.put(7)
+spawn(take)
+spawn(give)
+)",
+           {.warmup = 10})
+      .ExpectMetrics({{"store.wait.max", 12}});
+}
+
+// Item 0 passes from time 100 on, so the gets at times 101 to 200 succeed.
+TEST(StoreIndex, ForgetsWhatAMethodReadOfAStatisticInTheWarmUp) {
+  RunModel(R"(
+seen = Counter()
+seen.add()
+class Job:
+    def __init__(self, size):
+        self.size = size
+    def __eq__(self, other):
+        return self.size + seen.value == other.size
+wanted = [Job(0)]
+store = Store()
+for i in range(100):
+    store.put(Job(i))
+taken = Counter()
+def work():
+    for i in range(200):
+        delay(1)
+        try:
+            store.put(store.get(where=lambda job: job in wanted, timeout=0))
+            taken.add()
+        except Timeout:
+            pass
+spawn(work)
+)",
+           {.warmup = 100})
+      .ExpectMetrics({{"taken", 100}});
+}
+
 }  // namespace
 }  // namespace manyrun
