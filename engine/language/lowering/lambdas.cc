@@ -124,7 +124,9 @@ Values LowerCallbacks(Context& context, const Expr& call, Values& arguments) {
         });
     const LambdaFacts facts = FactsOfCallback(*lambda, is_key);
     ir::Body& body = context.module().body(function);
-    body.is_callback = body.has_unknown_callers = true;
+    body.is_callback = true;
+    // The inputs of a condition are numbered before any parameter could be taken apart.
+    body.has_unknown_callers = facts.role == LambdaFacts::Role::kCondition;
     body.is_watched = !is_key || !facts.reads_unwatched;
     context.program().functions[function].facts = std::make_shared<LambdaFacts>(facts);
     arguments[lambda->slot] = function;

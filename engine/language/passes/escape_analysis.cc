@@ -6,7 +6,9 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
+#include "engine/bytecode/lambda_facts.h"
 #include "engine/language/ir/liveness.h"
 
 namespace manyrun::ir {
@@ -118,7 +120,7 @@ class EscapeAnalysis {
     if (const auto callees = node.callees(); !callees.empty()) {
       const std::span<const ValueId> arguments = node.run();
       escaping = escaping.first(escaping.size() - arguments.size());
-      for (const int32_t callee : callees) {
+      for (const int32_t callee : WithSides(callees)) {
         for (size_t i = 0; i < arguments.size(); ++i) {
           NoteCopy({KindOfCall(node.opcode), function, arguments[i], place, 0,
                     IndexOf(callee, module_.graph(callee).blocks[0].parameters[i])});
@@ -135,6 +137,17 @@ class EscapeAnalysis {
     for (const ValueId operand : escaping) {
       if (IsNode(operand)) holders_[IndexOf(function, operand)].escapes = true;
     }
+  }
+
+  // The sides of a filter are given the same arguments as it is.
+  std::vector<int32_t> WithSides(std::span<const int32_t> callees) const {
+    std::vector<int32_t> all(callees.begin(), callees.end());
+    for (const int32_t callee : callees) {
+      const LambdaFacts* const facts = module_.program().functions[callee].facts.get();
+      if (facts == nullptr || facts->item_side == kNoFunction) continue;
+      all.insert(all.end(), {facts->item_side, facts->waiter_side});
+    }
+    return all;
   }
 
   bool AsksOnlyWhatItIs(const Node& node) const {

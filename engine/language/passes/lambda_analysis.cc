@@ -234,8 +234,7 @@ class FilterSplitter {
                           .work = work,
                           .is_required = true,
                           .is_callback = true,
-                          .is_watched = true,
-                          .has_unknown_callers = true};
+                          .is_watched = true};
     return side;
   }
 

@@ -25,6 +25,9 @@ void FindCycles(Module& module);
 // change, and completes its LambdaFacts. This is no optimisation: without it, none would wake.
 void WatchReads(Module& module);
 
+// Sets LambdaFacts::used_parameters. It comes last, as other passes change the parameters.
+void NoteUsedParameters(Module& module);
+
 // Puts the body of each small function in place of this function's calls to it.
 void InlineSmallCalls(Module& module, int32_t function);
 

@@ -56,6 +56,7 @@ void RunPasses(Module& module, PassSet passes,
   run(Pass::kDeadArguments, [&] { RemoveDeadArguments(module); });
   run_on_each_graph(Pass::kDeadCode, RemoveDeadCode);
   run_on_each_graph(Pass::kWholeNumbers, InferWholeNumbers);
+  NoteUsedParameters(module);
 }
 
 }  // namespace manyrun::ir

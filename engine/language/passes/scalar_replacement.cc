@@ -11,10 +11,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "engine/bytecode/lambda_facts.h"
 #include "engine/language/ir/substitution.h"
 #include "engine/language/passes/escape_analysis.h"
 #include "engine/language/passes/passes.h"
@@ -42,12 +44,23 @@ class CellReplacer {
       first_variables_[value] = static_cast<VariableId>(graph_.variables.size());
       graph_.variables.resize(graph_.variables.size() + layouts_[value].fields, kAny);
     }
+    UpdateLambdaFacts();
     for (block_ = 0; block_ < graph_.block_count(); ++block_) RewriteBlock();
     shapes_.Apply();
   }
 
  private:
   int32_t FieldsOf(ValueId value) const { return IsNode(value) ? layouts_[value].fields : 0; }
+
+  // A lambda that is given the parts of a function value is no longer a mere wrapper.
+  void UpdateLambdaFacts() {
+    auto& facts = module_.program().functions[function_].facts;
+    const auto is_replaced = [this](ValueId parameter) { return FieldsOf(parameter) > 0; };
+    if (facts == nullptr || std::ranges::none_of(graph_.blocks[0].parameters, is_replaced)) return;
+    LambdaFacts updated = *facts;
+    updated.is_wrapper = false;
+    facts = std::make_shared<LambdaFacts>(std::move(updated));
+  }
 
   void RewriteBlock() {
     const std::vector<ValueId> nodes = std::exchange(graph_.blocks[block_].nodes, {});

@@ -114,7 +114,6 @@ void WatchFunction(Module& module, int32_t function, bool is_watched, bool metho
     facts = std::make_shared<LambdaFacts>(*lowered);
     module.program().functions[function].facts = facts;
     facts->reads_unwatched |= methods_read_statistics;
-    facts->used_parameters = FindUsedParameters(graph);
     if (facts->role == LambdaFacts::Role::kFilter) SplitFilter(module, function, *facts);
     for (const int32_t side : {facts->item_side, facts->waiter_side}) {
       if (side != kNoFunction) AddWatches(module, module.graph(order.emplace_back(side)));
@@ -149,6 +148,16 @@ void WatchReads(Module& module) {
   }
   module.SetOrder(std::move(order));
   if (!watched.empty()) module.RemoveUnusedFunctions();
+}
+
+void NoteUsedParameters(Module& module) {
+  for (const int32_t function : module.functions()) {
+    auto& facts = module.program().functions[function].facts;
+    if (facts == nullptr) continue;
+    LambdaFacts noted = *facts;
+    noted.used_parameters = FindUsedParameters(module.graph(function));
+    facts = std::make_shared<LambdaFacts>(std::move(noted));
+  }
 }
 
 }  // namespace manyrun::ir

@@ -236,6 +236,29 @@ def step(kind):
   }
 }
 
+// Assigning `wanted` again must not count as a change that makes every get look at every item.
+TEST(StoreIndex, AFilterInAVariableCostsAboutWhatOneInTheCallDoes) {
+  static constexpr char kModel[] = R"(
+def take():
+    while True:
+        wanted = random()
+        {}
+for _ in range(20):
+    spawn(take)
+def step(kind):
+    store.put(Job(kind))
+    if store.size > 25:
+        store.get()
+)";
+  for (const std::string test : {"abs(job.due - wanted) < 0.01", "job.kind == wanted // 0.02"}) {
+    const std::string in_call = "store.get(where=lambda job: " + test + ")";
+    const std::string in_variable = "fits = lambda job: " + test + "; store.get(where=fits)";
+    EXPECT_LT(StepsWith(50, fmt::format(kModel, in_variable)),
+              2 * StepsWith(50, fmt::format(kModel, in_call)))
+        << test;
+  }
+}
+
 constexpr char kBacklog[] = R"(
 class Job:
     def __init__(self, kind, due):
