@@ -61,10 +61,8 @@ template <size_t kVectors, class D, class Store>
 HWY_INLINE void Philox(D d, const PhiloxSequence& sequence, uint64_t counter, Store store) {
   const hn::RebindToUnsigned<D> du;
   static constexpr std::array<uint64_t, kGroupCounters> kLaneNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
-  struct State {
-    hn::Vec<decltype(du)> x0, x1, x2, x3;
-  };
-  std::array<State, kVectors> states;
+  // A class's own constructor would lack the target's options, which on Arm a vector needs.
+  hn::Vec<decltype(du)> states[kVectors][4];
 #pragma GCC unroll 8
   for (size_t i = 0; i < kVectors; ++i) {
     auto& [x0, x1, x2, x3] = states[i];
