@@ -106,9 +106,9 @@ void FindItemsByCounter(std::span<const Instruction> loop, std::span<Instruction
 
 // Finds the draws that have their site to themselves, and whose arguments are constants or globals
 // that only the top level sets. A function that is never called runs only after the top level.
-void FindFixedArguments(const Program& program, std::span<const Instruction> code,
-                        std::span<InstructionPlan> plans) {
-  const std::vector<bool> may_change = FindGlobalsThatFunctionsSet(program);
+void FindFixedArguments(const ProgramImage& image, std::span<InstructionPlan> plans) {
+  const Program& program = image.program();
+  const std::span<const Instruction> code = image.code();
   std::vector<int32_t> uses_of_site(program.sites.size());
   std::vector<bool> is_called(program.functions.size());
   for (const Instruction& instruction : code) {
@@ -123,7 +123,7 @@ void FindFixedArguments(const Program& program, std::span<const Instruction> cod
     const auto is_fixed = [&](auto field) {
       const Operand argument = code[i].*field;
       return ConstantOf(program, argument) ||
-             (argument < 0 && follows_top_level && !may_change[~argument]);
+             (argument < 0 && follows_top_level && !image.IsSetByFunctions(argument));
     };
     plans[i].has_fixed_arguments = std::ranges::all_of(
         std::span(kInstructionFields).subspan(2, signature.size() - 2), is_fixed);
@@ -157,7 +157,7 @@ std::vector<InstructionPlan> PlanInstructions(const ProgramImage& image) {
     FindItemsByCounter(image.code().subspan(loop.head, length),
                        std::span(plans).subspan(loop.head, length));
   }
-  FindFixedArguments(image.program(), image.code(), plans);
+  FindFixedArguments(image, plans);
   return plans;
 }
 
